@@ -1,0 +1,1 @@
+"""What Homeroom keeps: SQL tables and migrations, session memory and paused flows."""
