@@ -1,0 +1,1 @@
+"""Time: reading dates, laying out plans, and reminders."""

@@ -1,0 +1,67 @@
+"""Whether a goal fits its time, and what would make it fit."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from schedules.layout import capacity, free_minutes
+from schedules.terms import MAX_DAYS, MAX_MINUTES, MAX_TOPICS, Limits, Topic
+
+TOPIC_MINUTES = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Shortfall:
+    needed: int  # minutes in all
+    available: int
+    # Each would be enough alone. None if no value that a plan may have is enough.
+    minutes: int | None  # a day, in fives
+    end: str | None
+    kept: int  # the topics that fit as things are
+
+
+def options(topics: list[Topic], limits: Limits) -> Shortfall | None:
+    """None if every topic has a place, and there are `TOPIC_MINUTES` for each."""
+    count = len(topics)
+    kept, available = _kept(count, limits), _available(limits)
+    if kept == count:
+        return None
+    needed = count * TOPIC_MINUTES
+    if needed <= available:  # the minutes are there, but too many of them go to revision
+        needed = math.ceil(available * count / max(kept, 1))
+    longer: list[Limits] = [
+        {**limits, "minutes": minutes}
+        for minutes in range(limits["minutes"] // 5 * 5 + 5, MAX_MINUTES + 1, 5)
+    ]
+    start = date.fromisoformat(limits["start"])
+    span = (date.fromisoformat(limits["end"]) - start).days
+    later: list[Limits] = [
+        {**limits, "end": (start + timedelta(days=days)).isoformat()}
+        for days in range(max(span + 1, 0), MAX_DAYS)
+    ]
+    by_minutes, by_end = _first_fit(count, longer), _first_fit(count, later)
+    return Shortfall(
+        needed,
+        available,
+        by_minutes["minutes"] if by_minutes else None,
+        by_end["end"] if by_end else None,
+        kept,
+    )
+
+
+def _available(limits: Limits) -> int:
+    return sum(free_minutes(limits).values())
+
+
+def _kept(count: int, limits: Limits) -> int:
+    return min(capacity(count, limits), _available(limits) // TOPIC_MINUTES)
+
+
+def _first_fit(count: int, choices: Sequence[Limits]) -> Limits | None:
+    if count > MAX_TOPICS:
+        return None
+    # Total time only grows along the choices, so those with too little are skipped unseen.
+    first = bisect_left(choices, count * TOPIC_MINUTES, key=_available)
+    return next((each for each in choices[first:] if _kept(count, each) == count), None)

@@ -1,0 +1,131 @@
+"""How well each topic is known, from graded answers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from sqlalchemy import Connection, select
+
+from memory import accounts
+from memory.material_tables import documents, questions
+from memory.practice_tables import attempts, mistakes
+from memory.tables import classes, links, members
+
+# Each answer counts for this much of the one after it.
+DECAY = 0.75
+# The weight of an assumed 50%, so that one answer settles nothing.
+PRIOR = 0.5
+WEAK = 0.6
+MAX_COMMON = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Common:
+    """A question that a class's students missed."""
+
+    stem: str
+    topic: str
+    students: int
+    # The commonest likely cause, or "".
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class ClassMastery:
+    # By student's id, then by topic.
+    students: dict[str, dict[str, float]]
+    # By the most students first.
+    mistakes: list[Common]
+    # The time of the latest answer that counts, or 0.
+    answered_at: float
+
+
+def mastery(sql: Connection, person_id: str, chat_key: str = "") -> dict[str, float]:
+    """From 0 to 1 for each topic. With `chat_key`, only from what happened in that chat."""
+    query = select(attempts.c.topic, attempts.c.correct)
+    query = query.where(attempts.c.person_id.in_(accounts.of(sql, person_id)))
+    if chat_key:
+        query = query.filter_by(chat_key=chat_key)
+    rows = sql.execute(query.order_by(attempts.c.created_at, attempts.c.key))
+    return _levels((row.topic, row.correct) for row in rows)
+
+
+def of_class(sql: Connection, class_id: str, tutors: Collection[str] = ()) -> ClassMastery:
+    """What a class's tutors may know, in six queries. Its admins and `tutors` are left out.
+
+    Practice in private counts only for the topics and questions of the class's own materials.
+    """
+    enrolled = select(members.c.person_id).where(members.c.class_id == class_id, ~members.c.admin)
+    owners = owners_of(sql, set(sql.scalars(enrolled)) - set(tutors))
+    topics, bank = _taught(sql, class_id)
+    other_groups = select(classes.c.id).where(classes.c.id != class_id)
+    answered, missed = (
+        select(table).where(
+            table.c.person_id.in_(list(owners)), table.c.chat_key.not_in(other_groups)
+        )
+        for table in (attempts, mistakes)
+    )
+    answers: dict[str, list[tuple[str, bool]]] = defaultdict(list)
+    answered_at = 0.0
+    for row in sql.execute(answered.order_by(attempts.c.created_at, attempts.c.key)):
+        topic = topics.get(row.topic.casefold(), row.topic if row.chat_key == class_id else None)
+        if topic is not None:
+            answered_at = row.created_at
+            for student in owners[row.person_id]:
+                answers[student].append((topic, row.correct))
+    items: dict[str, tuple[str, str]] = {}
+    causes: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in sql.execute(missed.order_by(mistakes.c.missed_at)):
+        # Only a coached problem has "open", and it is the student's own.
+        banked = "open" not in row.item and row.item["stem"] in bank
+        if row.chat_key == class_id or (banked and row.item["topic"].casefold() in topics):
+            items[row.item_id] = row.item["stem"], row.item["topic"]
+            causes[row.item_id][min(owners[row.person_id])] = row.cause
+    common = []
+    for item_id, theirs in causes.items():
+        told = Counter(cause for cause in theirs.values() if cause not in ("", "unknown"))
+        common.append(
+            Common(*items[item_id], len(theirs), max(told, key=told.__getitem__, default=""))
+        )
+    common.sort(key=lambda each: (-each.students, each.stem))
+    levels = {student: _levels(own) for student, own in answers.items()}
+    return ClassMastery(levels, common[:MAX_COMMON], answered_at)
+
+
+def owners_of(sql: Connection, people: Collection[str]) -> dict[str, set[str]]:
+    """For every account of these people, which of them it belongs to."""
+    owners = defaultdict(set, {each: {each} for each in people})
+    other = links.alias()
+    pairs = select(other.c.person_id, links.c.person_id).join(
+        links, links.c.learner == other.c.learner
+    )
+    for account, owner in sql.execute(pairs.where(links.c.person_id.in_(list(people)))):
+        owners[account].add(owner)
+    return owners
+
+
+def _taught(sql: Connection, class_id: str) -> tuple[dict[str, str], set[str]]:
+    """The topics in a class's materials, by their folded names, and its bank's stems."""
+    ours = documents.c.scope.in_((class_id, ""))
+    names, bank = [], set()
+    for name, outline in sql.execute(select(documents.c.name, documents.c.outline).where(ours)):
+        names += [PurePosixPath(name).stem, *(title for path in outline for title in path)]
+    question = questions.c.question
+    query = select(
+        question["stem"].as_string(), question["subject"].as_string(), question["knowledge_points"]
+    )
+    for stem, subject, points in sql.execute(query.join(documents).where(ours)):
+        names += [subject, *(points or [])]
+        bank.add(stem)
+    return {name.casefold(): name for name in names if name}, bank
+
+
+def _levels(answers: Iterable[tuple[str, bool]]) -> dict[str, float]:
+    """`answers` are oldest first."""
+    right: dict[str, float] = defaultdict(float)
+    total: dict[str, float] = defaultdict(float)
+    for topic, correct in answers:
+        right[topic] = right[topic] * DECAY + correct
+        total[topic] = total[topic] * DECAY + 1
+    return {topic: (right[topic] + PRIOR / 2) / (n + PRIOR) for topic, n in total.items() if topic}

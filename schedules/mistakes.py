@@ -1,0 +1,155 @@
+"""The mistake book: what a student missed, and when FSRS wants it seen again."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, timedelta
+from typing import Any, NotRequired, TypedDict
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, func, select, update
+
+from memory import accounts
+from memory.database import upsert
+from memory.practice_tables import attempts, mistakes
+from schedules.mastery import mastery, of_class, owners_of
+
+__all__ = ["Item", "mastery", "note", "of_class", "seen"]
+
+CAUSES = ("concept", "calculation", "misread", "incomplete", "unknown")
+# The most reviews in one sitting, and the minutes allowed for each.
+ROUND = 10
+REVIEW_MINUTES = 2
+MAX_GIVEN = 500
+MAX_INTERVAL_DAYS = 365
+
+
+class Item(TypedDict):
+    id: str
+    stem: str
+    # By letter; empty unless it is a choice.
+    options: dict[str, str]
+    answer: str
+    analysis: str
+    topic: str
+    source: str
+    # It is still being coached, so its answer and analysis are left out.
+    open: NotRequired[bool]
+    # Neither a key nor a computation vouches for its answer.
+    unverified: NotRequired[bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    item: Item
+    given: str
+    cause: str
+    misses: int
+    # None while it has no answer to be reviewed against.
+    due_at: float | None
+
+
+def note(
+    sql: Connection,
+    *,
+    key: str,
+    person_id: str,
+    chat_key: str,
+    item: Item,
+    correct: bool,
+    given: str,
+    cause: str,
+    now: float,
+) -> None:
+    """Record a graded answer, once for each `key`.
+
+    A miss enters the book, and any answer to what is in the book is a review of it.
+    """
+    cause = cause if cause in CAUSES and not correct else ""
+    which = {"person_id": person_id, "chat_key": chat_key, "item_id": item["id"]}
+    attempt = upsert(sql, attempts).values(
+        key=key, topic=item["topic"].strip(), correct=correct, cause=cause, created_at=now, **which
+    )
+    if sql.scalar(attempt.on_conflict_do_nothing().returning(attempts.c.key)) is None:
+        return
+    same = mistakes.c.person_id.in_(accounts.of(sql, person_id)) & (
+        mistakes.c.item_id == item["id"]
+    )
+    cards = list(sql.scalars(select(mistakes.c.card).where(same)))
+    if correct and not cards:
+        return
+    schedule = _reviewed(max(cards, key=lambda c: c["last_review"], default=None), correct, now)
+    sql.execute(update(mistakes).where(same).values(schedule))
+    if not correct:
+        miss = {"given": given.replace("\0", "")[:MAX_GIVEN], "cause": cause, "missed_at": now}
+        row = upsert(sql, mistakes).values(misses=1, **which, **miss, **schedule, **_content(item))
+        again = {**miss, "misses": mistakes.c.misses + 1}
+        sql.execute(row.on_conflict_do_update(index_elements=list(which), set_=again))
+
+
+def amend(sql: Connection, person_id: str, chat_key: str, item: Item) -> None:
+    """Replace an item if it is in the book, as when its answer may now be shown."""
+    row = update(mistakes).filter_by(person_id=person_id, chat_key=chat_key, item_id=item["id"])
+    sql.execute(row.values(_content(item)))
+
+
+def seen(sql: Connection, person_id: str) -> dict[str, float]:
+    """When each item was last answered."""
+    query = select(attempts.c.item_id, func.max(attempts.c.created_at))
+    query = query.where(attempts.c.person_id.in_(accounts.of(sql, person_id)))
+    return {row[0]: row[1] for row in sql.execute(query.group_by(attempts.c.item_id))}
+
+
+def book(sql: Connection, person_id: str, chat_key: str = "") -> list[Mistake]:
+    """Latest first. With `chat_key`, only what was missed in that chat."""
+    query = select(mistakes).where(mistakes.c.person_id.in_(accounts.of(sql, person_id)))
+    if chat_key:
+        query = query.filter_by(chat_key=chat_key)
+    found: dict[str, Mistake] = {}
+    for row in sql.execute(query.order_by(mistakes.c.missed_at.desc(), mistakes.c.item_id)):
+        due_at = row.due_at if row.reviewable else None
+        this = Mistake(row.item, row.given, row.cause, row.misses, due_at)
+        if later := found.get(row.item_id):
+            kept = this if later.due_at is None and due_at else later
+            this = replace(kept, misses=later.misses + row.misses)
+        found[row.item_id] = this
+    return list(found.values())
+
+
+def day_end(now: float, zone: str) -> float:
+    """Reviews go by the day: one that falls due this evening can be done this morning."""
+    tomorrow = datetime.fromtimestamp(now, ZoneInfo(zone)).date() + timedelta(1)
+    return datetime.combine(tomorrow, time(), ZoneInfo(zone)).timestamp()
+
+
+def count_due(sql: Connection, until: dict[str, float], chat_key: str = "") -> dict[str, int]:
+    """For several students at once, how many reviews fall due before each one's time."""
+    owners = {each: {each} for each in until} if chat_key else owners_of(sql, until)
+    query = select(mistakes.c.person_id, mistakes.c.item_id, mistakes.c.due_at).where(
+        mistakes.c.person_id.in_(list(owners)),
+        mistakes.c.reviewable,
+        mistakes.c.due_at < max(until.values(), default=0),
+    )
+    due: dict[str, set[str]] = {person_id: set() for person_id in until}
+    for row in sql.execute(query.filter_by(chat_key=chat_key) if chat_key else query):
+        for owner in owners[row.person_id]:
+            if row.due_at < until[owner]:
+                due[owner].add(row.item_id)
+    return {person_id: len(items) for person_id, items in due.items()}
+
+
+def _content(item: Item) -> dict[str, Any]:
+    return {"item": item, "reviewable": bool(item["answer"]) and not item.get("open")}
+
+
+def _reviewed(saved: Any, correct: bool, now: float) -> dict[str, Any]:
+    from fsrs import Card, Rating, Scheduler
+
+    steps, at = [timedelta(days=1)], datetime.fromtimestamp(now, UTC)
+    scheduler = Scheduler(
+        learning_steps=steps,
+        relearning_steps=steps,
+        maximum_interval=MAX_INTERVAL_DAYS,
+        enable_fuzzing=False,
+    )
+    card = Card.from_dict(saved) if saved else Card(card_id=0, due=at)
+    card, _ = scheduler.review_card(card, Rating.Good if correct else Rating.Again, at)
+    return {"card": card.to_dict(), "due_at": card.due.timestamp()}

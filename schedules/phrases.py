@@ -1,0 +1,333 @@
+"""Reads dates, lengths of time and reminders from plain Chinese and English, with no model."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal, TypeVar
+
+from schedules.clock import FoundClock, FoundPeriod, find_clocks, find_periods, hh_mm
+from schedules.constraints import take_lengths
+from schedules.cues import Cue, Delay, Lead, Recurrence, Unsupported, find_groups
+from schedules.dates import FoundDate, days_later, take_dates
+from schedules.durations import DAY, find_durations
+from schedules.layout import MAX_DAYS
+from schedules.repeat import Repeat, next_moment, on_wall_clock
+from schedules.words import GAP, NUMBER, Sheet, fold, number, peel, rx, trim
+
+Problem = Literal["", "past", "invalid", "too_far", "unsupported"]
+_Kind = TypeVar("_Kind")
+
+_PADDING = (
+    r"\b(?:it'?s|it|is|will|be|on|at|by|in|for|until|before|about|around|roughly|maybe|probably"
+    r"|i|i'd|think|guess|can|could|do|have|study|say|let's|make|like|just|only|ok|okay|yes|um"
+    r"|please|pls|thanks|the|my|exam|test|remind|me|or so|(?:a|per|each|every) day|daily|sharp"
+    r"|works|fine|good|would|max|most|up to)\b|/ (?:day|天)"
+    r"|大概|大约|左右|差不多|应该|可能|好像|可以|每天|一天|考试|提醒|之前|以前|最多|谢谢|那就|截止"
+    r"|[我是在就吧的了啊呢哦嗯好能学考到前约行有]"
+)
+_ASK = (
+    r"(?:\b(?:can|could|will|would) (?:you|u) )?(?:\b(?:please|pls|plz) )?"
+    r"(?:\b(?:remind|ping|notify) (?:me|us)\b|\b(?:set|add|create) (?:me )?(?:an? )?"
+    r"(?:reminder|alarm|timer)\b|\A reminder\b)(?: please\b)?"
+    r"|(?:请你?|麻烦你?|能不能|可以|你能|记得|帮我|给我){0,3}"
+    r"(?:提醒(?:我一下|一下我|下我|我们|我|一下)|[叫喊](?=我起)|叫我|喊我|通知我"
+    r"|[设定]置?一?个?(?:提醒|闹钟))"
+)
+_OPENERS = (
+    r"(?:to|that|about|abt|of|please|pls|hey|hi|don'?t forget to)\b"
+    rf"|(?:请你?|麻烦你?|能不能|可以|你能|帮我|给我|能)\Z|的时候|左右|准时|记得|都|{GAP}"
+)
+_CLOSERS = r"\b(?:please|pls|thanks|thank you)|谢谢|好吗|可以吗|行吗|[吗吧哦]"
+# A day with no hour is offered as a morning and an evening.
+_OFFERED = (9 * 60, 19 * 60)
+
+
+@dataclass(frozen=True, slots=True)
+class When:
+    at: datetime  # the first firing, in the student's zone
+    repeat: Repeat | None
+
+
+@dataclass(frozen=True, slots=True)
+class ReminderRequest:
+    text: str
+    times: tuple[When, ...]  # two when the student must choose; none with a problem
+    problem: Problem
+
+
+def read_date(text: str, today: date) -> date | None:
+    """The date that a short answer gives. None for other talk, and for the ambiguous "6/7"."""
+    sheet = Sheet(text)
+    if dates := take_dates(sheet, today):
+        found = dates[0]
+        sheet.cross(found.start, found.end)
+        for clock in find_clocks(sheet)[:1]:
+            if not clock.weak:
+                sheet.cross(clock.start, clock.end)
+        for period in find_periods(sheet)[:1]:
+            sheet.cross(period.start, period.end)
+        clear = len(dates) == 1 and found.options and not found.toss_up
+        return found.options[0] if clear and _only_padding(sheet) else None
+    sheet.take("还有|还剩|以?内")
+    for length in find_durations(sheet)[:1]:
+        sheet.cross(length.start, length.end)
+        if length.unit >= DAY and _only_padding(sheet):
+            return days_later(today, length)
+    return None
+
+
+def read_minutes(text: str) -> int | None:
+    """The minutes that a short answer gives. A bare number is minutes; a range, its low end."""
+    sheet = Sheet(text)
+    if lengths := take_lengths(sheet, study_days=7):
+        return lengths[0][1] if len(lengths) == 1 and _only_padding(sheet) else None
+    numbers = [number(match[1]) for match in sheet.take(f"(?<!-)({NUMBER})分?")]
+    if len(numbers) == 1 and numbers[0] == int(numbers[0]) and _only_padding(sheet):
+        return int(numbers[0])
+    return None
+
+
+def read_time_of_day(text: str) -> str | None:
+    """The "HH:MM" that a short answer gives. A bare 6 to 11 is morning; 1 to 5 is afternoon."""
+    sheet = Sheet(text)
+    clocks, periods = find_clocks(sheet), find_periods(sheet)
+    if len(clocks) > 1 or len(periods) > 1:
+        return None
+    cues: list[Cue] = [*clocks, *periods]
+    for cue in cues:
+        sheet.cross(cue.start, cue.end)
+    sheet.take(r"每(?!天)|\b(?:every|each)\b(?! day)")
+    readings = _readings(clocks, periods)
+    return hh_mm(readings[0]) if readings and _only_padding(sheet) else None
+
+
+def read_reminder(text: str, now: datetime) -> ReminderRequest:
+    """What to remind of and when. `now` is in the student's zone."""
+    sheet = Sheet(text)
+    groups = find_groups(text, now.date())
+    cues, doubtful = _choose(sheet, groups)
+    task = _task(sheet, cues)
+    times, problem = _times(cues, now)
+    if doubtful and len(times) == 1:
+        # "At 8pm to revise for the test on Friday" may mean tonight or Friday.
+        times += _times(cues + doubtful, now)[0]
+    distinct = {when.at.timestamp(): when for when in times}
+    return ReminderRequest(task, tuple(distinct[at] for at in sorted(distinct)[:2]), problem)
+
+
+def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
+    """A reminder's new time. What the text leaves out, the day or the hour, stays as it was."""
+    if (shift := _shift(text)) is not None:
+        if abs(shift) > MAX_DAYS * DAY:
+            return ReminderRequest("", (), "too_far")
+        at = old.at + timedelta(seconds=shift)
+        if old.repeat:
+            days = sorted(
+                (day + (at.date() - old.at.date()).days) % 7 for day in old.repeat["weekdays"]
+            )
+            repeat = Repeat(time=f"{at:%H:%M}", weekdays=days)
+            # Not before the old time's day, or one that has come today would come again.
+            after = max(now.timestamp(), at.timestamp() - 60)
+            return ReminderRequest("", (When(next_moment(repeat, now.tzinfo, after), repeat),), "")
+        times, problem = _ahead([at], now)
+        return ReminderRequest("", tuple(times), problem)
+    cues, _ = _choose(Sheet(text), find_groups(text, now.date()))
+    kept: list[Cue] = []
+    if cues and not _has(cues, Delay):
+        if not _has(cues, FoundClock, FoundPeriod):
+            cues.append(FoundClock(0, 0, old.at.hour, old.at.minute, padded=True))
+        dates = _of(FoundDate, cues)
+        if old.repeat and not _has(cues, Recurrence):
+            weekly = dates and (dates[0].weekly or len(old.repeat["weekdays"]) == 1)
+            cues.append(Recurrence(0, 0, () if weekly else tuple(old.repeat["weekdays"])))
+        elif not (dates or _has(cues, Recurrence) or any(p.today for p in _of(FoundPeriod, cues))):
+            kept = [FoundDate(0, 0, (old.at.date(),))]
+    times, problem = _times(cues + kept, now)
+    if problem == "past" and kept:
+        times, problem = _times(cues, now)
+    return ReminderRequest("", tuple(sorted(times, key=lambda when: when.at)[:2]), problem)
+
+
+def _shift(text: str) -> float | None:
+    """The seconds in "by an hour", "10 minutes earlier" or "推迟半小时"."""
+    sheet = Sheet(text)
+    earlier = sheet.take(r"\b(?:earlier|sooner|forward)\b|提前|早")
+    later = sheet.take(r"\b(?:by|back|later)\b|推迟|延后|晚")
+    for length in find_durations(sheet)[:1]:
+        sheet.cross(length.start, length.end)
+        if (earlier or later) and _only_padding(sheet):
+            return -length.seconds if earlier else length.seconds
+    return None
+
+
+def _only_padding(sheet: Sheet) -> bool:
+    return not any(char.isalnum() for char in rx(_PADDING).sub("", sheet.text))
+
+
+def _of(kind: type[_Kind], cues: list[Cue]) -> list[_Kind]:
+    return [cue for cue in cues if isinstance(cue, kind)]
+
+
+def _has(cues: list[Cue], *kinds: type) -> bool:
+    return any(isinstance(cue, kinds) for cue in cues)
+
+
+def _choose(sheet: Sheet, groups: list[list[Cue]]) -> tuple[list[Cue], list[Cue]]:
+    """The cues that say when to remind, and a date that may be one or may be part of the task."""
+    ask = rx(_ASK).search(sheet.text)
+    if ask and any(group[0].start < ask.start() for group in groups) and not ask[0].isascii():
+        early = [cue for group in groups for cue in group if cue.start < ask.start()]
+        if _has(early, FoundClock, Delay):
+            groups = [g for g in groups if g[0].start < ask.start() or _modifies(g)]
+
+    def rank(group: list[Cue]) -> tuple[bool, bool, int]:
+        start = group[0].start
+        near = bool(ask) and bool(sheet.before(start, _ASK) or sheet.after(group[-1].end, _ASK))
+        leads = near or not trim(sheet.text[:start])
+        return _has(group, FoundClock, Delay), leads, start
+
+    if not groups:
+        return [], []
+    main = max(groups, key=rank)
+    cues, doubtful = list(main), list[Cue]()
+    for group in groups:
+        if group is main:
+            continue
+        dated = _has(cues, FoundDate, Recurrence)
+        if _modifies(group) and (_of(FoundClock, cues) or not _of(Lead, group)):
+            cues += group
+        elif _has(group, FoundClock, Delay, Lead) or _has(cues, Delay):
+            continue
+        elif len(_of(FoundPeriod, group)) == len(group):
+            cues += [] if _of(FoundPeriod, cues) else group
+        elif not dated:
+            late = group[0].start > main[0].start and not _of(Recurrence, group)
+            plain = sheet.after(group[0].start, r"to(?:morrow|day)|tmr")
+            if late and not plain:
+                doubtful = group
+            else:
+                cues += group
+    return cues, doubtful
+
+
+def _modifies(group: list[Cue]) -> bool:
+    return any(
+        isinstance(cue, Unsupported)
+        or (isinstance(cue, Lead) and len(group) == 1)
+        or (isinstance(cue, Recurrence) and cue.excluded)
+        for cue in group
+    )
+
+
+def _task(sheet: Sheet, cues: list[Cue]) -> str:
+    end = 0
+    for cue in sorted(cues, key=lambda cue: cue.start):
+        lead = sheet.before(cue.start, r"\b(?:on|at|by|for|from|starting|and|or)|(?<!现)[在于的和]")
+        start = lead.start() if lead else cue.start
+        sheet.cross(end if end and not trim(sheet.text[end:start]) else start, cue.end)
+        end = cue.end
+    if ask := rx(_ASK).search(sheet.text):
+        sheet.cross(*ask.span())
+    task = gap = ""
+    for piece in sheet.rest():
+        if task and not task[-1].isascii() and "，" in gap:
+            task += "，" if trim(piece) else ""
+        gap = piece[len(piece.rstrip("，")) :]
+        word = peel(piece, _OPENERS if not task else r"(?:please|pls)\Z", _CLOSERS)
+        spaced = task and word and (task[-1].isascii() or word[0].isascii())
+        task += f" {word}" if spaced else word
+    return trim(task[1:] if fold(task).startswith("我起") else task)
+
+
+def _readings(clocks: list[FoundClock], periods: list[FoundPeriod]) -> tuple[int, ...]:
+    if clocks:
+        return clocks[0].readings(periods[-1].period if periods else None)
+    return periods[-1].usual() if periods else ()
+
+
+def _times(cues: list[Cue], now: datetime) -> tuple[list[When], Problem]:
+    clocks, periods, dates = _of(FoundClock, cues), _of(FoundPeriod, cues), _of(FoundDate, cues)
+    recurrences, delays = _of(Recurrence, cues), _of(Delay, cues)
+    lead = round(sum(cue.seconds for cue in _of(Lead, cues)) / 60)
+    if _of(Unsupported, cues) or len(clocks) > 1 or len(dates) > 1:
+        return [], "unsupported"
+    if delays and not (clocks or dates or recurrences):
+        if delays[0].seconds > MAX_DAYS * DAY:
+            return [], "too_far"
+        moment = now.astimezone(UTC) + timedelta(seconds=delays[0].seconds)
+        return _ahead([moment.astimezone(now.tzinfo)], now)
+
+    readings = _readings(clocks, periods)
+    if (clocks and not readings) or (dates and not dates[0].options):
+        return [], "invalid"
+    if not (readings or dates or recurrences):
+        return [], ""
+    if lead > MAX_DAYS * 24 * 60:
+        return [], "past"
+    if not readings:
+        counted = dates and dates[0].counted
+        readings = (now.hour * 60 + now.minute,) if counted else _OFFERED
+    minutes = [reading - lead for reading in readings]
+    if recurrences:
+        return _repeating(recurrences, dates, minutes, now)
+    if dates:
+        return _on_date(dates[0], minutes, now)
+    today = now.date()
+    if periods and periods[-1].today:
+        return _ahead([_at(today, each, now) for each in minutes], now)
+    upcoming = [
+        _ahead([_at(today + timedelta(days=days), each, now) for days in (-1, 0, 1)], now)[0][:1]
+        for each in minutes
+    ]
+    times = [when for found in upcoming for when in found]
+    return times, "" if times else "past"
+
+
+def _at(day: date, minutes: int, now: datetime) -> datetime:
+    days, minutes = divmod(minutes, 24 * 60)
+    return on_wall_clock(day + timedelta(days=days), time(*divmod(minutes, 60)), now.tzinfo)
+
+
+def _ahead(moments: list[datetime], now: datetime) -> tuple[list[When], Problem]:
+    times = [When(moment, None) for moment in moments if moment.timestamp() > now.timestamp()]
+    return times, "" if times else "past"
+
+
+def _on_date(found: FoundDate, minutes: list[int], now: datetime) -> tuple[list[When], Problem]:
+    days = list(found.options)
+    distance = (days[0] - now.date()).days
+    if not -1 <= distance <= MAX_DAYS:
+        return [], "past" if distance < 0 else "too_far"
+    if distance == 1 and found.spoken and now.hour < 4 and len(minutes) == 1:
+        days.append(now.date())  # before bed, "tomorrow" often means after waking
+    if len(minutes) > 1:
+        days = days[:1]
+    times, problem = _ahead([_at(day, each, now) for day in days for each in minutes], now)
+    if not times and found.weekly:
+        return _ahead([_at(days[0] + timedelta(days=7), each, now) for each in minutes], now)
+    return times, problem
+
+
+def _repeating(
+    recurrences: list[Recurrence], dates: list[FoundDate], minutes: list[int], now: datetime
+) -> tuple[list[When], Problem]:
+    named = [set(each.weekdays) for each in recurrences if each.weekdays and not each.excluded]
+    after = now.timestamp()
+    if any(len(days) < 7 for days in named):
+        weekdays = set().union(*(days for days in named if len(days) < 7))
+    elif named or any(each.excluded for each in recurrences):
+        weekdays = set(range(7))
+    else:
+        weekdays = {(dates[0].options[0] if dates else now).weekday()}
+    weekdays -= {day for each in recurrences if each.excluded for day in each.weekdays}
+    if not weekdays:
+        return [], "invalid"
+    if dates and dates[0].options[0] > now.date():
+        if (dates[0].options[0] - now.date()).days > MAX_DAYS:
+            return [], "too_far"
+        after = _at(dates[0].options[0], 0, now).timestamp() - 1
+    times = []
+    for each in minutes:
+        shifted = sorted((day + each // (24 * 60)) % 7 for day in weekdays)
+        repeat = Repeat(time=hh_mm(each), weekdays=shifted)
+        times.append(When(next_moment(repeat, now.tzinfo, after), repeat))
+    return times, ""

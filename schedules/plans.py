@@ -1,0 +1,172 @@
+"""Study plans in SQL, and which of their days have been done."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NotRequired, TypedDict
+
+from sqlalchemy import Connection, bindparam, delete, select, update
+
+from memory.database import upsert
+from memory.tables import plans, progress
+from schedules.layout import Day, Limits, Task, Topic
+
+
+class Plan(TypedDict):
+    subjects: list[str]
+    topics: list[Topic]
+    limits: Limits
+    days: list[Day]
+    left_out: list[Topic]
+    # The student's local time for the daily push, as HH:MM.
+    remind_at: str
+    # Feedback that could not be turned into a change, kept for the student to read.
+    notes: list[str]
+    # What it was judged by, in how many rounds, and Markdown lines on what the reviewers still
+    # object to or could not review.
+    rubric: NotRequired[list[str]]
+    rounds: NotRequired[int]
+    concerns: NotRequired[list[str]]
+    # A summary of the feedback on earlier versions.
+    feedback: NotRequired[str]
+    # Work left undone before this date has been laid out again. The lessons that found no room,
+    # and whether the tutor has been asked for some.
+    caught_up: NotRequired[str]
+    owed: NotRequired[list[Task]]
+    tutor_asked: NotRequired[bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    id: str
+    person_id: str
+    class_id: str | None
+    chat_key: str
+    status: str
+    version: int
+    plan: Plan
+
+
+_COLUMNS = [plans.c[name] for name in Saved.__slots__]
+_LIVE = plans.c.status.in_(("waiting", "active", "paused"))
+_LOCK = select(plans.c.plan).where(plans.c.id == bindparam("which")).with_for_update()
+_SET = update(plans).where(plans.c.id == bindparam("which"))
+
+
+def save(sql: Connection, saved: Saved, now: float) -> None:
+    row = {name: getattr(saved, name) for name in Saved.__slots__}
+    revised = {"version": saved.version, "plan": saved.plan}
+    statement = upsert(sql, plans).values(**row, created_at=now)
+    sql.execute(statement.on_conflict_do_update(index_elements=["id"], set_=revised))
+
+
+def decide(sql: Connection, plan_id: str, status: str, by: str | None, now: float) -> None:
+    changes = {"status": status, "decided_by": by, "decided_at": now}
+    sql.execute(update(plans).where(plans.c.id == plan_id).values(changes))
+
+
+def end(sql: Connection, plan_id: str, status: str) -> None:
+    sql.execute(update(plans).where(plans.c.id == plan_id, _LIVE).values(status=status))
+
+
+def get(sql: Connection, plan_id: str) -> Saved | None:
+    row = sql.execute(select(*_COLUMNS).where(plans.c.id == plan_id)).first()
+    return Saved(*row) if row else None
+
+
+def live(sql: Connection, person_id: str) -> list[Saved]:
+    """A student's waiting and active plans, oldest first."""
+    query = select(*_COLUMNS).where(plans.c.person_id == person_id, _LIVE)
+    return [Saved(*row) for row in sql.execute(query.order_by(plans.c.created_at))]
+
+
+def live_with_outcomes(
+    sql: Connection, person_ids: Collection[str]
+) -> list[tuple[Saved, dict[str, str]]]:
+    """`live` and `outcomes` for a whole class, in two queries."""
+    query = select(*_COLUMNS).where(plans.c.person_id.in_(person_ids), _LIVE)
+    found = [Saved(*row) for row in sql.execute(query.order_by(plans.c.created_at))]
+    answers: dict[str, dict[str, str]] = {saved.id: {} for saved in found}
+    recorded = select(progress.c.plan_id, progress.c.day, progress.c.outcome)
+    for plan_id, day, outcome in sql.execute(recorded.where(progress.c.plan_id.in_(answers))):
+        answers[plan_id][day] = outcome
+    return [(saved, answers[saved.id]) for saved in found]
+
+
+def stop_in_chat(sql: Connection, person_id: str, chat_key: str) -> None:
+    here = (plans.c.person_id == person_id) & (plans.c.chat_key == chat_key)
+    sql.execute(update(plans).where(here, _LIVE).values(status="stopped"))
+
+
+def record(sql: Connection, plan_id: str, day: str, outcome: str, now: float) -> None:
+    """The latest answer for a day stands, but a day that is done stays done."""
+    answer = {"outcome": outcome, "recorded_at": now}
+    statement = upsert(sql, progress).values(plan_id=plan_id, day=day, **answer)
+    sql.execute(
+        statement.on_conflict_do_update(
+            index_elements=["plan_id", "day"], set_=answer, where=progress.c.outcome != "done"
+        )
+    )
+
+
+def amend(sql: Connection, plan_id: str, changes: dict[str, object]) -> None:
+    """Change what needs no approval, and nothing else."""
+    sql.execute(_SET, {"which": plan_id, "plan": {**_locked(sql, plan_id), **changes}})
+
+
+def move_days(sql: Connection, plan_id: str, moved: Plan) -> None:
+    """Keep a catching up, unless the plan has been changed or caught up since it was read."""
+    plan = _locked(sql, plan_id)
+    same = plan["limits"] == moved["limits"] and plan["topics"] == moved["topics"]
+    if same and plan.get("caught_up", "") < moved["caught_up"]:
+        changes = {"days": moved["days"], "owed": moved["owed"], "caught_up": moved["caught_up"]}
+        sql.execute(_SET, {"which": plan_id, "plan": {**plan, **changes}})
+
+
+def _locked(sql: Connection, plan_id: str) -> Plan:
+    plan: Plan = sql.execute(_LOCK, {"which": plan_id}).scalar_one()
+    return plan
+
+
+def pause(sql: Connection, plan_id: str, first: str, until: str, now: float) -> None:
+    """Its study days from `first` and before `until` count as paused, unless they are answered."""
+    active = (plans.c.id == plan_id) & (plans.c.status == "active")
+    sql.execute(update(plans).where(active).values(status="paused"))
+    rows = [
+        {"plan_id": plan_id, "day": day["date"], "outcome": "paused", "recorded_at": now}
+        for day in _locked(sql, plan_id)["days"]
+        if first <= day["date"] < until
+    ]
+    if rows:
+        sql.execute(upsert(sql, progress).on_conflict_do_nothing(), rows)
+
+
+def resume(sql: Connection, plan_id: str, day: str) -> None:
+    paused = (plans.c.id == plan_id) & (plans.c.status == "paused")
+    sql.execute(update(plans).where(paused).values(status="active"))
+    ahead = (progress.c.plan_id == plan_id) & (progress.c.day >= day)
+    sql.execute(delete(progress).where(ahead, progress.c.outcome == "paused"))
+
+
+def outcomes(sql: Connection, plan_id: str) -> dict[str, str]:
+    rows = sql.execute(select(progress.c.day, progress.c.outcome).filter_by(plan_id=plan_id))
+    return {row.day: row.outcome for row in rows}
+
+
+def busy(sql: Connection, person_id: str, but: str = "") -> dict[str, int]:
+    """The minutes, by date, that a student's approved plans take."""
+    return minutes_by_date(live(sql, person_id), but)
+
+
+def minutes_by_date(several: list[Saved], but: str = "") -> dict[str, int]:
+    minutes: Counter[str] = Counter()
+    for saved in several:
+        if saved.status != "waiting" and saved.id != but:
+            for day in saved.plan["days"]:
+                minutes[day["date"]] += sum(task["minutes"] for task in day["tasks"])
+    return dict(minutes)
+
+
+def days_done(sql: Connection, plan_id: str) -> set[str]:
+    done = (progress.c.plan_id == plan_id) & (progress.c.outcome == "done")
+    return set(sql.scalars(select(progress.c.day).where(done)))

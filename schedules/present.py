@@ -1,0 +1,42 @@
+"""The present moment, which the terminal classroom can move forward."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+
+
+class Clock:
+    def __init__(self) -> None:
+        self._ahead = 0.0
+        self._moved = asyncio.Event()
+        self._deadlines: set[asyncio.Timeout] = set()
+
+    def now(self) -> float:
+        return time.time() + self._ahead
+
+    def advance(self, seconds: float) -> None:
+        self._ahead += seconds
+        self._moved.set()
+        self._moved = asyncio.Event()
+        for deadline in self._deadlines:
+            if (when := deadline.when()) is not None and not deadline.expired():
+                deadline.reschedule(when - seconds)
+
+    @contextlib.asynccontextmanager
+    async def timeout(self, seconds: float | None) -> AsyncIterator[asyncio.Timeout]:
+        """`asyncio.timeout`, but time that is skipped counts too."""
+        async with asyncio.timeout(seconds) as deadline:
+            self._deadlines.add(deadline)
+            try:
+                yield deadline
+            finally:
+                self._deadlines.remove(deadline)
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait until this much time has passed or been skipped."""
+        until = time.monotonic() + self._ahead + seconds
+        while (left := until - time.monotonic() - self._ahead) > 0:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(left):
+                    await self._moved.wait()

@@ -1,0 +1,163 @@
+"""When a plan's tasks may be sent: quiet hours, snoozes, nudges, pauses and second tries."""
+
+from dataclasses import replace
+from datetime import date, datetime, time
+from typing import Any, TypedDict
+from uuid import uuid4
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, delete
+
+from memory import roster
+from memory.roster import PersonOptions
+from memory.tables import reminders as table
+from schedules import plans, reminders
+from schedules.reminders import Reminder
+from schedules.repeat import Repeat, next_time, on_wall_clock
+
+# Most students are minors, so the night is quiet unless they say otherwise.
+QUIET = ["22:00", "06:00"]
+NUDGE_AT = time(20)
+HOUR = 3600.0
+# The least time between a push and its nudge.
+NUDGE_GAP = 2 * HOUR
+# The purposes that put a day's tasks in front of a student. A retry is a push that had to wait.
+SHOWING = ("", "retry", "snooze", "nudge")
+
+
+class Reader(TypedDict):
+    """One student's share of a push, and what it takes to send it again."""
+
+    person_id: str
+    reminder_id: str
+    zone: str
+    day: str
+    plan_ids: list[str]
+    due_at: float
+
+
+class Terms(TypedDict):
+    """Kept with a push's prompt, since the outbox may hold it for longer than it is true."""
+
+    purpose: str
+    readers: list[Reader]
+    # After this it must be decided again: to say that it is late, or to drop its nudge.
+    on_time_until: float | None
+    # A message for the student's group, in case their private chat is closed.
+    unreachable: dict[str, Any] | None
+
+
+def local_day(at: float, zone: str) -> str:
+    return str(datetime.fromtimestamp(at, ZoneInfo(zone)).date())
+
+
+def quiet_hours(options: PersonOptions) -> list[str]:
+    return options.get("quiet", QUIET)
+
+
+def is_quiet(options: PersonOptions, clock: str) -> bool:
+    if not (hours := quiet_hours(options)):
+        return False
+    start, end = hours
+    return start <= clock < end if start < end else not end <= clock < start
+
+
+def first_allowed(options: PersonOptions, zone: str, at: float) -> float:
+    """`at`, or the end of the quiet hours that it falls in."""
+    if not is_quiet(options, f"{datetime.fromtimestamp(at, ZoneInfo(zone)):%H:%M}"):
+        return at
+    end = next_time(Repeat(time=quiet_hours(options)[1], weekdays=list(range(7))), zone, at)
+    # In an hour that the clocks repeat, the end can come a second time.
+    again = datetime.fromtimestamp(at, ZoneInfo(zone))
+    hour, minute = map(int, quiet_hours(options)[1].split(":"))
+    second = again.replace(hour=hour, minute=minute, second=0, microsecond=0).timestamp()
+    return second if again.fold and at < second < end else end
+
+
+def once(push: Reminder, purpose: str, at: float | None, since: float) -> Reminder:
+    """A single reminder on behalf of a plan's daily one. `since` is when it was first due."""
+    return replace(
+        push,
+        id=uuid4().hex,
+        purpose=purpose,
+        repeat=None,
+        due_at=at,
+        created_at=since,
+        cancelled=False,
+    )
+
+
+def already_sent(sql: Connection, days: dict[str, str]) -> set[str | None]:
+    """Which of these plans have had their push for the day given with each."""
+    receipts = reminders.get_all(sql, [_receipt(plan_id, day) for plan_id, day in days.items()])
+    return {each.plan_id for each in receipts.values()}
+
+
+def nudge_for(push: Reminder, options: PersonOptions, now: float) -> Reminder:
+    """The day's nudge, whose row is also the record that the day's push has gone."""
+    day = local_day(now, push.timezone)
+    at = on_wall_clock(date.fromisoformat(day), NUDGE_AT, ZoneInfo(push.timezone)).timestamp()
+    hours = (at - earlier * HOUR for earlier in range(4))
+    allowed = next((at for at in hours if first_allowed(options, push.timezone, at) == at), 0)
+    due_at = allowed if allowed - now >= NUDGE_GAP else None
+    nudge = once(push, "nudge", due_at, due_at or now)
+    return replace(nudge, id=_receipt(push.plan_id or "", day))
+
+
+def is_stale(sql: Connection, terms: Terms, now: float) -> bool:
+    """Whether a push that is still unsent is now late, for the wrong day, or in quiet hours."""
+    if now > (terms["on_time_until"] or now):
+        return True
+    if terms["purpose"] == "nudge":
+        # A push that was taken back takes its nudge with it.
+        for reader in terms["readers"]:
+            ids = [_receipt(plan_id, reader["day"]) for plan_id in reader["plan_ids"]]
+            receipts = reminders.get_all(sql, ids).values()
+            if all(each.created_at != reader["due_at"] for each in receipts):
+                return True
+    options = roster.options_of(sql, [reader["person_id"] for reader in terms["readers"]])
+    return any(
+        local_day(now, reader["zone"]) != reader["day"]
+        or first_allowed(options.get(reader["person_id"], {}), reader["zone"], now) > now
+        for reader in terms["readers"]
+    )
+
+
+def take_back(sql: Connection, terms: Terms, now: float) -> None:
+    """Let a push that was never sent fall due again, to be decided and worded afresh.
+
+    A nudge that has missed its moment is dropped.
+    """
+    purpose = terms["purpose"] or "retry"
+    for reader in terms["readers"]:
+        if purpose == "retry":
+            receipts = [_receipt(plan_id, reader["day"]) for plan_id in reader["plan_ids"]]
+            sql.execute(delete(table).where(table.c.id.in_(receipts)))
+        if purpose != "nudge" and (push := reminders.get(sql, reader["reminder_id"])):
+            reminders.add(sql, once(push, purpose, now, reader["due_at"]))
+
+
+def pause(sql: Connection, push: Reminder, until: date | None, now: float) -> None:
+    """Pause a plan from today, to go on by itself on the day `until` if that is given."""
+    plan_id = push.plan_id or ""
+    resume(sql, plan_id, local_day(now, push.timezone))
+    plans.pause(sql, plan_id, local_day(now, push.timezone), str(until or date.max), now)
+    if until:
+        midnight = on_wall_clock(until, time(), ZoneInfo(push.timezone)).timestamp()
+        reminders.add(sql, once(push, "resume", midnight, now))
+
+
+def resume(sql: Connection, plan_id: str, day: str) -> None:
+    plans.resume(sql, plan_id, day)
+    pending = table.c.due_at.is_not(None) & (table.c.purpose == "resume")
+    sql.execute(delete(table).where(pending, table.c.plan_id == plan_id))
+
+
+def prune(sql: Connection, before: float) -> None:
+    spent = table.c.due_at.is_(None) & (table.c.created_at < before)
+    ours = table.c.purpose.in_(("retry", "snooze", "nudge", "replan"))
+    sql.execute(delete(table).where(spent, ours))
+
+
+def _receipt(plan_id: str, day: str) -> str:
+    return f"nudge/{plan_id}/{day}"

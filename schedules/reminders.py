@@ -1,0 +1,111 @@
+"""Reminders in SQL: what is due, for whom and where. A plan's daily push is one of them."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from memory.database import upsert
+from memory.tables import reminders
+from schedules.repeat import Repeat, next_time
+
+
+@dataclass(frozen=True, slots=True)
+class Reminder:
+    id: str
+    person_id: str
+    chat_key: str
+    origin: dict[str, Any]
+    text: str
+    plan_id: str | None
+    repeat: Repeat | None
+    timezone: str
+    due_at: float | None
+    cancelled: bool
+    created_at: float
+    purpose: str = ""
+
+
+def add(sql: Connection, reminder: Reminder) -> None:
+    sql.execute(insert(reminders), asdict(reminder))
+
+
+def add_once(sql: Connection, several: list[Reminder]) -> None:
+    rows = [{name: getattr(each, name) for name in Reminder.__slots__} for each in several]
+    sql.execute(upsert(sql, reminders).on_conflict_do_nothing(), rows)
+
+
+def get_all(sql: Connection, ids: Collection[str]) -> dict[str, Reminder]:
+    rows = sql.execute(select(reminders).where(reminders.c.id.in_(ids)))
+    return {row.id: Reminder(*row) for row in rows}
+
+
+def daily(sql: Connection, person_ids: Collection[str]) -> dict[str, Reminder]:
+    """The daily push of each of these students' plans, by plan id."""
+    running = reminders.c.due_at.is_not(None) & reminders.c.plan_id.is_not(None)
+    theirs = reminders.c.person_id.in_(person_ids) & (reminders.c.purpose == "")
+    rows = sql.execute(select(reminders).where(running, theirs))
+    return {row.plan_id: Reminder(*row) for row in rows}
+
+
+def get(sql: Connection, reminder_id: str) -> Reminder | None:
+    row = sql.execute(select(reminders).where(reminders.c.id == reminder_id)).first()
+    return Reminder(*row) if row else None
+
+
+def upcoming(sql: Connection, person_id: str) -> list[Reminder]:
+    mine = (reminders.c.person_id == person_id) & reminders.c.due_at.is_not(None)
+    mine &= reminders.c.purpose == ""
+    rows = sql.execute(select(reminders).where(mine).order_by(reminders.c.due_at, reminders.c.id))
+    return [Reminder(*row) for row in rows]
+
+
+def due(sql: Connection, now: float, limit: int) -> list[Reminder]:
+    query = select(reminders).where(reminders.c.due_at <= now).order_by(reminders.c.due_at)
+    return [Reminder(*row) for row in sql.execute(query.limit(limit))]
+
+
+def due_with(sql: Connection, now: float, some: list[Reminder]) -> list[Reminder]:
+    """These, and the other pushes due in their chats or for their students, so none is split."""
+    pushes = [each for each in some if each.plan_id]
+    chats, people = {each.chat_key for each in pushes}, {each.person_id for each in pushes}
+    near = reminders.c.chat_key.in_(chats) | reminders.c.person_id.in_(people)
+    query = select(reminders).where(reminders.c.due_at <= now, reminders.c.plan_id.is_not(None))
+    more = [Reminder(*row) for row in sql.execute(query.where(near))]
+    return list({each.id: each for each in [*some, *more]}.values())
+
+
+def advance(sql: Connection, fallen: list[Reminder], now: float) -> None:
+    """Move due reminders past `now`, so that all the times that one missed count as one."""
+    rows = [
+        {
+            "which": each.id,
+            "was": each.due_at,
+            "following": each.repeat and next_time(each.repeat, each.timezone, now),
+        }
+        for each in fallen
+    ]
+    unchanged = (reminders.c.id == bindparam("which")) & (reminders.c.due_at == bindparam("was"))
+    if rows:
+        sql.execute(update(reminders).where(unchanged).values(due_at=bindparam("following")), rows)
+
+
+def cancel(sql: Connection, reminder_id: str) -> None:
+    sql.execute(
+        update(reminders).where(reminders.c.id == reminder_id).values(due_at=None, cancelled=True)
+    )
+
+
+def move(sql: Connection, reminder_id: str, repeat: Repeat, zone: str, now: float) -> None:
+    """Give a repeating reminder a new time of day or zone."""
+    sql.execute(
+        update(reminders)
+        .where(reminders.c.id == reminder_id, reminders.c.due_at.is_not(None))
+        .values(repeat=repeat, timezone=zone, due_at=next_time(repeat, zone, now))
+    )
+
+
+def cancel_in_chat(sql: Connection, person_id: str, chat_key: str) -> None:
+    here = (reminders.c.person_id == person_id) & (reminders.c.chat_key == chat_key)
+    sql.execute(update(reminders).where(here).values(due_at=None, cancelled=True))

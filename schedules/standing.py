@@ -1,0 +1,238 @@
+"""How a student, and a class, stand against their plans. The number of queries is fixed."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from memory.tables import classes, members, people, plan_versions, plans, progress, turns
+from schedules.layout import Day
+
+WEEK = 7 * 86400
+# A plan is behind when this many days' work is missing from its latest study days.
+BEHIND_DAYS = 2
+RECENT_DAYS = 7
+MAX_TOPICS = 5
+_CREDIT = {"done": 1.0, "partly": 0.5}
+
+Verdict = Literal["on_track", "behind", "quiet", "paused", "no_plan"]
+
+
+@dataclass(frozen=True, slots=True)
+class Effort:
+    """One study day's minutes. A day partly done counts as half."""
+
+    date: str
+    planned: int
+    done: int
+
+
+@dataclass(frozen=True, slots=True)
+class PlanStanding:
+    id: str
+    person_id: str
+    chat_key: str
+    status: str
+    subjects: list[str]
+    end: str
+    exam: bool
+    # The student's own date.
+    today: str
+    # Every study day that was not paused, past and to come.
+    efforts: list[Effort]
+    # Study days so far, and how they went. The rest of them were skipped or missed.
+    due: int
+    done: int
+    partly: int
+    streak: int
+    # The days' work that is missing from the latest `RECENT_DAYS` study days.
+    shortfall: float
+    created_at: float
+    # When it was approved, or a day of it was last reported on.
+    active_at: float
+
+    @property
+    def behind(self) -> bool:
+        return self.status == "active" and self.shortfall >= BEHIND_DAYS
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    id: str
+    name: str
+    verdict: Verdict
+    # None if they have neither written to Homeroom nor had a plan.
+    active_at: float | None
+    plans: list[PlanStanding]
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    topic: str
+    questions: int
+    students: int
+
+
+@dataclass(frozen=True, slots=True)
+class ClassStanding:
+    students: list[Student]
+    # In the group, in the last week, by the most students first.
+    asked: list[Asked]
+    questions: int
+
+    @property
+    def empty(self) -> bool:
+        """Whether the week had no question in the group, and no plan running or waiting."""
+        statuses = {plan.status for student in self.students for plan in student.plans}
+        return not (self.questions or statuses & {"active", "waiting"})
+
+
+def streak(days: list[Day], outcomes: dict[str, str], today: str) -> int:
+    """Study days in a row that were done or partly done, up to today.
+
+    Rest days, paused days and a today that is still open do not break it.
+    """
+    count = 0
+    for day in reversed(_due(days, outcomes, today)):
+        if outcomes.get(day) not in _CREDIT:
+            break
+        count += 1
+    return count
+
+
+def of_student(sql: Connection, person_id: str, zone: str, now: float) -> list[PlanStanding]:
+    """A student's plans, oldest first, with those that ended in the last four weeks."""
+    found = _plans(sql, plans.c.person_id == person_id, zone, now)
+    since = _date(now - 4 * WEEK, zone)
+    return [plan for plan in found if plan.status != "finished" or plan.end >= since]
+
+
+def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float) -> ClassStanding:
+    """Everyone in a class but its admins and `tutors`. Of private chats, only times are read."""
+    zone = sql.scalar(select(classes.c.timezone).where(classes.c.id == class_id)) or "UTC"
+    ids = select(members.c.person_id).where(
+        members.c.class_id == class_id, ~members.c.admin, members.c.person_id.not_in(list(tutors))
+    )
+    theirs: dict[str, list[PlanStanding]] = defaultdict(list)
+    for plan in _plans(sql, (plans.c.class_id == class_id) & plans.c.person_id.in_(ids), zone, now):
+        theirs[plan.person_id].append(plan)
+    spoke = select(func.max(turns.c.created_at)).where(turns.c.person_id == people.c.id)
+    query = select(people.c.id, people.c.name, spoke.scalar_subquery()).where(people.c.id.in_(ids))
+    students = []
+    for person_id, name, spoke_at in sql.execute(query.order_by(people.c.name, people.c.id)):
+        own = theirs[person_id]
+        active_at = max(filter(None, [spoke_at, *(plan.active_at for plan in own)]), default=None)
+        quiet = active_at is not None and now - active_at >= WEEK
+        students.append(Student(person_id, name, _verdict(own, quiet), active_at, own))
+    in_group = (turns.c.class_id == class_id) & turns.c.person_id.in_(ids)
+    return ClassStanding(students, *_asked(sql, in_group & (turns.c.created_at > now - WEEK)))
+
+
+def _verdict(own: list[PlanStanding], quiet: bool) -> Verdict:
+    statuses = {plan.status for plan in own}
+    if "paused" in statuses and "active" not in statuses:
+        return "paused"
+    if quiet:
+        return "quiet"
+    if any(plan.behind for plan in own):
+        return "behind"
+    return "on_track" if "active" in statuses else "no_plan"
+
+
+def _asked(sql: Connection, which: ColumnElement[bool]) -> tuple[list[Asked], int]:
+    """The commonest topics, and the number of questions. A problem's hints count as one."""
+    query = select(
+        turns.c.person_id,
+        turns.c.detail["topic"].as_string(),
+        turns.c.detail["question"].as_string(),
+        turns.c.said,
+    )
+    questions: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for person_id, topic, question, said in sql.execute(query.where(which)):
+        if topic or question:
+            questions[topic or ""].add((person_id, question or said))
+    asked = [
+        Asked(topic, len(each), len({person_id for person_id, _ in each}))
+        for topic, each in questions.items()
+        if topic
+    ]
+    asked.sort(key=lambda each: (-each.students, -each.questions, each.topic))
+    return asked[:MAX_TOPICS], sum(map(len, questions.values()))
+
+
+def _plans(
+    sql: Connection, which: ColumnElement[bool], zone: str, now: float
+) -> list[PlanStanding]:
+    which &= plans.c.status.in_(("waiting", "active", "paused", "finished"))
+    outcomes: dict[str, dict[str, str]] = defaultdict(dict)
+    reported: dict[str, float] = defaultdict(float)
+    marks = select(progress).join(plans, plans.c.id == progress.c.plan_id).where(which)
+    for mark in sql.execute(marks):
+        outcomes[mark.plan_id][mark.day] = mark.outcome
+        if mark.outcome != "paused":
+            reported[mark.plan_id] = max(reported[mark.plan_id], mark.recorded_at)
+    first = select(func.min(plan_versions.c.decided_at)).where(
+        plan_versions.c.plan_id == plans.c.id, plan_versions.c.status == "approved"
+    )
+    began = func.coalesce(first.scalar_subquery(), plans.c.decided_at, plans.c.created_at)
+    query = (
+        select(plans, people.c.timezone, began.label("began"))
+        .outerjoin(people, people.c.id == plans.c.person_id)
+        .where(which)
+        .order_by(plans.c.created_at, plans.c.id)
+    )
+    found = []
+    for row in sql.execute(query):
+        marked = outcomes[row.id]
+        today, approved = (_date(at, row.timezone or zone) for at in (now, row.began))
+        # Nobody misses a day that went by, or had begun, while their plan waited for a tutor.
+        kept = {today, *marked}
+        days = [day for day in row.plan["days"] if day["date"] > approved or day["date"] in kept]
+        due = [] if row.status == "waiting" else _due(days, marked, today)
+        went = [marked.get(day, "") for day in due]
+        found.append(
+            PlanStanding(
+                id=row.id,
+                person_id=row.person_id,
+                chat_key=row.chat_key,
+                status=row.status,
+                subjects=row.plan["subjects"],
+                end=row.plan["limits"]["end"],
+                exam=row.plan["limits"]["exam"],
+                today=today,
+                efforts=_efforts(days, marked),
+                due=len(due),
+                done=went.count("done"),
+                partly=went.count("partly"),
+                streak=streak(days, marked, today),
+                shortfall=sum(1 - _CREDIT.get(outcome, 0) for outcome in went[-RECENT_DAYS:]),
+                created_at=row.created_at,
+                active_at=max(row.began, reported[row.id]),
+            )
+        )
+    return found
+
+
+def _due(days: list[Day], outcomes: dict[str, str], today: str) -> list[str]:
+    """The study days that can be judged. One whose work was moved on is still one of them."""
+    past = {day["date"] for day in days if day["tasks"] and day["date"] < today}
+    past |= {day for day in outcomes if day <= today}
+    return sorted(day for day in past if outcomes.get(day) != "paused")
+
+
+def _efforts(days: list[Day], outcomes: dict[str, str]) -> list[Effort]:
+    efforts = []
+    for day in days:
+        outcome = outcomes.get(day["date"], "")
+        minutes = sum(task["minutes"] for task in day["tasks"])
+        if minutes and outcome != "paused":
+            efforts.append(Effort(day["date"], minutes, round(minutes * _CREDIT.get(outcome, 0))))
+    return efforts
+
+
+def _date(at: float, zone: str) -> str:
+    return str(datetime.fromtimestamp(at, ZoneInfo(zone)).date())

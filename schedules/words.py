@@ -1,0 +1,111 @@
+"""What the readers of typed text share: folding, patterns, numbers and crossing out."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+
+GAP = "\0"  # stands in for each character that has been read
+HAN = "[\u4e00-\u9fff]"
+
+_VARIANTS = str.maketrans(
+    "點時鐘個週後禮號兩幫記計劃畫複復習試減這間訂學為數給請準備俩’〇–—",
+    "点时钟个周后礼号两帮记计划划复复习试减这间订学为数给请准备两'零--",
+)
+_ZH_DIGITS = {"两": 2} | {char: value for value, char in enumerate("零一二三四五六七八九")}
+_ZH_UNITS = {"十": 10, "百": 100}
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_EN_VALUES = {word: value for value, word in enumerate(f"{_ONES}|{_TEENS}".split("|"), 1)} | {
+    word: 10 * value for value, word in enumerate(_TENS.split("|"), 2)
+}
+
+ZH_NUMBER = "(?<![零一二两三四五六七八九十百])[零一二两三四五六七八九十百]{1,5}"
+EN_NUMBER = rf"\b(?:(?:{_TENS})(?:[\s-](?:{_ONES}))?|{_TEENS}|{_ONES})\b"
+NUMBER = rf"(?:(?<!\d)(?<!\d\.)\d{{1,9}}(?:\.\d{{1,3}})?(?!\d)|{ZH_NUMBER}|{EN_NUMBER})"
+# One to 59. It may follow a numeral directly, as the hour does in 周五七点.
+SMALL = r"(?:(?<!\d)\d{1,2}(?!\d)|[二三四五]?十[一二三四五六七八九]?|零?[零一二两三四五六七八九])"
+
+_EDGES = " \t\r\n\0,.;:!?~-，。；：！？～、…"
+
+
+@cache
+def rx(pattern: str) -> re.Pattern[str]:
+    """Compiles a pattern for folded text, in which a space stands for up to three, or none.
+
+    The bound keeps matching linear. Word boundaries are ASCII, so they hold beside Chinese.
+    """
+    return re.compile(pattern.replace(" ", r"\s{0,3}"), re.ASCII)
+
+
+def fold(text: str) -> str:
+    """Lower case, half width and simplified, with every character still in its place."""
+    folded = []
+    for char in text:
+        plain = unicodedata.normalize("NFKC", char).lower()
+        folded.append(plain if len(plain) == 1 else char)
+    return "".join(folded).translate(_VARIANTS)
+
+
+def number(word: str) -> float:
+    """The value of a match of `NUMBER` or `SMALL`."""
+    if word[0].isascii() and word[0].isdigit():
+        return float(word)
+    if word.isascii():
+        return sum(_EN_VALUES[part] for part in re.split(r"[\s-]", word))
+    total = digit = 0
+    for char in word:
+        if char in _ZH_UNITS:
+            total, digit = total + (digit or 1) * _ZH_UNITS[char], 0
+        else:
+            digit = _ZH_DIGITS[char]
+    return total + digit * (10 if word[-2:-1] == "百" else 1)  # 一百二 is 120
+
+
+def trim(text: str) -> str:
+    return text.strip(_EDGES)
+
+
+def peel(text: str, before: str, after: str) -> str:
+    """`text` as typed, less the punctuation and the given words at either end."""
+    text = trim(text)
+    for _ in range(12):
+        if head := rx(before).match(fold(text[:60])):
+            text = trim(text[head.end() :])
+        elif tail := rx(rf"(?:{after})\Z").search(ending := fold(text[-60:])):
+            text = trim(text[: len(text) - len(ending) + tail.start()])
+        else:
+            break
+    return text
+
+
+class Sheet:
+    """Typed text on which each reader crosses out what it has understood."""
+
+    def __init__(self, typed: str) -> None:
+        self.typed = typed
+        self.text = fold(typed)
+
+    def find(self, pattern: str) -> Iterator[re.Match[str]]:
+        return rx(pattern).finditer(self.text)
+
+    def cross(self, start: int, end: int) -> None:
+        self.text = self.text[:start] + GAP * (end - start) + self.text[end:]
+
+    def take(self, pattern: str) -> list[re.Match[str]]:
+        matches = list(self.find(pattern))
+        for match in matches:
+            self.cross(*match.span())
+        return matches
+
+    def before(self, position: int, pattern: str) -> re.Match[str] | None:
+        """A match that ends at `position`, give or take spaces."""
+        return rx(rf"(?:{pattern}) \Z").search(self.text, max(position - 60, 0), position)
+
+    def after(self, position: int, pattern: str) -> re.Match[str] | None:
+        return rx(f" (?:{pattern})").match(self.text, position)
+
+    def rest(self) -> list[str]:
+        """The stretches that are not crossed out, as typed."""
+        return [self.typed[match.start() : match.end()] for match in self.find(f"[^{GAP}]+")]
