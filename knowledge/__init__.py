@@ -1,0 +1,1 @@
+"""Class materials: files to passages, and search."""

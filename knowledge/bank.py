@@ -1,0 +1,108 @@
+"""The question bank: the questions of every ingested paper and sheet."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from knowledge.exams import Question
+from knowledge.exams.questions import SUBJECT
+from knowledge.store import Scopes, within
+from knowledge.types import Hit
+from knowledge.words import Vocabulary, content_words
+from memory.material_tables import documents, passages, questions
+
+# These place a paper in a subject, but a student who names one does not want all of that subject.
+_BRANCHES = ("algebra", "geometry", "calculus", "python")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    source: str
+    question: Question
+
+    @property
+    def text(self) -> str:
+        """The question as a student may see it, without its answer."""
+        options = [f"{letter}. {option}" for letter, option in self.question.options.items()]
+        return "\n".join([self.question.stem, *options])
+
+    @property
+    def identity(self) -> str:
+        """Unlike `id`, it stays the same when the rest of the file is edited."""
+        return hashlib.sha256(self.text.encode()).hexdigest()[:24]
+
+    @property
+    def gradable(self) -> bool:
+        question = self.question
+        keyed = len(question.options) > 1 and set(question.answer) <= question.options.keys()
+        return bool(question.stem and question.answer and (keyed or not question.options))
+
+    def as_hit(self) -> Hit:
+        question = self.question
+        page = next(iter(question.source_pages), None)
+        section = f"{question.paper or question.year or ''} #{question.number}".strip()
+        return Hit(self.source, page, section, 1.0, self.text)
+
+
+def numbered(sql: Connection, number: str, scopes: Scopes) -> list[Entry]:
+    return _entries(sql, questions.c.number == number, within(scopes))
+
+
+def listed(sql: Connection, scopes: Scopes) -> list[Entry]:
+    return _entries(sql, within(scopes))
+
+
+def matching(sql: Connection, scopes: Scopes, words: str) -> list[Entry]:
+    """Those that have every word in their text, file name, paper, subject or topics."""
+    wanted = words.casefold().split()
+
+    def holds(entry: Entry) -> bool:
+        question = entry.question
+        filed = [entry.source, question.paper, question.subject, *question.knowledge_points]
+        text = " ".join([entry.text, str(question.year or ""), *filed]).casefold()
+        return all(word in text for word in wanted)
+
+    return list(filter(holds, listed(sql, scopes)))
+
+
+def about(entries: Sequence[Entry], topic: str, headings: Collection[str]) -> list[Entry]:
+    """Those filed under a topic or one of its `headings`, or else those that mention it."""
+    named = None if topic.casefold() in _BRANCHES else SUBJECT.fullmatch(topic)
+    words = content_words(topic)
+
+    def names(text: str) -> bool:
+        if not words:
+            return topic.casefold() in text.casefold()
+        return min(map(Vocabulary(text).holds, words)) == 1
+
+    filed = [
+        entry
+        for entry in entries
+        if (named and entry.question.subject == named.lastgroup)
+        or any(point in headings for point in entry.question.knowledge_points)
+        or names(" ".join([*entry.question.knowledge_points, PurePosixPath(entry.source).stem]))
+    ]
+    return filed or [entry for entry in entries if names(entry.question.stem)]
+
+
+def some_notes(sql: Connection, scopes: Scopes, count: int) -> list[Hit]:
+    """Passages at random to write questions from, and so none of a paper or a question sheet."""
+    query = (
+        select(documents.c.name, passages.c.page, passages.c.headings, passages.c.text)
+        .join(documents)
+        .where(within(scopes), documents.c.id.not_in(select(questions.c.document_id)))
+    )
+    return [
+        Hit(PurePosixPath(name).name, page, "".join(headings[-1:]), 1.0, text)
+        for name, page, headings, text in sql.execute(query.order_by(func.random()).limit(count))
+    ]
+
+
+def _entries(sql: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
+    query = select(questions.c.id, documents.c.name, questions.c.question).join(documents)
+    rows = sql.execute(query.where(*conditions).order_by(documents.c.name, questions.c.position))
+    return [Entry(key, PurePosixPath(name).name, Question(**fields)) for key, name, fields in rows]

@@ -1,0 +1,1 @@
+"""Text to vectors, by an endpoint or a local model."""

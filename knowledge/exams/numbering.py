@@ -1,0 +1,135 @@
+"""Which numbered lines start a question, and which are a list or a decimal inside one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from knowledge.exams.choices import split_options
+from knowledge.exams.questions import integer
+
+NUMBER = re.compile(
+    r"""
+    \s*(?:\*\*)?(?:[(（]\s*[)）]\s*)?
+    (?: (?:第\s*(?P<chinese>\d{1,3}|[一二三四五六七八九十]{1,3})\s*题
+          | (?:Q|Question|Problem|Exercise|题目?)[ .]?(?P<named>\d{1,3})(?!\d|\.\d))
+        [ ]?[.．、:：)]?
+      | 【(?P<worked>\d{1,3})\s*题(?:详解|解析|答案)】
+      | (?P<bare>\d{1,3})[ ]?(?:(?P<dot>\\?[.．、])|(?P<bracket>[)）])|(?=[(（]\s*\d+\s*分))
+    )(?:\*\*)?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+SCORE = re.compile(
+    r"\s*[(（\[]\s*(?:本小?题)?(?:满分|共)?\s*\d+\s*(?:分|marks?|points?|pts)\s*[)）\]]",
+    re.IGNORECASE,
+)
+_REACH = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """`fresh` says that the numbering may start anew here."""
+
+    text: str
+    page: int | None = None
+    heading: bool = False
+    code: bool = False
+    fresh: bool = False
+
+
+@dataclass
+class Item:
+    number: int
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return joined(self.lines)
+
+
+@dataclass(frozen=True, slots=True)
+class _Start:
+    index: int
+    number: int
+    style: str
+    rest: str
+    decimal: bool
+
+
+def joined(lines: Sequence[Line]) -> str:
+    return "\n".join(line.text for line in lines).strip()
+
+
+def _start(index: int, line: Line) -> _Start | None:
+    found = None if line.code else NUMBER.match(line.text)
+    if not found:
+        return None
+    number = integer(found["chinese"] or found["named"] or found["worked"] or found["bare"])
+    rest = line.text[found.end() :]
+    if found[0].count("**") == 1:
+        rest = rest.replace("**", "", 1)
+    style = "bracket" if found["bracket"] else "dot" if found["bare"] else "named"
+    decimal = bool(found["dot"]) and bool(re.match(r"(?!\d{4}\s*年)\d", rest)) and not line.fresh
+    return _Start(index, number, style, rest, decimal) if number else None
+
+
+def items(lines: Sequence[Line], after: int = 0) -> tuple[list[Line], list[Item]]:
+    """One section's opening lines and its items. `after` is the number that came before it."""
+    starts = [start for pair in enumerate(lines) if (start := _start(*pair))]
+    ends = [start.index for start in starts[1:]] + [len(lines)]
+    taken: list[_Start] = []
+    inner = 0
+    for place, start in enumerate(starts):
+        ahead = starts[place + 1 : place + _REACH]
+        last = taken[-1].number if taken else after
+        follows = start.number == last + 1 or (not taken and start.number == 1)
+        body = "\n".join([start.rest, joined(lines[start.index + 1 : ends[place]])])
+        if lines[start.index].fresh:
+            take = True
+        elif taken and start.style != taken[-1].style and start.style != "named":
+            take = follows and start.number != inner + 1 and _complete(body)
+        elif start.decimal:
+            rival = any(other.number == start.number and not other.decimal for other in ahead[:2])
+            leads = bool(ahead) and ahead[0].number == start.number + 1 and not ahead[0].decimal
+            take = follows and not rival and (leads or _complete(body))
+        elif not taken or start.style == "named":
+            take = True
+        elif start.number in (1, inner + 1):
+            resumes = _after_run(start, ahead) == last + 1
+            anew = start.number == 1 and (_complete(body) or lines[taken[-1].index].fresh)
+            take = not resumes and (follows or anew)
+        elif follows:
+            take = True
+        else:
+            # A gap in the numbering is believed unless the missing number is still to come.
+            missing = any(other.number == last + 1 and not other.decimal for other in ahead[:3])
+            leads = bool(ahead) and ahead[0].number == start.number + 1
+            near = start.number > last and (leads or start.number - last < 6)
+            take = (near and not missing) or (_complete(body) and not missing)
+        if take:
+            taken.append(start)
+            inner = 0
+        elif not start.decimal and start.number in (1, inner + 1):
+            inner = start.number
+    bounds = [start.index for start in taken] + [len(lines)]
+    found = [
+        Item(
+            start.number, [Line(start.rest, lines[start.index].page), *lines[start.index + 1 : end]]
+        )
+        for start, end in zip(taken, bounds[1:], strict=True)
+    ]
+    return list(lines[: bounds[0]]), found
+
+
+def _complete(body: str) -> bool:
+    return bool(SCORE.match(body) or "【答案】" in body or split_options(body)[1])
+
+
+def _after_run(start: _Start, ahead: list[_Start]) -> int | None:
+    """The number that comes when the count that began at `start` breaks off."""
+    expected = start.number + 1
+    for other in ahead:
+        if other.number != expected and not other.decimal:
+            return other.number
+        expected += other.number == expected
+    return None

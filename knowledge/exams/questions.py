@@ -1,0 +1,81 @@
+"""What a question is, and the subject and year that a title or a file name gives it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Question:
+    """For a choice, `answer` is its letters, like "AC". It is "" when unknown."""
+
+    number: str
+    subject: str
+    stem: str
+    options: dict[str, str]
+    answer: str
+    analysis: str
+    knowledge_points: list[str]
+    source_pages: list[int]
+    year: int | None = None
+    paper: str = ""
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """`problems` has a sentence for each question that was skipped or lost its key."""
+
+    questions: list[Question]
+    problems: list[str]
+
+
+_SUBJECTS = {
+    "maths": "数学|[文理]数|math(?:s|ematics)?|algebra|geometry|calculus",
+    "physics": "物理|physics",
+    "chemistry": "化学|chemistry",
+    "biology": "生物学?|biology",
+    "chinese": "语文|chinese",
+    "english": "英语|english",
+    "history": "历史|history",
+    "geography": "地理|geography",
+    "politics": "(?:思想)?政治|道德与法治|politics",
+    "programming": "编程|程序设计|信息技术|programming|python|computer science",
+}
+SUBJECT = re.compile(
+    "|".join(f"(?P<{key}>(?<![a-z])(?:{words})(?![a-z]))" for key, words in _SUBJECTS.items()),
+    re.IGNORECASE,
+)
+YEAR = re.compile(r"(?<!\d)(?:19[5-9]\d|20\d\d)(?!\d)")
+_DIGITS = dict(zip("零〇一二两三四五六七八九", "001223456789", strict=True))
+
+
+def plain(text: str) -> str:
+    """Full-width letters and digits as ASCII. For matching only: it flattens x² too."""
+    return unicodedata.normalize("NFKC", text).strip()
+
+
+def subject_in(text: str) -> str:
+    found = SUBJECT.search(plain(text))
+    return (found.lastgroup or "") if found else ""
+
+
+def year_in(text: str) -> int | None:
+    found = YEAR.search(plain(text))
+    return int(found[0]) if found else None
+
+
+def integer(written: str) -> int:
+    """17 from "17", "十七" or "一七"."""
+    total, digits = 0, ""
+    for character in written:
+        if character in "十百":
+            total += int(digits or 1) * (10 if character == "十" else 100)
+            digits = ""
+        else:
+            digits += _DIGITS.get(character, character)
+    return total + int(digits or 0)
+
+
+def points_in(text: str) -> list[str]:
+    points = (point.strip(" .。．") for point in re.split(r"[,，;；、|\n]", text))
+    return list(dict.fromkeys(filter(None, points)))

@@ -1,0 +1,213 @@
+"""A school's materials: take files in, find passages, list topics."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+
+from knowledge import bank, chunks, exams, readers, store, topics
+from knowledge.chroma import ChromaIndex
+from knowledge.embedders.endpoint import Endpoint
+from knowledge.embedders.local import LocalModel
+from knowledge.errors import BadFile
+from knowledge.keywords import KeywordIndex
+from knowledge.readers.scan import scan
+from knowledge.recollections import Recollections
+from knowledge.search import CANDIDATES, Finder
+from knowledge.types import (
+    Block,
+    Document,
+    EmbeddingSettings,
+    Hit,
+    Ingested,
+    RerankSettings,
+    Section,
+)
+from knowledge.vectors import Vectors
+from memory.database import Database
+
+__all__ = ["SAMPLE", "Document", "EmbeddingSettings", "Hit", "Ingested", "Library", "Section"]
+
+SAMPLE = Path(__file__).parent / "sample"
+
+REFERENCE_CHARACTERS = 80
+_SHEETS = (".csv", ".tsv", ".jsonl", ".xls", ".xlsx")
+QUERY_CHARACTERS = 2000
+
+
+class Library:
+    """`class_ids` means those classes and the shared library; None means everything."""
+
+    def __init__(
+        self,
+        database: Database,
+        folder: Path,
+        embedding: EmbeddingSettings,
+        *,
+        models_folder: Path,
+        chroma_url: str | None = None,
+        reranker: RerankSettings | None = None,
+        scan_command: str = "",
+    ) -> None:
+        self._database = database
+        self._keywords = KeywordIndex(database, folder)
+        self._finder = Finder(database, self._keywords, reranker or RerankSettings(), models_folder)
+        self._scan_command = scan_command
+        self._warming: asyncio.Task[object] | None = None
+        self._chroma = ChromaIndex(database, folder, chroma_url)
+        self._vectors: Vectors | None = None
+        model = embedding.model.strip()
+        if model.lower() != "none":
+            embedder = (
+                Endpoint(embedding) if embedding.base_url else LocalModel(model, models_folder)
+            )
+            self._vectors = Vectors(database, self._chroma, embedder)
+        self.recollections = Recollections(database, self._chroma, self._vectors)
+
+    async def start(self) -> None:
+        """Returns at once. The model loads and vectors catch up in the background."""
+        self._finder.start()
+        self._warming = asyncio.create_task(asyncio.to_thread(self._keywords.catch_up, wait=False))
+        if self._vectors:
+            self._vectors.wake()
+
+    async def settle(self) -> None:
+        """Waits until the indexes have caught up with SQL, or vectors have failed."""
+        await asyncio.to_thread(self._keywords.catch_up)
+        await self._finder.settle()
+        await self.recollections.settle()
+        if self._vectors:
+            await self._vectors.settle()
+
+    async def close(self) -> None:
+        """Never waits for a download."""
+        if self._warming:
+            await asyncio.gather(self._warming, return_exceptions=True)
+        await self._finder.close()
+        await self.recollections.close()
+        if self._vectors:
+            await self._vectors.close()
+        await asyncio.to_thread(self._chroma.close)
+
+    @property
+    def keywords_only(self) -> str | None:
+        """Why search by meaning, though configured, is out of service just now."""
+        return self._vectors.problem if self._vectors else None
+
+    @property
+    def by_meaning(self) -> bool:
+        """Whether search by meaning is configured and in service."""
+        return self._vectors is not None and not self._vectors.problem
+
+    async def ingest(self, path: Path, class_id: str | None, name: str | None = None) -> Ingested:
+        """Adds a file, or replaces the class's document of the same name. Raises `BadFile`."""
+        name = _relative(name or path.name)
+        return await self.add(await asyncio.to_thread(readers.load, path, name), name, class_id)
+
+    async def add(self, content: bytes, name: str, class_id: str | None, by: str = "") -> Ingested:
+        """As `ingest`. The attempt is logged under `by`, a person's id or "" for the operator."""
+        name, scope = _relative(name), class_id or store.SHARED
+        digest = await asyncio.to_thread(lambda: hashlib.sha256(content).hexdigest())
+        entry = store.Upload(scope, name, by, len(content), digest)
+        if known := await self._database.read(store.unchanged, entry):
+            return known
+        try:
+            blocks, parsed = await asyncio.to_thread(self._read, content, name)
+        except BadFile as problem:
+            await self._database.write(store.log, entry, str(problem))
+            raise
+        one_table = name.lower().endswith(_SHEETS) and sum(bool(b.level) for b in blocks) <= 1
+        if parsed.questions and one_table:
+            # Or a student could look a quiz's key up by asking its question.
+            blocks = [Block(f"{bank.Entry('', '', each).text}\n\n") for each in parsed.questions]
+        outline, parts = await asyncio.to_thread(chunks.split, blocks)
+        status = await self._database.write(store.save, entry, outline, parts, parsed.questions)
+        self._changed()
+        return Ingested(name, status, len(parts), len(parsed.questions), tuple(parsed.problems))
+
+    async def remove(self, name: str, class_id: str | None, by: str = "") -> bool:
+        """Removes a document with its passages and questions. False if there is none."""
+        removed = await self._database.write(store.remove, class_id or store.SHARED, name, by)
+        self._changed()
+        return removed
+
+    async def text_of(self, content: bytes, name: str) -> str:
+        """A file's text, without keeping it. Raises `BadFile`."""
+        blocks = await asyncio.to_thread(self._blocks, content, name)
+        return "".join(f"{b.text}\n\n" if b.level else b.text for b in blocks)
+
+    async def parse(self, content: bytes, name: str) -> exams.Parsed:
+        """A file's questions, without keeping them. Raises `BadFile`."""
+        return (await asyncio.to_thread(self._read, content, name))[1]
+
+    async def search(
+        self, query: str, class_ids: Sequence[str] | None, top_k: int = 5, *, threshold: bool = True
+    ) -> list[Hit]:
+        """Best first. With `threshold`, only passages that are about the question."""
+        query = _printable(query.strip()[:QUERY_CHARACTERS])
+        named = [entry.as_hit() for entry in await self.named_questions(query, class_ids)]
+        ranked = await self._finder.find(query, _scopes(class_ids), top_k, threshold, self._vectors)
+        found = [
+            Hit(found.source, found.page, "".join(found.headings[-1:]), round(score, 4), found.text)
+            for score, found in ranked
+        ]
+        return [*named, *found][: max(top_k, 0)]
+
+    async def named_questions(
+        self, query: str, class_ids: Sequence[str] | None
+    ) -> list[bank.Entry]:
+        """The questions in the bank that words like "2021 年第 17 题" may mean."""
+        # A longer message that begins with a number brings its own question.
+        reference = exams.reference(query) if len(query) <= REFERENCE_CHARACTERS else None
+        if reference is None:
+            return []
+        entries = await self._database.read(bank.numbered, reference.number, _scopes(class_ids))
+        fitting = exams.best(reference, [(entry.source, entry.question) for entry in entries])
+        return [entries[index] for index in fitting]
+
+    async def topics(self, subject: str, class_ids: Sequence[str] | None) -> list[Section]:
+        """The headings on a subject, in document order, in the subject's language if possible."""
+        subject, scopes = _printable(subject[:QUERY_CHARACTERS]), _scopes(class_ids)
+        outlines = await self._database.read(store.outlines, scopes)
+        # Without vectors: a neighbouring subject can help an answer, but spoils a study plan.
+        ranked = await self._finder.find(subject, scopes, CANDIDATES, True, None, rerank=False)
+        found = [passage for _, passage in ranked]
+        return await asyncio.to_thread(topics.select, subject, outlines, found)
+
+    async def documents(self, class_ids: Sequence[str] | None) -> list[Document]:
+        return await self._database.read(store.list_documents, _scopes(class_ids))
+
+    async def forget_exchanges(self, person_ids: Sequence[str]) -> bool:
+        """False if Chroma could not be reached; `prune_exchanges` then finishes the job."""
+        return await self.recollections.forget(person_ids)
+
+    async def prune_exchanges(self) -> bool:
+        """Drops what was kept of turns that are gone. False if Chroma could not be reached."""
+        return await self.recollections.prune()
+
+    def _blocks(self, content: bytes, name: str) -> list[Block]:
+        if self._scan_command:
+            scan(content, name, self._scan_command)
+        return readers.read_bytes(content, name)
+
+    def _read(self, content: bytes, name: str) -> tuple[list[Block], exams.Parsed]:
+        blocks = self._blocks(content, name)
+        return blocks, exams.parse(content, name, blocks)
+
+    def _changed(self) -> None:
+        if self._vectors:
+            self._vectors.wake()
+
+
+def _scopes(class_ids: Sequence[str] | None) -> store.Scopes:
+    return None if class_ids is None else [store.SHARED, *class_ids]
+
+
+def _printable(text: str) -> str:
+    """Without NUL and lone surrogates, which SQL drivers and tokenizers refuse."""
+    return text.encode(errors="replace").decode().replace("\0", " ")
+
+
+def _relative(name: str) -> str:
+    path = PureWindowsPath(_printable(name))
+    return path.name if path.anchor else path.as_posix()

@@ -1,0 +1,97 @@
+"""Reads the writing in a picture, locally. Good at prose; it loses fractions and powers."""
+
+import io
+import threading
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from knowledge.errors import BadFile
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_MEGAPIXELS = 60
+MAX_PAGES = 200
+LONGEST_SIDE = 2000
+_one_at_a_time = threading.Lock()
+
+
+class Writing(NamedTuple):
+    """One line, with its corners clockwise from the top left."""
+
+    text: str
+    corners: list[list[float]]
+    confidence: float
+
+
+def open_picture(data: bytes, name: str) -> "Image":
+    """Upright, on white, and no larger than reading needs. Raises `BadFile`."""
+    return next(open_pages(data, name))
+
+
+def open_pages(data: bytes, name: str) -> Iterator["Image"]:
+    """Each page of a TIFF, or the one picture of any other file."""
+    from PIL import Image, ImageOps
+
+    too_large = BadFile(f"{name} is over the limit of {MAX_MEGAPIXELS} megapixels.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            opened = Image.open(
+                io.BytesIO(data), formats=["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF"]
+            )
+            count = getattr(opened, "n_frames", 1) if opened.format == "TIFF" else 1
+        check_page_count(count, name)
+        for index in range(count):
+            opened.seek(index)
+            if opened.width * opened.height > MAX_MEGAPIXELS * 10**6:
+                raise too_large
+            opened.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
+            page = ImageOps.exif_transpose(opened)
+            if page.mode.startswith("I;16"):
+                page = page.convert("I").point(lambda value: value / 256)
+            if page.mode not in ("L", "RGB"):
+                page = page.convert("RGBA" if page.has_transparency_data else "RGB")
+            page.thumbnail((LONGEST_SIDE, 3 * LONGEST_SIDE))
+            white = Image.new("RGBA", page.size, "white")
+            yield Image.alpha_composite(white, page.convert("RGBA")).convert("RGB")
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, TypeError, EOFError):
+        raise BadFile(f"{name} is not a picture that can be opened; send a JPEG or PNG.") from None
+
+
+def check_page_count(count: int, name: str) -> None:
+    if count > MAX_PAGES:
+        raise BadFile(f"{name} has {count} scanned pages: the limit is {MAX_PAGES}, so split it.")
+
+
+def read_picture(picture: "Image") -> str:
+    return "\n".join(_run(picture).txts or ())
+
+
+def find_writing(picture: "Image") -> list[Writing]:
+    """Every line as it lies, doubtful ones too: they show that a page is upside down."""
+    found = _run(picture, turn=False, least=0.0)
+    if not getattr(found, "txts", None):
+        return []
+    return list(map(Writing, found.txts, found.boxes.tolist(), found.scores))
+
+
+def read_line(picture: "Image") -> str:
+    """A picture that holds one line and nothing else."""
+    return "".join(getattr(_run(picture, find=False, turn=False), "txts", None) or ())
+
+
+def _run(picture: "Image", find: bool = True, turn: bool = True, least: float = 0.5) -> Any:
+    # The engine remembers its last options, so every call gives them all.
+    with _one_at_a_time:
+        return _engine()(picture, use_det=find, use_cls=turn, use_rec=True, text_score=least)
+
+
+@cache
+def _engine() -> Any:
+    from rapidocr import RapidOCR
+
+    return RapidOCR(params={"Global.log_level": "critical"})

@@ -1,0 +1,99 @@
+"""Orders candidates by keywords and meaning, and judges whether they are about the question."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from knowledge.keywords import Matches
+from knowledge.types import Passage
+from knowledge.words import content_words, is_chinese, plain_words, sentences, vocabulary
+
+KEYWORD_WEIGHT = 0.5
+# The part of that weight which goes to a passage's best sentence, and how many passages are read
+# for one. BM25 cannot tell words that stand together from words strewn over a page.
+SENTENCE_SHARE = 0.5
+READ_CLOSELY = 10
+# BM25 is scaled by the best score, but by no less than this share of the ideal one. Otherwise one
+# stray name in a passage of the other language would count as a perfect match.
+LEAST_SCALE = 0.6
+# How far a passage must be along the way from the nearest small talk to the question itself.
+LEAST_LIFT = 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Similarities:
+    cosines: Mapping[str, float]
+    # The question's cosine with the nearest small talk: what "unrelated" is for this model.
+    floor: float
+
+    def is_close(self, passage: Passage) -> bool:
+        lift = self.cosines.get(passage.id, -1.0) - self.floor
+        return lift >= LEAST_LIFT * max(1 - self.floor, 0.01)
+
+
+def fuse(
+    passages: Sequence[Passage],
+    matches: Matches,
+    similarities: Similarities | None,
+    rarities: Mapping[str, float],
+) -> list[tuple[float, Passage]]:
+    """Best first, with scores up to 1. `rarities` are those of all the question's terms."""
+    scale = max([*matches.scores.values(), LEAST_SCALE * matches.ideal]) or 1
+    cosines = similarities.cosines if similarities else {}
+    # A passage that still waits for its vector is taken to be as close as the others.
+    usual = sum(cosines.values()) / len(cosines) if cosines else 0
+    weight = KEYWORD_WEIGHT if cosines else 1
+    scores = {
+        passage.id: weight * (1 - SENTENCE_SHARE) * matches.scores.get(passage.id, 0) / scale
+        + (1 - weight) * cosines.get(passage.id, usual)
+        for passage in passages
+    }
+
+    def order(passage: Passage) -> tuple[float, str, int]:
+        return -scores[passage.id], passage.name, passage.position
+
+    for passage in sorted(passages, key=order)[:READ_CLOSELY]:
+        if passage.id in matches.scores:
+            scores[passage.id] += weight * SENTENCE_SHARE * best_sentence(passage, rarities)
+    return [(scores[passage.id], passage) for passage in sorted(passages, key=order)]
+
+
+def best_sentence(passage: Passage, rarities: Mapping[str, float]) -> float:
+    """The greatest share of some terms, by rarity, that one sentence and the title hold."""
+    titled = vocabulary(passage.title).among(rarities)
+    held = (titled | vocabulary(sentence).among(rarities) for sentence in sentences(passage.text))
+    best = max((math.fsum(rarities[term] for term in terms) for terms in held), default=0)
+    return best / (sum(rarities.values()) or 1)
+
+
+def covers(passage: Passage, query: str, rarities: Mapping[str, float]) -> bool:
+    """Whether the passage holds enough of a question's content words, weighted by rarity.
+
+    A share, unlike a BM25 score, means the same in a library of one page and of a thousand.
+    """
+    own_heading = "".join(passage.headings[-1:])
+    if not rarities:
+        # "What is work?" has only everyday words, but a section may be called by them.
+        asked = plain_words(query)
+        return bool(asked) and asked <= plain_words(own_heading)
+    weights = {
+        # Most single characters are fragments of a word or glue between words.
+        word: rarity * (0.4 if len(word) == 1 and is_chinese(word) else 1)
+        for word, rarity in rarities.items()
+    }
+    body, heading = vocabulary(passage.searchable), vocabulary(passage.title)
+    held = {word: body.holds(word) for word in weights}
+    share = sum(weights[word] * held[word] for word in weights) / (sum(weights.values()) or 1)
+    found = sum(held[word] for word in weights if len(word) > 1)
+    named = sum(heading.holds(word) for word in weights if len(word) > 1)
+    if found == 0:
+        return all(heading.holds(word) for word in weights)
+    if named >= 2 or found >= 4:
+        return share >= 0.15
+    if found >= 3 or (named >= 1 and found >= 2):
+        return share >= 0.25
+    if found >= 2:
+        return share >= 0.5
+    if named and set(content_words(own_heading)) <= weights.keys():
+        return share >= 0.3
+    return share >= (0.55 if named else 0.7)

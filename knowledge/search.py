@@ -1,0 +1,103 @@
+"""One search: candidates from both indexes, fused, held to a threshold and reranked."""
+
+import asyncio
+from itertools import islice
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from knowledge import ranking, store, words
+from knowledge.keywords import KeywordIndex
+from knowledge.rerank import RERANKED, Reranker
+from knowledge.types import Passage, RerankSettings
+from knowledge.vectors import Vectors
+from memory.database import Database
+
+CANDIDATES = 40
+MOST_HITS = 1000
+SHORT_QUERY = 300
+PASSAGES_KEPT = 4000
+
+
+class Finder:
+    def __init__(
+        self,
+        database: Database,
+        keywords: KeywordIndex,
+        reranker: RerankSettings,
+        models_folder: Path,
+    ) -> None:
+        self._database = database
+        self._keywords = keywords
+        # A revision of the library, and the passages that were read at it.
+        self._kept: tuple[str, dict[str, Passage]] = "", {}
+        wanted = reranker.model.strip().lower() not in ("", "none")
+        self._reranker = Reranker(reranker, models_folder) if wanted else None
+
+    def start(self) -> None:
+        """Begins to load the reranker, which the first search would do otherwise."""
+        if self._reranker:
+            self._reranker.wake()
+
+    async def settle(self) -> None:
+        """Waits until the reranker has loaded or failed."""
+        if self._reranker:
+            await asyncio.wait([self._reranker.wake()])
+
+    async def close(self) -> None:
+        if self._reranker:
+            await self._reranker.close()
+
+    async def find(
+        self,
+        query: str,
+        scopes: store.Scopes,
+        top_k: int,
+        threshold: bool,
+        vectors: Vectors | None,
+        rerank: bool = True,
+    ) -> list[tuple[float, Passage]]:
+        if top_k < 1 or not any(map(str.isalnum, query)):
+            return []
+        limit = max(CANDIDATES, min(top_k, MOST_HITS))
+        # A usual search takes a millisecond, and much longer in a thread that vies with the loop.
+        small = self._database.embedded and limit == CANDIDATES and len(query) <= SHORT_QUERY
+        matches = None
+        if small:
+            revision = await self._database.read(store.revision)
+            matches = self._keywords.search_at_once(query, scopes, limit, revision)
+        matches = matches or await asyncio.to_thread(self._keywords.search, query, scopes, limit)
+        similar = None
+        if vectors:
+            similar = await vectors.compare(query, scopes, list(matches.scores), limit)
+        reranker = self._reranker if rerank else None
+        wanted = max(top_k, RERANKED) if reranker else top_k
+
+        def rank() -> list[tuple[float, Passage]]:
+            ids = list({*matches.scores, *(similar.cosines if similar else ())})
+            passages = self._database.read_blocking(self._passages, ids, scopes)
+            terms = self._keywords.rarities(words.terms(query))
+            ranked = ranking.fuse(passages, matches, similar, terms)
+            if not threshold:
+                return ranked[:wanted]
+            rarities = self._keywords.rarities(words.content_words(query))
+            relevant = (
+                (score, passage)
+                for score, passage in ranked[: 3 * wanted]
+                if (rarities and similar and similar.is_close(passage))
+                or ranking.covers(passage, query, rarities)
+            )
+            return list(islice(relevant, min(wanted, limit)))
+
+        ranked = rank() if small else await asyncio.to_thread(rank)
+        return (await reranker.reorder(query, ranked) if reranker else ranked)[:top_k]
+
+    def _passages(self, sql: Connection, ids: list[str], scopes: store.Scopes) -> list[Passage]:
+        """A class asks about the same few chapters all day. Any change of materials is seen."""
+        revision, (kept_at, kept) = store.revision(sql), self._kept
+        if revision != kept_at or len(kept) > PASSAGES_KEPT:
+            self._kept = revision, (kept := {})
+        if missing := [key for key in ids if key not in kept]:
+            kept.update({each.id: each for each in store.passages_by_id(sql, missing, None)})
+        found = filter(None, map(kept.get, ids))
+        return [passage for passage in found if scopes is None or passage.scope in scopes]

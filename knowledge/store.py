@@ -1,0 +1,275 @@
+"""Materials in SQL. `scopes` is a list of class ids, with "" for the shared library, or None."""
+
+import hashlib
+import json
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    true,
+)
+
+from knowledge.exams import Question
+from knowledge.types import Chunk, Document, Headings, Ingested, Passage, Status
+from memory.database import lookup, upsert
+from memory.material_tables import (
+    documents,
+    embeddings,
+    library_revision,
+    material_log,
+    passages,
+    questions,
+)
+
+Scopes = Sequence[str] | None
+SHARED = ""
+# Raise it when files would be read differently, so that ingesting them again reads them again.
+READERS_VERSION = 1
+_REVISION = select(library_revision.c.token)
+_PASSAGES = select(
+    *(
+        documents.c[name] if name in ("scope", "name") else passages.c[name]
+        for name in Passage.__slots__
+    )
+).join_from(passages, documents)
+_BY_ID = _PASSAGES.where(passages.c.id.in_(bindparam("ids")))
+_QUESTION_COUNT = (
+    select(func.count()).where(questions.c.document_id == documents.c.id).scalar_subquery()
+)
+
+
+def batches(ids: Iterable[str], size: int) -> Iterator[list[str]]:
+    listed = list(ids)
+    return (listed[start : start + size] for start in range(0, len(listed), size))
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    scope: str
+    name: str
+    person_id: str = ""
+    size: int = 0
+    sha256: str = ""
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.sha256}/{READERS_VERSION}"
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    """A file that was taken in. Its id changes with its content; no class means shared."""
+
+    id: str
+    name: str
+    class_id: str | None
+    passages: int
+    questions: int
+    added_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Logged:
+    """`outcome` is added, replaced, unchanged, removed, or why the file was refused."""
+
+    at: float
+    name: str
+    # "" for the operator.
+    person_id: str
+    size: int
+    outcome: str
+
+
+def unchanged(sql: Connection, upload: Upload) -> Ingested | None:
+    query = select(documents.c.passages, _QUESTION_COUNT).filter_by(
+        scope=upload.scope, name=upload.name, fingerprint=upload.fingerprint
+    )
+    counts = sql.execute(query).first()
+    return Ingested(upload.name, "unchanged", *counts) if counts else None
+
+
+def save(
+    sql: Connection,
+    upload: Upload,
+    outline: Sequence[Headings],
+    chunks: Sequence[Chunk],
+    found: Sequence[Question],
+) -> Status:
+    scope, name = upload.scope, upload.name
+    asked = [asdict(question) for question in found]
+    # Of what was read, not of the bytes: a file that was only saved again keeps its vectors.
+    content = [scope, name, [(chunk.headings, chunk.page, chunk.text) for chunk in chunks], asked]
+    new = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]
+    _take_turn(sql)
+    old = sql.scalar(select(documents.c.id).filter_by(scope=scope, name=name))
+    status: Status = "unchanged" if old == new else "replaced" if old else "added"
+    log(sql, upload, status)
+    if old == new:
+        sql.execute(documents.update().filter_by(id=new).values(fingerprint=upload.fingerprint))
+        return status
+    sql.execute(delete(documents).filter_by(scope=scope, name=name))
+    sql.execute(
+        insert(documents).values(
+            id=new,
+            scope=scope,
+            name=name,
+            outline=outline,
+            passages=len(chunks),
+            added_at=time.time(),
+            fingerprint=upload.fingerprint,
+        )
+    )
+    parts = [{"page": c.page, "headings": c.headings, "text": c.text} for c in chunks]
+    entries = [{"number": question["number"], "question": question} for question in asked]
+    for table, rows in ((passages, parts), (questions, entries)):
+        placed = [
+            {"id": f"{new}:{position}", "document_id": new, "position": position, **row}
+            for position, row in enumerate(rows)
+        ]
+        if placed:
+            sql.execute(insert(table), placed)
+    sql.execute(library_revision.update().values(token=uuid.uuid4().hex))
+    return status
+
+
+def remove(sql: Connection, scope: str, name: str, person_id: str) -> bool:
+    _take_turn(sql)
+    if not sql.execute(delete(documents).filter_by(scope=scope, name=name)).rowcount:
+        return False
+    log(sql, Upload(scope, name, person_id), "removed")
+    sql.execute(library_revision.update().values(token=uuid.uuid4().hex))
+    return True
+
+
+def log(sql: Connection, upload: Upload, outcome: str) -> None:
+    sql.execute(insert(material_log).values(**asdict(upload), at=time.time(), outcome=outcome))
+
+
+def logged(sql: Connection, scopes: Scopes) -> list[dict[str, object]]:
+    wanted = true() if scopes is None else material_log.c.scope.in_(scopes)
+    rows = sql.execute(select(material_log).where(wanted).order_by(material_log.c.id))
+    return [dict(row) for row in rows.mappings()]
+
+
+def log_page(sql: Connection, scope: str, offset: int, limit: int) -> tuple[list[Logged], int]:
+    """Latest first, and how many there are in all."""
+    log, ours = material_log.c, material_log.c.scope == scope
+    query = select(log.at, log.name, log.person_id, log.size, log.outcome).where(ours)
+    rows = sql.execute(query.order_by(log.id.desc()).offset(offset).limit(limit))
+    return [Logged(*row) for row in rows], sql.scalar(select(func.count()).where(ours)) or 0
+
+
+def shelved(sql: Connection, scopes: Scopes, document_id: str | None = None) -> list[Material]:
+    """By name. With `document_id`, only that one."""
+    own = documents.c
+    query = select(own.id, own.name, own.scope, own.passages, _QUESTION_COUNT, own.added_at)
+    if document_id is not None:
+        query = query.where(own.id == document_id)
+    rows = sql.execute(query.where(within(scopes)).order_by(own.name, own.scope))
+    return [Material(key, name, scope or None, *more) for key, name, scope, *more in rows]
+
+
+def passage_page(sql: Connection, document_id: str, offset: int, limit: int) -> list[Passage]:
+    wanted = passages.c.position.between(offset, offset + limit - 1)
+    found = _passages(sql.execute(_PASSAGES.where(passages.c.document_id == document_id, wanted)))
+    return sorted(found, key=lambda passage: passage.position)
+
+
+def _take_turn(sql: Connection) -> None:
+    """Writing this row first makes writers take turns on PostgreSQL too."""
+    lock = upsert(sql, library_revision).values(id=1, token="", library_id=uuid.uuid4().hex)
+    sql.execute(lock.on_conflict_do_update(index_elements=["id"], set_={"id": 1}))
+
+
+@lookup
+def revision(sql: Connection) -> str:
+    return sql.scalar(_REVISION) or ""
+
+
+def library_id(sql: Connection) -> str:
+    return sql.scalar(select(library_revision.c.library_id)) or ""
+
+
+def document_ids(sql: Connection, scopes: Scopes = None) -> set[str]:
+    return set(sql.scalars(select(documents.c.id).where(within(scopes))))
+
+
+def list_documents(sql: Connection, scopes: Scopes) -> list[Document]:
+    rows = sql.execute(
+        select(documents.c.name, documents.c.scope, documents.c.passages, _QUESTION_COUNT).where(
+            within(scopes)
+        )
+    )
+    return [Document(name, scope or None, *counts) for name, scope, *counts in sorted(rows)]
+
+
+def outlines(sql: Connection, scopes: Scopes) -> list[tuple[str, list[Headings]]]:
+    rows = sql.execute(select(documents.c.name, documents.c.outline).where(within(scopes)))
+    return [(name, [tuple(headings) for headings in outline]) for name, outline in rows]
+
+
+def passages_by_id(sql: Connection, ids: Sequence[str], scopes: Scopes) -> list[Passage]:
+    """The last word on who sees what: an index that lags cannot leak or revive a passage."""
+    # Given the scopes, SQLite would walk all their passages in place of looking these up.
+    found = _passages(sql.execute(_BY_ID, {"ids": list(ids)}))
+    return [passage for passage in found if scopes is None or passage.scope in scopes]
+
+
+def passages_of(sql: Connection, document_ids: Sequence[str]) -> list[Passage]:
+    return _passages(sql.execute(_PASSAGES.where(passages.c.document_id.in_(document_ids))))
+
+
+def save_vectors(sql: Connection, model: str, vectors: Mapping[str, bytes]) -> None:
+    """Passages that were replaced while the model was working are left out."""
+    alive = select(passages.c.id).where(passages.c.id.in_(vectors)).with_for_update(read=True)
+    rows = [
+        {"passage_id": key, "model": model, "vector": vectors[key]} for key in sql.scalars(alive)
+    ]
+    if rows:
+        sql.execute(upsert(sql, embeddings).on_conflict_do_nothing(), rows)
+
+
+def vectors_by_id(sql: Connection, model: str, ids: Sequence[str]) -> dict[str, bytes]:
+    query = select(embeddings.c.passage_id, embeddings.c.vector).filter_by(model=model)
+    rows = sql.execute(query.where(embeddings.c.passage_id.in_(ids)))
+    return {row.passage_id: row.vector for row in rows}
+
+
+def vectors_of(sql: Connection, model: str, document_ids: Sequence[str]) -> dict[str, bytes]:
+    query = (
+        select(embeddings.c.passage_id, embeddings.c.vector).filter_by(model=model).join(passages)
+    )
+    rows = sql.execute(query.where(passages.c.document_id.in_(document_ids)))
+    return {row.passage_id: row.vector for row in rows}
+
+
+def vector_samples(sql: Connection) -> list[tuple[str, Passage, bytes]]:
+    """One passage and its vector for each model that has been used."""
+    firsts = select(embeddings.c.model, func.min(embeddings.c.passage_id)).group_by("model")
+    return [
+        (model, passage, vector)
+        for model, passage_id in sql.execute(firsts.order_by("model")).all()
+        for passage in passages_by_id(sql, [passage_id], None)
+        for vector in vectors_by_id(sql, model, [passage_id]).values()
+    ]
+
+
+def within(scopes: Scopes) -> ColumnElement[bool]:
+    return true() if scopes is None else documents.c.scope.in_(scopes)
+
+
+def _passages(rows: Iterable[Sequence[Any]]) -> list[Passage]:
+    return [
+        Passage(key, document, scope, name, position, page, tuple(headings), text)
+        for key, document, scope, name, position, page, headings, text in rows
+    ]

@@ -1,0 +1,109 @@
+"""The plain values that pass between readers, the store, the indexes and callers."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Literal
+
+Headings = tuple[str, ...]
+"""The titles that lead to a place in a document, outermost first."""
+
+Status = Literal["added", "replaced", "unchanged"]
+
+
+@dataclass(frozen=True, slots=True)
+class EmbeddingSettings:
+    """An OpenAI-compatible endpoint or, without a URL, a local model by name or folder.
+
+    An empty `model` is the default local one; "none" is search by keywords only.
+    """
+
+    base_url: str = ""
+    api_key: str = field(default="", repr=False)
+    model: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RerankSettings:
+    """A `/rerank` endpoint or, without a URL, a local cross-encoder. No `model` means none."""
+
+    base_url: str = ""
+    api_key: str = field(default="", repr=False)
+    model: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Markdown that is never cut, or with a `level`, a heading.
+
+    The text ends with the white space that separates it from the next block.
+    """
+
+    text: str
+    level: int | None = None
+    page: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    headings: Headings
+    page: int | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A stored chunk. `scope` is a class's id, or "" for the shared library."""
+
+    id: str
+    document_id: str
+    scope: str
+    name: str
+    position: int
+    page: int | None
+    headings: Headings
+    text: str
+
+    @property
+    def source(self) -> str:
+        return PurePosixPath(self.name).name
+
+    @property
+    def title(self) -> str:
+        return " / ".join(self.headings) or PurePosixPath(self.name).stem
+
+    @property
+    def searchable(self) -> str:
+        return f"{self.title}\n{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Ingested:
+    name: str
+    status: Status
+    passages: int
+    questions: int = 0
+    # One sentence for each question that could not be taken whole.
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    source: str
+    page: int | None
+    section: str
+    score: float
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    name: str
+    class_id: str | None
+    passages: int
+    questions: int = 0

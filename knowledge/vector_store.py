@@ -1,0 +1,56 @@
+"""The SQL that keeps vectors in step with passages, a few documents at a time."""
+
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, exists, select
+
+from memory.material_tables import documents, embeddings, library_revision, passages
+
+
+class Stored(NamedTuple):
+    id: str
+    scope: str
+    passages: int
+    # A document that was removed and added again has the same id, but has lost its vectors.
+    added_at: float
+
+
+def stored(sql: Connection) -> set[Stored]:
+    columns = (documents.c[name] for name in Stored._fields)
+    return {Stored(*row) for row in sql.execute(select(*columns))}
+
+
+def groups(found: Iterable[Stored], size: int) -> Iterator[list[Stored]]:
+    """Documents of about `size` passages together, the newest first."""
+    group: list[Stored] = []
+    count = 0
+    for document in sorted(found, key=lambda document: -document.added_at):
+        group.append(document)
+        count += document.passages
+        if count >= size:
+            yield group
+            group, count = [], 0
+    if group:
+        yield group
+
+
+def document_of(passage_id: str) -> str:
+    return passage_id.rpartition(":")[0]
+
+
+def ids_without_vector(sql: Connection, model: str, document_ids: Sequence[str]) -> list[str]:
+    done = exists().where(embeddings.c.passage_id == passages.c.id, embeddings.c.model == model)
+    query = select(passages.c.id).where(passages.c.document_id.in_(document_ids), ~done)
+    return list(sql.scalars(query))
+
+
+def has_vectors(sql: Connection, model: str) -> bool:
+    return bool(sql.scalar(select(exists().where(embeddings.c.model == model))))
+
+
+def drop_other_models(sql: Connection, model: str) -> None:
+    if sql.execute(delete(embeddings).where(embeddings.c.model != model)).rowcount:
+        # Tells a process that still uses one of them.
+        sql.execute(library_revision.update().values(token=uuid.uuid4().hex))
