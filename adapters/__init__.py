@@ -1,0 +1,1 @@
+"""Platforms in, `adapters.messages` types out, and back."""

@@ -1,0 +1,154 @@
+"""What an adapter must do, what it is given, and the ways in which a send can fail."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from adapters.messages import Attachment, Chat, Choices, Event, File, Outgoing, Person
+
+if TYPE_CHECKING:
+    from starlette.routing import BaseRoute
+
+
+class SetupError(Exception):
+    """A setting is wrong. The message is one sentence that names it and holds no secret."""
+
+
+class RetryLater(Exception):
+    """The message did not arrive and may be sent again, after `seconds` if the platform says."""
+
+    def __init__(self, reason: str, seconds: float | None = None) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+class Undeliverable(Exception):
+    """The platform refuses this message, and would refuse it again."""
+
+
+class Unreachable(Undeliverable):
+    """The chat takes no messages from the bot: blocked, removed, or never started."""
+
+
+class TopicGone(Undeliverable):
+    """The topic or thread is deleted or closed; its chat may still be there."""
+
+
+class Held(Exception):
+    """The platform takes no push to this chat just now, but would take a reply to someone in it."""
+
+
+class Moved(Exception):
+    """The group has a new id, to which the message may be sent."""
+
+    def __init__(self, new_id: str) -> None:
+        super().__init__(new_id)
+        self.new_id = new_id
+
+
+class TooLarge(Exception):
+    """An attachment is over our limit or the platform's."""
+
+
+class Unavailable(Exception):
+    """An attachment could not be downloaded. The message holds no address."""
+
+
+class OutcomeUnknown(Exception):
+    """The message may have arrived, so sending it again could repeat it."""
+
+
+class Sink(Protocol):
+    """Where an adapter hands its events."""
+
+    async def accept(self, event: Event) -> str:
+        """Store the event; only then may the adapter acknowledge it to the platform.
+
+        Waits for no conversation and no model. For a press, returns plain text to show to the
+        presser alone. Raises if the event could not be stored. A repeated event is a no-op, and
+        a message that is not `addressed` is dropped unless it answers an open prompt.
+        """
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One platform message: within the platform's limits, and valid on its own."""
+
+    # In the platform's own markup.
+    text: str
+    # The same words with no markup, for when the platform rejects `text`.
+    plain: str = ""
+    reply_to: str = ""
+    mentions: tuple[Person, ...] = ()
+    choices: Choices | None = None
+    files: tuple[File, ...] = ()
+    # The next three are filled in at delivery. `key` is the same each time this part is tried.
+    key: str = ""
+    cause: str = ""
+    minor: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """How fast a platform may be sent to. Each limit is (messages, seconds), and all must hold."""
+
+    private: tuple[tuple[int, float], ...] = ()
+    group: tuple[tuple[int, float], ...] = ()
+    overall: tuple[tuple[int, float], ...] = ()
+
+
+class Adapter(ABC):
+    """One connection to one platform."""
+
+    platform: str
+    # True while events are being received.
+    connected: bool = False
+    pace = Pace()
+    # Whether `edit` works, so that an answer can be shown as it is written.
+    edits = False
+    # Whether it shows LaTeX well by itself. If not, real maths reaches it as a photo.
+    shows_maths = False
+
+    @abstractmethod
+    async def run(self, sink: Sink) -> None:
+        """Receive events until cancelled, reconnecting as needed. Raises only `SetupError`."""
+
+    @abstractmethod
+    async def render(self, message: Outgoing) -> Sequence[Part]:
+        """Lay a message out. Always gives the same parts, so delivery can resume after a crash."""
+
+    @abstractmethod
+    async def send(self, chat: Chat, part: Part) -> str:
+        """Send one part and return its message id, or raise one of this module's errors."""
+
+    def routes(self) -> Sequence["BaseRoute"]:
+        """What it needs served on Homeroom's port."""
+        return ()
+
+    async def check(self) -> str:
+        """Try the settings without `run`, and say what was found. Raises only `SetupError`."""
+        return "Nothing to check."
+
+    async def edit(self, chat: Chat, message_id: str, part: Part) -> str:
+        """Show a part in place of a sent text, and return its id. Raises as `send` does.
+
+        If that text is gone, or cannot become this part, the part is sent anew in its place.
+        """
+        return await self.send(chat, part)
+
+    async def fetch(self, attachment: Attachment, limit: int) -> bytes:
+        """Download at most `limit` bytes. Raises `TooLarge` or `Unavailable`."""
+        raise Unavailable("this platform has no files")
+
+    async def remove_buttons(self, chat: Chat, message_id: str) -> None:
+        """Take the buttons off a sent message, where that is possible. Raises as `send` does."""
+        return
+
+    async def show_working(self, chat: Chat) -> None:
+        """Show for a few seconds that an answer is on its way. Never raises."""
+        return
+
+    async def admins(self, chat: Chat) -> Sequence[Person] | None:
+        """The people who run a group, or None if the platform cannot say now. Never raises."""
+        return None

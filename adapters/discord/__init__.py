@@ -1,0 +1,5 @@
+"""Discord, through the gateway and the REST API."""
+
+from adapters.discord.connect import DiscordAdapter
+
+__all__ = ["DiscordAdapter"]

@@ -1,0 +1,127 @@
+"""Discord's messages and interactions to events."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import discord
+
+from adapters.discord.render import unescaped
+from adapters.messages import Attachment, Chat, MessageReceived, Person
+
+_COMMAND = re.compile(r"[/／](\w++)(?!/)")
+_MENTION = re.compile(r"<(@[!&]?|#)(\d{1,20})>|<a?(:\w+:)\d+>")
+_PHOTOS = ("image/png", "image/jpeg", "image/webp", "image/gif")
+
+
+def chat(channel: object, user_id: int) -> Chat | None:
+    """None for a channel whose place is unknown, which must never pass for a private chat."""
+    if isinstance(channel, discord.DMChannel):
+        return Chat("discord", str(user_id), private=True)
+    if isinstance(channel, discord.Thread):
+        title = channel.parent.name if channel.parent else ""
+        return Chat("discord", str(channel.parent_id), str(channel.id), title=title)
+    if isinstance(channel, discord.abc.GuildChannel):
+        return Chat("discord", str(channel.id), title=channel.name)
+    return None
+
+
+def from_human(message: discord.Message) -> bool:
+    return not (message.author.bot or message.webhook_id or message.is_system())
+
+
+def message(
+    message: discord.Message, where: Chat, sender: Person, me: int, *, edited: bool
+) -> MessageReceived | None:
+    text, called = _readable(message, me)
+    if command := _COMMAND.match(text):
+        text, called = f"/{command[1].lower()}{text[command.end() :]}", True
+    reply_to = quoted = ""
+    files = _attachments(message.attachments, voice=message.flags.voice)
+    original = message.reference.resolved if message.reference else None
+    if isinstance(original, discord.Message):
+        quoted = _readable(original, me)[0]
+        if original.author.id == me:
+            # Our own pictures are typeset answers, which there is no call to read back.
+            reply_to, quoted = str(original.id), unescaped(quoted)
+        else:
+            files += _attachments(original.attachments, voice=original.flags.voice)
+    for forwarded in message.message_snapshots:
+        quoted = forwarded.content
+        files += _attachments(forwarded.attachments, voice=forwarded.flags.voice)
+    addressed = called or where.private or bool(reply_to)
+    if not addressed and (edited or not text):
+        return None
+    version = f":{message.edited_at.timestamp()}" if edited and message.edited_at else ""
+    return MessageReceived(
+        event_id=f"{message.id}{version}",
+        chat=where,
+        sender=sender,
+        text=text,
+        message_id=str(message.id),
+        reply_to=reply_to,
+        quoted=quoted,
+        addressed=addressed,
+        attachments=files,
+        edited=edited,
+    )
+
+
+def command(data: Any) -> tuple[str, tuple[Attachment, ...]]:
+    """A slash command as it would be typed, and its file."""
+    options = {option["name"]: option.get("value") for option in data.get("options", ())}
+    files = tuple(
+        Attachment(_kind(each.get("content_type")), each["url"], each["filename"], each["size"])
+        for each in data.get("resolved", {}).get("attachments", {}).values()
+    )
+    return f"/{data['name']} {options.get('text') or ''}".strip(), files
+
+
+def typed(data: Any) -> str:
+    """What was written in a form."""
+    return "\n".join(each["value"] for each in _within(data) if each.get("value")).strip()
+
+
+def _within(component: Any) -> Iterator[Any]:
+    yield component
+    for child in (*component.get("components", ()), component.get("component")):
+        if child:
+            yield from _within(child)
+
+
+def _kind(content_type: str | None) -> Literal["photo", "file", "voice"]:
+    media = (content_type or "").partition(";")[0]
+    return "photo" if media in _PHOTOS else "voice" if media.startswith("audio/") else "file"
+
+
+def _attachments(files: Sequence[discord.Attachment], *, voice: bool) -> tuple[Attachment, ...]:
+    return tuple(
+        Attachment(
+            "voice" if voice else _kind(each.content_type), each.url, each.filename, each.size
+        )
+        for each in files
+    )
+
+
+def _readable(message: discord.Message, me: int) -> tuple[str, bool]:
+    """The text with names in place of ids and without the bot's, and whether it had the bot's."""
+    if "<" not in message.content:
+        return message.content.strip(), False
+    guild = message.guild
+    ours = f"!?{me}"
+    # Typing @ offers the bot's own role under the same name, and people pick either.
+    if guild and (role := guild.self_role):
+        ours += f"|&{role.id}"
+    text, calls = re.subn(rf" ?<@(?:{ours})>[,:，：]? *", " ", message.content)
+
+    def name(found: re.Match[str]) -> str:
+        if found[3]:
+            return found[3]
+        wanted = int(found[2])
+        if found[1] in ("@", "@!"):
+            user = discord.utils.get(message.mentions, id=wanted)
+            return f"@{user.display_name}" if user else found[0]
+        thing = guild and (guild.get_role(wanted) or guild.get_channel_or_thread(wanted))
+        return f"{found[1][0]}{thing.name}" if thing else found[0]
+
+    return _MENTION.sub(name, text).strip(), bool(calls)

@@ -1,0 +1,165 @@
+"""Hands gateway events to the sink, and acknowledges interactions in time."""
+
+import asyncio
+import contextlib
+import logging
+import re
+from collections.abc import Coroutine
+from typing import Any
+from weakref import WeakValueDictionary
+
+import discord
+
+from adapters.base import Sink
+from adapters.discord import parse, render
+from adapters.discord.client import FAILURES, describe
+from adapters.discord.tutors import Tutors
+from adapters.messages import ButtonPressed, Chat, Event, MessageReceived, Person
+
+log = logging.getLogger(__name__)
+
+_BUTTON = re.compile(rf"([A-Za-z0-9]{{1,16}}):([0-9]{{1,3}}|{render.WRITE})")
+# Of Discord's three seconds, how long a press may wait to be stored before it is acknowledged.
+_STORE_FIRST = 0.5
+# Discord never delivers an event again, so we try for about ten minutes: an interaction's life.
+_PAUSES = (0.1, 0.5, 1, 2, 5, *[15] * 40)
+_NOT_STORED = "That could not be saved. Please try again. / 未能保存，请再试一次。"
+_UNKNOWN = "That no longer works here. / 这个操作已失效。"
+
+
+class Receiver:
+    """Outlives each connection, so that an event which waits for the store is not lost with one."""
+
+    def __init__(self, sink: Sink, tutors: Tutors) -> None:
+        self._sink, self._tutors = sink, tutors
+        self._turns: WeakValueDictionary[tuple[int, int], asyncio.Lock] = WeakValueDictionary()
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def listen(self, client: discord.Client) -> None:
+        @client.event
+        async def on_message(message: discord.Message) -> None:
+            if parse.from_human(message):
+                self.start(self._message(client, message, edited=False))
+
+        @client.event
+        async def on_raw_message_edit(change: discord.RawMessageUpdateEvent) -> None:
+            # A link's preview also arrives as an update, with no time of editing.
+            if change.message.edited_at and parse.from_human(change.message):
+                self.start(self._message(client, change.message, edited=True))
+
+        @client.event
+        async def on_interaction(interaction: discord.Interaction) -> None:
+            self.start(self._interaction(interaction))
+
+    def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (failure := task.exception()):
+            log.warning("A Discord event was not fully handled (%s).", describe(failure))
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _turn(self, channel_id: int | None, user_id: int) -> asyncio.Lock:
+        """Keeps one person's messages in order while an earlier one waits."""
+        return self._turns.setdefault((channel_id or 0, user_id), asyncio.Lock())
+
+    async def _store(self, event: Event) -> str:
+        for attempt, pause in enumerate(_PAUSES):
+            try:
+                return await self._sink.accept(event)
+            except Exception as failure:
+                if not attempt:
+                    log.warning("A Discord event is waiting to be stored: %s.", describe(failure))
+            await asyncio.sleep(pause)
+        log.error("A Discord event could not be stored, and was given up.")
+        return _NOT_STORED
+
+    async def _message(
+        self, client: discord.Client, message: discord.Message, *, edited: bool
+    ) -> None:
+        author = message.author
+        async with self._turn(message.channel.id, author.id):
+            chat = parse.chat(message.channel, author.id)
+            chat = chat or parse.chat(await client.fetch_channel(message.channel.id), author.id)
+            if not chat or not client.user:
+                return
+            sender = self._tutors.person(author)
+            if event := parse.message(message, chat, sender, client.user.id, edited=edited):
+                await self._store(event)
+
+    async def _interaction(self, interaction: discord.Interaction) -> None:
+        data: Any = interaction.data or {}
+        chat = parse.chat(interaction.channel, interaction.user.id)
+        sender = self._tutors.person(interaction.user)
+        button = _BUTTON.fullmatch(data.get("custom_id", ""))
+        if chat and interaction.type is discord.InteractionType.application_command:
+            await self._command(interaction, chat, sender)
+        elif not chat or not button:
+            await interaction.response.send_message(_UNKNOWN, ephemeral=True)
+        elif interaction.type is discord.InteractionType.modal_submit:
+            written = MessageReceived(
+                event_id=str(interaction.id),
+                chat=chat,
+                sender=sender,
+                text=parse.typed(data),
+                answers=button[1],
+            )
+            await self._answer(interaction, written)
+        elif button[2] == render.WRITE:
+            await interaction.response.send_modal(render.form(button[1], _write_label(interaction)))
+        else:
+            press = ButtonPressed(
+                event_id=str(interaction.id),
+                chat=chat,
+                sender=sender,
+                prompt_id=button[1],
+                option=int(button[2]),
+            )
+            await self._answer(interaction, press)
+
+    async def _answer(self, interaction: discord.Interaction, event: Event) -> None:
+        storing = self.start(self._store(event))
+        await asyncio.wait([storing], timeout=_STORE_FIRST)
+        # This kind of deferral shows nothing, so nothing is left thinking if no notice follows.
+        await interaction.response.defer()
+        if notice := await storing:
+            await interaction.followup.send(render.notice(notice), ephemeral=True)
+
+    async def _command(self, interaction: discord.Interaction, chat: Chat, sender: Person) -> None:
+        text, files = parse.command(interaction.data)
+        echo = None
+        # Discord hides a command's text. Repeating it shows the class what is being answered, and
+        # gives the answer a message to reply to.
+        shown = render.notice(" ".join([text, *(f"📎 {each.name}" for each in files)]))
+        echoing = self.start(interaction.response.send_message(shown, suppress_embeds=True))
+        async with self._turn(interaction.channel_id, interaction.user.id):
+            with contextlib.suppress(*FAILURES):
+                echo = (await asyncio.wait_for(echoing, 3)).message_id
+            notice = await self._store(
+                MessageReceived(
+                    event_id=str(interaction.id),
+                    chat=chat,
+                    sender=sender,
+                    text=text,
+                    message_id=str(echo or ""),
+                    attachments=files,
+                )
+            )
+        if notice:
+            await interaction.followup.send(render.notice(notice), ephemeral=True)
+
+
+def _write_label(interaction: discord.Interaction) -> str:
+    for row in interaction.message.components if interaction.message else ():
+        for button in getattr(row, "children", ()):
+            if (button.custom_id or "").endswith(f":{render.WRITE}"):
+                return str(button.label)
+    return ""

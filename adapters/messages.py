@@ -1,0 +1,255 @@
+"""The vocabulary that every platform is translated into.
+
+These types are frozen, hold no SDK object, and are stored as JSON in the inbox and outbox. A new
+field therefore needs a default, and an existing one keeps its name.
+"""
+
+import base64
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    """A place to talk: a group, one topic or thread of a group, or a private chat.
+
+    A private chat's `id` is the id of the person in it, on every platform.
+    """
+
+    platform: str
+    id: str
+    topic: str = ""
+    private: bool = False
+    title: str = ""
+
+    @property
+    def key(self) -> str:
+        """Names the whole chat, across its topics. A group's key is also its class id."""
+        return f"{self.platform}:{'dm:' if self.private else ''}{self.id}"
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: str
+    name: str = ""
+    # Whether they run the group that the event came from; None when the event does not say.
+    admin: bool | None = None
+    # The id is shared by several people, such as a group's anonymous admins.
+    anonymous: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A photo, file or voice note that someone sent, before it is downloaded."""
+
+    kind: Literal["photo", "file", "voice"]
+    # What the adapter's `fetch` needs to download it. Never holds a token of ours.
+    ref: str
+    name: str = ""
+    # In bytes, as the platform claims; 0 if it does not say.
+    size: int = 0
+    # Where its bytes are kept; filled in on arrival.
+    key: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BaseEvent:
+    # Unique within the platform and the same on redelivery, so that a repeat can be dropped.
+    event_id: str
+    chat: Chat
+    sender: Person
+
+    @property
+    def key(self) -> str:
+        return f"{self.chat.platform}:{self.event_id}"
+
+    @property
+    def person_key(self) -> str:
+        return f"{self.chat.platform}:{self.sender.id}"
+
+    @property
+    def conversation(self) -> str:
+        """One person in one chat and topic. Its events run in order."""
+        return f"{self.chat.key}/{self.chat.topic}/{self.sender.id}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MessageReceived(BaseEvent):
+    """Text with the bot's own mention removed. A command is left in it, as `/plan ...`."""
+
+    text: str
+    message_id: str = ""
+    # The id of the bot's own message that this one replies to.
+    reply_to: str = ""
+    # The text of whichever message this one replies to.
+    quoted: str = ""
+    # False for group talk that neither mentions the bot, replies to it nor is a command.
+    addressed: bool = True
+    # Its own, then those of the message that it quotes.
+    attachments: tuple[Attachment, ...] = ()
+    # Shared by messages that were sent as one album, and are to be answered as one.
+    album: str = ""
+    # The new wording of a message that was sent earlier.
+    edited: bool = False
+    # The id of the prompt whose form this was typed into.
+    answers: str = ""
+    kind: Literal["message"] = "message"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ButtonPressed(BaseEvent):
+    prompt_id: str
+    option: int
+    kind: Literal["press"] = "press"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MemberLeft(BaseEvent):
+    """`sender` is no longer in the group."""
+
+    kind: Literal["left"] = "left"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BotJoined(BaseEvent):
+    """`sender` added the bot to the group."""
+
+    kind: Literal["joined"] = "joined"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChatMoved(BaseEvent):
+    """The group in `chat` now has the id `new_id`."""
+
+    new_id: str
+    kind: Literal["moved"] = "moved"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReminderDue(BaseEvent):
+    """A reminder for `sender` fell due at `due_at`, in seconds since the epoch."""
+
+    reminder_id: str
+    due_at: float
+    # Empty for a student's own reminder or a plan's push.
+    purpose: str = ""
+    # For plans' pushes that are to be one message: each reminder's id, and when it was first due.
+    # In a group, `sender` then stands for nobody.
+    together: tuple[tuple[str, float], ...] = ()
+    kind: Literal["due"] = "due"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PromptExpired(BaseEvent):
+    """A prompt in a flow of `sender`'s got no answer in time."""
+
+    prompt_id: str
+    kind: Literal["expired"] = "expired"
+
+
+Event = (
+    MessageReceived
+    | ButtonPressed
+    | MemberLeft
+    | BotJoined
+    | ChatMoved
+    | ReminderDue
+    | PromptExpired
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """The answers on offer under a message: buttons, or a numbered list where there are none."""
+
+    # At most 16 ASCII letters and digits, so that it fits in every platform's button data.
+    prompt_id: str
+    # Plain text. Empty when only a typed answer is wanted.
+    options: tuple[str, ...] = ()
+    free_text: bool = False
+    # Plain text for under a numbered list, saying how to answer it.
+    hint: str = ""
+    # With `free_text`, the label of a button that opens a form to type in, where there are forms.
+    write_label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """Something to send. A photo is a PNG, and a voice note an MP3."""
+
+    kind: Literal["photo", "file", "voice"]
+    name: str
+    # Base64, so that it is stored with its message.
+    encoded: str = field(repr=False)
+
+    @classmethod
+    def of(cls, kind: Literal["photo", "file", "voice"], name: str, data: bytes) -> "File":
+        return cls(kind, name, base64.b64encode(data).decode())
+
+    @property
+    def data(self) -> bytes:
+        return base64.b64decode(self.encoded)
+
+
+@dataclass(frozen=True, slots=True)
+class MenuItem:
+    """A chat command, for a platform's command menu."""
+
+    name: str
+    chinese_name: str
+    about: str
+    chinese_about: str
+    takes_text: bool = False
+    for_tutors: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    """One thing to say. `text` is Markdown with LaTeX, in which a newline is a line break."""
+
+    chat: Chat
+    text: str
+    reply_to: str = ""
+    # The only people whom this message may notify, whatever its text holds.
+    mentions: tuple[Person, ...] = ()
+    choices: Choices | None = None
+    # Shown before the text, or with it as their caption.
+    files: tuple[File, ...] = ()
+    # The `event_id` of what this responds to; "" for a push that nobody just asked for.
+    cause: str = ""
+    # A progress notice, to be left out where a platform rations replies.
+    minor: bool = False
+
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+_OUTGOING = TypeAdapter(Outgoing)
+
+
+def load_event(stored: dict[str, Any]) -> Event:
+    """The reverse of `dataclasses.asdict`."""
+    return _EVENT.validate_python(stored)
+
+
+def load_outgoing(stored: dict[str, Any]) -> Outgoing:
+    return _OUTGOING.validate_python(stored)
+
+
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """Drop the control characters and half surrogates that databases and terminals choke on."""
+    return _UNSTORABLE.sub("", text)
+
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~$&!]|^[ \t]*(?:[-+=]|\d+[.)](?=\s|$))", re.MULTILINE)
+
+
+def escape(text: str) -> str:
+    """Return Markdown that shows `text` exactly as it is written."""
+    # With backslashes, a pair of brackets would be a displayed formula.
+    brackets = {"[": "&#91;", "]": "&#93;"}
+    return _MARKUP.sub(lambda at: brackets.get(at[0]) or f"{at[0][:-1]}\\{at[0][-1]}", text)

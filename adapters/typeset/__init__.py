@@ -1,0 +1,75 @@
+"""Answers with real maths in them, as typeset pictures."""
+
+import asyncio
+import logging
+import re
+from dataclasses import replace
+
+from adapters.messages import File, Outgoing, escape
+from adapters.text import parse, split, text_of
+from adapters.text.latex import to_unicode
+from adapters.text.markdown import tree
+from adapters.typeset.document import formulas
+from adapters.typeset.fonts import font_problem
+from adapters.typeset.formula import to_typst
+from adapters.typeset.render import MAX_CHARACTERS, TypesetError, pictures, to_pdf
+
+__all__ = ["TypesetError", "font_problem", "illustrate", "to_pdf"]
+
+log = logging.getLogger(__name__)
+
+_OPENERS = ("$", "\\(", "\\[", "\\begin{", "```math", "~~~math")
+# Sources and checks, which stay text.
+_NOTES = ("📖", "ℹ", "✅", "⚠")
+_CAPTION_UNITS = 80
+_TWO_DIMENSIONAL = re.compile(r"\\(?:begin|i*int|oint|sum|prod|lim|[dt]?binom|\\)(?![a-zA-Z])")
+# A script or an accent with no Unicode form, or a fraction or root that needed brackets.
+_CLUMSY = re.compile(r"[\^_]|\)/|/\(|[√∛∜]\(|(?:vec|bar|hat|arc)\(|—\(")
+
+
+async def illustrate(message: Outgoing) -> Outgoing:
+    """The message as pictures and a short line if its maths needs that, or else unchanged."""
+    text = message.text
+    if len(text) > MAX_CHARACTERS or not any(opener in text for opener in _OPENERS):
+        return message
+    try:
+        return await asyncio.to_thread(_illustrated, message)
+    except TypesetError as error:
+        log.warning("An answer with maths was sent as text. %s", error)
+    except BaseException as error:
+        # A panic in Typst arrives as a BaseException, of a class that cannot be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        log.exception("An answer with maths could not be typeset, and was sent as text")
+    return message
+
+
+def _illustrated(message: Outgoing) -> Outgoing:
+    lines = message.text.split("\n")
+    end = len(lines)
+    while end and (not lines[end - 1].strip() or lines[end - 1].lstrip().startswith(_NOTES)):
+        end -= 1
+    body, notes = "\n".join(lines[:end]), "\n".join(lines[end:]).strip()
+    if not any(map(_needs_picture, formulas(tree(body)[0]))):
+        return message
+    photos = tuple(
+        File.of("photo", f"answer-{number}.png", page)
+        for number, page in enumerate(pictures(body).pages, 1)
+    )
+    text = "\n\n".join(filter(None, (_caption(body), notes)))
+    return replace(message, text=text, files=photos + message.files)
+
+
+def _needs_picture(latex: str) -> bool:
+    text = to_unicode(latex)
+    simple = text is not None and not _CLUMSY.search(text) and not _TWO_DIMENSIONAL.search(latex)
+    return not simple and to_typst(latex) is not None
+
+
+def _caption(body: str) -> str:
+    """The first words, then the links, which cannot be tapped in a picture."""
+    runs = parse(body)
+    pieces = split(runs, _CAPTION_UNITS)
+    start = " ".join(text_of(pieces[0]).split()) if pieces else ""
+    links = dict.fromkeys(f"<{run.link}>" for run in runs if run.link)
+    return "\n".join([escape(start) + (" …" if len(pieces) > 1 else ""), *links])
