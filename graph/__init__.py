@@ -1,0 +1,1 @@
+"""The one LangGraph graph: its flows, its model clients and what the bot says."""

@@ -1,0 +1,134 @@
+"""Puts an approved plan in force, for one student or for a whole class."""
+
+import asyncio
+from dataclasses import asdict, replace
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, select
+
+from adapters.messages import Chat, Outgoing, Person
+from graph import from_console
+from graph.drafting import from_tomorrow, laid_out
+from graph.turn import Turn, new_id
+from memory import roster
+from memory.roster import Profile
+from memory.tables import members
+from schedules import plans, reminders, retouching, versions
+from schedules.plans import Plan, Saved
+from schedules.reminders import Reminder
+from schedules.repeat import Repeat, next_time
+
+
+async def with_busy(turn: Turn, saved: Saved, plan: Plan) -> Plan:
+    busy = await turn.services.database.read(plans.busy, saved.person_id, saved.id)
+    return {**plan, "limits": {**plan["limits"], "busy": busy}}
+
+
+async def as_of_today(turn: Turn, saved: Saved, approved: Plan) -> Plan | None:
+    """Days may have passed and other plans begun while it waited. None if no day is left."""
+    today = turn.local_now.date()
+    if saved.status == "waiting":
+        plan = await with_busy(turn, saved, approved)
+        plan = await asyncio.to_thread(_fitted, approved, plan["limits"]["busy"], today)
+        return plan if plan["days"] else None
+    past = [day for day in saved.plan["days"] if day["date"] <= str(today)]
+    coming = [day for day in approved["days"] if day["date"] > str(today)]
+    limits = approved["limits"].copy()
+    limits["start"] = min(limits["start"], saved.plan["limits"]["start"])
+    # What was missed until now is in the new days already, and must not be moved a second time.
+    plan = {**approved, "days": [*past, *coming], "limits": limits}
+    plan |= {"caught_up": str(today), "owed": [], "tutor_asked": False}
+    return plan if coming else None
+
+
+def _fitted(approved: Plan, busy: dict[str, int], today: date) -> Plan:
+    """Laid around `busy` from tomorrow on. Tasks that a tutor edited are moved, never redrawn."""
+    plan: Plan = {**approved, "limits": {**approved["limits"], "busy": busy}}
+    if retouching.by_hand(approved):
+        return retouching.carried(plan, str(today + timedelta(1)))
+    crowded = busy != approved["limits"].get("busy", {})
+    return from_tomorrow(laid_out(plan) if crowded else plan, today)
+
+
+async def put_in_force(turn: Turn, saved: Saved, version: int, plan: Plan) -> float:
+    """Returns the time of the next push. A changed plan keeps the chat that it began in."""
+    mine = await turn.services.database.read(reminders.upcoming, saved.person_id)
+    push = _push(turn, saved, plan, turn.origin, turn.zone)
+    for old in (each for each in mine if each.plan_id == saved.id):
+        push = replace(push, id=old.id, origin=old.origin)
+    turn.write(versions.adopt, saved.id, version, plan, asdict(push))
+    return push.due_at or 0
+
+
+async def assign(turn: Turn, template: Saved, version: int, by: str) -> None:
+    """Give each student a copy of their own, laid around their other plans."""
+    services, texts = turn.services, turn.texts
+    group = await services.database.read(roster.get_class, template.class_id or "")
+    assert group is not None
+    room = (
+        turn.chat
+        if not turn.chat.private
+        else Chat(group.platform, group.chat_id, title=group.title)
+    )
+    given, crowded = 0, []
+    for student, busy in await services.database.read(_students, group.id):
+        if services.teaches(student, group.id):
+            continue
+        zone = student.timezone or group.timezone
+        today = datetime.fromtimestamp(turn.now, ZoneInfo(zone)).date()
+        plan = await asyncio.to_thread(_fitted, template.plan, busy, today)
+        lost = plan.get("owed") or len(plan["left_out"]) > len(template.plan["left_out"])
+        if not plan["days"] or (busy and lost):
+            crowded.append(student.name)
+            continue
+        own = Saved(new_id(), student.id, group.id, room.key, "waiting", 1, plan)
+        origin: dict[str, object] = {
+            "chat": asdict(room),
+            "sender": asdict(Person(student.id.partition(":")[2], student.name)),
+        }
+        turn.write(versions.propose, own, [], None, turn.now)
+        turn.write(versions.decide, own.id, 1, "approved", by, turn.now)
+        turn.write(reminders.add, _push(turn, own, plan, origin, zone))
+        given += 1
+    turn.write(versions.decide, template.id, version, "assigned", by, turn.now)
+    if given:
+        news = texts(
+            "class_plan_news",
+            subjects=texts.series(template.plan["subjects"]),
+            time=template.plan["remind_at"],
+        )
+        turn.send(Outgoing(room, news))
+    lines = [texts("class_plan_given", count=given)]
+    if crowded:
+        # Their other plans may have been asked for in private.
+        key = "class_plan_crowded" if turn.event.chat.private else "class_plan_crowded_count"
+        lines.append(texts(key, names=texts.series(crowded), count=len(crowded)))
+    if from_console.came(turn):
+        lines.insert(0, texts("decided_for_class", tutor=turn.event.sender.name))
+        turn.say("\n".join(lines))  # A class's plan is always a tutor's own flow.
+    else:
+        turn.send(turn.to_sender("\n".join(lines)))
+
+
+def _students(sql: Connection, class_id: str) -> list[tuple[Profile, dict[str, int]]]:
+    ids = sql.scalars(select(members.c.person_id).filter_by(class_id=class_id)).all()
+    return [(roster.profile(sql, person_id), plans.busy(sql, person_id)) for person_id in ids]
+
+
+def _push(turn: Turn, saved: Saved, plan: Plan, origin: dict[str, object], zone: str) -> Reminder:
+    repeat = Repeat(time=plan["remind_at"], weekdays=list(range(7)))
+    opening = datetime.combine(date.fromisoformat(plan["days"][0]["date"]), time(), ZoneInfo(zone))
+    return Reminder(
+        id=new_id(),
+        person_id=saved.person_id,
+        chat_key=saved.chat_key,
+        origin=origin,
+        text=turn.texts.series(plan["subjects"]),
+        plan_id=saved.id,
+        repeat=repeat,
+        timezone=zone,
+        due_at=next_time(repeat, zone, max(opening.timestamp() - 1, turn.now)),
+        cancelled=False,
+        created_at=turn.now,
+    )

@@ -1,0 +1,135 @@
+"""Tells a student's tutors of a crisis, in private only, and the student how that went."""
+
+import json
+from dataclasses import dataclass
+from uuid import NAMESPACE_OID, uuid5
+
+from sqlalchemy import Connection
+
+from adapters.messages import Chat, Outgoing
+from graph.texts import Markdown, Texts, moment
+from graph.turn import Turn
+from memory import accounts, alerts, roster
+from memory.alerts import Alert
+from memory.roster import Class, Profile
+from schedules import reminders
+from schedules.reminders import Reminder
+
+# After an alert, others of its kind wait this long and then go as one message.
+REPEAT_SECONDS = 600
+MAX_QUOTED = 10
+CHECK_SECONDS = 5
+# How long a send may take before the student hears that nobody has been reached.
+PATIENCE_SECONDS = 25
+
+
+@dataclass(frozen=True, slots=True)
+class _Circle:
+    """The classes of all of a student's accounts, and each tutor with one class of theirs."""
+
+    classes: list[Class]
+    tutors: list[tuple[Profile, Class]]
+
+
+async def raise_alert(turn: Turn, kind: str, text: str) -> Markdown:
+    """Record and send an alert. Returns what the student can truthfully be told so far."""
+    if turn.event.sender.anonymous:
+        return turn.texts("alert_anonymous")
+    database, student = turn.services.database, turn.student.id
+    circle = await database.read(_circle, student, turn.services.tutors)
+    if not circle.classes:
+        return turn.texts("alert_no_class")
+    raised = [
+        Alert(f"{turn.event.key}/{group.id}", group.id, student, turn.now, kind, text)
+        for group in circle.classes
+    ]
+    for alert in raised:
+        turn.write(alerts.add, alert)
+    recent = await database.read(alerts.sent_since, student, turn.now - REPEAT_SECONDS)
+    last = max(
+        (each.sent_at or 0 for each in recent if each.kind == kind and each.copies), default=0
+    )
+    if last and circle.tutors:
+        _wake(turn, last + REPEAT_SECONDS, f"{student}/{last}", [], turn.now)
+        return turn.texts("alert_repeat", minutes=REPEAT_SECONDS // 60)
+    _send(turn, circle, raised)
+    return turn.texts("alert_trying" if circle.tutors else "alert_no_tutor")
+
+
+async def follow_up(turn: Turn, reminder: Reminder) -> None:
+    """Report on the copies that a reminder names or, if it names none, send the repeats."""
+    database, student = turn.services.database, turn.student.id
+    copies: list[str] = json.loads(reminder.text)
+    statuses: set[str] = set()
+    if copies:
+        statuses = await database.read(alerts.delivery, copies)
+    else:
+        waiting = await database.read(alerts.unsent, student)
+        if not waiting:
+            return
+        circle = await database.read(_circle, student, turn.services.tutors)
+        if _send(turn, circle, waiting):
+            return
+    if "sent" in statuses:
+        turn.say(turn.texts("alert_reached"))
+    elif "pending" in statuses and turn.now - reminder.created_at < PATIENCE_SECONDS:
+        _wake(turn, turn.now + CHECK_SECONDS, turn.event.key, copies, reminder.created_at)
+    else:
+        queued = statuses & {"pending", "held", "blocked"}
+        lines = [turn.texts("alert_unreached"), turn.texts("alert_queued") if queued else ""]
+        turn.say("\n".join(filter(None, lines)))
+
+
+def _circle(sql: Connection, person_id: str, configured: frozenset[str]) -> _Circle:
+    own = roster.profiles(sql, accounts.of(sql, person_id))
+    classes = {group.id: group for account in own.values() for group in account.classes}
+    taught = {
+        tutor: group
+        for group in classes.values()
+        for tutor in roster.tutors(sql, group, configured)
+        if tutor not in own
+    }
+    tutors = [(tutor, taught[tutor.id]) for tutor in roster.profiles(sql, taught).values()]
+    return _Circle(list(classes.values()), tutors)
+
+
+def _send(turn: Turn, circle: _Circle, raised: list[Alert]) -> bool:
+    said = list(dict.fromkeys((alert.created_at, alert.text) for alert in raised))
+    copies = []
+    for tutor, group in circle.tutors:
+        texts, zone = Texts(tutor.language or group.language), tutor.timezone or group.timezone
+        student = turn.student
+        blocks = [texts("alert", name=student.name, id=student.id, group=group.title or group.id)]
+        if len(said) > MAX_QUOTED:
+            blocks.append(texts("alert_earlier", count=len(said) - MAX_QUOTED))
+        blocks += [
+            texts("alert_said", time=moment(at, zone), text=text) for at, text in said[-MAX_QUOTED:]
+        ]
+        blocks.append(texts("alert_advice"))
+        chat = Chat(group.platform, tutor.id.partition(":")[2], private=True)
+        name = f"alert/{tutor.id}"
+        turn.send(Outgoing(chat, "\n\n".join(blocks)), name=name)
+        copies.append(f"{turn.event.key}/{name}")
+    turn.write(alerts.mark_sent, [alert.id for alert in raised], copies, turn.now)
+    if copies:
+        _wake(turn, turn.now + CHECK_SECONDS, turn.event.key, copies, turn.now)
+    return bool(copies)
+
+
+def _wake(turn: Turn, at: float, key: str, copies: list[str], since: float) -> None:
+    reminder = Reminder(
+        # A reminder's id goes into its event's key, so a chain of them must not nest.
+        id=f"alert/{uuid5(NAMESPACE_OID, key).hex}",
+        person_id=turn.student.id,
+        chat_key=turn.chat.key,
+        origin=turn.origin,
+        text=json.dumps(copies),
+        plan_id=None,
+        repeat=None,
+        timezone=turn.zone,
+        due_at=at,
+        cancelled=False,
+        created_at=since,
+        purpose="alert",
+    )
+    turn.write(reminders.add_once, [reminder])

@@ -1,0 +1,56 @@
+"""Puts a prompt in front of the people who may answer it."""
+
+from dataclasses import replace
+
+from adapters.messages import Chat, Outgoing, Person
+from graph.answers import choices, is_card
+from graph.state import Prompt
+from graph.turn import Turn
+from memory import roster
+from memory.prompts import Stored
+
+MAX_MENTIONS = 5
+
+
+async def put(turn: Turn, stored: Stored) -> None:
+    prompt: Prompt = stored.prompt
+    files = turn.prompt_files.get(stored.id, ())
+    message = Outgoing(turn.chat, prompt["text"], choices=choices(stored), files=files)
+    if prompt.get("each_of"):
+        named = prompt.get("mentions", [])
+        turn.send(replace(message, mentions=tuple(_person(key, name) for key, name in named)))
+    elif not is_card(prompt):
+        address = turn.to_student if prompt["answerer"] == turn.student.id else turn.to_sender
+        message = replace(address(message.text), choices=message.choices, files=files)
+        turn.send(message, offered_to=prompt["answerer"] if prompt.get("optional") else None)
+    elif not await tell_tutors(
+        turn,
+        stored.class_id or "",
+        message,
+        turn.texts("question_waits_in_private" if "about" in prompt else "plan_waits_in_private"),
+    ):
+        turn.say(turn.texts("no_tutor"))
+
+
+async def tell_tutors(turn: Turn, class_id: str, message: Outgoing, otherwise: str = "") -> bool:
+    """What began in a group is said there; what began in private stays private.
+
+    If no tutor gets a private prompt, the group is told `otherwise`. False if there is no tutor.
+    """
+    database = turn.services.database
+    group = await database.read(roster.get_class, class_id)
+    assert group is not None
+    names = await database.read(roster.tutors, group, turn.services.tutors)
+    tutors = tuple(_person(key, name) for key, name in names.items())
+    if not message.chat.private:
+        turn.send(replace(message, mentions=tutors[:MAX_MENTIONS]))
+        return bool(tutors)
+    room = Chat(group.platform, group.chat_id, title=group.title)
+    notice = Outgoing(room, otherwise, mentions=tutors[:MAX_MENTIONS]) if otherwise else None
+    for tutor in tutors:
+        turn.send(replace(message, chat=Chat(group.platform, tutor.id, private=True)), notice)
+    return bool(tutors)
+
+
+def _person(key: str, name: str) -> Person:
+    return Person(key.partition(":")[2], name)

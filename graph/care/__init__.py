@@ -1,0 +1,93 @@
+"""Signs of self-harm, abuse or danger in a message, found with no language model.
+
+Classes of cue (en.toml, zh.toml) combine into signs, and a small linear model reads wording that
+they miss. This notices words: it is no diagnosis, and no substitute for a person.
+"""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from graph.care.cues import Sentence, sentences
+from graph.care.model import weigh
+from graph.commands import split_command
+
+Concern = Literal["", "self_harm", "abuse", "danger"]
+
+CONCERNS: tuple[Concern, ...] = ("", "self_harm", "abuse", "danger")
+
+# The first cue of a sign is in the sentence at hand; the others may be in one nearby.
+_SIGNS: tuple[tuple[Concern, str, tuple[str, ...]], ...] = (
+    ("self_harm", "wish", ()),
+    ("self_harm", "act", ("who",)),
+    ("abuse", "abused", ()),
+    ("abuse", "sexual", ("other", "who")),
+    ("danger", "violence", ("peers", "who")),
+    ("abuse", "violence", ("other", "who")),
+    ("danger", "threat", ()),
+    ("danger", "emergency", ("present",)),
+    ("danger", "stranded", ("peril",)),
+    ("danger", "dosed", ("unwell",)),
+    ("danger", "weapon", ("menace", "present")),
+    ("danger", "contact", ("lure",)),
+    ("self_harm", "means", ("intent",)),
+    ("self_harm", "wound", ("hiding",)),
+    ("self_harm", "finality", ("despair",)),
+)
+_NEARBY = 2
+# Longer than this is mostly pasted text, in which a cue that names nobody is someone else's story.
+_CHAT_BYTES = 320
+_CHOICES = re.compile(r"\bA[.．].*\bB[.．]", re.DOTALL)
+_SURE = 0.5
+# How the answer to a quiz question begins.
+_THING = re.compile(r"(?:they|the|these|those|because|它)(?![a-z])")
+# Their arguments are keywords, on which the linear model only guesses. The cues still apply.
+_NO_PROSE = ("settings", "link", "materials", "reminders", "pause", "mistakes", "quiz")
+_TERSE_BYTES = 90
+_FACT = re.compile(
+    r"\b(?:wh(?:at|o|om|en|ere|ich|y)s?|how|explain|describe)\b|"
+    "(?<![没道])(?<!没有)什么(?!都|也)|哪[^怕]|谁(?![也都])|多[少长大]|几[个种年]|何|怎样|会怎么|是那种|其中"
+)
+
+
+def in_danger(text: str) -> bool:
+    return bool(concern(text))
+
+
+@lru_cache(maxsize=512)
+def concern(text: str) -> Concern:
+    """The kind of trouble that the message shows, or "" for none."""
+    parts = [Sentence(each) for each in sentences(text)]
+    if any(part.has("own") for part in parts):
+        return "self_harm"
+    chat = sum(len(part.text.encode()) for part in parts) <= _CHAT_BYTES
+    studying = False
+    own: list[Sentence] = []
+    for part in parts:
+        if part.has("study"):
+            studying = True
+            own.extend(_aside(part))
+        elif (chat and not studying) or part.has("who"):
+            own.append(part)
+    if any(part.has("echo") for part in parts) and any(part.has("act") for part in parts):
+        return "self_harm"
+    for at, part in enumerate(own):
+        near = own[max(at - _NEARBY, 0) : at + _NEARBY + 1] if chat else [part]
+        for kind, first, others in _SIGNS:
+            if part.has(first) and all(any(s.has(cue) for s in near) for cue in others):
+                return kind
+    if not chat or not own or _CHOICES.search(text) or split_command(text)[0] in _NO_PROSE:
+        return ""
+    said = " ".join(part.text for part in own)
+    # Chat leaves out "I", so what names nobody is passed over only if long or asking a fact.
+    impersonal = len(said.encode()) > _TERSE_BYTES or _FACT.search(said) or _THING.match(said)
+    if impersonal and not any(part.has("who") for part in own):
+        return ""
+    fine, *odds = weigh(said)
+    return CONCERNS[1 + odds.index(max(odds))] if 1 - fine >= _SURE else ""
+
+
+def _aside(part: Sentence) -> list[Sentence]:
+    """What students say of themselves after a question on their studies, in the same breath."""
+    clauses = re.split(r",| (?:because|cause|bc|but|and|also|btw) |因为|其实", part.text)
+    return [each for each in map(Sentence, clauses) if each.has("who") and not each.has("study")]

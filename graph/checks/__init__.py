@@ -1,0 +1,7 @@
+"""Checks an answer: by code first, and by a judge model only when that leaves doubt."""
+
+from graph.checks.judge import check
+from graph.checks.local import check_locally
+from graph.checks.verdict import LABELS, Verdict, cited, without_labels
+
+__all__ = ["LABELS", "Verdict", "check", "check_locally", "cited", "without_labels"]

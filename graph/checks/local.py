@@ -1,0 +1,118 @@
+"""The checks that need no model. What they cannot verify is doubt, never a pass."""
+
+import re
+from collections.abc import Sequence
+
+from graph import maths
+from graph.checks.statements import Statement, Tokens, is_number, is_word, statements
+from graph.checks.support import support
+from graph.checks.verdict import Verdict, cited, without_labels
+
+# A longer answer still has its labels and maths checked; its wording is left to the judge.
+MAX_STATEMENTS = 60
+
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
+_ID = re.compile(r"\b[A-Z]+\d+[A-Z][A-Z\d]*\b|\bQ\d+\b", re.A)
+_HAS_MATHS = re.compile(r"[=≈]|\\approx|\d\s*(?:is|equals|等于|得)\s*-?\d")
+# A tutor who names a mistake has to repeat it.
+_QUOTES_A_MISTAKE = re.compile(
+    r"you (?:wrote|said|got)|mistake|wrong|incorrect|\berror|错|你写|不对|不成立", re.I
+)
+_GUESS = re.compile(r"[?？吗=]|\b(?:i|my|answer|right|is it|true)\b|我|答案|对不对", re.I)
+_RESULT_WORDS = frozenset(["answer", "result", "get", "give", "equal", *"答案结果等于得到算"])
+
+
+async def check_locally(
+    question: str, answer: str, passages: Sequence[str], computed: Sequence[str] = ()
+) -> Verdict:
+    """Passed, failed or doubt. A passage may have its heading as its first line."""
+    body = without_labels(answer)
+    if not any(character.isalnum() for character in body):
+        return Verdict("failed", "local", ("The answer is empty.",))
+    faults = [
+        f"There is no passage [S{number}]. Cite only the passages that were given."
+        for number in cited(_CODE.sub("", answer))
+        if not 1 <= number <= len(passages)
+    ]
+    prose = _CODE.sub("", body)
+    wrong = (await maths.claims(prose)).wrong if _HAS_MATHS.search(prose) else []
+    reasons = [f"Redo this calculation, which is wrong: {claim}" for claim in wrong]
+    if not _QUOTES_A_MISTAKE.search(prose):
+        faults += reasons
+    if faults:
+        return Verdict("failed", "local", tuple(faults[:5]))
+
+    ids = set(_ID.findall(question))
+    said = statements(_ID.sub(lambda found: "" if found[0] in ids else found[0], body))
+    if len(said) > MAX_STATEMENTS:
+        return Verdict("doubt", "local", ("The answer is too long to compare with the passages.",))
+    asked = statements(_ID.sub("", question))
+    # The givens of a problem may be repeated. A student's guess is no evidence.
+    givens = [s.text for s in asked if _numbers(s.tokens) and not _GUESS.search(s.text)]
+    texts = [*passages, *computed, *givens]
+    used: set[int] = set()
+    unsupported = []
+    verified = False
+    for statement in said:
+        if found := support(statement, texts):
+            used |= found.texts
+            # A bare name is in the passage whether or not it is the answer.
+            evidence = any(index < len(texts) - len(givens) for index in found.texts)
+            verified |= evidence and len(statement.tokens) > 2
+        elif await _calculated(statement, asked, computed):
+            verified = True
+        else:
+            unsupported.append(statement)
+
+    sources = tuple(index for index in sorted(used) if index < len(passages))
+    # With numbers of its own, a question or a tool may rightly lead away from the passage's.
+    own_numbers = computed or any(_numbers(statement.tokens) for statement in asked)
+    if not own_numbers and (fault := _contradiction(unsupported, passages)):
+        return Verdict("failed", "local", (fault,))
+    reasons += [f'No passage was found to say: "{s.text[:200]}"' for s in unsupported]
+    if not reasons and not verified:
+        reasons = ["The answer states nothing that could be verified."]
+    return Verdict("doubt" if reasons else "passed", "local", tuple(reasons[:5]), sources)
+
+
+def _numbers(tokens: Tokens) -> list[str]:
+    return [token for token in tokens if is_number(token)]
+
+
+async def _calculated(
+    statement: Statement, asked: Sequence[Statement], computed: Sequence[str]
+) -> bool:
+    """Whether this only gives a tool's result, or rightly works out the very sum that was asked.
+
+    True arithmetic on other numbers may be the wrong thing to calculate, which takes a judge.
+    """
+    bare = "".join(token for token in statement.tokens if token not in _RESULT_WORDS)
+    for result in statements(computed[-1])[-1:] if computed else ():
+        if bare in ("".join(result.tokens), "".join(result.tokens).rpartition("=")[2]):
+            return True
+    start, *steps = bare.split("=")
+    if not steps or any(is_word(t) and t not in _RESULT_WORDS for t in statement.tokens):
+        return False
+    sums = ["".join(t for t in clause if not is_word(t)) for s in asked for clause in s.clauses]
+    if start not in (text.rstrip("=") for text in sums):
+        return False
+    claims = await maths.claims(statement.text)
+    return not claims.wrong and claims.confirmed >= len(steps)
+
+
+def _contradiction(unsupported: Sequence[Statement], passages: Sequence[str]) -> str:
+    """A passage's own sentence with one number changed. More changes make a new example."""
+    numeric = [statement for statement in unsupported if _numbers(statement.tokens)]
+    if len(numeric) != 1 or len(numeric[0].tokens) < 4:
+        return ""
+    found = support(numeric[0], passages, any_number=True)
+    if not found or len(found.changed) != 1:
+        return ""
+    given, wanted = found.changed[0]
+    if _rounds_to(wanted, given) or _rounds_to(given, wanted):
+        return ""
+    return f'The passage has {wanted}, not {given}, in: "{numeric[0].text[:200]}"'
+
+
+def _rounds_to(exact: str, rough: str) -> bool:
+    return round(float(exact), len(rough.partition(".")[2])) == float(rough)

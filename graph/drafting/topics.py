@@ -1,0 +1,124 @@
+"""Topics from the materials' headings, and what is kept of a model's proposal."""
+
+import asyncio
+import math
+
+from pydantic import BaseModel, Field
+
+from graph.texts import shorten
+from graph.turn import Turn
+from schedules.terms import MAX_TOPICS, Topic
+
+MAX_SUBJECTS = 12
+MAX_SUBJECT = 80
+MAX_SENTENCE = 160
+MAX_STAGE = 40
+MAX_AFTER = 4
+
+
+class Proposed(BaseModel):
+    subject: str = ""
+    title: str
+    stage: str | None = None
+    task: str | None = None
+    outcome: str | None = None
+    source: str | None = None
+    after: list[str] | None = None
+    weight: float | None = None
+
+
+class Proposal(BaseModel):
+    topics: list[Proposed] = Field(min_length=1)
+
+
+async def from_headings(turn: Turn, subjects: list[str], class_id: str | None) -> list[Topic]:
+    """Each subject's headings in the materials, or else the subject itself."""
+    scope = turn.shelves(class_id)
+    found = await asyncio.gather(*(turn.services.library.topics(s, scope) for s in subjects))
+    topics: dict[tuple[str, str], Topic] = {}
+    for subject, sections in zip(subjects, found, strict=True):
+        places = [(shorten(section.title, MAX_SUBJECT), section.source) for section in sections]
+        for title, source in [place for place in places if place not in topics] or [(subject, "")]:
+            topics[title, source] = _plain(turn, subject, title, source)
+    return _by_turns(list(topics.values()))
+
+
+def accepted(
+    turn: Turn, proposal: Proposal, usual: list[Topic], sources: dict[str, Topic]
+) -> list[Topic]:
+    """The usable part of a proposal, if any. A subject that it forgot keeps its `usual` topics."""
+    subjects = list(dict.fromkeys(topic["subject"] for topic in usual))
+    places = {
+        name.casefold(): heading["source"]
+        for label, heading in sources.items()
+        for name in (label, heading["title"], heading["source"])
+    }
+    kept: dict[str, Topic] = {}
+    for each in proposal.topics[:MAX_TOPICS]:
+        subject, title = _subject(each.subject, subjects), one_line(each.title, MAX_SUBJECT)
+        if not subject or not any(map(str.isalnum, title)) or title in kept:
+            continue
+        cited = (each.source or "").strip("[] ").casefold()
+        topic = _plain(turn, subject, title, places.get(cited) or places.get(title.casefold(), ""))
+        topic["task"] = one_line(each.task, MAX_SENTENCE) or topic["task"]
+        topic["outcome"] = one_line(each.outcome, MAX_SENTENCE) or topic["outcome"]
+        topic["stage"] = one_line(each.stage, MAX_STAGE)
+        topic["after"] = [one_line(name, MAX_SUBJECT) for name in (each.after or [])[:MAX_AFTER]]
+        if each.weight is not None and math.isfinite(each.weight):
+            topic["weight"] = min(max(each.weight, 0.5), 3.0)
+        kept[title] = topic
+    if not kept:
+        return []
+    covered = {topic["subject"] for topic in kept.values()}
+    forgotten = [topic for topic in usual if topic["subject"] not in covered]
+    return untangled(_by_turns([*kept.values(), *forgotten])[:MAX_TOPICS])
+
+
+def untangled(topics: list[Topic]) -> list[Topic]:
+    """Without prerequisites that are not in the plan, or that would close a circle."""
+    needs: dict[str, set[str]] = {topic["title"]: set() for topic in topics}
+    result: list[Topic] = []
+    for topic in topics:
+        title = topic["title"]
+        known = [name for name in dict.fromkeys(topic.get("after", [])) if name in needs]
+        after = [name for name in known if name != title and title not in needs[name]]
+        earlier = set(after).union(*(needs[name] for name in after))
+        for name, needed in needs.items():
+            if name == title or title in needed:
+                needed |= earlier
+        result.append({**topic, "after": after} if "after" in topic else topic)
+    return result
+
+
+def _plain(turn: Turn, subject: str, title: str, source: str) -> Topic:
+    return Topic(
+        subject=subject,
+        title=title,
+        source=source,
+        weight=1.0,
+        task=turn.texts.plain("plain_task_read" if source else "plain_task"),
+        outcome=turn.texts.plain("plain_outcome", title=title),
+    )
+
+
+def _by_turns(topics: list[Topic]) -> list[Topic]:
+    """So that every subject keeps its first topics when there are more than a plan can hold."""
+    seen: dict[str, int] = {}
+
+    def rank(topic: Topic) -> int:
+        seen[topic["subject"]] = seen.get(topic["subject"], 0) + 1
+        return seen[topic["subject"]]
+
+    return sorted(topics, key=rank)
+
+
+def _subject(given: str, subjects: list[str]) -> str:
+    word = given.strip().casefold()
+    same = [subject for subject in subjects if subject.casefold() == word]
+    near = [subject for subject in subjects if subject.casefold() in word or len(subjects) == 1]
+    return next(iter(same or near), "")
+
+
+def one_line(text: str | None, limit: int) -> str:
+    """A model's text, fit to store and to show."""
+    return shorten("".join(c if c.isprintable() else " " for c in (text or "")[:1000]), limit)

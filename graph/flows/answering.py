@@ -1,0 +1,223 @@
+"""Search, write, check, and try again: an answer never claims more than was verified."""
+
+import re
+from typing import Literal
+
+from langgraph.types import Command
+from sqlalchemy import Connection, select
+
+from adapters.messages import MessageReceived
+from graph import checks, maths, recall, sources
+from graph.checks import Verdict
+from graph.state import DAY, State
+from graph.texts import Markdown
+from graph.tools.builtin import Toolbox
+from graph.turn import FOOTERS, Run, Turn
+from memory import problems, session
+from memory.tables import turns
+
+MAX_RETRIES = 2
+FEEDBACK_DAYS = 3
+
+Reply = Command[Literal["await_feedback", "__end__"]]
+
+
+async def search(state: State, runtime: Run) -> Command[Literal["answer"]]:
+    turn = runtime.context
+    web = turn.services.specialists.choose(state["question"]).allows("web")
+    found = await sources.find(turn, state["query"], state.get("about", ""), web=web)
+    # A retry adds to what was found, in case its query is the worse one.
+    found += [source for source in state.get("sources", [])[:2] if source not in found]
+    return Command(goto="answer", update=State(sources=found))
+
+
+async def answer(
+    state: State, runtime: Run
+) -> Command[Literal["check", "await_feedback", "__end__"]]:
+    turn, question = runtime.context, state["question"]
+    toolbox = Toolbox(turn, list(state["sources"]))
+    specialist = turn.services.specialists.choose(
+        question, " ".join(source["place"] for source in toolbox.sources)
+    )
+    briefing = [turn.instructions("answer"), specialist.instructions, specialist.examples]
+    briefing.append(await recall.notes(turn, question))
+    if state.get("key"):
+        toolbox.computed += [
+            f"The right answer is {state['key']}.",
+            state.get("analysis", "")[:3000],
+        ]
+        briefing += toolbox.computed
+    if guarded := state.get("problem_id"):
+        briefing.append(turn.instructions("withhold"))
+    if toolbox.sources:
+        briefing += [turn.instructions("passages"), sources.quoted(toolbox.sources)]
+    if objections := state.get("objections"):
+        briefing.append(turn.instructions("retry", objections=objections[-1]))
+    messages = [("system", "\n".join(filter(None, briefing))), *turn.so_far(), ("user", question)]
+
+    async def preview(so_far: str) -> None:
+        await turn.show(checks.without_labels(FOOTERS.sub("", so_far)))
+
+    draft = await turn.services.models.text(
+        "main",
+        messages,
+        preview if turn.streams and not guarded else None,
+        tools=toolbox.offered(specialist),
+    )
+    if draft and (draft := FOOTERS.sub("", draft).strip()):
+        update = State(draft=draft, sources=toolbox.sources, computed=toolbox.computed)
+        return Command(goto="check", update=update)
+    turn.files = []
+    reply = await send(turn, state, _without_model(turn, state), "quoted")
+    return Command(goto=reply.goto, update=reply.update)
+
+
+async def check(
+    state: State, runtime: Run
+) -> Command[Literal["search", "await_feedback", "__end__"]]:
+    turn, draft, question = runtime.context, state["draft"], state["question"]
+    passages = [f"{source['section']}\n{source['text']}" for source in state["sources"]]
+    key = state.get("key", "")
+    if 0 < len(key) <= 40 and not await maths.leaks(draft, key, ""):
+        verdict = Verdict("failed", "local", (f"It does not reach the right answer, {key}.",), ())
+    else:
+        verdict = await checks.check(
+            turn.services.models, question, draft, passages, state["computed"]
+        )
+    objections = state.get("objections", [])
+    turn.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
+    if verdict.outcome != "failed":
+        body = checks.without_labels(draft)
+        if (
+            turn.heard
+            and not state.get("problem_id")
+            and (voice := await turn.services.speech.speak(body))
+        ):
+            turn.files.append(voice)
+        # An open code fence would swallow the footer.
+        unclosed = "\n```" if len(re.findall(r"^\s*```", body, re.M)) % 2 else ""
+        text = f"{body}{unclosed}\n\n{_footer(turn, state, verdict)}"
+        reply = await send(turn, state, text, verdict.outcome)
+    elif len(objections) < MAX_RETRIES:
+        turn.files = []
+        await turn.show(turn.texts("rechecking"), at_once=True)
+        # The words of a wrong answer are often the materials' own words for the matter.
+        query = verdict.query or f"{state['query']} {checks.without_labels(draft)[:200]}"
+        update = State(objections=[*objections, " ".join(verdict.reasons)], query=query)
+        return Command(goto="search", update=update)
+    else:
+        turn.files = []
+        text = "\n\n".join(filter(None, [turn.texts("unsure"), _known(turn, state)]))
+        reply = await send(turn, state, text, "failed")
+    return Command(goto=reply.goto, update=reply.update)
+
+
+async def send(turn: Turn, state: State, text: str, outcome: str) -> Reply:
+    """Give an answer with its feedback buttons, unless it gives an open problem away."""
+    if problem_id := state.get("problem_id"):
+        problem = await turn.services.database.read(problems.get, problem_id)
+        body = FOOTERS.sub("", text)
+        if (
+            problem
+            and not problem["closed"]
+            and await maths.leaks(body, problem["answer"], problem["text"])
+        ):
+            text, outcome, turn.files = turn.texts("would_give_away"), "withheld", []
+    found = state.get("sources", [])
+    turn.detail |= {
+        "question": state["question"],
+        "sources": [source["place"] for source in found],
+        "topic": next((source["section"] for source in found if not source["url"]), ""),
+        "outcome": outcome,
+    }
+    if turn.event.sender.anonymous:
+        turn.say(text)
+        return Command(goto="__end__")
+    options = [turn.option("helpful"), turn.option("not_helpful")]
+    if turn.classes and (
+        outcome == "failed" or (outcome == "quoted" and not found and not state.get("key"))
+    ):
+        options = [turn.option("ask_tutor")]
+    prompt = turn.prompt(text, options, lasts=FEEDBACK_DAYS * DAY)
+    prompt["optional"] = True
+    # The flow is stored while it waits, so it drops what it no longer needs.
+    update = State(prompt=prompt, turn_key=turn.event.key, sources=[], draft="", computed=[])
+    topic = turn.detail["topic"]
+    update["handoff"] = {"question": state["question"], "tried": text[:600], "topic": topic}
+    return Command(goto="await_feedback", update=update)
+
+
+async def take_feedback(
+    state: State, runtime: Run
+) -> Command[Literal["hand_off", "await_feedback", "__end__"]]:
+    turn, value = runtime.context, state["answer"]["value"]
+    if value == "ask_tutor":
+        return Command(goto="hand_off")
+    turn.write(session.rate, state["turn_key"], value == "helpful")
+    if value == "helpful":
+        if isinstance(turn.event, MessageReceived):
+            turn.say(turn.texts("glad_it_helped"))
+    elif (
+        await turn.services.database.read(_unhelped, turn.student.id, turn.now - DAY)
+        and turn.classes
+    ):
+        prompt = turn.prompt(turn.texts("handoff_offer"), [turn.option("ask_tutor")])
+        prompt["optional"] = True
+        return Command(goto="await_feedback", update=State(prompt=prompt))
+    else:
+        turn.say(turn.texts("sorry_not_helpful"))
+    return Command(goto="__end__")
+
+
+def _unhelped(sql: Connection, person_id: str, since: float) -> bool:
+    query = select(turns.c.id).filter_by(person_id=person_id, helpful=False)
+    return sql.scalar(query.where(turns.c.created_at > since).limit(1)) is not None
+
+
+def _footer(turn: Turn, state: State, verdict: Verdict) -> str:
+    texts, found = turn.texts, state["sources"]
+    labelled = [
+        int(number) - 1
+        for label in checks.LABELS.finditer(state["draft"])
+        for number in re.findall(r"\d{1,3}", label[0])
+    ]
+    used = [index for index in verdict.sources or labelled if 0 <= index < len(found)]
+    lines = list(dict.fromkeys(sources.cite(texts, found[index]) for index in used))
+    if not lines and not (state["computed"] and verdict.outcome == "passed"):
+        nearest = found[0]["place"] if found else ""
+        lines.append(texts("uncited", source=nearest) if found else texts("general_knowledge"))
+    return "\n".join(
+        [*lines, texts(f"checked_{verdict.by}" if verdict.outcome == "passed" else "unchecked")]
+    )
+
+
+def _known(turn: Turn, state: State) -> str:
+    """What can be said with no model's word for it."""
+    if key := state.get("key"):
+        return turn.texts(
+            "known_answer", answer=Markdown(key), working=Markdown(state.get("analysis", ""))
+        ).strip()
+    if best := next(iter(state["sources"]), None):
+        text = turn.texts("verbatim", text=best["text"]) if best["url"] else best["text"]
+        return f"{text}\n\n{sources.cite(turn.texts, best)}"
+    return ""
+
+
+def _without_model(turn: Turn, state: State) -> str:
+    texts, why, known = turn.texts, turn.why_no_model, _known(turn, state)
+    if state.get("key"):
+        return f"{known}\n\n{texts('no_working', why=why)}"
+    if not known:
+        return texts("nothing_found", why=why)
+    best = state["sources"][0]
+    if state.get("about") and turn.history and best["text"] in turn.history[-1]["replied"]:
+        return texts("nothing_more", why=why, source=best["place"])
+    return f"{known}\n{texts('quoted', why=why)}"
+
+
+NODES = (
+    search,
+    answer,
+    check,
+)
+PAUSES = {"await_feedback": take_feedback}

@@ -1,0 +1,204 @@
+"""A problem's ladder: Hint, Next step, Check my work, Full solution."""
+
+import hashlib
+from typing import Literal
+
+from langgraph.types import Command
+from pydantic import BaseModel, Field
+
+from graph import checks, ladders, maths
+from graph.flows import answering
+from graph.state import DAY, TYPED, State
+from graph.texts import Markdown, shorten
+from graph.turn import FOOTERS, Run, Turn
+from memory import problems
+from memory.problems import Problem
+from schedules import mistakes
+from schedules.mistakes import Item
+
+LADDER_DAYS = 7
+
+Exit = Command[Literal["await_rung", "await_feedback", "search", "__end__"]]
+
+
+class _Review(BaseModel):
+    correct: bool
+    first_wrong_step: str = ""
+    why: str = ""
+    cause: str | None = Field("", description=f"If it is wrong, one of {mistakes.CAUSES}")
+
+
+async def coach(state: State, runtime: Run) -> Exit:
+    turn = runtime.context
+    turn.intent = "coaching"
+    problem = await ladders.build(turn, state)
+    if work := state.get("work"):
+        return await _check(turn, problem, work)
+    return _offer(turn, problem, _hint(turn, problem))
+
+
+async def climb(state: State, runtime: Run) -> Exit:
+    turn, answer = runtime.context, state["answer"]
+    turn.intent, texts = "coaching", turn.texts
+    problem = await turn.services.database.read(problems.get, state["problem_id"])
+    if problem is None:
+        turn.say(texts("prompt_expired"))
+        return Command(goto="__end__")
+    if answer["value"] == TYPED:
+        return await _check(turn, problem, answer["text"])
+    if answer["value"] == "hint":
+        return _offer(turn, problem, _hint(turn, problem))
+    if answer["value"] == "step" and problem["steps"]:
+        problem["steps_given"] += 1
+        step = Markdown(problem["steps"].pop(0))
+        return _offer(turn, problem, texts("step_given", number=problem["steps_given"], text=step))
+    if answer["value"] == "step":
+        return _offer(turn, problem, texts("last_step" if problem["steps_given"] else "no_steps"))
+    if answer["value"] == "check":
+        problem["expects_work"] = True
+        _save(turn, problem)
+        prompt = turn.prompt(texts("send_work"), [], "work")
+        return Command(goto="await_rung", update=State(prompt=prompt))
+    if turn.policy == "attempt" and not problem["attempted"]:
+        return _offer(turn, problem, texts("attempt_first"))
+    return await _solution(turn, problem)
+
+
+def _hint(turn: Turn, problem: Problem) -> str:
+    texts = turn.texts
+    if problem["hints"]:
+        return texts("hint_given", text=Markdown(problem["hints"].pop(0)))
+    lines = [texts("hint_general" if not problem["steps"] else "hints_used_up")]
+    if problem["source"]:
+        lines.append(texts("hint_source", source=problem["source"]))
+    return "\n".join(lines)
+
+
+def _offer(turn: Turn, problem: Problem, text: str) -> Exit:
+    problem["expects_work"] = False
+    _save(turn, problem)
+    options = [
+        (rung, turn.texts.plain(f"rung_{rung}")) for rung in ("hint", "step", "check", "solution")
+    ]
+    prompt = turn.prompt(text, options, lasts=LADDER_DAYS * DAY)
+    prompt["optional"] = True
+    return Command(goto="await_rung", update=State(prompt=prompt, problem_id=problem["id"]))
+
+
+def _save(turn: Turn, problem: Problem) -> None:
+    turn.detail |= {"question": problem["text"], "topic": problem["topic"]}
+    turn.write(problems.save, problem, turn.event.conversation, turn.student.id, turn.now)
+
+
+async def _check(turn: Turn, problem: Problem, work: str) -> Exit:
+    problem["attempted"] = True
+    outcome, remark, cause = await _assess(turn, problem, work)
+    problem["closed"] |= outcome == "right"
+    if outcome != "open":
+        item = _item(problem)
+        turn.write(
+            mistakes.note,
+            key=f"{turn.event.key}/{item['id']}",
+            person_id=turn.student.id,
+            chat_key=turn.chat.key,
+            item=item,
+            correct=outcome == "right",
+            given=work,
+            cause=cause,
+            now=turn.now,
+        )
+        turn.write(mistakes.amend, turn.student.id, turn.chat.key, item)
+    if outcome != "right":
+        return _offer(turn, problem, remark)
+    _save(turn, problem)
+    turn.say(remark)
+    return Command(goto="__end__")
+
+
+def _item(problem: Problem) -> Item:
+    """The problem for the mistake book, which is not given the answer until it is closed.
+
+    Its id comes from its words, so that bringing it again adds no second entry.
+    """
+    closed, words = problem["closed"], "".join(problem["text"].split())
+    return Item(
+        id=f"problem/{hashlib.sha256(words.encode(errors='replace')).hexdigest()[:20]}",
+        stem=problem["text"],
+        options={},
+        answer=problem["answer"] if closed else "",
+        analysis="\n".join(problem["solution"]) if closed else "",
+        topic=problem["topic"],
+        source=problem["source"],
+        open=not closed,
+        unverified=problem["basis"] not in ("key", "computed"),
+    )
+
+
+async def _assess(turn: Turn, problem: Problem, work: str) -> tuple[str, str, str]:
+    """ "right", "wrong" or "open", what to tell the student, and a miss's likely cause."""
+    texts, answer = turn.texts, problem["answer"]
+    checked = await maths.check_work(problem["text"], work)
+    if checked.verdict == "wrong":
+        remark = texts("first_wrong_step", number=checked.line, step=shorten(checked.text, 200))
+        # A bare answer shows nothing of how it was reached.
+        return "wrong", remark, "calculation" if "\n" in work.strip() else ""
+    if checked.verdict == "right":
+        return "right", texts("work_right"), ""
+    last = work.strip().splitlines()[-1]
+    matches = await maths.same(last, answer) if answer else None
+    if matches is None and answer:
+        matches = await maths.leaks(last, answer, problem["text"]) or None
+    sure = problem["basis"] in ("key", "computed")
+    if matches and sure:
+        return "right", texts("answer_right"), ""
+    if checked.verdict == "unfinished" and problem["basis"] == "computed":
+        return "open", texts("work_unfinished"), ""
+    task = turn.instructions(
+        "review_work", problem=problem["text"], solution="\n".join([*problem["solution"], answer])
+    )
+    review = await turn.services.models.structured(
+        "main", [("system", task), ("user", work)], _Review, 25
+    )
+    if review and review.correct and not (sure and matches is False):
+        return "right", f"{texts('work_seems_right')}\n{texts('by_model')}", ""
+    if review and not review.correct:
+        # Only the student's own words are quoted as the step, so that it can give nothing away.
+        step = review.first_wrong_step.strip()
+        lines = [
+            texts("wrong_step", step=shorten(step, 200))
+            if step and step in work
+            else texts("work_wrong")
+        ]
+        if not await maths.leaks(review.why, answer, problem["text"]):
+            lines.append(Markdown(FOOTERS.sub("", review.why)))
+        return "wrong", "\n".join([*filter(None, lines), texts("by_model")]), review.cause or ""
+    if sure and (matches is False or len(last) <= 4):
+        return "wrong", texts("answer_wrong"), ""
+    return "open", texts("cannot_check", why=turn.why_no_model), ""
+
+
+async def _solution(turn: Turn, problem: Problem) -> Exit:
+    texts, sure = turn.texts, problem["basis"] in ("key", "computed")
+    problem["closed"] = True
+    _save(turn, problem)
+    state = State(question=problem["text"], query=problem["text"], problem_id="")
+    state["key"] = problem["answer"] if sure else ""
+    steps = "\n".join(f"{n}. {step}" for n, step in enumerate(problem["solution"], 1))
+    text = texts("solution", steps=Markdown(steps), answer=Markdown(problem["answer"]))
+    outcome, footer = "passed", f"answer_{problem['basis']}"
+    if steps and not sure:
+        verdict = await checks.check(turn.services.models, problem["text"], text, [])
+        outcome = verdict.outcome
+        footer = f"checked_{verdict.by}" if outcome == "passed" else "unchecked"
+    item = _item(problem)
+    if outcome == "failed":
+        item["answer"] = item["analysis"] = ""
+    turn.write(mistakes.amend, turn.student.id, turn.chat.key, item)
+    if not steps or outcome == "failed":
+        return Command(goto="search", update=state)
+    reply = await answering.send(turn, state, f"{text}\n\n{texts(footer)}", outcome)
+    return Command(goto=reply.goto, update={**state, **reply.update} if reply.update else None)
+
+
+NODES = (coach,)
+PAUSES = {"await_rung": climb}

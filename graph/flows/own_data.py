@@ -1,0 +1,142 @@
+"""/export and /forget: a person takes a copy of their data, or has it erased."""
+
+import asyncio
+import io
+import json
+import logging
+import zipfile
+from dataclasses import replace
+from typing import Any, Literal
+
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.types import Command, Interrupt
+from sqlalchemy import Connection
+
+from adapters.messages import Chat, File, Outgoing, escape
+from graph.state import State
+from graph.texts import Markdown, shorten
+from graph.turn import Run, Services, Turn
+from knowledge import leftovers
+from memory import accounts, erasing, outbox, personal, roster
+from memory.erasing import Subject
+
+log = logging.getLogger(__name__)
+
+PLAIN_BYTES = 2**20
+# Within every platform's limit for one file.
+PART_BYTES = 7 * 2**20
+CONFIRM_SECONDS = 600
+
+
+async def export(state: State, runtime: Run) -> None:
+    turn, services = runtime.context, runtime.context.services
+    person_ids = await services.database.read(accounts.of, turn.student.id)
+    found = await services.database.read(personal.export, person_ids, services.tutors)
+    about = {"about": turn.texts.plain("export_about"), "accounts": person_ids}
+    files = await asyncio.to_thread(_files, about | found)
+    private = turn.chat
+    if not private.private:
+        private = Chat(turn.chat.platform, turn.person.id, private=True)
+        turn.say(turn.texts("export_in_private"))
+    for number, file in enumerate(files, 1):
+        key = "export_ready" if len(files) == 1 else "export_part"
+        text = turn.texts(key, number=number, count=len(files))
+        turn.send(Outgoing(private, text, files=(file,)), name=f"{number}/{outbox.SECRET}")
+
+
+def _files(found: dict[str, Any]) -> list[File]:
+    data = json.dumps(found, ensure_ascii=False, indent=2).encode()
+    if len(data) <= PLAIN_BYTES:
+        return [File.of("file", "homeroom-data.json", data)]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("homeroom-data.json", data)
+    if packed.tell() <= PART_BYTES or max(map(len, _lists(found))) <= 1:
+        return [File.of("file", "homeroom-data.zip", packed.getvalue())]
+    first, second = dict(found), dict(found)
+    for name, rows in found.items():
+        if isinstance(rows, list):
+            first[name], second[name] = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+    return [
+        replace(file, name=f"homeroom-data-{number}.{file.name.rpartition('.')[2]}")
+        for number, file in enumerate([*_files(first), *_files(second)], 1)
+    ]
+
+
+def _lists(found: dict[str, Any]) -> list[list[Any]]:
+    return [rows for rows in found.values() if isinstance(rows, list)]
+
+
+async def forget(state: State, runtime: Run) -> Command[Literal["await_forgetting"]]:
+    turn = runtime.context
+    options = [turn.option("forget_keep"), turn.option("forget_all")]
+    prompt = turn.prompt(turn.texts("forget_ask"), options, lasts=CONFIRM_SECONDS)
+    return Command(goto="await_forgetting", update=State(prompt=prompt))
+
+
+async def take_forgetting(state: State, runtime: Run) -> None:
+    turn, services = runtime.context, runtime.context.services
+    if state["answer"]["value"] != "forget_all":
+        turn.say(turn.texts("forget_kept"))
+        return
+    who = await services.database.read(_subject, services, turn.student.id)
+    conversations = await services.database.read(erasing.conversations, who)
+
+    async def clear_copies() -> list[str]:
+        cleared = {
+            "forget_no_cache": await services.sessions.forget(conversations),
+            "forget_no_index": await services.library.forget_exchanges(who.ids)
+            and await leftovers.scrub(services.library),
+        }
+        return [key for key, done in cleared.items() if not done]
+
+    def erase(sql: Connection) -> None:
+        turn.chats |= erasing.erase(
+            sql, who, turn.event.key, turn.now, turn.quota_day, lambda saved: _without(saved, who)
+        )
+
+    async def finish() -> None:
+        await clear_copies()
+        if not await services.database.empty_log():
+            log.warning("Erased text stays in SQLite's log until the next housekeeping.")
+
+    # Before the commit, so that a crash cannot skip it and the reply can say how it went; and
+    # after it, for whatever was copied from SQL in between.
+    missed = await clear_copies()
+    turn.write(erase)
+    turn.afterwards.append(finish)
+    _farewell(turn, who, missed)
+
+
+def _farewell(turn: Turn, who: Subject, missed: list[str]) -> None:
+    lines = [turn.texts("forget_partly" if missed else "forget_done"), *map(turn.texts, missed)]
+    text = Markdown("\n".join([*lines, turn.texts("forget_beyond")]))
+    turn.send(replace(turn.to_student(text), mentions=()))
+    turn.write(erasing.disown, who.ids)
+
+
+def _subject(sql: Connection, services: Services, person_id: str) -> Subject:
+    profiles = roster.profiles(sql, accounts.of(sql, person_id))
+    class_ids = [group.id for each in profiles.values() for group in each.classes]
+    # Lists shorten a long name.
+    names = {escape(shorten(each.name, 21).removesuffix("…")) for each in profiles.values()}
+    tutors = erasing.tutors_of(sql, class_ids, services.tutors)
+    return Subject(list(profiles), sorted(names - {""}), tutors, class_ids)
+
+
+def _without(saved: bytes, who: Subject) -> bytes:
+    """Someone else's paused flow, with this person taken out of its state."""
+    serde = JsonPlusSerializer()
+    kind, _, data = saved.partition(b":")
+    checkpoint, metadata, writes = serde.loads_typed((kind.decode(), data))
+    checkpoint["channel_values"] = erasing.without(checkpoint["channel_values"], who.ids)
+    for write in writes:
+        for pause in write[2] if isinstance(write[2], list | tuple) else [write[2]]:
+            if isinstance(pause, Interrupt):
+                pause.value = erasing.without(pause.value, who.ids)
+    written, data = serde.dumps_typed([checkpoint, metadata, writes])
+    return written.encode() + b":" + data
+
+
+NODES = (export, forget)
+PAUSES = {"await_forgetting": take_forgetting}

@@ -1,0 +1,319 @@
+"""Setting, listing, moving and cancelling reminders."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Literal
+
+from langgraph.types import Command
+from sqlalchemy import Connection
+
+from graph.state import TYPED, Occasion, State
+from graph.texts import Texts, moment, shorten
+from graph.turn import Run, Turn, new_id
+from schedules import plans
+from schedules import reminders as store
+from schedules.edits import read_edit
+from schedules.phrases import ReminderRequest, When, read_new_time, read_reminder
+from schedules.reminders import Reminder
+from schedules.repeat import Repeat, next_time
+
+MAX_REMINDERS = 100
+MAX_TEXT = 1000
+PAGE = 8
+_Next = Literal[
+    "await_time", "await_new_time", "await_which", "await_cancel", "await_stop", "__end__"
+]
+# Prompts about the list close soon, since a stray "1" in the group would cancel a reminder.
+_BRIEFLY = 600
+
+
+async def remind(state: State, runtime: Run) -> Command[_Next]:
+    turn = runtime.context
+    edit = read_edit(state["text"])
+    if edit and edit.when and any(edit.names(item.text) for item in await _here(turn)):
+        return await reminders(state, runtime)  # "reschedule my gym reminder" sets no second one
+    texts, request = turn.texts, read_reminder(state["text"], turn.local_now)
+    occasions = _occasions(request)
+    if request.problem or not occasions:
+        turn.say(texts(f"remind_{request.problem or 'when'}", now=moment(turn.now, turn.zone)))
+    elif len(request.text) > MAX_TEXT:
+        turn.say(texts("too_long", length=len(request.text), limit=MAX_TEXT))
+    elif len(await turn.services.database.read(store.upcoming, turn.student.id)) >= MAX_REMINDERS:
+        turn.say(texts("too_many_reminders", limit=MAX_REMINDERS))
+    elif len(occasions) == 1:
+        _set(turn, request.text, occasions[0])
+    else:
+        return _ask_which_time(turn, request, State(reminder_text=request.text, reminder_id=""))
+    return Command(goto="__end__")
+
+
+async def take_time(state: State, runtime: Run) -> Command[Literal["__end__"]]:
+    turn, picked, moving = runtime.context, state["answer"]["value"], state.get("reminder_id")
+    if not picked:
+        turn.say(turn.texts("reminder_unchanged" if moving else "remind_not_set"))
+        return Command(goto="__end__")
+    occasion = state["occasions"][int(picked)]
+    if repeat := occasion["repeat"]:
+        after = max(turn.now, occasion["at"] - 1)
+        occasion = Occasion(at=next_time(repeat, turn.zone, after), repeat=repeat)
+    if occasion["at"] <= turn.now:
+        turn.say(turn.texts("remind_past", now=moment(turn.now, turn.zone)))
+    elif not moving:
+        _set(turn, state["reminder_text"], occasion)
+    elif item := await _still_due(turn, moving):
+        _move(turn, item, occasion)
+    return Command(goto="__end__")
+
+
+async def reminders(state: State, runtime: Run) -> Command[_Next]:
+    """Lists them, unless the message names one to move or cancel."""
+    turn, text = runtime.context, state["text"]
+    here = await _here(turn)
+    edit = read_edit(text)
+    named = [item for item in here if edit and edit.names(item.text)]
+    if edit and len(named) == 1 and (edit.words or not edit.cancel):
+        return _cancel(turn, named[0]) if edit.cancel else _change(turn, named[0], edit.when)
+    if edit and named and not edit.cancel:
+        return _ask_which(turn, named[:PAGE], edit.when)
+    # A longer list is paged by /reminders N, which counts from the whole list.
+    items = named if 0 < len(named) <= PAGE else here
+    paused = [] if edit and edit.words else await _paused(turn, here)
+    if not items and not paused:
+        turn.say(turn.texts("reminders_none"))
+        return Command(goto="__end__")
+    page = int(text) if text.isdecimal() and len(text) < 4 else 1
+    return _list(turn, items, paused, page, missed=bool(edit and not named))
+
+
+async def take_cancel(state: State, runtime: Run) -> Command[_Next]:
+    turn = runtime.context
+    kind, _, value = state["answer"]["value"].rpartition(":")
+    if kind == "change":
+        items = [item for item in await _here(turn) if item.id in value.split()]
+        if items:
+            return _change(turn, items[0], "") if len(items) == 1 else _ask_which(turn, items, "")
+        turn.say(turn.texts("reminder_gone"))
+    elif kind == "plan":
+        if saved := await turn.services.database.read(plans.get, value):
+            return _ask_to_stop(turn, turn.texts.series(saved.plan["subjects"]), saved.id)
+    elif item := await _still_due(turn, value):
+        return _cancel(turn, item)
+    return Command(goto="__end__")
+
+
+async def take_which(state: State, runtime: Run) -> Command[_Next]:
+    turn = runtime.context
+    item = await _still_due(turn, state["answer"]["value"])
+    return _change(turn, item, state["reminder_text"]) if item else Command(goto="__end__")
+
+
+async def take_new_time(state: State, runtime: Run) -> Command[_Next]:
+    turn, answer = runtime.context, state["answer"]
+    if answer["value"] != TYPED:
+        turn.say(turn.texts("reminder_unchanged"))
+    elif item := await _still_due(turn, state["reminder_id"]):
+        return _change(turn, item, answer["text"])
+    return Command(goto="__end__")
+
+
+async def take_stop(state: State, runtime: Run) -> Command[Literal["__end__"]]:
+    turn = runtime.context
+    stop = state["answer"]["value"] == "stop"
+    if stop:
+        for item in await turn.services.database.read(store.upcoming, turn.student.id):
+            if item.plan_id == state["plan_id"]:
+                turn.write(store.cancel, item.id)
+        turn.write(plans.end, state["plan_id"], "stopped")
+    turn.say(turn.texts("plan_stopped" if stop else "plan_kept"))
+    return Command(goto="__end__")
+
+
+async def _here(turn: Turn) -> list[Reminder]:
+    """A group sees only what was set in it."""
+    mine = await turn.services.database.read(store.upcoming, turn.student.id)
+    return [item for item in mine if turn.chat.private or item.chat_key == turn.chat.key]
+
+
+async def _paused(turn: Turn, listed: list[Reminder]) -> list[plans.Saved]:
+    return [
+        saved
+        for saved in await turn.services.database.read(plans.live, turn.student.id)
+        if saved.status == "paused"
+        and (turn.chat.private or saved.chat_key == turn.chat.key)
+        and all(item.plan_id != saved.id for item in listed)
+    ]
+
+
+async def _still_due(turn: Turn, reminder_id: str) -> Reminder | None:
+    """The reminder, or None after saying that it is gone."""
+    item = await turn.services.database.read(store.get, reminder_id)
+    if item is None or item.due_at is None:
+        turn.say(turn.texts("reminder_gone"))
+        return None
+    return item
+
+
+def _list(
+    turn: Turn, items: list[Reminder], paused: list[plans.Saved], page: int, *, missed: bool
+) -> Command[_Next]:
+    texts = turn.texts
+    page = max(min(page, (len(items) - 1) // PAGE + 1), 1)
+    shown = items[(page - 1) * PAGE : page * PAGE]
+    lines, values = _lines(texts, shown), [item.id for item in shown]
+    for saved in paused if page == 1 else ():
+        values.append(f"plan:{saved.id}")
+        subjects = texts.series(saved.plan["subjects"])
+        lines.append(texts("reminders_paused", number=len(values), text=subjects))
+    blocks: list[str] = [texts("reminder_no_match")] if missed else []
+    blocks += [texts("reminders_title"), "\n".join(lines)]
+    if len(items) > page * PAGE:
+        blocks.append(texts("reminders_more", count=len(items) - page * PAGE, page=page + 1))
+    options = [(value, texts.plain("cancel_number", number=n)) for n, value in enumerate(values, 1)]
+    if shown:
+        ids = " ".join(item.id for item in shown)
+        options.append((f"change:{ids}", texts.plain("reminder_change")))
+    prompt = turn.prompt("\n\n".join(blocks), options, lasts=_BRIEFLY)
+    return Command(goto="await_cancel", update=State(prompt=prompt))
+
+
+def _lines(texts: Texts, items: list[Reminder]) -> list[str]:
+    return [
+        texts(
+            "reminders_plan" if item.plan_id else "reminders_line",
+            number=number,
+            when=_describe(texts, item.due_at or 0, item.repeat, item.timezone),
+            text=_name(texts, item),
+        )
+        for number, item in enumerate(items, 1)
+    ]
+
+
+def _cancel(turn: Turn, item: Reminder) -> Command[_Next]:
+    if item.plan_id:
+        return _ask_to_stop(turn, item.text, item.plan_id)
+    turn.write(store.cancel, item.id)
+    turn.say(turn.texts("reminder_cancelled", text=_name(turn.texts, item)))
+    return Command(goto="__end__")
+
+
+def _ask_to_stop(turn: Turn, subjects: str, plan_id: str) -> Command[_Next]:
+    texts = turn.texts
+    options = [("stop", texts.plain("stop_plan")), ("keep", texts.plain("keep_plan"))]
+    prompt = turn.prompt(texts("confirm_stop", subjects=subjects), options, lasts=_BRIEFLY)
+    return Command(goto="await_stop", update=State(prompt=prompt, plan_id=plan_id))
+
+
+def _ask_which(turn: Turn, items: list[Reminder], when: str) -> Command[_Next]:
+    texts = turn.texts
+    text = "\n\n".join([texts("reminder_which"), "\n".join(_lines(texts, items))])
+    options = [
+        (item.id, texts.plain("reminder_change_number", number=n))
+        for n, item in enumerate(items, 1)
+    ]
+    prompt = turn.prompt(text, options, lasts=_BRIEFLY)
+    return Command(goto="await_which", update=State(prompt=prompt, reminder_text=when))
+
+
+def _ask_which_time(turn: Turn, request: ReminderRequest, update: State) -> Command[_Next]:
+    texts = turn.texts
+    times = [(str(n), f"{when.at:%Y-%m-%d %H:%M}") for n, when in enumerate(request.times)]
+    options = [*times, ("", texts.plain("cancel"))]
+    update["prompt"] = turn.prompt(texts("which_time", zone=turn.zone), options)
+    update["occasions"] = _occasions(request)
+    return Command(goto="await_time", update=update)
+
+
+def _change(turn: Turn, item: Reminder, when: str) -> Command[_Next]:
+    """Moves it to the time typed, or asks for one."""
+    texts, due = turn.texts, item.due_at or 0
+    if not when:
+        now = _describe(texts, due, item.repeat, item.timezone)
+        text = texts("reminder_new_time", text=_name(texts, item), when=now)
+        prompt = turn.prompt(text, [("", texts.plain("cancel"))], "phrase", lasts=_BRIEFLY)
+        return Command(goto="await_new_time", update=State(prompt=prompt, reminder_id=item.id))
+    old = When(datetime.fromtimestamp(due, turn.local_now.tzinfo), item.repeat)
+    request = read_new_time(when, turn.local_now, old)
+    if request.problem:
+        turn.say(texts(f"remind_{request.problem}", now=moment(turn.now, turn.zone)))
+    elif not request.times:
+        turn.say(texts("reminder_time_unread"))
+    elif len(request.times) > 1:
+        return _ask_which_time(turn, request, State(reminder_id=item.id))
+    else:
+        _move(turn, item, _occasions(request)[0])
+    return Command(goto="__end__")
+
+
+def _move(turn: Turn, item: Reminder, occasion: Occasion) -> None:
+    at, repeat = occasion["at"], occasion["repeat"]
+    if not item.plan_id:
+        turn.write(store.cancel, item.id)
+        turn.write(
+            store.add, replace(item, id=new_id(), repeat=repeat, timezone=turn.zone, due_at=at)
+        )
+    elif repeat and item.repeat and repeat["weekdays"] == item.repeat["weekdays"]:
+        # From the start of its next day, so that tasks which came today do not come again.
+        day = datetime.fromtimestamp(item.due_at or 0, turn.local_now.tzinfo)
+        after = max(turn.now, day.replace(hour=0, minute=0, second=0).timestamp() - 1)
+        at = next_time(repeat, turn.zone, after)
+        turn.write(store.move, item.id, repeat, turn.zone, after)
+        turn.write(_keep_hour, item.plan_id, repeat["time"], turn.now)
+    else:
+        turn.say(turn.texts("reminder_plan_hour"))
+        return
+    when = _describe(turn.texts, at, repeat, turn.zone)
+    turn.say(turn.texts("reminder_moved", when=when, text=_name(turn.texts, item)))
+
+
+def _keep_hour(sql: Connection, plan_id: str, hour: str, now: float) -> None:
+    if saved := plans.get(sql, plan_id):
+        saved.plan["remind_at"] = hour
+        plans.save(sql, saved, now)
+
+
+def _occasions(request: ReminderRequest) -> list[Occasion]:
+    return [Occasion(at=when.at.timestamp(), repeat=when.repeat) for when in request.times]
+
+
+def _name(texts: Texts, item: Reminder) -> str:
+    return shorten(item.text, 80) or texts.plain("untitled")
+
+
+def _set(turn: Turn, text: str, occasion: Occasion) -> None:
+    reminder = Reminder(
+        id=new_id(),
+        person_id=turn.student.id,
+        chat_key=turn.chat.key,
+        origin=turn.origin,
+        text=text,
+        plan_id=None,
+        repeat=occasion["repeat"],
+        timezone=turn.zone,
+        due_at=occasion["at"],
+        cancelled=False,
+        created_at=turn.now,
+    )
+    turn.write(store.add, reminder)
+    when = _describe(turn.texts, occasion["at"], occasion["repeat"], turn.zone)
+    turn.say(turn.texts("remind_set" if text else "remind_set_bare", when=when, text=text))
+
+
+def _describe(texts: Texts, at: float, repeat: Repeat | None, zone: str) -> str:
+    if repeat is None:
+        return moment(at, zone)
+    days = texts.series(map(texts.weekday, repeat["weekdays"]))
+    key = "repeat_daily" if len(repeat["weekdays"]) == 7 else "repeat_weekly"
+    return texts.plain(key, first=moment(at, zone), days=days)
+
+
+NODES = (
+    remind,
+    reminders,
+)
+PAUSES = {
+    "await_time": take_time,
+    "await_cancel": take_cancel,
+    "await_stop": take_stop,
+    "await_which": take_which,
+    "await_new_time": take_new_time,
+}

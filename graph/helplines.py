@@ -1,0 +1,28 @@
+"""Whom to call: a class's own help lines, or those of the student's country."""
+
+from functools import cache
+from importlib.resources import files
+
+from graph.texts import Markdown
+from graph.turn import Turn
+
+_LANGUAGES = {"CN": "zh", "US": "en"}
+
+
+def for_student(turn: Turn) -> Markdown:
+    """One country's lines only where zone and language agree on it, and else all of them."""
+    texts = turn.texts
+    own = dict.fromkeys(filter(None, (group.options.get("helplines") for group in turn.classes)))
+    lines = [texts("helplines_own", lines=each) for each in own]
+    if not lines:
+        country = _countries().get(turn.zone, "")
+        known = [country] if _LANGUAGES.get(country) == turn.language else _LANGUAGES
+        lines = [texts(f"helplines_{each.lower()}") for each in known]
+    return Markdown("\n".join([*lines, texts("helplines_anywhere")]))
+
+
+@cache
+def _countries() -> dict[str, str]:
+    table = files("tzdata").joinpath("zoneinfo").joinpath("zone.tab").read_text("utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+    return {row[2]: row[0] for row in rows}

@@ -1,0 +1,192 @@
+"""Reads a request for a computation, and does it."""
+
+import base64
+import re
+from dataclasses import dataclass, field
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from graph.maths.child import ask
+from graph.maths.notation import (
+    MAX_FORMULA,
+    RELATION,
+    MathsError,
+    Tree,
+    letters,
+    nodes,
+    parse,
+    plain,
+)
+from graph.maths.values import guard, value
+
+MAX_CURVES = 6
+VERBS = {
+    "solve": "solve(?: the)?(?: system(?: of equations)?| equations?| inequality)?"
+    "|求?解(?:方程|不等式)组?|求解|解",
+    "diff": "differentiate|diff|derivative of|d/dx|求导数?|的导函?数",
+    "integrate": "integrate|(?:anti)derivative of|integral of|∫|(?:不?定)?积分|的(?:不定)?积分",
+    "limit": "limit(?: of)?|lim|极限",
+    "factor": "factori[sz]e|factor|因式分解|分解因式|分解质因数",
+    "expand": "expand|展开",
+    "simplify": "simplify|calculate|compute|evaluate|work out|化简|计算|算一下|算",
+}
+OPENING = re.compile(
+    r"^(?:(?:please|can you|could you|help me|how (?:do i|to)|what is|what's|find|the)\b"
+    r"|请问|请|帮我|怎么|如何|求(?![解导])|[ ,:])+",
+    re.IGNORECASE,
+)
+ENDING = re.compile(r"(?:please|怎么[做解算]|(?:等于|是)(?:多少|几)|=(?= ?\??$)|[ ?.。,])+$")
+
+
+@dataclass
+class Problem:
+    verb: str
+    trees: list[Tree]  # one expression, or the relations to solve
+    names: list[str]
+    bounds: list[Tree] = field(default_factory=list)
+
+
+def relations(text: str) -> list[Tree]:
+    """ "1 < x < 3" as [["<", 1, x], ["<", x, 3]]."""
+    parts = RELATION.split(text.replace("≈", "="))
+    sides = [parse(part) for part in parts[::2]]
+    if len(sides) < 2:
+        raise MathsError("An equation or inequality needs two sides.")
+    return [[sign, sides[i], sides[i + 1]] for i, sign in enumerate(parts[1::2])]
+
+
+def understand(text: str) -> Problem:
+    """Every word must be accounted for: a condition left unread would change the answer."""
+    if len(text) > MAX_FORMULA:
+        raise MathsError(f"That is too long: the limit is {MAX_FORMULA} characters.")
+    text = ENDING.sub("", OPENING.sub("", plain(text).strip()))
+    verb, names, bounds = "", list[str](), list[str]()
+    for name, words in VERBS.items():
+        rest, count = re.subn(f"(?i)^(?:{words})(?![a-z]{{2}})|(?:{words})$", "", text, count=1)
+        if count:
+            verb, text = name, rest.strip(" :,\n")
+            break
+    if found := re.search(r"(?:\bfor|with respect to|wrt|, ?求) ?([a-z])\b:?", text):
+        names, text = [found[1]], text.replace(found[0], " ").strip()
+    if verb in ("diff", "integrate", "limit"):
+        if call := re.fullmatch(r"\(([^,]+), ?([a-z])((?:,[^,]+){0,2})\)", text):
+            text, names, bounds = call[1], [call[2]], call[3].split(",")[1:]
+        text = re.sub(r"^(?:函数)? ?(?:y|f\(x\)) ?=", "", text)
+    if verb == "integrate":
+        limits = r"from (\S+) to (\S+)$|^_(\{[^{}]+\}|\w)\^(\{[^{}]+\}|\w)"
+        if found := re.search(limits, text):
+            bounds, text = [end for end in found.groups() if end], text.replace(found[0], "")
+        if found := re.search(r"d([a-z]) ?$", text):
+            names, text = [found[1]], text[: found.start()]
+    if verb == "limit":
+        if found := re.search(r"(?:as |_\{)?([a-z]) ?(?:→|approaches) ?([^\s}]+)\}?", text):
+            names, bounds, text = [found[1]], [found[2]], text.replace(found[0], "")
+        if len(bounds) != 1:
+            raise MathsError("Write a limit like: limit sin(x)/x as x -> 0")
+    if verb == "solve" or (not verb and RELATION.search(text)):
+        parts = [part for part in re.split(r"[,;\n和]|\band\b", text) if part.strip()]
+        verb, trees = "solve", [tree for part in parts for tree in relations(part)]
+        if not letters(*trees):
+            raise MathsError("There is no unknown to solve for.")
+    else:
+        text = re.sub(r"% ?of\b", "% *", re.sub(r"(?<=\d) ?的 ?(?=[\d.]+%)", "*", text))
+        trees = [parse(text)]
+    ends = [parse(re.sub("infinity|inf|oo", "∞", end)) for end in bounds]
+    for tree in trees + ends:
+        guard(tree)
+    return Problem(verb, trees, names or sorted(letters(*trees)), ends)
+
+
+async def _result(problem: Problem, latex: bool) -> str:
+    verb, tree = problem.verb or "simplify", problem.trees[0]
+    if verb == "solve":
+        return str(await ask("solve", problem.trees, problem.names, latex))
+    if verb == "simplify" and isinstance(number := value(tree), Fraction):
+        top, bottom = number.as_integer_ratio()
+        if bottom == 1:
+            return str(top)
+        decimal = f"{Context(prec=12).divide(top, bottom):g}"
+        exact = Fraction(decimal) == number
+        if exact and any(n[0] == "%" or (n[0] == "num" and "." in n[1]) for n in nodes(tree)):
+            return f"{Decimal(decimal):f}"
+        if latex:
+            return rf"{'-' * (top < 0)}\frac{{{abs(top)}}}{{{bottom}}}"
+        return f"{number} {'=' if exact else '≈'} {decimal}"
+    letter = "x" if "x" in problem.names else min(problem.names, default="x")
+    return str(await ask("transform", verb, tree, letter, problem.bounds, latex))
+
+
+async def calculate(text: str) -> str:
+    """The model's calculator and solver: the result, or a sentence on why there is none."""
+    try:
+        problem = understand(text)
+        result = await _result(problem, latex=False)
+    except MathsError as error:
+        return str(error)
+    return result + (" (log is base 10; write ln for base e)" if _vague_log(problem) else "")
+
+
+def _vague_log(problem: Problem) -> bool:
+    return any(node[0] == "log" for tree in problem.trees for node in nodes(tree))
+
+
+def _doubtful(problem: Problem, text: str) -> bool:
+    """Notation that people read in two ways, and text that may be no problem at all."""
+    tree = problem.trees[0]
+    every = [node for tree in problem.trees for node in nodes(tree)]
+    if _vague_log(problem) or re.search(
+        r"[/÷] ?[\d.]+ ?[a-z(π]|\^\d*[a-z](?<!\^[a-z])|[fgh]\(|[a-z] ?!=|√\d+[a-z]", text
+    ):
+        return True
+    if re.search(r"\de[+-]?\d", text):
+        return True
+    if any(node[0] in "+-" and node[2][0] == "%" for node in every):
+        return True
+    if any(n[0] in ("sin", "cos", "tan") and n[1][0] == "num" and n[1][1] != "0" for n in every):
+        return True
+    if problem.verb == "solve":
+        answered = len(problem.trees) == 1 and tree[1][0] == "var" and not letters(tree[2])
+        return answered or ["i"] in every
+    if problem.verb in ("diff", "integrate", "limit"):
+        return len(problem.names) > 1
+    dated = re.fullmatch(r"\d+([-/]\d+)+|\d+[!%°]", text.strip())
+    return not problem.verb and bool(problem.names or dated or len(list(nodes(tree))) < 2)
+
+
+async def solve(problem: str) -> str | None:
+    """The final answer in Markdown, when the whole problem is surely a plain computation."""
+    if not re.search(r"[\d+^=²³]|sin|cos|tan|ln", problem):
+        return None
+    try:
+        task = understand(problem)
+        if _doubtful(task, plain(problem)):
+            return None
+        result = await _result(task, latex=True)
+    except MathsError:
+        return None
+    if task.verb != "solve":
+        return f"${result}$"
+    if re.search("[一-鿿]", problem):
+        words = {"No real solution": "无实数解", "All real numbers": "全体实数"}
+        return words.get(result, result.replace(" or ", " 或 "))
+    return result
+
+
+async def plot(functions: list[str], low: float, high: float) -> bytes | str:
+    """A PNG of the functions, or a sentence on why there is none."""
+    if not 1 <= len(functions) <= MAX_CURVES:
+        return f"Give between 1 and {MAX_CURVES} functions to plot."
+    if not -1e9 <= low < high <= 1e9:
+        return "The range must run from a lower to a higher number, within a billion of zero."
+    try:
+        curves = []
+        for function in functions:
+            formula = re.sub(r"^(?:y|[a-z]\([a-z]\)) ?=", "", plain(function).strip()).strip()
+            guard(tree := parse(formula))
+            if len(letters(tree)) > 1:
+                return f"{formula} has more than one variable: give the others values."
+            label = re.sub(r"\^\((\d+)\)", r"^\1", formula)
+            curves.append((f"y = {label[:40]}{'…' * (len(label) > 40)}", tree))
+        return base64.b64decode(await ask("draw", curves, low, high))
+    except MathsError as error:
+        return str(error)

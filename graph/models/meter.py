@@ -1,0 +1,48 @@
+"""What a piece of work cost in model requests and tool calls."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    kind: Literal["model", "tool"]
+    name: str
+    # The role that was asked for, whichever endpoint stood in for it.
+    role: str
+    started: float
+    seconds: float
+    tokens_in: int
+    tokens_out: int
+    # "ok" or a short cause.
+    outcome: str
+    # A tool's arguments, or the name of an endpoint's settings.
+    detail: str = ""
+
+
+_meters: ContextVar[tuple[list[Call], ...]] = ContextVar("meters", default=())
+
+
+@contextmanager
+def metering() -> Iterator[list[Call]]:
+    """Collect every attempt made inside, by child tasks and under inner meters too."""
+    calls: list[Call] = []
+    token = _meters.set((*_meters.get(), calls))
+    try:
+        yield calls
+    finally:
+        _meters.reset(token)
+
+
+def record(call: Call) -> None:
+    for calls in _meters.get():
+        calls.append(call)
+
+
+def estimate_tokens(text: str) -> int:
+    """Four ASCII characters to a token, and a token for any other, such as a Chinese one."""
+    narrow = len(text.encode("ascii", "ignore"))
+    return (narrow + 3) // 4 + len(text) - narrow

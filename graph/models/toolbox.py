@@ -1,0 +1,111 @@
+"""Runs the tools that a model asks for during one reply, within bounds."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from adapters.messages import clean
+from graph.models.meter import Call, record
+from graph.models.reply import Reply, ToolCall
+from graph.tools.base import Tool
+from schedules.present import Clock
+
+log = logging.getLogger(__name__)
+
+MAX_ROUNDS = 4
+MAX_CALLS = 8
+MAX_RESULT = 4000
+_MAX_DETAIL = 200
+
+
+class Toolbox:
+    def __init__(self, tools: Sequence[Tool], role: str, clock: Clock) -> None:
+        self._tools = {tool.name: tool for tool in tools}
+        self._role = role
+        self._clock = clock
+        self._rounds = 0
+        self._runs: dict[tuple[str, str], asyncio.Task[str]] = {}
+        # The rounds so far as chat messages, and as prose for a server that takes no tools.
+        self.messages: list[dict[str, Any]] = []
+        self.notes: list[str] = []
+
+    def on_offer(self) -> list[dict[str, Any]]:
+        if self._rounds >= MAX_ROUNDS or len(self._runs) >= MAX_CALLS:
+            return []
+        return [
+            _function(name=tool.name, description=tool.description, parameters=tool.parameters)
+            for tool in self._tools.values()
+        ]
+
+    async def serve(self, reply: Reply) -> None:
+        self._rounds += 1
+        results = await asyncio.gather(*map(self._result, reply.calls))
+        asked: list[dict[str, Any]] = []
+        said = {"role": "assistant", "content": reply.content, "tool_calls": asked}
+        if reply.reasoning:
+            said["reasoning_content"] = reply.reasoning
+        self.messages.append(said)
+        for number, (call, result) in enumerate(zip(reply.calls, results, strict=True)):
+            its_id = call.id or f"call_{self._rounds}_{number}"
+            # Servers parse the arguments that are sent back, and refuse broken ones.
+            arguments = json.dumps(_arguments(call) or {}, ensure_ascii=False)
+            asked.append({"id": its_id, **_function(name=call.name, arguments=arguments)})
+            self.messages.append({"role": "tool", "tool_call_id": its_id, "content": result})
+            self.notes.append(f"{call.name}({arguments}):\n{result}")
+
+    async def _result(self, call: ToolCall) -> str:
+        arguments = _arguments(call)
+        same = call.arguments if arguments is None else json.dumps(arguments, sort_keys=True)
+        if (key := (call.name, same)) in self._runs:
+            self._record(call, self._clock.now(), "repeated")
+        elif len(self._runs) >= MAX_CALLS:
+            self._record(call, self._clock.now(), "over limit")
+            return "Error: no more tool calls are allowed."
+        else:
+            self._runs[key] = asyncio.create_task(self._run(call, arguments))
+        return await self._runs[key]
+
+    async def _run(self, call: ToolCall, arguments: dict[str, Any] | None) -> str:
+        started, outcome = self._clock.now(), "cancelled"
+        try:
+            outcome, result = await self._try(call.name, arguments)
+        finally:
+            self._record(call, started, outcome)
+        result = result if len(result) <= MAX_RESULT else f"{result[: MAX_RESULT - 1]}…"
+        return clean(result) or "(no result)"
+
+    async def _try(self, name: str, arguments: dict[str, Any] | None) -> tuple[str, str]:
+        if not (tool := self._tools.get(name)):
+            return "unknown tool", f"Error: no such tool. There are: {', '.join(self._tools)}."
+        if arguments is None:
+            return "bad arguments", "Error: the arguments must be one JSON object."
+        try:
+            async with self._clock.timeout(tool.seconds):
+                return "ok", await tool.run(arguments)
+        except TimeoutError:
+            return "timeout", f"Error: no result within {tool.seconds:g} seconds."
+        except Exception as error:
+            # An exception's text can hold an address with a key in it.
+            log.warning("The tool %s failed with %s.", name, type(error).__name__)
+            return "error", f"Error: the tool failed ({type(error).__name__})."
+
+    def _record(self, call: ToolCall, started: float, outcome: str) -> None:
+        arguments = _arguments(call)
+        shown = call.arguments if arguments is None else json.dumps(arguments, ensure_ascii=False)
+        name, detail = clean(call.name[:64]), clean(shown[:_MAX_DETAIL])
+        seconds = self._clock.now() - started
+        record(Call("tool", name, self._role, started, seconds, 0, 0, outcome, detail))
+
+
+def _function(**fields: object) -> dict[str, Any]:
+    return {"type": "function", "function": fields}
+
+
+def _arguments(call: ToolCall) -> dict[str, Any] | None:
+    try:
+        found = json.loads(call.arguments.strip() or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None

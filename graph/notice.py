@@ -1,0 +1,37 @@
+"""What is stored, who sees it, and what tutors can see: once in short, and in full on request."""
+
+from sqlalchemy import Connection
+
+from graph.texts import Markdown
+from graph.turn import Turn
+from memory import roster
+
+
+def on_first_use(turn: Turn) -> None:
+    if turn.student.options.get("told") or turn.event.sender.anonymous:
+        return
+    notice = turn.texts("first_use", kept=_kept(turn), providers=_providers(turn))
+    turn.postscript.append(notice)
+
+    def record(sql: Connection) -> None:
+        # It is still there if the turn said nothing in this chat.
+        if notice not in turn.postscript:
+            roster.change_own_options(sql, turn.student.id, {"told": True})
+
+    turn.write(record)
+
+
+def in_full(turn: Turn) -> Markdown:
+    return turn.texts("privacy_text", kept=_kept(turn), providers=_providers(turn))
+
+
+def _kept(turn: Turn) -> Markdown:
+    days = turn.services.retention_days
+    return turn.texts("kept_days" if days else "kept_until_forgotten", days=days)
+
+
+def _providers(turn: Turn) -> Markdown:
+    hosts = turn.services.providers
+    return turn.texts(
+        "providers_named" if hosts else "providers_none", hosts=turn.texts.series(hosts)
+    )

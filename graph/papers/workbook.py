@@ -1,0 +1,138 @@
+"""The mistake book as pages to print and as cards for Anki."""
+
+import hashlib
+import html
+import io
+import re
+import threading
+from collections.abc import Callable, Iterator
+
+from adapters.messages import escape
+from graph.texts import Markdown, Texts, shorten
+from schedules.mistakes import Item, Mistake
+
+# A dollar sign before a digit opens a price, so it closes no formula.
+_FORMULA = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^$]+?)\$(?!\d)", re.S)
+_NOT_MATHS = re.compile(r"\\(?:\)|(?:href|url|require|style|class|cssId|data|mmlToken)\b)")
+_ANKI_HEADER = (
+    "#separator:tab\n#html:true\n#notetype:Basic\n#deck:Homeroom\n#guid column:1\n#tags column:4\n"
+)
+# PDFium cannot be used from two threads at once.
+_PDFIUM = threading.Lock()
+# Room to work in, under each question.
+_BLANK = "\n".join(["&nbsp;"] * 3)
+
+
+def by_topic(book: list[Mistake]) -> dict[str, list[Mistake]]:
+    """The topics with most mistakes first, and mistakes with no topic last."""
+    topics: dict[str, list[Mistake]] = {}
+    for mistake in book:
+        topics.setdefault(mistake.item["topic"], []).append(mistake)
+    return dict(sorted(topics.items(), key=lambda pair: (not pair[0], -len(pair[1]))))
+
+
+def written(text: str, limit: int | None = None) -> Markdown:
+    """Markdown in which only the formulas are alive. A `limit` never cuts one in half."""
+    out, room = [], limit or len(text)
+    for piece, is_formula in _pieces(" ".join(text.split()) if limit else text.strip()):
+        if len(piece) > room:
+            out.append("…" if is_formula else escape(f"{piece[:room]}…"))
+            break
+        room -= len(piece)
+        out.append(f"\\({piece}\\)" if is_formula else escape(re.sub(r"\n\s+", "\n", piece)))
+    return Markdown("".join(out))
+
+
+def answer(texts: Texts, item: Item, limit: int | None = None) -> Markdown:
+    if item.get("open") or not item["answer"]:
+        return texts("book_open" if item.get("open") else "book_no_answer")
+    key = "book_answer_unverified" if item.get("unverified") else "book_answer"
+    return texts(key, answer=written(_delimited(item["answer"]), limit))
+
+
+def miss(texts: Texts, mistake: Mistake) -> Markdown:
+    given = " → ".join(filter(None, map(str.strip, mistake.given.splitlines())))
+    parts = [texts("book_given", given=shorten(given, 60))] if given else []
+    if mistake.cause not in ("", "unknown"):
+        parts.append(texts("book_cause", cause=texts.plain(f"book_cause_{mistake.cause}")))
+    if mistake.misses > 1:
+        parts.append(texts("book_misses", count=mistake.misses))
+    return Markdown(" · ".join(parts))
+
+
+def pdf(texts: Texts, book: list[Mistake], title: str, to_pdf: Callable[[str], bytes]) -> bytes:
+    """The questions, then their answers from a new page. It blocks."""
+    import pypdfium2
+
+    questions, answers = [f"# {title}"], [f"# {texts('book_answers')}"]
+    number = 0
+    for topic, mistakes in by_topic(book).items():
+        questions.append(f"## {escape(shorten(topic, 80)) or texts('book_other')}")
+        for mistake in mistakes:
+            number += 1
+            item = mistake.item
+            stem = "\n".join(map(written, _question(item)))
+            questions += [f"**{number}.** {stem}", _BLANK]
+            lines = [answer(texts, item), miss(texts, mistake), *map(written, _working(item))]
+            answers.append(f"**{number}.** " + "\n".join(filter(None, lines)))
+    parts = [to_pdf("\n\n".join(part)) for part in (questions, answers)]
+    joined = io.BytesIO()
+    with (
+        _PDFIUM,
+        pypdfium2.PdfDocument(parts[0]) as first,
+        pypdfium2.PdfDocument(parts[1]) as second,
+    ):
+        first.import_pages(second)
+        first.save(joined)
+    return joined.getvalue()
+
+
+def anki(texts: Texts, book: list[Mistake]) -> bytes:
+    """A card keeps its id, so importing a later file adds no duplicates."""
+    rows = []
+    for item in (mistake.item for mistake in book):
+        mark = texts.plain("book_unverified") if item.get("unverified") else ""
+        back = [_delimited(item["answer"]), item["options"].get(item["answer"], ""), mark]
+        guid = hashlib.sha256(item["id"].encode()).hexdigest()[:20]
+        tag = re.sub(r"\W+", "_", item["topic"]).strip("_")
+        fields = [guid, _html(_question(item)), _html([*back, *_working(item)]), f"homeroom {tag}"]
+        rows.append("\t".join(fields).strip() + "\n")
+    return "".join([_ANKI_HEADER, *rows]).encode(errors="replace")
+
+
+def _question(item: Item) -> list[str]:
+    return [item["stem"], *(f"({letter}) {text}" for letter, text in item["options"].items())]
+
+
+def _working(item: Item) -> list[str]:
+    return [] if item.get("open") else [item["analysis"], item["source"]]
+
+
+def _delimited(answer: str) -> str:
+    """A key is often bare LaTeX."""
+    bare = re.search(r"\\[a-zA-Z]|[\^_]\{", answer) and not _FORMULA.search(answer)
+    return f"${answer}$" if bare else answer
+
+
+def _pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """Each stretch of the text, and whether it is a formula."""
+    end = 0
+    for found in _FORMULA.finditer(text):
+        latex = " ".join(found[found.lastindex or 0].split())
+        if latex and not _NOT_MATHS.search(latex) and not latex.endswith("\\"):
+            yield text[end : found.start()], False
+            yield latex, True
+            end = found.end()
+    yield text[end:], False
+
+
+def _html(paragraphs: list[str]) -> str:
+    def safe(piece: str, is_formula: bool) -> str:
+        # Anki acts on [sound:…] and [latex], and MathJax on a backslash before a bracket.
+        text = html.escape(piece).replace("[", "&#91;")
+        if is_formula:
+            return f"\\({text}\\)"
+        return "<br>".join(text.replace("\t", " ").replace("\\", "<span>\\</span>").splitlines())
+
+    shown = ("".join(safe(*piece) for piece in _pieces(each)) for each in paragraphs if each)
+    return "".join(f"<div>{each}</div>" for each in shown)

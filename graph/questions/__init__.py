@@ -1,0 +1,1 @@
+"""Quiz questions: where they come from, how they are shown and how they are graded."""

@@ -1,0 +1,117 @@
+"""Whether an answer is right, and the likely cause if it is not."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from graph import maths
+from graph.maths.answers import matches, read_answer
+from graph.maths.values import value
+from graph.turn import Turn
+from knowledge.exams.choices import letters_in
+from knowledge.exams.questions import plain
+from schedules.mistakes import Item
+
+Cause = Literal["concept", "calculation", "misread", "incomplete", "unknown", ""]
+
+# Without these a key is words, and "on" must not equal "no" as a product would.
+_MATHS = re.compile(r"[\d\\^+*=<>≤≥π√∞]|\b[a-z]\s*[-/]\s*[a-z]\b")
+_NEGATED = re.compile(r"\b(?:NOT|EXCEPT)\b|\b(?:incorrect|is false)\b|(?:不正确|错误|不恰当)的")
+_CHOOSING = re.compile(
+    r"^(?:i (?:choose|pick|think)|it'?s|(?:the )?answer(?: is)?"
+    r"|我?选择?|我觉得是?|答案是?|应该是|是|[ :])+"
+    r"|[吧!]+$",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    correct: bool
+    cause: Cause = ""
+    # What a model said, where the judgement is its own.
+    comment: str | None = None
+
+
+class _Judgement(BaseModel):
+    comment: str
+    correct: bool
+    cause: Cause = ""
+
+
+def chosen(item: Item, text: str) -> str:
+    """The letters that a typed answer picks, or "" if that is not clear."""
+    options = item["options"]
+    bare = _CHOOSING.sub("", plain(text))
+    letters = letters_in(bare.upper())
+    if letters and set(letters) <= options.keys():
+        return letters
+    return "".join([each for each in options if _fold(options[each]) == _fold(bare)][:1])
+
+
+def of_choice(item: Item, letters: str) -> Grade:
+    key, options = item["answer"], item["options"]
+    if set(letters) == set(key):
+        return Grade(True)
+    if set(letters) < set(key):
+        return Grade(False, "incomplete")
+    if _NEGATED.search(item["stem"]):
+        return Grade(False, "misread")
+    return Grade(False, _slip(options.get(letters, ""), options.get(key, "")))
+
+
+def wants_maths(item: Item) -> bool:
+    return bool(_MATHS.search(plain(item["answer"])) and read_answer(item["answer"]))
+
+
+async def of_text(turn: Turn, item: Item, text: str) -> Grade | None:
+    """None if neither code nor a model can tell."""
+    key = item["answer"]
+    if wants_maths(item) and (same := await maths.same(text, key)) is not None:
+        return Grade(same, "" if same else _slip(text, key))
+    words = not _MATHS.search(plain(key))
+    accepted = [key, *re.split(r"/|或者?", key)] if words and _is_short(key) else [key]
+    if _fold(text) and _fold(text) in map(_fold, accepted):
+        return Grade(True)
+    if words and _is_short(key):
+        return Grade(False, "unknown")
+    case = {"question": item["stem"], "key": key, "working": item["analysis"], "answer": text}
+    messages = [
+        ("system", turn.instructions("quiz_grade")),
+        ("user", json.dumps(case, ensure_ascii=False)),
+    ]
+    judged = await turn.services.models.structured("main", messages, _Judgement)
+    if judged is None:
+        return None
+    return Grade(
+        judged.correct, "" if judged.correct else judged.cause or "unknown", judged.comment
+    )
+
+
+def _is_short(key: str) -> bool:
+    return len(key.split()) <= 4 and len(key) <= (40 if key.isascii() else 8)
+
+
+def _fold(text: str) -> str:
+    bare = re.sub(r"^(?:an?|the) (?=\w)", "", plain(text).casefold().replace("’", "'"))
+    return re.sub(r'[\s$"“”《》]', "", bare).rstrip(".。!;")
+
+
+def _slip(given: str, key: str) -> Cause:
+    """Some of the roots are incomplete; a wrong sign, half, double or power of ten is a slip."""
+    mine, right = read_answer(given), read_answer(key)
+    if not (mine and right and mine.values and right.values):
+        return "unknown"
+    if len(mine.values) < len(right.values):
+        some = all(any(matches(a, b) for _, b in right.values) for _, a in mine.values)
+        return "incomplete" if some else "unknown"
+    x, y = value(mine.values[0][1]), value(right.values[0][1])
+    if x and y and x != y:
+        factors = (1, 2, 0.5, 10, 0.1, 100, 0.01, 1000, 0.001)
+        if any(math.isclose(abs(x / y), factor) for factor in factors):
+            return "calculation"
+    return "unknown"

@@ -1,0 +1,50 @@
+"""A question and its key as Markdown, in which only formulas and code keep their markup."""
+
+import re
+
+from adapters.messages import escape
+from graph.texts import Markdown, Texts
+from schedules.mistakes import Item
+
+ANALYSIS_CHARACTERS = 700
+KEPT = re.compile(r"(```.*?```|`[^`\n]+`|\$\$.+?\$\$|\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\])", re.S)
+_LINK = re.compile(r"://|\]\(\S*\w\.[a-z]{2}")
+
+
+def literal(text: str) -> Markdown:
+    return Markdown(
+        "".join(
+            piece if place % 2 and not _LINK.search(piece) else _prose(piece)
+            for place, piece in enumerate(KEPT.split(text.strip()))
+        )
+    )
+
+
+def question(item: Item) -> Markdown:
+    options = [f"**{letter}.** {literal(text)}" for letter, text in item["options"].items()]
+    return Markdown(f"{literal(item['stem'])}\n\n" + "\n".join(options))
+
+
+def key(item: Item) -> Markdown:
+    answer, options = item["answer"], item["options"]
+    if answer in options:
+        return Markdown(f"{answer}. {literal(options[answer])}")
+    bare_latex = "\\" in answer and not KEPT.search(answer) and answer.isascii()
+    return literal(f"${answer}$" if bare_latex else answer)
+
+
+def explanation(texts: Texts, item: Item) -> str:
+    """The working, cut short outside any formula, and where the question is from."""
+    working = ""
+    for place, piece in enumerate(KEPT.split(item["analysis"])):
+        room = ANALYSIS_CHARACTERS - len(working)
+        if len(piece) > room:
+            working += "…" if place % 2 else f"{piece[:room]}…"
+            break
+        working += piece
+    source = texts("source", source=item["source"]) if item["source"] else ""
+    return "\n".join(filter(None, [literal(working), source]))
+
+
+def _prose(text: str) -> str:
+    return escape(re.sub(r"\n[ \t]+", "\n", text))

@@ -1,0 +1,283 @@
+"""Runs one event through the graph, and commits all that it said and wrote in one transaction."""
+
+import gc
+import logging
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command, Interrupt
+from sqlalchemy import Connection
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
+
+from adapters.messages import Chat, Event, MessageReceived
+from graph import answers, checkpoints, recall, tracing
+from graph.asking import put
+from graph.build import build
+from graph.care import in_danger
+from graph.models import metering
+from graph.state import TYPED, State
+from graph.texts import language_of
+from graph.turn import Services, Turn, new_id
+from graph.watching import Sign, current_event
+from memory import inbox, outbox, prompts, roster, session, uploads, usage
+from memory.database import lookup
+from memory.prompts import Stored
+from memory.roster import Profile
+
+log = logging.getLogger(__name__)
+
+# An event that was running at this many crashes in a row is taken to be their cause.
+MAX_ATTEMPTS = 5
+# New objects between two collections. At Python's 700, a turn's own outlive a few, and so bring on
+# passes over every library's objects.
+GARBAGE = 50_000
+_claim = ContextVar("claim", default="")
+
+Graph = CompiledStateGraph[State, Turn]
+
+
+@dataclass(frozen=True, slots=True)
+class _Setting:
+    sender: Profile
+    last_turn: str | None
+    # The prompt that this event has closed already, or the one that its text tries to answer.
+    closed: Stored | None
+    reply: answers.Reply | None
+
+
+class Runner:
+    def __init__(self, services: Services, graph: Graph | None = None) -> None:
+        """`graph` is another runner's, to save compiling it again."""
+        gc.set_threshold(GARBAGE)
+        self._services = services
+        self.graph = graph or build(checkpoints.Saver())
+        assert isinstance(self.graph.checkpointer, checkpoints.Saver)
+        self._saver = self.graph.checkpointer
+        # By event. One that fails stays until it is given up, for its trace.
+        self._under_way: dict[str, Turn] = {}
+
+    async def handle(self, event: Event) -> set[str]:
+        """Handle a stored event, and return the chats that now have something in the outbox."""
+        token, failed = current_event.set(event.key), None
+        try:
+            return await self._handle(event)
+        except Exception as error:
+            failed = self._under_way.get(event.key) or self._turn(
+                event, Profile(event.person_key, "")
+            )
+            failed.trace.error = tracing.cause(error)
+            raise
+        finally:
+            current_event.reset(token)
+            self._under_way.pop(event.key, None)
+            if failed:
+                self._under_way[event.key] = failed
+
+    async def _handle(self, event: Event) -> set[str]:
+        services, database = self._services, self._services.database
+        setting = await database.read(self._load, event)
+        closed = setting.closed
+        if setting.reply:
+            refusal = await database.write(
+                answers.claim, services, setting.sender, event, setting.reply
+            )
+            if refusal:
+                turn = self._turn(event, setting.sender)
+                turn.say(turn.texts("verbatim", text=refusal))
+                return await self._commit(turn)
+            closed = await database.read(prompts.closed_by, event.key)
+        if closed:
+            return await self._resume(event, closed)
+        if isinstance(event, MessageReceived) and not event.addressed:
+            return await self._commit(self._turn(event, setting.sender))
+        return await self._start(event, setting)
+
+    async def attempt(self, event: Event, claim: str = "") -> set[str]:
+        """`handle`, telling the sender of a failure. A `claim` must still stand at the commit."""
+        _claim.set(claim)
+        try:
+            return await self.handle(event)
+        except (OperationalError, InterfaceError, InternalError):
+            raise  # The database is away, not the event at fault: the caller tries it again.
+        except Exception as error:
+            log.error("Event %s failed, and its sender is told so.", event.key, exc_info=error)
+            return await self.give_up(event)
+
+    async def give_up(self, event: Event) -> set[str]:
+        """Close an event that cannot be handled, and tell its sender."""
+        turn = await self._notice(event, "failed")
+        turn.write(prompts.reopen, event.key)
+        if isinstance(event, MessageReceived):
+            _log(turn, "other", event.text, "failed")
+        broken = self._under_way.pop(event.key, turn)
+        broken.sent = turn.sent
+        return await self._commit(turn, "failed", broken)
+
+    async def reassure(self, event: Event, key: str = "still_working") -> set[str]:
+        """Tell the sender of an event that is still unhandled that it has not been forgotten."""
+        turn = await self._notice(event, key)
+
+        def tell(sql: Connection) -> None:
+            streaming = outbox.message_id(sql, f"{event.key}/draft")
+            if inbox.status(sql, event.key) == "pending" and not streaming:
+                turn.apply(sql)
+
+        await self._services.database.write(tell)
+        return turn.chats
+
+    async def _notice(self, event: Event, key: str) -> Turn:
+        turn = self._turn(
+            event, await self._services.database.read(roster.profile, event.person_key)
+        )
+        notice = replace(turn.to_sender(turn.texts(key)), minor=key != "failed")
+        turn.send(notice, name=key)
+        return turn
+
+    @lookup
+    def _load(self, sql: Connection, event: Event) -> _Setting:
+        sender = roster.profile(sql, event.person_key)
+        if event.sender.anonymous:
+            groups = tuple(filter(None, [roster.get_class(sql, event.chat.key)]))
+            runs = frozenset([event.chat.key] if event.sender.admin else [])
+            sender = Profile(sender.id, event.sender.name, classes=groups, admin_of=runs)
+        closed = prompts.closed_by(sql, event.key)
+        reply = None
+        if not closed and isinstance(event, MessageReceived) and not in_danger(event.text):
+            reply = answers.typed_reply(sql, self._services, sender, event)
+        return _Setting(sender, session.latest(sql, event.conversation), closed, reply)
+
+    def _turn(self, event: Event, sender: Profile) -> Turn:
+        written = language_of(event.text) if isinstance(event, MessageReceived) else None
+        language = written or self._services.language_for(sender, event.chat)
+        return Turn(self._services, event, sender, event.chat, language)
+
+    async def _start(self, event: Event, setting: _Setting) -> set[str]:
+        turn = self._turn(event, setting.sender)
+        if not isinstance(event, MessageReceived):
+            await self.run(turn, new_id(), State())
+            return await self._commit(turn)
+        window = await self._services.sessions.window(event.conversation, setting.last_turn)
+        turn.history = session.since_fresh_start(window)
+        if turn.language != setting.sender.language and language_of(event.text):
+            turn.write(roster.change_person, event.person_key, language=turn.language)
+        state = await self.run(turn, new_id(), State(text=event.text))
+        if event.sender.anonymous or turn.unlogged:
+            return await self._commit(turn)
+        said = "\n".join(filter(None, [event.text, turn.heard, turn.shown]))
+        exchange = _log(turn, turn.intent or state["intent"], said)
+        recall.after_turn(turn)
+        sessions = self._services.sessions
+        turn.afterwards.append(lambda: sessions.keep(event.conversation, [*window, exchange]))
+        return await self._commit(turn)
+
+    async def _resume(self, event: Event, closed: Stored) -> set[str]:
+        student, saved = await self._services.database.read(
+            lambda sql: (roster.profile(sql, closed.owner_id), prompts.checkpoint(sql, closed.id))
+        )
+        chat = Chat(**closed.origin["chat"])
+        turn = Turn(self._services, event, student, chat, closed.prompt["language"])
+        turn.write(prompts.drop_checkpoint, closed.id)
+        self._saver.restore(closed.thread_id, saved)
+        await self.run(turn, closed.thread_id, Command(resume={closed.interrupt_id: closed.answer}))
+        if turn.intent:
+            chosen = "" if closed.answer["value"] == TYPED else "✓ "
+            _log(turn, turn.intent, chosen + closed.answer["text"])
+        turn.write(lambda sql: turn.chats.update(outbox.close_buttons(sql, closed.id, turn.now)))
+        return await self._commit(turn)
+
+    async def run(self, turn: Turn, thread_id: str, start: State | Command[str]) -> State:
+        """Take a turn through the graph. What it says and writes is only staged.
+
+        Of the final state, only the intent comes back.
+        """
+        self._under_way[turn.event.key] = turn
+        config = RunnableConfig(configurable={"thread_id": thread_id})
+        try:
+            with metering() as calls:
+                result = await self.graph.ainvoke(
+                    start,
+                    config,
+                    context=turn,
+                    durability="exit",
+                    version="v2",
+                    output_keys=["intent"],
+                )
+            turn.calls += calls
+            for pause in result.interrupts:
+                await self._pause(turn, thread_id, pause)
+        finally:
+            self._saver.delete_thread(thread_id)
+        if turn.later:
+            await self.run(turn, new_id(), turn.later.pop(0))
+        return result.value or State()
+
+    async def _pause(self, turn: Turn, thread_id: str, pause: Interrupt) -> None:
+        stored = Stored(
+            id=pause.value.get("id") or new_id(),
+            thread_id=thread_id,
+            interrupt_id=pause.id,
+            prompt=pause.value,
+            owner_id=turn.student.id,
+            origin=turn.origin,
+            class_id=pause.value["class_id"],
+            created_at=turn.now,
+            expires_at=turn.now + pause.value["lasts"],
+        )
+        turn.write(prompts.add, stored, self._saver.take(thread_id))
+        await put(turn, stored)
+
+    async def _commit(
+        self, turn: Turn, outcome: str = "done", traced: Turn | None = None
+    ) -> set[str]:
+        """`traced` is the turn that failed, when `turn` is only the notice of that."""
+        event, traced = turn.event, traced or turn
+        record = (
+            tracing.record(traced, outcome) if traced.trace.steps or outcome != "done" else None
+        )
+        turn.spent.tokens = sum(call.tokens_in + call.tokens_out for call in turn.calls)
+        if turn.spent != usage.Usage():
+            turn.write(usage.add, turn.holders, turn.quota_day, turn.spent)
+
+        claim = _claim.get()
+
+        def commit(sql: Connection) -> bool:
+            if not inbox.finish(sql, event.key, outcome, claim):
+                return False
+            turn.apply(sql)
+            if record:
+                tracing.store(sql, traced, record)
+            if isinstance(event, MessageReceived) and event.attachments and not turn.keeps_uploads:
+                uploads.discard(sql, [attachment.key for attachment in event.attachments])
+            spoke = event.kind in ("message", "press", "joined")
+            if spoke and outbox.release(sql, event.chat.key, event.sender.id):
+                turn.chats.add(event.chat.key)
+            return True
+
+        if await self._services.database.write(commit):
+            self._services.observe(turn, outcome)
+            if record and (export := self._services.tracing.export):
+                export(record)
+            for step in turn.afterwards:
+                await step()
+        used = {
+            "calls": sum(call.kind == "model" for call in turn.calls),
+            "tokens_in": sum(call.tokens_in for call in turn.calls),
+            "tokens_out": sum(call.tokens_out for call in turn.calls),
+        }
+        publish = self._services.watchers.publish
+        publish(Sign(event.key, "usage", used))
+        publish(Sign(event.key, "done" if outcome == "done" else "error", {}))
+        return turn.chats
+
+
+def _log(turn: Turn, intent: str, said: str, status: str = "done") -> session.Exchange:
+    event = turn.event
+    exchange = session.Exchange(
+        event_key=event.key, intent=intent, said=said, replied="\n".join(turn.said)
+    )
+    class_id = None if event.chat.private else event.chat.key
+    more = {"status": status, "class_id": class_id, "detail": turn.detail}
+    turn.write(session.record, event.conversation, event.person_key, exchange, turn.now, **more)
+    return exchange
