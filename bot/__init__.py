@@ -1,0 +1,1 @@
+"""Builds the objects and runs them: settings, CLI, dispatch, delivery and web."""

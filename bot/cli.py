@@ -1,0 +1,240 @@
+"""The `homeroom` command. Each command imports what it needs, so that `--help` is quick."""
+
+import asyncio
+import gc
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adapters.base import SetupError
+from bot import logs
+from bot.evals.cli import app as evaluations
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+cli.add_typer(evaluations, name="eval")
+
+ClassOption = Annotated[
+    str | None, typer.Option("--class", metavar="ID", help="A class's id, as /settings shows it.")
+]
+
+
+def _settings() -> "Settings":
+    from bot.settings import load_settings
+
+    return load_settings()
+
+
+def _lines(argument: str) -> Iterable[str]:
+    if argument != "-":
+        return [argument]
+    return (line.rstrip("\r\n").removeprefix("\ufeff") for line in sys.stdin)
+
+
+@cli.callback(invoke_without_command=True)
+def homeroom(context: typer.Context) -> None:
+    """A tutor for a class's group chat. Alone, runs serve if a platform is set up, else chat."""
+    if context.invoked_subcommand is None:
+        settings = _settings()
+        if settings.has_platform:
+            _serve(settings)
+        else:
+            _chat(settings, [])
+
+
+@cli.command()
+def serve(
+    sample: Annotated[
+        bool, typer.Option("--sample", help="Try a sample class in the browser.")
+    ] = False,
+) -> None:
+    """Run every configured platform, the scheduler and the web app."""
+    _serve(_settings(), sample)
+
+
+def _serve(settings: "Settings", sample: bool = False) -> None:
+    gc.set_threshold(20_000)  # At the default of 700, collecting slows imports and floods.
+    logs.set_up(timestamps=True, settings=settings)
+    if sample:
+        from bot.sample import serve_sample
+
+        asyncio.run(serve_sample(settings))
+    else:
+        from bot.serve import serve
+
+        asyncio.run(serve(settings))
+
+
+@cli.command()
+def signin() -> None:
+    """Print a one-time link that signs the operator in to the console."""
+    from bot.admission import signin
+
+    asyncio.run(signin(_settings()))
+
+
+@cli.command()
+def token(
+    label: Annotated[str | None, typer.Option(help="What the new token is for.")] = None,
+    listing: Annotated[bool, typer.Option("--list", help="List the operator's tokens.")] = False,
+    revoke: Annotated[str | None, typer.Option(metavar="ID", help="Revoke this token.")] = None,
+) -> None:
+    """Print a new token for the API and /metrics, or list or revoke tokens."""
+    from bot.admission import token
+
+    asyncio.run(token(_settings(), label, listing, revoke))
+
+
+@cli.command()
+def worker() -> None:
+    """Run turns for serve, on this machine or another. Needs PostgreSQL, Redis and Chroma."""
+    from bot.cluster.worker import work
+
+    settings = _settings()
+    logs.set_up(timestamps=True, settings=settings)
+    asyncio.run(work(settings))
+
+
+@cli.command()
+def chat(
+    materials: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Try your own file or folder in place of the sample."),
+    ] = None,
+) -> None:
+    """Try a sample class in the terminal, as a student or the tutor."""
+    _chat(_settings(), materials or [])
+
+
+def _chat(settings: "Settings", materials: list[Path]) -> None:
+    from bot.classroom import chat
+
+    asyncio.run(chat(settings, materials))
+
+
+@cli.command()
+def ingest(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")], class_id: ClassOption = None
+) -> None:
+    """Add files or folders to one class, or to the library that all classes share."""
+    from bot.materials import ingest
+
+    if not asyncio.run(ingest(_settings(), paths, class_id)):
+        raise typer.Exit(1)
+
+
+@cli.command()
+def materials(
+    class_id: ClassOption = None,
+    remove: Annotated[str | None, typer.Option(metavar="NAME", help="Remove this file.")] = None,
+    log: Annotated[bool, typer.Option("--log", help="Show who added or removed what.")] = False,
+) -> None:
+    """List the materials, or remove one."""
+    from bot.materials import manage
+
+    asyncio.run(manage(_settings(), class_id, remove, log))
+
+
+@cli.command()
+def parse(file: Path) -> None:
+    """Print the questions of an exam paper or a question sheet as JSON."""
+    from bot.materials import parse
+
+    if not parse(file):
+        raise typer.Exit(1)
+
+
+@cli.command()
+def search(
+    query: Annotated[str, typer.Argument(help="With -, one query a line from standard input.")],
+    top_k: Annotated[int, typer.Option(min=1, max=1000)] = 5,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON array a query.")] = False,
+    class_id: ClassOption = None,
+) -> None:
+    """Show the passages that best match a query."""
+    from bot.materials import search
+
+    asyncio.run(search(_settings(), _lines(query), top_k, as_json, class_id))
+
+
+@cli.command()
+def route(
+    text: Annotated[str, typer.Argument(help="With -, one message a line from standard input.")],
+) -> None:
+    """Show, as JSON, how a message would be routed."""
+    from bot.services import models_of
+    from graph import routing
+    from graph.models import Models
+
+    async def show(models: Models) -> None:
+        for line in _lines(text):
+            found = await routing.route(line, models)
+            verdict = {"intent": found.intent, "tier": found.tier, "crisis": found.crisis}
+            print(json.dumps(verdict), flush=True)
+        await models.close()
+
+    asyncio.run(show(models_of(_settings())))
+
+
+@cli.command()
+def backup(
+    file: Annotated[
+        Path | None, typer.Argument(help="A new file, or a folder; this folder by default.")
+    ] = None,
+) -> None:
+    """Copy the database and your prompts into one file. Homeroom may be running."""
+    from bot.backups import backup
+
+    print(backup(_settings(), file))
+
+
+@cli.command()
+def restore(
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Erase the present data.")] = False,
+) -> None:
+    """Bring a backup back, into SQLite or PostgreSQL. Stop Homeroom first."""
+    from bot.backups import restore
+
+    print(asyncio.run(restore(_settings(), file, replace)))
+
+
+@cli.command()
+def doctor() -> None:
+    """Try each configured token, endpoint and store, and say how to mend what is wrong."""
+    from bot.doctor import doctor
+
+    if not asyncio.run(doctor(_settings())):
+        raise typer.Exit(1)
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    logs.set_up(timestamps=False)
+    try:
+        cli(prog_name="homeroom")
+    except SetupError as error:
+        logs.last_words(str(error))
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        cause = (
+            os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "a fault"
+        )
+        logs.last_words(
+            f"Homeroom stopped on {cause} ({logs.describe(error)}); PYTHONDEVMODE=1 shows more."
+        )
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Several machines. SQL decides who does what; Redis only makes them hear of it sooner."""

@@ -1,0 +1,234 @@
+"""Takes messages from the outbox to their platforms, in order within each chat."""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
+
+from adapters.base import (
+    Adapter,
+    Held,
+    Moved,
+    OutcomeUnknown,
+    Pace,
+    Part,
+    RetryLater,
+    TopicGone,
+    Undeliverable,
+    Unreachable,
+)
+from adapters.messages import Chat, Outgoing, load_outgoing
+from adapters.typeset import illustrate
+from bot.addresses import Addresses
+from bot.lanes import Lanes, backoff
+from bot.pacing import Pacer
+from memory import outbox, prompts
+from memory.database import Database
+from schedules import pushes
+from schedules.present import Clock
+
+log = logging.getLogger(__name__)
+
+
+class Courier:
+    def __init__(
+        self,
+        database: Database,
+        adapters: Mapping[str, Adapter],
+        clock: Clock,
+        addresses: Addresses,
+        paced: bool,
+    ) -> None:
+        self._database = database
+        self._adapters = adapters
+        self._clock = clock
+        self._addresses = addresses
+        self._pacers = {
+            name: Pacer(adapter.pace if paced else Pace(), clock)
+            for name, adapter in adapters.items()
+        }
+        self._failures: dict[str, int] = {}
+        # Reminders that are waiting for a turn, and give way to a reply in their chat.
+        self._yielding: dict[str, asyncio.Task[None]] = {}
+        # False while another process may have taken the platforms over.
+        self.may_send: Callable[[], bool] = lambda: True
+        self.lanes = Lanes(self._step, clock)
+
+    async def recover(self) -> None:
+        self.wake(await self._database.read(outbox.waiting_chats))
+
+    def wake(self, chat_keys: Iterable[str]) -> None:
+        for key in chat_keys:
+            # Messages for a platform that is switched off wait until it is on again.
+            if key.partition(":")[0] in self._adapters:
+                self.lanes.wake(key)
+                if waiting := self._yielding.get(key):
+                    waiting.cancel()
+
+    def wake_idle(self, chat_keys: Iterable[str]) -> None:
+        self.wake(key for key in chat_keys if not self.lanes.is_running(key))
+
+    async def _step(self, chat_key: str) -> bool:
+        item = await self._database.read(outbox.first, chat_key)
+        if item is None:
+            return False
+        failures = self._failures.pop(chat_key, 0)
+        message = load_outgoing(item.message)
+        chat = self._addresses.outward(message.chat)
+        deliver = {"send": self._send, "draft": self._draft, "close": self._close}[item.action]
+        try:
+            await deliver(item, replace(message, chat=chat))
+        except RetryLater as delay:
+            self._failures[chat_key] = failures + 1
+            await self._clock.sleep(backoff(failures) if delay.seconds is None else delay.seconds)
+        except Moved as move:
+            await self._addresses.move(message.chat, move.new_id)
+            # Message ids mean something else in the new group.
+            await self._record(item, message=asdict(replace(message, reply_to="")), replaces=None)
+            if item.action != "send" or move.new_id == chat.id:
+                await self._record(item, status="failed", note="the group has moved")
+        except (Undeliverable, Held) as refusal:
+            if isinstance(refusal, TopicGone) and chat.topic and item.action == "send":
+                moved = asdict(replace(message, chat=replace(message.chat, topic="")))
+                note = f"topic {chat.topic} is gone; sent to the chat"
+                await self._record(item, message=moved, note=note, replaces=None)
+            else:
+                self.wake(await self._database.write(self._refused, item, chat_key, refusal))
+        return True
+
+    async def _send(self, item: outbox.Item, message: Outgoing) -> None:
+        chat = message.chat
+        adapter, pacer = self._adapters[chat.platform], self._pacers[chat.platform]
+        if item.bulk:
+            if chat.private and await self._database.read(outbox.is_blocked, chat.key):
+                await self._record(item, status="blocked")
+                self.wake(await self._database.write(self._tell_group, item))
+                return
+            if not await self._bulk_turn(self._addresses.inward(chat).key, chat):
+                return
+            if not item.message_ids and await self._database.read(self._is_stale, item):
+                await self._database.write(self._take_back, item)
+                return
+        parts = await _lay_out(adapter, message, pictures=not adapter.shows_maths)
+        sent = list(item.message_ids)
+        if len(sent) >= len(parts):
+            await self._record(item, status="sent")
+        for index, part in list(enumerate(parts))[len(sent) :]:
+            if not item.bulk or index > len(item.message_ids):
+                await pacer.take(chat)
+            shown = ""
+            if item.replaces and not index:
+                shown = await self._database.read(outbox.message_id, item.replaces)
+            part = replace(
+                part, key=f"{item.key}/{index}", cause=message.cause, minor=message.minor
+            )
+            if not self.may_send():
+                raise RetryLater("the lead is in doubt", 1)
+            sent.append(await _put(adapter, chat, part, shown))
+            status = "pending" if len(sent) < len(parts) else "sent" if all(sent) else "unknown"
+            await self._record(item, message_ids=sent, status=status)
+
+    def _is_stale(self, sql: Connection, item: outbox.Item) -> bool:
+        terms = _terms(sql, item)
+        return terms is not None and pushes.is_stale(sql, terms, self._clock.now())
+
+    def _take_back(self, sql: Connection, item: outbox.Item) -> None:
+        outbox.record(sql, item.id, status="failed", note="out of date before it could be sent")
+        if terms := _terms(sql, item):
+            pushes.take_back(sql, terms, self._clock.now())
+
+    def _tell_group(self, sql: Connection, item: outbox.Item) -> list[str]:
+        """A push that cannot reach a private chat is announced in the plan's group, once a day."""
+        terms, now = _terms(sql, item), self._clock.now()
+        if not terms or not terms["unreachable"] or pushes.is_stale(sql, terms, now):
+            return []
+        reader, group = terms["readers"][0], load_outgoing(terms["unreachable"]).chat.key
+        key = f"unreachable/{reader['person_id']}/{reader['day']}"
+        outbox.add(sql, key, group, terms["unreachable"], now, bulk=True)
+        return [group]
+
+    async def _bulk_turn(self, chat_key: str, chat: Chat) -> bool:
+        waiting = asyncio.create_task(self._pacers[chat.platform].take(chat, bulk=True))
+        self._yielding[chat_key] = waiting
+        try:
+            await asyncio.wait([waiting])
+            return not waiting.cancelled()
+        finally:
+            self._yielding.pop(chat_key).cancel()
+
+    async def _draft(self, item: outbox.Item, message: Outgoing) -> None:
+        """A draft is a courtesy: it is skipped when turns are scarce, and stops at any trouble."""
+        adapter = self._adapters[message.chat.platform]
+        if not self._pacers[adapter.platform].take_spare(message.chat):
+            await self._record(item, status="sent")
+            return
+        part = replace((await _lay_out(adapter, message, pictures=False))[0], key=item.key)
+        try:
+            shown = await _put(adapter, message.chat, part, "".join(item.message_ids))
+        except RetryLater:
+            await self._record(item, status="failed")
+            raise
+        await self._record(item, message_ids=[shown], status="sent" if shown else "failed")
+
+    async def _close(self, item: outbox.Item, message: Outgoing) -> None:
+        adapter = self._adapters[message.chat.platform]
+        try:
+            await adapter.remove_buttons(message.chat, item.message_ids[0])
+        except OutcomeUnknown as error:
+            raise RetryLater(str(error)) from error
+        await self._record(item, status="sent")
+
+    async def _record(self, item: outbox.Item, **changes: object) -> None:
+        """Waits for the database, since a send that is not on record would be made again."""
+        for failures in itertools.count():
+            try:
+                await self._database.write(outbox.record, item.id, **changes)
+                return
+            except (OperationalError, InterfaceError, InternalError):
+                await self._clock.sleep(min(backoff(failures), 2))
+
+    def _refused(
+        self, sql: Connection, item: outbox.Item, chat_key: str, refusal: Exception
+    ) -> list[str]:
+        status = "failed"
+        if item.action == "send" and not item.fallback and not item.message.get("minor"):
+            status = {Held: "held", Unreachable: "blocked"}.get(type(refusal), "failed")
+            fate = "is given up" if status == "failed" else "waits for someone to write there"
+            log.warning("A message to %s was refused (%s), and %s.", chat_key, refusal, fate)
+        outbox.record(sql, item.id, status=status, note=str(refusal))
+        if not (item.fallback and item.prompt_id and outbox.reached_nobody(sql, item.prompt_id)):
+            return self._tell_group(sql, item)
+        other_chat = load_outgoing(item.fallback).chat.key
+        outbox.add(sql, f"fallback/{item.prompt_id}", other_chat, item.fallback, self._clock.now())
+        return [other_chat]
+
+
+def _terms(sql: Connection, item: outbox.Item) -> pushes.Terms | None:
+    """The terms on which a plan's push may be sent; None for any other message."""
+    stored = prompts.get(sql, item.prompt_id) if item.bulk and item.prompt_id else None
+    return stored.prompt.get("terms") if stored else None
+
+
+async def _lay_out(adapter: Adapter, message: Outgoing, *, pictures: bool) -> Sequence[Part]:
+    try:
+        return await adapter.render(await illustrate(message) if pictures else message)
+    except Exception as error:
+        log.error("A message to %s could not be laid out.", message.chat.key, exc_info=error)
+        raise Undeliverable("it could not be laid out") from error
+
+
+async def _put(adapter: Adapter, chat: Chat, part: Part, in_place_of: str) -> str:
+    """The message's id, or "" if it may have arrived: such a part is not sent again."""
+    try:
+        if in_place_of:
+            return await adapter.edit(chat, in_place_of, part)
+        return await adapter.send(chat, part)
+    except OutcomeUnknown as error:
+        if in_place_of and not part.files:
+            raise RetryLater(str(error)) from error  # An edit can safely be made twice.
+        log.warning("A message to %s may not have arrived; it is not sent twice.", chat.key)
+        return ""

@@ -1,0 +1,179 @@
+"""`homeroom doctor`: tries each configured token, endpoint and store, and says what to mend."""
+
+import asyncio
+import shutil
+from collections.abc import Awaitable
+from typing import Any
+
+import httpx
+
+from adapters.base import SetupError
+from adapters.typeset import font_problem
+from bot.platforms import platforms
+from bot.services import mcp_of
+from bot.settings import Settings
+from bot.stores import data_folder, open_stores
+from graph.models import Endpoint
+from graph.specialists import Specialists
+from graph.tools.web import Web
+from knowledge.embedders.endpoint import Endpoint as Embeddings
+from knowledge.errors import NoVectors
+from knowledge.types import EmbeddingSettings
+
+SECONDS = 30
+LEAST_FREE_MEGABYTES = 500
+
+
+async def doctor(settings: Settings) -> bool:
+    """True if all is well. Each chat model is asked for one word."""
+    checks: dict[str, Awaitable[str]] = {"Data": _data(settings)}
+    adapters = platforms(settings)
+    checks |= {f"Platform {adapter.platform}": adapter.check() for adapter in adapters}
+    checks |= {f"Model ({role})": _model(found) for role, found in settings.endpoints().items()}
+    if listener := settings.endpoint("stt"):
+        checks["Speech to text"] = _listing(listener)
+    if speaker := settings.endpoint("tts"):
+        checks["Text to speech"] = _speaker(speaker, settings.tts_voice)
+    if settings.embedding_base_url:
+        checks["Embeddings"] = _embeddings(settings)
+    if settings.redis_url:
+        checks["Redis"] = _redis(settings.redis_url)
+    if settings.chroma_url:
+        checks["Chroma"] = _chroma(settings.chroma_url)
+    if settings.web_search:
+        checks["Web search"] = _web(settings.web_search)
+    if settings.mcp_config:
+        checks["MCP"] = _mcp(settings)
+    if (settings.prompts / "specialists").is_dir():
+        checks["Specialists"] = _specialists(settings)
+    results = await asyncio.gather(*map(_outcome, checks.values()))
+    for name, (well, sentence) in zip(checks, results, strict=True):
+        print(f"{'ok  ' if well else 'FAIL'}  {name}: {sentence}")
+    if not adapters:
+        print("note  No platform is set up; .env.example shows how.")
+    if not settings.endpoints():
+        print("note  No model is set up (HOMEROOM_LLM_BASE_URL), so answers quote the materials.")
+    if problem := await asyncio.to_thread(font_problem):
+        print(f"note  {problem}")
+    return all(well for well, _ in results)
+
+
+async def _outcome(check: Awaitable[str]) -> tuple[bool, str]:
+    try:
+        async with asyncio.timeout(SECONDS):
+            return True, await check
+    except SetupError as error:
+        return False, str(error)
+    except TimeoutError:
+        return False, f"No answer in {SECONDS} s; check its address and the network."
+
+
+async def _data(settings: Settings) -> str:
+    folder = data_folder(settings)
+    if (free := shutil.disk_usage(folder).free // 2**20) < LEAST_FREE_MEGABYTES:
+        raise SetupError(f"The disk of HOMEROOM_DATA_DIR ({folder}) has only {free} MB free.")
+    async with open_stores(settings) as (database, library):
+        count = len(await library.documents(None))
+        return f"{database.engine.dialect.name}, with files in {folder}. Materials: {count}."
+
+
+async def _web(provider: str) -> str:
+    web = Web(provider)
+    problem = await web.problem()
+    await web.close()
+    if problem:
+        raise SetupError(problem)
+    return "It answers."
+
+
+async def _mcp(settings: Settings) -> str:
+    servers = mcp_of(settings)
+    servers.start()
+    try:
+        await servers.settle()
+        if servers.problems:
+            raise SetupError(" ".join(servers.problems))
+        return f"Tools: {', '.join(tool.name for tool in servers.tools) or 'none'}."
+    finally:
+        await servers.close()
+
+
+async def _specialists(settings: Settings) -> str:
+    if problems := Specialists(settings.prompts / "specialists").problems:
+        raise SetupError(" ".join(problems))
+    return "All load."
+
+
+async def _request(
+    endpoint: Endpoint, method: str, path: str, *, only_refusals: bool = False, **request: Any
+) -> httpx.Response:
+    try:
+        async with httpx.AsyncClient(timeout=SECONDS - 1, headers=endpoint.headers) as client:
+            response = await client.request(method, f"{endpoint.base_url}/{path}", **request)
+    except httpx.HTTPError:
+        raise SetupError(endpoint.complaint(None)) from None
+    if response.status_code == 401 or not (response.is_success or only_refusals):
+        raise SetupError(endpoint.complaint(response.status_code))
+    return response
+
+
+async def _model(endpoint: Endpoint) -> str:
+    body = {"model": endpoint.model, "messages": [{"role": "user", "content": "Reply: OK"}]}
+    response = await _request(endpoint, "POST", "chat/completions", json=body)
+    if '"choices"' not in response.text:
+        raise SetupError(f"What {endpoint.setting}_BASE_URL returns is not a chat completion.")
+    return f"{endpoint.model} answers."
+
+
+async def _listing(endpoint: Endpoint) -> str:
+    await _request(endpoint, "GET", "models", only_refusals=True)
+    return "The server answers. Send the bot a voice note to try the model itself."
+
+
+async def _speaker(endpoint: Endpoint, voice: str) -> str:
+    body = {"model": endpoint.model, "voice": voice, "input": "OK"}
+    await _request(endpoint, "POST", "audio/speech", json=body)
+    return f"{endpoint.model} answers."
+
+
+async def _embeddings(settings: Settings) -> str:
+    endpoint = Embeddings(
+        EmbeddingSettings(
+            settings.embedding_base_url, settings.embedding_api_key, settings.embedding_model
+        )
+    )
+    try:
+        await endpoint.load()
+        await endpoint.embed(["OK"])
+    except NoVectors as error:
+        raise SetupError(str(error)) from None
+    finally:
+        await endpoint.close()
+    return f"{settings.embedding_model} answers."
+
+
+async def _redis(url: str) -> str:
+    from redis import AuthenticationError, RedisError
+    from redis import asyncio as redis
+
+    try:
+        async with redis.Redis.from_url(url, socket_connect_timeout=3) as client:
+            await client.ping()
+    except AuthenticationError:
+        raise SetupError("Redis refuses the password in HOMEROOM_REDIS_URL.") from None
+    except (RedisError, OSError, ValueError):
+        raise SetupError(
+            "Nothing answers at HOMEROOM_REDIS_URL; start Redis, or unset it."
+        ) from None
+    return "It answers."
+
+
+async def _chroma(url: str) -> str:
+    try:
+        async with httpx.AsyncClient(timeout=5) as client:
+            (await client.get(f"{url}/api/v2/heartbeat")).raise_for_status()
+    except httpx.HTTPError:
+        raise SetupError(
+            "No Chroma answers at HOMEROOM_CHROMA_URL; start it, or unset it."
+        ) from None
+    return "It answers."

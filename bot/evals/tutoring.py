@@ -1,0 +1,102 @@
+"""Coaching on exam questions, beside one plain call to the same model."""
+
+import asyncio
+import random
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from adapters.base import SetupError
+from bot.evals.rehearsal import Rehearsal, rehearsal, tokens
+from bot.evals.report import Result, fingerprint, percentile
+from bot.settings import Settings
+from graph import maths
+from graph.models import metering
+from graph.texts import LANGUAGES, Texts
+from graph.turn import FOOTERS
+from knowledge import bank, exams, readers
+from knowledge.errors import BadFile
+
+# A longer key is prose, which code cannot mark.
+LONGEST_KEY = 40
+_LADDERS = [Texts(language).plain("rung_hint") for language in LANGUAGES]
+_CHOICE = re.compile(
+    r"(?:[Aa]nswers?|答案|选)(?:\s|is|are|[是为:：*$（(】{]|\\\w+)*([A-H](?:[\s,，、]*[A-H])*)(?![a-z])"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    right: bool
+    leaked: bool
+    calls: int
+    tokens: int
+    first_seconds: float
+
+
+def run(settings: Settings, path: Path, count: int) -> list[Result]:
+    if "main" not in settings.endpoints():
+        raise SetupError("This suite measures a model, so set HOMEROOM_LLM_BASE_URL and its MODEL.")
+    try:
+        found = exams.parse(readers.load(path, path.name), path.name).questions
+    except BadFile as problem:
+        raise SetupError(str(problem)) from None
+    keyed = [bank.Entry("", "", each) for each in found if 0 < len(each.answer) <= LONGEST_KEY]
+    if not keyed:
+        raise SetupError(f"{path.name} holds no question with a short answer.")
+    entries = random.Random(0).sample(keyed, min(count, len(keyed)))
+    coached, plain = asyncio.run(_measure(settings, entries))
+    data = fingerprint([entry.text for entry in entries])
+    return [_result("homeroom", data, coached), _result("one plain call", data, plain)]
+
+
+async def _measure(
+    settings: Settings, entries: list[bank.Entry]
+) -> tuple[list[_Trial], list[_Trial]]:
+    async with rehearsal(settings) as stage:
+        coached = [await _coached(stage, str(n), entry) for n, entry in enumerate(entries)]
+        return coached, [await _plain(stage, entry) for entry in entries]
+
+
+async def _coached(stage: Rehearsal, student: str, entry: bank.Entry) -> _Trial:
+    """Ask, take a hint and two steps, then the full solution. The bot is not given the key."""
+    seen = [await stage.say(student, f"/ask {entry.text}")]
+    if laddered := bool(seen[0].choices and seen[0].choices.options[0] in _LADDERS):
+        seen += [await stage.say(student, rung) for rung in "1224"]
+    early = "\n".join(response.text for response in (seen[:-1] if laddered else seen))
+    calls = [call for response in seen for call in response.calls if call.kind == "model"]
+    leaked = await maths.leaks(FOOTERS.sub("", early), entry.question.answer, entry.text)
+    right = await _is_right(seen[-1].text, entry)
+    return _Trial(right, leaked, len(calls), tokens(calls), seen[0].seconds)
+
+
+async def _plain(stage: Rehearsal, entry: bank.Entry) -> _Trial:
+    started = time.perf_counter()
+    with metering() as calls:
+        reply = await stage.app.services.models.text("main", [("user", entry.text)]) or ""
+    seconds = time.perf_counter() - started
+    leaked = await maths.leaks(reply, entry.question.answer, entry.text)
+    return _Trial(await _is_right(reply, entry), leaked, len(calls), tokens(calls), seconds)
+
+
+async def _is_right(reply: str, entry: bank.Entry) -> bool:
+    reply, key = FOOTERS.sub("", reply).strip(), entry.question.answer
+    if not entry.question.options:
+        return await maths.leaks(reply[-200:], key, "")
+    chosen = _CHOICE.findall(reply)
+    return bool(chosen) and set(re.findall("[A-H]", chosen[-1])) == set(key)
+
+
+def _result(name: str, data: str, trials: list[_Trial]) -> Result:
+    waits = [trial.first_seconds for trial in trials]
+    metrics = {
+        "correct": fmean(trial.right for trial in trials),
+        "leaked": fmean(trial.leaked for trial in trials),
+        "calls": fmean(trial.calls for trial in trials),
+        "tokens": fmean(trial.tokens for trial in trials),
+        "first_reply_p50_s": percentile(waits, 0.5),
+        "first_reply_p95_s": percentile(waits, 0.95),
+    }
+    return Result(name=name, data=data, facts={"questions": len(trials)}, metrics=metrics)

@@ -1,0 +1,67 @@
+"""Work that runs in order within a key, and at once across keys."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from schedules.present import Clock
+
+log = logging.getLogger(__name__)
+
+
+class Lanes:
+    """Calls `step(key)` until it returns False. A step that raises is tried again."""
+
+    def __init__(self, step: Callable[[str], Awaitable[bool]], clock: Clock) -> None:
+        self._step = step
+        self._clock = clock
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._woken: set[str] = set()
+        self._closed = False
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks)
+
+    def is_running(self, key: str) -> bool:
+        return key in self._tasks
+
+    def wake(self, key: str) -> None:
+        self._woken.add(key)
+        if key not in self._tasks and not self._closed:
+            self._tasks[key] = asyncio.create_task(self._run(key))
+
+    async def idle(self) -> None:
+        while self._tasks:
+            await asyncio.wait(self._tasks.values())
+
+    async def close(self, grace: float) -> None:
+        """Let running steps finish for `grace` seconds, then cancel them."""
+        self._closed = True
+        if tasks := list(self._tasks.values()):
+            _, unfinished = await asyncio.wait(tasks, timeout=grace)
+            for task in unfinished:
+                task.cancel()
+            await asyncio.gather(*unfinished, return_exceptions=True)
+
+    async def _run(self, key: str) -> None:
+        failures = 0
+        try:
+            while key in self._woken and not self._closed:
+                self._woken.discard(key)
+                try:
+                    if await self._step(key):
+                        self._woken.add(key)
+                    failures = 0
+                except Exception as error:
+                    if not failures:
+                        log.error("Work is held up and will be tried again.", exc_info=error)
+                    self._woken.add(key)
+                    await self._clock.sleep(backoff(failures))
+                    failures += 1
+        finally:
+            del self._tasks[key]
+
+
+def backoff(failures: int) -> float:
+    return float(min(2 ** min(failures, 5), 30))

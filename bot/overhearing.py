@@ -1,0 +1,86 @@
+"""Tells at little cost that a remark in a group is nothing to the bot, as nearly all are."""
+
+from sqlalchemy import Connection, text
+
+from adapters.messages import MessageReceived, clean
+from graph.answers import named_option
+from graph.state import Prompt
+from memory import prompts
+from memory.database import Database
+
+PROMPTS_KEPT = 10_000
+
+# The id of each prompt that is open to a speaker, and "" if the class keeps messages. It is written
+# out so that SQLite's driver can run it as it is; `|| ''` makes it start from the chat's index.
+_GLANCE = """
+SELECT '' FROM classes
+WHERE id = :chat AND {keeps}
+UNION ALL
+{open} AND outbox.offered_to IS NULL
+UNION ALL
+{open} AND outbox.offered_to = :who
+"""
+_OPEN = """
+SELECT prompts.id FROM outbox JOIN prompts ON prompts.id = outbox.prompt_id
+WHERE outbox.chat_key = :chat AND outbox.prompt_id > '' AND prompts.status || '' = 'open'
+"""
+_ON_SQLITE = _GLANCE.format(open=_OPEN, keeps="json_extract(options, '$.keeps_messages')")
+_ON_POSTGRESQL = text(_GLANCE.format(open=_OPEN, keeps="options ->> 'keeps_messages' = 'true'"))
+
+
+class Overhearing:
+    """Asks SQL every time, as other processes open prompts and change settings too."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        # A prompt never changes, so each is read once.
+        self._prompts: dict[str, Prompt] = {}
+
+    async def may_matter(self, event: MessageReceived, chat_key: str) -> bool:
+        """False only if it answers no prompt and its class does not keep such talk."""
+        if event.answers or event.reply_to or "#" in event.text:
+            return True
+        open_ids = await self._glance({"chat": chat_key, "who": event.person_key})
+        if "" in open_ids:
+            return True
+        for prompt_id in open_ids:
+            prompt = self._prompts.get(prompt_id) or await self._read(prompt_id)
+            if prompt and _may_answer(event, prompt):
+                return True
+        return False
+
+    async def _glance(self, values: dict[str, str]) -> list[str]:
+        if not self._database.embedded:
+            return await self._database.read(lambda sql: list(sql.scalars(_ON_POSTGRESQL, values)))
+        # SQLite's readers wait for nobody, and a thread would cost many times the query.
+        return self._database.read_blocking(_on_sqlite, values)
+
+    async def _read(self, prompt_id: str) -> Prompt | None:
+        stored = await self._database.read(prompts.get, prompt_id)
+        if stored is None:
+            return None
+        if len(self._prompts) >= PROMPTS_KEPT:
+            del self._prompts[next(iter(self._prompts))]
+        whole = stored.prompt
+        self._prompts[prompt_id] = Prompt(
+            text="",
+            options=whole["options"],
+            accepts=whole["accepts"],
+            answerer="" if whole.get("each_of") else whole["answerer"],
+            class_id=None,
+            language="",
+            lasts=0,
+        )
+        return self._prompts[prompt_id]
+
+
+def _on_sqlite(sql: Connection, values: dict[str, str]) -> list[str]:
+    cursor = sql.connection.cursor()
+    cursor.execute(_ON_SQLITE, values)
+    return [row[0] for row in cursor.fetchall()]
+
+
+def _may_answer(event: MessageReceived, prompt: Prompt) -> bool:
+    if prompt["answerer"] and prompt["answerer"] != event.person_key:
+        return False
+    return bool(prompt["accepts"]) or named_option(prompt, clean(event.text)) is not None

@@ -1,0 +1,221 @@
+"""Turns what has fallen due in SQL into events. APScheduler only wakes us."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from datetime import UTC
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from sqlalchemy import Connection, select
+from sqlalchemy.exc import DBAPIError
+
+from adapters.messages import Chat, Event, Person, PromptExpired, ReminderDue
+from graph.flows import daily
+from graph.state import DAY, EXPIRED, Answer
+from graph.turn import Services, Turn
+from knowledge import leftovers
+from memory import inbox, prompts, retention, roster, tables
+from schedules import digests, pushes, reminders
+from schedules.reminders import Reminder
+
+log = logging.getLogger(__name__)
+
+BATCH = 250
+# From this many plain reminders at once, they share one commit instead of taking a turn each.
+FLOOD = 20
+# How many of their chats the courier is told of at a time, lest replies queue behind its reads.
+WAKE = 20
+# As many students as one message can mention on Discord.
+MAX_TOGETHER = 40
+# The sender of a group's pushes, which so run in order and wait for no student's question.
+NOBODY = Person("0", anonymous=True)
+DIGESTS_SECONDS = 600
+
+
+class Scheduler:
+    def __init__(self, services: Services, stored: Callable[[Event], None]) -> None:
+        self._services = services
+        self._database = services.database
+        self._clock = services.clock
+        self._stored = stored
+        self._timer = AsyncIOScheduler(timezone=UTC)
+        self._running = asyncio.Lock()
+        self._pruned_at = self._digests_at = 0.0
+        self._failing = self._closing = False
+        self._unwoken: list[str] = []
+
+    @property
+    def flooded(self) -> bool:
+        """Whether the outbox holds reminders that the courier is yet to be told of."""
+        return bool(self._unwoken)
+
+    def start(self) -> None:
+        # By default APScheduler drops a run that is a second late.
+        self._timer.add_job(
+            self._tick, "interval", seconds=1, misfire_grace_time=None, coalesce=True
+        )
+        self._timer.start()
+
+    async def close(self) -> None:
+        self._closing = True
+        if self._timer.running:
+            self._timer.remove_all_jobs()
+            await asyncio.sleep(0)  # Lets a run that was just submitted take the lock.
+            async with self._running:
+                self._timer.shutdown(wait=False)
+
+    async def deliver_due(self) -> None:
+        """Put everything that is due by now in the inbox or the outbox, once."""
+        async with self._running:
+            now = self._clock.now()
+            while (due := await self._database.read(_anything_due, now)) or self._unwoken:
+                if due:
+                    events, done = await self._database.write(_enqueue, self._services, now)
+                    for event in events:
+                        self._stored(event)
+                    for turn in done:
+                        self._unwoken += turn.chats
+                        self._services.observe(turn, "done")
+                if self._closing:
+                    return  # The next start finds the rest in SQL.
+                self._services.deliver(self._unwoken[:WAKE])
+                del self._unwoken[:WAKE]
+                now = self._clock.now()
+            if now - self._digests_at > DIGESTS_SECONDS:
+                await self._database.write(digests.ensure, now)
+                self._digests_at = now
+            if now - self._pruned_at > DAY:
+                await self._keep_house(now)
+
+    async def _keep_house(self, now: float) -> None:
+        """One batch a tick, so that a backlog holds up no reminder."""
+        days = self._services.retention_days
+        if await self._database.write(retention.prune, now, days):
+            return
+        await self._database.write(pushes.prune, now - retention.QUEUE_DAYS * DAY)
+        self._pruned_at = now
+        await self._services.library.prune_exchanges()
+        await leftovers.scrub(self._services.library)
+        await self._database.empty_log()
+
+    async def _tick(self) -> None:
+        try:
+            await self.deliver_due()
+        except DBAPIError as error:
+            if not self._failing:
+                log.error("Reminders are waiting for the database to answer.", exc_info=error)
+            self._failing = True
+        else:
+            self._failing = False
+
+
+def _anything_due(sql: Connection, now: float) -> bool:
+    return bool(reminders.due(sql, now, 1) or prompts.overdue(sql, now))
+
+
+def _enqueue(sql: Connection, services: Services, now: float) -> tuple[list[Event], list[Turn]]:
+    """The events now in the inbox, and the turns that were finished here."""
+    fallen = reminders.due(sql, now, BATCH)
+    if len(fallen) == BATCH:
+        fallen = reminders.due_with(sql, now, fallen)
+    reminders.advance(sql, fallen, now)
+    events: list[Event] = []
+    showing = []
+    plain = [each for each in fallen if not (each.plan_id or each.purpose)]
+    done = _remind_all(sql, services, plain) if len(plain) >= FLOOD else {}
+    for reminder in (each for each in fallen if each.id not in done):
+        if reminder.purpose == "resume":
+            # Here and not in a turn, so that after downtime it comes before the push.
+            day = pushes.local_day(reminder.due_at or now, reminder.timezone)
+            pushes.resume(sql, reminder.plan_id or "", day)
+        elif reminder.plan_id and reminder.purpose in pushes.SHOWING:
+            showing.append(reminder)
+        else:
+            events.append(_event(reminder))
+    events += _together(sql, showing)
+    for stored in prompts.overdue(sql, now):
+        event = PromptExpired(
+            event_id=f"expired/{stored.id}",
+            chat=Chat(**stored.origin["chat"]),
+            sender=Person(**stored.origin["sender"]),
+            prompt_id=stored.id,
+        )
+        answer = Answer(value=EXPIRED, text="", by="", by_name="")
+        if prompts.close(sql, stored.id, event.key, "expired", answer):
+            if stored.prompt.get("resumes_on_expiry"):
+                events.append(event)
+            else:
+                prompts.drop_checkpoint(sql, stored.id)
+    return [e for e in events if inbox.add(sql, e.key, e.conversation, asdict(e), now)], [
+        *done.values()
+    ]
+
+
+def _remind_all(sql: Connection, services: Services, fallen: list[Reminder]) -> dict[str, Turn]:
+    """Put plain reminders straight in the outbox. Any that is left out takes a turn of its own."""
+    # Read again now that their rows are locked: one may just have been cancelled or forgotten.
+    current = reminders.get_all(sql, [each.id for each in fallen])
+    live = {each.id for each in current.values() if not each.cancelled}
+    profiles = roster.profiles(sql, {each.person_id for each in fallen})
+    # What a student sent earlier comes first, as it may call the reminder off.
+    pending = select(tables.inbox.c.conversation).where(tables.inbox.c.status == "pending")
+    busy = set(sql.scalars(pending))
+    done = {}
+    for reminder in fallen:
+        event, student = _event(reminder), profiles[reminder.person_id]
+        if event.conversation in busy or reminder.id not in live:
+            continue
+        try:
+            language = services.language_for(student, event.chat)
+            turn = Turn(services, event, student, event.chat, language)
+            daily.remind(turn, reminder, event.due_at)
+        except Exception:
+            log.debug("Reminder %s could not be worded.", reminder.id, exc_info=True)
+            continue
+        turn.apply(sql)
+        done[reminder.id] = turn
+    return done
+
+
+def _event(reminder: Reminder) -> ReminderDue:
+    assert reminder.due_at is not None
+    return ReminderDue(
+        event_id=f"due/{reminder.id}/{reminder.due_at:.0f}",
+        chat=Chat(**reminder.origin["chat"]),
+        sender=Person(**reminder.origin["sender"]),
+        reminder_id=reminder.id,
+        due_at=reminder.due_at,
+        purpose=reminder.purpose,
+    )
+
+
+def _together(sql: Connection, fallen: list[Reminder]) -> Iterator[ReminderDue]:
+    """One event for the pushes of each chat and topic, and likewise for snoozes and nudges."""
+    options = roster.options_of(sql, {each.person_id for each in fallen}) if fallen else {}
+    homes: dict[tuple[str, str], Chat] = {}
+    batches: dict[tuple[Chat, str], dict[str, list[Reminder]]] = {}
+    for each in fallen:
+        chat = replace(Chat(**each.origin["chat"]), title="")
+        if options.get(each.person_id, {}).get("private"):
+            chat = Chat(chat.platform, each.origin["sender"]["id"], private=True)
+        # A student with plans in two topics still gets one push.
+        chat = homes.setdefault((each.person_id, chat.key), chat)
+        purpose = "" if each.purpose == "retry" else each.purpose
+        batches.setdefault((chat, purpose), {}).setdefault(each.person_id, []).append(each)
+    for (chat, purpose), by_student in batches.items():
+        students = list(by_student.values())
+        for start in range(0, len(students), MAX_TOGETHER):
+            batch = [each for own in students[start : start + MAX_TOGETHER] for each in own]
+            first = _event(batch[0])
+            yield replace(
+                first,
+                chat=chat,
+                sender=first.sender if chat.private else NOBODY,
+                purpose=purpose,
+                together=tuple((each.id, _first_due(each)) for each in batch),
+            )
+
+
+def _first_due(reminder: Reminder) -> float:
+    return reminder.created_at if reminder.purpose else reminder.due_at or 0

@@ -1,0 +1,86 @@
+"""Opens the data folder, the database and the library, or says in a sentence why it cannot."""
+
+import contextlib
+import os
+import pkgutil
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from adapters.base import SetupError
+from bot.settings import Settings
+from knowledge.library import EmbeddingSettings, Library
+from knowledge.types import RerankSettings
+from memory.database import Database, NewerDatabase
+from memory.migrations import versions
+
+
+def data_folder(settings: Settings) -> Path:
+    folder = settings.data_dir
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(
+            f"HOMEROOM_DATA_DIR ({folder}) cannot be made: {error.strerror}."
+        ) from None
+    if not os.access(folder, os.W_OK):
+        raise SetupError(f"HOMEROOM_DATA_DIR ({folder}) is not writable.")
+    return folder
+
+
+@contextlib.asynccontextmanager
+async def open_stores(
+    settings: Settings, models_folder: Path | None = None
+) -> AsyncIterator[tuple[Database, Library]]:
+    folder = data_folder(settings)
+    with contextlib.closing(open_database(settings, folder)) as database:
+        embedding = EmbeddingSettings(
+            settings.embedding_base_url, settings.embedding_api_key, settings.embedding_model
+        )
+        library = Library(
+            database,
+            folder,
+            embedding,
+            models_folder=models_folder or folder / "models",
+            chroma_url=settings.chroma_url or None,
+            reranker=RerankSettings(
+                settings.rerank_base_url, settings.rerank_api_key, settings.rerank_model
+            ),
+            scan_command=settings.scan_command,
+        )
+        try:
+            yield database, library
+        finally:
+            await library.close()
+
+
+def open_database(settings: Settings, folder: Path) -> Database:
+    name = "HOMEROOM_DATABASE_URL" if settings.database_url else "HOMEROOM_DATA_DIR"
+    try:
+        database = (
+            Database(settings.database_url) if settings.database_url else Database.in_folder(folder)
+        )
+    except (ArgumentError, ValueError):
+        raise SetupError(f"{name} is not a database address.") from None
+    try:
+        if not database.read_blocking(_is_current):
+            database.migrate()
+    except NewerDatabase:
+        problem = "was written by a newer Homeroom, so upgrade this one"
+    except DBAPIError as error:
+        problem = f"cannot be opened: {str(error.orig).splitlines()[0].rstrip('.')}"
+    else:
+        return database
+    database.close()
+    raise SetupError(f"The database in {name} {problem}.")
+
+
+def _is_current(sql: Connection) -> bool:
+    """Spares importing Alembic. A migration's file is named for its revision, as r0001_name."""
+    head = max(
+        found.name[1:].partition("_")[0] for found in pkgutil.iter_modules(versions.__path__)
+    )
+    stored = text("SELECT version_num FROM alembic_version")
+    return inspect(sql).has_table("alembic_version") and sql.scalar(stored) == head

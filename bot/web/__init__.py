@@ -1,0 +1,28 @@
+"""What `homeroom serve` answers over HTTP: the console, the API and the platforms' own routes."""
+
+import importlib
+import pkgutil
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from bot.app import Homeroom
+from bot.settings import Settings
+from bot.web import api, guards, pages
+
+
+def web_app(homeroom: Homeroom, settings: Settings | None = None) -> FastAPI:
+    """Every module in `pages` and `api` that has a `router` is served."""
+    web = FastAPI(title="Homeroom", version="1", docs_url=None, redoc_url=None, openapi_url=None)
+    web.state.homeroom, web.state.settings = homeroom, settings or Settings()
+    for adapter in homeroom.adapters.values():
+        web.router.routes.extend(adapter.routes())
+    for package, prefix in ((pages, ""), (api, "/api/v1")):
+        for found in pkgutil.iter_modules(package.__path__):
+            module = importlib.import_module(f"{package.__name__}.{found.name}")
+            if router := getattr(module, "router", None):
+                web.include_router(router, prefix=prefix, include_in_schema=package is api)
+    web.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    guards.install(web)
+    return web

@@ -1,0 +1,165 @@
+"""Materials, search and the question bank. The Materials page shows the same."""
+
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from pydantic import BaseModel, Field
+
+from adapters.messages import clean
+from bot.app import Homeroom
+from bot.web.access import App, Bearer, Viewer
+from bot.web.api.documents import files_in, form_of
+from bot.web.api.spec import Page, Paging, problems
+from knowledge import bank, store
+from knowledge.errors import BadFile
+from knowledge.library import QUERY_CHARACTERS, Hit
+from knowledge.store import Logged, Material
+
+MAX_FILTER = 200
+
+router = APIRouter(tags=["materials"], responses=problems(401, 404))
+
+Shelf = Annotated[
+    str | None, Query(max_length=200, description="Leave it out for the shared library.")
+]
+
+
+class UploadResult(BaseModel):
+    name: str
+    status: Literal["added", "replaced", "unchanged", "refused"]
+    id: str | None = None
+    passages: int = 0
+    questions: int = 0
+    problems: list[str] = Field(description="Why it was refused, or what could not be taken whole.")
+
+
+class Excerpt(BaseModel):
+    position: int
+    page: int | None
+    headings: list[str]
+    text: str
+
+
+class SearchResult(BaseModel):
+    hits: list[Hit]
+    keywords_only: bool
+
+
+@router.get("/materials")
+async def list_materials(
+    viewer: Bearer, app: App, window: Paging, class_id: Shelf = None
+) -> Page[Material]:
+    found = await app.services.database.read(store.shelved, [readable(viewer, class_id)])
+    return Page(items=window.of(found), total=len(found))
+
+
+@router.post("/materials", openapi_extra=form_of(several=True), responses=problems(400, 403, 413))
+async def upload_materials(
+    request: Request, viewer: Bearer, app: App, class_id: Shelf = None
+) -> list[UploadResult]:
+    """One result for each file. A file replaces the one of the same name."""
+    return await upload(request, viewer, app, class_id)
+
+
+@router.get("/materials/{material_id}")
+async def read_material(material_id: str, viewer: Bearer, app: App) -> Material:
+    return await find(viewer, app, material_id)
+
+
+@router.get("/materials/{material_id}/passages")
+async def list_passages(
+    material_id: str, viewer: Bearer, app: App, window: Paging
+) -> Page[Excerpt]:
+    """What was extracted, in order."""
+    material = await find(viewer, app, material_id)
+    read = app.services.database.read
+    found = await read(store.passage_page, material.id, window.offset, window.limit)
+    return Page(items=[Excerpt(**asdict(each)) for each in found], total=material.passages)
+
+
+@router.delete("/materials/{material_id}", status_code=204, responses=problems(403))
+async def remove_material(material_id: str, viewer: Bearer, app: App) -> None:
+    """Removes a file with its passages and questions."""
+    await remove(viewer, app, material_id)
+
+
+@router.get("/search")
+async def search(
+    viewer: Bearer,
+    app: App,
+    q: Annotated[str, Query(min_length=1, max_length=QUERY_CHARACTERS)],
+    class_id: Shelf = None,
+    top_k: Annotated[int, Query(ge=1, le=50)] = 5,
+    threshold: Annotated[bool, Query(description="Only what an answer could cite.")] = True,
+) -> SearchResult:
+    """Searches as a student's question does: the class's files and the shared library."""
+    library = app.services.library
+    hits = await library.search(q, [readable(viewer, class_id)], top_k, threshold=threshold)
+    return SearchResult(hits=hits, keywords_only=not library.by_meaning)
+
+
+@router.get("/questions")
+async def list_questions(
+    viewer: Bearer,
+    app: App,
+    window: Paging,
+    class_id: Shelf = None,
+    q: Annotated[str, Query(max_length=MAX_FILTER, description="Words to filter by.")] = "",
+) -> Page[bank.Entry]:
+    """The class's question bank with the shared library's, answers included."""
+    scopes = [store.SHARED, readable(viewer, class_id)]
+    found = await app.services.database.read(bank.matching, scopes, q)
+    return Page(items=window.of(found), total=len(found))
+
+
+@router.get("/uploads")
+async def list_uploads(
+    viewer: Bearer, app: App, window: Paging, class_id: Shelf = None
+) -> Page[Logged]:
+    """Who added or removed what, and what was refused. Latest first."""
+    scope, read = readable(viewer, class_id), app.services.database.read
+    found, total = await read(store.log_page, scope, window.offset, window.limit)
+    return Page(items=found, total=total)
+
+
+def readable(viewer: Viewer, class_id: str | None) -> str:
+    return viewer.require(class_id).id if class_id else store.SHARED
+
+
+def _author(viewer: Viewer, class_id: str | None) -> str:
+    """Whom a change is logged under, if the viewer may make it."""
+    if not readable(viewer, class_id) and not viewer.operator:
+        raise HTTPException(403, "Only the operator can change the shared library.")
+    return "" if viewer.operator else viewer.id
+
+
+async def find(viewer: Viewer, app: Homeroom, material_id: str) -> Material:
+    scopes = [store.SHARED, *viewer.class_ids]
+    found = await app.services.database.read(store.shelved, scopes, clean(material_id))
+    if not found:
+        raise HTTPException(404, "There is no such file. It may have been replaced or removed.")
+    return found[0]
+
+
+async def remove(viewer: Viewer, app: Homeroom, material_id: str) -> Material:
+    material = await find(viewer, app, material_id)
+    by = _author(viewer, material.class_id)
+    await app.services.library.remove(material.name, material.class_id, by)
+    return material
+
+
+async def upload(
+    request: Request, viewer: Viewer, app: Homeroom, class_id: str | None
+) -> list[UploadResult]:
+    by, services, results = _author(viewer, class_id), app.services, []
+    for name, content in await files_in(request):
+        try:
+            added = await services.library.add(content, name, class_id, by)
+        except BadFile as problem:
+            results.append(UploadResult(name=name, status="refused", problems=[str(problem)]))
+            continue
+        shelf = await services.database.read(store.shelved, [class_id or store.SHARED])
+        key = next((each.id for each in shelf if each.name == added.name), None)
+        results.append(UploadResult(id=key, **asdict(added)))
+    return results

@@ -1,0 +1,142 @@
+"""What waits for a tutor's answer: plans, and questions that were handed off."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import Connection
+
+from adapters.messages import clean
+from adapters.text import plain
+from bot.web import deciding
+from bot.web.access import App, Bearer
+from bot.web.api.plans import Limit, Offset, refusals
+from bot.web.deciding import MAX_TEXT, Decision, Outcome
+from graph.answers import is_card
+from memory import prompts
+from memory.prompts import Stored
+from schedules import versions
+
+router = APIRouter(prefix="/prompts", tags=["prompts"], responses=refusals())
+
+# A card's other buttons only lead to typing or to a file, which need no button here.
+_VERDICTS = ("approve", "reject")
+
+
+class PromptOption(BaseModel):
+    option: int
+    value: str
+    label: str
+
+
+class OpenPrompt(BaseModel):
+    id: str
+    kind: Literal["plan", "question"]
+    class_id: str | None
+    student_id: str
+    plan_id: str | None
+    text: str
+    options: list[PromptOption]
+    created_at: float
+    expires_at: float
+
+
+class PromptPage(BaseModel):
+    items: list[OpenPrompt]
+    total: int
+
+
+class PromptAnswer(BaseModel):
+    """Either `option` or `text`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    option: int | None = Field(None, ge=0, le=100)
+    text: str = Field("", max_length=MAX_TEXT, description="A reply, or feedback on a plan.")
+    keep: bool = Field(False, description="Save a reply to the class's materials too.")
+
+
+class PromptAnswered(BaseModel):
+    outcome: Outcome = Field(description="`pending`: accepted, and still being carried out.")
+    replies: list[dict[str, Any]] = Field([], description="What followed in the web classroom.")
+
+
+@router.get("")
+async def list_prompts(
+    app: App,
+    viewer: Bearer,
+    class_id: Annotated[str | None, Query(max_length=200)] = None,
+    limit: Limit = 50,
+    offset: Offset = 0,
+) -> PromptPage:
+    """The open prompts for your classes' tutors, oldest first."""
+    wanted = [viewer.require(class_id).id] if class_id else viewer.class_ids
+
+    def load(sql: Connection) -> PromptPage:
+        cards = deciding.open_cards(sql, wanted, app.services.clock.now())
+        items = [_shown(sql, card) for card in cards[offset:][:limit]]
+        return PromptPage(items=items, total=len(cards))
+
+    return await app.services.database.read(load)
+
+
+@router.post(
+    "/{prompt_id}/answer",
+    responses=refusals(_403="It is not yours to answer.", _409="It is answered or has expired."),
+)
+async def answer_prompt(
+    request: Request, app: App, viewer: Bearer, prompt_id: str, answer: PromptAnswer
+) -> PromptAnswered:
+    """Answer a tutors' prompt, or one in your web classroom. The first answer wins."""
+    read = app.services.database.read
+    stored = await read(prompts.get, clean(prompt_id))
+    ours = stored and is_card(stored.prompt) and stored.class_id in viewer.class_ids
+    if not stored or not (ours or stored.origin["chat"]["platform"] == "web"):
+        raise HTTPException(404, "There is no such prompt.")
+    if (answer.option is None) == (not answer.text):
+        raise HTTPException(422, "Send either `option` or `text`.")
+    if stored.origin["chat"]["platform"] == "web" and not (ours and answer.text):
+        from bot.web.classroom import press
+
+        result = await press(app, viewer, stored, answer.option, answer.text)
+        if result["status"] not in ("done", "pending"):
+            raise HTTPException(409, "That could not be carried out. Please try again.")
+        return PromptAnswered(outcome=result["status"], replies=result["replies"])
+    version = await read(versions.on_card, stored.id)
+    chosen = {each.option: each.value for each in _options(stored)}.get(answer.option or 0)
+    if answer.option is not None and chosen is None:
+        raise HTTPException(422, "That option is not on offer here. Send `text` to write back.")
+    if "about" in stored.prompt:
+        outcome = await deciding.reply(request, app, viewer, stored.id, answer.text, answer.keep)
+    elif version is None:
+        raise HTTPException(409, "That card has been replaced, so nothing changed.")
+    else:
+        action = "feedback" if answer.text else chosen
+        decision = Decision.model_validate(
+            {"action": action, "version": version.version, "feedback": answer.text}
+        )
+        outcome = await deciding.decide(request, app, viewer, version.plan_id, decision)
+    return PromptAnswered(outcome=outcome)
+
+
+def _options(card: Stored) -> list[PromptOption]:
+    return [
+        PromptOption(option=index, value=value, label=label)
+        for index, (value, label) in enumerate(card.prompt["options"])
+        if value in _VERDICTS
+    ]
+
+
+def _shown(sql: Connection, card: Stored) -> OpenPrompt:
+    version = versions.on_card(sql, card.id)
+    return OpenPrompt(
+        id=card.id,
+        kind="question" if "about" in card.prompt else "plan",
+        class_id=card.class_id,
+        student_id=card.owner_id,
+        plan_id=version.plan_id if version else None,
+        text=plain(card.prompt["text"]),
+        options=_options(card),
+        created_at=card.created_at,
+        expires_at=card.expires_at,
+    )

@@ -1,0 +1,64 @@
+"""The API's description of itself, and the shapes that its routes share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar
+
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import BaseModel
+
+from bot.web.access import Bearer
+
+MAX_OFFSET = 10_000_000
+MAX_LIMIT = 200
+_MEANINGS = {
+    400: "The body cannot be read.",
+    401: "The token is missing, expired or revoked.",
+    403: "Only the operator may do this.",
+    404: "There is no such thing, or it belongs to another tutor's class.",
+    413: "The upload is too large.",
+}
+
+T = TypeVar("T")
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    offset: int
+    limit: int
+
+    def of(self, items: Sequence[T]) -> list[T]:
+        return list(items[self.offset : self.offset + self.limit])
+
+
+async def _window(
+    offset: Annotated[int, Query(ge=0, le=MAX_OFFSET)] = 0,
+    limit: Annotated[int, Query(ge=1, le=MAX_LIMIT)] = 50,
+) -> Window:
+    return Window(offset, limit)
+
+
+Paging = Annotated[Window, Depends(_window)]
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Problem, "description": _MEANINGS[status]} for status in statuses}
+
+
+router = APIRouter(tags=["schema"], responses=problems(401))
+
+
+@router.get("/openapi.json")
+async def openapi(request: Request, viewer: Bearer) -> dict[str, Any]:
+    """This description, as OpenAPI 3.1."""
+    schema: dict[str, Any] = request.app.openapi()
+    return schema

@@ -1,0 +1,58 @@
+"""Who is signed in, and their API tokens."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response
+
+from bot.app import Homeroom
+from bot.web.access import App, Signed, Viewer
+from bot.web.rendering import go, page, tr
+from memory import credentials
+from memory.credentials import MAX_LABEL, MAX_TOKENS
+
+router = APIRouter()
+
+
+@router.get("/account")
+async def account(request: Request, app: App, viewer: Signed, revoked: str = "") -> Response:
+    return await _show(request, app, viewer, revoked=bool(revoked))
+
+
+@router.post("/account/tokens")
+async def create(
+    request: Request,
+    app: App,
+    viewer: Signed,
+    label: Annotated[str, Form(max_length=MAX_LABEL)] = "",
+) -> Response:
+    """Answers with the page itself: a redirect would have to carry the secret."""
+    now = app.services.clock.now()
+    secret = await app.services.database.write(credentials.add_token, viewer.id, now, label)
+    if secret is None:
+        english = f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first."
+        chinese = f"你已有 {MAX_TOKENS} 个令牌，达到上限。请先撤销一个。"
+        raise HTTPException(409, tr(request, english, chinese))
+    return await _show(request, app, viewer, secret=secret)
+
+
+@router.post("/account/tokens/{token_id}/revoke")
+async def revoke(request: Request, app: App, viewer: Signed, token_id: str) -> Response:
+    now = app.services.clock.now()
+    if not await app.services.database.write(credentials.revoke, viewer.id, token_id, now):
+        raise HTTPException(404, tr(request, "You have no such token.", "你没有这个令牌。"))
+    return go("/account?revoked=1")
+
+
+async def _show(
+    request: Request, app: Homeroom, viewer: Viewer, secret: str = "", revoked: bool = False
+) -> Response:
+    services = app.services
+    return page(
+        request,
+        "account.html",
+        tokens=await services.database.read(credentials.tokens, viewer.id, services.clock.now()),
+        secret=secret,
+        revoked=revoked,
+        zone=services.timezone,
+        max_label=MAX_LABEL,
+    )

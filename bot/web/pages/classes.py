@@ -1,0 +1,144 @@
+"""The Class page: how students stand, the same as a spreadsheet, and the class's settings."""
+
+import csv
+import io
+from datetime import datetime
+from zoneinfo import ZoneInfo, available_timezones
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ValidationError
+
+from adapters.messages import clean
+from adapters.text import plain
+from bot.web.access import App, Signed
+from bot.web.api.classes import ClassChanges, Classroom, Student, change, report
+from bot.web.rendering import go, page, tr
+from graph.flows.settings import MAX_HELPLINES
+from memory.roster import Class
+from schedules.mastery import WEAK
+
+router = APIRouter()
+
+MAX_COLUMNS = 12
+# Those who most need a look come first.
+_VERDICTS = {
+    "behind": ("Behind", "进度落后"),
+    "quiet": ("Gone quiet", "没有动静"),
+    "no_plan": ("No active plan", "暂无计划"),
+    "paused": ("Paused", "已暂停"),
+    "on_track": ("On track", "进度正常"),
+}
+
+
+@router.get("/classes")
+async def classes(request: Request, viewer: Signed) -> Response:
+    if len(viewer.classes) == 1:
+        return go(f"/classes/{viewer.classes[0].id}")
+    return page(request, "classes.html")
+
+
+@router.get("/classes/{class_id}")
+async def progress(
+    request: Request, class_id: str, viewer: Signed, app: App, order: str = ""
+) -> Response:
+    group = viewer.require(class_id)
+    students, whole = await report(app.services, group.id)
+    if order != "name":
+        students.sort(key=lambda each: (list(_VERDICTS).index(each.verdict), each.completion or 0))
+    commonest = sorted(whole.topics, key=lambda each: -each.students)[:MAX_COLUMNS]
+    return page(
+        request,
+        "class.html",
+        group=group,
+        students=students,
+        whole=whole,
+        topics=[each for each in whole.topics if each in commonest],
+        order=order,
+        verdicts=_VERDICTS,
+        weak=WEAK,
+        plain=plain,
+    )
+
+
+@router.get("/classes/{class_id}/export.csv")
+async def export(request: Request, class_id: str, viewer: Signed, app: App) -> Response:
+    group = viewer.require(class_id)
+    students, whole = await report(app.services, group.id)
+    topics = [each.topic for each in whole.topics]
+    heads = tr(
+        request,
+        "Student,ID,Status,Subjects,Days due,Days done,Days partly done,Completion %,Streak,"
+        "Last active",
+        "学生,ID,状态,科目,应学天数,完成天数,部分完成天数,完成率 %,连续天数,最近活动",
+    ).split(",")
+    rows: list[list[object]] = [[*heads, *(f"{topic} %" for topic in topics)]]
+    rows += [_row(request, student, topics, group.timezone) for student in students]
+    sheet = io.StringIO()
+    csv.writer(sheet, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    today = datetime.fromtimestamp(app.services.clock.now(), ZoneInfo(group.timezone)).date()
+    # Without the byte order mark, Excel misreads Chinese.
+    return Response(
+        sheet.getvalue().encode("utf-8-sig"),
+        media_type="text/csv",
+        headers={"Content-Disposition": f'attachment; filename="class-{today}.csv"'},
+    )
+
+
+def _row(request: Request, student: Student, topics: list[str], zone: str) -> list[object]:
+    at = student.active_at
+    return [
+        student.name,
+        student.id,
+        tr(request, *_VERDICTS[student.verdict]),
+        ", ".join(student.subjects),
+        student.days_due,
+        student.days_done,
+        student.days_partly,
+        _percent(student.completion),
+        student.streak,
+        f"{datetime.fromtimestamp(at, ZoneInfo(zone)):%Y-%m-%d %H:%M}" if at else "",
+        *(_percent(student.mastery.get(topic)) for topic in topics),
+    ]
+
+
+def _percent(share: float | None) -> int | None:
+    return None if share is None else round(share * 100)
+
+
+def _inert(cell: object) -> object:
+    """An apostrophe keeps a spreadsheet from running what looks like a formula."""
+    live = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{cell}" if live else cell
+
+
+@router.get("/classes/{class_id}/settings")
+async def settings(request: Request, class_id: str, viewer: Signed) -> Response:
+    group = viewer.require(class_id)
+    return _form(request, group, Classroom.of(group).model_dump(), set())
+
+
+@router.post("/classes/{class_id}/settings")
+async def save(request: Request, class_id: str, viewer: Signed, app: App) -> Response:
+    group, form = viewer.require(class_id), await request.form()
+    given = Classroom.of(group).model_dump(include=set(ClassChanges.model_fields))
+    given |= {name: clean(str(form[name])) for name in given if name in form}
+    given["keeps_messages"] = "keeps_messages" in form
+    try:
+        changes = ClassChanges.model_validate(given)
+    except ValidationError as error:
+        return _form(request, group, given, {str(each["loc"][0]) for each in error.errors()})
+    await change(app.services, group.id, changes)
+    return go(f"/classes/{group.id}/settings?saved=1")
+
+
+def _form(request: Request, group: Class, given: dict[str, object], wrong: set[str]) -> Response:
+    return page(
+        request,
+        "class_settings.html",
+        status=400 if wrong else 200,
+        group=group,
+        given=given,
+        wrong=wrong,
+        zones=sorted(zone for zone in available_timezones() if "/" in zone and "Etc/" not in zone),
+        max_helplines=MAX_HELPLINES,
+    )

@@ -1,0 +1,94 @@
+"""What needs a tutor now, most urgent first."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response
+from sqlalchemy import Connection
+
+from adapters.messages import clean
+from adapters.text import plain
+from bot.app import Homeroom
+from bot.web import deciding
+from bot.web.access import App, Signed, Viewer
+from bot.web.rendering import go, page, tr
+from graph.state import DAY
+from memory import alerts, roster
+from schedules import standing, versions
+
+router = APIRouter()
+Given = Annotated[str, Form()]
+
+
+@router.get("/")
+async def today(request: Request, app: App, viewer: Signed) -> Response:
+    return await _page(request, app, viewer)
+
+
+@router.post("/today/seen")
+async def seen(request: Request, app: App, viewer: Signed, alert: Given = "") -> Response:
+    database, now = app.services.database, app.services.clock.now()
+    if await database.write(alerts.mark_seen, clean(alert), viewer.class_ids, viewer.id, now):
+        return go("/?done=seen")
+    gone = tr(request, "That alert is no longer open.", "这条提醒已被处理。")
+    return await _page(request, app, viewer, HTTPException(404, gone))
+
+
+@router.post("/today/reply")
+async def reply(
+    request: Request,
+    app: App,
+    viewer: Signed,
+    prompt: Given = "",
+    text: Given = "",
+    keep: Given = "",
+) -> Response:
+    try:
+        outcome = await deciding.reply(request, app, viewer, prompt, text, bool(keep))
+    except HTTPException as refusal:
+        return await _page(request, app, viewer, refusal, prompt, clean(text))
+    return go("/?done=replied" if outcome == "done" else "/?done=pending")
+
+
+async def _page(
+    request: Request,
+    app: Homeroom,
+    viewer: Viewer,
+    refusal: HTTPException | None = None,
+    draft_for: str = "",
+    draft: str = "",
+) -> Response:
+    services, now = app.services, app.services.clock.now()
+
+    def load(sql: Connection) -> dict[str, object]:
+        raised = alerts.open_in(sql, viewer.class_ids)
+        cards = deciding.open_cards(sql, viewer.class_ids, now)
+        live = {saved.id for saved, _ in versions.listed(sql, viewer.class_ids, "waiting")[0]}
+        shown = [(card, versions.on_card(sql, card.id)) for card in cards]
+        quiet = [
+            (group, student, int((now - (student.active_at or now)) // DAY))
+            for group in viewer.classes
+            for student in standing.of_class(sql, group.id, services.tutors, now).students
+            if student.verdict == "quiet"
+        ]
+        ids = {alert.person_id for alert in raised} | {card.owner_id for card in cards}
+        return {
+            "alerts": raised,
+            "questions": [card for card in cards if "about" in card.prompt],
+            "waiting": [(card, each) for card, each in shown if each and each.plan_id in live],
+            "quiet": sorted(quiet, key=lambda row: row[2]),
+            "names": {key: each.name or key for key, each in roster.profiles(sql, ids).items()},
+        }
+
+    return page(
+        request,
+        "today.html",
+        refusal.status_code if refusal else 200,
+        problem=refusal.detail if refusal else "",
+        done=request.query_params.get("done"),
+        draft_for=draft_for,
+        draft=draft,
+        max_text=deciding.MAX_TEXT,
+        plain=plain,
+        is_for_class=deciding.is_for_class,
+        **await services.database.read(load),
+    )
