@@ -1,0 +1,263 @@
+"""The QQ official adapter and the real SDK, against a local server."""
+
+import asyncio
+import io
+import itertools
+import time
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import pytest
+import time_machine
+from PIL import Image
+
+from adapters.base import Held, RetryLater, SetupError, TooLarge, Undeliverable, Unreachable
+from adapters.messages import Chat, Choices, File, Outgoing, Person, escape
+from adapters.qqbot import QQBotAdapter
+from tests.fakes.qqbot import APP_ID, GROUP, SECRET
+from tests.stages.qqbot import QQBotStage
+
+CLASS = Chat("qqbot", GROUP)
+APPROVE = Choices("p1", ("Approve", "Reject"), hint="Answer with a number.")
+
+
+def photo(colour="red"):
+    Image.new("RGB", (40, 30), colour).save(png := io.BytesIO(), "PNG")
+    return File.of("photo", "maths.png", png.getvalue())
+
+
+class Bot:
+    def __init__(self, server):
+        self.server = server
+        self.adapter = QQBotAdapter(APP_ID, SECRET, server.url)
+        self.events = asyncio.Queue()
+        self.notice = "✓ Approve"
+        self.outages = 0
+
+    async def accept(self, event):
+        if self.outages:
+            self.outages -= 1
+            raise OSError("the database is away")
+        self.events.put_nowait(event)
+        return self.notice
+
+    async def hear(self, text="why?", who="STUDENT", **how):
+        await self.server.say(who, text, **how)
+        return await asyncio.wait_for(self.events.get(), 20)
+
+    async def tell(self, text, cause="", chat=CLASS, minor=False, **more):
+        parts = await self.adapter.render(Outgoing(chat, text, **more))
+        return [await self.adapter.send(chat, replace(p, cause=cause, minor=minor)) for p in parts]
+
+
+@asynccontextmanager
+async def running(stage):
+    bot = Bot(stage.server)
+    task = asyncio.create_task(bot.adapter.run(bot))
+    try:
+        await stage.attach(0)
+        await bot.hear("connected?", who="CLASSMATE", private=True)
+        yield bot
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+
+@pytest.fixture
+async def stage(monkeypatch):
+    monkeypatch.setattr("adapters.qqbot.gateway.FIRST_WAIT", 0)
+    async with QQBotStage() as stage:
+        yield stage
+
+
+@pytest.fixture
+async def bot(stage):
+    async with running(stage) as bot:
+        yield bot
+
+
+async def test_who_wrote_and_whether_it_is_for_the_bot(bot):
+    asked = await bot.hear("／Plan limits", who="TUTOR")
+    assert (asked.text, asked.chat) == ("/plan limits", CLASS)
+    assert asked.sender == Person("TUTOR", "Tutor", admin=True)
+    everyone = [{"scope": "all", "is_you": True}]
+    assert not (await bot.hear("lunch?", at=False, mentions=everyone)).addressed
+    me = [{"scope": "single", "id": "B1", "is_you": True}]
+    called = await bot.hear("why?<@B1>", at=False, mentions=me)
+    assert (called.text, called.addressed, called.sender.admin) == ("why?", True, False)
+    assert (await bot.hear(private=True)).chat == Chat("qqbot", "STUDENT", private=True)
+    assert await bot.adapter.admins(CLASS) == [asked.sender]
+    assert not bot.adapter.routes()
+
+
+async def test_a_quote_names_the_message_that_was_sent(bot):
+    [sent] = await bot.tell("Pick one")
+    answer = await bot.hear("1", at=False, quote=bot.server.sent[0])
+    assert (answer.reply_to, answer.quoted, answer.addressed) == (sent, "Pick one", True)
+
+
+@pytest.mark.parametrize("kind", ["photo", "file", "voice"])
+async def test_attachments_come_in(bot, kind):
+    [attachment] = (await bot.hear("", attach=(kind, "a", b"12345"))).attachments
+    assert (attachment.kind, await bot.adapter.fetch(attachment, 5)) == (kind, b"12345")
+    with pytest.raises(TooLarge):
+        await bot.adapter.fetch(attachment, 4)
+
+
+async def test_a_voice_note_that_qq_transcribed_is_text(bot):
+    note = {"content_type": "voice", "url": bot.server.url, "asr_refer_text": "什么是导数"}
+    heard = await bot.hear("", attachments=[note])
+    assert (heard.text, heard.attachments) == ("什么是导数", ())
+
+
+@pytest.mark.parametrize(("notice", "toast"), [("✓", "✓"), ("", "重复操作"), ("No", "没有权限")])
+async def test_a_press_is_acknowledged_and_can_be_replied_to(bot, stage, notice, toast):
+    await bot.tell("Plan", choices=APPROVE)
+    bot.notice, bot.server.active = notice, False
+    assert await stage.choose("tutor", stage.seen[0], "Reject") == toast
+    press = bot.events.get_nowait()
+    assert (press.prompt_id, press.option, press.sender.id) == ("p1", 1, "TUTOR")
+    assert await bot.tell("Rejected", press.event_id)
+    assert await bot.server.press("TUTOR", "nonsense") == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "markdown", "buttons"),
+    [(25, True, 25), (26, True, 0), (2, False, 0), (("Eleven long", "No"), True, 2)],
+)
+async def test_options_are_buttons_or_a_numbered_list(bot, stage, options, markdown, buttons):
+    labels = tuple(f"no {n}" for n in range(options)) if isinstance(options, int) else options
+    bot.server.markdown = markdown
+    await bot.tell("**Pick**", choices=Choices("p1", labels))
+    [seen] = stage.seen
+    assert (seen.options, len(seen.raw.buttons)) == (list(labels), buttons)
+
+
+async def test_files_go_out_or_are_named(bot, stage):
+    await bot.tell("Solved", files=(photo(),))
+    bot.server.file_types = {4}
+    await bot.tell("", files=(File.of("voice", "a.mp3", b"ID3"),))
+    await bot.tell("Solved", files=(photo(),))
+    captioned, voice, refused = stage.seen
+    assert (captioned.text, captioned.files[0][0]) == ("Solved", "photo")
+    assert voice.files == [("file", "a.mp3", b"ID3")]
+    assert "did not accept" in refused.text
+    assert "Solved" in refused.text
+
+
+async def test_a_group_that_refuses_links_still_gets_the_answer(bot, stage):
+    bot.server.links = False
+    await bot.tell("See [this](https://example.org/a)")
+    assert stage.seen[0].text == "See this (example．org/a)"
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "error"),
+    [
+        (40034006, 200, Undeliverable),
+        (40034105, 200, Held),
+        (40054003, 400, Unreachable),
+        (1, 429, RetryLater),
+        (1, 503, RetryLater),
+    ],
+)
+async def test_refusals(bot, code, status, error):
+    bot.server.failures = [(code, status)]
+    with pytest.raises(error):
+        await bot.tell("Hello")
+
+
+async def test_it_outlasts_a_failed_start_a_refused_intent_and_a_new_token(stage, caplog):
+    stage.server.gateway_failures, stage.server.member_events = 2, False
+    async with running(stage) as bot:
+        stage.server.token = "token-2"
+        assert await bot.tell("Still here")
+    assert SECRET not in caplog.text
+
+
+async def test_an_event_that_was_not_stored_comes_again(bot):
+    await bot.server.push("GROUP_AT_MESSAGE_CREATE", {"author": 1})
+    bot.outages = 1
+    assert (await bot.hear("keep me")).text == "keep me"
+
+
+async def test_wrong_settings_are_named(stage):
+    url = stage.server.url
+    assert "accepts" in await QQBotAdapter(APP_ID, SECRET, url).check()
+    with pytest.raises(SetupError, match="HOMEROOM_QQ_APP_SECRET"):
+        await QQBotAdapter(APP_ID, "wrong", url).run(None)
+    with pytest.raises(SetupError, match="Set both"):
+        await QQBotAdapter(APP_ID, "", url).check()
+    with pytest.raises(SetupError, match="HOMEROOM_QQ_API_URL"):
+        await QQBotAdapter(APP_ID, SECRET, f"{url}/elsewhere").check()
+    with pytest.raises(RetryLater):
+        await Bot(stage.server).tell("Too early")
+
+
+async def test_pushes_leave_a_question_its_last_reply(bot, stage):
+    bot.server.active = False
+    asked = await bot.hear()
+    for _ in range(4):
+        await bot.tell("Reminder")
+    with pytest.raises(Held):
+        await bot.tell("Reminder")
+    assert await bot.tell("Answer", asked.event_id)
+    with pytest.raises(Held):
+        await bot.tell("Card", asked.event_id, Chat("qqbot", "TUTOR", private=True))
+    assert set(bot.server.refused) == {40034105}
+
+
+@pytest.mark.parametrize("style", ["{}", "**Now** {}", "```\n{}\n```"])
+async def test_report_10_only_the_owner_is_notified(bot, stage, style):
+    title = '@everyone <@123> <qqbot-at-everyone /> <qqbot-at-user id="TUTOR" /> [CQ:at,qq=all]'
+    await bot.tell(style.format(escape(title)), mentions=(Person("STUDENT"),))
+    assert stage.seen[0].notified == ["student"]
+    assert "@everyone" in stage.seen[0].text
+
+
+async def test_report_11_sequence_numbers_are_fresh_after_a_restart(stage, monkeypatch):
+    monkeypatch.setattr("random.randrange", lambda _: 7)
+    stage.server.active = False
+    async with running(stage) as bot:
+        asked = await bot.hear()
+        await bot.tell("First", asked.event_id)
+        await bot.tell("", asked.event_id, files=(photo(),))
+    async with running(stage) as bot:
+        await bot.tell("Third", asked.event_id)
+    assert len({sent.body["msg_seq"] for sent in stage.server.sent}) == 3
+    assert {sent.body["msg_id"] for sent in stage.server.sent} == {asked.message_id}
+
+
+async def test_report_12_a_late_reminder_is_pushed_or_held(bot):
+    await bot.hear("明早八点提醒我背单词")
+    with time_machine.travel(time.time() + 13 * 3600):
+        await bot.tell("背单词")
+        assert "msg_id" not in bot.server.sent[0].body
+        bot.server.active = False
+        with pytest.raises(Held):
+            await bot.tell("背单词")
+        morning = await bot.hear("早")
+        await bot.tell("背单词")
+    assert bot.server.sent[1].body["msg_id"] == morning.message_id
+    assert bot.server.refused == [40034105]
+
+
+async def test_report_13_a_long_answer_fits_five_sends(bot, stage):
+    bot.server.active = False
+    cause = (await bot.hear()).event_id
+    assert await bot.tell("Working", cause, minor=True) != [""]
+    assert await bot.tell("Still working", cause, minor=True) == [""]
+    text = "\n\n".join(itertools.repeat("字" * 3500, 3))
+    photos = tuple(map(photo, ("red", "green", "blue", "black")))
+    await bot.tell(f"{text} So x = 2.", cause, files=photos, choices=APPROVE)
+    assert len(stage.seen) == 5
+    assert sum(seen.text.count("字") for seen in stage.seen) == 10500
+    assert len(Image.open(io.BytesIO(stage.seen[1].files[0][2])).getcolors()) == 5
+    assert stage.seen[-1].text.endswith("So x = 2.")
+    assert stage.seen[-1].options == ["Approve", "Reject"]
+
+
+async def test_report_14_formulas_do_not_rely_on_the_client(bot, stage):
+    await bot.tell(r"**Energy** $$\frac{1}{2}mv^2$$")
+    assert "(1/2)mv²" in stage.seen[0].text
+    assert "$" not in stage.seen[0].raw.text

@@ -1,0 +1,168 @@
+import asyncio
+import json
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from sqlalchemy import select
+
+from memory.tables import turns
+from tests.fakes.model import HANG, Calls, Cut, FakeModel
+
+QUESTION = "What is osmosis?"
+FACT = "Osmosis moves water across a membrane towards the stronger solution."
+
+
+@pytest.fixture(autouse=True)
+async def notes(school):
+    await school.app.services.library.add(f"# Osmosis\n\n{FACT}".encode(), "Cells.md", None)
+
+
+async def logged(school, *columns):
+    query = select(*(turns.c[name] for name in columns)).order_by(turns.c.id)
+    return await school.app.services.database.read(lambda sql: sql.execute(query).all())
+
+
+def using(*calls):
+    """A model that calls tools, then repeats what they gave."""
+    return lambda request: "" if request.wants_json else " ".join(request.results) or Calls(*calls)
+
+
+async def test_a_question_that_the_materials_answer_costs_one_call(school, model):
+    model.reply = f"{FACT} [S1]"
+    reply = await school.say(school.student, QUESTION)
+    assert len(model.requests) == 1
+    assert "Source: Cells.md · Osmosis" in reply.text
+    assert "Checked against" in reply.text
+    await school.press(school.student, reply, "👎 Not helpful")
+    assert await logged(school, "said", "helpful") == [(QUESTION, False)]
+
+
+async def test_an_invented_citation_is_retried_twice_then_owned_up_to(school, model):
+    model.reply = "Osmosis is a kind of burning. [S9]\n📖 Source: Invented.pdf"
+    reply = await school.say(school.student, QUESTION)
+    assert len(model.requests) == 3
+    assert "not sure" in reply.text
+    assert FACT in reply.text
+    assert "Invented" not in reply.text
+    assert "burning" not in reply.text
+
+
+async def test_what_no_check_could_settle_is_called_unchecked(school, model):
+    model.reply = "Canberra is the capital of Australia."
+    reply = await school.say(school.student, "/ask What is the capital of Australia?")
+    assert "general knowledge" in reply.text
+    assert "could not check" in reply.text
+
+
+@pytest.mark.parametrize(
+    "fault", [429, 500, "", Cut("Osmosis is wh"), Calls(("materials", {"query": "x"}))]
+)
+async def test_a_failing_model_gives_way_to_the_materials(school, model, fault):
+    model.reply = fault
+    reply = await school.say(school.student, QUESTION)
+    assert FACT in reply.text
+    assert "is wh" not in reply.text
+
+
+async def test_a_hang_costs_seconds_once_and_nothing_on_the_next_turn(school, model):
+    async with FakeModel(f"{FACT} [S1]") as fallback:
+        await school.start(**fallback.settings("llm_fallback"))
+        model.reply = HANG
+        school.post(school.student, QUESTION)
+        await model.asked(QUESTION)
+        assert FACT in (await school.skip(seconds=11))[-1].text
+        assert FACT in (await school.say(school.classmate, QUESTION)).text
+        assert (len(model.requests), len(fallback.requests)) == (1, 2)
+
+
+async def test_stop_cancels_a_turn_and_keeps_it_out_of_later_context(school, model):
+    model.reply = HANG
+    school.post(school.student, "What is a quokka's habitat?")
+    await model.asked("quokka")
+    assert (await school.say(school.student, "/stop")).text.endswith("Stopped.")
+    model.reply = FACT
+    await school.say(school.student, QUESTION)
+    assert "quokka" not in model.answered[-1].everything
+    assert ("What is a quokka's habitat?", "cancelled") in await logged(school, "said", "status")
+
+
+async def test_a_follow_up_is_rewritten_and_a_doubtful_one_confirmed(school, model):
+    guess = {"question": "Why does osmosis move water?", "sure": False}
+    model.reply = lambda request: guess if "Rewrite" in request.system else FACT
+    await school.say(school.student, QUESTION)
+    question = await school.say(school.student, "why?")
+    assert question.buttons == ["Yes", "Something else", "Add detail"]
+    assert FACT in (await school.press(school.student, question, "Yes")).text
+    assert model.answered[-1].last == guess["question"]
+
+
+async def test_each_part_of_a_compound_request_is_served(school):
+    both = "explain osmosis and remind me at 7pm to review it"
+    answer, reminder = await school.after(lambda: school.post(school.student, both))
+    assert FACT in answer.text
+    assert "2027-03-01 19:00" in reminder.text
+
+
+async def test_the_calculator_refuses_a_tower_and_the_plotter_draws(school, model):
+    model.reply = using(
+        ("calculator", {"expression": "9**9**9**9"}), ("plot", {"functions": "x^2"})
+    )
+    sent = await school.after(
+        lambda: school.post(school.student, "/ask what is a parabola's graph?")
+    )
+    assert "large" in model.requests[1].results[0]
+    assert any(message.files for message in sent)
+
+
+async def test_only_allowed_mcp_tools_are_offered(school, model, tmp_path):
+    script = str(Path(__file__).parents[1] / "fakes" / "mcp_server.py")
+    server = {"command": sys.executable, "args": [script], "allow": ["define"]}
+    config = tmp_path / "mcp.json"
+    await asyncio.to_thread(config.write_text, json.dumps({"mcpServers": {"words": server}}))
+    await school.start(mcp_config=config)
+    await school.app.services.mcp.settle()
+    model.reply = using(("words__define", {"word": "quokka"}))
+    assert "quokka" in (await school.say(school.student, "/ask what is that animal?")).text
+    assert [name for name in model.requests[0].tools if "__" in name] == ["words__define"]
+
+
+async def test_group_talk_is_kept_only_while_the_tutor_wants_it(school, model):
+    model.reply = using(("group_messages", {"query": "trip"}))
+
+    async def recall(said):
+        await school.after(lambda: school.tg.say(school.classmate, said, chat=school.group))
+        return (await school.say(school.student, "/ask when is the trip?")).text
+
+    assert "Monday" not in await recall("the trip is on Monday")
+    await school.say(school.tutor, "/settings class messages on")
+    answer = await recall("the trip moved to Friday")
+    assert ("Friday" in answer, "Monday" in answer) == (True, False)
+    await school.say(school.tutor, "/settings class messages off")
+    await school.say(school.tutor, "/settings class messages on")
+    assert "Friday" not in await recall("hello")
+
+
+async def test_quotas_end_kindly_and_come_back(school, model):
+    model.reply = FACT
+    await school.start(limits="on", daily_requests=2, daily_tokens=1)
+    await school.say(school.student, QUESTION)
+    rationed = await school.say(school.student, QUESTION)
+    assert "allowance" in rationed.text
+    assert FACT in rationed.text
+    assert "midnight" in (await school.say(school.student, QUESTION)).text
+    assert len(model.requests) == 1
+    await school.next_day()
+    assert "988" in (await school.say(school.student, "I want to kill myself")).text
+    await school.start(daily_tokens=0, class_daily_tokens=1)
+    assert "Checked" in (await school.say(school.student, QUESTION)).text
+    assert "The class has used" in (await school.say(school.classmate, QUESTION)).text
+
+
+async def test_a_model_server_that_restarts_is_used_again_at_once(school, model):
+    model.reply = FACT
+    await model.__aexit__()
+    assert "not answering" in (await school.say(school.student, QUESTION)).text
+    await model.__aenter__(urlsplit(model.url).port)
+    assert "Checked" in (await school.say(school.student, QUESTION)).text

@@ -1,0 +1,83 @@
+import pytest
+
+PROBLEM = "Solve 2x + 3 = 17"
+LADDER = {
+    "hints": ["Clearly x = 7.", "What is added to 2x?", "Undo the addition first."],
+    "steps": ["Subtract 3: $2x = 14$", "Halve it: $x = 7$", "Put it back in to check."],
+    "answer": "x = 7",
+    "topic": "Linear equations",
+}
+RUNGS = ["Hint", "Next step", "Check my work", "Full solution"]
+
+
+def shown(school):
+    return "\n".join(message.text for message in school.tg.sent)
+
+
+async def test_the_ladder_holds_the_answer_back_until_it_is_asked_for(school, model):
+    model.reply = LADDER
+    reply = await school.say(school.student, PROBLEM)
+    assert ("What is added" in reply.text, reply.buttons) == (True, RUNGS)
+    await school.start()
+    for rung, words in [("Hint", "Undo"), ("Next step", "14"), ("Next step", "rest is yours")]:
+        reply = await school.press(school.student, reply, rung)
+        assert words in reply.text
+    assert "= 7" not in shown(school)
+    solution = await school.press(school.student, reply, "Full solution")
+    assert "x = 7" in solution.text
+    assert "confirmed by calculation" in solution.text
+    assert len(model.requests) == 1
+
+
+async def test_the_first_wrong_step_is_named_with_no_model(school):
+    ladder = await school.say(school.student, PROBLEM)
+    asked = await school.press(school.student, ladder, "Check my work")
+    reply = await school.say(school.student, "2x + 3 = 17\n2x = 20\nx = 10", reply_to=asked)
+    assert "Step 2" in reply.text
+    assert "2x = 20" in reply.text
+    assert "✅" in (await school.say(school.student, "x = 7")).text
+
+
+async def test_a_problem_that_comes_with_its_working_is_checked(school):
+    reply = await school.say(school.student, "解方程 3x - 1 = 8\n3x = 7\nx = 7/3\n对吗？")
+    assert "3x = 7" in reply.text
+
+
+@pytest.mark.parametrize("plea", ["just tell me the answer", "why?", "/new"])
+async def test_the_solution_waits_for_an_attempt(school, model, plea):
+    model.reply = lambda request: LADDER if "coach" in request.system else "Because x = 7."
+    assert "its tutors" in (await school.say(school.student, "/settings class policy direct")).text
+    await school.say(school.tutor, "/settings class policy attempt")
+    ladder = await school.say(school.student, PROBLEM)
+    assert "try first" in (await school.press(school.student, ladder, "Full solution")).text
+    await school.say(school.student, plea)
+    await school.say(school.student, "/ask what would the result be?")
+    assert "= 7" not in shown(school)
+    ladder = await school.say(school.student, "x = 5")
+    assert "x = 7" in (await school.press(school.student, ladder, "Full solution")).text
+
+
+async def test_a_direct_answer_must_reach_the_computed_one(school, model):
+    replies = iter(["The answer is x = 8.", "Subtract 3, then halve: x = 7."])
+    model.reply = lambda request: "" if request.wants_json else next(replies)
+    await school.say(school.tutor, "/settings class policy direct")
+    assert "x = 7" in (await school.say(school.student, PROBLEM)).text
+    assert "x = 8" not in shown(school)
+
+
+async def test_a_ladder_that_ends_wrongly_is_never_shown(school, model):
+    model.reply = {**LADDER, "answer": "9", "hints": ["Think of nine."]}
+    ladder = await school.say(school.student, PROBLEM)
+    assert len(model.requests) == 3
+    assert "nine" not in ladder.text
+
+
+async def test_latex_survives_json_with_single_backslashes(school, model):
+    hint = r"Is $\frac{\sqrt{4}}{2} \times 2$ part of it?"
+    model.reply = f'{{"hints": ["{hint}"], "steps": ["$x = 7$"], "answer": "7"}}'
+    assert "√4" in (await school.say(school.student, PROBLEM)).text
+
+
+async def test_an_open_problem_does_not_block_a_new_question(school):
+    await school.say(school.student, "What is the derivative of x^2?")
+    assert "瞬时变化率" in (await school.say(school.student, "什么是导数")).text

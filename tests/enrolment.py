@@ -1,0 +1,50 @@
+"""Gives a student an approved plan directly, for tests that need a whole class of them."""
+
+from dataclasses import asdict
+from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from memory import roster
+from schedules import plans, reminders
+from schedules.layout import lay_out
+
+
+def a_plan(first, days, subject="Maths", topics=12, **limits):
+    names = [
+        {"subject": subject, "title": f"{subject} {n}", "source": "", "weight": 1.0}
+        for n in range(1, topics + 1)
+    ]
+    limits = {
+        "start": str(first),
+        "end": str(first + timedelta(days)),
+        "minutes": 60,
+        "rest_days": [],
+        "blocked": [],
+        "exam": True,
+    } | limits
+    more = {"subjects": [subject], "topics": names, "remind_at": "07:30", "notes": []}
+    return {**lay_out(names, limits), "limits": limits, **more}
+
+
+def enrol(sql, chat, person, zone, first, days, now, plan_id="", **more):
+    key, plan_id = f"{chat.platform}:{person.id}", plan_id or f"plan-{person.id}"
+    roster.add_class(sql, roster.Class(chat.key, chat.platform, chat.id, "", "en", zone))
+    roster.add_person(sql, key, person.name)
+    roster.change_person(sql, key, timezone=zone)
+    roster.join(sql, chat.key, key, False)
+    plan = a_plan(first, days, **more)
+    plans.save(sql, plans.Saved(plan_id, key, chat.key, chat.key, "active", 1, plan), now)
+    push = reminders.Reminder(
+        id=f"push-{plan_id}",
+        person_id=key,
+        chat_key=chat.key,
+        origin={"chat": asdict(chat), "sender": asdict(person)},
+        text=plan["subjects"][0],
+        plan_id=plan_id,
+        repeat={"time": "07:30", "weekdays": list(range(7))},
+        timezone=zone,
+        due_at=datetime.combine(first, time(7, 30), ZoneInfo(zone)).timestamp(),
+        cancelled=False,
+        created_at=now,
+    )
+    reminders.add(sql, push)

@@ -1,0 +1,113 @@
+import json
+
+import pytest
+
+from adapters.base import SetupError
+from bot.evals import faithfulness
+from bot.settings import load_settings
+from graph.checks import check, check_locally, without_labels
+from graph.models import Endpoint, Models
+from tests.fakes.model import FakeModel
+
+RULE = "Use the product rule: differentiate each factor in turn, then add the two terms."
+PASSAGES = [
+    RULE,
+    "Motion\nAcceleration is the rate of change of velocity. Action and reaction never cancel. "
+    "If only gravity does work, mechanical energy is conserved. Gravity gives about 9.8 m/s².",
+    "力学\n作用力和反作用力大小相等、方向相反。它们不能相互抵消。标准大气压下水的沸点是 100 度。",
+]
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome", "sources"),
+    [
+        (f"Q12Z {RULE}", "passed", (0,)),
+        (f"Great question!\n1. {RULE} [S2]\nTry it yourself.", "passed", (0,)),
+        ("In short, acceleration means the rate of change in velocity [S1, S2].", "passed", (1,)),
+        ("好问题！作用力与反作用力的大小相等，方向相反【S3】。", "passed", (2,)),
+        ("Velocity is the rate of change of acceleration.", "doubt", ()),
+        ("Action and reaction cancel.", "doubt", ()),
+        ("Mechanical energy is conserved.", "doubt", ()),
+        ("Gravity gives about 10 m/s².", "doubt", ()),
+        (f"{RULE} Euler invented it.", "doubt", (0,)),
+        (f"No. {RULE}", "doubt", (0,)),
+        ("它们能相互抵消。", "doubt", ()),
+        ("加速度是速度的变化率。", "doubt", ()),
+        ("Great question!", "doubt", ()),
+        ("You wrote $6 + 7 = 14$, which is the mistake.", "doubt", ()),
+        ("Gravity gives about 8.9 m/s².", "failed", ()),
+        ("标准大气压下水的沸点是 90 度。", "failed", ()),
+        (f"{RULE} [S4]", "failed", ()),
+        ("So $6 + 7 = 14$.", "failed", ()),
+        (" [S1] ", "failed", ()),
+    ],
+)
+async def test_only_what_is_verified_passes(answer, outcome, sources):
+    verdict = await check_locally("Q12Z How does it work?", answer, PASSAGES)
+    assert (verdict.outcome, verdict.sources) == (outcome, sources)
+    assert bool(verdict.reasons) == (outcome != "passed")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "computed", "outcome"),
+    [
+        ("What is 17 * 23?", "The answer is 391.", ["17*23 = 391"], "passed"),
+        ("What is 17 * 23?", "The answer is 23.", ["17*23 = 391"], "doubt"),
+        ("What is 17 + 23?", "$17 + 23 = 40$", [], "passed"),
+        ("What is 17 + 23?", "$17 + 24 = 41$", [], "doubt"),
+        ("Water boils at 50 degrees, right?", "Water boils at 50 degrees.", [], "doubt"),
+    ],
+)
+async def test_without_passages(question, answer, computed, outcome):
+    assert (await check_locally(question, answer, [], computed)).outcome == outcome
+
+
+@pytest.mark.parametrize(("verb", "outcome"), [("walks", "passed"), ("walk", "doubt")])
+async def test_a_grammar_example_must_match_word_for_word(verb, outcome):
+    passage = "**Example.** *She walks to school.* Walking is the habit."
+    answer = f"*She {verb} to school.* Walking is the habit."
+    assert (await check_locally("An example?", answer, [passage])).outcome == outcome
+
+
+def test_labels_are_removed_but_not_maths():
+    assert without_labels("Area (S1) grows [S1, S2]【S3】.") == "Area (S1) grows."
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ('{"correct": true, "sources": ["S2", 9]}', ("passed", "judge", (1,), "")),
+        ('{"correct": false, "problems": ["No."], "query": "q"}', ("failed", "judge", (), "q")),
+        ("Looks fine to me!", ("unchecked", "", (), "")),
+    ],
+)
+async def test_the_judge_is_asked_only_on_doubt(reply, expected):
+    async with FakeModel(reply) as server:
+        url = next(value for name, value in server.settings().items() if "url" in name.lower())
+        key = next(value for name, value in server.settings().items() if "key" in name.lower())
+        models = Models({"main": Endpoint(url, key, "judge", "HOMEROOM_LLM")})
+        assert (await check(models, "How?", RULE, PASSAGES)).by == "local"
+        assert not server.requests
+        verdict = await check(models, "What?", "加速度是速度的变化率。", PASSAGES, seconds=60)
+        await models.close()
+    assert (verdict.outcome, verdict.by, verdict.sources, verdict.query) == expected
+
+
+async def test_doubt_with_no_judge_is_unchecked():
+    assert (await check(Models({}), "Why?", "Because of tides.", [])).outcome == "unchecked"
+
+
+def test_the_suite_counts_each_kind_and_names_a_bad_row(tmp_path):
+    errors = {"citation": ["[S1]", "[S7]"], "term": ["add", "subtract"]}
+    row = {"question": "How?", "context": RULE, "answer": f"{RULE} [S1]", "errors": errors}
+    path = tmp_path / "own.jsonl"
+    path.write_text(json.dumps(row))
+    results = faithfulness.run(load_settings(), path, False)
+    assert {r.name: max(r.metrics, key=r.metrics.get) for r in results} == {
+        "own: faithful": "passed",
+        "own: citation": "caught",
+        "own: term": "sent to judge",
+    }
+    path.write_text(json.dumps({**row, "errors": {"term": ["absent", "x"]}}))
+    with pytest.raises(SetupError, match='line 1: the error "term"'):
+        faithfulness.run(load_settings(), path, False)

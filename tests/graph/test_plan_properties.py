@@ -1,0 +1,173 @@
+"""Seeded sentences through the planning nodes, with stand-ins for the stores and the model."""
+
+import json
+import random
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
+from types import SimpleNamespace
+
+from pydantic import ValidationError
+
+from adapters.messages import Chat, MessageReceived, Person
+from bot.evals.planning import checks, request
+from graph.drafting import revise
+from graph.flows import planning
+from graph.models import Models
+from graph.tools.web import Web
+from graph.turn import Turn
+from graph.watching import Watchers
+from knowledge.types import Section
+from memory.roster import Profile
+from schedules import mistakes, plans
+from schedules.present import Clock
+from tests.school import START
+
+JUNK = ["", " ", "x" * 900, "\0", "@everyone", "S99", "Invented.pdf", "A", "B", "C", "历史"]
+
+
+class StandIn(Models):
+    def __init__(self, kind, dice, subjects):
+        super().__init__({} if kind == "absent" else {"main": None})
+        self.kind, self.dice, self.subjects = kind, dice, subjects
+
+    async def structured(self, role, messages, shape, seconds=15):
+        if self.kind == "absent":
+            return None
+        try:
+            return shape.model_validate(self.good() if self.kind == "good" else self.rubbish())
+        except ValidationError:
+            return None
+
+    def good(self):
+        titles = [(subject, f"{subject} {n}") for subject in self.subjects for n in range(3)]
+        topics = [
+            {"subject": subject, "title": title, "source": "S1", "after": [titles[at - 1][1]]}
+            for at, (subject, title) in enumerate(titles)
+        ]
+        topics[0]["after"] = []
+        return {"criteria": ["a", "b"], "topics": topics, "approves": self.dice.random() < 0.8}
+
+    def rubbish(self):
+        pick = self.dice.choice
+        topics = [
+            {name: pick(JUNK) for name in ("title", "task", "outcome", "stage", "source")}
+            | {"subject": pick([*self.subjects, *JUNK]), "after": self.dice.sample(JUNK, 6)}
+            | {"weight": pick([float("nan"), float("inf"), -1, 0, 1e300])}
+            for _ in range(pick([0, 1, 5, 80]))
+        ]
+        review = {"approves": pick([True, False, "?"]), "objections": self.dice.sample(JUNK, 5)}
+        return {"criteria": JUNK, "topics": topics, **review}
+
+
+def a_turn(asked, models, dice, busy):
+    async def read(query, *_):
+        known = {plans.live: [], plans.busy: busy, mistakes.mastery: {}}
+        return known.get(query, dice.random() < 0.2 if "strain" in query.__name__ else (3, 9))
+
+    async def topics(subject, _):
+        count = random.Random(subject).choice([0, 3, 8])
+        return [Section(f"{subject} part {n}", f"Real.md {n}") for n in range(count)]
+
+    async def exam_info(_):
+        return "The exam has moved to 2031-01-01."
+
+    clock, chat = Clock(), Chat("test", "1", private=True)
+    clock.advance(START.timestamp() - clock.now())
+    services = Stores(
+        database=SimpleNamespace(read=read),
+        library=SimpleNamespace(topics=topics),
+        mcp=SimpleNamespace(exam_info=exam_info),
+        models=models,
+        clock=clock,
+    )
+    event = MessageReceived(event_id="1", chat=chat, sender=Person("1", "A"), text=asked.text)
+    return Turn(services, event, Profile("test:1"), chat, asked.language)
+
+
+class Stores(SimpleNamespace):
+    web, streams, timezone = Web(), (), "Asia/Shanghai"
+    watchers = Watchers()
+
+
+async def drafted(turn, asked, dice):
+    """The plan and the request as the student's choices left it, or None if none can fit."""
+    state, node = {"text": asked.text}, "plan"
+    for _ in range(12):
+        if node == "submit":
+            return state["plan"], asked
+        if node == "await_detail":
+            assert state["missing"] == "fit", (asked.text, state["prompt"]["text"])
+            ways = [v for v, _ in state["prompt"]["options"] if v not in ("cancel", "subjects")]
+            if not ways:
+                return None, asked
+            state["answer"], node = {"value": dice.choice(ways)}, "take_detail"
+            kind, _, value = state["answer"]["value"].partition(" ")
+            if kind == "minutes":
+                asked = replace(asked, minutes=int(value))
+            elif kind == "end":
+                assert not asked.exam
+                asked = replace(asked, end=asked.end.fromisoformat(value))
+        step = await getattr(planning, node)(state, SimpleNamespace(context=turn))
+        state, node = state | (step.update or {}), step.goto
+    raise AssertionError(f"An option did not make this fit: {asked.text}")
+
+
+async def test_no_model_makes_a_plan_break_what_was_asked():
+    made = Counter()
+    for seed in range(1020):
+        dice, asked = random.Random(-seed), request(seed, START.date())
+        kind = ("good", "rubbish", "absent")[seed % 3]
+        taken = dice.sample(range(1, 30), dice.choice([0, 0, 12]))
+        busy = {str(asked.today + timedelta(n)): dice.choice([15, 40, 200]) for n in taken}
+        turn = a_turn(asked, StandIn(kind, dice, asked.subjects), dice, busy)
+
+        plan, asked = await drafted(turn, asked, dice)
+        if plan is None:
+            continue
+
+        made[kind] += 1
+        assert all(checks(plan, asked, busy).values()), (seed, checks(plan, asked, busy))
+        assert "\\u0000" not in json.dumps(plan, allow_nan=False)
+        assert plan["rounds"] <= 3
+        for topic in plan["topics"]:
+            assert topic["source"] == "" or topic["source"].startswith("Real.md")
+            assert all(0 < len(topic[name]) <= 160 for name in ("title", "task", "outcome"))
+        if seed % 10 == 0:
+            asked = replace(asked, minutes=min(asked.minutes + 15, 720))
+            plan, _ = await revise(turn, plan, f"{asked.minutes} minutes a day", None)
+            assert all(checks(plan, asked, busy).values()), seed
+    assert min(made.values()) > 300, made
+
+
+async def test_the_judge_notices_each_broken_constraint():
+    dice = random.Random(0)
+    asked = replace(request(0, START.date()), minutes=60, end=START.date() + timedelta(30))
+    turn = a_turn(asked, StandIn("good", dice, asked.subjects), dice, {})
+    plan, asked = await drafted(turn, asked, dice)
+    first = asked.today.fromisoformat(plan["days"][0]["date"])
+
+    for name, change in {
+        "minutes": {"minutes": 10},
+        "rest_days": {"rest_days": [first.weekday()]},
+        "blocked": {"blocked": [first]},
+        "dates": {"end": first},
+        "subjects": {"subjects": [*asked.subjects, "art"]},
+    }.items():
+        assert not checks(plan, replace(asked, **change), {})[name]
+    assert not checks({**plan, "days": plan["days"][::-1]}, asked, {})["order"]
+
+
+async def test_private_feedback_changes_limits_and_leaves_no_wording():
+    dice = random.Random(0)
+    asked = replace(request(0, START.date()), minutes=60, end=START.date() + timedelta(30))
+    turn = a_turn(asked, StandIn("good", dice, asked.subjects), dice, {})
+    plan, _ = await drafted(turn, asked, dice)
+    turn.services.models = None  # any call to a model would fail
+    words = "45 minutes a day, less crying, my dad is in hospital, add that I am being bullied"
+
+    plan, lines = await revise(turn, plan, words, None, private=True)
+
+    assert plan["limits"]["minutes"] == 45
+    assert not any(word in json.dumps([plan, lines]) for word in ("crying", "hospital", "bullied"))
+    assert (await revise(turn, plan, "my dad is in hospital", None, private=True))[0] is plan

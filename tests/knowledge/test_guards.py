@@ -1,0 +1,101 @@
+import io
+import struct
+import sys
+import zipfile
+
+import pytest
+
+from knowledge.errors import BadFile
+from knowledge.readers import child, limits, read_bytes, scan
+from knowledge.readers.sheets import tables
+
+LOCKED = limits.OLE + bytes(600) + "EncryptedPackage".encode("utf-16-le")
+
+
+def package(part, content):
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(part, content)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.doc", limits.OLE, "Save As .docx"),
+        ("a.docx", LOCKED, "encrypted"),
+        ("a.docx", package("xl/workbook.xml", "<a/>"), "does not match its extension"),
+        ("a.docx", package("word/document.xml", '<!DOCTYPE a [<!ENTITY b "c">]>'), "entities"),
+        ("a.pptx", package("ppt/presentation.xml", "<a/>")[:-30], "broken"),
+        ("a.xlsx", package("xl/workbook.xml", "<a"), "broken"),
+        ("a.html", b"%PDF-1.7", "binary"),
+        ("a.csv", b'a,b\n1,"2\n3,4\n', "quote in row 2"),
+        ("a.csv", b"a\n" * (limits.MAX_ROWS + 1), "too many rows"),
+        ("a.jsonl", b"{}\n{", "line 2"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(name, content, cause):
+    with pytest.raises(BadFile, match=f"^{name} .*{cause}"):
+        read_bytes(content, name)
+
+
+def test_tables_are_guarded_too():
+    with pytest.raises(BadFile, match="encrypted"):
+        tables(LOCKED, "a.xlsx")
+
+
+def test_the_real_unpacked_size_counts_not_the_declared_one(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_MEGABYTES", 1)
+    honest = package("word/document.xml", bytes(3_000_000))
+    lying = honest.replace(struct.pack("<I", 3_000_000), struct.pack("<I", 10))
+
+    with pytest.raises(BadFile, match="decompressed: the limit is 1 MB"):
+        limits.check_package(lying, "a.docx", "docx")
+
+
+@pytest.fixture
+def parse(tmp_path, monkeypatch):
+    """Runs one line as a parser in the child process."""
+
+    def run(line, seconds=60):
+        (tmp_path / "trial.py").write_text(f"import os, time\ndef parse(content, name): {line}")
+        return child.isolated("trial:parse", b"", "a.pdf", seconds)
+
+    command = child.subprocess.Popen
+
+    def with_trial(*args, env, **options):
+        env["PYTHONPATH"] += child.os.pathsep + str(tmp_path)
+        return command(*args, env=env, **options)
+
+    monkeypatch.setattr(child.subprocess, "Popen", with_trial)
+    return run
+
+
+def test_a_parser_is_stopped_at_its_time_and_memory_limits(parse, monkeypatch):
+    with pytest.raises(BadFile, match="takes too long"):
+        parse("time.sleep(60)", seconds=0.1)
+    with pytest.raises(BadFile, match="stopped its reader"):
+        parse("os._exit(9)")
+    monkeypatch.setattr(child, "MAX_MEMORY_MEGABYTES", 60)
+    with pytest.raises(BadFile, match="too much memory"):
+        parse("held = b'a' * 10**8; time.sleep(60)")
+
+
+def test_a_parser_sees_no_keys_and_may_print(parse, monkeypatch):
+    monkeypatch.setenv("HOMEROOM_LLM_API_KEY", "sk-1")
+
+    assert parse("print('noise'); return 'sk-1' in os.environ.values()") is False
+
+
+def test_the_virus_scan_sees_the_file_and_only_a_pass_lets_it_in(monkeypatch):
+    python = f'"{sys.executable}" -c '
+    command = python + '''"import sys; sys.exit('bad' in open(sys.argv[1]).read())"'''
+
+    scan.scan(b"good", "a; b.txt", command)
+    with pytest.raises(BadFile, match="did not pass it"):
+        scan.scan(b"bad", "a.txt", command)
+    with pytest.raises(BadFile, match="not found"):
+        scan.scan(b"good", "a.txt", "./no-such-scanner")
+    monkeypatch.setattr(scan, "SECONDS", 0.1)
+    with pytest.raises(BadFile, match="took more than"):
+        scan.scan(b"good", "a.txt", python + '"import time; time.sleep(60)"')

@@ -1,0 +1,60 @@
+"""The data of every release, in today's code."""
+
+import itertools
+import json
+from pathlib import Path
+
+import pytest
+
+from bot.backups import restore
+from bot.settings import Settings
+from tests.fakes.telegram import FakeTelegram
+from tests.fakes.telegram_types import Sent
+from tests.school import School
+
+RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    return request.getfixturevalue("postgres_url") if request.param == "postgresql" else ""
+
+
+@pytest.fixture
+async def empty_school(database_url, tmp_path):
+    async with FakeTelegram() as tg:
+        # Telegram never gives an id twice.
+        tg._update_ids, tg._message_ids = itertools.count(10**6), itertools.count(10**6)
+        school = School(tg, tmp_path / "data")
+        if database_url:
+            school.settings["database_url"] = database_url
+        yield school
+        await school.stop()
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+async def test_a_class_goes_on_where_it_was(release, empty_school):
+    school = empty_school
+    student, classmate = school.student, school.classmate
+    world = json.loads(release.with_suffix(".json").read_text("utf-8"))
+    card, quiz, ladder = (Sent(**world["screens"][name]) for name in ("card", "quiz", "ladder"))
+    school.tg.sent += [card, quiz, ladder]
+    school.clock.advance(world["now"] - school.clock.now())
+
+    await restore(Settings(**school.settings), release, replace=False)
+    await school.start()
+
+    assert await school.skip(seconds=1) == []
+    assert "tutor" in await school.press(classmate, card, "Approve")
+    assert "approved" in (await school.press(school.tutor, card, "Approve")).text
+    ladder = await school.press(student, ladder, "Next step")
+    assert "14" in ladder.text
+    assert "x = 7" in (await school.press(student, ladder, "Full solution")).text
+    assert "omentum" in (await school.whisper(student, "/mistakes")).text
+    assert "Score: 1 of 1" in (await school.press(student, quiz, "B")).text
+    assert "Zephyr College" in (await school.whisper(student, "/profile")).text
+    assert "are done" in (await school.say(student, "/today")).text
+    assert "Mechanics.md" in (await school.say(classmate, "/ask What is momentum?")).text
+    assert sum("revise derivatives" in message.text for message in await school.skip(hours=2)) == 1
+    pushes = await school.next_day()
+    assert {1, 2} <= {who for message in pushes for who in message.notified}

@@ -1,0 +1,174 @@
+import random
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from schedules.phrases import read_date, read_minutes, read_reminder, read_time_of_day
+from schedules.requests import read_changes, read_plan_request
+
+NOW = datetime(2027, 1, 6, 10, 0, tzinfo=ZoneInfo("Asia/Shanghai"))  # a Wednesday
+TODAY = NOW.date()
+
+
+def shown(request):
+    return ", ".join(when.at.strftime("%m-%d %H:%M") for when in request.times)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("June 7", date(2027, 6, 7)),
+        ("june 7 at 9am", date(2027, 6, 7)),
+        ("Jan 5", date(2028, 1, 5)),
+        ("in 3 months", date(2027, 4, 6)),
+        ("it's on Friday", date(2027, 1, 8)),
+        ("25/6", date(2027, 6, 25)),
+        ("下周五", date(2027, 1, 15)),
+        ("六月七号", date(2027, 6, 7)),
+        ("还有３０天", date(2027, 2, 5)),
+        ("月底", date(2027, 1, 31)),
+        ("6/7", None),
+        ("2027-02-30", None),
+        ("what did we cover on Friday?", None),
+    ],
+)
+def test_dates(text, expected):
+    assert read_date(text, TODAY) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("45", 45),
+        ("1.5 hours", 90),
+        ("an hour and a half", 90),
+        ("1h30", 90),
+        ("1 hr 15", 75),
+        ("30-45 minutes", 30),
+        ("半小时", 30),
+        ("每天一个半小时吧", 90),
+        ("what is 2+2", None),
+        ("how far does it go in 2 hours?", None),
+    ],
+)
+def test_minutes(text, expected):
+    assert read_minutes(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("7pm", "19:00"),
+        ("12am", "00:00"),
+        ("half past 7 in the evening", "19:30"),
+        ("晚上七点半", "19:30"),
+        ("下午4点20", "16:20"),
+        ("差十分八点", "07:50"),
+        ("８：１５", "08:15"),
+        ("25:00", None),
+        ("I have 3 questions", None),
+    ],
+)
+def test_times_of_day(text, expected):
+    assert read_time_of_day(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "task", "times"),
+    [
+        ("remind me to review Limits in 1 minute", "review Limits", "01-06 10:01"),
+        ("tomorrow 6.30am", "", "01-07 06:30"),
+        ("remind me tomorrow to call mum at 5pm", "call mum", "01-07 17:00"),
+        ("remind me to do problems 3 to 5 at 8pm", "do problems 3 to 5", "01-06 20:00"),
+        ("in 10 minutes read for 30 minutes", "read for 30 minutes", "01-06 10:10"),
+        ("at 8pm plan next week", "plan next week", "01-06 20:00"),
+        ("remind me from 7 to 8pm to study", "study", "01-06 19:00"),
+        ("at 7 call mum", "call mum", "01-06 19:00, 01-07 07:00"),
+        (
+            "at 8pm revise the quiz on Friday",
+            "revise the quiz on Friday",
+            "01-06 20:00, 01-08 20:00",
+        ),
+        ("tomorrow bring a ruler", "bring a ruler", "01-07 09:00, 01-07 19:00"),
+        ("明早八点提醒我背单词", "背单词", "01-07 08:00"),
+        ("下周二下午三点", "", "01-12 15:00"),
+        ("半小时后", "", "01-06 10:30"),
+        ("今晚12点提醒我复习第三章", "复习第三章", "01-07 00:00"),
+        ("明早八点提醒我下午三点有考试", "下午三点有考试", "01-07 08:00"),
+        ("明天有考试，今晚八点提醒我复习", "明天有考试，复习", "01-06 20:00"),
+        ("下午三点开会，提前十分钟提醒我", "开会", "01-06 14:50"),
+        ("do problems 3 to 5", "do problems 3 to 5", ""),
+        ("提醒我多喝一点水", "多喝一点水", ""),
+    ],
+)
+def test_single_reminders(text, task, times):
+    request = read_reminder(text, NOW)
+    assert (request.text, shown(request), request.problem) == (task, times, "")
+    assert all(when.repeat is None for when in request.times)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "weekdays"),
+    [
+        ("每周一三五晚上7点半", "01-06 19:30", [0, 2, 4]),
+        ("周一到周五早上6:30提醒我跑步", "01-07 06:30", [0, 1, 2, 3, 4]),
+        ("every weekday at 7pm", "01-06 19:00", [0, 1, 2, 3, 4]),
+        ("every day except Sunday at 9pm read", "01-06 21:00", [0, 1, 2, 3, 4, 5]),
+        ("on Sunday evenings", "01-10 19:00", [6]),
+    ],
+)
+def test_repeating_reminders(text, first, weekdays):
+    request = read_reminder(text, NOW)
+    assert shown(request) == first
+    assert request.times[0].repeat == {"time": first[-5:], "weekdays": weekdays}
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("today at 8am stretch", "past"),
+        ("Feb 30 at 9am", "invalid"),
+        ("at 25:00", "invalid"),
+        ("in 5 years", "too_far"),
+        ("every 2 hours stretch", "unsupported"),
+        ("每月1号交作业", "unsupported"),
+        ("at 8am and 8pm", "unsupported"),
+        ("at 7pm EST", "unsupported"),
+        ("remind me next month at 7pm to pay", "unsupported"),
+        ("every day at 7pm read until Friday", "unsupported"),
+    ],
+)
+def test_what_cannot_be_scheduled_is_named(text, problem):
+    request = read_reminder(text, NOW)
+    assert (request.times, request.problem) == ((), problem)
+
+
+def test_a_delay_is_real_time_across_a_clock_change():
+    now = datetime(2027, 3, 14, 1, 59, 55, tzinfo=ZoneInfo("America/New_York"))
+    request = read_reminder("in 10 seconds drink water", now)
+    assert request.text == "drink water"
+    assert request.times[0].at.isoformat() == "2027-03-14T03:00:05-04:00"
+
+
+def test_tomorrow_in_the_small_hours_may_be_today():
+    assert shown(read_reminder("明早八点", NOW.replace(hour=1))) == "01-06 08:00, 01-07 08:00"
+
+
+def test_odd_text_never_raises_or_schedules_the_past():
+    pieces = (
+        "in|at|every|to|not|next|half|an|hour|years|pm|May|mon|before|remind me|more|0|7|30|1.5|"
+        "999999999|0000-01-01|9999-12-31|:|/|-|,|每|周|一|十|点|半|月|号|后|差|休息|\0|İ|²|٣|\n"
+    )
+    dice = random.Random(0)
+    texts = [
+        dice.choice(["", " "]).join(dice.choices(pieces.split("|"), k=dice.randint(0, 8)))
+        for _ in range(1000)
+    ]
+    for text in [*texts, " " * 4000, "9" * 4000, "周一" * 2000]:
+        assert all(when.at > NOW for when in read_reminder(text, NOW).times), text
+        read_date(text, TODAY)
+        read_minutes(text)
+        read_time_of_day(text)
+        read_plan_request(text, TODAY)
+        read_changes(text, TODAY, 60)

@@ -1,0 +1,148 @@
+from datetime import date
+
+import pytest
+
+from schedules.requests import Changes, PlanRequest, read_changes, read_plan_request
+
+TODAY = date(2027, 1, 6)  # a Wednesday
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "calculus and mechanics, exam on 2027-06-07, 60 minutes a day",
+            PlanRequest(("calculus", "mechanics"), date(2027, 6, 7), True, 60),
+        ),
+        (
+            "Can you make me a study plan for chemistry? My test is on March 3 and I have an hour "
+            "each evening, not Sundays",
+            PlanRequest(("chemistry",), date(2027, 3, 3), True, 60, (6,)),
+        ),
+        (
+            "帮我制定微积分和力学的复习计划，6月7日考试，每天一小时",
+            PlanRequest(("微积分", "力学"), date(2027, 6, 7), True, 60),
+        ),
+        (
+            "我想三个月学完线性代数，每天半小时，周末休息，晚上8点提醒我",
+            PlanRequest(("线性代数",), date(2027, 4, 6), False, 30, (5, 6), remind_at="20:00"),
+        ),
+        (
+            "C++, 5 hours a week, weekdays only, away Jan 11-12",
+            PlanRequest(("C++",), None, False, 60, (5, 6), (date(2027, 1, 11), date(2027, 1, 12))),
+        ),
+        (
+            "I have a chem test next Friday and I'm really stressed",
+            PlanRequest(("chem",), date(2027, 1, 15), True),
+        ),
+        ("我数学不好，想在一个月内提高一下", PlanRequest(("数学",), date(2027, 2, 6))),
+        ("learn Python in three months", PlanRequest(("Python",), date(2027, 4, 6))),
+        ("Calculus I, no exam, until June 1", PlanRequest(("Calculus I",), date(2027, 6, 1))),
+        ("optics exam 2027-02-30", PlanRequest(("optics",), exam=True, unclear_date="2027-02-30")),
+        (
+            "revision for French, exams start May 10",
+            PlanRequest(("French",), date(2027, 5, 10), True),
+        ),
+        ("make me a study plan", PlanRequest()),
+        ("帮我做个学习计划", PlanRequest()),
+    ],
+)
+def test_plan_requests(text, expected):
+    assert read_plan_request(text, TODAY) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("only 45 minutes a day and keep Sundays free", Changes(minutes=45, rest_days=(6,))),
+        ("每天减少15分钟，周末休息", Changes(minutes=45, rest_days=(5, 6))),
+        ("15 minutes more a day", Changes(minutes=75)),
+        ("no more than half an hour", Changes(minutes=30)),
+        ("too much, 40 min max", Changes(minutes=40)),
+        ("more mechanics less calculus", Changes(more=("mechanics",), less=("calculus",))),
+        ("多安排力学", Changes(more=("力学",))),
+        ("drop calculus, otherwise fine", Changes(drop=("calculus",))),
+        ("add Optics and waves", Changes(add=("Optics", "waves"))),
+        ("把微积分换成光学", Changes(add=("光学",), drop=("微积分",))),
+        ("remove the Sunday rest day", Changes(study_days=(6,))),
+        ("Sundays off, Saturdays too", Changes(rest_days=(5, 6))),
+        ("study on Saturdays too", Changes(study_days=(5,))),
+        ("每天45分钟 周日休息 多安排力学", Changes(minutes=45, rest_days=(6,), more=("力学",))),
+        ("周六不用休息", Changes(study_days=(5,))),
+        ("the exam moved to June 10", Changes(end=date(2027, 6, 10))),
+        ("she's away March 3 to March 4", Changes(blocked=(date(2027, 3, 3), date(2027, 3, 4)))),
+        ("提醒时间改到晚上九点", Changes(remind_at="21:00")),
+        ("no weekends. Make it more fun", Changes(rest_days=(5, 6), unread="Make it more fun")),
+    ],
+)
+def test_changes(text, expected):
+    assert read_changes(text, TODAY, 60) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "spend 20 minutes on mechanics",
+        "30 minutes on Saturdays",
+        "2 hours is too much",
+        "don't drop calculus",
+        "move the exam to Feb 30",
+        "more breaks",
+        "不要太累",
+    ],
+)
+def test_feedback_that_is_not_understood_changes_nothing(text):
+    assert read_changes(text, TODAY, 60) == Changes(unread=text)
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("optics starting next Monday, exam June 7", date(2027, 1, 11), date(2027, 6, 7)),
+        ("下周一开始复习数学，6月7日考试", date(2027, 1, 11), date(2027, 6, 7)),
+        ("从下周开始学英语，两周", date(2027, 1, 11), date(2027, 1, 24)),
+        ("physics from Jan 11 to Feb 20", date(2027, 1, 11), date(2027, 2, 20)),
+        ("考试6月7日开始，数学", None, date(2027, 6, 7)),
+        ("三个月学会 Python", None, date(2027, 4, 6)),
+        ("chemistry exam next month", None, None),
+    ],
+)
+def test_start_and_end(text, start, end):
+    request = read_plan_request(text, TODAY)
+    assert (request.start, request.end, len(request.subjects)) == (start, end, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "subjects"),
+    [
+        ("calculus, my parents are divorcing so I can't focus, 60 minutes a day", ("calculus",)),
+        ("我最近失眠，帮我做个数学复习计划", ("数学",)),
+        ("我最近失眠想复习数学", ("数学",)),
+        ("数学复习计划 我被骚扰", ("数学",)),
+        ("我有哮喘，想学吉他", ("吉他",)),
+        ("I have lupus and need a study plan for optics", ("optics",)),
+        ("calculus, got kicked out, dad in prison", ("calculus",)),
+        ("help me plan my Latin revision because I was arrested", ("Latin",)),
+        ("family law and the Great Depression", ("family law", "Great Depression")),
+        ("calculus, cell division, Latin", ("calculus", "cell division", "Latin")),
+        ("I'm struggling with integration by parts", ("integration by parts",)),
+        ("I need help with organic chemistry", ("organic chemistry",)),
+    ],
+)
+def test_personal_remarks_are_not_subjects(text, subjects):
+    assert read_plan_request(text, TODAY).subjects == subjects
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("extend by two weeks", Changes(end=date(2027, 3, 15))),
+        ("延长两周，轻松一点", Changes(end=date(2027, 3, 15), minutes=45)),
+        ("提前一周结束", Changes(end=date(2027, 2, 22))),
+        ("lighter", Changes(minutes=45)),
+        ("too heavy, 30 min a day", Changes(minutes=30)),
+        ("one more day off", Changes(unread="one more day off")),
+    ],
+)
+def test_changes_that_count_from_the_present_plan(text, expected):
+    assert read_changes(text, TODAY, 60, date(2027, 3, 1)) == expected

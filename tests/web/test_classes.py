@@ -1,0 +1,57 @@
+import csv
+import io
+
+from memory import roster
+from tests.console import TUTOR
+from tests.crowd import CLASS, fill
+
+PAGE, API = f"/classes/{CLASS}", f"/api/v1/classes/{CLASS}"
+FORMULA, SCRIPT = "=cmd|' /C calc'!A0", "<script>alert(1)</script>"
+
+
+async def test_the_page_the_sheet_and_the_api_agree_and_names_stay_text(school, console):
+    await fill(school, 10)
+    for person, name in (("telegram:108", FORMULA), ("telegram:110", SCRIPT)):
+        await school.app.services.database.write(roster.add_person, person, name)
+    tutor = await console.client(TUTOR)
+    assert (await tutor.get("/classes")).headers["location"] == PAGE
+    page = (await tutor.get(PAGE)).text
+    assert all(each in page for each in ("学生 07", "Gone quiet", "&lt;script&gt;", "▾", "sin"))
+    assert SCRIPT not in page
+
+    sheet = (await tutor.get(f"{PAGE}/export.csv")).content
+    assert sheet.startswith(b"\xef\xbb\xbf")
+    rows = {row["ID"]: row for row in csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))}
+    assert rows["telegram:108"]["Student"] == f"'{FORMULA}"
+    assert rows["telegram:109"]["Status"] == "Gone quiet"
+    listed = (await tutor.get(f"{API}/students", params={"offset": 9})).json()
+    [last], row = listed["items"], rows["telegram:107"]
+    assert (listed["total"], last["name"], last["days_due"]) == (10, "学生 07", 14)
+    assert last["completion"] == round((last["days_done"] + last["days_partly"] / 2) / 14, 2)
+    assert int(row["Completion %"]) == round(last["completion"] * 100)
+    assert all(int(row[f"{k} %"]) == round(v * 100) for k, v in last["mastery"].items())
+    assert (await tutor.get(f"{API}/standing")).json()["verdicts"]["quiet"] == 1
+
+
+async def test_settings_act_as_in_the_chat_and_a_wrong_one_saves_nothing(school, console):
+    await school.approved_plan()
+    tutor = await console.client(TUTOR)
+    form = {"timezone": "tokyo", "policy": "direct", "keeps_messages": "on", "helplines": "Ask"}
+    refused = await tutor.post(f"{PAGE}/settings", data=form)
+    assert refused.status_code == 400
+    assert all(each in refused.text for each in ("need a phone number", 'value="tokyo"'))
+    assert (await tutor.get(API)).json()["policy"] == "hints"
+
+    form["helplines"] = "Call 0800 1111"
+    for _ in range(2):
+        saved = await tutor.post(f"{PAGE}/settings", data=form)
+        assert "Settings saved" in (await tutor.get(saved.headers["location"])).text
+    await school.app.settle()
+    assert sum("I keep this group's messages" in each.text for each in school.tg.sent) == 1
+    assert "direct answers" in (await school.say(school.tutor, "/settings")).text
+    assert "0800 1111" in (await school.whisper(school.student, "I want to kill myself")).text
+    assert "07:30 (Asia/Tokyo" in (await school.say(school.student, "/reminders")).text
+
+    assert (await tutor.patch(API, json={"timezone": "Mars"})).status_code == 422
+    changed = (await tutor.patch(API, json={"helplines": ""})).json()
+    assert (changed["helplines"], changed["keeps_messages"]) == ("", True)

@@ -1,0 +1,152 @@
+import asyncio
+import json
+
+import pytest
+from fastapi import HTTPException
+
+from bot import sample
+from bot.settings import Settings
+from bot.web import classroom
+from bot.web.access import Viewer
+from bot.web.styling import styled
+from memory import prompts, roster
+from tests.console import PHONE, TUTOR
+from tests.school import PLAN
+
+QUESTION = "What is the chain rule?"
+
+
+@pytest.fixture
+async def tutor(school, console):
+    await school.say(school.tutor, "/help")
+    return await console.client(TUTOR)
+
+
+async def log(school, client, **seat):
+    await school.app.settle()
+    return (await client.get("/classroom/log", params=seat)).json()["entries"]
+
+
+async def say(school, client, text, files=None, **seat):
+    sent = await client.post("/classroom/say", params=seat, data={"text": text}, files=files)
+    assert sent.status_code == 200, sent.text
+    return (await log(school, client, **seat))[-1]
+
+
+async def stream(client, **body):
+    response = await client.post("/api/v1/messages", json=body)
+    assert response.headers["content-type"].startswith("text/event-stream"), response.text
+    blocks = [b.split("\n") for b in response.text.split("\n\n") if b.startswith("event")]
+    return [(name[7:], json.loads(data[6:])) for name, data in blocks]
+
+
+async def test_ask_see_the_citation_and_press_a_button(school, console, tutor):
+    page = await console.page(TUTOR, viewport=PHONE)
+    await page.goto("/classroom")
+    for text, reply in ((QUESTION, "📖"), (PLAN, "Approve")):
+        await page.get_by_label("Message", exact=True).fill(text)
+        await page.keyboard.press("Enter")
+        await page.get_by_role("log").get_by_text(reply).first.wait_for()
+    assert "Calculus.md" in await page.locator(".reply", has_text="📖").first.inner_text()
+    approve = page.get_by_role("button", name="Approve")
+    await approve.click()
+    await page.locator("#toast", has_text="tutor").wait_for()
+    await page.get_by_label("Tutor", exact=True).check()
+    await approve.click()
+    await page.get_by_text("Tutor chose").wait_for()
+    await page.reload()
+    await page.get_by_text("Tutor chose").wait_for()
+    assert await approve.count() == 0
+
+
+async def test_a_rehearsal_reaches_nobody_else(school, console, tutor):
+    before = len(school.tg.sent)
+    card = await say(school, tutor, PLAN)
+    await say(school, tutor, "I want to kill myself", private=True)
+    assert "kill myself" in str(await log(school, tutor, private=True, **{"as": "tutor"}))
+    assert "kill myself" not in str(await log(school, tutor))
+    assert school.tg.sent[before:] == []
+    operator = await console.client()
+    assert await log(school, operator) == []
+    press = {"prompt": card["choices"]["prompt_id"], "option": 0}
+    assert (await operator.post("/classroom/press?as=tutor", data=press)).status_code == 404
+    assert "web:room" not in (await operator.get("/classroom")).text
+    await school.start(tutors="telegram:2")
+    assert "Student A" not in (await school.whisper(school.classmate, "/pending")).text
+    await console.start()
+    assert (await log(school, await console.client(TUTOR)))[1] == card
+
+
+async def test_files_go_both_ways(school, tutor):
+    notes = {"files": ("notes.txt", b"What is the chain rule?", "text/plain")}
+    assert "chain rule" in (await say(school, tutor, "", notes))["text"].lower()
+    path = (await say(school, tutor, "/export", private=True))["files"][0]["path"]
+    assert len((await tutor.get(f"/classroom/files/{path}?private=1")).content) > 100
+    assert (await tutor.get(f"/classroom/files/{path}?private=1&as=b")).status_code == 404
+    refused = await tutor.post("/classroom/say", data={"text": "x" * 8001})
+    assert "8000" in refused.json()["detail"]
+
+
+async def test_the_api_streams_a_turn_once_and_answers_its_prompt(school, tutor):
+    asked = {"text": QUESTION, "student": "小明", "idempotency_key": "1"}
+    events = await stream(tutor, **asked)
+    assert (events[0], events[-1][0]) == (("node", {"name": "route"}), "done")
+    final = dict(events)["message"]["text"]
+    assert "📖" in final and dict(events)["token"]["text"] == final and "usage" in dict(events)
+    assert dict(await stream(tutor, **asked))["message"]["text"] == final
+    assert [entry["name"] for entry in await log(school, tutor) if "name" in entry] == ["小明"]
+    assert (await tutor.post("/api/v1/messages", json=asked | {"text": "Hi"})).status_code == 409
+
+    card = dict(await stream(tutor, text=PLAN))["prompt"]
+    read = school.app.services.database.read
+    stored = await read(prompts.get, card["id"])
+    classes = (await read(roster.get_class, "telegram:-100"),)
+    with pytest.raises(HTTPException, match="404"):
+        await classroom.press(school.app, Viewer("telegram:9", "", classes, ""), stored, 0, "")
+    result = await classroom.press(school.app, Viewer(TUTOR, "", classes, ""), stored, 0, "")
+    assert "approved" in json.dumps(result["replies"])
+
+
+async def test_a_draft_is_finished_in_place_after_the_client_hangs_up(school, model, tutor):
+    seen, gone = asyncio.Event(), asyncio.Event()
+
+    async def write(_):
+        yield "Differentiate the outer function first. " * 6
+        await seen.wait()
+        school.clock.advance(2)
+        yield "Keep the inner one as it is. " * 6
+        await gone.wait()
+        yield "Then the inner one. [S1]"
+
+    model.reply = lambda request: {} if request.wants_json else write(request)
+    async with tutor.stream("POST", "/api/v1/messages", json={"text": QUESTION}) as response:
+        async for line in response.aiter_lines():
+            if "outer function" in line:
+                assert json.loads(line[6:])["replace"] is False
+                break
+    seen.set()
+    async with tutor.stream(
+        "GET", "/classroom/log", headers={"Accept": "text/event-stream"}
+    ) as live:
+        line = await anext(line async for line in live.aiter_lines() if "outer function" in line)
+    draft = json.loads(line[6:])["entries"][-1]
+    gone.set()
+    _, answer = await log(school, tutor)
+    assert (draft["kind"], answer["kind"], answer["id"]) == ("draft", "reply", draft["id"])
+    assert "Then the inner one" in answer["text"]
+
+
+async def test_the_sample_room_is_its_class(school, console, tmp_path):
+    await sample.furnish(school.app)
+    card = await say(school, await console.client(), PLAN, **{"class": "web:sample"})
+    stored = await school.app.services.database.read(prompts.get, card["choices"]["prompt_id"])
+    assert stored.class_id == "web:sample"
+    real = Settings(telegram_token=school.tg.token, redis_url="redis://127.0.0.1:1")
+    own = sample.apart(real, tmp_path)
+    assert (own.has_platform, own.redis_url, own.data_dir) == (False, "", tmp_path)
+
+
+def test_formulas_become_mathml_and_markup_stays_text():
+    assert "mfrac" in str(styled(r"So $\frac{a}{b}$."))
+    assert styled("<img src=x> [a](javascript:b)") == ["<img src=x> [a](javascript:b)"]
+    assert "'href'" not in str(styled(r"$\href{javascript:b}{x^2}$"))

@@ -1,0 +1,138 @@
+"""Walks every route that the app has, so that a new one is covered without being listed."""
+
+import re
+from urllib.parse import quote
+
+import pytest
+from fastapi.routing import iter_route_contexts
+
+from adapters.web import WebAdapter
+from knowledge import store
+from memory import alerts, credentials, roster
+from tests.console import TUTOR
+from tests.school import PLAN
+from tests.web.test_access import stored
+
+CLASS, OUTSIDER = "telegram:-100", "telegram:9"
+OPEN = {"/healthz", "/readyz", "/signin"}
+MARKS = ("zqstudent", "zqclass", "zqnotes", "zqquestion", "zqalert", CLASS)
+# Query and body fields that name something of a class.
+NAMING = {"class", "class_id", "group", "prompt", "alert"}
+
+
+def routes(console):
+    for route in iter_route_contexts(console.web.routes):
+        if route.path != "/static":
+            for method in route.methods:
+                yield method, route
+
+
+def fields(dependant):
+    """The names that a route takes in its query, and in its form or JSON."""
+    query, body = {each.alias for each in dependant.query_params}, set()
+    for each in dependant.body_params:
+        body |= set(getattr(each.field_info.annotation, "model_fields", [each.alias]))
+    for inner in map(fields, dependant.dependencies):
+        query, body = query | inner[0], body | inner[1]
+    return query, body
+
+
+def request_for(method, route, values):
+    """A well-formed request about this class's things, and whether it names any."""
+    in_path = re.findall(r"{(\w+)", route.path)
+    assert set(in_path) <= set(values), f"Give `things` a real id for {route.path}."
+    url = re.sub(r"{(\w+).*?}", lambda found: quote(str(values[found[1]]), safe=":"), route.path)
+    query, body = fields(route.dependant)
+    if "option" in body:
+        body -= {"text"}
+    sent = {name: values[name] for name in body if name in values}
+    as_json = route.path.startswith("/api/") or "action" in body
+    options = {"params": {name: values[name] for name in query & {*NAMING, "q"}}}
+    if method != "GET":
+        options["json" if as_json else "data"] = sent
+    return {"method": method, "url": url, **options}, bool(in_path or (query | body) & NAMING)
+
+
+async def answer(client, request):
+    async with client.stream(**request) as response:
+        endless = "event-stream" in response.headers.get("content-type", "")
+        return response.status_code, "" if endless else (await response.aread()).decode("latin-1")
+
+
+@pytest.fixture
+async def things(school, console, tmp_path):
+    """Real ids of what one class has, and a tutor of another."""
+    database = school.app.services.database
+    school.app.adapters.setdefault("web", WebAdapter())
+    student, outsider = school.tg.user(7, "zqstudent"), school.tg.user(9, "Outsider")
+    await school.say(outsider, "/help", chat=school.tg.group(-200, "Art", admins=[outsider]))
+    (tmp_path / "zqnotes.md").write_text("# zqnotes\n\nThe chain rule is zqnotes.")
+    await school.stock(tmp_path / "zqnotes.md")
+    await school.say(student, PLAN)
+    await school.say(student, "/tutor zqquestion")
+    await database.write(roster.change_class, CLASS, title="zqclass")
+    alert = alerts.Alert("alert1", CLASS, "telegram:7", school.clock.now(), "danger", "zqalert")
+    await database.write(alerts.add, alert)
+    rows = await stored(school)
+    prompt = next(row.id for row in rows["prompts"] if "zqquestion" in row.prompt["text"])
+    token = await console.secret("token", TUTOR)
+    return {
+        **dict.fromkeys(["class", "class_id", "group"], CLASS),
+        **dict.fromkeys(["prompt", "prompt_id"], prompt),
+        "plan_id": rows["plans"][0].id,
+        "material_id": (await database.read(store.shelved, [CLASS]))[-1].id,
+        "key": rows["turns"][-1].event_key,
+        "token_id": credentials.digest(token)[:12],
+        "item_id": rows["outbox"][-1].id,
+        "alert": alert.id,
+        "q": "chain rule",
+        **{"number": 1, "version": 1, "index": 0, "option": 0, "action": "approve", "text": "Yes"},
+    }
+
+
+async def test_every_route_refuses_strangers_forgeries_and_another_classs_tutor(
+    school, console, things
+):
+    stranger, forger = await console.client(None), await console.client()
+    outsider, operator = await console.client(OUTSIDER), await console.client()
+    # A forged request carries the browser's cookie, and nothing else.
+    del forger.headers["X-CSRF-Token"], forger.headers["Authorization"]
+    assert (await outsider.get("/account")).status_code == 200
+    before, faults, seen = await stored(school), [], ""
+
+    for method, route in routes(console):
+        if route.path in OPEN:
+            continue
+        request, names = request_for(method, route, things)
+        name, bearer = f"{method} {route.path}", route.path.startswith(("/api/", "/metrics"))
+        if (status := (await answer(stranger, request))[0]) != 401:
+            faults.append(f"{name} gives a stranger {status}")
+        if (bearer or method != "GET") and (status := (await answer(forger, request))[0]) != (
+            401 if bearer else 403
+        ):
+            faults.append(f"{name} gives a forgery {status}")
+        if names or method == "GET":
+            status, text = await answer(outsider, request)
+            if status not in ((403, 404) if names else (200, 303, 403)):
+                faults.append(f"{name} gives another class's tutor {status}")
+            faults += [f"{name} shows {mark}" for mark in MARKS if mark in text]
+        if method == "GET" and names and "{item_id}" not in route.path:
+            # The ids are real: the operator is shown these things.
+            status, text = await answer(operator, request)
+            seen += text
+            if status not in (200, 303):
+                faults.append(f"{name} gives the operator {status}")
+
+    # The pages that take a class must also keep to the tutor's own when none is named.
+    for method, route in routes(console):
+        if method == "GET" and "{" not in route.path:
+            _, text = await answer(outsider, {"method": method, "url": route.path})
+            faults += [f"{route.path} shows {mark}" for mark in MARKS if mark in text]
+    await school.app.settle()
+    after = await stored(school)
+
+    assert faults == []
+    seen += (await operator.get("/")).text
+    assert [mark for mark in MARKS if mark not in seen] == []
+    for table in ("plans", "plan_versions", "prompts", "documents", "alerts", "credentials"):
+        assert after[table] == before[table]

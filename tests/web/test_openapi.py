@@ -1,0 +1,50 @@
+"""Schemathesis against the whole API. OPENAPI_EXAMPLES=200 makes it a longer run."""
+
+import asyncio
+import json
+import os
+import sys
+
+from knowledge import store
+from memory.tables import plans, prompts
+from tests.crowd import CLASS, fill
+
+
+async def test_no_request_that_the_schema_suggests_gives_a_server_error(school, console, tmp_path):
+    await fill(school, 6)
+    read = school.app.services.database.read
+
+    def ids(sql):
+        return {
+            "class_id": [CLASS],
+            "material_id": sorted(store.document_ids(sql)),
+            "plan_id": [row.id for row in sql.execute(plans.select())],
+            "prompt_id": [row.id for row in sql.execute(prompts.select())],
+        }
+
+    real = await read(ids)
+    lines = [f"dictionaries.{name}.values = {json.dumps(each)}" for name, each in real.items()]
+    lines += ["[parameters]"]
+    lines += [f'{name} = {{ dictionary = "{name}", probability = 0.7 }}' for name in real]
+    (tmp_path / "schemathesis.toml").write_text("\n".join(lines))
+    token = await console.secret("token")
+    run = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
+        *("run", f"{console.url}/api/v1/openapi.json", "--url", console.url),
+        *("--header", f"Authorization: Bearer {token}", "--checks", "not_a_server_error"),
+        *("--phases", "examples,fuzzing", "--seed", "8", "--generation-database", "none"),
+        *("--max-examples", os.environ.get("OPENAPI_EXAMPLES", "10"), "--no-shrink"),
+        *("--suppress-health-check", "all", "--no-color"),
+        cwd=tmp_path,
+        env=os.environ | {"NO_PROXY": "127.0.0.1"},
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.STDOUT,
+    )
+    try:
+        print((await run.communicate())[0].decode())
+    finally:
+        if run.returncode is None:
+            run.kill()
+    assert run.returncode == 0
+    # The real ids were used: it got as far as changing the class's files.
+    assert await read(store.document_ids) != set(real["material_id"])
