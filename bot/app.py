@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import signal
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -84,6 +85,15 @@ class Homeroom:
 
     def _stored(self, event: Event) -> None:
         self.dispatcher.submit(event)
+
+
+def stop_signal() -> asyncio.Event:
+    """Set by Ctrl+C or SIGTERM, which from now on no longer end the process by themselves."""
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with contextlib.suppress(NotImplementedError):  # Windows
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
 
 
 @contextlib.asynccontextmanager

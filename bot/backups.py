@@ -16,16 +16,16 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection
-from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, StatementError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, StatementError
 
 from adapters.base import SetupError
 from bot.settings import Settings
-from bot.stores import data_folder
+from bot.stores import connect, data_folder, database_setting, explained
 from knowledge.chroma import ChromaIndex
 from knowledge.threads import detached
 from memory import backup as copies
 from memory.backup import Manifest
-from memory.database import Database, NewerDatabase
+from memory.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ _UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeEr
 def backup(settings: Settings, path: Path | None) -> str:
     """Write a backup, and say what was written."""
     path = path or Path()
-    nothing = SetupError(f"There is nothing to back up in {_store(settings)}.")
+    nothing = SetupError(f"There is nothing to back up in {database_setting(settings)}.")
     try:
         if path.is_dir():
             path /= time.strftime("homeroom-%Y-%m-%d-%H%M%S.zip")
@@ -84,8 +84,9 @@ async def restore(settings: Settings, path: Path, replace: bool) -> str:
         except (Timeout, copies.InUse):
             raise SetupError("Homeroom is running on this data, so stop it first.") from None
         except copies.Occupied:
+            name = database_setting(settings)
             raise SetupError(
-                f"The database in {_store(settings)} has data, which --replace would erase."
+                f"The database in {name} has data, which --replace would erase."
             ) from None
         except copies.Damaged:
             raise SetupError(f"{path} is damaged, so nothing was restored.") from None
@@ -106,22 +107,8 @@ async def restore(settings: Settings, path: Path, replace: bool) -> str:
 @contextlib.contextmanager
 def _database(settings: Settings) -> Iterator[Database]:
     """Not migrated: a backup taken before an upgrade must leave the old version able to run."""
-    name, url = _store(settings), settings.database_url
-    try:
-        database = Database(url) if url else Database.in_folder(settings.data_dir)
-    except (ArgumentError, ValueError):
-        raise SetupError(f"{name} is not a database address.") from None
-    try:
+    with contextlib.closing(connect(settings)) as database, explained(settings):
         yield database
-    except NewerDatabase:
-        raise SetupError(
-            f"The database in {name} was written by a newer Homeroom, so upgrade this one."
-        ) from None
-    except DBAPIError as error:
-        cause = str(error.orig).partition("\n")[0].rstrip(".")
-        raise SetupError(f"The database in {name} cannot be used: {cause}.") from None
-    finally:
-        database.close()
 
 
 @contextlib.contextmanager
@@ -245,10 +232,6 @@ async def _drop_collections(chroma: ChromaIndex, library_ids: set[str]) -> None:
         )
     finally:
         chroma.close()
-
-
-def _store(settings: Settings) -> str:
-    return "HOMEROOM_DATABASE_URL" if settings.database_url else "HOMEROOM_DATA_DIR"
 
 
 def _cause(error: OSError) -> str:

@@ -98,8 +98,7 @@ async def chat(settings: Settings, materials: Sequence[Path] = ()) -> None:
     people = [Person(id, texts.plain(f"room_{id}"), id == "tutor") for id in ("a", "b", "tutor")]
     terminal = TerminalAdapter(people, texts.plain("room_title"))
     with tempfile.TemporaryDirectory(prefix="homeroom-", ignore_cleanup_errors=True) as folder:
-        apart = {"data_dir": Path(folder), "database_url": "", "redis_url": "", "chroma_url": ""}
-        sample = settings.model_copy(update={**apart, "tutors": frozenset()})
+        sample = settings.apart(Path(folder))
         async with running(
             sample, [terminal], models_folder=settings.data_dir / "models", grace=0
         ) as app:

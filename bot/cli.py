@@ -19,6 +19,10 @@ from bot.evals.cli import app as evaluations
 if TYPE_CHECKING:
     from bot.settings import Settings
 
+# New objects between two collections. At Python's 700, a turn's own outlive a few, and so bring on
+# passes over every library's objects.
+GARBAGE = 50_000
+
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 cli.add_typer(evaluations, name="eval")
 
@@ -61,7 +65,6 @@ def serve(
 
 
 def _serve(settings: "Settings", sample: bool = False) -> None:
-    gc.set_threshold(20_000)  # At the default of 700, collecting slows imports and floods.
     logs.set_up(timestamps=True, settings=settings)
     if sample:
         from bot.sample import serve_sample
@@ -217,6 +220,7 @@ def doctor() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(GARBAGE)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

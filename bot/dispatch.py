@@ -6,8 +6,6 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING
 
-from sqlalchemy.exc import InterfaceError, OperationalError
-
 from adapters.base import Adapter
 from adapters.messages import ButtonPressed, Event, MessageReceived, load_event
 from bot.addresses import Addresses
@@ -20,6 +18,7 @@ from graph.flows import stopping
 from graph.runner import MAX_ATTEMPTS, Runner
 from graph.turn import CONSOLE, Services
 from memory import inbox, outbox
+from memory.database import OUTAGES
 
 if TYPE_CHECKING:
     from bot.cluster.foreman import Foreman
@@ -132,11 +131,8 @@ class Dispatcher:
         try:
             await self._prepare(event)
             await self._downloads.finish(event)
-        except (OperationalError, InterfaceError):
-            raise  # The database is away, not the event at fault: the lane tries it again.
         except Exception as error:
-            log.error("Event %s failed, and its sender is told so.", event.key, exc_info=error)
-            return await self._runner.give_up(event)
+            return await self._runner.fail(event, error)
         if gate is self._gate and gate.full:
             self._queued.add(event.key)
         line = event.chat.platform if event.chat.private else event.chat.key
@@ -166,10 +162,8 @@ class Dispatcher:
             pause = WORKING_SECONDS
             if adapter:
                 await adapter.show_working(self._addresses.outward(event.chat))
-        try:
+        with contextlib.suppress(*OUTAGES):
             self._deliver(await self._runner.reassure(event, notice))
-        except (OperationalError, InterfaceError):
-            return
 
 
 def _is_quick(event: Event) -> bool:

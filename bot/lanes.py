@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
+from memory.database import OUTAGES
 from schedules.present import Clock
 
 log = logging.getLogger(__name__)
@@ -17,6 +18,7 @@ class Lanes:
         self._clock = clock
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
+        self._failing: set[str] = set()
         self._closed = False
 
     @property
@@ -53,13 +55,17 @@ class Lanes:
                     if await self._step(key):
                         self._woken.add(key)
                     failures = 0
+                    self._failing.discard(key)
                 except Exception as error:
-                    if not failures:
+                    # An outage holds up every lane at once, and is worth one line.
+                    if not (failures or (self._failing and isinstance(error, OUTAGES))):
                         log.error("Work is held up and will be tried again.", exc_info=error)
+                    self._failing.add(key)
                     self._woken.add(key)
                     await self._clock.sleep(backoff(failures))
                     failures += 1
         finally:
+            self._failing.discard(key)
             del self._tasks[key]
 
 

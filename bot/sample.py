@@ -7,8 +7,6 @@ import threading
 import webbrowser
 from pathlib import Path
 
-from sqlalchemy import Connection
-
 from bot.app import Homeroom
 from bot.materials import add_files
 from bot.serve import serve
@@ -19,17 +17,6 @@ from graph.texts import Texts
 from knowledge.library import SAMPLE
 from memory import credentials
 from memory.roster import Class
-
-# With any of these, the sample would read real data or answer in real chats.
-_UNSET = (
-    *("database_url", "redis_url", "chroma_url", "public_url"),
-    *("telegram_token", "discord_token", "onebot_token", "qq_app_id", "qq_app_secret"),
-)
-
-
-def apart(settings: Settings, folder: Path) -> Settings:
-    own = {"data_dir": folder, "prompts_dir": settings.prompts, "tutors": frozenset()}
-    return settings.model_copy(update=dict.fromkeys(_UNSET, "") | own)
 
 
 async def furnish(app: Homeroom) -> None:
@@ -46,12 +33,15 @@ async def furnish(app: Homeroom) -> None:
 
 async def serve_sample(settings: Settings) -> None:
     with tempfile.TemporaryDirectory(prefix="homeroom-", ignore_cleanup_errors=True) as folder:
-        sample = apart(settings, Path(folder))
+        sample = settings.apart(Path(folder))
         _share_models(settings, sample)
 
         async def ready(app: Homeroom) -> None:
             await furnish(app)
-            code = await app.services.database.write(_invite, app.services.clock.now())
+            services = app.services
+            code = await services.database.write(
+                credentials.issue, "link", credentials.OPERATOR, services.clock.now()
+            )
             link = credentials.link(sample.console_url, code)
             invitation = {
                 "zh": "示例班级已就绪，这里的内容不会保存。请打开：",
@@ -70,13 +60,6 @@ def _share_models(settings: Settings, sample: Settings) -> None:
         models = (data_folder(settings) / "models").resolve()
         models.mkdir(exist_ok=True)
         (sample.data_dir / "models").symlink_to(models, target_is_directory=True)
-
-
-def _invite(sql: Connection, now: float) -> str:
-    """The first link is spent at once, so that `serve` prints no invitation of its own."""
-    first, code = (credentials.issue(sql, "link", credentials.OPERATOR, now) for _ in range(2))
-    credentials.sign_in(sql, first, now)
-    return code
 
 
 def _open(link: str) -> None:

@@ -18,11 +18,11 @@ from fastapi import FastAPI
 from adapters.base import Adapter, SetupError, Sink
 from adapters.web import WebAdapter
 from bot.admission import invitation
-from bot.app import Homeroom, running
+from bot.app import Homeroom, running, stop_signal
 from bot.cluster.lead import Lead
 from bot.platforms import platforms
 from bot.settings import Settings
-from bot.stores import data_folder, open_database
+from bot.stores import open_database
 from bot.web import web_app
 from memory import credentials, leases
 
@@ -44,15 +44,12 @@ async def serve(
     `ready` is awaited once the port is ours, before anything is served, and
     then it is for `ready` to say how to sign in.
     """
-    adapters, stop = [*platforms(settings), WebAdapter()], asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        with contextlib.suppress(NotImplementedError):  # Windows
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    adapters, stop = [*platforms(settings), WebAdapter()], stop_signal()
     async with contextlib.AsyncExitStack() as stack:
         listener, lead, deposed = None, None, None
         if settings.on_postgresql:
             listener = stack.enter_context(_listen(settings))
-            database = open_database(settings, data_folder(settings))
+            database = open_database(settings)
             stack.callback(database.close)
             lead = Lead(database, settings)
             if not await _wait_for_lead(lead, settings, listener, stop):

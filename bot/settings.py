@@ -28,6 +28,10 @@ _ROLES: dict[Role, str] = {
     "fallback": "llm_fallback",
     "vision": "llm_vision",
 }
+_REAL = (
+    *("database_url", "redis_url", "chroma_url", "public_url"),
+    *("telegram_token", "discord_token", "onebot_token", "qq_app_id", "qq_app_secret"),
+)
 
 
 def _address(example: str, *schemes: str) -> AfterValidator:
@@ -215,6 +219,11 @@ class Settings(BaseModel, frozen=True):
         return Quotas(
             self.daily_requests, self.daily_tokens, self.daily_uploads, self.class_daily_tokens
         )
+
+    def apart(self, folder: Path) -> "Settings":
+        """For a throwaway class, which has the models and prompts but no real data or chats."""
+        own = {"data_dir": folder, "prompts_dir": self.prompts, "tutors": frozenset()}
+        return self.model_copy(update=dict.fromkeys(_REAL, "") | own)
 
     def endpoints(self) -> dict[Role, Endpoint]:
         """The configured chat models."""

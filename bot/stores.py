@@ -3,7 +3,7 @@
 import contextlib
 import os
 import pkgutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
@@ -34,8 +34,8 @@ def data_folder(settings: Settings) -> Path:
 async def open_stores(
     settings: Settings, models_folder: Path | None = None
 ) -> AsyncIterator[tuple[Database, Library]]:
-    folder = data_folder(settings)
-    with contextlib.closing(open_database(settings, folder)) as database:
+    folder = settings.data_dir
+    with contextlib.closing(open_database(settings)) as database:
         embedding = EmbeddingSettings(
             settings.embedding_base_url, settings.embedding_api_key, settings.embedding_model
         )
@@ -56,25 +56,45 @@ async def open_stores(
             await library.close()
 
 
-def open_database(settings: Settings, folder: Path) -> Database:
-    name = "HOMEROOM_DATABASE_URL" if settings.database_url else "HOMEROOM_DATA_DIR"
+def open_database(settings: Settings) -> Database:
+    """Migrated, and for the caller to close."""
+    data_folder(settings)
+    database = connect(settings)
     try:
-        database = (
-            Database(settings.database_url) if settings.database_url else Database.in_folder(folder)
-        )
+        with explained(settings):
+            if not database.read_blocking(_is_current):
+                database.migrate()
+    except SetupError:
+        database.close()
+        raise
+    return database
+
+
+def connect(settings: Settings) -> Database:
+    url = settings.database_url
+    try:
+        return Database(url) if url else Database.in_folder(settings.data_dir)
     except (ArgumentError, ValueError):
-        raise SetupError(f"{name} is not a database address.") from None
+        raise SetupError(f"{database_setting(settings)} is not a database address.") from None
+
+
+@contextlib.contextmanager
+def explained(settings: Settings) -> Iterator[None]:
+    """Turns trouble with the database into a sentence that names its setting."""
+    subject = f"The database in {database_setting(settings)}"
     try:
-        if not database.read_blocking(_is_current):
-            database.migrate()
+        yield
     except NewerDatabase:
-        problem = "was written by a newer Homeroom, so upgrade this one"
+        raise SetupError(
+            f"{subject} was written by a newer Homeroom, so upgrade this one."
+        ) from None
     except DBAPIError as error:
-        problem = f"cannot be opened: {str(error.orig).splitlines()[0].rstrip('.')}"
-    else:
-        return database
-    database.close()
-    raise SetupError(f"The database in {name} {problem}.")
+        cause = str(error.orig).partition("\n")[0].rstrip(".")
+        raise SetupError(f"{subject} cannot be used: {cause}.") from None
+
+
+def database_setting(settings: Settings) -> str:
+    return "HOMEROOM_DATABASE_URL" if settings.database_url else "HOMEROOM_DATA_DIR"
 
 
 def _is_current(sql: Connection) -> bool:

@@ -1,15 +1,14 @@
 """Runs one event through the graph, and commits all that it said and wrote in one transaction."""
 
-import gc
 import logging
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from functools import cache
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, Interrupt
 from sqlalchemy import Connection
-from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
 from adapters.messages import Chat, Event, MessageReceived
 from graph import answers, checkpoints, recall, tracing
@@ -22,7 +21,7 @@ from graph.texts import language_of
 from graph.turn import Services, Turn, new_id
 from graph.watching import Sign, current_event
 from memory import inbox, outbox, prompts, roster, session, uploads, usage
-from memory.database import lookup
+from memory.database import OUTAGES, lookup
 from memory.prompts import Stored
 from memory.roster import Profile
 
@@ -30,12 +29,15 @@ log = logging.getLogger(__name__)
 
 # An event that was running at this many crashes in a row is taken to be their cause.
 MAX_ATTEMPTS = 5
-# New objects between two collections. At Python's 700, a turn's own outlive a few, and so bring on
-# passes over every library's objects.
-GARBAGE = 50_000
 _claim = ContextVar("claim", default="")
 
 Graph = CompiledStateGraph[State, Turn]
+
+
+@cache
+def compiled() -> Graph:
+    """One serves every runner: it holds nothing of a turn that is over."""
+    return build(checkpoints.Saver())
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +52,8 @@ class _Setting:
 class Runner:
     def __init__(self, services: Services, graph: Graph | None = None) -> None:
         """`graph` is another runner's, to save compiling it again."""
-        gc.set_threshold(GARBAGE)
         self._services = services
-        self.graph = graph or build(checkpoints.Saver())
+        self.graph = graph or compiled()
         assert isinstance(self.graph.checkpointer, checkpoints.Saver)
         self._saver = self.graph.checkpointer
         # By event. One that fails stays until it is given up, for its trace.
@@ -99,11 +100,15 @@ class Runner:
         _claim.set(claim)
         try:
             return await self.handle(event)
-        except (OperationalError, InterfaceError, InternalError):
-            raise  # The database is away, not the event at fault: the caller tries it again.
         except Exception as error:
-            log.error("Event %s failed, and its sender is told so.", event.key, exc_info=error)
-            return await self.give_up(event)
+            return await self.fail(event, error)
+
+    async def fail(self, event: Event, error: Exception) -> set[str]:
+        """Give an event up. An outage is no fault of the event's: that is raised, for a retry."""
+        if isinstance(error, OUTAGES):
+            raise error
+        log.error("Event %s failed, and its sender is told so.", event.key, exc_info=error)
+        return await self.give_up(event)
 
     async def give_up(self, event: Event) -> set[str]:
         """Close an event that cannot be handled, and tell its sender."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, Executable, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
 from memory.batching import Batches
 
@@ -20,6 +21,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Work = TypeVar("Work", bound=Callable[..., Any])
 Upsert = sqlite.Insert | postgresql.Insert
+
+# The database is down, full or has dropped the connection, so the same work may succeed later.
+OUTAGES = (OperationalError, InterfaceError, InternalError)
 
 
 class NewerDatabase(Exception):

@@ -1,8 +1,17 @@
+import gc
 import os
 
 import pytest
 
+from bot.cli import GARBAGE
+
 pytest_plugins = ["tests.services", "tests.school", "tests.console", "tests.process"]
+
+
+def pytest_collection_finish():
+    """Collect as `serve` does, or each pass walks every library that any test imports."""
+    gc.set_threshold(GARBAGE)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,6 @@ import contextlib
 import json
 import logging
 import secrets
-import signal
 from dataclasses import astuple, replace
 from typing import Any
 
@@ -16,7 +15,7 @@ from taskiq.receiver import Receiver
 
 from adapters.base import SetupError
 from adapters.messages import load_event
-from bot.app import DRAIN_SECONDS
+from bot.app import DRAIN_SECONDS, stop_signal
 from bot.cluster import wire
 from bot.services import open_services
 from bot.settings import Settings
@@ -143,10 +142,7 @@ async def work(settings: Settings) -> None:
             "A worker needs HOMEROOM_DATABASE_URL (PostgreSQL), HOMEROOM_REDIS_URL and "
             "HOMEROOM_CHROMA_URL, the same as serve's."
         )
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        with contextlib.suppress(NotImplementedError):  # Windows
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    stop = stop_signal()
     async with open_services(settings) as services:
         await Worker(settings, services).work(stop)
     log.info("Stopped.")

@@ -30,7 +30,7 @@ def at(folder, **more):
 
 
 def opened(settings):
-    return closing(open_database(settings, data_folder(settings)))
+    return closing(open_database(settings))
 
 
 def contents(path):

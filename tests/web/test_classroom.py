@@ -142,7 +142,7 @@ async def test_the_sample_room_is_its_class(school, console, tmp_path):
     stored = await school.app.services.database.read(prompts.get, card["choices"]["prompt_id"])
     assert stored.class_id == "web:sample"
     real = Settings(telegram_token=school.tg.token, redis_url="redis://127.0.0.1:1")
-    own = sample.apart(real, tmp_path)
+    own = real.apart(tmp_path)
     assert (own.has_platform, own.redis_url, own.data_dir) == (False, "", tmp_path)
 
 

@@ -1,0 +1,27 @@
+import asyncio
+
+from sqlalchemy.exc import OperationalError
+
+from bot.lanes import Lanes
+from schedules.present import Clock
+
+
+async def test_an_outage_is_one_line_in_the_log_and_all_work_is_done_after_it(caplog):
+    clock, down, done = Clock(), True, set()
+
+    async def step(key):
+        if down:
+            raise OperationalError("SELECT", None, ConnectionError())
+        done.add(key)
+        return False
+
+    lanes, keys = Lanes(step, clock), set(map(str, range(100)))
+    for key in keys:
+        lanes.wake(key)
+    await asyncio.sleep(0)
+    down = False
+    clock.advance(1)
+    await lanes.idle()
+
+    assert done == keys
+    assert len(caplog.records) == 1
