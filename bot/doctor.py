@@ -36,6 +36,10 @@ async def doctor(settings: Settings) -> bool:
         checks["Text to speech"] = _speaker(speaker, settings.tts_voice)
     if settings.embedding_base_url:
         checks["Embeddings"] = _embeddings(settings)
+    if settings.rerank_base_url:
+        checks["Reranker"] = _reranker(settings)
+    if settings.otlp_url:
+        checks["Trace collector"] = _collector(settings.otlp_url)
     if settings.redis_url:
         checks["Redis"] = _redis(settings.redis_url)
     if settings.chroma_url:
@@ -152,6 +156,27 @@ async def _embeddings(settings: Settings) -> str:
     return f"{settings.embedding_model} answers."
 
 
+async def _reranker(settings: Settings) -> str:
+    url, model = settings.rerank_base_url.removesuffix("/rerank"), settings.rerank_model
+    if not model:
+        raise SetupError("HOMEROOM_RERANK_MODEL is not set, so the reranker is not used.")
+    endpoint = Endpoint(url, settings.rerank_api_key, model, "HOMEROOM_RERANK")
+    body = {"model": model, "query": "OK", "documents": ["OK"], "top_n": 1}
+    if '"relevance_score"' not in (await _request(endpoint, "POST", "rerank", json=body)).text:
+        raise SetupError("What HOMEROOM_RERANK_BASE_URL returns is not a list of scores.")
+    return f"{model} answers."
+
+
+async def _collector(url: str) -> str:
+    """An empty body is a valid export, of no spans."""
+    return await _probe(
+        "No OTLP/HTTP collector takes traces at HOMEROOM_OTLP_URL; start it, or unset it.",
+        "POST",
+        f"{url.removesuffix('/v1/traces')}/v1/traces",
+        headers={"Content-Type": "application/x-protobuf"},
+    )
+
+
 async def _redis(url: str) -> str:
     from redis import AuthenticationError, RedisError
     from redis import asyncio as redis
@@ -169,11 +194,14 @@ async def _redis(url: str) -> str:
 
 
 async def _chroma(url: str) -> str:
+    problem = "No Chroma answers at HOMEROOM_CHROMA_URL; start it, or unset it."
+    return await _probe(problem, "GET", f"{url}/api/v2/heartbeat")
+
+
+async def _probe(problem: str, method: str, url: str, **request: Any) -> str:
     try:
         async with httpx.AsyncClient(timeout=5) as client:
-            (await client.get(f"{url}/api/v2/heartbeat")).raise_for_status()
+            (await client.request(method, url, **request)).raise_for_status()
     except httpx.HTTPError:
-        raise SetupError(
-            "No Chroma answers at HOMEROOM_CHROMA_URL; start it, or unset it."
-        ) from None
+        raise SetupError(problem) from None
     return "It answers."

@@ -13,12 +13,15 @@ async def test_each_part_is_tried_and_a_wrong_one_is_named(
             good = stage.settings | model_server.settings() | model_server.settings("tts")
             good |= {"data_dir": tmp_path, "redis_url": redis_server.url, "embedding_model": "m"}
             good |= {"embedding_base_url": embeddings.url, "embedding_api_key": embeddings.api_key}
+            good |= {"rerank_base_url": f"{embeddings.url}/rerank", "rerank_model": "m"}
+            good |= {"rerank_api_key": embeddings.api_key}
             assert await doctor(Settings(**good))
             assert "FAIL" not in capsys.readouterr().out
 
             wrong = dict.fromkeys(("llm_api_key", "tts_api_key", "embedding_api_key"), "secret")
             wrong |= {"telegram_token": "1:secret", "chroma_url": f"http://127.0.0.1:{free_port()}"}
             wrong |= {"redis_url": f"redis://127.0.0.1:{free_port()}"}
+            wrong |= {"rerank_api_key": "secret", "otlp_url": stage.tg.url}
             assert not await doctor(Settings(**good | wrong))
 
     report = capsys.readouterr().out
