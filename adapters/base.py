@@ -1,7 +1,7 @@
 """What an adapter must do, what it is given, and the ways in which a send can fail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -16,7 +16,7 @@ class SetupError(Exception):
 
 
 class RetryLater(Exception):
-    """The message did not arrive and may be sent again, after `seconds` if the platform says."""
+    """Sending again will not repeat the message. `seconds` is the wait, if the platform says."""
 
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
@@ -109,6 +109,8 @@ class Adapter(ABC):
     edits = False
     # Whether it shows LaTeX well by itself. If not, real maths reaches it as a photo.
     shows_maths = False
+    # Set by whoever delivers: gives the keys of the chats that were last written to, latest first.
+    written_to: Callable[[], Awaitable[Sequence[str]]] | None = None
 
     @abstractmethod
     async def run(self, sink: Sink) -> None:

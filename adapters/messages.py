@@ -222,6 +222,8 @@ class Outgoing:
     cause: str = ""
     # A progress notice, to be left out where a platform rations replies.
     minor: bool = False
+    # Its pictures or files were refused, so even its maths goes as text.
+    text_only: bool = False
 
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

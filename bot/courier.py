@@ -5,6 +5,7 @@ import itertools
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
@@ -26,6 +27,7 @@ from adapters.typeset import illustrate
 from bot.addresses import Addresses
 from bot.lanes import Lanes, backoff
 from bot.pacing import Pacer
+from graph.texts import Texts, language_of
 from memory import outbox, prompts
 from memory.database import Database
 from schedules import pushes
@@ -51,6 +53,8 @@ class Courier:
             name: Pacer(adapter.pace if paced else Pace(), clock)
             for name, adapter in adapters.items()
         }
+        for name, adapter in adapters.items():
+            adapter.written_to = partial(database.read, outbox.written_to, name)
         self._failures: dict[str, int] = {}
         # Reminders that are waiting for a turn, and give way to a reply in their chat.
         self._yielding: dict[str, asyncio.Task[None]] = {}
@@ -113,7 +117,8 @@ class Courier:
             if not item.message_ids and await self._database.read(self._is_stale, item):
                 await self._database.write(self._take_back, item)
                 return
-        parts = await _lay_out(adapter, message, pictures=not adapter.shows_maths)
+        pictures = not (adapter.shows_maths or message.text_only)
+        parts = await _lay_out(adapter, message, pictures=pictures)
         sent = list(item.message_ids)
         if len(sent) >= len(parts):
             await self._record(item, status="sent")
@@ -123,13 +128,24 @@ class Courier:
             shown = ""
             if item.replaces and not index:
                 shown = await self._database.read(outbox.message_id, item.replaces)
-            part = replace(
-                part, key=f"{item.key}/{index}", cause=message.cause, minor=message.minor
-            )
+            key = f"{item.key}/{'text/' * message.text_only}{index}"
+            part = replace(part, key=key, cause=message.cause, minor=message.minor)
             if not self.may_send():
                 raise RetryLater("the lead is in doubt", 1)
-            sent.append(await _put(adapter, chat, part, shown))
-            status = "pending" if len(sent) < len(parts) else "sent" if all(sent) else "unknown"
+            try:
+                sent.append(await _put(adapter, chat, part, shown))
+            except Undeliverable as refusal:
+                if not part.files or isinstance(refusal, Unreachable | TopicGone):
+                    raise
+                log.warning(
+                    "A file to %s was refused (%s); the text goes alone.", chat.key, refusal
+                )
+                text_only = asdict(_without_files(load_outgoing(item.message), parts[:index]))
+                await self._record(item, message=text_only, message_ids=[])
+                return
+            # A progress notice that a platform has no reply to spare for gets no id either.
+            outcome = "sent" if all(sent) or message.minor else "unknown"
+            status = "pending" if len(sent) < len(parts) else outcome
             await self._record(item, message_ids=sent, status=status)
 
     def _is_stale(self, sql: Connection, item: outbox.Item) -> bool:
@@ -213,6 +229,15 @@ def _terms(sql: Connection, item: outbox.Item) -> pushes.Terms | None:
     return stored.prompt.get("terms") if stored else None
 
 
+def _without_files(message: Outgoing, delivered: Sequence[Part]) -> Outgoing:
+    """The message's words, and the names of its files that did not get through."""
+    arrived = {file for part in delivered for file in part.files}
+    texts = Texts(language_of(message.text) or "en")
+    lost = texts.series(file.name for file in message.files if file not in arrived)
+    text = "\n\n".join(filter(None, (message.text, lost and texts("file_refused", name=lost))))
+    return replace(message, text=text, files=(), text_only=True)
+
+
 async def _lay_out(adapter: Adapter, message: Outgoing, *, pictures: bool) -> Sequence[Part]:
     try:
         return await adapter.render(await illustrate(message) if pictures else message)
@@ -227,8 +252,6 @@ async def _put(adapter: Adapter, chat: Chat, part: Part, in_place_of: str) -> st
         if in_place_of:
             return await adapter.edit(chat, in_place_of, part)
         return await adapter.send(chat, part)
-    except OutcomeUnknown as error:
-        if in_place_of and not part.files:
-            raise RetryLater(str(error)) from error  # An edit can safely be made twice.
+    except OutcomeUnknown:
         log.warning("A message to %s may not have arrived; it is not sent twice.", chat.key)
         return ""

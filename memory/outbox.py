@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, literal, select, update
+from sqlalchemy import Connection, bindparam, func, literal, select, update
 
 from memory.database import lookup, prepared, unless_known
 from memory.tables import outbox, prompts
@@ -110,11 +110,12 @@ def release(sql: Connection, chat_key: str, sender_id: str) -> bool:
         readers = tuple(person["id"] for person in message["mentions"])
         if status == "held" and readers and sender_id not in readers:
             continue
-        if prompt_status == "expired" or (readers, message["text"]) in seen:
+        content = readers, message["text"], *(file["encoded"] for file in message.get("files", ()))
+        if prompt_status == "expired" or content in seen:
             record(sql, item_id, status="failed", note="out of date before it could be sent")
         else:
             record(sql, item_id, status="pending")
-        seen.add((readers, message["text"]))
+        seen.add(content)
     return bool(seen)
 
 
@@ -133,6 +134,13 @@ def close_buttons(sql: Connection, prompt_id: str, now: float) -> list[str]:
 def waiting_chats(sql: Connection) -> list[str]:
     query = select(outbox.c.chat_key).where(outbox.c.status == "pending").distinct()
     return list(sql.scalars(query))
+
+
+def written_to(sql: Connection, platform: str, limit: int = 200) -> list[str]:
+    """The keys of the platform's chats that last got a message, latest first."""
+    reached = (outbox.c.status == "sent") & outbox.c.chat_key.startswith(f"{platform}:")
+    query = select(outbox.c.chat_key).where(reached).group_by(outbox.c.chat_key)
+    return list(sql.scalars(query.order_by(func.max(outbox.c.id).desc()).limit(limit)))
 
 
 @lookup

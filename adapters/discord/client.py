@@ -11,7 +11,6 @@ from discord.http import Route
 from yarl import URL
 
 from adapters.base import (
-    OutcomeUnknown,
     RetryLater,
     SetupError,
     TopicGone,
@@ -112,7 +111,7 @@ def describe(failure: BaseException) -> str:
     return type(failure).__name__
 
 
-def send_error(failure: Exception, chat: Chat, *, repeatable: bool, files: bool) -> Exception:
+def send_error(failure: Exception, chat: Chat, *, files: bool) -> Exception:
     """The error of `adapters.base` that says what became of a message."""
     reason = describe(failure)
     if isinstance(failure, discord.RateLimited):
@@ -130,6 +129,5 @@ def send_error(failure: Exception, chat: Chat, *, repeatable: bool, files: bool)
         if chat.topic and failure.code in _THREAD_GONE:
             return TopicGone(reason)
         return Unreachable(reason) if failure.code in _CHAT_GONE else Undeliverable(reason)
-    if repeatable or isinstance(failure, aiohttp.ClientConnectorError):
-        return RetryLater(reason)
-    return OutcomeUnknown(reason)
+    # Even if it did arrive: Discord knows a second try by its nonce.
+    return RetryLater(reason)

@@ -96,7 +96,7 @@ class DiscordAdapter(Adapter):
             if bot.application and bot.application.interactions_endpoint_url:
                 self._say_once(client.DIVERTED)
             receiver.listen(bot)
-            self._watch(bot)
+            self._watch(bot, receiver)
             self._client, self._lost_at = bot, time.monotonic()
             gateway = asyncio.create_task(bot.connect())
             try:
@@ -109,7 +109,11 @@ class DiscordAdapter(Adapter):
                 gateway.cancel()
                 await asyncio.gather(gateway, return_exceptions=True)
 
-    def _watch(self, bot: discord.Client) -> None:
+    def _watch(self, bot: discord.Client, receiver: Receiver) -> None:
+        async def catch_up() -> None:
+            if self.written_to:
+                await receiver.catch_up(bot, await self.written_to())
+
         @bot.event
         async def on_ready() -> None:
             self.connected = self._client is bot
@@ -121,6 +125,7 @@ class DiscordAdapter(Adapter):
                     "HOMEROOM_DISCORD_TUTOR_ROLE names no role in the bot's servers, so only "
                     "their managers are tutors."
                 )
+            receiver.start(catch_up())
             await self._publish_menu(bot)
 
         @bot.event
@@ -156,7 +161,7 @@ class DiscordAdapter(Adapter):
 
     @contextlib.asynccontextmanager
     async def _channel(
-        self, chat: Chat, *, repeatable: bool = True, files: bool = False
+        self, chat: Chat, *, files: bool = False
     ) -> AsyncIterator[discord.PartialMessageable]:
         """The chat's channel, with a time limit and our errors for whatever is done in it."""
         bot, target = self._client, chat.topic or chat.id
@@ -177,10 +182,10 @@ class DiscordAdapter(Adapter):
                     raise
         # RuntimeError is what a request gets when its session is closed under it.
         except (*client.FAILURES, RuntimeError) as failure:
-            raise client.send_error(failure, chat, repeatable=repeatable, files=files) from None
+            raise client.send_error(failure, chat, files=files) from None
 
     async def send(self, chat: Chat, part: Part) -> str:
-        async with self._channel(chat, repeatable=bool(part.key), files=bool(part.files)) as place:
+        async with self._channel(chat, files=bool(part.files)) as place:
             try:
                 return await _post(place, part)
             except discord.HTTPException as failure:

@@ -7,9 +7,9 @@ from typing import Any, Literal
 import discord
 
 from adapters.discord.render import unescaped
+from adapters.incoming import as_command
 from adapters.messages import Attachment, Chat, MessageReceived, Person
 
-_COMMAND = re.compile(r"[/／](\w++)(?!/)")
 _MENTION = re.compile(r"<(@[!&]?|#)(\d{1,20})>|<a?(:\w+:)\d+>")
 _PHOTOS = ("image/png", "image/jpeg", "image/webp", "image/gif")
 
@@ -18,6 +18,9 @@ def chat(channel: object, user_id: int) -> Chat | None:
     """None for a channel whose place is unknown, which must never pass for a private chat."""
     if isinstance(channel, discord.DMChannel):
         return Chat("discord", str(user_id), private=True)
+    if isinstance(channel, discord.Thread) and channel.is_private():
+        # Not a topic: what is said in one may be shown in the rest of its chat.
+        return Chat("discord", str(channel.id), title=channel.name)
     if isinstance(channel, discord.Thread):
         title = channel.parent.name if channel.parent else ""
         return Chat("discord", str(channel.parent_id), str(channel.id), title=title)
@@ -34,8 +37,8 @@ def message(
     message: discord.Message, where: Chat, sender: Person, me: int, *, edited: bool
 ) -> MessageReceived | None:
     text, called = _readable(message, me)
-    if command := _COMMAND.match(text):
-        text, called = f"/{command[1].lower()}{text[command.end() :]}", True
+    if command := as_command(text):
+        text, called = command, True
     reply_to = quoted = ""
     files = _attachments(message.attachments, voice=message.flags.voice)
     original = message.reference.resolved if message.reference else None

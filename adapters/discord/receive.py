@@ -4,14 +4,14 @@ import asyncio
 import contextlib
 import logging
 import re
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from typing import Any
 from weakref import WeakValueDictionary
 
 import discord
 
 from adapters.base import Sink
-from adapters.discord import parse, render
+from adapters.discord import backlog, parse, render
 from adapters.discord.client import FAILURES, describe
 from adapters.discord.tutors import Tutors
 from adapters.messages import ButtonPressed, Chat, Event, MessageReceived, Person
@@ -51,6 +51,11 @@ class Receiver:
         async def on_interaction(interaction: discord.Interaction) -> None:
             self.start(self._interaction(interaction))
 
+    async def catch_up(self, client: discord.Client, chat_keys: Sequence[str]) -> None:
+        """Hand on again all that lately addressed the bot. The sink drops what it has had."""
+        async for message in backlog.unanswered(client, chat_keys):
+            await self._message(client, message, edited=bool(message.edited_at), late=True)
+
     def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
@@ -83,7 +88,7 @@ class Receiver:
         return _NOT_STORED
 
     async def _message(
-        self, client: discord.Client, message: discord.Message, *, edited: bool
+        self, client: discord.Client, message: discord.Message, *, edited: bool, late: bool = False
     ) -> None:
         author = message.author
         async with self._turn(message.channel.id, author.id):
@@ -92,7 +97,9 @@ class Receiver:
             if not chat or not client.user:
                 return
             sender = self._tutors.person(author)
-            if event := parse.message(message, chat, sender, client.user.id, edited=edited):
+            event = parse.message(message, chat, sender, client.user.id, edited=edited)
+            # Other talk was never stored, and a "1" from hours ago must not answer today's prompt.
+            if event and (event.addressed or not late):
                 await self._store(event)
 
     async def _interaction(self, interaction: discord.Interaction) -> None:

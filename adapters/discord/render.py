@@ -11,7 +11,7 @@ import discord
 
 from adapters.base import Part
 from adapters.messages import Choices, MenuItem, Outgoing, Person
-from adapters.text import Run, numbered, parse, split, text_of, units
+from adapters.text import Run, clipped, numbered, parse, split, text_of, units
 
 # Cannot be seen, and keeps Discord from reading two neighbours as one mark or mention.
 GAP = "\u200b"
@@ -133,10 +133,7 @@ def _named(name: str, chinese_name: str, about: str, chinese_about: str) -> dict
 
 
 def _label(text: str, limit: int) -> str:
-    text = " ".join(text.split())
-    if units(text) <= limit:
-        return text
-    return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
+    return clipped(" ".join(text.split()), limit)
 
 
 def _markdown(runs: Sequence[Run]) -> str:

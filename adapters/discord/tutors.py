@@ -30,6 +30,8 @@ class Tutors:
     async def of(self, client: discord.Client, channel_id: int) -> list[Person] | None:
         """Every tutor who can see the channel, or None if there may be others."""
         channel = client.get_channel(channel_id)
+        if isinstance(channel, discord.Thread):
+            channel = channel.parent
         if not isinstance(channel, discord.abc.GuildChannel):
             return None
         flags = client.application_flags

@@ -14,7 +14,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket
 
-from adapters.base import Adapter, OutcomeUnknown, Pace, Part, RetryLater, SetupError, Sink
+from adapters.base import (
+    Adapter,
+    OutcomeUnknown,
+    Pace,
+    Part,
+    RetryLater,
+    SetupError,
+    Sink,
+)
 from adapters.messages import Attachment, Chat, Event, Outgoing, Person
 from adapters.onebot import files, parse, render
 from adapters.onebot.parse import Json

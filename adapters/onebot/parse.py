@@ -5,16 +5,15 @@ models would cost more than all the rest of the work on a message that is not fo
 """
 
 import json
-import re
 from typing import Any
 
+from adapters.incoming import as_command
 from adapters.messages import Attachment, BotJoined, Chat, MemberLeft, MessageReceived, Person
 
 Json = dict[str, Any]
 
 # Q群管家, QQ's own moderator, and the sender of system notices.
 _NOT_PEOPLE = frozenset({"2854196310", "1000000"})
-_COMMAND = re.compile(r"[/／](\w++)(?!/)")
 
 
 def segments(message: Json) -> list[Json]:
@@ -55,9 +54,8 @@ def to_message(
             sender = Person(sender.id, sender.name, False, anonymous=True)
     # QQ puts an @ of the author into a quoting message by itself.
     text = _text(body, unnamed=(me, author(original)))
-    command = _COMMAND.match(text)
-    if command:
-        text = f"/{command[1].lower()}{text[command.end() :]}"
+    if command := as_command(text):
+        text = command
     called = any(each["type"] == "at" and str(each["data"]["qq"]) == me for each in body)
     quote = segments(original)
     attachments = (

@@ -110,7 +110,7 @@ class QQBotAdapter(Adapter):
 
     async def render(self, message: Outgoing) -> Sequence[Part]:
         replies = self._budget.replies(message.chat)
-        if len(message.files) > 1:
+        if len(message.files) > 1 or len(message.text) >= 500:
             return await asyncio.to_thread(render, message, replies)
         return render(message, replies)
 

@@ -7,6 +7,7 @@ address, and reject a whole message over one missing field.
 import re
 from typing import Any
 
+from adapters.incoming import BUTTON, as_command
 from adapters.messages import (
     Attachment,
     BotJoined,
@@ -25,8 +26,6 @@ Json = dict[str, Any]
 
 _MENTION = re.compile(r'<@!?(\w+)>|<qqbot-at-user id="(\w+)" ?/>')
 _FACE = re.compile(r"<faceType=[^<>]*>|<emoji:\d+>|<qqbot-at-everyone ?/>")
-_COMMAND = re.compile(r"[/／](\w++)(?!/)")
-_BUTTON = re.compile(r"([A-Za-z0-9]{1,16}):([0-9]{1,3})")
 
 
 def parse(kind: str, frame_id: str, data: Json, bot_name: str) -> Event | None:
@@ -48,7 +47,7 @@ def parse(kind: str, frame_id: str, data: Json, bot_name: str) -> Event | None:
 
 
 def _press(frame_id: str, data: Json) -> ButtonPressed | None:
-    button = _BUTTON.fullmatch(data["data"]["resolved"].get("button_data") or "")
+    button = BUTTON.fullmatch(data["data"]["resolved"].get("button_data") or "")
     group = data.get("group_openid")
     presser = data.get("group_member_openid" if group else "user_openid")
     if not button or not presser:
@@ -79,8 +78,8 @@ def _message(kind: str, data: Json, bot_name: str) -> MessageReceived | None:
     # QQ marks a mention of everyone as `is_you` too.
     mentions = [one for one in data.get("mentions") or () if one.get("scope") != "all"]
     text = _words(data, mentions)
-    if command := _COMMAND.match(text):
-        text = f"/{command[1].lower()}{text[command.end() :]}"
+    if command := as_command(text):
+        text = command
 
     scene = (data.get("message_scene") or {}).get("ext") or ()
     indexes = dict(entry.partition("=")[::2] for entry in scene)

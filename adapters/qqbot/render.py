@@ -99,10 +99,6 @@ def without_links(text: str) -> str:
     return _ADDRESS.sub(lambda found: (found[1] or "").replace(".", "．"), text)
 
 
-def file_note(file: File) -> str:
-    return _inert(f"[{file.name}: QQ 未接受此文件 / QQ did not accept this file]")
-
-
 def _labels_fit(choices: Choices) -> bool:
     return all(label.strip() and units(label) <= _LABEL_LIMIT for label in choices.options)
 

@@ -13,7 +13,7 @@ from adapters.base import Held, OutcomeUnknown, Part, RetryLater, Undeliverable,
 from adapters.messages import Chat, File
 from adapters.qqbot.budget import Budget, Slot
 from adapters.qqbot.client import Client, Refused, error_code
-from adapters.qqbot.render import UPLOAD_LIMIT, file_note, keyboard, without_links
+from adapters.qqbot.render import UPLOAD_LIMIT, keyboard, without_links
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +39,12 @@ class Sender:
         # A random start keeps clear of the numbers used before a restart; a clash is retried.
         self._numbers = itertools.count(random.randrange(65535))
         self._plain_until = 0.0
+        # By a part's key, the whole request of a reply whose connection broke.
+        self._in_doubt: dict[str, tuple[Slot, dict[str, Any]]] = {}
 
     async def send(self, chat: Chat, part: Part) -> str:
+        if part.key in self._in_doubt:
+            return await self._send_again(chat, part.key)
         slots: list[Slot | None]
         if not part.minor:
             slots = [*self._budget.slots(chat, part.cause), None]
@@ -51,7 +55,7 @@ class Sender:
         bodies = await self._bodies(chat, part)
         for slot in slots:
             try:
-                sent = await self._deliver(chat, bodies, slot)
+                sent = await self._deliver(chat, part.key, bodies, slot)
             except Refused as refusal:
                 if slot and refusal.code in (*_SPENT, *_NO_PUSH):
                     slot.left = 0
@@ -64,23 +68,42 @@ class Sender:
             return sent
         return ""
 
+    async def _send_again(self, chat: Chat, key: str) -> str:
+        """QQ takes each number of a reply once, so the very same request cannot repeat it."""
+        slot, body = self._in_doubt.pop(key)
+        if not slot.has(1):
+            raise OutcomeUnknown("it is too late to ask QQ again")
+        try:
+            sent = _id_of(await self._post(chat, "messages", body))
+        except (OutcomeUnknown, RetryLater) as failure:
+            self._in_doubt[key] = slot, body
+            raise RetryLater(str(failure)) from None
+        except Refused as refusal:
+            if refusal.code in _SPENT:
+                raise OutcomeUnknown(str(refusal)) from None
+            if refusal.code != _REPEATED_SEQ:
+                # The first try will have been refused too. A new one can mend what is wrong.
+                raise RetryLater(str(refusal), 0) from None
+            sent = ""
+        slot.left -= 1
+        return sent
+
     async def _bodies(self, chat: Chat, part: Part) -> list[dict[str, Any]]:
         """The ways to send the part, best first."""
         plain = part.plain or part.text
         if part.files:
-            if media := await self._upload(chat, part.files[0]):
-                return [{"msg_type": _MEDIA, "media": media, "content": plain or " "}]
-            plain = f"{file_note(part.files[0])}\n{plain}".strip()
-        elif (part.choices or part.text != plain) and time.time() >= self._plain_until:
+            media = await self._upload(chat, part.files[0])
+            return [{"msg_type": _MEDIA, "media": media, "content": plain or " "}]
+        if (part.choices or part.text != plain) and time.time() >= self._plain_until:
             rich = {"msg_type": _MARKDOWN, "markdown": {"content": part.text}}
             if part.choices:
                 rich["keyboard"] = keyboard(part.choices)
             return [rich, {"msg_type": _TEXT, "content": plain}]
         return [{"msg_type": _TEXT, "content": plain}]
 
-    async def _upload(self, chat: Chat, file: File) -> dict[str, str] | None:
+    async def _upload(self, chat: Chat, file: File) -> dict[str, str]:
         if len(file.data) > UPLOAD_LIMIT:
-            return None
+            raise Undeliverable("QQ takes files of up to 5 MB")
         body = {"file_data": file.encoded, "file_name": file.name, "srv_send_msg": False}
         for file_type in _FILE_TYPES[file.kind]:
             try:
@@ -92,14 +115,22 @@ class Sender:
                 continue
             if answer.get("file_info"):
                 return {"file_info": answer["file_info"]}
-        return None
+        raise Undeliverable(f"QQ did not take the {file.kind}")
 
-    async def _deliver(self, chat: Chat, bodies: list[dict[str, Any]], slot: Slot | None) -> str:
+    async def _deliver(
+        self, chat: Chat, key: str, bodies: list[dict[str, Any]], slot: Slot | None
+    ) -> str:
         """Mends what can be mended. `bodies` keeps the mending for the next slot."""
         for _ in range(8):
             body = bodies[0] | {"msg_seq": next(self._numbers) % 65535 + 1}
+            body |= slot.reference if slot else {}
             try:
-                answer = await self._post(chat, "messages", body | (slot.reference if slot else {}))
+                answer = await self._post(chat, "messages", body)
+            except OutcomeUnknown as failure:
+                if not slot:  # Nothing tells QQ that an active message is a repeat.
+                    raise
+                self._in_doubt[key] = slot, body
+                raise RetryLater(str(failure)) from None
             except Refused as refusal:
                 if refusal.code in _NO_MARKDOWN:
                     self._plain_until = time.time() + 3600
@@ -114,10 +145,7 @@ class Sender:
                 elif refusal.code != _REPEATED_SEQ:
                     raise
                 continue
-            if "id" not in answer:
-                raise OutcomeUnknown("QQ gave no message id")
-            # A quote names a message by this index, not by its id.
-            return str((answer.get("ext_info") or {}).get("ref_idx") or answer["id"])
+            return _id_of(answer)
         raise RetryLater("QQ took every sequence number for a repeat")
 
     async def _post(self, chat: Chat, what: str, body: dict[str, Any]) -> dict[str, Any]:
@@ -144,6 +172,11 @@ class Sender:
             if isinstance(cause, lost):
                 raise OutcomeUnknown(type(cause).__name__) from None
             raise RetryLater(f"QQ cannot be reached ({type(cause or error).__name__})") from None
+
+
+def _id_of(answer: dict[str, Any]) -> str:
+    # A quote names a message by this index, not by its id.
+    return str((answer.get("ext_info") or {}).get("ref_idx") or answer.get("id") or "")
 
 
 def _meaning(refusal: Refused) -> Exception:

@@ -30,12 +30,15 @@ WRONG_URL = (
 )
 
 _OFFICIAL = "https://api.telegram.org"
+# Telegram never got the whole request.
 _NEVER_LEFT = (
     httpx.ConnectError,
     httpx.ConnectTimeout,
     httpx.PoolTimeout,
     httpx.ProxyError,
     httpx.UnsupportedProtocol,
+    httpx.WriteError,
+    httpx.WriteTimeout,
 )
 _TOPIC_GONE = re.compile(r"thread not found|topic_(closed|deleted|id_invalid)", re.IGNORECASE)
 _CHAT_GONE = re.compile(

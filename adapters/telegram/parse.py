@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import telegram as tg
 
+from adapters.incoming import BUTTON
 from adapters.messages import (
     Attachment,
     BotJoined,
@@ -25,7 +26,6 @@ _STAND_INS = frozenset({1087968824, 136817688, 777000})
 # Telegram marks only ASCII commands, and no mention that follows a Chinese character, so both
 # are found in the text and not through entities.
 _COMMAND = re.compile(r"[/／](\w++)(?:@([A-Za-z0-9_]++))?+(?!/)")
-_BUTTON = re.compile(r"([A-Za-z0-9]{1,16}):([0-9]{1,3})")
 
 
 def to_event(update: tg.Update, me: tg.User) -> Event | None:
@@ -121,7 +121,7 @@ def _rich_text(node: object) -> str:
 
 
 def _press(event_id: str, query: tg.CallbackQuery) -> Event | None:
-    data = _BUTTON.fullmatch(query.data or "")
+    data = BUTTON.fullmatch(query.data or "")
     if not data or not query.message or not real(query.from_user):
         return None
     return ButtonPressed(

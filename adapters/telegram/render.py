@@ -11,7 +11,7 @@ import telegram as tg
 
 from adapters.base import Part
 from adapters.messages import Choices, Outgoing, Person
-from adapters.text import Run, numbered, parse, split, text_of, units
+from adapters.text import Run, clipped, numbered, parse, split, text_of, units
 from adapters.text.latex import to_unicode
 from adapters.text.syntax import BAR, hide_bars, parser
 
@@ -107,9 +107,7 @@ def mention_entities(part: Part) -> list[tg.MessageEntity]:
 
 
 def toast(text: str) -> str:
-    if units(text) <= _MAX_TOAST:
-        return text
-    return text.encode("utf-16-le")[: 2 * (_MAX_TOAST - 1)].decode("utf-16-le", "ignore") + "…"
+    return clipped(text, _MAX_TOAST)
 
 
 def _asks_for_text(choices: Choices | None) -> bool:
@@ -121,8 +119,7 @@ def _width(text: str) -> int:
 
 
 def _name(text: str, limit: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return clipped(" ".join(text.split()), limit)
 
 
 def _mentions(people: Sequence[Person], body: Sequence[Run]) -> list[Run]:

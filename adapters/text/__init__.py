@@ -2,9 +2,9 @@
 
 from adapters.messages import Choices
 from adapters.text.markdown import parse
-from adapters.text.runs import Run, split, text_of, units
+from adapters.text.runs import Run, clipped, split, text_of, units
 
-__all__ = ["Run", "numbered", "parse", "plain", "split", "text_of", "units"]
+__all__ = ["Run", "clipped", "numbered", "parse", "plain", "split", "text_of", "units"]
 
 
 def plain(markdown: str) -> str:

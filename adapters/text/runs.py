@@ -38,6 +38,13 @@ def units(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+def clipped(text: str, limit: int) -> str:
+    """At most `limit` UTF-16 units, ending in an ellipsis if that is not all."""
+    if units(text) <= limit:
+        return text
+    return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
+
+
 def text_of(runs: Iterable[Run], *, addresses: bool = False) -> str:
     """The text without styles. With `addresses`, a link's target follows its label."""
     pieces = []

@@ -245,6 +245,13 @@ def test_markup(markdown, shown):
     assert [part.text for part in render.to_parts(Outgoing(GROUP, markdown))] == [shown]
 
 
+async def test_a_send_whose_connection_breaks_is_made_again_and_shown_once(adapter, server):
+    server.hang_ups, part = 1, base.Part("hello", key="k")
+    with pytest.raises(base.RetryLater):
+        await adapter.send(GROUP, part)
+    assert [await adapter.send(GROUP, part)] == [each["id"] for each in server.sent]
+
+
 async def test_refusals(adapter, server):
     for chat, refusal, expected in [
         (PRIVATE, Refusal(403, 50007), base.Unreachable),

@@ -154,6 +154,17 @@ async def test_a_recalled_question_or_absent_person_loses_no_message(qq):
     assert [each["text"] for each in qq.sent] == ["Student B Here"]
 
 
+async def test_what_surely_did_not_arrive_is_not_left_in_doubt(qq):
+    for words, error in [
+        ("网络连接异常!", base.RetryLater),
+        ("rich media transfer failed", base.Undeliverable),
+        ("文件上传失败: timeout", base.Undeliverable),
+    ]:
+        qq.faults.append((1200, words, False))
+        with pytest.raises(error):
+            await send(qq, "See", files=(File.of("photo", "a.png", b"x"),))
+
+
 async def test_reconnecting_and_signing_out(qq):
     await qq.connect(qq.port)
     await send(qq, "again")

@@ -11,7 +11,16 @@ import pytest
 import time_machine
 from PIL import Image
 
-from adapters.base import Held, RetryLater, SetupError, TooLarge, Undeliverable, Unreachable
+from adapters.base import (
+    Held,
+    OutcomeUnknown,
+    Part,
+    RetryLater,
+    SetupError,
+    TooLarge,
+    Undeliverable,
+    Unreachable,
+)
 from adapters.messages import Chat, Choices, File, Outgoing, Person, escape
 from adapters.qqbot import QQBotAdapter
 from tests.fakes.qqbot import APP_ID, GROUP, SECRET
@@ -133,16 +142,36 @@ async def test_options_are_buttons_or_a_numbered_list(bot, stage, options, markd
     assert (seen.options, len(seen.raw.buttons)) == (list(labels), buttons)
 
 
-async def test_files_go_out_or_are_named(bot, stage):
+async def test_files_go_out_or_are_refused(bot, stage):
     await bot.tell("Solved", files=(photo(),))
     bot.server.file_types = {4}
     await bot.tell("", files=(File.of("voice", "a.mp3", b"ID3"),))
-    await bot.tell("Solved", files=(photo(),))
-    captioned, voice, refused = stage.seen
+    with pytest.raises(Undeliverable):
+        await bot.tell("Solved", files=(photo(),))
+    captioned, voice = stage.seen
     assert (captioned.text, captioned.files[0][0]) == ("Solved", "photo")
     assert voice.files == [("file", "a.mp3", b"ID3")]
-    assert "did not accept" in refused.text
-    assert "Solved" in refused.text
+
+
+async def test_a_reply_whose_connection_breaks_arrives_once(bot):
+    for number, arrivals in enumerate([[True], [False], [False, True], [True, False]]):
+        part = Part(f"Answer {number}", key=str(number), cause=(await bot.hear()).event_id)
+        bot.server.hang_ups = list(arrivals)
+        for _ in arrivals:
+            with pytest.raises(RetryLater):
+                await bot.adapter.send(CLASS, part)
+        assert bool(await bot.adapter.send(CLASS, part)) != any(arrivals)
+    assert [sent.text for sent in bot.server.sent] == [f"Answer {n}" for n in range(4)]
+
+    # QQ cannot tell a repeat once the time for replies is over, nor of an active message.
+    bot.server.hang_ups = [True, True]
+    with pytest.raises(RetryLater):
+        await bot.adapter.send(CLASS, part)
+    with time_machine.travel(time.time() + 300):
+        for each in (part, Part("Reminder", key="push")):
+            with pytest.raises(OutcomeUnknown):
+                await bot.adapter.send(CLASS, each)
+    assert len(bot.server.sent) == 6
 
 
 async def test_a_group_that_refuses_links_still_gets_the_answer(bot, stage):

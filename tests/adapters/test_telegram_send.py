@@ -1,10 +1,13 @@
 import struct
 
+import httpx
 import pytest
+from telegram.error import NetworkError
 
 from adapters.base import Moved, OutcomeUnknown, RetryLater, TopicGone, Undeliverable, Unreachable
 from adapters.messages import Chat, Choices, File, Outgoing, Person, escape
 from adapters.telegram import TelegramAdapter
+from adapters.telegram.client import send_error
 
 CLASS = Chat("telegram", "-100")
 STUDENT = Person("1", "Student")
@@ -167,6 +170,21 @@ async def test_a_send_that_gets_no_answer_is_not_repeated(tg, post):
     with pytest.raises(OutcomeUnknown):
         await post("Hello")
     assert len(tg.sent) == 1
+
+
+@pytest.mark.parametrize(
+    ("cause", "meaning"),
+    [
+        (httpx.ConnectTimeout, RetryLater),
+        (httpx.WriteTimeout, RetryLater),
+        (httpx.WriteError, RetryLater),
+        (httpx.ReadTimeout, OutcomeUnknown),
+    ],
+)
+def test_only_a_request_that_left_whole_is_in_doubt(cause, meaning):
+    failure = NetworkError("broken")
+    failure.__cause__ = cause("")
+    assert type(send_error(failure)) is meaning
 
 
 async def test_admins_and_typing_never_raise(tg, telegram, group):

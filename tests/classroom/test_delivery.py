@@ -1,9 +1,17 @@
 import asyncio
+import contextlib
+import time
+from dataclasses import asdict
 
 from adapters.base import Pace
-from adapters.messages import Chat
+from adapters.discord import DiscordAdapter
+from adapters.messages import Chat, Choices, File, Outgoing
+from bot.app import running
 from bot.pacing import Pacer
+from bot.settings import Settings
+from memory import outbox
 from schedules.present import Clock
+from tests.fakes import discord as fake
 
 OPENING = "Differentiate the outer function first. " * 6
 
@@ -55,6 +63,109 @@ async def test_a_chat_that_must_wait_holds_up_no_other(school):
 
     assert len(school.tg.sent) == 1
     assert [message.chat_id for message in await school.skip(seconds=300)] == [school.group.id]
+
+
+async def deliver(school, key, text, **fields):
+    """What a student sees of a message that is put straight in the outbox."""
+    replaces, chat = fields.pop("replaces", None), Chat("telegram", str(school.group.id))
+    message, write = asdict(Outgoing(chat, text, **fields)), school.app.services.database.write
+    if key == "draft":
+        await write(outbox.draft, key, chat.key, message, 0)
+    else:
+        await write(outbox.add, key, chat.key, message, 0, replaces=replaces)
+    return await school.after(lambda: school.app.courier.wake([chat.key]))
+
+
+async def test_trouble_with_a_send_neither_loses_its_words_nor_repeats_them(school):
+    school.tg.fail_next("sendPhoto", 400, "Bad Request: not allowed")
+    [answer] = await deliver(school, "maths", "Step. " * 30 + r"So $\frac{a+b}{c+d}$.")
+    assert answer.text.endswith("So (a + b)/(c + d).")
+
+    school.tg.fail_next("sendVoice", 400, "Bad Request: not allowed")
+    files = (File.of("file", "plan.ics", b"x"), File.of("voice", "answer.mp3", b"ID3"))
+    calendar, words = await deliver(school, "files", "这是你的计划", files=files)
+    assert calendar.files[0][1] == "plan.ics"
+    assert words.text.startswith("这是你的计划\n\nanswer.mp3 没能发出")
+
+    # A draft cannot become a message with a reply box, so that one is sent anew.
+    await deliver(school, "draft", "Thinking")
+    school.tg.drop_next("sendMessage")
+    box = Choices("p1", free_text=True)
+    assert len(await deliver(school, "box", "Your turn", choices=box, replaces="draft")) == 1
+
+
+async def test_files_that_waited_under_one_caption_all_arrive(school):
+    for name in ("week1.pdf", "week2.pdf", "week2.pdf"):
+        school.tg.fail_next("sendDocument", 403, "Forbidden: bot was kicked from the group chat")
+        file = File.of("file", name, name.encode())
+        await deliver(school, f"{len(school.tg.calls)}", "Worksheet", files=(file,))
+
+    sent = await school.after(lambda: school.post(school.student, "/new"))
+
+    assert [name for each in sent for _, name, _ in each.files] == ["week1.pdf", "week2.pdf"]
+
+
+@contextlib.asynccontextmanager
+async def on_discord(server, folder):
+    adapter, sessions = DiscordAdapter(fake.TOKEN, server.url), server.sessions
+    settings = Settings(data_dir=folder, embedding_model="none", limits="off")
+    async with running(settings, [adapter], grace=0) as app:
+        task = asyncio.create_task(adapter.run(app.intake))
+        try:
+            await server.until(lambda: server.sessions > sessions)
+            yield app
+            await app.settle()
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+    await server.until(lambda: not server.online)
+
+
+def shown(server, words):
+    """The Discord channels in which the bot has said this."""
+    return [each["channel_id"] for each in server.sent if words in each["content"]]
+
+
+async def test_nothing_from_a_private_discord_thread_reaches_its_channel(tmp_path):
+    async with fake.FakeDiscord() as server, on_discord(server, tmp_path) as app:
+        for thread, what in [(fake.PRIVATE_THREAD, "resit"), (fake.THREAD, "stretch")]:
+            await server.say(fake.STUDENT, f"/remind in 1 hour {what}", thread)
+            assert await server.until(lambda what=what: shown(server, what)) == [thread]
+        await server.say(fake.STUDENT, "/reminders")
+        await server.until(lambda: len(shown(server, "stretch")) == 2)
+        tutors = await app.adapters["discord"].admins(Chat("discord", fake.PRIVATE_THREAD))
+
+        server.deleted = {fake.THREAD, fake.PRIVATE_THREAD}
+        app.services.clock.advance(3600)
+        await app.settle()
+
+    assert shown(server, "stretch") == [fake.THREAD, fake.CHANNEL, fake.CHANNEL]
+    assert shown(server, "resit") == [fake.PRIVATE_THREAD]
+    assert [tutor.id for tutor in tutors] == [fake.OWNER]
+
+
+async def test_what_was_asked_on_discord_while_homeroom_was_off_is_answered_once(tmp_path):
+    direct = fake.dm(fake.STUDENT)["id"]
+    async with fake.FakeDiscord() as server:
+        long_ago = str(fake.snowflake(time.time() - 25 * 3600))
+        await server.say(fake.STUDENT, "/remind in 1 hour stale", id=long_ago)
+        async with on_discord(server, tmp_path):
+            await server.say(fake.STUDENT, "/remind in 1 hour breathe", None)
+            await server.until(lambda: shown(server, "breathe"))
+            await server.say(fake.CLASSMATE, "1")
+            await server.say(fake.CLASSMATE, "/remind at 8 either")
+            await server.until(lambda: len(server.sent) > 1 and fake.buttons(server.sent[-1]))
+
+        before = len(server.sent)
+        for channel in (fake.CHANNEL, fake.THREAD, None):
+            await server.say(fake.STUDENT, f"<@{fake.BOT}> remind me in 1 hour missed", channel)
+        for _ in range(120):
+            await server.say(fake.CLASSMATE, "lunch?")
+        async with on_discord(server, tmp_path):
+            await server.until(lambda: len(shown(server, "missed")) == 3)
+
+    places = [each["channel_id"] for each in server.sent[before:]]
+    assert sorted(places) == [fake.CHANNEL, fake.THREAD, direct]
 
 
 async def test_reminders_leave_room_for_a_reply_and_no_rate_is_passed():

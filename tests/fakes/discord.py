@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 TOKEN = "fake.discord.token"
-BOT, GUILD, CHANNEL, THREAD = "900", "500", "600", "601"
+BOT, GUILD, CHANNEL, THREAD, PRIVATE_THREAD = "900", "500", "600", "601", "602"
 TUTOR_ROLE, MANAGER_ROLE, BOT_ROLE = "701", "702", "703"
 OWNER, STUDENT, CLASSMATE, TUTOR = "10", "11", "12", "13"
 NAMES = {
@@ -59,6 +59,10 @@ def dm(who):
     return {"id": f"80{who}", "type": 1, "recipients": [user(who)]}
 
 
+def snowflake(at):
+    return int((at - 1420070400) * 1000) << 22
+
+
 def buttons(message):
     return [button for row in message.get("components", ()) for button in row["components"]]
 
@@ -83,9 +87,12 @@ class FakeDiscord:
         self.commands, self.sessions = [], 0
         # Raised in turn by the next sends and edits.
         self.refusals = []
+        # How many of the next sends are carried out and then hung up on.
+        self.hang_ups = 0
+        self.deleted = set()
         self.on_message = lambda message: None
         self._interactions, self._nonces, self._downloads = {}, {}, {}
-        self._ids, self._sequence = itertools.count(10**17), itertools.count(1)
+        self._ids, self._sequence = itertools.count(snowflake(time.time())), itertools.count(1)
         self._socket, self._intents = None, 0
         self._change = asyncio.Event()
 
@@ -142,6 +149,8 @@ class FakeDiscord:
             original = {k: v for k, v in reply_to.items() if k != "files"}
             message |= {"type": 19, "message_reference": reference, "referenced_message": original}
         self.messages[message["id"]] = message
+        if not self.online:
+            return message
         hidden = channel and not self._intents & CONTENT_INTENT and f"<@{BOT}>" not in text
         blank = {"content": "", "attachments": []} if hidden else {}
         await self.dispatch("MESSAGE_CREATE", message | blank)
@@ -172,7 +181,7 @@ class FakeDiscord:
         payload = {"id": key, "application_id": BOT, "type": kind, "token": key, "version": 1}
         payload |= {"data": data, "channel_id": channel, "attachment_size_limit": 10 * 2**20}
         payload["authorizing_integration_owners"] = {}
-        if channel in (CHANNEL, THREAD):
+        if channel in self._channels():
             payload |= {"guild_id": GUILD, "member": self._member(who)}
             payload["channel"] = self._channels()[channel]
         else:
@@ -191,10 +200,21 @@ class FakeDiscord:
         archive = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": WHEN}
         thread = {"id": THREAD, "type": 11, "name": "limits", "parent_id": CHANNEL}
         thread |= {"owner_id": STUDENT, "message_count": 0, "member_count": 1, "guild_id": GUILD}
-        return {
+        thread["thread_metadata"] = archive
+        channels = {
             CHANNEL: {"id": CHANNEL, "type": 0, "name": "maths", "position": 0, "guild_id": GUILD},
-            THREAD: thread | {"thread_metadata": archive},
+            THREAD: thread,
+            PRIVATE_THREAD: thread | {"id": PRIVATE_THREAD, "type": 12, "name": "my marks"},
         }
+        return {key: channel for key, channel in channels.items() if key not in self.deleted}
+
+    def _history(self, channel):
+        """Latest first, and with nothing of the server, as the REST API gives messages."""
+        return [
+            {k: v for k, v in each.items() if k not in ("files", "member", "guild_id")}
+            for each in reversed(self.messages.values())
+            if each["channel_id"] == channel
+        ]
 
     def _guild(self):
         roles = [
@@ -204,15 +224,20 @@ class FakeDiscord:
             {"id": BOT_ROLE, "name": "Homeroom", "permissions": "0", "tags": {"bot_id": BOT}},
         ]
         guild = {"id": GUILD, "name": "School", "owner_id": self.owner, "unavailable": False}
-        channels = [self._channels()[CHANNEL]]
-        return guild | {"roles": roles, "channels": channels, "members": [self._member(BOT)]}
+        channel, *threads = (
+            each | {"last_message_id": next((m["id"] for m in self._history(key)), None)}
+            for key, each in self._channels().items()
+            if key != THREAD or self._history(key)  # Until it is used, it is archived.
+        )
+        guild |= {"channels": [channel], "threads": threads}
+        return guild | {"roles": roles, "members": [self._member(BOT)]}
 
     def _message(self, who, channel, text):
         message = {"id": str(next(self._ids)), "channel_id": channel, "author": user(who)}
         message |= {"content": text, "type": 0, "timestamp": WHEN, "edited_timestamp": None}
         message |= {"attachments": [], "embeds": [], "components": [], "mention_roles": []}
         message["mentions"] = [user(each) for each in NAMES if f"<@{each}>" in text]
-        if channel in (CHANNEL, THREAD):
+        if channel in self._channels():
             message |= {"guild_id": GUILD, "member": self._member(who)}
         return message
 
@@ -275,7 +300,10 @@ class FakeDiscord:
             body = await request.json()
         if path[0] not in ("interactions", "webhooks"):
             require(request.headers.get("Authorization") == f"Bot {TOKEN}", 401, 0)
-        answer = self._route(request.method, path, body, files)
+        answer = self._route(request.method, path, body or request.query, files)
+        if self.hang_ups and "nonce" in body:
+            self.hang_ups -= 1
+            request.transport.abort()
         if isinstance(answer, dict):
             answer = {k: v for k, v in answer.items() if k != "files"}
         return reply(answer)
@@ -301,10 +329,15 @@ class FakeDiscord:
                 return dm(str(body["recipient_id"]))
             case ["GET", "channels", channel]:
                 return self._channels()[channel]
+            case ["GET", "channels", channel, "messages"]:
+                before = int(body.get("before", 2**64))
+                earlier = [each for each in self._history(channel) if int(each["id"]) < before]
+                return earlier[: int(body["limit"])]
             case ["POST", "channels", _, "typing"]:
                 return {}
             case ["POST", "channels", channel, "messages"]:
-                require(channel in (CHANNEL, THREAD, *(dm(who)["id"] for who in NAMES)), 404, 10003)
+                places = (*self._channels(), *(dm(who)["id"] for who in NAMES))
+                require(channel in places, 404, 10003)
                 sized(nonce := body.get("nonce", ""), 0, 25)
                 if not (body.get("enforce_nonce") and nonce in self._nonces):
                     self._nonces[nonce] = self._write(self._message(BOT, channel, ""), body, files)
@@ -372,7 +405,7 @@ class FakeDiscord:
                     message["notified"].append("everyone")
         message |= {"content": text, "components": rows, "files": files or message.get("files", [])}
         if reference := body.get("message_reference"):
-            message["replies_to"] = str(reference["message_id"])
+            message["message_reference"] = reference
         if message["id"] not in self.messages:
             self.messages[message["id"]] = message
             self.sent.append(message)

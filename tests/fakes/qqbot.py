@@ -43,6 +43,8 @@ class FakeQQ:
         self.gateway_failures = self.sessions = 0
         # (code, HTTP status) for the next sends.
         self.failures = []
+        # For the next sends that are hung up on, whether each is carried out first.
+        self.hang_ups = []
         self.token = "token-1"
         self.socket = None
         self.on_sent = lambda sent: None
@@ -215,6 +217,14 @@ class FakeQQ:
         return None
 
     async def _message(self, request):
+        if not self.hang_ups:
+            return await self._post(request)
+        if self.hang_ups.pop(0):
+            await self._post(request)
+        request.transport.abort()
+        return web.Response()
+
+    async def _post(self, request):
         if self.failures:
             return refuse(*self.failures.pop(0))
         chat, body = request.match_info["chat"], await request.json()
