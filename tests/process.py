@@ -35,9 +35,9 @@ class Operator:
         given = {f"HOMEROOM_{k.upper()}": str(v) for k, v in (self.settings | settings).items()}
         return {"cwd": self.folder, "env": {**os.environ, **given, "PYTHONPATH": str(ROOT)}}
 
-    def run(self, *arguments, stdin="", **settings):
+    def run(self, *arguments, stdin="", ahead=0, **settings):
         return subprocess.run(
-            [sys.executable, "-c", LAUNCH, "0", *map(str, arguments)],
+            [sys.executable, "-c", LAUNCH, str(ahead), *map(str, arguments)],
             input=stdin,
             capture_output=True,
             encoding="utf-8",

@@ -1,5 +1,7 @@
 import json
+import re
 import string
+from datetime import UTC, datetime
 
 import pytest
 
@@ -29,6 +31,21 @@ def test_a_newcomer_asks_plans_approves_and_is_reminded(operator):
         rest = rest.partition(seen)[2]
     assert (result.returncode, result.stderr) == (0, "")
     assert not (operator.folder / "data" / "homeroom.db").exists()
+
+
+@pytest.mark.parametrize(("page", "language"), [("README.md", "en"), ("README.zh.md", "zh")])
+def test_the_readmes_transcript_is_real(operator, page, language):
+    shown = re.search(r"```text\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)[1]
+    typed = "".join(re.findall(r"(?m)^\S.*?> (.*\n)", shown))
+    ahead = datetime(2026, 12, 25, 12, tzinfo=UTC) - datetime.now(UTC)
+
+    rest = operator.run(stdin=typed, ahead=ahead.total_seconds(), language=language).stdout
+
+    rest = re.sub(r"\s", "", rest)
+    for line in shown.splitlines():
+        seen = re.sub(r"[\s…]", "", line)
+        assert seen in rest
+        rest = rest.partition(seen)[2]
 
 
 def test_ingest_then_search(operator, tmp_path):
