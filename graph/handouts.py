@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 import docx
@@ -30,9 +31,7 @@ _PARSER = (
 
 def to_word(title: str, pages: Sequence[Sequence[str]], language: str) -> bytes:
     """Each of `pages` starts a new page. Its parts are read apart, so none can spoil the next."""
-    document = _blank(language)
-    document.core_properties.title = printable(title)[:200]
-    document.add_heading(printable(title), 0)
+    document = titled(title, language)
     for number, parts in enumerate(pages):
         first = len(document.paragraphs)
         for part in parts:
@@ -46,8 +45,12 @@ def to_word(title: str, pages: Sequence[Sequence[str]], language: str) -> bytes:
     return saved.getvalue()
 
 
-def _blank(language: str) -> Document:
+def titled(title: str, language: str) -> Document:
+    """An A4 document that holds only its title, and sets Chinese in a Chinese font."""
     document = docx.Document()
+    document.core_properties.title = printable(title)[:200]
+    document.core_properties.created = document.core_properties.modified = datetime.now(UTC)
+    document.add_heading(printable(title), 0)
     document.core_properties.author, document.core_properties.comments = "Homeroom", ""
     page = document.sections[0]
     page.page_width, page.page_height = Cm(21), Cm(29.7)

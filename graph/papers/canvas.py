@@ -97,7 +97,7 @@ class Canvas:
         names = [self.legible(subject, "") for subject in subjects]
         title = self.texts.series(names) if all(names) else self.texts.plain("paper_plan")
         room = WIDTH - 2 * MARGIN
-        self.write(MARGIN, 62, self.fit(shorten(title, 80), 52, room), 52)
+        self.write(MARGIN, 62, self.fit(shorten(title[:1].upper() + title[1:], 80), 52, room), 52)
         self.write(MARGIN, 128, self.fit(below, 32, room), 32, FAINT)
         return 165
 

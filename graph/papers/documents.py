@@ -1,6 +1,7 @@
 """A whole plan as Markdown, Word and iCalendar. Feedback and reviews are in none of them."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from io import BytesIO
 from itertools import groupby
@@ -9,7 +10,7 @@ from zoneinfo import ZoneInfo
 from adapters.messages import escape
 from graph.papers.months import calendar_png
 from graph.texts import Texts, shorten
-from schedules.layout import Day, Task
+from schedules.layout import Day, Topic
 from schedules.plans import Plan
 from schedules.repeat import on_wall_clock
 
@@ -18,53 +19,51 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 def plan_markdown(plan: Plan, texts: Texts, name: str) -> str:
     blocks = [f"# {escape(_title(plan, texts))}", _list(_facts(plan, texts, name))]
-    for heading, lines in _sections(plan, texts):
-        blocks += [f"## {escape(heading)}", _list(lines)]
+    for heading, topics in _sections(plan, texts):
+        blocks += [f"## {escape(heading)}", _list([" · ".join(lines) for lines in topics])]
     for heading, days in _weeks(plan, texts):
         blocks.append(f"## {heading}")
         for day in days:
-            blocks += [f"### {texts.day(day['date'])}", _list(_tasks(day, texts))]
+            blocks += [f"### {texts.day(day['date'])}", _list(_tasks(day, texts, plan["topics"]))]
     return "\n\n".join(blocks) + "\n"
 
 
 def plan_docx(plan: Plan, texts: Texts, name: str) -> bytes:
-    from docx import Document
-    from docx.oxml.ns import qn
-    from docx.shared import Mm
+    from docx.oxml.parser import OxmlElement
+    from docx.shared import Mm, Pt, RGBColor
 
-    document = Document()
-    page = document.sections[0]
-    page.page_width, page.page_height = Mm(210), Mm(297)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
-    # Left to the template, Word sets Chinese in a Japanese font.
-    for language in document.styles.element.iter(qn("w:lang")):
-        language.set(qn("w:eastAsia"), "zh-CN")
-    for language in document.settings.element.iter(qn("w:themeFontLang")):
-        language.set(qn("w:eastAsia"), "zh-CN")
-    about = document.core_properties
-    about.title, about.author, about.comments = shorten(_title(plan, texts), 200), "Homeroom", ""
-    about.created = about.modified = datetime.now(UTC)
+    from graph.handouts import titled
 
-    document.add_heading(_title(plan, texts), 0)
+    document = titled(_title(plan, texts), texts.language)
+    styles = document.styles
+    styles["Normal"].font.name, styles["Normal"].font.size = "Calibri", Pt(10.5)
+    spacing = styles["Normal"].paragraph_format
+    spacing.space_before = spacing.space_after = Pt(2)
     for line in _facts(plan, texts, name):
         document.add_paragraph(line, "List Bullet")
     picture = document.add_picture(BytesIO(calendar_png(plan, texts)))
-    scale = min(Mm(140) / picture.width, Mm(180) / picture.height)
+    scale = min(Mm(150) / picture.width, Mm(180) / picture.height)
     picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
-    for heading, lines in _sections(plan, texts):
+    for heading, topics in _sections(plan, texts):
         document.add_heading(heading, 2)
-        for line in lines:
-            document.add_paragraph(line, "List Bullet")
-    grid, week = document.styles["Table Grid"], document.styles["Heading 2"]
+        for title, *notes in topics:
+            paragraph = document.add_paragraph()
+            paragraph.paragraph_format.keep_together = True
+            paragraph.add_run(title).bold = True
+            more = paragraph.add_run("".join(f"\n{note}" for note in notes))
+            more.font.color.rgb = RGBColor.from_string("4B5563")
+    grid, week = styles["Table Grid"], styles["Heading 2"]
     for heading, days in _weeks(plan, texts):
         document.add_paragraph(heading, week)
         table = document.add_table(0, 2, grid)
         table.autofit = False
-        table.columns[0].width, table.columns[1].width = Mm(38), Mm(132)
+        table.columns[0].width, table.columns[1].width = Mm(36), Mm(128)
         for day in days:
-            when, what = table.add_row().cells
+            row = table.add_row()
+            row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+            when, what = row.cells
             when.text = texts.day(day["date"])
-            what.text = "\n".join(f"□ {line}" for line in _tasks(day, texts))
+            what.text = "\n".join(f"□ {line}" for line in _tasks(day, texts, plan["topics"]))
     out = BytesIO()
     document.save(out)
     return out.getvalue()
@@ -136,15 +135,18 @@ def _facts(plan: Plan, texts: Texts, name: str) -> list[str]:
     return [_pair(texts, key, value) for key, value in facts.items() if value]
 
 
-def _sections(plan: Plan, texts: Texts) -> list[tuple[str, list[str]]]:
+def _sections(plan: Plan, texts: Texts) -> list[tuple[str, list[list[str]]]]:
     """The topics under their stages or subjects, then those that did not fit."""
-    sections: dict[str, list[str]] = {}
+    sections: dict[str, list[list[str]]] = {}
     for topic in plan["topics"]:
         if topic not in plan["left_out"]:
-            line = _joined(texts, topic["title"], "", topic.get("outcome", ""), topic["source"])
-            sections.setdefault(_clean(topic.get("stage") or topic["subject"]), []).append(line)
+            notes = _notes(texts, topic.get("task", ""), topic.get("outcome", ""), topic["source"])
+            heading = _clean(topic.get("stage") or topic["subject"])
+            sections.setdefault(heading[:1].upper() + heading[1:], []).append(
+                [_clean(topic["title"]), *notes]
+            )
     if plan["left_out"]:
-        sections[texts.plain("paper_left_out")] = [_clean(t["title"]) for t in plan["left_out"]]
+        sections[texts.plain("paper_left_out")] = [[_clean(t["title"])] for t in plan["left_out"]]
     return list(sections.items())
 
 
@@ -159,16 +161,21 @@ def _weeks(plan: Plan, texts: Texts) -> list[tuple[str, list[Day]]]:
     ]
 
 
-def _tasks(day: Day, texts: Texts) -> list[str]:
-    return [_task(task, texts) for task in day["tasks"]]
+def _tasks(day: Day, texts: Texts, listed: Sequence[Topic] = ()) -> list[str]:
+    """A line for each task, without what the topics `listed` above it have said already."""
+    lines = []
+    for task in day["tasks"]:
+        title = task["title"] or task["subject"]
+        head = texts.plain(f"task_{task['kind']}", title=title, minutes=task["minutes"])
+        own = (topic for topic in listed if topic["title"] == title)
+        said = {topic.get(key) for topic in own for key in ("task", "outcome", "source")}
+        parts = task.get("detail", ""), task.get("outcome", ""), task["source"]
+        notes = _notes(texts, *("" if part in said else part for part in parts))
+        lines.append(" · ".join([_clean(head), *notes]))
+    return lines
 
 
-def _task(task: Task, texts: Texts) -> str:
-    title = task["title"] or task["subject"]
-    line = texts.plain(f"task_{task['kind']}", title=title, minutes=task["minutes"])
-    return _joined(texts, line, task.get("detail", ""), task.get("outcome", ""), task["source"])
-
-
-def _joined(texts: Texts, head: str, detail: str, outcome: str, source: str) -> str:
-    parts = [head, detail, outcome and _pair(texts, "paper_outcome", outcome), source]
-    return _clean(" · ".join(filter(None, parts)))
+def _notes(texts: Texts, detail: str, outcome: str, source: str) -> list[str]:
+    pairs = {"paper_outcome": outcome, "paper_source": source}
+    labelled = (_pair(texts, key, value) for key, value in pairs.items() if value)
+    return list(filter(None, [_clean(detail), *labelled]))

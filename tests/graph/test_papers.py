@@ -84,6 +84,7 @@ def test_the_word_file_has_every_day_the_calendar_and_no_feedback():
     assert "做第 3 题 · 目标：会求极限" in rows[0][1]
     assert [p.text for p in document.paragraphs[:2]] == [f"学习计划：{SHOWN}", "学生：学生甲"]
     assert len(document.inline_shapes) == 1
+    assert document.element.xml.count("notes.md") == 1
     assert "secret" not in document.element.xml
 
 
