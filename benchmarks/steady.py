@@ -31,6 +31,8 @@ HOMEROOM = Path(sys.executable).with_name("homeroom")
 TOKEN = "benchmark-token"
 STUDENTS, GROUPS, FIRST_GROUP, FIRST_STUDENT = 10_000, 300, 700_000, 800_000
 REMARKS, REMARKS_A_SECOND = 400, 50
+# How long before they are due the scheduler can see the pushes. On a real morning it has longer.
+NOTICE_SECONDS = 150
 
 
 @dataclass
@@ -136,16 +138,17 @@ async def reminders(site: Site) -> None:
             await asyncio.sleep(0.5)
 
     waits: list[float] = []
-    for name, pushes, behind in (
-        ("reminders in private", False, 0),
-        (f"pushes in {GROUPS} groups", True, 0),
-        ("pushes, each plan to be laid out again", True, 1),
+    for name, pushes, behind, notice in (
+        ("reminders in private", False, 0, 0),
+        (f"pushes in {GROUPS} groups", True, 0, 0),
+        ("pushes, every student a day behind", True, 1, NOTICE_SECONDS),
+        ("pushes, a day behind and overdue as after an outage", True, 1, 0),
     ):
         await site.database.write(_enrol, STUDENTS, GROUPS, pushes, behind)
         async with site.serve() as served:
             asking = asyncio.create_task(ask())
             before = site.load.tree_usage(served.pid)[0]
-            seconds = await _flood(site, STUDENTS, pushes)
+            seconds = await _flood(site, STUDENTS, pushes, notice)
             spent = site.load.tree_usage(served.pid)[0] - before
             asking.cancel()
             with contextlib.suppress(asyncio.CancelledError):
@@ -156,8 +159,8 @@ async def reminders(site: Site) -> None:
         waits.clear()
 
 
-async def _flood(site: Site, students: int, pushes: bool) -> float:
-    """Seconds from everything's falling due until each student is addressed in the outbox."""
+async def _flood(site: Site, students: int, pushes: bool, notice: float = 0) -> float:
+    """Seconds from everything's falling due, `notice` from now, until all are in the outbox."""
     outbox, kind = tables.outbox, tables.reminders.c.plan_id.is_not(None) == pushes
 
     def addressed(sql: Connection) -> int:
@@ -167,8 +170,9 @@ async def _flood(site: Site, students: int, pushes: bool) -> float:
         return sql.scalar(select(func.sum(mentions)).where(outbox.c.bulk)) or 0
 
     due = update(tables.reminders).where(kind, tables.reminders.c.purpose == "")
-    await site.database.write(lambda sql: sql.execute(due.values(due_at=time.time())))
-    started = time.monotonic()
+    at, started = time.time() + notice, time.monotonic() + notice
+    await site.database.write(lambda sql: sql.execute(due.values(due_at=at)))
+    await asyncio.sleep(notice)
     async with asyncio.timeout(300):
         while (count := await site.database.read(addressed)) < students:  # noqa: ASYNC110
             await asyncio.sleep(0.25)

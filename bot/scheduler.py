@@ -7,16 +7,17 @@ from dataclasses import asdict, replace
 from datetime import UTC
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 from sqlalchemy.exc import DBAPIError
 
 from adapters.messages import Chat, Event, Person, PromptExpired, ReminderDue
+from graph import agenda
 from graph.flows import daily
 from graph.state import DAY, EXPIRED, Answer
-from graph.turn import Services, Turn
+from graph.turn import Services, Turn, classes_in
 from knowledge import leftovers
 from memory import inbox, prompts, retention, roster, tables
-from schedules import digests, pushes, reminders
+from schedules import digests, plans, pushes, reminders, versions
 from schedules.reminders import Reminder
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,11 @@ MAX_TOGETHER = 40
 # The sender of a group's pushes, which so run in order and wait for no student's question.
 NOBODY = Person("0", anonymous=True)
 DIGESTS_SECONDS = 600
+# Undone work is laid out again this long before its push, for so many plans a tick.
+AHEAD_SECONDS = 900
+AHEAD_BATCH = 100
+# What Homeroom sends unasked about a plan or a class, and can wait for the morning.
+_NOTICES = ("card", "replan", "digest")
 
 
 class Scheduler:
@@ -44,6 +50,7 @@ class Scheduler:
         self._pruned_at = self._digests_at = 0.0
         self._failing = self._closing = False
         self._unwoken: list[str] = []
+        self._looked_ahead = 0.0, ""
 
     @property
     def flooded(self) -> bool:
@@ -82,11 +89,20 @@ class Scheduler:
                 self._services.deliver(self._unwoken[:WAKE])
                 del self._unwoken[:WAKE]
                 now = self._clock.now()
+            await self._look_ahead(now)
             if now - self._digests_at > DIGESTS_SECONDS:
                 await self._database.write(digests.ensure, now)
                 self._digests_at = now
             if now - self._pruned_at > DAY:
                 await self._keep_house(now)
+
+    async def _look_ahead(self, now: float) -> None:
+        """Spares a whole school's pushes their slowest step. A push takes it if this has not."""
+        read, after = self._database.read, max(self._looked_ahead, (now, ""))
+        if coming := await read(reminders.coming, after, now + AHEAD_SECONDS, AHEAD_BATCH):
+            self._looked_ahead = coming[-1].due_at or now, coming[-1].id
+            if moved := await read(agenda.caught_up_for, coming, now):
+                await self._database.write(plans.move_days, moved)
 
     async def _keep_house(self, now: float) -> None:
         """One batch a tick, so that a backlog holds up no reminder."""
@@ -131,25 +147,45 @@ def _enqueue(sql: Connection, services: Services, now: float) -> tuple[list[Even
             pushes.resume(sql, reminder.plan_id or "", day)
         elif reminder.plan_id and reminder.purpose in pushes.SHOWING:
             showing.append(reminder)
+        elif reminder.purpose in _NOTICES and (at := _morning(sql, reminder, now)) > now:
+            reminders.postpone(sql, reminder.id, at)
         else:
             events.append(_event(reminder))
-    events += _together(sql, showing)
+    events += [*_together(sql, showing), *_expired(sql, services, now)]
+    stored = [e for e in events if inbox.add(sql, e.key, e.conversation, asdict(e), now)]
+    return stored, list(done.values())
+
+
+def _morning(sql: Connection, notice: Reminder, now: float) -> float:
+    options = roster.options_of(sql, [notice.person_id]).get(notice.person_id, {})
+    return pushes.first_allowed(options, notice.timezone, now)
+
+
+def _expired(sql: Connection, services: Services, now: float) -> Iterator[PromptExpired]:
+    """Close the prompts that are overdue. A plan's card stays open through quiet hours."""
     for stored in prompts.overdue(sql, now):
+        chat = Chat(**stored.origin["chat"])
+        if stored.prompt.get("resumes_on_expiry") and versions.on_card(sql, stored.id):
+            student = roster.profile(sql, stored.owner_id)
+            zones = [student.timezone, *(group.timezone for group in classes_in(student, chat))]
+            at = pushes.first_allowed(
+                student.options, next(filter(None, zones), services.timezone), now
+            )
+            if at > now:
+                sql.execute(update(tables.prompts).filter_by(id=stored.id).values(expires_at=at))
+                continue
         event = PromptExpired(
             event_id=f"expired/{stored.id}",
-            chat=Chat(**stored.origin["chat"]),
+            chat=chat,
             sender=Person(**stored.origin["sender"]),
             prompt_id=stored.id,
         )
         answer = Answer(value=EXPIRED, text="", by="", by_name="")
         if prompts.close(sql, stored.id, event.key, "expired", answer):
             if stored.prompt.get("resumes_on_expiry"):
-                events.append(event)
+                yield event
             else:
                 prompts.drop_checkpoint(sql, stored.id)
-    return [e for e in events if inbox.add(sql, e.key, e.conversation, asdict(e), now)], [
-        *done.values()
-    ]
 
 
 def _remind_all(sql: Connection, services: Services, fallen: list[Reminder]) -> dict[str, Turn]:

@@ -14,32 +14,38 @@ from graph.turn import Turn, new_id
 from memory import roster
 from memory.roster import Profile
 from memory.tables import members
-from schedules import plans, reminders, retouching, versions
+from schedules import amending, catching_up, plans, reminders, retouching, versions
 from schedules.plans import Plan, Saved
 from schedules.reminders import Reminder
 from schedules.repeat import Repeat, next_time
 
 
-async def with_busy(turn: Turn, saved: Saved, plan: Plan) -> Plan:
-    busy = await turn.services.database.read(plans.busy, saved.person_id, saved.id)
-    return {**plan, "limits": {**plan["limits"], "busy": busy}}
+async def up_to_date(turn: Turn, saved: Saved, version: Plan) -> Plan:
+    """With the time that other plans now take, and what has been learned under this one."""
+    return (await turn.services.database.read(_catch_up, saved, version, turn.local_now.date()))[0]
 
 
 async def as_of_today(turn: Turn, saved: Saved, approved: Plan) -> Plan | None:
     """Days may have passed and other plans begun while it waited. None if no day is left."""
     today = turn.local_now.date()
+    plan, running = await turn.services.database.read(_catch_up, saved, approved, today)
     if saved.status == "waiting":
-        plan = await with_busy(turn, saved, approved)
         plan = await asyncio.to_thread(_fitted, approved, plan["limits"]["busy"], today)
         return plan if plan["days"] else None
-    past = [day for day in saved.plan["days"] if day["date"] <= str(today)]
-    coming = [day for day in approved["days"] if day["date"] > str(today)]
-    limits = approved["limits"].copy()
-    limits["start"] = min(limits["start"], saved.plan["limits"]["start"])
-    # What was missed until now is in the new days already, and must not be moved a second time.
-    plan = {**approved, "days": [*past, *coming], "limits": limits}
-    plan |= {"caught_up": str(today), "owed": [], "tutor_asked": False}
-    return plan if coming else None
+    if not await asyncio.to_thread(retouching.by_hand, approved):
+        plan["limits"]["start"] = max(plan["limits"]["start"], str(today + timedelta(1)))
+        plan = await asyncio.to_thread(laid_out, plan)
+    return await asyncio.to_thread(amending.joined, plan, running, str(today))
+
+
+def _catch_up(sql: Connection, saved: Saved, version: Plan, today: date) -> tuple[Plan, Plan]:
+    """The version with today's limits, and the plan that is in force."""
+    busy = plans.busy(sql, saved.person_id, saved.id)
+    if saved.status == "waiting":
+        return {**version, "limits": {**version["limits"], "busy": busy}}, saved.plan
+    outcomes = plans.outcomes(sql, saved.id)
+    running = catching_up.catch_up(saved.plan, outcomes, str(today), busy)
+    return amending.continued(version, running, outcomes, str(today), busy), running
 
 
 def _fitted(approved: Plan, busy: dict[str, int], today: date) -> Plan:

@@ -10,10 +10,11 @@ from sqlalchemy import Connection
 from graph import cards
 from graph.texts import Markdown, Texts, shorten
 from graph.turn import Turn
+from memory import roster
 from schedules import catching_up, plans, pushes, reminders, standing
 from schedules.layout import Day
 from schedules.mistakes import REVIEW_MINUTES, ROUND
-from schedules.plans import Saved
+from schedules.plans import Plan, Saved
 from schedules.reminders import Reminder
 
 # With more different lists than this, a group's push gives each a single line.
@@ -89,12 +90,29 @@ def caught_up(courses: list[Course]) -> list[Course]:
     return courses
 
 
+def caught_up_for(sql: Connection, coming: list[Reminder], now: float) -> dict[str, Plan]:
+    """By id, the plans whose work these pushes would have to move, if they go out today on time."""
+    options = roster.options_of(sql, {each.person_id for each in coming})
+    todays, wanted = {}, set()
+    for each in coming:
+        own = options.get(each.person_id, {})
+        at = pushes.first_allowed(own, each.timezone, each.due_at or now)
+        today = pushes.local_day(now, each.timezone)
+        if at == each.due_at and pushes.local_day(at, each.timezone) == today:
+            todays[each.person_id] = today
+            wanted.add(each.plan_id)
+    courses = (course for own in load_all(sql, todays).values() for course in caught_up(own))
+    return {c.saved.id: c.saved.plan for c in courses if c.moved and c.saved.id in wanted}
+
+
 def keep(turn: Turn, courses: list[Course]) -> None:
     """Save what was moved. What did not fit goes to the tutor, in a turn of the student's own."""
-    for course in (course for course in courses if course.moved):
+    if moved := {course.saved.id: course.saved.plan for course in courses if course.moved}:
+        turn.write(plans.move_days, moved)
+    for course in courses:
         plan = course.saved.plan
-        turn.write(plans.move_days, course.saved.id, plan)
-        if plan["owed"] and not plan.get("tutor_asked") and course.push:
+        short = plan.get("caught_up") == course.today and plan.get("owed")
+        if short and not plan.get("tutor_asked") and course.push:
             turn.write(reminders.add, pushes.once(course.push, "replan", turn.now, turn.now))
 
 

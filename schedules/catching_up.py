@@ -1,16 +1,22 @@
 """Lays missed work out again, within the limits that a tutor approved."""
 
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
+from operator import itemgetter
 
 from schedules.layout import MAX_DAYS, MAX_MINUTES, MIN_MINUTES, Day, Limits, Task
+from schedules.ordering import Key
 from schedules.plans import Plan
 
 Outcomes = Mapping[str, str]
 Busy = Mapping[str, int]
 # A task, and the date that it was meant for. "" is for work that is already overdue.
 _Dated = tuple[str, Task]
+_Lesson = tuple[str, Key, Task]
+# A kind of work on a topic. Of each, only one waits for room.
+_Sort = tuple[str, Key]
+_MINUTES = itemgetter("minutes")
 
 
 def catch_up(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan:
@@ -27,7 +33,7 @@ def catch_up(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan:
     ]
     if not undone:
         return plan
-    moved = _lay(plan, undone, first_open(outcomes, today), busy)
+    moved = lay_again(plan, undone, first_open(outcomes, today), busy)
     moved["caught_up"] = today
     return moved
 
@@ -36,7 +42,7 @@ def stretch(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan | No
     """The least change that makes room for what is owed: a later end, or else longer days."""
     first = first_open(outcomes, today)
     for limits in _wider(plan["limits"]):
-        wider = _lay({**plan, "limits": limits}, [], first, busy)
+        wider = lay_again({**plan, "limits": limits}, [], first, busy)
         if not wider["owed"]:
             wider.pop("tutor_asked", None)
             return wider
@@ -74,7 +80,8 @@ def _wider(limits: Limits) -> Iterator[Limits]:
         yield {**limits, "minutes": minutes}
 
 
-def _lay(plan: Plan, undone: list[Task], first: str, busy: Busy) -> Plan:
+def lay_again(plan: Plan, undone: list[Task], first: str, busy: Busy) -> Plan:
+    """The plan with `undone`, and what it owes, worked into the days from `first`."""
     history = [day for day in plan["days"] if day["date"] < first]
     ahead = {day["date"]: day for day in plan["days"] if day["date"] >= first}
     work = [("", task) for task in undone]
@@ -85,23 +92,27 @@ def _lay(plan: Plan, undone: list[Task], first: str, busy: Busy) -> Plan:
         placed, owed = find_place(work, room, history, keep_mocks)
         if not owed:
             break
-    days = [
-        Day(date=when, phase=ahead[when]["phase"] if when in ahead else "learn", tasks=tasks)
+    return {**plan, "days": history + days_of(placed, ahead), "owed": owed}
+
+
+def days_of(placed: dict[str, list[Task]], ahead: dict[str, Day]) -> list[Day]:
+    """The days that got tasks, each in the phase that it had."""
+    return [
+        {"date": when, "phase": ahead[when]["phase"] if when in ahead else "learn", "tasks": tasks}
         for when, tasks in placed.items()
         if tasks
     ]
-    return {**plan, "days": history + days, "owed": owed}
 
 
 def room_on(limits: Limits, ahead: dict[str, Day], first: str, busy: Busy) -> dict[str, int]:
     """The minutes of each day that is left. A day never loses what was approved for it."""
-    start = date.fromisoformat(max(first, limits["start"]))
-    span = (date.fromisoformat(limits["end"]) - start).days + (not limits["exam"])
-    room = {}
-    for day in (start + timedelta(offset) for offset in range(span)):
-        when = str(day)
+    start = date.fromisoformat(max(first, limits["start"])).toordinal()
+    stop = date.fromisoformat(limits["end"]).toordinal() + (not limits["exam"])
+    reserved, room = limits.get("busy", {}), {}
+    for day in map(date.fromordinal, range(start, stop)):
+        when = day.isoformat()
         if day.weekday() not in limits["rest_days"] and when not in limits["blocked"]:
-            taken = max(busy.get(when, 0), limits.get("busy", {}).get(when, 0))
+            taken = max(busy.get(when, 0), reserved.get(when, 0))
             own = minutes_of(ahead[when]["tasks"]) if when in ahead else 0
             room[when] = max(limits["minutes"] - taken, own)
     return room
@@ -110,47 +121,56 @@ def room_on(limits: Limits, ahead: dict[str, Day], first: str, busy: Busy) -> di
 def find_place(
     work: list[_Dated], room: dict[str, int], history: list[Day], keep_mocks: bool
 ) -> tuple[dict[str, list[Task]], list[Task]]:
-    lessons = deque(item for item in work if item[1]["kind"] == "learn")
-    others: dict[str, list[Task]] = {}
-    last: dict[tuple[str, str, str], str] = {}
+    """Each day's tasks, and the lessons for which there is no room."""
+    lessons: deque[_Lesson] = deque()
+    mocks: defaultdict[str, list[Task]] = defaultdict(list)
+    others: defaultdict[str, list[tuple[_Sort, Task]]] = defaultdict(list)
+    last: dict[_Sort, str] = {}
     for when, task in work:
-        if task["kind"] != "learn":
-            others.setdefault(when, []).append(task)
-            last[_sort(task)] = max(when, last.get(_sort(task), ""))
-    learned = {_topic(task) for day in history for task in day["tasks"] if task["kind"] == "learn"}
-    waiting = {_sort(task): task for task in others.get("", []) if task["kind"] != "mock"}
-    placed = {}
-    for when, minutes in room.items():
-        own = others.get(when, [])
-        mocks = [task for task in own if task["kind"] == "mock"]
-        kept = mocks if keep_mocks else []
-        tasks = _take_lessons(lessons, when, minutes - minutes_of(kept))
-        learned |= set(map(_topic, tasks))
-        ready = learned - {_topic(task) for meant, task in lessons if meant <= when}
-        tasks += [mock for mock in mocks if minutes_of([*tasks, *mocks]) <= minutes]
+        topic = task["subject"], task["title"]
+        if task["kind"] == "learn":
+            lessons.append((when, topic, task))
+        elif task["kind"] == "mock":
+            mocks[when].append(task)
+        else:
+            sort: _Sort = task["kind"], topic
+            others[when].append((sort, task))
+            if when >= last.get(sort, ""):
+                last[sort] = when
+    learned = set(lesson_minutes(task for day in history for task in day["tasks"]))
+    waiting, placed = dict(others[""]), {}
+    for when, free in room.items():
+        tests = mocks.get(when)
+        reserved = minutes_of(tests) if tests else 0
+        tasks = _take_lessons(lessons, when, free - reserved * keep_mocks, learned)
+        free -= minutes_of(tasks)
+        if tests and reserved <= free:
+            tasks += tests
+            free -= reserved
         # Work that the plan never comes back to goes before the day's own, and the rest after it.
-        late = list(waiting.values())
-        queue = [task for task in late if last[_sort(task)] < when]
-        queue += [task for task in own if task["kind"] != "mock"]
-        queue += [task for task in late if last[_sort(task)] > when]
-        free = minutes - minutes_of(tasks)
-        for task in queue:
-            length = min(task["minutes"], free)
-            if _topic(task) in ready and length >= min(task["minutes"], MIN_MINUTES):
-                tasks.append({**task, "minutes": length})
-                free -= length
-                waiting.pop(_sort(task), None)
+        queue = [item for item in waiting.items() if last[item[0]] < when]
+        queue += others.get(when, ())
+        queue += [item for item in waiting.items() if last[item[0]] > when]
+        unready = {topic for meant, topic, _ in lessons if meant <= when} if free else ()
+        for sort, task in queue:
+            fits = free >= MIN_MINUTES or free >= task["minutes"]
+            if fits and sort[1] in learned and sort[1] not in unready:
+                tasks.append({**task, "minutes": min(task["minutes"], free)})
+                free -= tasks[-1]["minutes"]
+                waiting.pop(sort, None)
             else:
-                waiting[_sort(task)] = task
+                waiting[sort] = task
         placed[when] = tasks
-    return placed, [task for _, task in lessons]
+    return placed, [task for _, _, task in lessons]
 
 
-def _take_lessons(lessons: deque[_Dated], when: str, minutes: int) -> list[Task]:
+def _take_lessons(
+    lessons: deque[_Lesson], when: str, minutes: int, learned: set[Key]
+) -> list[Task]:
     """The next lessons that are due, the last of them split if both parts are worth sitting."""
     tasks: list[Task] = []
     while lessons and lessons[0][0] <= when:
-        meant, task = lessons[0]
+        meant, topic, task = lessons[0]
         length = task["minutes"]
         if length <= minutes:
             lessons.popleft()
@@ -158,19 +178,20 @@ def _take_lessons(lessons: deque[_Dated], when: str, minutes: int) -> list[Task]
             length = min(minutes, length - MIN_MINUTES)
             if length < MIN_MINUTES:
                 break
-            lessons[0] = meant, {**task, "minutes": task["minutes"] - length}
+            lessons[0] = meant, topic, {**task, "minutes": task["minutes"] - length}
         tasks.append({**task, "minutes": length})
+        learned.add(topic)
         minutes -= length
     return tasks
 
 
 def minutes_of(tasks: list[Task]) -> int:
-    return sum(task["minutes"] for task in tasks)
+    return sum(map(_MINUTES, tasks))
 
 
-def _topic(task: Task) -> tuple[str, str]:
-    return task["subject"], task["title"]
-
-
-def _sort(task: Task) -> tuple[str, str, str]:
-    return task["kind"], *_topic(task)
+def lesson_minutes(tasks: Iterable[Task]) -> Counter[Key]:
+    minutes: Counter[Key] = Counter()
+    for task in tasks:
+        if task["kind"] == "learn":
+            minutes[task["subject"], task["title"]] += task["minutes"]
+    return minutes

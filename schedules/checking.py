@@ -15,7 +15,7 @@ def violations(days: list[Day], limits: Limits, topics: Sequence[Topic] = ()) ->
     needs = prerequisites(topics)
     found = []
     end = date.fromisoformat(limits["end"])
-    learned: set[tuple[str, str]] = set()
+    learned = {(name, title) for name, own in limits.get("learned", {}).items() for title in own}
     previous = date.min
     for day in days:
         name = day["date"]

@@ -20,6 +20,7 @@ from schedules.terms import (
     Phase,
     Task,
     Topic,
+    share_learned,
 )
 
 __all__ = [
@@ -57,6 +58,8 @@ class _Progress:
 
     topic: Topic
     weight: float
+    # The share of its lessons that is still to be had.
+    left: float
     spent: int = 0
     seen: int = 0
     reviews: int = 0
@@ -89,15 +92,20 @@ def lay_out(topics: list[Topic], limits: Limits) -> Layout:
     """A plan that learns, then practises, then revises. The same input gives the same plan.
 
     When time is short each subject loses its last topics, so no prerequisite goes missing.
+    A topic that is learned already is only practised and reviewed.
     """
     free = free_minutes(limits)
     if not topics or not free:
         return Layout(days=[], left_out=list(topics))
 
-    learning, practising, revising = _shape(free, len(topics), limits["exam"])
+    left = [1 - share_learned(limits, topic) for topic in topics]
+    count, share = sum(map(bool, left)), sum(left) / len(left)
+    learning, practising, revising = _shape(free, count, limits["exam"], share)
     needs = ordering.prerequisites(topics)
-    places = ordering.in_order(topics, needs)[: _room(learning, revising)]
-    kept = [_Progress(topics[place], _weight(topics[place])) for place in places]
+    order = ordering.in_order(topics, needs)
+    cut = [place for place in order if left[place]][_room(learning, revising) :]
+    places = [place for place in order if place not in cut]
+    kept = [_Progress(topics[place], _weight(topics[place]), left[place]) for place in places]
 
     days = _learn(kept, learning, needs)
     days += _practise(kept, practising)
@@ -136,18 +144,26 @@ def _weight(topic: Topic) -> float:
     return 1.0 if math.isnan(topic["weight"]) else min(max(topic["weight"], 0.1), 10.0)
 
 
-def _shape(free: dict[date, int], topics: int, exam: bool) -> tuple[_Slots, _Slots, _Slots]:
-    """The sittings of the learning, the practising and the revising days."""
+def _shape(
+    free: dict[date, int], topics: int, exam: bool, left: float = 1
+) -> tuple[_Slots, _Slots, _Slots]:
+    """The sittings of the learning, the practising and the revising days.
+
+    `left` is the share of all lessons that is still to be had, and `topics` those that have any.
+    """
     days, minutes, topics = len(free), max(free.values()), min(topics, MAX_TOPICS)
     if exam:
         revising = min(max(round(days * 0.18), 1), MOCK_WINDOW) if days >= 3 else 0
     else:
         revising = min(max(days // 10, 1), 7) if days >= 5 else 0
     learning = days - revising - min(days // 6, 45)
+    if left < 1:
+        # The lessons that are left keep the pace that they had in the whole plan.
+        learning = math.ceil(days * learning * left / (days - learning * (1 - left))) if left else 0
 
     # Shorter sittings are the first answer to a crowded plan, and less practice the second.
     sittings = max(math.ceil(minutes / 60), 2 if minutes >= 40 else 1)
-    full_days = sum(list(free.values())[:learning]) / minutes
+    full_days = sum(list(free.values())[:learning]) / minutes or 1
     roomy = min(math.ceil(2 * topics / full_days), minutes // 20)
     tight = min(math.ceil(topics * 4 / 3 / full_days), minutes // _SHORTEST_LESSON)
     sittings = max(sittings, roomy, tight)
@@ -182,7 +198,9 @@ def _lessons(topics: list[_Progress], count: int, needs: _Needs) -> deque[tuple[
     """`count` sittings shared by weight, each topic's alternating between learning and practice."""
     shares = dict.fromkeys(topics, 1)
     for _ in range(count - len(topics)):
-        shares[min(topics, key=lambda each: (shares[each] + 0.5) / each.weight)] += 1
+        shares[min(topics, key=lambda each: (shares[each] + 0.5) / (each.weight * each.left))] += 1
+    taught = {ordering.key(each.topic) for each in topics}
+    needs = {topic: first & taught for topic, first in needs.items()}
     lessons: deque[tuple[_Progress, Kind]] = deque()
     had: Counter[int] = Counter()
     for place in ordering.sittings([each.topic for each in topics], list(shares.values()), needs):
@@ -193,8 +211,15 @@ def _lessons(topics: list[_Progress], count: int, needs: _Needs) -> deque[tuple[
 
 def _learn(topics: list[_Progress], slots: _Slots, needs: _Needs) -> list[Day]:
     total = sum(map(len, slots.values()))
-    spare = min(total // 4, total - len(topics))
-    lessons = _lessons(topics, total - spare, needs)
+    new = [each for each in topics if each.left]
+    spare = min(total // 4, total - len(new))
+    lessons = _lessons(new, total - spare, needs)
+    # Earlier lessons count at the rate of those to come, or their topics would get all practice.
+    rate = (
+        sum(map(sum, slots.values())) / sum(each.weight * each.left for each in new) if new else 1
+    )
+    for each in topics:
+        each.spent = math.ceil(rate * each.weight * (1 - each.left))
     days = []
     position = 0
     for day, lengths in slots.items():

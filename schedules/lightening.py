@@ -5,8 +5,16 @@ from datetime import date, timedelta
 from sqlalchemy import Connection
 
 from schedules import plans
-from schedules.catching_up import Busy, Outcomes, find_place, first_open, minutes_of, room_on
-from schedules.layout import MIN_MINUTES, Day
+from schedules.catching_up import (
+    Busy,
+    Outcomes,
+    days_of,
+    find_place,
+    first_open,
+    minutes_of,
+    room_on,
+)
+from schedules.layout import MIN_MINUTES
 from schedules.plans import Plan
 
 DAYS = 7
@@ -31,12 +39,7 @@ def lighten(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan | No
             # So that catching up does not fill the day again.
             taken[when] = max(taken.get(when, 0), limits["minutes"] - room[when])
         placed, owed = find_place(work, room, history, keep_mocks=True)
-        days = [
-            Day(date=when, phase=ahead[when]["phase"] if when in ahead else "learn", tasks=tasks)
-            for when, tasks in placed.items()
-            if tasks
-        ]
-        lighter: Plan = {**plan, "days": history + days, "owed": owed}
+        lighter: Plan = {**plan, "days": history + days_of(placed, ahead), "owed": owed}
         lighter["limits"] = {**limits, "busy": taken}
         saved = week_minutes(plan, outcomes, today) - week_minutes(lighter, outcomes, today)
         if saved > 0 and minutes_of(owed) <= minutes_of(plan.get("owed", [])):

@@ -11,6 +11,8 @@ from memory.database import upsert
 from memory.tables import plans, progress
 from schedules.layout import Day, Limits, Task, Topic
 
+LIVE = ("waiting", "active", "paused")
+
 
 class Plan(TypedDict):
     subjects: list[str]
@@ -48,7 +50,7 @@ class Saved:
 
 
 _COLUMNS = [plans.c[name] for name in Saved.__slots__]
-_LIVE = plans.c.status.in_(("waiting", "active", "paused"))
+_LIVE = plans.c.status.in_(LIVE)
 _LOCK = select(plans.c.plan).where(plans.c.id == bindparam("which")).with_for_update()
 _SET = update(plans).where(plans.c.id == bindparam("which"))
 
@@ -58,11 +60,6 @@ def save(sql: Connection, saved: Saved, now: float) -> None:
     revised = {"version": saved.version, "plan": saved.plan}
     statement = upsert(sql, plans).values(**row, created_at=now)
     sql.execute(statement.on_conflict_do_update(index_elements=["id"], set_=revised))
-
-
-def decide(sql: Connection, plan_id: str, status: str, by: str | None, now: float) -> None:
-    changes = {"status": status, "decided_by": by, "decided_at": now}
-    sql.execute(update(plans).where(plans.c.id == plan_id).values(changes))
 
 
 def end(sql: Connection, plan_id: str, status: str) -> None:
@@ -75,7 +72,7 @@ def get(sql: Connection, plan_id: str) -> Saved | None:
 
 
 def live(sql: Connection, person_id: str) -> list[Saved]:
-    """A student's waiting and active plans, oldest first."""
+    """A student's waiting, active and paused plans, oldest first."""
     query = select(*_COLUMNS).where(plans.c.person_id == person_id, _LIVE)
     return [Saved(*row) for row in sql.execute(query.order_by(plans.c.created_at))]
 
@@ -114,13 +111,18 @@ def amend(sql: Connection, plan_id: str, changes: dict[str, object]) -> None:
     sql.execute(_SET, {"which": plan_id, "plan": {**_locked(sql, plan_id), **changes}})
 
 
-def move_days(sql: Connection, plan_id: str, moved: Plan) -> None:
-    """Keep a catching up, unless the plan has been changed or caught up since it was read."""
-    plan = _locked(sql, plan_id)
-    same = plan["limits"] == moved["limits"] and plan["topics"] == moved["topics"]
-    if same and plan.get("caught_up", "") < moved["caught_up"]:
-        changes = {"days": moved["days"], "owed": moved["owed"], "caught_up": moved["caught_up"]}
-        sql.execute(_SET, {"which": plan_id, "plan": {**plan, **changes}})
+def move_days(sql: Connection, moved: dict[str, Plan]) -> None:
+    """Keep each catching up, unless its plan has been changed or caught up since it was read."""
+    query = select(plans.c.id, plans.c.plan).where(plans.c.id.in_(moved)).order_by(plans.c.id)
+    rows = []
+    for plan_id, plan in sql.execute(query.with_for_update()):
+        new = moved[plan_id]
+        same = plan["limits"] == new["limits"] and plan["topics"] == new["topics"]
+        if same and plan.get("caught_up", "") < new["caught_up"]:
+            changes = {"days": new["days"], "owed": new["owed"], "caught_up": new["caught_up"]}
+            rows.append({"which": plan_id, "plan": plan | changes})
+    if rows:
+        sql.execute(_SET, rows)
 
 
 def _locked(sql: Connection, plan_id: str) -> Plan:
@@ -165,8 +167,3 @@ def minutes_by_date(several: list[Saved], but: str = "") -> dict[str, int]:
             for day in saved.plan["days"]:
                 minutes[day["date"]] += sum(task["minutes"] for task in day["tasks"])
     return dict(minutes)
-
-
-def days_done(sql: Connection, plan_id: str) -> set[str]:
-    done = (progress.c.plan_id == plan_id) & (progress.c.outcome == "done")
-    return set(sql.scalars(select(progress.c.day).where(done)))

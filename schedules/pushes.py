@@ -21,8 +21,9 @@ NUDGE_AT = time(20)
 HOUR = 3600.0
 # The least time between a push and its nudge.
 NUDGE_GAP = 2 * HOUR
-# The purposes that put a day's tasks in front of a student. A retry is a push that had to wait.
-SHOWING = ("", "retry", "snooze", "nudge")
+# The purposes that are sent to a chat's students together. A retry is a push that had to wait,
+# and "ended" is the news that a plan is over, which had to.
+SHOWING = ("", "retry", "snooze", "nudge", "ended")
 
 
 class Reader(TypedDict):
@@ -155,7 +156,7 @@ def resume(sql: Connection, plan_id: str, day: str) -> None:
 
 def prune(sql: Connection, before: float) -> None:
     spent = table.c.due_at.is_(None) & (table.c.created_at < before)
-    ours = table.c.purpose.in_(("retry", "snooze", "nudge", "replan"))
+    ours = table.c.purpose.in_(("retry", "snooze", "nudge", "ended", "replan"))
     sql.execute(delete(table).where(spent, ours))
 
 

@@ -66,6 +66,18 @@ def due(sql: Connection, now: float, limit: int) -> list[Reminder]:
     return [Reminder(*row) for row in sql.execute(query.limit(limit))]
 
 
+def coming(sql: Connection, after: tuple[float, str], until: float, limit: int) -> list[Reminder]:
+    """Plans' daily pushes, in order of time and id, from the one that follows `after`."""
+    at, key = reminders.c.due_at, reminders.c.id
+    span = at.between(after[0], until) & ((at > after[0]) | (key > after[1]))
+    query = select(reminders).where(span, reminders.c.plan_id.is_not(None)).filter_by(purpose="")
+    return [Reminder(*row) for row in sql.execute(query.order_by(at, key).limit(limit))]
+
+
+def postpone(sql: Connection, reminder_id: str, at: float) -> None:
+    sql.execute(update(reminders).filter_by(id=reminder_id).values(due_at=at))
+
+
 def due_with(sql: Connection, now: float, some: list[Reminder]) -> list[Reminder]:
     """These, and the other pushes due in their chats or for their students, so none is split."""
     pushes = [each for each in some if each.plan_id]

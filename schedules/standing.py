@@ -17,7 +17,7 @@ WEEK = 7 * 86400
 BEHIND_DAYS = 2
 RECENT_DAYS = 7
 MAX_TOPICS = 5
-_CREDIT = {"done": 1.0, "partly": 0.5}
+CREDIT = {"done": 1.0, "partly": 0.5}
 
 Verdict = Literal["on_track", "behind", "quiet", "paused", "no_plan"]
 
@@ -98,7 +98,7 @@ def streak(days: list[Day], outcomes: dict[str, str], today: str) -> int:
     """
     count = 0
     for day in reversed(_due(days, outcomes, today)):
-        if outcomes.get(day) not in _CREDIT:
+        if outcomes.get(day) not in CREDIT:
             break
         count += 1
     return count
@@ -209,7 +209,7 @@ def _plans(
                 done=went.count("done"),
                 partly=went.count("partly"),
                 streak=streak(days, marked, today),
-                shortfall=sum(1 - _CREDIT.get(outcome, 0) for outcome in went[-RECENT_DAYS:]),
+                shortfall=sum(1 - CREDIT.get(outcome, 0) for outcome in went[-RECENT_DAYS:]),
                 created_at=row.created_at,
                 active_at=max(row.began, reported[row.id]),
             )
@@ -230,7 +230,7 @@ def _efforts(days: list[Day], outcomes: dict[str, str]) -> list[Effort]:
         outcome = outcomes.get(day["date"], "")
         minutes = sum(task["minutes"] for task in day["tasks"])
         if minutes and outcome != "paused":
-            efforts.append(Effort(day["date"], minutes, round(minutes * _CREDIT.get(outcome, 0))))
+            efforts.append(Effort(day["date"], minutes, round(minutes * CREDIT.get(outcome, 0))))
     return efforts
 
 

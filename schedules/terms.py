@@ -36,6 +36,8 @@ class Limits(TypedDict):
     busy: NotRequired[dict[str, int]]
     # The first week uses about two thirds of the minutes.
     gentle: NotRequired[bool]
+    # By subject and title, the share of a topic's lessons that is done before the start, up to 1.
+    learned: NotRequired[dict[str, dict[str, float]]]
 
 
 class Task(TypedDict):
@@ -57,3 +59,7 @@ class Day(TypedDict):
 class Layout(TypedDict):
     days: list[Day]
     left_out: list[Topic]
+
+
+def share_learned(limits: Limits, topic: Topic) -> float:
+    return limits.get("learned", {}).get(topic["subject"], {}).get(topic["title"], 0.0)

@@ -8,9 +8,8 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from memory.database import upsert
 from memory.roster import REHEARSAL
 from memory.tables import plan_versions, plans, reminders
+from schedules.plans import LIVE as LIVE
 from schedules.plans import Plan, Saved
-
-LIVE = ("waiting", "active", "paused")
 
 
 @dataclass(frozen=True, slots=True)

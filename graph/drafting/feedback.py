@@ -13,7 +13,7 @@ from graph.texts import Texts, shorten
 from graph.turn import Turn
 from schedules.plans import Plan
 from schedules.requests import Changes, read_changes
-from schedules.terms import MAX_DAYS, MAX_MINUTES, MIN_MINUTES, Topic
+from schedules.terms import MAX_DAYS, MAX_MINUTES, MIN_MINUTES, Topic, share_learned
 
 MAX_NOTES = 5
 MAX_NOTE = 500
@@ -86,6 +86,8 @@ async def revise(
     summary = shorten("; ".join(lines) if private else feedback, SUMMARY_LINE)
     rounds = [*old.get("feedback", "").splitlines(), summary]
     plan["feedback"] = "\n".join(rounds[-SUMMARY_ROUNDS:])
+    if known := [t["title"] for t in plan["topics"] if share_learned(limits, t) == 1]:
+        lines.append(texts("change_learned", name=shorten(texts.series(known), 120)))
     return plan, [texts("change_rewrite" if rewritten else "change_tweak"), *lines]
 
 

@@ -17,7 +17,7 @@ from graph.reviewing import refine, write_rubric
 from graph.turn import Turn
 from schedules.layout import lay_out
 from schedules.plans import Plan
-from schedules.terms import MAX_TOPICS, Topic
+from schedules.terms import MAX_TOPICS, Topic, share_learned
 
 REVIEWERS = ("academic", "wellbeing")
 DRAFT_SECONDS = 60
@@ -167,6 +167,8 @@ def _describe(plan: Plan) -> str:
     for topic in plan["topics"][:MAX_TOPICS]:
         title = topic["title"]
         time = f"{spent[title]} minutes from {begun[title]}" if title in begun else "no time left"
+        if share := share_learned(plan["limits"], topic):
+            time += f"; {share:.0%} of its lessons are done already, so its title must stay"
         shown = {name: value for name, value in topic.items() if value}
         lines.append(f"{json.dumps(shown, ensure_ascii=False)}: {time}")
     return "\n".join(lines)

@@ -87,7 +87,7 @@ async def take_decision(
         )
         reply = turn.to_sender(texts("full_plan_is", version=state["version"]))
         turn.send(replace(reply, files=(File.of("file", "plan.docx", document),)))
-    elif not saved or saved.status not in ("waiting", "active", "paused"):
+    elif not saved or saved.status not in plans.LIVE:
         if value != EXPIRED:
             tell_sender(turn, texts("plan_withdrawn"))
     elif latest and (latest.version != state["version"] or latest.status != "waiting"):
@@ -141,7 +141,7 @@ async def _revised(turn: Turn, state: State, saved: Saved) -> State:
     old = (
         state["plan"]
         if state.get("for_class")
-        else await adopting.with_busy(turn, saved, state["plan"])
+        else await adopting.up_to_date(turn, saved, state["plan"])
     )
     private = turn.event.chat.private and not turn.chat.private
     plan, changes = await revise(
@@ -171,11 +171,7 @@ async def nudge_card(state: State, runtime: Run) -> None:
     nudge = await database.read(reminders.get, turn.event.reminder_id)
     plan_id, _, number = (nudge.text if nudge else "").partition("/")
     saved, earlier = await database.read(_load, plan_id)
-    if (
-        not saved
-        or saved.status not in ("waiting", "active", "paused")
-        or str(earlier[-1].version) != number
-    ):
+    if not saved or saved.status not in plans.LIVE or str(earlier[-1].version) != number:
         return
     card = await database.read(prompts.get, earlier[-1].prompt_id or "")
     if card and card.status == "open" and card.expires_at > turn.now:

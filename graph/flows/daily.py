@@ -86,10 +86,13 @@ def _at_rest(texts: Texts, course: Course) -> str:
 
 async def take_done(state: State, runtime: Run) -> Command[Literal["__end__"]]:
     turn, outcome = runtime.context, state["answer"]["value"]
+    turn.language = turn.student.language or turn.language
+    if outcome == pushing.PROGRESS:
+        turn.later.append(State(flow="progress"))
+        return Command(goto="__end__")
     # A flow that paused before an upgrade has no `pushes`.
     shares = state.get("pushes") or {turn.student.id: state}
     day, plan_ids = shares[turn.student.id]["day"], shares[turn.student.id]["plan_ids"]
-    turn.language = turn.student.language or turn.language
     live = await turn.services.database.read(agenda.load, turn.student.id, day)
     courses = [each for each in live if each.saved.id in plan_ids]
     if not courses:

@@ -116,7 +116,7 @@ async def _amend(
     waiting = [
         v for v in await turn.services.database.read(versions.of, saved.id) if v.status == "waiting"
     ]
-    old = await adopting.with_busy(turn, saved, waiting[-1].plan if waiting else saved.plan)
+    old = await adopting.up_to_date(turn, saved, waiting[-1].plan if waiting else saved.plan)
     private = turn.chat.private and saved.class_id is not None
     plan, changes = await revise(turn, old, feedback, saved.class_id, private=private)
     if (plan["days"], plan["remind_at"], plan["notes"]) == (

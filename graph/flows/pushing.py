@@ -24,6 +24,7 @@ LATE_SECONDS = 300
 # Pacing can hold a push for some minutes without anything being wrong.
 QUEUE_SECONDS = 1800
 ANSWERS = {"done": "done", "partly": "partly", "snooze": "snooze", "skipped": "skip_day"}
+PROGRESS = "progress"
 # Catching a class's plans up is slow, and must not take the threads that replies read with.
 _LOADER = ThreadPoolExecutor(1, "pushes")
 
@@ -60,13 +61,13 @@ def offer(turn: Turn, text: str, courses: dict[str, list[Course]]) -> tuple[Push
 
 async def push(turn: Turn, event: ReminderDue) -> State | None:
     """Decide who hears what now. None if nobody has tasks to be shown."""
+    load = _load_ended if event.purpose == "ended" else _load
     students = await asyncio.get_running_loop().run_in_executor(
-        _LOADER, lambda: turn.services.database.read_blocking(_load, event, turn.now)
+        _LOADER, lambda: turn.services.database.read_blocking(load, event, turn.now)
     )
     awake = [each for each in students if _is_awake(turn, event.purpose, each)]
     _finish(turn, awake)
-    for each in awake:
-        agenda.keep(turn, each.courses)
+    agenda.keep(turn, [course for each in awake for course in each.courses])
     if not (readers := [each for each in awake if each.shown]):
         return None
     nudges = []
@@ -92,9 +93,7 @@ async def push(turn: Turn, event: ReminderDue) -> State | None:
         parts.append(texts("late", due=moment(earliest.due_at, earliest.push.timezone)))
     shown = {each.profile.id: each.shown for each in readers}
     prompt, state = offer(turn, "\n\n".join(parts), shown)
-    if not turn.chat.private:
-        prompt["answerer"], prompt["each_of"] = "", list(shown)
-        prompt["mentions"] = [[each.profile.id, each.profile.name] for each in readers]
+    _address(turn, prompt, readers)
     until: float | None = turn.now + QUEUE_SECONDS
     if late and not event.purpose:
         # It has apologised already, and a long queue must not withdraw it over and over.
@@ -106,6 +105,24 @@ async def push(turn: Turn, event: ReminderDue) -> State | None:
         unreachable=None if event.purpose else _in_the_group(turn, readers[0]),
     )
     return state
+
+
+def _address(turn: Turn, prompt: Push, readers: list[_Student]) -> None:
+    if not turn.chat.private:
+        names = {each.profile.id: each.profile.name for each in readers}
+        prompt["answerer"], prompt["each_of"] = "", list(names)
+        prompt["mentions"] = [list(pair) for pair in names.items()]
+
+
+def _load_ended(sql: Connection, event: ReminderDue, now: float) -> list[_Student]:
+    students = []
+    for fired in reminders.get_all(sql, dict(event.together)).values():
+        if not fired.cancelled and (saved := plans.get(sql, fired.plan_id or "")):
+            today = pushes.local_day(now, fired.timezone)
+            course = Course(saved, plans.outcomes(sql, saved.id), fired, today)
+            profile = roster.profile(sql, fired.person_id)
+            students.append(_Student(profile, fired, fired.created_at, [course]))
+    return students
 
 
 def _load(sql: Connection, event: ReminderDue, now: float) -> list[_Student]:
@@ -167,27 +184,35 @@ def _is_awake(turn: Turn, purpose: str, student: _Student) -> bool:
 
 
 def _finish(turn: Turn, students: list[_Student]) -> None:
-    lines, people = [], {}
-    for student in students:
-        texts = _texts(turn, student)
-        for course in student.courses:
-            plan = course.saved.plan
-            if course.today <= plan["days"][-1]["date"] or not course.push:
-                continue
-            turn.write(plans.end, course.saved.id, "finished")
-            turn.write(reminders.cancel, course.push.id)
-            people[student.profile.id] = student.person
-            line = texts(
-                "plan_finished" if len(students) == 1 else "plan_finished_by",
-                name=student.profile.name,
-                subjects=texts.series(plan["subjects"]),
-                done=list(course.outcomes.values()).count("done"),
-                total=len(plan["days"]),
-            )
-            lines.append(line)
-    if lines:
-        mentions = () if turn.chat.private else tuple(people.values())
-        turn.send(Outgoing(turn.chat, "\n".join(lines), mentions=mentions))
+    """End the plans that have run out. The news has terms as a push has, for quiet hours' sake."""
+    ended = [
+        _Student(each.profile, course.push, each.due_at, [course], [course])
+        for each in students
+        for course in each.courses
+        if course.push and course.today > course.saved.plan["days"][-1]["date"]
+    ]
+    if not ended:
+        return
+    alone, lines = len({each.profile.id for each in ended}) == 1, []
+    for each in ended:
+        texts, (course,) = _texts(turn, each), each.courses
+        turn.write(plans.end, course.saved.id, "finished")
+        turn.write(reminders.cancel, each.push.id)
+        line = texts(
+            "plan_finished" if alone else "plan_finished_by",
+            name=each.profile.name,
+            subjects=texts.series(course.saved.plan["subjects"]),
+            done=list(course.outcomes.values()).count("done"),
+            total=len(course.saved.plan["days"]),
+        )
+        lines.append(line)
+    options = [(PROGRESS, texts.plain("see_progress"))]
+    prompt = cast(Push, turn.prompt("\n".join(lines), options, lasts=2 * DAY))
+    prompt["language"], prompt["optional"] = texts.language, True
+    _address(turn, prompt, ended)
+    readers = [_reader(each) for each in ended]
+    prompt["terms"] = Terms(purpose="ended", readers=readers, on_time_until=None, unreachable=None)
+    turn.later.append(State(flow="await_done", prompt=prompt))
 
 
 def _texts(turn: Turn, student: _Student) -> Texts:

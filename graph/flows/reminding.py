@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Literal
 
 from langgraph.types import Command
-from sqlalchemy import Connection
 
 from graph.state import TYPED, Occasion, State
 from graph.texts import Texts, moment, shorten
@@ -257,18 +256,12 @@ def _move(turn: Turn, item: Reminder, occasion: Occasion) -> None:
         after = max(turn.now, day.replace(hour=0, minute=0, second=0).timestamp() - 1)
         at = next_time(repeat, turn.zone, after)
         turn.write(store.move, item.id, repeat, turn.zone, after)
-        turn.write(_keep_hour, item.plan_id, repeat["time"], turn.now)
+        turn.write(plans.amend, item.plan_id, {"remind_at": repeat["time"]})
     else:
         turn.say(turn.texts("reminder_plan_hour"))
         return
     when = _describe(turn.texts, at, repeat, turn.zone)
     turn.say(turn.texts("reminder_moved", when=when, text=_name(turn.texts, item)))
-
-
-def _keep_hour(sql: Connection, plan_id: str, hour: str, now: float) -> None:
-    if saved := plans.get(sql, plan_id):
-        saved.plan["remind_at"] = hour
-        plans.save(sql, saved, now)
 
 
 def _occasions(request: ReminderRequest) -> list[Occasion]:

@@ -1,5 +1,6 @@
 import asyncio
 import io
+import re
 
 import docx
 import icalendar
@@ -69,6 +70,37 @@ async def test_a_waiting_card_is_nudged_once_and_expires_with_a_notice_to_both(s
     assert [message.chat_id for message in nudges if "still waiting" in message.text] == [3]
     notices = await school.skip(days=9)
     assert {m.chat_id for m in notices if "expired" in m.text or "in time" in m.text} == {1, 3}
+
+
+async def test_a_card_is_neither_nudged_nor_expired_in_quiet_hours(school):
+    await school.say(school.student, PLAN)
+    assert await school.skip(days=2, hours=13) == []
+    assert "still waiting" in (await school.next_day("06:00"))[-1].text
+    assert await school.skip(days=11, hours=17) == []
+    assert any("in time" in message.text for message in await school.next_day("06:00"))
+
+
+async def test_a_change_repeats_no_topic_that_was_learned_before_or_while_it_waited(school):
+    async def study(days):
+        pushes = []
+        for _ in range(days):
+            [push] = [message for message in await school.next_day() if "Done" in message.buttons]
+            await school.press(school.student, push, "Done")
+            pushes.append(push.text)
+        return set(re.findall(r"Learn: (.+?) \(", "".join(pushes)))
+
+    await school.approved_plan(PLAN.replace("06-07", "03-12"))
+    before = await study(2)
+    card = await school.say(school.student, "/plan change 90 minutes a day")
+    assert all(title in card.text.partition("Already learned")[2] for title in before)
+    before |= await study(1)
+    await school.press(school.tutor, card, "Approve")
+
+    [saved] = await school.app.services.database.read(live, "telegram:1")
+    coming = [task for day in saved.plan["days"][3:] for task in day["tasks"]]
+    taught = {task["title"] for task in coming if task["kind"] == "learn"}
+    assert taught == {topic["title"] for topic in saved.plan["topics"]} - before
+    assert before & {task["title"] for task in coming}
 
 
 async def test_a_tutor_assigns_one_plan_to_the_class(school):

@@ -3,9 +3,9 @@ from collections import Counter
 from datetime import date, timedelta
 
 from adapters.messages import Chat, Person
-from schedules import plans
+from schedules import amending, plans
 from schedules.catching_up import catch_up, stretch
-from schedules.layout import violations
+from schedules.layout import lay_out, violations
 from tests.enrolment import a_plan, enrol
 
 FIRST = date(2027, 3, 2)
@@ -111,6 +111,44 @@ async def test_lessons_that_no_longer_fit_go_to_the_tutor_once(school):
     assert sum("Done" in message.buttons for message in sent) == 6
 
 
+async def test_undone_work_is_moved_just_before_the_push_and_the_tutor_is_still_asked(school):
+    async def caught_up():
+        saved = await school.app.services.database.read(plans.get, "plan-1")
+        return saved.plan.get("caught_up")
+
+    await school.say(school.tutor, "/help")
+    await give_plan(school, days=2, topics=20)
+    await school.next_day()
+
+    assert (await school.next_day("07:00"), await caught_up()) == ([], None)
+    assert (await school.skip(minutes=20), await caught_up()) == ([], "2027-03-03")
+
+    push, card = [*await school.skip(minutes=10), *await school.skip(seconds=1)]
+    assert "Learn: Maths 1 " in push.text and "no longer fit" in push.text
+    assert "Approve" in card.buttons
+
+
+async def test_the_end_of_a_plan_is_not_announced_at_night_after_an_outage(school):
+    app = school.app
+    for user_id in (1, 2):
+        await give_plan(school, user_id, days=1, topics=1)
+    [push] = await school.next_day()
+    await school.press(school.student, push, "Done")
+    app.courier.may_send = lambda: False
+    school.clock.advance(24 * 3600)
+    await app.scheduler.deliver_due()
+    await app.dispatcher.lanes.idle()
+    school.clock.advance(16 * 3600)
+    app.courier.may_send = lambda: True
+
+    assert await school.skip(seconds=2) == await school.skip(seconds=1) == []
+
+    [news] = await school.next_day("06:00")
+    assert sorted(news.notified) == [1, 2] and news.text.count("has ended") == 2
+    assert "1 of 1" in (await school.press(school.student, news, "My progress")).text
+    assert await school.next_day() == []
+
+
 def lessons(tasks):
     minutes = Counter()
     for task in tasks:
@@ -147,3 +185,43 @@ def test_catching_up_keeps_every_limit_and_every_lesson_in_order():
             assert violations(wider["days"], wider["limits"]) == []
             stretched += 1
     assert stretched
+
+
+def test_a_new_version_teaches_what_is_left_and_nothing_that_is_learned():
+    spared = 0
+    for seed in range(80):
+        dice = random.Random(seed)
+        plan = a_plan(FIRST, dice.randint(20, 50), topics=dice.randint(1, 15), exam=seed % 2)
+        outcomes = {}
+        for today in (str(FIRST + timedelta(n)) for n in range(dice.randint(1, 19))):
+            plan = catch_up(plan, outcomes, today, {})
+            outcomes[today] = dice.choice(["done", "done", "done", "skipped"])
+        outcomes[today] = "done"
+        left = lessons(t for day in plan["days"] if day["date"] > today for t in day["tasks"])
+        left += lessons(plan.get("owed", []))
+        version = amending.continued(plan, plan, outcomes, today, {})
+        tomorrow = str(date.fromisoformat(today) + timedelta(1))
+        version["limits"] |= {"start": tomorrow, "minutes": dice.choice([45, 90])}
+
+        new = lay_out(plan["topics"], version["limits"])
+
+        assert violations(new["days"], version["limits"], plan["topics"]) == []
+        taught = lessons(task for day in new["days"] for task in day["tasks"])
+        assert {*taught, *(topic["title"] for topic in new["left_out"])} == set(left)
+        spared += len(plan["topics"]) - len(left)
+    assert spared > 100
+
+
+def test_a_proposal_that_waited_loses_and_repeats_no_lesson():
+    plan, outcomes = a_plan(FIRST, 14, topics=20), {}
+    wanted = lessons(task for day in plan["days"] for task in day["tasks"])
+    plan = catch_up(plan, outcomes, "2027-03-08", {})
+    proposal = stretch(plan, outcomes, "2027-03-08", {})
+    assert proposal["limits"]["minutes"] > 60
+    outcomes["2027-03-08"] = "done"
+    plan = catch_up(plan, outcomes, "2027-03-09", {})
+
+    new = amending.joined(proposal, plan, "2027-03-09")
+
+    real = [task for day in new["days"] if day["date"] >= "2027-03-08" for task in day["tasks"]]
+    assert lessons(real + new["owed"]) == wanted
