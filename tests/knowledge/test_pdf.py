@@ -57,6 +57,23 @@ def test_columns_between_full_width_parts_are_read_in_order(rotation):
     assert [block.level for block in blocks if block.level] == [1, 2]
 
 
+def test_a_line_that_overflows_its_column_does_not_cut_the_page_in_two():
+    left = f"{LEFT} #box(width: 100%, box(width: 200%)[{'m' * 32}]) {LEFT}"
+    text = " ".join(texts(read_pdf(pdf(f"#columns(2)[{left} #colbreak() {RIGHT * 2}]"), "a.pdf")))
+    subjects = [word for word in text.split() if word in ("Plants", "Animals")]
+    assert subjects == ["Plants"] * 6 + ["Animals"] * 6
+
+
+def test_a_bracket_that_hangs_into_the_gutter_does_not_cut_the_page_in_two():
+    left, right = (
+        "植物把太阳光变成糖，同时放出氧气。" * 4,
+        "动物在细胞里分解糖，同时呼出废气。" * 4,
+    )
+    source = f"#set text(9pt)\n#columns(2)[{left * 2} #colbreak() {right} \\ （甲） \\ {right}]"
+    text = "".join(texts(read_pdf(chinese(source), "a.pdf")))
+    assert text == f"{left * 2}{right}（甲）{right}"
+
+
 def test_headers_and_page_numbers_are_dropped():
     source = '#set page(header: [Biology notes], numbering: "1")\nOne.#pagebreak()Two.'
     blocks = read_pdf(pdf(source), "a.pdf")

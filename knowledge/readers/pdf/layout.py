@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect, insort
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 HAN = "\u3000-\u303f\u3400-\u9fff\uff00-\uffef"
@@ -56,17 +57,17 @@ def columns(pieces: list[Piece], depth: int = 0) -> list[list[Piece]]:
         bands[-1].append(piece)
         bottom = max(bottom, piece.bottom)
     prose = [_prose(band) for band in bands]
-    edges = {round(line.left - 0.5 * line.size) for lines in prose for line in lines}
+    # A Chinese bracket that opens a line hangs out into the gutter by half its width.
+    edges = {round(p.left - out * p.size) for lines in prose for p in lines for out in (0.5, 0.9)}
     best = (0, 0, 0, 0)
     for x in sorted(edges) if depth < 20 else ():
         start = 0
-        for end, band in enumerate([*bands, None]):
-            if band is None or any(p.left < x and x - 0.25 * p.size < p.right for p in band):
-                sides = [line.left < x for lines in prose[start:end] for line in lines]
-                fewer, more = sorted((sum(sides), len(sides) - sum(sides)))
-                if fewer >= 3 or (fewer and sum(sides) >= 6):
-                    best = max(best, (fewer * more, -x, start, end))
-                start = end + 1
+        for end in [*_across(bands, x), len(bands)]:
+            sides = [line.left < x for lines in prose[start:end] for line in lines]
+            fewer, more = sorted((sum(sides), len(sides) - sum(sides)))
+            if fewer >= 3 or (fewer and sum(sides) >= 6):
+                best = max(best, (fewer * more, -x, start, end))
+            start = end + 1
     score, x, start, end = best[0], -best[1], best[2], best[3]
     if not score:
         return [pieces] if pieces else []
@@ -82,6 +83,27 @@ def columns(pieces: list[Piece], depth: int = 0) -> list[list[Piece]]:
         [piece for band in bands[end:] for piece in band],
     )
     return [column for part in parts for column in columns(part, depth + 1)]
+
+
+def _across(bands: list[list[Piece]], x: float) -> Iterator[int]:
+    """The bands that run across a gutter, apart from a line that only overflows its column."""
+    for at, band in enumerate(bands):
+        crossing = (p for p in band if p.left < x and x - 0.25 * p.size < p.right)
+        if not all(_overflows(piece, bands[max(at - 3, 0) : at + 4], x) for piece in crossing):
+            yield at
+
+
+def _overflows(line: Piece, bands: list[list[Piece]], x: float) -> bool:
+    """Whether both columns go on just above and below a line, and keep to their sides."""
+    sides = set()
+    for piece in (piece for band in bands for piece in band):
+        distance, ours = abs(piece.base - line.base), piece.left < x
+        if 0.65 * line.size < distance < (2 if ours else 4) * line.size:
+            if ours and piece.right > x:
+                return False
+            if piece.text and piece.left < x + 2 * line.size:
+                sides.add((ours, piece.base < line.base))
+    return len(sides) == 4 and x - line.left > 8 * line.size
 
 
 def _prose(band: list[Piece]) -> list[Piece]:
