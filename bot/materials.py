@@ -100,13 +100,10 @@ def parse(path: Path) -> bool:
         print(clean(str(problem)), file=sys.stderr)
         return False
     print(json.dumps(list(map(asdict, parsed.questions)), ensure_ascii=False, indent=2))
-    notes = (
-        parsed.problems
-        if parsed.questions
-        else [*parsed.problems, f"{path.name} holds no questions."]
-    )
-    for note in notes:
-        print(clean(note), file=sys.stderr)
+    for reason in parsed.problems:
+        print(clean(reason.english), file=sys.stderr)
+    if not parsed.questions:
+        print(clean(f"{path.name} holds no questions."), file=sys.stderr)
     return True
 
 

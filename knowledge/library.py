@@ -104,8 +104,13 @@ class Library:
         name = _relative(name or path.name)
         return await self.add(await asyncio.to_thread(readers.load, path, name), name, class_id)
 
-    async def add(self, content: bytes, name: str, class_id: str | None, by: str = "") -> Ingested:
-        """As `ingest`. The attempt is logged under `by`, a person's id or "" for the operator."""
+    async def add(
+        self, content: bytes, name: str, class_id: str | None, by: str = "", language: str = "en"
+    ) -> Ingested:
+        """As `ingest`. The attempt is logged under `by`, a person's id or "" for the operator.
+
+        Problems are reported, and a refusal is logged, in `language`.
+        """
         name, scope = _relative(name), class_id or store.SHARED
         digest = await asyncio.to_thread(lambda: hashlib.sha256(content).hexdigest())
         entry = store.Upload(scope, name, by, len(content), digest)
@@ -114,7 +119,7 @@ class Library:
         try:
             blocks, parsed = await asyncio.to_thread(self._read, content, name)
         except BadFile as problem:
-            await self._database.write(store.log, entry, str(problem))
+            await self._database.write(store.log, entry, problem.reason.told(language))
             raise
         one_table = name.lower().endswith(_SHEETS) and sum(bool(b.level) for b in blocks) <= 1
         if parsed.questions and one_table:
@@ -123,7 +128,8 @@ class Library:
         outline, parts = await asyncio.to_thread(chunks.split, blocks)
         status = await self._database.write(store.save, entry, outline, parts, parsed.questions)
         self._changed()
-        return Ingested(name, status, len(parts), len(parsed.questions), tuple(parsed.problems))
+        problems = tuple(problem.told(language) for problem in parsed.problems)
+        return Ingested(name, status, len(parts), len(parsed.questions), problems)
 
     async def remove(self, name: str, class_id: str | None, by: str = "") -> bool:
         """Removes a document with its passages and questions. False if there is none."""

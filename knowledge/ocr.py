@@ -35,7 +35,10 @@ def open_pages(data: bytes, name: str) -> Iterator["Image"]:
     """Each page of a TIFF, or the one picture of any other file."""
     from PIL import Image, ImageOps
 
-    too_large = BadFile(f"{name} is over the limit of {MAX_MEGAPIXELS} megapixels.")
+    too_large = BadFile(
+        f"{name} is over the limit of {MAX_MEGAPIXELS} megapixels.",
+        f"{name} 的像素太多：上限是 {MAX_MEGAPIXELS * 100} 万像素。",
+    )
     try:
         with warnings.catch_warnings(action="ignore"):
             opened = Image.open(
@@ -59,12 +62,18 @@ def open_pages(data: bytes, name: str) -> Iterator["Image"]:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError, TypeError, EOFError):
-        raise BadFile(f"{name} is not a picture that can be opened; send a JPEG or PNG.") from None
+        raise BadFile(
+            f"{name} is not a picture that can be opened; send a JPEG or PNG.",
+            f"{name} 不是能打开的图片，请发送 JPEG 或 PNG。",
+        ) from None
 
 
 def check_page_count(count: int, name: str) -> None:
     if count > MAX_PAGES:
-        raise BadFile(f"{name} has {count} scanned pages: the limit is {MAX_PAGES}, so split it.")
+        raise BadFile(
+            f"{name} has {count} scanned pages: the limit is {MAX_PAGES}, so split it.",
+            f"{name} 有 {count} 页扫描件：上限是 {MAX_PAGES} 页，请拆分后再发。",
+        )
 
 
 def read_picture(picture: "Image") -> str:

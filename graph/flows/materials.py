@@ -97,9 +97,11 @@ async def _add(turn: Turn, found: list[Upload], class_id: str) -> None:
         name = name or f"photo {turn.local_now:%Y-%m-%d %H%M%S}-{index}.jpg"
         await turn.show(turn.texts("material_reading", name=name), at_once=True)
         try:
-            result = await turn.services.library.add(upload.data, name, class_id, turn.student.id)
+            result = await turn.services.library.add(
+                upload.data, name, class_id, turn.student.id, turn.language
+            )
         except BadFile as problem:
-            lines.append(f"⚠️ {escape(str(problem))}")
+            lines.append(f"⚠️ {escape(problem.reason.told(turn.language))}")
             continue
         counts = _counts(turn, result.passages, result.questions)
         lines.append(turn.texts(f"material_{result.status}", name=result.name, counts=counts))

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from knowledge.errors import Reason
 from knowledge.exams.questions import plain
 
 LETTERS = "ABCDEFGH"
@@ -144,14 +145,18 @@ def choose(answer: str, options: dict[str, str]) -> str:
     return "".join(sorted(set(parts))) if all(parts) and len(by_text) == len(options) else ""
 
 
-def settle(answer: str, options: dict[str, str], where: str, problems: list[str]) -> str:
+def settle(answer: str, options: dict[str, str], where: Reason, problems: list[Reason]) -> str:
     """The answer to store. A key that fits no option is reported, and never guessed at."""
     if not options or not answer.strip():
         return answer.strip()
     letters = choose(answer, options)
     if not letters:
+        given, listed = answer.strip()[:40], ", ".join(options)
         problems.append(
-            f"{where}: the answer “{answer.strip()[:40]}” is not among its options "
-            f"({', '.join(options)}), so it was kept without an answer."
+            where.then(
+                f": the answer “{given}” is not among its options "
+                f"({listed}), so it was kept without an answer.",
+                f"的答案“{given}”不在选项（{listed}）中，已保留题目，不含答案。",
+            )
         )
     return letters

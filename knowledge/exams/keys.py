@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from knowledge.errors import Reason
 from knowledge.exams.choices import letters_in
 from knowledge.exams.numbering import NUMBER, Line
 from knowledge.exams.questions import plain
@@ -68,7 +69,7 @@ def choice_in(solution: Solution) -> tuple[str, str]:
     return answer, analysis
 
 
-def one_a_line(lines: Sequence[Line], problems: list[str]) -> Iterator[Line]:
+def one_a_line(lines: Sequence[Line], problems: list[Reason]) -> Iterator[Line]:
     """A key with its tables, ranges and rows of answers rewritten as one answer a line."""
     numbers: list[str] = []
     for line in lines:
@@ -108,12 +109,18 @@ def one_a_line(lines: Sequence[Line], problems: list[str]) -> Iterator[Line]:
                 yield Line(f"{number}. {answer}", line.page, fresh=True)
 
 
-def _paired(numbers: list[str], answers: list[str], problems: list[str]) -> list[tuple[str, str]]:
+def _paired(
+    numbers: list[str], answers: list[str], problems: list[Reason]
+) -> list[tuple[str, str]]:
     if len(numbers) == len(answers):
         return list(zip(numbers, answers, strict=True))
+    span = "-".join(numbers[:1] + numbers[-1:])
     problems.append(
-        f"The key gives {len(answers)} answers for the {len(numbers)} questions "
-        f"{'-'.join(numbers[:1] + numbers[-1:])}, so none of them was used."
+        Reason(
+            f"The key gives {len(answers)} answers for the {len(numbers)} questions "
+            f"{span}, so none of them was used.",
+            f"第 {span} 题共 {len(numbers)} 道，答案却有 {len(answers)} 个，因此都没有采用。",
+        )
     )
     return []
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from knowledge.errors import Reason
 from knowledge.exams.choices import choose, has_parts, letters_in, settle, split_options, squeeze
 from knowledge.exams.keys import Solution, choice_in, labelled, one_a_line
 from knowledge.exams.numbering import NUMBER, SCORE, Item, Line, items, joined
@@ -83,7 +84,7 @@ class _Draft:
 
 def split_paper(blocks: Sequence[Block], name: str) -> Parsed:
     lines = list(_lines(blocks))
-    problems: list[str] = []
+    problems: list[Reason] = []
     drafts: list[_Draft] = []
     place = -1
     for section in _sections(lines):
@@ -258,7 +259,7 @@ def _next_passage(item: Item) -> int:
     return cut
 
 
-def _match_key(section: _Section, drafts: list[_Draft], place: int, problems: list[str]) -> int:
+def _match_key(section: _Section, drafts: list[_Draft], place: int, problems: list[Reason]) -> int:
     """Gives each entry to the next question with its number. Returns where that left off."""
     lines = list(one_a_line(section.lines, problems))
     same = [
@@ -273,7 +274,12 @@ def _match_key(section: _Section, drafts: list[_Draft], place: int, problems: li
         fitting = numbered.get(entry.number, [])
         fitting = [index for index in fitting if index in same] or fitting
         if not fitting:
-            problems.append(f"The key answers question {entry.number}, which was not found.")
+            problems.append(
+                Reason(
+                    f"The key answers question {entry.number}, which was not found.",
+                    f"答案中有第 {entry.number} 题，但没有找到这道题。",
+                )
+            )
             continue
         place = next((index for index in fitting if index > place), fitting[0])
         own, given = drafts[place].solution, labelled(entry.text)
@@ -289,7 +295,7 @@ def _match_key(section: _Section, drafts: list[_Draft], place: int, problems: li
     return place
 
 
-def _question(draft: _Draft, problems: list[str]) -> Question:
+def _question(draft: _Draft, problems: list[Reason]) -> Question:
     solution = draft.solution
     score = SCORE.match(solution.body)
     body = solution.body[score.end() if score else 0 :].strip()
@@ -304,12 +310,13 @@ def _question(draft: _Draft, problems: list[str]) -> Question:
     if options and not answer and (filled := _BRACKETED.search(stem)) and not stem.isascii():
         stem, answer = stem[: filled.start()] + "（ ）", filled[1]
     lines = [*draft.passage, *draft.item.lines]
+    where = Reason(f"Question {draft.item.number}", f"第 {draft.item.number} 题")
     return Question(
         number=str(draft.item.number),
         subject="",
         stem=f"{joined(draft.passage)}\n\n{stem}".strip(),
         options=options,
-        answer=settle(answer, options, f"Question {draft.item.number}", problems),
+        answer=settle(answer, options, where, problems),
         analysis=analysis,
         knowledge_points=points_in(solution.points),
         source_pages=sorted({line.page for line in lines if line.page and line.text.strip()}),

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from knowledge.errors import Reason
+
 
 @dataclass(frozen=True)
 class Question:
@@ -26,7 +28,7 @@ class Parsed:
     """`problems` has a sentence for each question that was skipped or lost its key."""
 
     questions: list[Question]
-    problems: list[str]
+    problems: list[Reason]
 
 
 _SUBJECTS = {

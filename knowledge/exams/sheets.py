@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from knowledge.errors import Reason
 from knowledge.exams.choices import LETTERS, has_parts, letters_in, settle, split_options, truth
 from knowledge.exams.numbering import NUMBER, SCORE
 from knowledge.exams.papers import split_group
@@ -50,7 +51,7 @@ Row = dict[str, object]
 
 
 def read_sheet(content: bytes, name: str) -> Parsed:
-    problems: list[str] = []
+    problems: list[Reason] = []
     jsonl = PurePosixPath(name).suffix.lower() == ".jsonl"
     rows = _json_rows(content, name, problems) if jsonl else _table_rows(content, name, problems)
     questions: list[Question] = []
@@ -90,7 +91,9 @@ def _lacks_stem(header: list[str]) -> bool:
     return "answer" in columns and ("options" in columns or {"A", "B"} <= columns)
 
 
-def _table_rows(content: bytes, name: str, problems: list[str]) -> Iterator[tuple[str, str, Row]]:
+def _table_rows(
+    content: bytes, name: str, problems: list[Reason]
+) -> Iterator[tuple[Reason, str, Row]]:
     from knowledge.readers.sheets import tables
 
     sheets = tables(content, name)
@@ -98,7 +101,12 @@ def _table_rows(content: bytes, name: str, problems: list[str]) -> Iterator[tupl
         top = next((i for i, row in enumerate(rows[:_HEADER_ROWS]) if _columns(row)), None)
         if top is None:
             if any(map(_lacks_stem, rows[:_HEADER_ROWS])):
-                problems.append(f"{sheet or name} has no column named 题目 or question: add one.")
+                problems.append(
+                    Reason(
+                        f"{sheet or name} has no column named 题目 or question: add one.",
+                        f"{sheet or name} 没有名为“题目”或 question 的列，请加上。",
+                    )
+                )
             continue
         header, columns = rows[top], _columns(rows[top])
         width = max(index for index, cell in enumerate(header) if cell.strip()) + 1
@@ -106,7 +114,9 @@ def _table_rows(content: bytes, name: str, problems: list[str]) -> Iterator[tupl
         titles = [cells.pop() for cells in lone if len(cells) == 1]
         title = "\n".join([*(titles or [""]), sheet])
         for place, cells in enumerate(rows[top + 1 :], top + 2):
-            where = f"Row {place}" + (f" of {sheet}" if len(sheets) > 1 else "")
+            where = Reason(f"Row {place}", f"第 {place} 行")
+            if len(sheets) > 1:
+                where = where.then(f" of {sheet}", f"（{sheet}）")
             filled = sum(bool(cell.strip()) for cell in cells)
             if not filled or cells == header:
                 continue
@@ -115,29 +125,41 @@ def _table_rows(content: bytes, name: str, problems: list[str]) -> Iterator[tupl
                 continue  # A section's name, or a note under the table.
             if name.lower().endswith("sv") and any(cell.strip() for cell in cells[width:]):
                 problems.append(
-                    f"{where} has more cells than the header, so it was skipped: "
-                    "put quotes around text that has a comma."
+                    where.then(
+                        " has more cells than the header, so it was skipped: "
+                        "put quotes around text that has a comma.",
+                        "的单元格比表头多，已跳过：含逗号的文字请加上引号。",
+                    )
                 )
                 continue
             yield where, title, row
 
 
-def _json_rows(content: bytes, name: str, problems: list[str]) -> Iterator[tuple[str, str, Row]]:
+def _json_rows(
+    content: bytes, name: str, problems: list[Reason]
+) -> Iterator[tuple[Reason, str, Row]]:
     text = decode(content, name)
     if isinstance(array := _json(text), list):
-        unit, records = "Item", list(enumerate(array, 1))
+        unit, records = ("Item", "项"), list(enumerate(array, 1))
     else:
         lines = enumerate(map(str.strip, text.split("\n")), 1)
-        unit = "Line"
+        unit = "Line", "行"
         records = [(at, _json(line)) for at, line in lines if not re.match("$|```|#|//", line)]
     for place, record in records:
+        where = Reason(f"{unit[0]} {place}", f"第 {place} {unit[1]}")
         if not isinstance(record, dict):
-            problems.append(f"{unit} {place} is not a JSON object, so it was skipped.")
+            problems.append(
+                where.then(" is not a JSON object, so it was skipped.", "不是 JSON 对象，已跳过。")
+            )
         elif columns := _columns(list(record)):
             values = list(record.values())
-            yield f"{unit} {place}", "", {key: values[index] for key, index in columns.items()}
+            yield where, "", {key: values[index] for key, index in columns.items()}
         else:
-            problems.append(f"{unit} {place} lacks a question or an answer, so it was skipped.")
+            problems.append(
+                where.then(
+                    " lacks a question or an answer, so it was skipped.", "缺少题目或答案，已跳过。"
+                )
+            )
 
 
 def _json(text: str) -> object:
@@ -190,10 +212,10 @@ def _options(row: Row) -> dict[str, str]:
     return bare if all(bare[letter] != options[letter] for letter in options) else options
 
 
-def _questions(row: Row, where: str, problems: list[str]) -> list[Question]:
+def _questions(row: Row, where: Reason, problems: list[Reason]) -> list[Question]:
     stem = _text(row.get("stem"))
     if not stem:
-        problems.append(f"{where} has no question, so it was skipped.")
+        problems.append(where.then(" has no question, so it was skipped.", "没有题目，已跳过。"))
         return []
     number = plain(_text(row.get("number")))
     counted = re.fullmatch(r"(?i)(?:第|Q)?\s*0*(\d+)(?:\.0*|、|\s*题)?", number)
@@ -231,12 +253,22 @@ def _questions(row: Row, where: str, problems: list[str]) -> list[Question]:
                     number=part.number,
                     stem=part.stem,
                     options=part.options,
-                    answer=settle(_text(own), part.options, f"{where} ({part.number})", problems),
+                    answer=settle(
+                        _text(own),
+                        part.options,
+                        where.then(f" ({part.number})", f"第 {part.number} 题"),
+                        problems,
+                    ),
                 )
                 for part, own in zip(group, key, strict=True)
             ]
         if len(re.findall(r"(?<![A-Za-z])A\s?[.．]", stem)) > 1:
-            problems.append(f"{where} holds several questions, so it was kept without an answer.")
+            problems.append(
+                where.then(
+                    " holds several questions, so it was kept without an answer.",
+                    "含有多道题，已保留题目，不含答案。",
+                )
+            )
             return [base]
     kind = _text(row.get("type")).lower()
     if not options and (letters_in(answer) or not has_parts(stem)):
@@ -248,7 +280,12 @@ def _questions(row: Row, where: str, problems: list[str]) -> list[Question]:
     if not options and judged is not None and spelled:
         options = {"A": "True", "B": "False"} if stem.isascii() else {"A": "对", "B": "错"}
     if not options and letters_in(answer) and re.search("choice|选", kind):
-        problems.append(f"{where} is a choice without options, so it was kept without an answer.")
+        problems.append(
+            where.then(
+                " is a choice without options, so it was kept without an answer.",
+                "是选择题却没有选项，已保留题目，不含答案。",
+            )
+        )
         answer = ""
     stem = f"{_text(row.get('passage'))}\n\n{stem}".strip()
     answer = settle(answer, options, where, problems)

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from knowledge.errors import BadFile
 from knowledge.readers import child
 from knowledge.readers.limits import MAX_MEGABYTES as MAX_MEGABYTES
-from knowledge.readers.limits import check_size, check_text
+from knowledge.readers.limits import check_size, check_text, unreadable
 from knowledge.types import Block
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".gif")
@@ -30,40 +30,33 @@ SAVE_AS = {
 }
 
 
-def read(path: Path, name: str) -> list[Block]:
-    """The file's blocks, or `BadFile`, whose message calls the file `name`."""
-    # An upload may be saved under a temporary name that has no suffix.
-    suffix = PurePosixPath(name).suffix
-    return _read(load(path, name), name, suffix if suffix.lower() in READERS else path.suffix)
-
-
 def load(path: Path, name: str) -> bytes:
     """The bytes of a file that is within the size limit."""
     try:
         if not path.exists():
-            raise BadFile(f"{name} is missing: there is no such file.")
+            raise BadFile(f"{name} is missing: there is no such file.", f"{name} 不存在。")
         if not path.is_file():
-            raise BadFile(f"{name} is not an ordinary file.")
+            raise BadFile(f"{name} is not an ordinary file.", f"{name} 不是普通文件。")
         check_size(path.stat().st_size, name)
         return path.read_bytes()
     except OSError as error:
-        raise BadFile(f"{name} cannot be read: {error.strerror}.") from error
+        raise unreadable(name, error) from error
 
 
 def read_bytes(content: bytes, name: str) -> list[Block]:
     """The blocks of a file whose format `name` gives. Blocking, and under every limit."""
-    return _read(content, name, "")
-
-
-def _read(content: bytes, name: str, suffix: str) -> list[Block]:
-    suffix = (suffix or PurePosixPath(name).suffix).lower()
+    suffix = PurePosixPath(name).suffix.lower()
     if suffix in SAVE_AS:
         raise BadFile(
             f"{name} is of an unsupported type: open it in Office or WPS "
-            f"and use Save As {SAVE_AS[suffix]} or PDF."
+            f"and use Save As {SAVE_AS[suffix]} or PDF.",
+            f"{name} 的格式不受支持：请用 Office 或 WPS 打开，另存为 {SAVE_AS[suffix]} 或 PDF。",
         )
     if suffix not in READERS:
-        raise BadFile(f"{name} is of an unsupported type: use {', '.join(SUFFIXES)}.")
+        raise BadFile(
+            f"{name} is of an unsupported type: use {', '.join(SUFFIXES)}.",
+            f"{name} 的格式不受支持：请使用 {'、'.join(SUFFIXES)}。",
+        )
     check_size(len(content), name)
     function, seconds = READERS[suffix]
     reader = f"{__name__}.{function}"
@@ -74,5 +67,7 @@ def _read(content: bytes, name: str, suffix: str) -> list[Block]:
         blocks = [Block(*fields) for fields in child.isolated(reader, content, name, seconds)]
     check_text(sum(len(block.text) for block in blocks), name)
     if not blocks:
-        raise BadFile(f"{name} is empty: no text was found in it.")
+        raise BadFile(
+            f"{name} is empty: no text was found in it.", f"{name} 是空的：其中没有找到文字。"
+        )
     return blocks

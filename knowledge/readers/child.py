@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from knowledge.errors import BadFile
-from knowledge.readers.limits import broken, check_text
+from knowledge.readers.limits import broken, check_text, unreadable
 
 MAX_MEMORY_MEGABYTES = 2500
 SECONDS = 180
@@ -53,14 +53,15 @@ def isolated(parser: str, content: bytes, name: str, seconds: float) -> Any:
             returned.seek(0)
             reply = json.load(returned)
     except OSError as error:
-        raise BadFile(f"{name} cannot be read: {error.strerror}.") from error
+        raise unreadable(name, error) from error
     except ValueError:
         raise BadFile(
             f"{name} stopped its reader: it is broken, or needs more than "
-            f"{MAX_MEMORY_MEGABYTES} MB of memory."
+            f"{MAX_MEMORY_MEGABYTES} MB of memory.",
+            f"{name} 读取中断：文件已损坏，或所需内存超过 {MAX_MEMORY_MEGABYTES} MB。",
         ) from None
     if "error" in reply:
-        raise BadFile(reply["error"])
+        raise BadFile(*reply["error"])
     return reply["result"]
 
 
@@ -76,9 +77,12 @@ def _watch(process: "subprocess.Popen[bytes]", name: str, seconds: float) -> Non
                 # On Windows an environment's python.exe only starts the real one.
                 family = [child, *(child.children() if os.name == "nt" else ())]
                 if sum(one.memory_info().rss for one in family) > MAX_MEMORY_MEGABYTES * 2**20:
-                    raise BadFile(_out_of_memory(name))
+                    raise _out_of_memory(name)
             if time.monotonic() > deadline:
-                raise BadFile(f"{name} takes too long to read: the limit is {seconds:g} seconds.")
+                raise BadFile(
+                    f"{name} takes too long to read: the limit is {seconds:g} seconds.",
+                    f"{name} 读取时间太长：上限是 {seconds:g} 秒。",
+                )
             time.sleep(0.02)
     finally:
         if process.poll() is None:
@@ -88,8 +92,11 @@ def _watch(process: "subprocess.Popen[bytes]", name: str, seconds: float) -> Non
             process.kill()
 
 
-def _out_of_memory(name: str) -> str:
-    return f"{name} needs too much memory to read: the limit is {MAX_MEMORY_MEGABYTES} MB."
+def _out_of_memory(name: str) -> BadFile:
+    return BadFile(
+        f"{name} needs too much memory to read: the limit is {MAX_MEMORY_MEGABYTES} MB.",
+        f"{name} 读取所需内存太多：上限是 {MAX_MEMORY_MEGABYTES} MB。",
+    )
 
 
 def _main(parser: str, name: str, seconds: float) -> None:
@@ -103,13 +110,20 @@ def _main(parser: str, name: str, seconds: float) -> None:
         reply = json.dumps({"result": result}, default=astuple, ensure_ascii=False)
         check_text(len(reply) // 2, name)
     except BadFile as error:
-        reply = json.dumps({"error": str(error)})
+        reply = json.dumps({"error": error.reason})
     except MemoryError:
-        reply = json.dumps({"error": _out_of_memory(name)})
+        reply = json.dumps({"error": _out_of_memory(name).reason})
     except ImportError as error:
-        reply = json.dumps({"error": f"{name} cannot be read on this installation: {error}."})
+        reply = json.dumps(
+            {
+                "error": (
+                    f"{name} cannot be read on this installation: {error}.",
+                    f"{name} 无法读取，安装缺少组件：{error}。",
+                )
+            }
+        )
     except Exception:
-        reply = json.dumps({"error": str(broken(name))})
+        reply = json.dumps({"error": broken(name).reason})
     with out:
         out.write(reply.encode(errors="replace"))
 

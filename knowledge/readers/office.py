@@ -50,7 +50,8 @@ def _cell(text: str) -> str:
 def check_pictures(count: int, name: str) -> None:
     if count > MAX_OCR_PICTURES:
         raise BadFile(
-            f"{name} has {count} pictures in place of text: the limit is {MAX_OCR_PICTURES}."
+            f"{name} has {count} pictures in place of text: the limit is {MAX_OCR_PICTURES}.",
+            f"{name} 有 {count} 张需要识别文字的图片：上限是 {MAX_OCR_PICTURES} 张。",
         )
 
 
@@ -59,6 +60,12 @@ def picture_text(picture: bytes, name: str, page: int | None) -> list[Block]:
 
     if not picture.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8", b"BM", b"II*", b"MM\0", b"RIFF")):
         return []
-    opened = ocr.open_picture(picture, f"A picture in {name}")
+    try:
+        opened = ocr.open_picture(picture, name)
+    except BadFile as problem:
+        english, chinese = problem.reason
+        raise BadFile(
+            f"A picture in {english}", chinese.replace(name, f"{name} 中的一张图片", 1)
+        ) from None
     text = ocr.read_picture(opened).strip() if min(opened.size) >= 32 else ""
     return [Block(text + "\n\n", None, page)] if text else []

@@ -17,7 +17,12 @@ def scan(content: bytes, name: str, command: str) -> None:
     """Runs `command` with a copy's path appended. A file that was not passed is refused."""
     if not command.strip():
         return
-    refused = f"{name} was refused: the virus scan"
+
+    def refused(english: str, chinese: str) -> BadFile:
+        return BadFile(
+            f"{name} was refused: the virus scan {english}.", f"{name} 被拒收：病毒扫描{chinese}。"
+        )
+
     suffix = PurePosixPath(name).suffix.lower()
     try:
         words = [word.strip('"') for word in shlex.split(command, posix=os.name != "nt")]
@@ -33,12 +38,14 @@ def scan(content: bytes, name: str, command: str) -> None:
                 timeout=SECONDS,
             )
     except subprocess.TimeoutExpired:
-        raise BadFile(f"{refused} took more than {SECONDS} seconds.") from None
+        raise refused(f"took more than {SECONDS} seconds", f"超过了 {SECONDS} 秒") from None
     except FileNotFoundError:
-        raise BadFile(f"{refused} program was not found.") from None
+        raise refused("program was not found", "程序不存在") from None
     except OSError as error:
-        raise BadFile(f"{refused} could not be started: {error.strerror}.") from None
+        raise refused(
+            f"could not be started: {error.strerror}", f"无法启动（{error.strerror}）"
+        ) from None
     except ValueError:
-        raise BadFile(f"{refused} command has an unclosed quote.") from None
+        raise refused("command has an unclosed quote", "命令中有未闭合的引号") from None
     if status:
-        raise BadFile(f"{refused} did not pass it (exit status {status}).")
+        raise refused(f"did not pass it (exit status {status})", f"未通过（退出状态 {status}）")

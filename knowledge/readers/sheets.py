@@ -53,7 +53,10 @@ def read_jsonl(content: bytes, name: str) -> list[Block]:
             if line.strip() and (text := _spelt(json.loads(line))):
                 blocks.append(Block(text.encode(errors="replace").decode() + "\n\n"))
         except (ValueError, RecursionError):
-            raise BadFile(f"{name} is broken: line {number} is not one JSON value.") from None
+            raise BadFile(
+                f"{name} is broken: line {number} is not one JSON value.",
+                f"{name} 格式有误：第 {number} 行不是一个完整的 JSON 值。",
+            ) from None
     return blocks
 
 
@@ -113,7 +116,7 @@ def _tables(content: bytes, name: str) -> Tables:
     if suffix not in (".csv", ".tsv") and content.startswith((limits.ZIP, limits.OLE)):
         found = _workbook(content, name)
     elif suffix == ".xlsx":
-        raise BadFile(f"{name} is not a .xlsx file: its content does not match its extension.")
+        raise limits.mismatched(name, suffix)
     elif suffix == ".xls" and decode(content, name).lstrip().startswith("<"):
         # School systems export web pages under this name.
         from knowledge.readers.webpage import html_tables
@@ -146,7 +149,10 @@ def _delimited(text: str, name: str) -> Rows:
             return [[cell.strip() for cell in line.split("\t")] for line in text.splitlines()]
         rows = _rows(text, delimiter, name, strict=False)
         if "end of data" in str(error):
-            raise BadFile(f"{name} is broken: a quote in row {len(rows)} never closes.") from None
+            raise BadFile(
+                f"{name} is broken: a quote in row {len(rows)} never closes.",
+                f"{name} 格式有误：第 {len(rows)} 行的引号没有闭合。",
+            ) from None
         return rows
 
 

@@ -23,7 +23,10 @@ def read_pptx(content: bytes, name: str) -> list[Block]:
     check_package(content, name, "pptx")
     slides = pptx.Presentation(io.BytesIO(content)).slides
     if len(slides) > MAX_SLIDES:
-        raise BadFile(f"{name} has too many slides: the limit is {MAX_SLIDES}.")
+        raise BadFile(
+            f"{name} has too many slides: the limit is {MAX_SLIDES}.",
+            f"{name} 的幻灯片太多：上限是 {MAX_SLIDES} 张。",
+        )
     read = [_slide(slide, page) for page, slide in enumerate(slides, 1)]
     # A picture that is on several slides is read on the first.
     pictures = {picture: None for _, found in read for picture in found}

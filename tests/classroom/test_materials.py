@@ -62,6 +62,18 @@ async def test_a_file_that_the_scanner_refuses_is_not_added(school):
     assert "optics" not in (await school.say(school.tutor, "/materials")).text
 
 
+async def test_a_chinese_tutor_is_told_in_chinese_what_is_wrong_with_a_file(school):
+    for name, content, cause in [
+        ("讲义.doc", b"old", "另存为 .docx"),
+        ("讲义.pdf", b"<html>", "内容与扩展名不符"),
+        ("题库.csv", "题目,A,B,答案\n选一个,1,2,E".encode(), "第 2 行的答案“E”不在选项"),
+    ]:
+        reply = await school.say(school.tutor, "/资料", attach=("file", name, content))
+        assert cause in reply.text
+    log = await school.app.services.database.read(store.logged, None)
+    assert "讲义.pdf 不是 PDF 文件" in log[-2]["outcome"]
+
+
 async def test_a_question_is_found_by_its_year_and_number(school):
     reply = await school.say(school.tutor, "/materials", attach=("file", "卷.txt", PAPER.encode()))
     assert "questions: 2" in reply.text

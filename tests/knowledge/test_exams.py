@@ -68,7 +68,7 @@ def test_a_key_at_the_end_is_matched(key):
 def test_a_faulty_key_is_reported_and_not_guessed_at(key, cause):
     parsed = read(f"{PAPER}参考答案\n{key}")
     assert [question.answer for question in parsed.questions] == [""] * 4
-    assert cause in parsed.problems[0]
+    assert cause in parsed.problems[0].english
 
 
 def test_numbering_may_restart_and_each_section_may_have_its_key():
@@ -156,11 +156,12 @@ def test_a_sheet_reports_its_bad_rows_and_keeps_the_rest():
     parsed = read(sheet, "bank.csv")
     assert [question.answer for question in parsed.questions] == ["A", "", "[1, 2]"]
     assert parsed.questions[2].stem == "1.5 的取值区间"
-    assert [problem[:5] for problem in parsed.problems] == ["Row 3", "Row 4"]
+    assert [problem.english[:5] for problem in parsed.problems] == ["Row 3", "Row 4"]
+    assert parsed.problems[1].chinese == "第 4 行没有题目，已跳过。"
 
 
 def test_a_sheet_whose_question_column_is_unknown_says_so():
-    assert "题目" in read("内容,A,B,答案\n选一个,1,2,A", "a.csv").problems[0]
+    assert "题目" in read("内容,A,B,答案\n选一个,1,2,A", "a.csv").problems[0].english
 
 
 def test_json_lines_saved_as_one_array():

@@ -35,8 +35,9 @@ def package(part, content):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_file_is_refused_with_its_cause(name, content, cause):
-    with pytest.raises(BadFile, match=f"^{name} .*{cause}"):
+    with pytest.raises(BadFile, match=f"^{name} .*{cause}") as refusal:
         read_bytes(content, name)
+    assert refusal.value.reason.told("zh").endswith("。")
 
 
 def test_tables_are_guarded_too():

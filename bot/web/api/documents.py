@@ -8,7 +8,8 @@ from starlette.datastructures import UploadFile
 
 from adapters.messages import clean
 from bot.web.access import App, Bearer
-from bot.web.api.spec import Problem, problems
+from bot.web.api.spec import problems
+from bot.web.rendering import language
 from knowledge.errors import BadFile
 from knowledge.exams import Question
 
@@ -16,7 +17,7 @@ MAX_FILES = 50
 MAX_NAME = 255
 _FILE = {"type": "string", "format": "binary"}
 
-router = APIRouter(tags=["documents"], responses=problems(401))
+router = APIRouter(tags=["documents"])
 
 
 class ParsedDocument(BaseModel):
@@ -53,22 +54,18 @@ async def files_in(request: Request, most: int = MAX_FILES) -> list[tuple[str, b
 
 
 @router.post(
-    "/documents/parse",
-    openapi_extra=form_of(several=False),
-    responses=problems(400, 413)
-    | {415: {"model": Problem, "description": "The file cannot be read; `detail` says why."}},
+    "/documents/parse", openapi_extra=form_of(several=False), responses=problems(400, 413, 415)
 )
 async def parse_document(
     request: Request, viewer: Bearer, app: App, text: bool = False
 ) -> ParsedDocument:
     """A file's questions and, with `text`, all its text as Markdown. Nothing is kept."""
     name, content = (await files_in(request, most=1))[0]
-    library = app.services.library
+    library, spoken = app.services.library, language(request)
     try:
         parsed = await library.parse(content, name)
         whole = await library.text_of(content, name) if text else None
     except BadFile as problem:
-        raise HTTPException(415, str(problem)) from None
-    return ParsedDocument(
-        name=name, questions=parsed.questions, problems=parsed.problems, text=whole
-    )
+        raise HTTPException(415, problem.reason.told(spoken)) from None
+    told = [problem.told(spoken) for problem in parsed.problems]
+    return ParsedDocument(name=name, questions=parsed.questions, problems=told, text=whole)

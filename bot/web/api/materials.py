@@ -11,6 +11,7 @@ from bot.app import Homeroom
 from bot.web.access import App, Bearer, Viewer
 from bot.web.api.documents import files_in, form_of
 from bot.web.api.spec import Page, Paging, problems
+from bot.web.rendering import language
 from knowledge import bank, store
 from knowledge.errors import BadFile
 from knowledge.library import QUERY_CHARACTERS, Hit
@@ -18,7 +19,7 @@ from knowledge.store import Logged, Material
 
 MAX_FILTER = 200
 
-router = APIRouter(tags=["materials"], responses=problems(401, 404))
+router = APIRouter(tags=["materials"], responses=problems(404))
 
 Shelf = Annotated[
     str | None, Query(max_length=200, description="Leave it out for the shared library.")
@@ -153,11 +154,13 @@ async def upload(
     request: Request, viewer: Viewer, app: Homeroom, class_id: str | None
 ) -> list[UploadResult]:
     by, services, results = _author(viewer, class_id), app.services, []
+    spoken = language(request)
     for name, content in await files_in(request):
         try:
-            added = await services.library.add(content, name, class_id, by)
+            added = await services.library.add(content, name, class_id, by, spoken)
         except BadFile as problem:
-            results.append(UploadResult(name=name, status="refused", problems=[str(problem)]))
+            cause = problem.reason.told(spoken)
+            results.append(UploadResult(name=name, status="refused", problems=[cause]))
             continue
         shelf = await services.database.read(store.shelved, [class_id or store.SHARED])
         key = next((each.id for each in shelf if each.name == added.name), None)

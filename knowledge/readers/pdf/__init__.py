@@ -6,6 +6,7 @@ from typing import Any
 
 from knowledge import ocr
 from knowledge.errors import BadFile
+from knowledge.readers.limits import encrypted, illegible, mismatched
 from knowledge.readers.pdf.layout import Page
 from knowledge.readers.pdf.prose import title_key, to_blocks
 from knowledge.readers.pdf.scans import read_scan
@@ -19,19 +20,20 @@ _STAMP_LETTERS = 100
 def read_pdf(content: bytes, name: str) -> list[Block]:
     import pypdfium2 as pdfium
 
-    if not content:
-        raise BadFile(f"{name} is empty.")
     if b"%PDF-" not in content[:1024]:
-        raise BadFile(f"{name} is not a PDF: its content does not match its extension.")
+        raise mismatched(name, "PDF")
     try:
         with pdfium.PdfDocument(content) as document:
             blocks = to_blocks(_pages(document, name), _bookmarks(document))
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise BadFile(f"{name} is encrypted: save a copy without the password.") from None
-        raise BadFile(f"{name} is damaged or incomplete: export it again.") from None
+            raise encrypted(name) from None
+        raise BadFile(
+            f"{name} is damaged or incomplete: export it again.",
+            f"{name} 已损坏或不完整：请重新导出。",
+        ) from None
     if not blocks:
-        raise BadFile(f"{name} has no writing that can be read.")
+        raise illegible(name)
     return blocks
 
 
@@ -39,7 +41,10 @@ def _pages(document: Any, name: str) -> list[Page]:
     from knowledge.readers.pdf.glyphs import read_layer
 
     if len(document) > MAX_PAGES:
-        raise BadFile(f"{name} has {len(document)} pages: the limit is {MAX_PAGES}, so split it.")
+        raise BadFile(
+            f"{name} has {len(document)} pages: the limit is {MAX_PAGES}, so split it.",
+            f"{name} 有 {len(document)} 页：上限是 {MAX_PAGES} 页，请拆分后再发。",
+        )
     pages: list[Page] = []
     scans, doubtful = [], []
     for index in range(len(document)):
