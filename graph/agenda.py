@@ -152,10 +152,10 @@ def _fitted(courses: list[Course]) -> tuple[list[Day], int]:
     return days, count
 
 
-def block(texts: Texts, courses: list[Course], *, sources: bool = True) -> Markdown:
+def block(texts: Texts, courses: list[Course]) -> Markdown:
     """All that one student has to do today. Every push and /today lists it through this."""
     days, reviews = _fitted(courses)
-    lines: list[str] = [cards.tasks(texts, day, sources=sources) for day in days]
+    lines: list[str] = [cards.tasks(texts, day, sources=True) for day in days]
     if reviews:
         lines.append(f"- {texts('book_task', count=reviews, minutes=reviews * REVIEW_MINUTES)}")
     elif courses and courses[0].reviews:

@@ -45,7 +45,13 @@ def summary(texts: Texts, plan: Plan, zone: str) -> Markdown:
 
 
 def tasks(texts: Texts, day: Day, *, sources: bool = False) -> Markdown:
-    return Markdown("\n".join(f"- {_task(texts, task, sources)}" for task in day["tasks"]))
+    """With `sources`, each task has its source and instructions, unless one above it had them."""
+    lines, told = [], set()
+    for task in day["tasks"]:
+        about = task["title"], task["source"], task.get("detail"), task.get("outcome")
+        lines.append(f"- {_task(texts, task, sources and about not in told)}")
+        told.add(about)
+    return Markdown("\n".join(lines))
 
 
 def _task(texts: Texts, task: Task, sources: bool) -> str:

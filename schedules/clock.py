@@ -13,8 +13,8 @@ _PERIODS: dict[Period, str] = {
     "noon": "中午",
     "afternoon": r"afternoons?\b|下午|午后",
     "evening": r"evenings?\b|傍晚",
-    "night": r"(?:to)?nights?\b|tonite\b|晚上|晚间|夜里|深夜|(?<=[明今每昨\0])[晚夜](?!自习|饭)"
-    r"|晚(?= [\d六七八九十])",
+    "night": r"(?:to)?nights?\b|(?:tonite|2nite|2night)\b|晚上|晚间|夜里|深夜"
+    r"|(?<=[明今每昨\0])[晚夜](?!自习|饭)|晚(?= [\d六七八九十])",
     "small hours": "凌晨|半夜|午夜",
 }
 _PERIOD = rf"(?:\b(?:in the|at|this) )?(?<![a-z])(?P<period>{'|'.join(_PERIODS.values())})"
@@ -106,7 +106,7 @@ def find_periods(sheet: Sheet) -> list[FoundPeriod]:
     for match in sheet.find(_PERIOD):
         at = match.start("period")
         period = next(name for name, words in _PERIODS.items() if rx(words).match(sheet.text, at))
-        found.append(FoundPeriod(*match.span(), period, match[0].startswith(("this", "toni"))))
+        found.append(FoundPeriod(*match.span(), period, match[0].startswith(("this", "toni", "2"))))
     return found
 
 

@@ -28,7 +28,7 @@ _OFF_AFTER = (
     r"(?:(?:is|are|as|should be|i'?m|i am|i) )?(?:an? )?(?:off|rest(?: days?)?|busy|away|blocked"
     r"|excluded|clear|empty)\b"
     r"|(?:这天|那天|我|都|要|也|想|得|需要|改[成为]|让[他她]|留){0,3}"
-    r"(?:休息(?:一天)?|放假|除外|没空|没时间|有事|请假|空出来|[空留]着|不行|[不别][用要能想]?"
+    r"(?:休息?(?:一天)?|放假|除外|没空|没时间|有事|请假|空出来|[空留]着|不行|[不别][用要能想]?"
     r"(?:学习?|复习|安排|排)(?:任务|学习)?)"
 )
 _ON_BEFORE = (
@@ -45,8 +45,9 @@ _DAILY = (
     r"|每[天日]?(?:晚上?|早上|下午)|每[天日]|/天"
 )
 _WEEKLY = r"(?:\b(?:a|per|each|every)|/) week\b|\bweekly\b|[每一]个?(?:周|星期)"
+_LENGTH = r"(?:个?半?小时|分钟|h\b|hours?|hrs?|min)"
 _FROM = r"\b(?:from|(?:start(?:ing|s)?|begin(?:ning|s)?)(?: on| from)?)|从"
-_ONWARDS = r"开始(?!考)|起|onwards?\b"
+_ONWARDS = r"[再才]?开始(?!考)|起|onwards?\b"
 _REMIND = r"\bremind(?:ers?)?\b(?: (?:me|them|him|her))?|\b(?:ping|push|notify)\b|提醒我?|推送|叫我"
 
 
@@ -129,6 +130,9 @@ def take_weekdays(sheet: Sheet, *, listed: bool) -> tuple[tuple[int, ...], tuple
         elif listed and (len(days) > 2 or rx(r"days\b|ends\b").search(match[1])):
             # Days merely listed, as in "an hour on weekdays", are the study days.
             head, tail = None, None
+            study |= days
+        elif listed and study and sheet.after(end, rf"(?:每天)?学? (?:{NUMBER}|半) {_LENGTH}"):
+            head, tail = None, None  # "工作日1小时，周末3小时"
             study |= days
         else:
             continue

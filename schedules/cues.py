@@ -199,5 +199,5 @@ def _is_stray_number(sheet: Sheet, cue: Cue, group: list[Cue]) -> bool:
         return not sheet.before(cue.start, r"\A|\bme|\bfrom")
     if any(isinstance(other, FoundClock) and not other.weak for other in group):
         return True
-    marked = cue.minute or sheet.text[cue.start : cue.end] == "一点"
+    marked = cue.minute or rx(r"一点|\d+\.00").fullmatch(sheet.text, cue.start, cue.end)
     return not (marked or cue is not group[-1] or sheet.after(cue.end, r"\Z|to\b|,|提醒|叫"))

@@ -31,7 +31,7 @@ _MONTH_ENDS = (
 _NEAR_DAYS = {
     r"(?:\bthe )?\bday after (?:tomorrow|tmrw?)\b|(?<!大)后天": 2,
     "大后天": 3,
-    r"\b(?:tomm?orr?ow|tmrw?|tmw)\b(?!'s)|明天(?!的)|明日|明儿|明(?=[早晚])": 1,
+    r"\b(?:tomm?orr?ow|tmrw?|tmw)\b(?!'s)|明天(?!的)|明日|明儿个?|明(?=[早晚])": 1,
     r"\btoday\b(?!'s)|今天(?!的)|今日|今(?=[早晚夜])": 0,
     r"\byesterday\b(?!'s)|\blast(?= night)|昨天(?!的)|昨(?=晚)": -1,
 }
@@ -168,8 +168,10 @@ def _numeric_dates(sheet: Sheet, today: date) -> Iterator[FoundDate]:
     for match in sheet.find(pattern):
         first, second = int(match[1]), int(match[3])
         certain = bool(match[5] or len(match[4] or "") == 4)
+        certain |= bool(sheet.after(match.end(), rf"(?:[早晚]上|[上中下]午) {SMALL} [点:]"))
+        examined = sheet.after(match.end(), "(?:期[中末]|[高中月会联模统])?考")
         alone = match[0] == sheet.text.strip()
-        if not (certain or match[2] == "/" or alone or sheet.after(match.end(), "考")):
+        if not (certain or match[2] == "/" or alone or examined):
             continue
         year = int(match[4].rjust(3, "0").rjust(4, "2")) if match[4] else None
         options = _resolve(year, first, second, today)

@@ -29,12 +29,12 @@ _ASK = (
     r"(?:\b(?:remind|ping|notify) (?:me|us)\b|\b(?:set|add|create) (?:me )?(?:an? )?"
     r"(?:reminder|alarm|timer)\b|\A reminder\b)(?: please\b)?"
     r"|(?:请你?|麻烦你?|能不能|可以|你能|记得|帮我|给我){0,3}"
-    r"(?:提醒(?:我一下|一下我|下我|我们|我|一下)|[叫喊](?=我起)|叫我|喊我|通知我"
+    r"(?:提醒(?:我一下|一下我|下我|我们|我|一下)|[叫喊](?=我起)|(?:叫|喊|通知)我(?:一[下声])?"
     r"|[设定]置?一?个?(?:提醒|闹钟))"
 )
 _OPENERS = (
     r"(?:to|that|about|abt|of|please|pls|hey|hi|don'?t forget to)\b"
-    rf"|(?:请你?|麻烦你?|能不能|可以|你能|帮我|给我|能)\Z|的时候|左右|准时|记得|都|{GAP}"
+    rf"|(?:请你?|麻烦你?|能不能|可以|你能|帮我|给我|能)\Z|的时候|[之以]前(?!的)|左右|准时|记得|都|{GAP}"
 )
 _CLOSERS = r"\b(?:please|pls|thanks|thank you)|谢谢|好吗|可以吗|行吗|[吗吧哦]"
 # A day with no hour is offered as a morning and an evening.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import NotRequired, TypedDict
 
 from sqlalchemy import Connection, bindparam, delete, select, update
@@ -131,13 +132,18 @@ def _locked(sql: Connection, plan_id: str) -> Plan:
 
 
 def pause(sql: Connection, plan_id: str, first: str, until: str, now: float) -> None:
-    """Its study days from `first` and before `until` count as paused, unless they are answered."""
+    """Its days from `first` and before `until` count as paused, unless they are answered.
+
+    Rest days do too, since a change that is approved meanwhile may put tasks on them.
+    """
     active = (plans.c.id == plan_id) & (plans.c.status == "active")
     sql.execute(update(plans).where(active).values(status="paused"))
+    start, end = map(date.fromisoformat, (first, _locked(sql, plan_id)["limits"]["end"]))
+    days = (str(start + timedelta(offset)) for offset in range((end - start).days + 1))
     rows = [
-        {"plan_id": plan_id, "day": day["date"], "outcome": "paused", "recorded_at": now}
-        for day in _locked(sql, plan_id)["days"]
-        if first <= day["date"] < until
+        {"plan_id": plan_id, "day": day, "outcome": "paused", "recorded_at": now}
+        for day in days
+        if day < until
     ]
     if rows:
         sql.execute(upsert(sql, progress).on_conflict_do_nothing(), rows)

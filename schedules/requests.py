@@ -36,9 +36,10 @@ _LIGHTER = (
     r"(?:a (?:little )?bit |a little |much |slightly )?"
     r"(?:lighter|easier|gentler|less (?:intense|work)|too (?:heavy|intense|tiring))"
     r"|(?:lighten|ease) (?:it(?: up)?|up|the (?:load|plan))|reduce the (?:work)?load"
-    r"|(?:能不能|能|计划|任务|安排得?|改得?|稍微|再){0,3}"
-    r"(?:(?:轻松|宽松|轻|少)一?[点些]儿?|太[累重紧]|减轻?一?[点些下]?(?:负担?|任务量?))吗?"
+    r"|(?:能不能|能|每天|计划|任务|安排得?|改得?|稍微|再){0,3}"
+    r"(?:(?:轻松|宽松|轻|少[学做排]?)一?[点些]儿?|太[累重紧]|减轻?一?[点些下]?(?:负担?|任务量?))吗?"
 )
+_BEGIN = r"\b(?:we )?(?:start|begin)(?:n?ing)?\b|才?开始"
 _EARLIER = r"\b(?:earlier|sooner|shorten|shorter|(?:bring|move) (?:it )?forward)\b|提前|缩短|早"
 _LATER = (
     r"\b(?:extend|extension|postponed?|delay(?:ed)?|push(?:ed)?|back|later|longer|more|extra"
@@ -105,6 +106,7 @@ class PlanRequest:
 @dataclass(frozen=True, slots=True)
 class Changes:
     minutes: int | None = None
+    start: date | None = None
     end: date | None = None
     rest_days: tuple[int, ...] = ()  # to add
     study_days: tuple[int, ...] = ()  # rest days to remove
@@ -162,7 +164,7 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
     remind_at = take_reminder(sheet)
     rest_days, study_days = take_weekdays(sheet, listed=False)
     edits = _Edits()
-    minutes, new_end, lighter = None, None, False
+    minutes, new_start, new_end, lighter = None, None, None, False
     blocked: set[date] = set()
     kind = ""
     for start, stop in _clauses(sheet):
@@ -178,12 +180,15 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
         dates = take_plan_dates(clause, today)
         if GAP in clause.text:
             clause.take(EXAM)
+            # "30 minutes starting Monday" does not put the whole plan off.
+            begins = dates.start if wanted is None and clause.take(_BEGIN) else None
             left = rx(_GLUE).sub("", clause.text)
             # Minutes for one subject, or for some days only, are not the plan's minutes a day.
             if dates.unclear or any(char.isalnum() for char in left):
                 edits.unread.append(trim(clause.typed))
             else:
                 minutes, new_end = minutes if wanted is None else wanted, dates.end or new_end
+                new_start = begins or new_start
                 blocked.update(dates.blocked)
             kind = ""
         else:
@@ -194,6 +199,7 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
         edits.unread = [each for each in edits.unread if not rx(_TOO_LONG).fullmatch(fold(each))]
     return Changes(
         minutes=minutes,
+        start=new_start,
         end=new_end,
         rest_days=rest_days,
         study_days=study_days,

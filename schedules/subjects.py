@@ -17,11 +17,16 @@ _PLAN = (
     r"(?:plan|schedule|timetable|roadmap)\b"
     r"|的?(?:复习|学习|备考|冲刺|训练)?(?:计划表?|规划|时间表)"
 )
+_SEASON = (
+    r"\b(?:by|until|till?|before|over|during|this|next)\s(?:the\s)?"
+    r"(?:summer|winter|easter|christmas|half[\s-]term|holidays?)(?:\s(?:holidays?|break))?\b"
+    r"|[寒暑]假(?!作业)(?:期间|里)?"
+)
 _EN_FILLER = (
     "hi|hey|hello|please|pls|plz|thanks|thank you|ok|okay|so|can|could|would|will|you|u|i|i'm|im"
     "|i'd|i've|i'll|we|me|my|our|am|is|are|it|it's|its|be|have|has|got|need|needs|want|wanna|like"
     "|help|make|create|build|give|get|draw up|set up|put together|write|do|to|for|on|in|at|by|of"
-    "|with|about|around|over|within|before|until|till|from|a|an|the|some|both|and|but|also|then"
+    "|with|about|abt|around|over|within|before|until|till?|from|a|an|the|some|both|and|but|also|then"
     "|only|just|study|studying|learn|revise|revising|review|prepare|preparing|prep|practi[sc]e"
     "|master|cover|covering|finish|pass|ready|spend|spare|manage|have time|free|available|next|up"
     "|coming|upcoming|start|starting|begin|beginning|onwards|left|max|most|new|good|maybe|roughly|there's|which|that|how"
@@ -31,6 +36,7 @@ _EN_FILLER = (
 )
 _OPENERS = (
     rf"(?:{_EN_FILLER})(?![a-z'+#-])(?:(?<!\ba)|(?! levels?\b))"
+    r"|(?:安排|复习|学习?|准备|制定)下(?![个周月学册])"
     r"|你好|老师|请你?|麻烦你?|能不能|可不可以|可以|能(?![量源])|帮[我忙]?|给我|[为替]我|我们?的?|你"
     r"|想要?|需要|要|打算|希望|准备|制[定订作]|安排|生成|设计(?=一?[个份])|[做定来写列出排](?=一?[个份下]|\Z)"
     r"|一?[个份](?!人)|一下|关于|针对|复习|学[习会完好]?(?![术前])|自学|备考|掌握|提高|搞定|背完?|冲刺"
@@ -73,6 +79,7 @@ def subjects_in(sheet: Sheet) -> tuple[str, ...]:
         sheet.cross(period.start, period.end)
     sheet.take(_PLAN)
     sheet.take(EXAM)
+    sheet.take(_SEASON)
     sheet.take(r"\bremind me\b|提醒我?")
     left = "".join(
         GAP if seen == GAP else char for char, seen in zip(sheet.typed, sheet.text, strict=True)

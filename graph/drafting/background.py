@@ -101,6 +101,7 @@ def _completion(sql: Connection, person_id: str, chat_key: str, today: str) -> t
         outcomes = plans.outcomes(sql, row.id)
         # The days after a plan was stopped or paused were not missed.
         last = today if row.status in ("active", "finished") else max(outcomes, default="")
-        due += len({*outcomes, *(day["date"] for day in row.plan["days"] if day["date"] < last)})
+        days = {*outcomes, *(day["date"] for day in row.plan["days"] if day["date"] < last)}
+        due += sum(outcomes.get(day) != "paused" for day in days)
         done += sum(outcome == "done" for outcome in outcomes.values())
     return done, due

@@ -136,6 +136,13 @@ def _change_limits(turn: Turn, plan: Plan, changes: Changes) -> list[str]:
     elif changes.minutes and changes.minutes != limits["minutes"]:
         lines.append(texts("change_minutes", old=limits["minutes"], new=changes.minutes))
         limits["minutes"] = changes.minutes
+    if (
+        changes.start
+        and changes.start > turn.local_now.date()
+        and str(changes.start) != limits["start"]
+    ):
+        lines.append(texts("change_start", date=changes.start))
+        limits["start"] = str(changes.start)
     if changes.end and (changes.end - turn.local_now.date()).days > MAX_DAYS:
         lines.append(texts("date_far", date=changes.end, limit=MAX_DAYS))
     elif changes.end and str(changes.end) != limits["end"]:

@@ -100,6 +100,17 @@ async def test_a_pause_ends_on_its_day_or_on_request_and_loses_no_lesson(school)
     assert len(await school.next_day()) == 1
 
 
+async def test_days_that_a_change_adds_during_a_pause_are_not_missed(school):
+    await give_plan(school, rest_days=[5, 6])
+    await school.say(school.student, "/pause until March 8")
+    card = await school.say(school.student, "/plan change study on weekends too")
+    await school.press(school.tutor, card, "Approve")
+
+    [push] = [message for message in await school.skip(days=7) if "Done" in message.buttons]
+
+    assert "Learn: Maths 1 " in push.text and "unmarked" not in push.text
+
+
 async def test_lessons_that_no_longer_fit_go_to_the_tutor_once(school):
     await school.say(school.tutor, "/help")
     await give_plan(school, days=8, topics=20)

@@ -84,6 +84,11 @@ def test_times_of_day(text, expected):
         ("in 10 minutes read for 30 minutes", "read for 30 minutes", "01-06 10:10"),
         ("at 8pm plan next week", "plan next week", "01-06 20:00"),
         ("remind me from 7 to 8pm to study", "study", "01-06 19:00"),
+        ("3.15下午两点提醒我考试", "考试", "03-15 14:00"),
+        ("今晚十点半之前提醒我交作业", "交作业", "01-06 22:30"),
+        ("明儿个早上7点喊我一下", "", "01-07 07:00"),
+        ("friday 17.00 essay due", "essay due", "01-08 17:00"),
+        ("2nite at 9 abt hw", "hw", "01-06 21:00"),
         ("at 7 call mum", "call mum", "01-06 19:00, 01-07 07:00"),
         (
             "at 8pm revise the quiz on Friday",
