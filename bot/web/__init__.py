@@ -10,6 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from bot.app import Homeroom
 from bot.settings import Settings
 from bot.web import api, guards, pages
+from bot.web.api.spec import problems
 
 
 def web_app(homeroom: Homeroom, settings: Settings | None = None) -> FastAPI:
@@ -22,7 +23,12 @@ def web_app(homeroom: Homeroom, settings: Settings | None = None) -> FastAPI:
         for found in pkgutil.iter_modules(package.__path__):
             module = importlib.import_module(f"{package.__name__}.{found.name}")
             if router := getattr(module, "router", None):
-                web.include_router(router, prefix=prefix, include_in_schema=package is api)
+                web.include_router(
+                    router,
+                    prefix=prefix,
+                    responses=problems(401, 422, 429),
+                    include_in_schema=package is api,
+                )
     web.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     guards.install(web)
     return web

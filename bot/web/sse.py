@@ -18,8 +18,8 @@ def event(name: str, data: object) -> str:
 class Stream(StreamingResponse):
     media_type = "text/event-stream"
 
-    def __init__(self, content: AsyncIterator[str], status_code: int = 200) -> None:
-        super().__init__(content, status_code, {"X-Accel-Buffering": "no"})
+    def __init__(self, content: AsyncIterator[str]) -> None:
+        super().__init__(content, headers={"X-Accel-Buffering": "no"})
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:

@@ -1,4 +1,7 @@
-"""Schemathesis against the whole API. OPENAPI_EXAMPLES=200 makes it a longer run."""
+"""Schemathesis against the whole API.
+
+For a longer run: OPENAPI_EXAMPLES=200 OPENAPI_PHASES=examples,coverage,fuzzing,stateful
+"""
 
 import asyncio
 import json
@@ -8,6 +11,8 @@ import sys
 from knowledge import store
 from memory.tables import plans, prompts
 from tests.crowd import CLASS, fill
+
+CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance"
 
 
 async def test_no_request_that_the_schema_suggests_gives_a_server_error(school, console, tmp_path):
@@ -31,8 +36,9 @@ async def test_no_request_that_the_schema_suggests_gives_a_server_error(school, 
     run = await asyncio.create_subprocess_exec(
         *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
         *("run", f"{console.url}/api/v1/openapi.json", "--url", console.url),
-        *("--header", f"Authorization: Bearer {token}", "--checks", "not_a_server_error"),
-        *("--phases", "examples,fuzzing", "--seed", "8", "--generation-database", "none"),
+        *("--header", f"Authorization: Bearer {token}", "--checks", CHECKS),
+        *("--phases", os.environ.get("OPENAPI_PHASES", "examples,fuzzing")),
+        *("--request-timeout", "60", "--seed", "8", "--generation-database", "none"),
         *("--max-examples", os.environ.get("OPENAPI_EXAMPLES", "10"), "--no-shrink"),
         *("--suppress-health-check", "all", "--no-color"),
         cwd=tmp_path,

@@ -5,13 +5,14 @@ import contextlib
 import time
 from collections.abc import AsyncIterator
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field
 
 from adapters.messages import MessageReceived, clean
 from bot.app import Homeroom
 from bot.web import classroom, sse, transcript
 from bot.web.access import App, Bearer
+from bot.web.api.spec import problems
 from graph.watching import Sign
 from memory import inbox
 
@@ -30,7 +31,12 @@ class Message(BaseModel):
     )
 
 
-@router.post("/messages", response_class=sse.Stream)
+@router.post(
+    "/messages",
+    # With a media type here, the errors would be described as streams too.
+    response_class=Response,
+    responses={200: {"content": {sse.Stream.media_type: {}}}, **problems(400, 404, 409)},
+)
 async def send_message(body: Message, app: App, viewer: Bearer) -> sse.Stream:
     """Say something in your own room.
 

@@ -1,13 +1,14 @@
 """Study plans: read them, decide on them, stop them."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Path, Query, Request
+from fastapi import APIRouter, HTTPException, Path, Request
 from pydantic import BaseModel, Field
 
 from adapters.text import plain
 from bot.web import deciding
 from bot.web.access import App, Bearer
+from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.deciding import Decision, Outcome, Status
 from memory import roster
 from schedules import versions
@@ -15,28 +16,7 @@ from schedules.layout import Kind, Phase
 from schedules.plans import Plan, Saved
 from schedules.versions import Version
 
-
-class PlanRefusal(BaseModel):
-    detail: str | list[dict[str, Any]]
-
-
-def refusals(**more: str) -> dict[int | str, dict[str, Any]]:
-    """Responses for the schema. Further ones are named like `_409`."""
-    reasons = {
-        "_400": "The body cannot be read.",
-        "_401": "No valid token.",
-        "_404": "It does not exist, or is another class's.",
-        "_422": "The input is refused; `detail` says why.",
-    }
-    return {
-        int(code[1:]): {"model": PlanRefusal, "description": reason}
-        for code, reason in (reasons | more).items()
-    }
-
-
-router = APIRouter(prefix="/plans", tags=["plans"], responses=refusals())
-Limit = Annotated[int, Query(ge=1, le=100)]
-Offset = Annotated[int, Query(ge=0, le=1_000_000)]
+router = APIRouter(prefix="/plans", tags=["plans"], responses=problems(404))
 
 
 class PlanTask(BaseModel):
@@ -86,11 +66,6 @@ class PlanSummary(BaseModel):
     awaits_decision: bool
 
 
-class PlanPage(BaseModel):
-    items: list[PlanSummary]
-    total: int
-
-
 class PlanDetail(PlanSummary):
     latest_version: int = Field(description="Above `version` once a running plan has a change.")
     content: PlanContent
@@ -103,11 +78,6 @@ class VersionSummary(BaseModel):
     created_at: float
     decided_by: str | None
     decided_at: float | None
-
-
-class VersionPage(BaseModel):
-    items: list[VersionSummary]
-    total: int
 
 
 class VersionDetail(VersionSummary):
@@ -123,18 +93,17 @@ class PlanDecided(BaseModel):
 async def list_plans(
     app: App,
     viewer: Bearer,
-    class_id: Annotated[str | None, Query(max_length=200)] = None,
+    window: Paging,
+    class_id: ClassFilter = None,
     status: Status | None = None,
-    limit: Limit = 50,
-    offset: Offset = 0,
-) -> PlanPage:
+) -> Page[PlanSummary]:
     """Newest first. `waiting` includes running plans with a change that waits."""
     own = None if viewer.operator else viewer.class_ids
     wanted, read = [viewer.require(class_id).id] if class_id else own, app.services.database.read
-    found, total = await read(versions.listed, wanted, status, limit, offset)
+    found, total = await read(versions.listed, wanted, status, window.limit, window.offset)
     people = await read(roster.profiles, {saved.person_id for saved, _ in found})
     items = [_summary(saved, people[saved.person_id].name, waits) for saved, waits in found]
-    return PlanPage(items=items, total=total)
+    return Page(items=items, total=total)
 
 
 @router.get("/{plan_id}")
@@ -150,11 +119,11 @@ async def read_plan(app: App, viewer: Bearer, plan_id: str) -> PlanDetail:
 
 @router.get("/{plan_id}/versions")
 async def list_versions(
-    app: App, viewer: Bearer, plan_id: str, limit: Limit = 50, offset: Offset = 0
-) -> VersionPage:
+    app: App, viewer: Bearer, plan_id: str, window: Paging
+) -> Page[VersionSummary]:
     """Oldest first."""
     history = (await deciding.case(app, viewer, plan_id)).history
-    return VersionPage(items=list(map(_version, history[offset:][:limit])), total=len(history))
+    return Page(items=list(map(_version, window.of(history))), total=len(history))
 
 
 @router.get("/{plan_id}/versions/{number}")
@@ -167,7 +136,7 @@ async def read_version(
     raise HTTPException(404, "There is no such version.")
 
 
-@router.post("/{plan_id}/decision", responses=refusals(_409="That version no longer waits."))
+@router.post("/{plan_id}/decision", responses=problems(400, 409))
 async def decide_plan(
     request: Request, app: App, viewer: Bearer, plan_id: str, decision: Decision
 ) -> PlanDecided:
@@ -176,7 +145,7 @@ async def decide_plan(
     return PlanDecided(outcome=outcome, plan=await read_plan(app, viewer, plan_id))
 
 
-@router.post("/{plan_id}/stop", responses=refusals(_409="It has ended already."))
+@router.post("/{plan_id}/stop", responses=problems(409))
 async def stop_plan(request: Request, app: App, viewer: Bearer, plan_id: str) -> PlanDetail:
     """End a plan and its daily reminder, and tell the student."""
     await deciding.stop(request, app, viewer, plan_id)

@@ -1,23 +1,23 @@
 """What waits for a tutor's answer: plans, and questions that were handed off."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection
 
 from adapters.messages import clean
 from adapters.text import plain
-from bot.web import deciding
+from bot.web import classroom, deciding
 from bot.web.access import App, Bearer
-from bot.web.api.plans import Limit, Offset, refusals
+from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.deciding import MAX_TEXT, Decision, Outcome
 from graph.answers import is_card
 from memory import prompts
 from memory.prompts import Stored
 from schedules import versions
 
-router = APIRouter(prefix="/prompts", tags=["prompts"], responses=refusals())
+router = APIRouter(prefix="/prompts", tags=["prompts"], responses=problems(404))
 
 # A card's other buttons only lead to typing or to a file, which need no button here.
 _VERDICTS = ("approve", "reject")
@@ -41,11 +41,6 @@ class OpenPrompt(BaseModel):
     expires_at: float
 
 
-class PromptPage(BaseModel):
-    items: list[OpenPrompt]
-    total: int
-
-
 class PromptAnswer(BaseModel):
     """Either `option` or `text`."""
 
@@ -63,27 +58,20 @@ class PromptAnswered(BaseModel):
 
 @router.get("")
 async def list_prompts(
-    app: App,
-    viewer: Bearer,
-    class_id: Annotated[str | None, Query(max_length=200)] = None,
-    limit: Limit = 50,
-    offset: Offset = 0,
-) -> PromptPage:
+    app: App, viewer: Bearer, window: Paging, class_id: ClassFilter = None
+) -> Page[OpenPrompt]:
     """The open prompts for your classes' tutors, oldest first."""
     wanted = [viewer.require(class_id).id] if class_id else viewer.class_ids
 
-    def load(sql: Connection) -> PromptPage:
+    def load(sql: Connection) -> Page[OpenPrompt]:
         cards = deciding.open_cards(sql, wanted, app.services.clock.now())
-        items = [_shown(sql, card) for card in cards[offset:][:limit]]
-        return PromptPage(items=items, total=len(cards))
+        items = [_shown(sql, card) for card in window.of(cards)]
+        return Page(items=items, total=len(cards))
 
     return await app.services.database.read(load)
 
 
-@router.post(
-    "/{prompt_id}/answer",
-    responses=refusals(_403="It is not yours to answer.", _409="It is answered or has expired."),
-)
+@router.post("/{prompt_id}/answer", responses=problems(400, 409))
 async def answer_prompt(
     request: Request, app: App, viewer: Bearer, prompt_id: str, answer: PromptAnswer
 ) -> PromptAnswered:
@@ -91,14 +79,12 @@ async def answer_prompt(
     read = app.services.database.read
     stored = await read(prompts.get, clean(prompt_id))
     ours = stored and is_card(stored.prompt) and stored.class_id in viewer.class_ids
-    if not stored or not (ours or stored.origin["chat"]["platform"] == "web"):
+    if not stored or not (ours or stored.origin["chat"]["platform"] == classroom.PLATFORM):
         raise HTTPException(404, "There is no such prompt.")
     if (answer.option is None) == (not answer.text):
         raise HTTPException(422, "Send either `option` or `text`.")
-    if stored.origin["chat"]["platform"] == "web" and not (ours and answer.text):
-        from bot.web.classroom import press
-
-        result = await press(app, viewer, stored, answer.option, answer.text)
+    if stored.origin["chat"]["platform"] == classroom.PLATFORM and not (ours and answer.text):
+        result = await classroom.press(app, viewer, stored, answer.option, answer.text)
         if result["status"] not in ("done", "pending"):
             raise HTTPException(409, "That could not be carried out. Please try again.")
         return PromptAnswered(outcome=result["status"], replies=result["replies"])

@@ -16,14 +16,24 @@ _MEANINGS = {
     401: "The token is missing, expired or revoked.",
     403: "Only the operator may do this.",
     404: "There is no such thing, or it belongs to another tutor's class.",
-    413: "The upload is too large.",
+    409: "It has been answered, replaced, ended or used already, or has expired.",
+    413: "The body is too large.",
+    415: "The file cannot be read; `detail` says why.",
+    422: "A value is refused; `detail` says why.",
+    429: "Too many wrong tokens have come from this address.",
 }
 
 T = TypeVar("T")
 
 
+class Fault(BaseModel):
+    loc: list[str | int]
+    msg: str
+    type: str
+
+
 class Problem(BaseModel):
-    detail: str
+    detail: str | list[Fault]
 
 
 class Page(BaseModel, Generic[T]):
@@ -48,13 +58,14 @@ async def _window(
 
 
 Paging = Annotated[Window, Depends(_window)]
+ClassFilter = Annotated[str | None, Query(max_length=200, description="By default, all of yours.")]
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": Problem, "description": _MEANINGS[status]} for status in statuses}
 
 
-router = APIRouter(tags=["schema"], responses=problems(401))
+router = APIRouter(tags=["schema"])
 
 
 @router.get("/openapi.json")
