@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 from memory import roster
 from tests.console import TUTOR
@@ -31,6 +32,15 @@ async def test_the_page_the_sheet_and_the_api_agree_and_names_stay_text(school, 
     assert int(row["Completion %"]) == round(last["completion"] * 100)
     assert all(int(row[f"{k} %"]) == round(v * 100) for k, v in last["mastery"].items())
     assert (await tutor.get(f"{API}/standing")).json()["verdicts"]["quiet"] == 1
+
+    plan = f"/plans/{last['plan_id']}"
+    assert f'href="{plan}">学生 07' in page
+    days = (await tutor.get(plan)).text
+    assert [days.count(f">{word}<") for word in ("Done", "Partly done")] == [
+        last["days_done"],
+        last["days_partly"],
+    ]
+    assert sum(map(int, re.findall(r">(\d) done<", days))) == last["days_done"]
 
 
 async def test_settings_act_as_in_the_chat_and_a_wrong_one_saves_nothing(school, console):

@@ -1,4 +1,5 @@
 import pytest
+from playwright.async_api import expect
 
 from tests.console import PHONE, TUTOR
 from tests.school import PLAN
@@ -48,13 +49,22 @@ async def test_a_plan_from_telegram_is_edited_and_approved_in_the_browser(school
     page = await console.page(TUTOR, viewport=PHONE)
     await page.goto("/")
     await page.get_by_role("link", name="Review").click()
+    await page.wait_for_load_state()
     assert await page.locator("h1").inner_text() == SCRIPT
-    task = page.locator("#day-2027-03-02 .task").first
-    await task.locator("summary").click()
-    await task.get_by_label("Task").fill("Workbook <b>12</b>")
-    await task.get_by_label("Minutes").fill("55")
+    assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    task, stops = page.locator("#day-2027-03-02 .task").first, []
+    for key in ("Tab", "Enter", *["Tab"] * 4):
+        await page.keyboard.press(key)
+        stops.append(await page.evaluate("document.activeElement.innerText"))
+    # By keyboard: past the menu, then the topics, the rubric, the first week and its first task.
+    assert stops[0] == "Skip to content"
+    await expect(task.locator("summary")).to_be_focused()
+    for key, typed in (("Enter", ""), ("Tab", "Workbook <b>12</b>"), ("Tab", "55")):
+        await page.keyboard.press(key)
+        await page.keyboard.type(typed)
     await page.get_by_role("button", name="Approve with edits").click()
     await page.get_by_role("alert").get_by_text("2027-03-02 takes 85 minutes, over 60").wait_for()
+    await expect(task.locator("summary")).to_be_focused()
     await task.get_by_label("Minutes").fill("25")
     await page.get_by_role("button", name="Approve with edits").click()
     await page.get_by_role("status").get_by_text("Approved").wait_for()

@@ -8,6 +8,7 @@ import zlib
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+from playwright.async_api import expect
 from sqlalchemy import select
 
 from bot.evals import faithfulness
@@ -44,7 +45,9 @@ async def test_the_operator_watches_a_turn_opens_it_and_forks_it(school, console
     await page.goto("/turns")
     await page.wait_for_selector("#live.ok")
     await school.say(school.student, QUESTION)
-    await page.wait_for_selector('.lit[data-node="search"]', state="attached")
+    await expect(page.locator('.lit[data-node="search"]')).to_be_in_viewport()
+    await school.say(school.student, "/today")
+    await expect(page.locator('.lit[data-node="today"]')).to_be_in_viewport()
     await page.get_by_role("link", name=QUESTION).click()
     await page.wait_for_selector("#flow")
     lit = await page.locator("#flow .node.lit").all_text_contents()

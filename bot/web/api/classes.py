@@ -19,7 +19,7 @@ from schedules import mistakes, standing
 from schedules.mastery import Common
 from schedules.zones import find_zone
 
-router = APIRouter(prefix="/classes", tags=["classes"], responses=problems(401))
+router = APIRouter(prefix="/classes", tags=["classes"])
 
 Language = Literal["en", "zh"]
 Policy = Literal["hints", "attempt", "direct"]
@@ -77,6 +77,7 @@ class Student(BaseModel):
     name: str
     verdict: standing.Verdict
     active_at: float | None
+    plan_id: str | None = Field(description="Their latest plan in this class.")
     subjects: list[str]
     days_due: int
     days_done: int
@@ -164,6 +165,7 @@ def _student(student: standing.Student, mastery: dict[str, float]) -> Student:
         name=student.name,
         verdict=student.verdict,
         active_at=student.active_at,
+        plan_id=plans[-1].id if plans else None,
         subjects=list(dict.fromkeys(subject for plan in plans for subject in plan.subjects)),
         days_due=sum(plan.due for plan in plans),
         days_done=sum(plan.done for plan in plans),

@@ -18,7 +18,7 @@ from graph import papers
 from graph.texts import Texts
 from memory import roster
 from schedules import retouching, versions
-from schedules.plans import Plan
+from schedules.plans import Plan, outcomes
 
 router = APIRouter(prefix="/plans")
 PER_PAGE = 50
@@ -49,6 +49,7 @@ async def review(
     deciders = {each.decided_by for each in case.history if each.decided_by}
     by_week = groupby(plan["days"], lambda day: date.fromisoformat(day["date"]).isocalendar()[:2])
     weeks = [list(days) for _, days in by_week]
+    went = await app.services.database.read(outcomes, case.saved.id)
     return page(
         request,
         "plan.html",
@@ -65,6 +66,8 @@ async def review(
         hours=round(sum(task["minutes"] for day in plan["days"] for task in day["tasks"]) / 60, 1),
         difference=_difference(request, case, number),
         days={day["date"]: day for day in plan["days"]},
+        outcomes=went,
+        days_done={day for day, outcome in went.items() if outcome == "done"},
         months=_months(plan),
         weeks=weeks,
         opened=next((week for week in weeks if week[-1]["date"] > case.today), None),

@@ -7,11 +7,12 @@ from itertools import pairwise
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import StreamingResponse
 from sqlalchemy import Row
 
 from adapters.messages import clean
+from adapters.text import plain
 from bot.app import Homeroom
+from bot.web import sse
 from bot.web.access import App, Operator
 from bot.web.rendering import page, tr
 from graph import diagram, replay, tracing
@@ -61,11 +62,9 @@ async def live(app: App, _: Operator) -> Response:
                     return
                 if sign.kind in ("node", "done", "error"):
                     told = {"key": sign.event_key, "node": sign.data.get("name")}
-                    yield f"data: {json.dumps(told)}\n\n"
+                    yield sse.event("step", told)
 
-    return StreamingResponse(
-        events(), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
-    )
+    return sse.Stream(events())
 
 
 @router.get("/turns/cases.jsonl")
@@ -128,6 +127,7 @@ def _show(
         "state": json.dumps(record.state_at(index), ensure_ascii=False, indent=2),
         "max_question": replay.MAX_QUESTION,
         "max_state": replay.MAX_STATE,
+        "plain": plain,
         "fork": None,
         "problem": "",
     }

@@ -195,7 +195,7 @@
   $("files").onchange = () => { attach($("files").files); $("files").value = ""; };
   $("scroller").onscroll = ({ target }) => (pinned = target.scrollTop > latest() - 60);
   for (const suggestion of $("welcome").querySelectorAll("button")) {
-    suggestion.onclick = () => { $("text").value = suggestion.textContent; send(); };
+    suggestion.onclick = () => { $("text").value = suggestion.textContent; $("scroller").focus(); send(); };
   }
   for (const input of room.querySelectorAll(".switch input")) input.onchange = sit;
   $("class")?.addEventListener("change", ({ target }) => (location.search = new URLSearchParams({ class: target.value })));

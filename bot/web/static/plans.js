@@ -25,6 +25,7 @@ function refresh() {
   const tasks = new Set(edited());
   for (const task of weeks.querySelectorAll(".task")) task.classList.toggle("edited", tasks.has(task));
   for (const part of bar.querySelectorAll("[data-with-edits]")) part.hidden = !tasks.size;
+  bar.querySelector("[data-without-edits]").hidden = tasks.size > 0;
 }
 
 function reveal(element) {
@@ -43,6 +44,7 @@ function refuse(message) {
   problem.hidden = false;
   const day = document.getElementById(`day-${message.slice(0, 10)}`);
   reveal(day);
+  day?.querySelector("summary")?.focus({ preventScroll: true });
   day?.scrollIntoView();
 }
 

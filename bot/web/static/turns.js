@@ -8,6 +8,11 @@ function light(path) {
   for (const part of document.querySelectorAll("#whole .node, #whole .edge")) {
     part.classList.toggle("lit", path.includes(part.dataset.node) || edges.includes(part.dataset.edge));
   }
+  // The graph is many times the size of its box, so the box follows the turn.
+  const box = document.querySelector("#watch .scroll");
+  const at = box.querySelector(`[data-node="${path.at(-1)}"]`)?.getBoundingClientRect();
+  const { right, top, height } = box.getBoundingClientRect();
+  if (at) box.scrollBy(at.right + 16 - right, at.top - top - height / 2);
   document.getElementById("running").textContent = path.join(" → ");
 }
 
@@ -30,7 +35,7 @@ source.onopen = () => {
   refreshing ??= setTimeout(refresh, 1000);
 };
 source.onerror = () => live.classList.remove("ok");
-source.onmessage = (message) => {
+source.addEventListener("step", (message) => {
   const { key, node } = JSON.parse(message.data);
   if (node) {
     paths.set(key, [...(paths.get(key) ?? []), node]);
@@ -39,4 +44,4 @@ source.onmessage = (message) => {
     paths.delete(key);
     refreshing ??= setTimeout(refresh, 1000);
   }
-};
+});
