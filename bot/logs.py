@@ -122,6 +122,11 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}{place}"
 
 
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """An open Classroom or Turns page always has a stream that stopping must cut."""
+    return "graceful shutdown exceeded" not in str(record.msg)
+
+
 def set_up(*, timestamps: bool, settings: "Settings | None" = None) -> None:
     os.environ.update(LANGSMITH_TRACING="false", LANGCHAIN_TRACING_V2="false")
     warnings.simplefilter("ignore")
@@ -129,6 +134,7 @@ def set_up(*, timestamps: bool, settings: "Settings | None" = None) -> None:
     handler.setFormatter(_Lines(timestamps, settings))
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     logging.getLogger("dotenv").setLevel(logging.WARNING)
+    logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
     for name in _OURS:
         logging.getLogger(name).setLevel(logging.INFO)
     # Python would print each of these with its traceback and its message.

@@ -121,7 +121,7 @@ async def test_a_token_is_shown_once_and_only_its_owner_revokes_it(school, conso
     await client.post("/signout", data={"everywhere": "true"})
     assert (await elsewhere.get("/account")).status_code == 401
     assert (await tutor.get("/account")).status_code == 200
-    await tutor.post("/signout")
+    assert "You are signed out" in (await tutor.post("/signout", follow_redirects=True)).text
     assert (await tutor.get("/account")).status_code == 401
 
 

@@ -1,6 +1,7 @@
 """Walks every route that the app has, so that a new one is covered without being listed."""
 
 import re
+from itertools import product
 from urllib.parse import quote
 
 import pytest
@@ -136,3 +137,35 @@ async def test_every_route_refuses_strangers_forgeries_and_another_classs_tutor(
     assert [mark for mark in MARKS if mark not in seen] == []
     for table in ("plans", "plan_versions", "prompts", "documents", "alerts", "credentials"):
         assert after[table] == before[table]
+
+
+async def test_no_route_shows_a_tutor_what_their_student_said_in_private(school, console, things):
+    student = school.tg.user(7, "zqstudent")
+    for said in (
+        "What is the chain rule, zqsecret?",
+        "I am so stressed about zqsecret",
+        "/remind tomorrow 8pm zqsecret",
+        "/plan change 45 minutes a day because of zqsecret",
+        "/plan zqsecret, exam on 2027-05-03, 30 minutes a day",
+    ):
+        await school.whisper(student, said)
+    tutor, operator = await console.client(TUTOR), await console.client()
+    rows, shown = await stored(school), {tutor: set(), operator: set()}
+    choices = {
+        "plan_id": [row.id for row in rows["plans"]],
+        "key": [row.event_key for row in rows["turns"]],
+        "item_id": [row.id for row in rows["outbox"]],
+        "number": [1, 2],
+    }
+    for method, route in routes(console):
+        if method == "GET":
+            named = [name for name in choices if f"{{{name}" in route.path]
+            for values in product(*(choices[name] for name in named)):
+                request, _ = request_for(
+                    method, route, things | dict(zip(named, values, strict=True))
+                )
+                for client, paths in shown.items():
+                    if "zqsecret" in (await answer(client, request))[1]:
+                        paths.add(route.path)
+
+    assert shown == {tutor: set(), operator: {"/turns", "/turns/{key:path}"}}
