@@ -19,7 +19,9 @@ _FORMULA = re.compile(
     # Only an environment runs over several lines between single dollars, or needs none.
     r"|\$((?=[^$`\n]{0,500}\\begin\{)(?:\\.|[^\\$`]){1,4000})\$"
     r"|(\\begin\{(?:align|equation|gather|cases|array|[pbv]matrix)[a-z*]*\}"
-    r"[^$`]{1,4000}?\\end\{(?:align|equation|gather|cases|array|[pbv]matrix)[a-z*]*\})",
+    r"[^$`]{1,4000}?\\end\{(?:align|equation|gather|cases|array|[pbv]matrix)[a-z*]*\})"
+    # Models often give their final answer with no dollars around it.
+    r"|(\\boxed\{(?:[^{}$`\n]|\{(?:[^{}$`\n]|\{[^{}$`\n]{0,200}\}){0,200}\}){1,200}\})",
     re.DOTALL,
 )
 # A citation or a few words, whose brackets were escaped only to keep them from being a link.
@@ -100,14 +102,14 @@ def _maths_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
-    """CommonMark's emphasis, except that 2*3*4 is arithmetic and **注意：**这 is bold."""
+    """CommonMark's emphasis, except that 2*3*4 and __init__ are text and **注意：**这 is bold."""
     start, known = state.pos, len(state.delimiters)
     if not emphasis.tokenize(state, silent):
         return False
     before, after = state.src[start - 1 : start], state.src[state.pos : state.pos + 1]
     marks = state.src[start : state.pos]
     for delimiter in state.delimiters[known:]:
-        if _ARITHMETIC.fullmatch(before + marks + after):
+        if marks.startswith("__") or _ARITHMETIC.fullmatch(before + marks + after):
             delimiter.open = delimiter.close = False
         elif marks.startswith("**") and _CJK.search(before + after):
             delimiter.open = delimiter.open or bool(after.strip())

@@ -18,7 +18,7 @@ __all__ = ["TypesetError", "font_problem", "illustrate", "to_pdf"]
 
 log = logging.getLogger(__name__)
 
-_OPENERS = ("$", "\\(", "\\[", "\\begin{", "```math", "~~~math")
+_OPENERS = ("$", "\\(", "\\[", "\\begin{", "\\boxed{", "```math", "~~~math")
 # Sources and checks, which stay text.
 _NOTES = ("📖", "ℹ", "✅", "⚠")
 _CAPTION_UNITS = 80

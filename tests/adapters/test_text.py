@@ -100,6 +100,7 @@ def test_markdown_reads_well_as_plain_text(markdown, shown):
         "from $5-$10",
         "一本$5，两本$10",
         "2*3*4 and x**2 + y**2",
+        "__init__ and __name__",
         "<b>bold</b> <script>",
         "[me](tg://user?id=1)",
         "[1]: https://example.org",
@@ -121,3 +122,8 @@ def test_a_cut_falls_between_sentences_and_outside_formulas():
 def test_choices_as_a_numbered_list():
     choices = Choices("p", ("Yes", "不"), hint="Answer with a number.")
     assert numbered(choices) == "1. Yes\n2. 不\nAnswer with a number."
+
+
+def test_a_boxed_answer_needs_no_dollars():
+    assert plain(r"答案是 \boxed{x=\frac{\sqrt{3}}{2}}。") == "答案是 x = √3/2。"
+    assert plain(r"`\boxed{3}` draws a box") == r"\boxed{3} draws a box"
