@@ -26,6 +26,7 @@ LEAST_FREE_MEGABYTES = 500
 
 async def doctor(settings: Settings) -> bool:
     """True if all is well. Each chat model is asked for one word."""
+    _check_proxy()
     checks: dict[str, Awaitable[str]] = {"Data": _data(settings)}
     adapters = platforms(settings)
     checks |= {f"Platform {adapter.platform}": adapter.check() for adapter in adapters}
@@ -60,6 +61,15 @@ async def doctor(settings: Settings) -> bool:
     if problem := await asyncio.to_thread(font_problem):
         print(f"note  {problem}")
     return all(well for well, _ in results)
+
+
+def _check_proxy() -> None:
+    try:
+        httpx.AsyncClient()
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise SetupError(
+            "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used; give an http:// one."
+        ) from None
 
 
 async def _outcome(check: Awaitable[str]) -> tuple[bool, str]:
@@ -186,7 +196,7 @@ async def _redis(url: str) -> str:
             await client.ping()
     except AuthenticationError:
         raise SetupError("Redis refuses the password in HOMEROOM_REDIS_URL.") from None
-    except (RedisError, OSError, ValueError):
+    except (RedisError, OSError, ValueError, TypeError):
         raise SetupError(
             "Nothing answers at HOMEROOM_REDIS_URL; start Redis, or unset it."
         ) from None

@@ -1,3 +1,6 @@
+import pytest
+
+from adapters.base import SetupError
 from bot.doctor import doctor
 from bot.settings import Settings
 from tests.fakes.embeddings import FakeEmbeddings
@@ -27,3 +30,9 @@ async def test_each_part_is_tried_and_a_wrong_one_is_named(
     report = capsys.readouterr().out
     assert [name for name in wrong if f"HOMEROOM_{name.upper()}" not in report] == []
     assert "secret" not in report
+
+
+async def test_a_proxy_that_cannot_be_used_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks://127.0.0.1:9")
+    with pytest.raises(SetupError, match="ALL_PROXY"):
+        await doctor(Settings(data_dir=tmp_path))
