@@ -26,9 +26,7 @@ class Entry:
 
     @property
     def text(self) -> str:
-        """The question as a student may see it, without its answer."""
-        options = [f"{letter}. {option}" for letter, option in self.question.options.items()]
-        return "\n".join([self.question.stem, *options])
+        return self.question.text
 
     @property
     def identity(self) -> str:

@@ -31,7 +31,6 @@ __all__ = ["SAMPLE", "Document", "EmbeddingSettings", "Hit", "Ingested", "Librar
 SAMPLE = Path(__file__).parent / "sample"
 
 REFERENCE_CHARACTERS = 80
-_SHEETS = (".csv", ".tsv", ".jsonl", ".xls", ".xlsx")
 QUERY_CHARACTERS = 2000
 
 
@@ -117,15 +116,11 @@ class Library:
         if known := await self._database.read(store.unchanged, entry):
             return known
         try:
-            blocks, parsed = await asyncio.to_thread(self._read, content, name)
+            parsed = await self.parse(content, name)
         except BadFile as problem:
             await self._database.write(store.log, entry, problem.reason.told(language))
             raise
-        one_table = name.lower().endswith(_SHEETS) and sum(bool(b.level) for b in blocks) <= 1
-        if parsed.questions and one_table:
-            # Or a student could look a quiz's key up by asking its question.
-            blocks = [Block(f"{bank.Entry('', '', each).text}\n\n") for each in parsed.questions]
-        outline, parts = await asyncio.to_thread(chunks.split, blocks)
+        outline, parts = await asyncio.to_thread(chunks.split, parsed.keyless)
         status = await self._database.write(store.save, entry, outline, parts, parsed.questions)
         self._changed()
         problems = tuple(problem.told(language) for problem in parsed.problems)
@@ -144,7 +139,8 @@ class Library:
 
     async def parse(self, content: bytes, name: str) -> exams.Parsed:
         """A file's questions, without keeping them. Raises `BadFile`."""
-        return (await asyncio.to_thread(self._read, content, name))[1]
+        blocks = await asyncio.to_thread(self._blocks, content, name)
+        return await asyncio.to_thread(exams.parse, content, name, blocks)
 
     async def search(
         self, query: str, class_ids: Sequence[str] | None, top_k: int = 5, *, threshold: bool = True
@@ -195,10 +191,6 @@ class Library:
         if self._scan_command:
             scan(content, name, self._scan_command)
         return readers.read_bytes(content, name)
-
-    def _read(self, content: bytes, name: str) -> tuple[list[Block], exams.Parsed]:
-        blocks = self._blocks(content, name)
-        return blocks, exams.parse(content, name, blocks)
 
     def _changed(self) -> None:
         if self._vectors:

@@ -34,7 +34,7 @@ from memory.material_tables import (
 Scopes = Sequence[str] | None
 SHARED = ""
 # Raise it when files would be read differently, so that ingesting them again reads them again.
-READERS_VERSION = 1
+READERS_VERSION = 2
 _REVISION = select(library_revision.c.token)
 _PASSAGES = select(
     *(

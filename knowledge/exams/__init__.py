@@ -16,5 +16,5 @@ __all__ = ["Parsed", "Question", "Reference", "best", "parse", "reference"]
 def parse(content: bytes, name: str, blocks: Sequence[Block] | None = None) -> Parsed:
     """The file's questions, of which an ordinary document has none. Blocking."""
     if PurePosixPath(name).suffix.lower() in SHEET_SUFFIXES:
-        return read_sheet(content, name)
+        return read_sheet(content, name, blocks or ())
     return split_paper(readers.read_bytes(content, name) if blocks is None else blocks, name)

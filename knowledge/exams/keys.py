@@ -57,6 +57,14 @@ def labelled(text: str) -> Solution:
     return Solution(**{kind: "\n".join(filter(None, texts)) for kind, texts in parts.items()})
 
 
+def solution_start(line: str) -> int | None:
+    """Where an answer or an analysis begins in a line."""
+    labels = (
+        found for found in _LABEL.finditer(line) if found.lastgroup not in ("points", "other")
+    )
+    return next((found.start() for found in labels), None)
+
+
 def choice_in(solution: Solution) -> tuple[str, str]:
     """The key and the analysis of a choice, where the two are written as one text."""
     answer, analysis = solution.answer, solution.analysis

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from knowledge.exams.choices import split_options
 from knowledge.exams.questions import integer
@@ -28,12 +28,13 @@ _REACH = 40
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """`fresh` says that the numbering may start anew here."""
+    """`at` is its place in the file. `fresh` says that the numbering may start anew here."""
 
     text: str
     page: int | None = None
-    heading: bool = False
+    level: int | None = None
     code: bool = False
+    at: int = -1
     fresh: bool = False
 
 
@@ -114,7 +115,8 @@ def items(lines: Sequence[Line], after: int = 0) -> tuple[list[Line], list[Item]
     bounds = [start.index for start in taken] + [len(lines)]
     found = [
         Item(
-            start.number, [Line(start.rest, lines[start.index].page), *lines[start.index + 1 : end]]
+            start.number,
+            [replace(lines[start.index], text=start.rest), *lines[start.index + 1 : end]],
         )
         for start, end in zip(taken, bounds[1:], strict=True)
     ]

@@ -2,38 +2,27 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from knowledge.errors import Reason
 from knowledge.exams.choices import choose, has_parts, letters_in, settle, split_options, squeeze
-from knowledge.exams.keys import Solution, choice_in, labelled, one_a_line
+from knowledge.exams.keys import Solution, choice_in, labelled, one_a_line, solution_start
 from knowledge.exams.numbering import NUMBER, SCORE, Item, Line, items, joined
 from knowledge.exams.questions import Parsed, Question, points_in, subject_in, year_in
+from knowledge.exams.sections import (
+    ASKS,
+    KIND,
+    NOTICE,
+    ORDINAL,
+    RULES,
+    SHARED,
+    Section,
+    blocks_of,
+    lines_of,
+    sections_of,
+)
 from knowledge.types import Block
 
-_KINDS = (
-    r"(?:选择|[单多]选|填空|解答|判断|计算|简答|问答|证明|实验|应用"
-    r"|作图|综合|论述|[选必]考|编程|材料分析)题"
-    r"|单项选择|单项填空|完形填空|阅读理解|multiple[ -]choice|short[ -]answer|true or false"
-    r"|fill in the blanks?"
-)
-_KIND = re.compile(_KINDS, re.IGNORECASE)
-_ORDINAL = re.compile(r"([一二三四五六七八九十]{1,2})\s*[、.．]|(?:Part|Section) ([A-Z]+|\d+)\b")
-_SECTION = re.compile(
-    rf"(?:[(（][一二三四五六][)）]|[IVX]+\.)?\s*非?(?:{_KINDS})(?:\s*[:：(（].*)?$"
-    r"|第\s*[ⅠⅡⅢIV一二三四]+\s*(?:卷|部分|节)",
-    re.IGNORECASE,
-)
-_NOTICE = re.compile(r"(?:注意事项|考生须知|答题须知|Instructions(?: to \w+)?)\s*(?:[:：]|$)", re.I)
-_NOTICE_LINES = 40
-_RULES = re.compile("答题卡|准考证|答题纸|考试结束|本试卷|answer sheet|your name", re.IGNORECASE)
-_KEY = re.compile(
-    r"(?:[^。，,【]{0,40}(?:参考答案|答案[与及和](?:试题"
-    r"|详细)?解析|(?:试[卷题]|练习)答案|answer key)"
-    r"|[【\[]?(?:参考)?答案(?:解析)?|answers|solutions|key|mark scheme)"
-    r"(?:[与及和].{2,6})?[】\]]?\s*(?:[(（].{0,20}[)）])?\s*(?:[:：]\s*(?P<rest>1\s*[-~～.．、—–].*)?)?",
-    re.IGNORECASE,
-)
 _TITLE = re.compile(
     r"试[卷题]|考试|测[试验]|[月联模]考|练习|习题|真题|[甲乙]卷"
     r"|(?<![a-z])(?:exam(?:ination)?|paper|quiz|test|worksheet|homework|problem set)(?![a-z])",
@@ -42,52 +31,29 @@ _TITLE = re.compile(
 _NOT_A_PAPER = re.compile(
     r"教案|教学设计|计划|通知|安排|大纲|技巧|lesson|plan\b|syllabus|tips", re.I
 )
-_ASKS = re.compile(
-    r"[?？]|[(（][\s$]*(?:\\quad)?[\s$]*[)）]|__|下列|[，,。.]\s*(?:求|则)|^(?:求|计算|证明|解方程|已知)"
-    r"|^(?:find|calculate|prove|solve|simplify|evaluate|explain|show that|which|choose)\b",
-    re.IGNORECASE | re.MULTILINE,
-)
 _WORK = re.compile(r"[=$]|[(（]\s*1\s*[)）]|简述|试述|说明|写出|为什么")
-_SHARED = re.compile(
-    r"(?:完成|回答|questions)\s*第?\s*(?P<first>\d+)\s*(?:[-~～—–－至、]|to|and)+\s*(?P<last>\d+)"
-    r"|(?:完成|回答)\s*(?:下面|下列|后面)的?[小各]题|read the (?:following )?(?:passage|text)",
-    re.IGNORECASE,
-)
-_FOOTER = re.compile(
-    r".{0,24}第\s*\d+\s*页[\s,，/(（]*共\s*\d+\s*页[)）]?|Page \d+(?: of \d+)?"
-    r"|[|\s:-]*\|\s*-{3}[|\s:-]*"
-)
+_EXERCISES = re.compile(r"练习|习题|作业|训练|[检自]测|exercise|practice|homework|quiz", re.I)
+_EXAMPLES = re.compile(r"例题|[典示范]例|example", re.I)
 _RUN_ON = re.compile(r"(?<=[\s。])(\d{1,3})\s?(?:．|\.(?!\d))")
 # A teacher's copy has the key in the brackets, but P(A) is no key.
 _BRACKETED = re.compile(r"(?<![A-Za-z])[(（]\s*([A-H]{1,4})\s*[)）]\s*[。.]?$")
 
 
 @dataclass
-class _Section:
-    heading: str
-    lines: list[Line] = field(default_factory=list)
-    key: bool = False
-
-    @property
-    def ordinal(self) -> str:
-        found = _ORDINAL.match(self.heading)
-        return found[0][:-1].strip() if found and found[1] else found[0] if found else ""
-
-
-@dataclass
 class _Draft:
     item: Item
-    section: _Section
+    section: Section
     passage: list[Line]
     solution: Solution
 
 
 def split_paper(blocks: Sequence[Block], name: str) -> Parsed:
-    lines = list(_lines(blocks))
+    lines = list(lines_of(blocks))
     problems: list[Reason] = []
     drafts: list[_Draft] = []
     place = -1
-    for section in _sections(lines):
+    sections = sections_of(lines)
+    for section in sections:
         if section.key:
             place = _match_key(section, drafts, place, problems)
         else:
@@ -99,24 +65,51 @@ def split_paper(blocks: Sequence[Block], name: str) -> Parsed:
     pairs = [(draft, question) for draft, question in pairs if question.stem or question.options]
     certain = [_is_certain(*pair) for pair in pairs]
     asking = sum(
-        sure or bool(_ASKS.search(question.stem))
+        sure or bool(ASKS.search(question.stem))
         for sure, (_, question) in zip(certain, pairs, strict=True)
     )
     titled = _TITLE.search(f"{title} {name}") and not _NOT_A_PAPER.search(f"{head[:1]} {name}")
     whole = asking * 2 >= len(pairs) if titled else sum(certain) >= 0.75 * len(pairs)
     subject, year = subject_in(about), year_in(about)
-    questions = [
-        replace(question, subject=subject, year=year, paper=title)
-        for sure, (_, question) in zip(certain, pairs, strict=True)
-        if sure or whole
-    ]
-    return Parsed(questions, problems if questions else [])
+    pairs = [pair for sure, pair in zip(certain, pairs, strict=True) if sure or whole]
+    if not pairs:
+        return Parsed([], [], blocks)
+    questions = [replace(each, subject=subject, year=year, paper=title) for _, each in pairs]
+    edits: dict[int, str | None] = {}
+    for section, following in zip(sections, [*sections[1:], None], strict=True):
+        if section.key:
+            end = following.opening.at if following else len(lines)
+            edits |= dict.fromkeys(range(section.opening.at, end))
+    prose = sum(len(line.text) for line in lines if not line.level and line.at not in edits)
+    paper = titled or sum(len(joined(d.passage) + d.item.text) for d, _ in pairs) > 0.8 * prose
+    for draft, question in pairs:
+        # In notes, a question that is answered on the spot is a worked example.
+        heading = draft.section.heading
+        set_work = paper or KIND.search(heading) or _EXERCISES.search(heading)
+        if set_work and not _EXAMPLES.search(heading):
+            edits |= _unanswered([lines[line.at] for line in draft.item.lines], question)
+    return Parsed(questions, problems, blocks_of(lines, edits) if edits else blocks)
+
+
+def _unanswered(lines: list[Line], question: Question) -> dict[int, str | None]:
+    """The edits that take a question's own answer and analysis out of its lines."""
+    edits: dict[int, str | None] = {}
+    filled = question.options and question.answer and question.stem.endswith("（ ）")
+    for index, line in enumerate(lines):
+        if (start := solution_start(line.text)) is not None:
+            edits[line.at] = line.text[:start].rstrip()
+            return edits | dict.fromkeys(later.at for later in lines[index + 1 :])
+        if filled:
+            key = rf"(?<=[^A-Za-z\s])\s*[(（]\s*{question.answer}\s*[)）]"
+            edits[line.at], found = re.subn(key, "（ ）", line.text, count=1)
+            filled = not found and "（ ）" not in line.text
+    return edits
 
 
 def _is_certain(draft: _Draft, question: Question) -> bool:
     """Whether this is a question even in a document that is not a paper."""
-    asks = _ASKS.search(question.stem)
-    kind = _KIND.search(draft.section.heading)
+    asks = ASKS.search(question.stem)
+    kind = KIND.search(draft.section.heading)
     counted = re.search(r"\d\s*(?:分|小?题|marks|points)", draft.section.heading)
     advice = re.search("技巧|方法|策略|要点|tips", draft.section.heading, re.IGNORECASE)
     return bool(
@@ -127,100 +120,21 @@ def _is_certain(draft: _Draft, question: Question) -> bool:
     )
 
 
-def _lines(blocks: Sequence[Block]) -> Iterator[Line]:
-    code, unfinished = False, ""
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        text, unfinished = unfinished + block.text, ""
-        # A long line may have been cut into several blocks.
-        if following and following.page == block.page and not (block.level or following.level):
-            text, _, unfinished = text.rpartition("\n")
-            if not text:
-                continue
-        for part in text.removesuffix("\n").split("\n"):
-            code ^= part.lstrip().startswith("```")
-            if not _FOOTER.fullmatch(part.strip()):
-                yield Line(part.rstrip(), block.page, block.level is not None, code)
-
-
 def _head(lines: list[Line]) -> list[str]:
     """The lines above the first section or question, where the title is."""
     head: list[str] = []
     for text in filter(None, (line.text.strip(" *#\u3000") for line in lines[:30])):
-        if (NUMBER.match(text) or _ORDINAL.match(text) or _NOTICE.match(text)) or len(head) > 5:
+        if (NUMBER.match(text) or ORDINAL.match(text) or NOTICE.match(text)) or len(head) > 5:
             break
         if len(text) <= 80 and "。" not in text:
             head.append(text)
     return head
 
 
-def _sections(lines: list[Line]) -> list[_Section]:
-    sections = [_Section("")]
-    numbered = False
-    for index, line in enumerate(lines):
-        text = line.text.strip(" \t*#\u3000")
-        coming = (other.text for other in lines[index + 1 : index + 8] if other.text.strip())
-        if line.code or not text:
-            sections[-1].lines.append(line)
-        elif numbered and (key := _KEY.fullmatch(text)) and _opens_key(key, next(coming, "")):
-            sections.append(_Section(text, [Line(key["rest"] or "", line.page)], key=True))
-        elif start := NUMBER.match(line.text):
-            numbered = True
-            if _ends_notice(sections[-1], start):
-                sections.append(_Section(""))
-            sections[-1].lines.append(line)
-        elif _is_heading(text, line, next(coming, "")):
-            # A key may put its first answers on the line of its heading.
-            rest = re.search(r"(?<=[\s:：])1\s*[-~～.．、—–].*", text) if sections[-1].key else None
-            sections.append(_Section(text, [Line(rest[0])] if rest else [], sections[-1].key))
-        else:
-            sections[-1].lines.append(line)
-    asked: set[str] = set()
-    for section in sections:
-        # Where each section has its own key, a new section goes back to asking.
-        if section.key and section.ordinal and asked and section.ordinal not in asked:
-            bodies = [labelled(item.text).body for item in items(section.lines)[1]]
-            section.key = not (bodies and all(_ASKS.search(body) for body in bodies))
-        if not section.key and section.ordinal:
-            asked.add(section.ordinal)
-    return sections
-
-
-def _ends_notice(section: _Section, start: re.Match[str]) -> bool:
-    """Whether the first question follows the rules of the exam with no heading between."""
-    if section.key or start["bare"] not in (None, "1"):
-        return False
-    opening = section.lines[:_NOTICE_LINES]
-    rules = [line for line in opening if (found := NUMBER.match(line.text)) and found["bare"]]
-    if _NOTICE.match(section.heading):
-        return bool(rules) or not start["bare"]
-    return bool(rules and _RULES.search(rules[0].text))
-
-
-def _opens_key(key: re.Match[str], coming: str) -> bool:
-    if key["rest"] or re.search("参考答案$|解析$|key$", key[0], re.IGNORECASE):
-        return True
-    coming = coming.strip(" *#")
-    opens = re.match(r"\||题号|\d+\s*[-~～—–]\s*\d+.{0,3}[A-H]", coming) or _SECTION.match(coming)
-    if "【" in key[0]:
-        return bool(opens)
-    return bool(opens or NUMBER.match(coming) or _ORDINAL.match(coming))
-
-
-def _is_heading(text: str, line: Line, coming: str) -> bool:
-    if _NOTICE.match(text) or _SECTION.match(text):
-        return True
-    if _ORDINAL.match(text):
-        # A quoted document has its own 一、二、三, with prose under them.
-        opens = NUMBER.match(coming) or _SHARED.search(coming)
-        return bool(_KIND.search(text) or opens or re.search(r"\d\s*分|阅读|写作", text))
-    inside = re.match(r"[A-H][.．、)]|[(（【]|材料|答案|解析|Answer|Solution", text)
-    return line.heading and not inside and not _SHARED.search(text)
-
-
-def _drafts(section: _Section, after: int) -> Iterator[_Draft]:
+def _drafts(section: Section, after: int) -> Iterator[_Draft]:
     opening, found = items(section.lines, after)
-    notice = _NOTICE.match(section.heading)
-    shared = _SHARED.search(f"{section.heading}\n{joined(opening)}")
+    notice = NOTICE.match(section.heading)
+    shared = SHARED.search(f"{section.heading}\n{joined(opening)}")
     reading = re.search("阅读|完形|reading|passage|cloze", section.heading, re.IGNORECASE)
     passage = opening if shared or reading else []
     for item in found:
@@ -229,22 +143,22 @@ def _drafts(section: _Section, after: int) -> Iterator[_Draft]:
         cut = _next_passage(item)
         own, coming = Item(item.number, item.lines[:cut]), item.lines[cut:]
         solution = labelled(own.text)
-        rule = notice or (not after and _RULES.search(own.text[:80]))
+        rule = notice or (not after and RULES.search(own.text[:80]))
         if not rule or solution.answer or split_options(solution.body)[1]:
             yield _Draft(own, section, passage, solution)
         if coming:
-            passage, shared = coming, _SHARED.search(joined(coming))
+            passage, shared = coming, SHARED.search(joined(coming))
 
 
 def _next_passage(item: Item) -> int:
     """The line of this item at which the passage for the next questions begins."""
     lines = item.lines
     rest = joined(lines[1:])
-    found = _SHARED.search(rest)
+    found = SHARED.search(rest)
     if not found or (found["first"] and int(found["first"]) != item.number + 1):
         return len(lines)
     cut = len(lines) - 1
-    while cut > 1 and not _SHARED.search(joined(lines[cut : cut + 3])):
+    while cut > 1 and not SHARED.search(joined(lines[cut : cut + 3])):
         cut -= 1
     before = joined(lines[:cut])
     if not found["first"] and has_parts(joined(lines[cut:])) and not split_options(before)[1]:
@@ -259,7 +173,7 @@ def _next_passage(item: Item) -> int:
     return cut
 
 
-def _match_key(section: _Section, drafts: list[_Draft], place: int, problems: list[Reason]) -> int:
+def _match_key(section: Section, drafts: list[_Draft], place: int, problems: list[Reason]) -> int:
     """Gives each entry to the next question with its number. Returns where that left off."""
     lines = list(one_a_line(section.lines, problems))
     same = [
@@ -267,12 +181,21 @@ def _match_key(section: _Section, drafts: list[_Draft], place: int, problems: li
         for index, draft in enumerate(drafts)
         if section.ordinal and draft.section.ordinal == section.ordinal
     ]
+    # Notes have other numbered things before their exercises: lists and worked examples.
+    waiting = {
+        draft.section.opening.at
+        for draft in drafts
+        if not draft.solution.answer and (KIND.search(draft.section.heading) or _asks(draft))
+    }
     numbered: dict[int, list[int]] = {}
     for index, draft in enumerate(drafts):
         numbered.setdefault(draft.item.number, []).append(index)
     for entry in items(lines, drafts[place].item.number if place >= 0 else 0)[1]:
         fitting = numbered.get(entry.number, [])
         fitting = [index for index in fitting if index in same] or fitting
+        fitting = [
+            index for index in fitting if drafts[index].section.opening.at in waiting
+        ] or fitting
         if not fitting:
             problems.append(
                 Reason(
@@ -293,6 +216,11 @@ def _match_key(section: _Section, drafts: list[_Draft], place: int, problems: li
         own.analysis = own.analysis or given.analysis
         own.points = own.points or given.points
     return place
+
+
+def _asks(draft: _Draft) -> bool:
+    body = draft.solution.body
+    return bool(ASKS.search(body) or SCORE.match(body) or split_options(body)[1])
 
 
 def _question(draft: _Draft, problems: list[Reason]) -> Question:
@@ -332,5 +260,5 @@ def split_group(text: str) -> list[Question]:
     )
     passage, found = items([Line(line) for line in text.split("\n")])
     return [
-        _question(_Draft(item, _Section(""), passage, Solution(item.text)), []) for item in found
+        _question(_Draft(item, Section(""), passage, Solution(item.text)), []) for item in found
     ]

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from knowledge.errors import Reason
+from knowledge.types import Block
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,23 @@ class Question:
     year: int | None = None
     paper: str = ""
 
+    @property
+    def text(self) -> str:
+        """The question as a student may see it, without its answer."""
+        options = [f"{letter}. {option}" for letter, option in self.options.items()]
+        return "\n".join([self.stem, *options])
+
 
 @dataclass(frozen=True)
 class Parsed:
-    """`problems` has a sentence for each question that was skipped or lost its key."""
+    """`problems` has a sentence for each question that was skipped or lost its key.
+
+    `keyless` is the file as search may quote it: its keys are in the questions alone.
+    """
 
     questions: list[Question]
     problems: list[Reason]
+    keyless: Sequence[Block]
 
 
 _SUBJECTS = {

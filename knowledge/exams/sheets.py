@@ -1,9 +1,9 @@
 """Question sheets: a question a row, in a spreadsheet or in JSON lines."""
 
 import ast
-import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -12,10 +12,13 @@ from knowledge.exams.choices import LETTERS, has_parts, letters_in, settle, spli
 from knowledge.exams.numbering import NUMBER, SCORE
 from knowledge.exams.papers import split_group
 from knowledge.exams.questions import Parsed, Question, plain, points_in, subject_in, year_in
-from knowledge.readers.encoding import decode
+from knowledge.readers.sheets import json_records, loose_json, tables
+from knowledge.types import Block
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl")
 _HEADER_ROWS = 30
+# The date of an export is not the year of its questions.
+_STAMP = re.compile(r"\W*(?:exported|generated|created|printed|导出|生成|打印|制表)", re.IGNORECASE)
 # Where a sheet has two columns for one field, the earlier name here wins.
 _NAMES = {
     "stem": "题干 题干内容 题目内容 试题内容 题目 试题 问题 题目描述 题目名称 "
@@ -50,14 +53,14 @@ _FIELDS = {
 Row = dict[str, object]
 
 
-def read_sheet(content: bytes, name: str) -> Parsed:
+def read_sheet(content: bytes, name: str, blocks: Sequence[Block]) -> Parsed:
     problems: list[Reason] = []
     jsonl = PurePosixPath(name).suffix.lower() == ".jsonl"
     rows = _json_rows(content, name, problems) if jsonl else _table_rows(content, name, problems)
     questions: list[Question] = []
-    seen = False
+    sheets: set[str] = set()
     for where, title, row in rows:
-        seen = True
+        sheets.add(title.rpartition("\n")[2])
         about = f"{title}\n{name}"
         for question in _questions(row, where, problems):
             questions.append(
@@ -69,7 +72,19 @@ def read_sheet(content: bytes, name: str) -> Parsed:
                     paper=question.paper or title.partition("\n")[0],
                 )
             )
-    return Parsed(questions, problems if seen or not jsonl else [])
+    if questions:
+        asked = [Block(f"{question.text}\n\n") for question in questions]
+        blocks = [*asked, *_other_sheets(blocks, sheets)]
+    return Parsed(questions, problems if sheets or not jsonl else [], blocks)
+
+
+def _other_sheets(blocks: Sequence[Block], taken: set[str]) -> Iterator[Block]:
+    """The sheets of a workbook that hold no questions. Each begins with its name as a heading."""
+    other = False
+    for block in blocks:
+        other = block.text not in taken if block.level else other
+        if other:
+            yield block
 
 
 def _columns(header: list[str]) -> dict[str, int]:
@@ -94,8 +109,6 @@ def _lacks_stem(header: list[str]) -> bool:
 def _table_rows(
     content: bytes, name: str, problems: list[Reason]
 ) -> Iterator[tuple[Reason, str, Row]]:
-    from knowledge.readers.sheets import tables
-
     sheets = tables(content, name)
     for sheet, rows in sheets:
         top = next((i for i, row in enumerate(rows[:_HEADER_ROWS]) if _columns(row)), None)
@@ -111,7 +124,7 @@ def _table_rows(
         header, columns = rows[top], _columns(rows[top])
         width = max(index for index, cell in enumerate(header) if cell.strip()) + 1
         lone = (set(filter(None, map(str.strip, row))) for row in rows[:top])
-        titles = [cells.pop() for cells in lone if len(cells) == 1]
+        titles = [min(cells) for cells in lone if len(cells) == 1 and not _STAMP.match(min(cells))]
         title = "\n".join([*(titles or [""]), sheet])
         for place, cells in enumerate(rows[top + 1 :], top + 2):
             where = Reason(f"Row {place}", f"第 {place} 行")
@@ -138,15 +151,7 @@ def _table_rows(
 def _json_rows(
     content: bytes, name: str, problems: list[Reason]
 ) -> Iterator[tuple[Reason, str, Row]]:
-    text = decode(content, name)
-    if isinstance(array := _json(text), list):
-        unit, records = ("Item", "项"), list(enumerate(array, 1))
-    else:
-        lines = enumerate(map(str.strip, text.split("\n")), 1)
-        unit = "Line", "行"
-        records = [(at, _json(line)) for at, line in lines if not re.match("$|```|#|//", line)]
-    for place, record in records:
-        where = Reason(f"{unit[0]} {place}", f"第 {place} {unit[1]}")
+    for where, record in json_records(content, name):
         if not isinstance(record, dict):
             problems.append(
                 where.then(" is not a JSON object, so it was skipped.", "不是 JSON 对象，已跳过。")
@@ -162,24 +167,25 @@ def _json_rows(
             )
 
 
-def _json(text: str) -> object:
-    try:
-        return json.loads(re.sub(r",\s*(}?)$", r"\1", text.rstrip()), strict=False)
-    except (ValueError, RecursionError):
-        return None
-
-
 def _text(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(_text, value))
-    return "" if value is None else str(value).strip()
+    # pandas writes an empty cell as NaN.
+    blank = value is None or (isinstance(value, float) and not math.isfinite(value))
+    return "" if blank else str(value).strip()
+
+
+def _whole(value: object) -> str:
+    """A count or a year, which a spreadsheet may have saved as 1.7E+01."""
+    text = plain(_text(value))
+    return f"{float(text):g}" if re.fullmatch(r"\d(?:\.\d+)?[eE]\+?0?\d", text) else text
 
 
 def _structure(value: object) -> object:
     """A cell that holds a JSON list or object, or Python's spelling of one, as that."""
     if not isinstance(value, str) or not re.match(r"\s*[\[{]", value) or len(value) > 20_000:
         return value
-    if (parsed := _json(value)) is not None:
+    if (parsed := loose_json(value)) is not None:
         return parsed
     try:
         return ast.literal_eval(value.strip()) if re.match(r"\s*[\[{]'", value) else value
@@ -217,7 +223,7 @@ def _questions(row: Row, where: Reason, problems: list[Reason]) -> list[Question
     if not stem:
         problems.append(where.then(" has no question, so it was skipped.", "没有题目，已跳过。"))
         return []
-    number = plain(_text(row.get("number")))
+    number = _whole(row.get("number"))
     counted = re.fullmatch(r"(?i)(?:第|Q)?\s*0*(\d+)(?:\.0*|、|\s*题)?", number)
     number = counted[1] if counted else number
     lead = NUMBER.match(stem)
@@ -241,7 +247,7 @@ def _questions(row: Row, where: Reason, problems: list[Reason]) -> list[Question
         analysis=_text(row.get("analysis")),
         knowledge_points=points_in(_text(_structure(row.get("points")))),
         source_pages=[],
-        year=year_in(re.sub(r"(?<=^\d)[,.\s]", "", _text(row.get("year")))),
+        year=year_in(re.sub(r"(?<=^\d)[,.\s]", "", _whole(row.get("year")))),
         paper=_text(row.get("paper")),
     )
     if not options and isinstance(key, list) and len(key) > 1:

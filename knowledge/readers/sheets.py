@@ -7,12 +7,12 @@ import json
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import accumulate, chain, islice, zip_longest
 from pathlib import PurePosixPath
 
-from knowledge.errors import BadFile
+from knowledge.errors import BadFile, Reason
 from knowledge.readers import child, limits
 from knowledge.readers.encoding import decode
 from knowledge.types import Block
@@ -45,19 +45,42 @@ def read_sheets(content: bytes, name: str) -> list[Block]:
 
 
 def read_jsonl(content: bytes, name: str) -> list[Block]:
-    lines = decode(content, name).split("\n")
-    limits.check_rows(sum(map(bool, lines)), name)
     blocks = []
-    for number, line in enumerate(lines, 1):
+    for where, record in json_records(content, name):
         try:
-            if line.strip() and (text := _spelt(json.loads(line))):
-                blocks.append(Block(text.encode(errors="replace").decode() + "\n\n"))
+            if record is None:
+                raise ValueError("not JSON")
+            text = _spelt(record).encode(errors="replace").decode()
         except (ValueError, RecursionError):
             raise BadFile(
-                f"{name} is broken: line {number} is not one JSON value.",
-                f"{name} 格式有误：第 {number} 行不是一个完整的 JSON 值。",
+                f"{name} is broken: {where.english.lower()} is not one JSON value.",
+                f"{name} 格式有误：{where.chinese}不是一个完整的 JSON 值。",
             ) from None
+        blocks += [Block(text + "\n\n")] if text else []
     return blocks
+
+
+def json_records(content: bytes, name: str) -> Iterator[tuple[Reason, object]]:
+    """Each line's place and value, or each item's if the file is one array."""
+    text = decode(content, name)
+    if isinstance(array := loose_json(text), list):
+        limits.check_rows(len(array), name)
+        for at, item in enumerate(array, 1):
+            yield Reason(f"Item {at}", f"第 {at} 项"), item
+        return
+    lines = [line.strip() for line in text.split("\n")]
+    limits.check_rows(sum(map(bool, lines)), name)
+    for at, line in enumerate(lines, 1):
+        if not re.match("$|```|#|//", line):
+            yield Reason(f"Line {at}", f"第 {at} 行"), loose_json(line)
+
+
+def loose_json(text: str) -> object:
+    """Allows a comma at the end. None if it is not JSON."""
+    try:
+        return json.loads(re.sub(r",\s*(}?)$", r"\1", text.rstrip()), strict=False)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _spelt(value: object) -> str:

@@ -82,7 +82,11 @@ async def test_a_question_is_found_by_its_year_and_number(school):
     assert "y=2x" not in found
 
 
-async def test_a_sheets_keys_cannot_be_looked_up(school):
+async def test_the_keys_of_a_sheet_or_a_paper_cannot_be_looked_up(school):
     sheet = b"question,answer\nWhich animal lives on Rottnest Island?,quokka\n"
     await school.say(school.tutor, "/materials", attach=("file", "quiz.csv", sheet))
     assert "quokka" not in (await school.say(school.student, "/ask Rottnest Island animal")).text
+    paper = PAPER.replace("17. B", "\n17. B\n【解析】等差数列的公差是后项减前项，故选 B。")
+    await school.say(school.tutor, "/materials", attach=("file", "卷.txt", paper.encode()))
+    for asked in ("等差数列的公差", "数学试卷 参考答案 解析 等差数列"):
+        assert "故选" not in (await school.say(school.student, f"/问 {asked}")).text

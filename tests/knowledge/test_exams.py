@@ -1,6 +1,8 @@
+import io
 import json
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from knowledge.exams import Question, best, parse, reference
@@ -35,6 +37,10 @@ def read(text, name="file.txt"):
     return parse(text.encode(), name)
 
 
+def quotable(parsed):
+    return "".join(f"{b.text}\n" if b.level else b.text for b in parsed.keyless)
+
+
 def test_a_paper_keeps_lists_decimals_and_parts_inside_their_questions():
     first, second, third, fourth = read(PAPER).questions
     assert (first.stem, first.options["D"]) == ("点 A、B 相距多远？", "4")
@@ -62,6 +68,7 @@ def test_a_key_at_the_end_is_matched(key):
     parsed = read(PAPER + key)
     assert [question.answer for question in parsed.questions] == ["C", "B", "A", "±2"]
     assert parsed.problems == []
+    assert quotable(parsed).split() == PAPER.split()
 
 
 @pytest.mark.parametrize(("key", "cause"), [("1-3 CB", "2 answers for the 3"), ("2. D", "“D”")])
@@ -79,6 +86,51 @@ def test_numbering_may_restart_and_each_section_may_have_its_key():
         ("2", "4"),
         ("1", "对"),
     ]
+
+
+def test_answers_under_the_questions_of_a_paper_are_in_the_bank_alone():
+    asked = "1. 哪个是质数（{}）\nA. 4 B. 5\n2. 求 6 的因数。{}\n3. 7 是质数吗？\n{}"
+    parsed = read(asked.format("B", "【答案】1、2、3、6\n【解析】逐个试除", "答案：当然"))
+    assert [question.answer for question in parsed.questions] == ["B", "1、2、3、6", "当然"]
+    assert quotable(parsed).split() == asked.format(" ", "", "").split()
+
+
+@pytest.mark.parametrize(
+    ("before", "key", "after"),
+    [
+        (
+            "# Forces\nA force is a push.\n## Worked examples\n1. Find F if m = 2 and a = 3.\n"
+            "Answer: 6 N\nSolution: multiply.\n## Exercises\n1. What is 2 kg times 4?\n",
+            "## Answers\n1. 8 kg\n",
+            "## Energy\nIt has two forms.\n1. Kinetic\n2. Potential\n",
+        ),
+        (
+            "一、概念\n质数只有两个因数，合数有三个或更多，而 1 两者都不是。\n"
+            "1. 9 是质数吗？\n答案：不是\n二、练习\n1. 7 有几个因数？\n",
+            "参考答案\n1. 两个\n",
+            "三、分解质因数\n1. 先除以 2。\n2. 再除以 3。\n",
+        ),
+        ("# Mixtures\n1. Sand in water\n## Solutions\n1. Salt in water\n", "", ""),
+    ],
+    ids=["examples", "ordinals", "chemistry"],
+)
+def test_notes_lose_only_the_key_to_their_exercises(before, key, after):
+    parsed = read(before + key + after, "notes.md")
+    assert quotable(parsed).split() == (before + after).replace("#", "").split()
+    assert [q.answer for q in parsed.questions[1:]] == [key.partition("1. ")[2].strip()] * bool(key)
+
+
+async def test_a_workbook_keeps_its_notes_searchable_but_not_its_keys(library):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["question", "answer"])
+    book.active.append(["Which animal lives on Rottnest Island?", "quokka"])
+    book.create_sheet("Notes").append(["Rottnest Island lies off Perth."])
+    book.save(file)
+    await library.add(file.getvalue(), "quiz.xlsx", None)
+    assert {hit.text for hit in await library.search("Rottnest Island", None)} == {
+        "Which animal lives on Rottnest Island?",
+        "Rottnest Island lies off Perth.",
+    }
 
 
 def test_labels_pages_and_a_question_taken_for_a_heading():
@@ -167,6 +219,19 @@ def test_a_sheet_whose_question_column_is_unknown_says_so():
 def test_json_lines_saved_as_one_array():
     (found,) = read('[\n{"question": "1+1?", "answer": 2, "year": "2,021"}\n]', "a.jsonl").questions
     assert (found.answer, found.year) == ("2", 2021)
+
+
+async def test_json_lines_are_ingested_in_every_form_that_parse_takes(library):
+    row = '{"number": NaN, "question": "1+1?", "answer": 2}'
+    for text in (f"[\n{row}\n]", f"```json\n{row}\n```", f"// Sums\n{row},"):
+        assert (await library.add(text.encode(), "a.jsonl", None)).questions == 1
+        assert [entry.text for entry in await library.named_questions("Q1", None)] == ["1+1?"]
+
+
+def test_what_an_export_does_to_years_and_numbers_is_undone():
+    sheet = "导出时间：2024-05-06\n题号,年份,题目,答案\n1.7E+01,2.021E+03,1+1?,2\n18,,2+2?,4"
+    found = read(sheet, "a.csv").questions
+    assert [(q.number, q.year, q.paper) for q in found] == [("17", 2021, ""), ("18", None, "")]
 
 
 def test_other_tables_are_passed_over_in_silence():

@@ -80,6 +80,12 @@ def test_headers_and_page_numbers_are_dropped():
     assert [(block.page, block.text.strip()) for block in blocks] == [(1, "One."), (2, "Two.")]
 
 
+def test_the_author_and_date_under_a_title_are_no_headings():
+    top = "#text(20pt)[Biology notes]\n\n#text(16pt)[The science staff]\n\n#text(16pt)[May 6, 2024]"
+    outline, _ = split(read_pdf(pdf(f"{top}\n== Plants\n{LEFT}"), "a.pdf"))
+    assert [headings[-1] for headings in outline] == ["Biology notes", "Plants"]
+
+
 def test_formulas_stay_readable():
     blocks = read_pdf(pdf("Solve $x^2 + a_1 = (n+1)/2$ now.\n$ y = sqrt(x+1) $"), "a.pdf")
     assert [text.replace(" ", "") for text in texts(blocks)] == [

@@ -29,6 +29,10 @@ _PAGE_NUMBER = re.compile(
     r"[-–—· ]*(?:Page )?\d{1,4}(?: ?(?:/|of) ?\d+)?[-–—· ]*|[ivx]{1,5}"
     r"|(?:[^，。]{0,30}?第 ?\d+ ?页[ ，,/（(]*(?:共 ?\d+ ?页[ )）]*)? *)+"
 )
+_DATE = re.compile(
+    r"(?:\d{1,2} )?[A-Z][a-z]{2,8}\.? (?:\d{1,2}, ?)?(?:19|20)\d\d"
+    r"|\d{4} ?年 ?\d{1,2} ?月(?: ?\d{1,2} ?日)?"
+)
 _WIDE = re.compile(f"[{HAN}]")
 
 
@@ -58,9 +62,16 @@ def to_blocks(pages: list[Page], bookmarks: Mapping[tuple[int, str], int]) -> li
     ]
     large = sorted({s for _, text, s, _ in found if s > 1.1 and _title_like(text)}, reverse=True)
     blocks: list[Block] = []
-    for number, text, size, bold in found:
+    # Under a title, the authors and the date are in large type too.
+    dated = (
+        at
+        for at, (_, text, size, _) in enumerate(found[:4])
+        if size > 1.1 and _DATE.fullmatch(text)
+    )
+    byline = range(1, next(dated, 0) + 1)
+    for at, (number, text, size, bold) in enumerate(found):
         level = bookmarks.get((number, title_key(text))) if _title_like(text) else None
-        if level := level or _level(text, size, bold, large):
+        if at not in byline and (level := level or _level(text, size, bold, large)):
             blocks.append(Block(" ".join(text.split()), level, number))
         elif text:
             text += "\n" if _ITEM.match(text) else "\n\n"
