@@ -53,6 +53,14 @@ class Saved:
 _COLUMNS = [plans.c[name] for name in Saved.__slots__]
 _LIVE = plans.c.status.in_(LIVE)
 _LOCK = select(plans.c.plan).where(plans.c.id == bindparam("which")).with_for_update()
+_OF_PEOPLE = (
+    select(*_COLUMNS)
+    .where(plans.c.person_id.in_(bindparam("ids")), _LIVE)
+    .order_by(plans.c.created_at)
+)
+_ANSWERS = select(progress.c.plan_id, progress.c.day, progress.c.outcome).where(
+    progress.c.plan_id.in_(bindparam("ids"))
+)
 _SET = update(plans).where(plans.c.id == bindparam("which"))
 
 
@@ -74,19 +82,16 @@ def get(sql: Connection, plan_id: str) -> Saved | None:
 
 def live(sql: Connection, person_id: str) -> list[Saved]:
     """A student's waiting, active and paused plans, oldest first."""
-    query = select(*_COLUMNS).where(plans.c.person_id == person_id, _LIVE)
-    return [Saved(*row) for row in sql.execute(query.order_by(plans.c.created_at))]
+    return [Saved(*row) for row in sql.execute(_OF_PEOPLE, {"ids": [person_id]})]
 
 
 def live_with_outcomes(
     sql: Connection, person_ids: Collection[str]
 ) -> list[tuple[Saved, dict[str, str]]]:
     """`live` and `outcomes` for a whole class, in two queries."""
-    query = select(*_COLUMNS).where(plans.c.person_id.in_(person_ids), _LIVE)
-    found = [Saved(*row) for row in sql.execute(query.order_by(plans.c.created_at))]
+    found = [Saved(*row) for row in sql.execute(_OF_PEOPLE, {"ids": list(person_ids)})]
     answers: dict[str, dict[str, str]] = {saved.id: {} for saved in found}
-    recorded = select(progress.c.plan_id, progress.c.day, progress.c.outcome)
-    for plan_id, day, outcome in sql.execute(recorded.where(progress.c.plan_id.in_(answers))):
+    for plan_id, day, outcome in sql.execute(_ANSWERS, {"ids": list(answers)}):
         answers[plan_id][day] = outcome
     return [(saved, answers[saved.id]) for saved in found]
 

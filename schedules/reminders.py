@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from memory.database import upsert
+from memory.database import lookup, upsert
 from memory.tables import reminders
 from schedules.repeat import Repeat, next_time
 
@@ -27,6 +27,20 @@ class Reminder:
     purpose: str = ""
 
 
+# Built once, as that takes longer than running them, and every tick or push runs them.
+_AT, _ALL = reminders.c.due_at, select(reminders)
+_BY_ID = _ALL.where(reminders.c.id.in_(bindparam("ids")))
+_DUE = _ALL.where(bindparam("now") >= _AT).order_by(_AT).limit(bindparam("most"))
+_PUSHES = _ALL.where(_AT.is_not(None), reminders.c.plan_id.is_not(None)).filter_by(purpose="")
+_DAILY = _PUSHES.where(reminders.c.person_id.in_(bindparam("ids")))
+_COMING = (
+    _PUSHES.where(_AT.between(bindparam("at"), bindparam("until")))
+    .where((bindparam("at") < _AT) | (reminders.c.id > bindparam("key")))
+    .order_by(_AT, reminders.c.id)
+    .limit(bindparam("most"))
+)
+
+
 def add(sql: Connection, reminder: Reminder) -> None:
     sql.execute(insert(reminders), asdict(reminder))
 
@@ -37,21 +51,17 @@ def add_once(sql: Connection, several: list[Reminder]) -> None:
 
 
 def get_all(sql: Connection, ids: Collection[str]) -> dict[str, Reminder]:
-    rows = sql.execute(select(reminders).where(reminders.c.id.in_(ids)))
-    return {row.id: Reminder(*row) for row in rows}
+    return {row.id: Reminder(*row) for row in sql.execute(_BY_ID, {"ids": list(ids)})}
 
 
 def daily(sql: Connection, person_ids: Collection[str]) -> dict[str, Reminder]:
     """The daily push of each of these students' plans, by plan id."""
-    running = reminders.c.due_at.is_not(None) & reminders.c.plan_id.is_not(None)
-    theirs = reminders.c.person_id.in_(person_ids) & (reminders.c.purpose == "")
-    rows = sql.execute(select(reminders).where(running, theirs))
-    return {row.plan_id: Reminder(*row) for row in rows}
+    return {row.plan_id: Reminder(*row) for row in sql.execute(_DAILY, {"ids": list(person_ids)})}
 
 
+@lookup
 def get(sql: Connection, reminder_id: str) -> Reminder | None:
-    row = sql.execute(select(reminders).where(reminders.c.id == reminder_id)).first()
-    return Reminder(*row) if row else None
+    return get_all(sql, [reminder_id]).get(reminder_id)
 
 
 def upcoming(sql: Connection, person_id: str) -> list[Reminder]:
@@ -62,16 +72,13 @@ def upcoming(sql: Connection, person_id: str) -> list[Reminder]:
 
 
 def due(sql: Connection, now: float, limit: int) -> list[Reminder]:
-    query = select(reminders).where(reminders.c.due_at <= now).order_by(reminders.c.due_at)
-    return [Reminder(*row) for row in sql.execute(query.limit(limit))]
+    return [Reminder(*row) for row in sql.execute(_DUE, {"now": now, "most": limit})]
 
 
 def coming(sql: Connection, after: tuple[float, str], until: float, limit: int) -> list[Reminder]:
     """Plans' daily pushes, in order of time and id, from the one that follows `after`."""
-    at, key = reminders.c.due_at, reminders.c.id
-    span = at.between(after[0], until) & ((at > after[0]) | (key > after[1]))
-    query = select(reminders).where(span, reminders.c.plan_id.is_not(None)).filter_by(purpose="")
-    return [Reminder(*row) for row in sql.execute(query.order_by(at, key).limit(limit))]
+    values = {"at": after[0], "key": after[1], "until": until, "most": limit}
+    return [Reminder(*row) for row in sql.execute(_COMING, values)]
 
 
 def postpone(sql: Connection, reminder_id: str, at: float) -> None:

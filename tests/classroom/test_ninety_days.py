@@ -8,6 +8,8 @@ from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from sqlalchemy import event
+
 from adapters.base import Adapter, Part, RetryLater
 from adapters.messages import ButtonPressed, Chat, Person
 from bot.app import running
@@ -65,6 +67,11 @@ def moment(day, clock, zone):
     return datetime.combine(FIRST + timedelta(day), clock, zone).timestamp()
 
 
+def skip_the_disk(connection, *_):
+    """No restart here is a power cut, so thousands of commits need not wait for it."""
+    connection.execute("PRAGMA synchronous=OFF")
+
+
 def set_up(sql, now):
     for student in range(1, STUDENTS + 1):
         person = Person(str(student), f"Student {student}")
@@ -104,6 +111,7 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
             if app is None:
                 homeroom = running(settings, [platform], clock=clock, grace=0)
                 app = await stack.enter_async_context(homeroom)
+                event.listen(app.services.database.engine, "checkout", skip_the_disk)
                 if not working:
                     await app.services.database.write(set_up, clock.now())
             if platform.down:
