@@ -1,6 +1,7 @@
 """What an answer rests on: finding it, showing it to a model, and naming it to the student."""
 
 import asyncio
+import difflib
 import re
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ from graph.turn import Turn
 from knowledge.library import Hit
 
 PASSAGES = 4
+_ORDINALS = {"1st": "first", "2nd": "second", "3rd": "third"}
+_ORDINAL = re.compile(rf"\b(?:{'|'.join(_ORDINALS)})\b", re.I)
 
 
 async def find(turn: Turn, query: str, about: str = "", *, web: bool = False) -> list[Source]:
@@ -22,6 +25,26 @@ async def find(turn: Turn, query: str, about: str = "", *, web: bool = False) ->
     else:
         hits, pages = await _in_materials(turn, query, about), []
     return [*(of_hit(turn.texts, hit) for hit in hits), *map(of_page, pages)]
+
+
+async def is_topic(turn: Turn, text: str) -> bool:
+    """Whether a few words, such as "passive voice", are from a heading of the materials."""
+    words = text.strip(" .?!。？！").lower()
+    if not 2 <= len(words) <= 40:
+        return False
+    phrase = re.compile(rf"(?<![a-z]){re.escape(words)}s?(?![a-z])", re.I)
+    return any(phrase.search(hit.section) for hit in await _in_materials(turn, words, ""))
+
+
+async def nearest_topic(turn: Turn, text: str) -> str:
+    """A heading whose words are all in a message, perhaps misspelt, that found no passage."""
+    typed = re.findall(r"[a-z]{3,}", text[:400].lower())
+    for hit in await turn.services.library.search(text, turn.class_ids, 8, threshold=False):
+        words = re.findall(r"[a-z]{4,}", hit.section.lower())
+        spelt = words and all(difflib.get_close_matches(word, typed, 1, 0.8) for word in words)
+        if spelt or (len(hit.section) > 1 and hit.section in text):
+            return hit.section
+    return ""
 
 
 def of_hit(texts: Texts, hit: Hit) -> Source:
@@ -53,7 +76,9 @@ def _inert(text: str) -> str:
 
 async def _in_materials(turn: Turn, query: str, about: str) -> list[Hit]:
     async def search(words: str) -> list[Hit]:
-        return await turn.services.library.search(words, turn.class_ids, PASSAGES)
+        library, spelt = turn.services.library, _ORDINAL.sub(_spelt, words)
+        hits = await library.search(spelt, turn.class_ids, PASSAGES) if spelt != words else []
+        return hits or await library.search(words, turn.class_ids, PASSAGES)
 
     hits = await search(query)
     if not about:
@@ -62,6 +87,10 @@ async def _in_materials(turn: Turn, query: str, about: str) -> list[Hit]:
     # "And what is momentum?" opens like a follow-up but brings a subject of its own.
     own = [hit for hit in hits[:1] if hit.section and _names(query, hit.section)]
     return list({hit.text: hit for hit in (*own, *together, *hits)}.values())[:PASSAGES]
+
+
+def _spelt(ordinal: re.Match[str]) -> str:
+    return _ORDINALS[ordinal[0].casefold()]
 
 
 def _names(question: str, section: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from graph import maths
-from graph.checks.statements import Statement, Tokens, is_number, is_word, statements
+from graph.checks.statements import Statement, Tokens, is_number, is_word, only_invites, statements
 from graph.checks.support import support
 from graph.checks.verdict import Verdict, cited, without_labels
 
@@ -44,6 +44,7 @@ async def check_locally(
 
     ids = set(_ID.findall(question))
     said = statements(_ID.sub(lambda found: "" if found[0] in ids else found[0], body))
+    said = [statement for statement in said if not only_invites(statement.text)]
     if len(said) > MAX_STATEMENTS:
         return Verdict("doubt", "local", ("The answer is too long to compare with the passages.",))
     asked = statements(_ID.sub("", question))

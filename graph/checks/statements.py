@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
 
 from knowledge.words import is_chinese, stem
 
@@ -13,6 +12,7 @@ _MATHS = r"\$\$.{1,600}?\$\$|\$[^$\n]{1,600}\$|\\\(.{1,600}?\\\)|\\\[.{1,600}?\\
 _SENTENCE = re.compile(
     rf"(?:{_MATHS}|[^\n。！？；.!?;]|[.!?](?![\s*\"”]|$))+(?:[。！？；.!?;]+\**)?", re.S
 )
+_LEAD_IN = re.compile(r"[:：]\**\s*\n\s*(?=\$|\\\[)")
 _NUMBERING = re.compile(
     r"^[ \t>#*•]*(?:- |\d{1,2}[.)] |\d{1,2}、|[(（]\d[)）]|step \d+[:.]|第.步[:：，])", re.I | re.M
 )
@@ -44,20 +44,53 @@ _GLUE = re.compile(
     r"|例如|比如|记住|注意|告诉我们|指的是|首先|然后|接着|最后(?=,)|所以|因此|其实|我们|可以得到",
     re.I,
 )
-_OFFER = re.compile(
-    r"\W*(?:(?:would you like|do you want|want|shall we|can you try|does th(?:at|is) (?:make|help))"
-    r"\b|要不要|想不想|需要我|明白了|你能试)(?:(?!why|because|为什么|因为|=).)*[?？]\W*$",
+# A lead-in or a link that adds nothing to the clauses around it.
+_LINKS = re.compile(
+    r"\b(?:here(?:'s| is) an? (?:\w+ )?example|the (?:key|main|important) (?:point|thing)"
+    r"|(?:the|its) formula(?: is)?(?=:| ?$)|in symbols|(?:that|which) is why|(?:we )?writ(?:e|ten)"
+    r"|(?<=is )(?:given|formed) (?:by|with)|(?<=each other) out|must be)\b"
+    r"|需要注意的是|(?:我们)?来?看一?个例子|比如说|的内容是|(?:步骤|方法)?如下|其中(?=,)"
+    r"|(?:用|写成)?公式(?:表示)?就?[是为]?(?=[:,]| ?$)|记作|保持(?=不变)"
+    r"|(?<=\W)即(?![使便])|^即(?![使便])",
+    re.I,
+)
+# A sentence that only invites a reply or sets a task.
+_INVITES = re.compile(
+    r"\W*(?:(?:quick check|(?:now )?(?:it's )?your turn|check yourself|想一想|思考一下|考考你)\W+)?"
+    r"(?:(?:would you like|do you want|want|shall we|can you (?:try|think of|find|work out|give)"
+    r"|does th(?:at|is) (?:make|help)|(?=.*\d)(?:what|how (?:much|many|far|fast|long)))\b.*[?？]"
+    r"|(?:要不要|想不想|需要我|明白了|你能再?[试举算求]).*[?？]|(?=.*\d)[^，,]*(?:，[^，,]*)?多[少大]呢?？"
+    r"|(?:now )?try \w+ing (?:\$[^$]+\$ ?)(?:yourself|next|on your own)?"
+    r"|试着?[求算做]一?下? ?\$[^$]+\$ ?(?:的\w{1,3})?吧?"
+    r"|(?:if (?:anything|something) is unclear, )?(?:just|feel free to) ask"
+    r"(?: (?:me )?(?:if you (?:want|need|have)|for) "
+    r"(?:any |more |other )*(?:examples|questions|help))?"
+    r"|(?:如果)?还?有(?:不明白|不懂|不清楚)的?(?:地方)?，?(?:可以|欢迎)?(?:继续|随时|再)?问我?[哦吧]?)\W*$",
+    re.I,
+)
+# What makes a question take something for granted.
+_PRESUMES = re.compile(
+    r"\b(?:why|because|since|(?<!does )that|given|know|always|never|only)\b"
+    r"|为什么|因为|既然|知道|总是",
     re.I,
 )
 _FILLER = """
-a an the is are be of to in on at as it its this that these those we you your so then and just
-simply also now here remember note recall say says state states mean means example called do does s
-by with for which really actually basically
+a an the is are be being of to in on at as it its this that these those we you your so then and
+just simply also now here remember note recall say says state states mean means example called do
+does s by with for which really actually basically therefore thus hence imagine picture there
 的 地 了 是 就 啦 呢 吧 哦 呀 啊 也 都 这 个 它 你 再 把 与 和 为 例 做
 """
 _IGNORED = frozenset(_FILLER.split())
 _SAME = {"never": "not", "equals": "equal", "multiplied": "times", "multiply": "times"}
 _SAME |= {"remains": "stays", "remain": "stays", "magnitude": "size", "body": "object"}
+_SAME |= {"maintains": "keeps", "maintain": "keeps", "closer": "close", "when": "if"}
+_SAME |= {"whenever": "if", "outside": "external", "resultant": "net", "substitution": "substitute"}
+_SAME_ZH = {"受到": "受", "所受": "受", "乘以": "乘", "乘上": "乘", "或者": "或", "用来": "用于"}
+_SAME_ZH |= {"称为": "叫", "叫作": "叫", "叫做": "叫", "称作": "叫", "如果": "若", "一样": "相同"}
+_REWORDED = re.compile("|".join(_SAME_ZH))
+# "With no friction, ..." is a condition, and 当 adds nothing to a clause that ends in 时.
+_CONDITION = re.compile(r"^\W*with\b|\b(?:as long as|provided that)\b", re.I)
+_WHILE = re.compile(r"(?:^|(?<=\W))当(?=[^,]*时(?:,|$))")
 _CLAUSE_ENDS = frozenset(",:")
 
 
@@ -69,17 +102,14 @@ class Statement:
 
 
 def statements(text: str) -> list[Statement]:
-    """Each sentence that claims something."""
+    """Each sentence that has more than manners in it."""
     found = []
-    for sentence in _SENTENCE.findall(_NUMBERING.sub("", text)):
-        if not _OFFER.match(sentence) and (clauses := _clauses(sentence)):
+    # A formula belongs to the words that lead up to it, or any could stand under any name.
+    for sentence in _SENTENCE.findall(_LEAD_IN.sub(": ", _NUMBERING.sub("", text))):
+        if clauses := _clauses(sentence):
             tokens = tuple(token for clause in clauses for token in clause)
             found.append(Statement(sentence.strip(), clauses, tokens))
     return found
-
-
-# A class asks about the same few passages all day.
-remembered = lru_cache(maxsize=512)(statements)
 
 
 def is_number(token: str) -> bool:
@@ -90,9 +120,14 @@ def is_word(token: str) -> bool:
     return token.isalpha() and (len(token) > 1 or is_chinese(token))
 
 
+def only_invites(sentence: str) -> bool:
+    return bool(_INVITES.match(sentence)) and not _PRESUMES.search(sentence)
+
+
 def _clauses(sentence: str) -> tuple[Tokens, ...]:
     clauses: list[list[str]] = [[]]
     sentence = unicodedata.normalize("NFKC", sentence.translate(_ALIKE))
+    sentence = _CONDITION.sub("if", sentence)
     for at, part in enumerate(_LITERAL.split(sentence)):
         for token in _literal(part) if at % 2 else _prose(part):
             if token in _CLAUSE_ENDS:
@@ -110,6 +145,9 @@ def _literal(part: str) -> list[str]:
 
 
 def _prose(part: str) -> list[str]:
+    part = _LINKS.sub(" ", part)
+    if not part.isascii():
+        part = _WHILE.sub("", _REWORDED.sub(lambda word: _SAME_ZH[word[0]], part))
     part = re.sub(r"(?:can't|cannot)\b", "can not", _GLUE.sub(" ", part)).replace("n't", " not")
     part = re.sub(r"(?<=[a-z]{2})'s\b|^\s*(?:Sure|OK|Okay|好的)(?=[,!.。])", "", part)
     tokens: list[str] = []

@@ -1,62 +1,19 @@
 """Whether a passage says what a statement says.
 
 Shared words prove nothing, since "A causes B" and "B causes A" share them all. So a statement must
-follow whole clauses of the passage in order, add no word, and drop nothing that changes the sense.
+follow whole clauses of the passage in order, and neither add nor drop a word: "net work equals
+the kinetic energy" is one word short of the truth.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from graph.checks.statements import Statement, Tokens, is_number, is_word, remembered
-from knowledge.words import is_chinese
+from graph.checks.statements import Statement, Tokens, is_number, statements
 
 # These are stems. A clause that holds one limits the rest of its sentence.
-_LIMITS = frozenset(
-    [
-        "if",
-        "unless",
-        "when",
-        "onli",
-        "except",
-        "until",
-        "wrong",
-        "fals",
-        "myth",
-        "若",
-        "如",
-        "只",
-        "除",
-        "时",
-        "当",
-        "错",
-        "误",
-    ]
-)
-_VITAL = _LIMITS | frozenset(
-    [
-        "not",
-        "no",
-        "non",
-        "nor",
-        "neither",
-        "without",
-        "rare",
-        "few",
-        "less",
-        "more",
-        "most",
-        "net",
-        "不",
-        "没",
-        "无",
-        "非",
-        "未",
-        "否",
-        "反",
-        "负",
-        "合",
-    ]
-)
+_CONDITIONS = frozenset(["if", "unless", "until", "except"])
+_LIMITS = _CONDITIONS | {"onli", "wrong", "fals", "myth", *"若只除时当错误"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +32,14 @@ def support(statement: Statement, texts: Sequence[str], any_number: bool = False
     while tokens:
         best: tuple[Tokens, int, list[tuple[str, str]]] | None = None
         for index, text in enumerate(texts):
-            sentences = remembered(text)
-            for rest in dict.fromkeys((tokens, _without_heading(tokens, text))):
+            heading, orders = _read(text)
+            # As in "Newton's second law says ...", where the passage names its subject only on top.
+            named = heading and tokens[: len(heading)] == heading
+            for rest in (tokens, tokens[len(heading) :]) if named else (tokens,):
                 if not rest:
                     return Support(frozenset(used), tuple(changed))
-                for sentence in sentences:
-                    taken, whole, differences = _follow(rest, sentence, any_number)
+                for clauses in orders:
+                    taken, whole, differences = _follow(rest, clauses, any_number)
                     # Halves of two sentences do not make a true one.
                     fits = whole or (taken == len(rest) and not used)
                     if taken and fits and (best is None or len(rest) - taken < len(best[0])):
@@ -93,48 +52,50 @@ def support(statement: Statement, texts: Sequence[str], any_number: bool = False
     return Support(frozenset(used), tuple(changed))
 
 
-def _without_heading(tokens: Tokens, text: str) -> Tokens:
-    """As in "Newton's second law says ...", where the passage names its subject only on top."""
+# A class asks about the same few passages all day.
+@lru_cache(maxsize=512)
+def _read(text: str) -> tuple[Tokens, list[tuple[Tokens, ...]]]:
+    """The heading, and each sentence's clauses: as written, and with a condition moved over."""
     first, _, body = text.partition("\n")
-    if body and len(first) <= 120 and not first.rstrip().endswith((".", "。")):
-        for heading in remembered(first.replace("›", ">").rpartition(">")[2]):
-            if tokens[: len(heading.tokens)] == heading.tokens:
-                return tokens[len(heading.tokens) :]
-    return tokens
+    titled = body and len(first) <= 120 and not first.rstrip().endswith((".", "。"))
+    headings = statements(first.replace("›", ">").rpartition(">")[2]) if titled else []
+    found = []
+    for sentence in statements(text):
+        if sentence.text.endswith(("?", "？")):
+            continue  # "Is mass a vector?" has the words of a claim that it does not make
+        clauses, tokens = sentence.clauses, sentence.tokens
+        found.append(clauses)
+        places = [at for at, token in enumerate(tokens) if token in _CONDITIONS]
+        if places == [0] and len(clauses) > 1:
+            found.append((clauses[1], clauses[0], *clauses[2:]))
+        elif len(places) == len(clauses) == 1 and tokens[places[0] - 1] not in ("onli", "even"):
+            found.append((tokens[places[0] :] + tokens[: places[0]],))
+    return headings[0].tokens if headings else (), found
 
 
 def _follow(
-    tokens: Tokens, sentence: Statement, any_number: bool
+    tokens: Tokens, clauses: tuple[Tokens, ...], any_number: bool
 ) -> tuple[int, bool, list[tuple[str, str]]]:
-    """How many tokens follow the sentence, whether they cover all of it, and changed numbers."""
+    """How many tokens follow the clauses, whether they cover them all, and changed numbers."""
     at, whole = 0, True
     changed: list[tuple[str, str]] = []
-    if tokens[0] not in sentence.tokens and not any_number:
-        return 0, False, []
-    for clause in sentence.clauses:
-        taken, differences = _follow_clause(tokens[at : at + len(clause)], clause, any_number)
-        if not taken and not _LIMITS.isdisjoint(clause):
+    for clause in clauses:
+        given = tokens[at : at + len(clause)]
+        if given == clause:
+            at += len(clause)
+        elif any_number and (differences := _other_numbers(given, clause)):
+            at += len(clause)
+            changed += differences
+        elif _LIMITS.isdisjoint(clause):
+            whole = False
+        else:
             return 0, False, []
-        at += taken
-        whole = whole and taken > 0
-        changed += differences
     return at, whole, changed
 
 
-def _follow_clause(
-    tokens: Tokens, clause: Tokens, any_number: bool
-) -> tuple[int, list[tuple[str, str]]]:
-    at, spare = 0, len(clause) // 5
-    changed = []
-    for place, wanted in enumerate(clause):
-        given = tokens[at] if at < len(tokens) else " "
-        if given == wanted:
-            at += 1
-        elif any_number and is_number(given) and is_number(wanted):
-            changed.append((given, wanted))
-            at += 1
-        elif spare and 0 < place < len(clause) - 1 and is_word(wanted) and wanted not in _VITAL:
-            spare = min(spare - 1, 1 if is_chinese(wanted) else 0)
-        else:
-            return 0, []
-    return at, changed
+def _other_numbers(given: Tokens, clause: Tokens) -> list[tuple[str, str]]:
+    """Where the two differ, if it is only in numbers."""
+    if len(given) != len(clause):
+        return []
+    pairs = [(a, b) for a, b in zip(given, clause, strict=True) if a != b]
+    return pairs if all(is_number(a) and is_number(b) for a, b in pairs) else []

@@ -68,7 +68,7 @@ async def answer(
         update = State(draft=draft, sources=toolbox.sources, computed=toolbox.computed)
         return Command(goto="check", update=update)
     turn.files = []
-    reply = await send(turn, state, _without_model(turn, state), "quoted")
+    reply = await send(turn, state, await _without_model(turn, state), "quoted")
     return Command(goto=reply.goto, update=reply.update)
 
 
@@ -176,11 +176,7 @@ def _unhelped(sql: Connection, person_id: str, since: float) -> bool:
 
 def _footer(turn: Turn, state: State, verdict: Verdict) -> str:
     texts, found = turn.texts, state["sources"]
-    labelled = [
-        int(number) - 1
-        for label in checks.LABELS.finditer(state["draft"])
-        for number in re.findall(r"\d{1,3}", label[0])
-    ]
+    labelled = [number - 1 for number in checks.cited(state["draft"])]
     used = [index for index in verdict.sources or labelled if 0 <= index < len(found)]
     lines = list(dict.fromkeys(sources.cite(texts, found[index]) for index in used))
     if not lines and not (state["computed"] and verdict.outcome == "passed"):
@@ -203,14 +199,16 @@ def _known(turn: Turn, state: State) -> str:
     return ""
 
 
-def _without_model(turn: Turn, state: State) -> str:
+async def _without_model(turn: Turn, state: State) -> str:
     texts, why, known = turn.texts, turn.why_no_model, _known(turn, state)
     if state.get("key"):
         return f"{known}\n\n{texts('no_working', why=why)}"
     if not known:
-        return texts("nothing_found", why=why)
+        near = await sources.nearest_topic(turn, state["query"])
+        offer = f"\n{texts('nearest_topic', topic=near)}" if near else ""
+        return f"{texts('nothing_found', why=why)}{offer}"
     best = state["sources"][0]
-    if state.get("about") and turn.history and best["text"] in turn.history[-1]["replied"]:
+    if state.get("about") and any(best["text"] in past["replied"] for past in turn.history[-4:]):
         return texts("nothing_more", why=why, source=best["place"])
     return f"{known}\n{texts('quoted', why=why)}"
 

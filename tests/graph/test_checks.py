@@ -69,6 +69,50 @@ async def test_a_grammar_example_must_match_word_for_word(verb, outcome):
     assert (await check_locally("An example?", answer, [passage])).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("passage", "same", "other"),
+    [
+        (
+            "Net work equals the change in kinetic energy.",
+            "Net work is equal to the change in kinetic energy. What is it for a 2 kg ball?",
+            "Net work equals the kinetic energy.",
+        ),
+        ("合力的冲量等于动量的变化。", "注意，合力的冲量等于动量的变化。", "合力等于动量的变化。"),
+        (
+            "With no external force, total momentum is conserved.",
+            "Total momentum is conserved when there is no outside force. Feel free to ask!",
+            "Total momentum is conserved.",
+        ),
+        (
+            "Is mass a vector quantity? Mass is a scalar quantity.",
+            "Mass is a scalar quantity.",
+            "Mass is a vector quantity.",
+        ),
+        (
+            "- Power rule: $(x^n)' = n x^{n-1}$\n- Product rule: $(uv)' = u'v + uv'$",
+            "Product rule:\n$$(uv)' = u'v + uv'$$",
+            "Power rule:\n$$(uv)' = u'v + uv'$$",
+        ),
+        (
+            "All objects fall alike.",
+            "All objects fall alike. Can you think of an example?",
+            "All objects fall alike. What makes heavy ones fall faster?",
+        ),
+    ],
+)
+async def test_rewording_passes_only_if_the_sense_is_kept(passage, same, other):
+    verdicts = [await check_locally("How?", answer, [passage]) for answer in (same, other)]
+    assert [verdict.outcome for verdict in verdicts] == ["passed", "doubt"]
+
+
+def test_no_planted_error_of_the_development_set_passes():
+    good, *planted = faithfulness.run(
+        load_settings(), faithfulness.SHIPPED / "development.jsonl", False
+    )
+    assert good.metrics["passed"] > 0.5
+    assert [miss for result in (good, *planted) for miss in result.misses] == []
+
+
 def test_labels_are_removed_but_not_maths():
     assert without_labels("Area (S1) grows [S1, S2]【S3】.") == "Area (S1) grows."
 
