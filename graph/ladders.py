@@ -11,6 +11,7 @@ from memory.problems import Problem
 
 MAX_RETRIES = 2
 MAX_RUNGS = 12
+_TOPICLESS = ("arithmetic", "linear", "quadratic", "system", "inequality")
 
 
 class _Ladder(BaseModel):
@@ -22,7 +23,9 @@ class _Ladder(BaseModel):
 
 async def build(turn: Turn, state: State) -> Problem:
     question, key = state["question"], state.get("key", "")
-    found = await sources.find(turn, question)
+    kind = maths.kind(question)
+    # A bare equation shares only "solve" and "x" with any passage that a search finds.
+    found = [] if kind in _TOPICLESS else await sources.find(turn, question)
     specialist = turn.services.specialists.choose(question)
     briefing = [turn.instructions("ladder"), specialist.instructions, sources.quoted(found[:2])]
     if key:
@@ -42,6 +45,13 @@ async def build(turn: Turn, state: State) -> Problem:
     async def is_safe(text: str) -> bool:
         return not await maths.leaks(text, answer, question)
 
+    hints = [FOOTERS.sub("", hint) for hint in ladder.hints[:MAX_RUNGS]]
+    hints = [hint for hint in hints if hint.strip() and await is_safe(hint)]
+    if not hints:
+        lines = [turn.texts(f"hint_{kind or 'general'}")]
+        if found and await is_safe(found[0]["place"]):
+            lines.append(turn.texts("hint_source", source=found[0]["place"]))
+        hints = ["\n".join(lines)]
     solution = [FOOTERS.sub("", step) for step in ladder.steps[: 3 * MAX_RUNGS]]
     steps = []
     for step in solution[:-1][:MAX_RUNGS] if ladder.hints else []:
@@ -53,11 +63,7 @@ async def build(turn: Turn, state: State) -> Problem:
         text=question,
         topic=(ladder.topic or (found[0]["section"] if found else ""))[:80],
         source=found[0]["place"] if found else "",
-        hints=[
-            FOOTERS.sub("", hint)
-            for hint in ladder.hints[:MAX_RUNGS]
-            if hint.strip() and await is_safe(hint)
-        ],
+        hints=hints,
         steps=steps,
         steps_given=0,
         solution=solution,

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from graph import small_talk
 from graph.care import in_danger
 from graph.classifier import Intent, classify
 from graph.commands import ALIASES, split_command
@@ -195,17 +196,7 @@ _RULES = [
             r"""^(?:help|帮助|怎么用|what\s+can\s+you\s+do
                 |你(?:能|会|可以)(?:做|干)些?(?:什么|啥))\W*$""",
         ),
-        (
-            "chat",
-            r"""^(?:(?:hi|hello|hey|yo|good\s+(?:morning|afternoon|evening|night)
-                |bye|goodbye|ok(?:ay)?
-                |thanks?|thx|thank\s+you|so\s+much|a\s+lot|there|everyone
-                |got\s+it|i\s+see|cool|great|lol
-                |how\s+are\s+you|who\s+are\s+you|what['’]?s\s+your\s+name|tell\s+me\s+a\s+joke
-                |你好|您好|大家好|嗨|哈喽|在吗|早上好|早安|晚安|再见
-                |谢谢|多谢|老师|好的|嗯|哈|明白|懂|你是谁|你叫什么名字
-                |讲个笑话|[了啦呀啊你])\W*){1,6}$ | ^[\W\d]{0,3}$""",
-        ),
+        ("chat", r"^(?:tell\s+me\s+a\s+joke|讲个笑话)\W*$ | ^[\W\d]{0,3}$"),
     )
 ]
 # Which flow serves a planning message that no rule knew. The first that fits decides.
@@ -274,6 +265,8 @@ def _ruled(text: str) -> Route | None:
     if command:
         known = command in ALIASES
         return _route(command if known else "unknown", "command", rest if known else command)
+    if small_talk.kind(rest):
+        return _route("chat", "rule", rest)
     for flow, pattern in _RULES:
         if pattern.search(rest):
             doubted = flow in _ALSO_IN_SCHOOLWORK and classify(rest)["academic"] >= _OVERRULES

@@ -27,7 +27,8 @@ _EMPTY_EN = frozenset(
     somebody someone still step steps stuck sure tell terms than that thats the them then there
     these they thing third this those through to todays tonights true u understand us use used
     wait walk was way we were what whats when where which why with words work working works
-    worksheet would wrong wym you your make makes""".split()  # noqa: SIM905
+    worksheet would wrong wym you your make makes ur wat wut wdym wtf eg yo bro
+    um umm hmm""".split()  # noqa: SIM905
 )
 _EMPTY_ZH = _pattern(
     r"""第[一二三四五六七八九十\d]+|为什么|为啥|什么|怎么样?|如何|意思|老师|请问|可以
@@ -35,19 +36,24 @@ _EMPTY_ZH = _pattern(
     r"""通俗|具体|明白|理解|例子|题目|问题|作业|答案|步骤|刚才|刚刚|上面|前面|最后|然后
     |还有|继续|所以|"""
     r"""但是|可是|还是|知道|方法|别的|其他|另外|今天|试卷|卷子|练习|得到|出来|看看|真的
-    |哪里|有人|类似|"""
+    |哪里|有人|类似|栗子|在吗|你好|"""
     r"[这那它他个道题问步页小里样么些种的了呢吗啊呀吧嘛哦我你不没太会懂做写解算讲说教帮请再举换"
-    r"一下点遍次是有要能来咋啥给用看还就又很难对例儿得在]"
+    r"一下点遍次是有要能来咋啥给用看还就又很难对例儿得在呗哈嗯听]"
 )
 _POINTS_BACK = _pattern(
     r"""\b(?:it|its|that|this|these|those|them|they|another|again|else|more|simpler|simply|example
-        |elaborate|why|how|really|huh|wym|mean|step|line|part|go\s+on|understand|get
+        |elaborate|why|how|really|huh|wym|wdym|eg|mean|step|line|part|go\s+on|understand|get
     |confused|lost)\b
     | [这那它再还]|为什么|为啥|怎么|然后|继续|所以|例|懂|明白|理解
-    |详细|简单|通俗|意思|换|真的|第.{1,2}[问步]"""
+    |详细|简单|通俗|意思|换|真的|第.{1,2}[问步]|栗子
+    | ^(?:[啊嗯哈啥]|wh?at|wut)?[?？]+$"""
 )
 _LEANS = _pattern(
-    r"""^(?:(?:and|but|so|ok|okay|then)\W+)*(?:what|how)\s+about\b
+    r"""^(?:(?:and|but|so|ok|okay|then)\W+)*(?:(?:what|how)\s+(?:about|abt)|wbu|hbu)\b
+    | ^(?:(?:say|explain)\s+(?:it|that|this)\s+)?in\s+(?:chinese|english)(?:\W+pl\w+)?\W*$
+    | ^(?:能不?能?|请|可以)?用[中英][文语](?:[再说讲解释回答一下遍吗]{0,6})\W*$
+    | ^(?:no\W+)?(?:that|this)(?:['’]?s|\s+is)\s+(?:wrong|not\s+(?:right|what\s+i\s+\w+))\W*$
+    | ^(?:你[说讲算答]错了|不对|我问的不是这个)[吧啊呀]?\W*$
     | ^(?:and|but|so|then)\s+(?:what\s+)?(?:if|for|when|with|in|the)\b[^.,]{0,40}$
     | \byou\s+(?:just\s+)?(?:said|wrote|mentioned|used|got|get\s+(?:that|the|\d))
     | \b(?:why|how|where)\s+did\s+(?:you|u|we)\b | \byour\s+(?:answer|example|solution|last)\b
@@ -100,15 +106,19 @@ _CONCEPT = _pattern(
 _WORK_OUT = _pattern(
     r"""\b(?:solve|calculate|compute|evaluate|simplify|factori[sz]e|factor|expand|differentiate
         |integrate|find|convert|determine|work\s+out|(?:derivative|integral|limit|root)\s+of)\b
-    | 求|计算|解(?:方程|不等式)|化简|分解|算一?[下算]|等于"""
+    | 求|计算|解(?:方程|不等式)|化简|分解|算一?[下算]|等于|(?:怎么|咋)[解算]"""
 )
 _QUANTITY = _pattern(
     r"""\bhow\s+(?:many|much|long|far|fast|old|high|tall)\b | \bwhat(?:['’]?s|\s+\w+)\b
     | 多[少大长远高久]|几"""
 )
+# The digits of "Q3" or "MATH101" are nothing to calculate with.
+_LABEL = _pattern(r"\b(?:q\d+|[a-z]+\d{3,})[a-z]?\b(?!\s*[-+*/^=])")
 _YEAR = re.compile(r"(?<!\d)(?:1[0-9]|20)\d\d(?:年|s?\b(?!\s*(?:k?[gmj]|n|dollars)\b))", re.I)
 _YEAR_SPAN = re.compile(r"(?<!\d)(?:1\d|20)\d\d-(?:1\d|20)\d\d(?!\d|\W*$)")
-_VALUE = r"(?:[a-z]\s*=\s*)?[-−±]?[\d√π][\d./√π^%]*\s*[a-z/²³°]{0,6}[米元个克秒度]{0,2}"
+_VALUE = (
+    r"(?:[a-z]\s*=\s*)?[-−±]?[\d√π][\d./√π^%]*\s*[a-z/²³°]{0,6}(?:(?<=/s)\^?2)?[米元个克秒度]{0,2}"
+)
 _ATTEMPT = _pattern(
     rf"""^(?:(?:so|is\s+it|is\s+the\s+answer|it['’]?s|it\s+is|maybe
     |i\s+think(?:\s+it['’]?s|\s+it\s+is)?
@@ -141,11 +151,23 @@ _WANTS: dict[Want, re.Pattern[str]] = {
     ),
 }
 _WANT_WORDS = _pattern(
-    r"""\b(?:hints?|clue|nudge|solution|full|whole|final|gimme|want|already|only|small|instead)\b
-    | 提示|思路|点拨|接下来|直接|告诉|完整|解答|过程|解法|公布|多少|[想只别该办]"""
+    r"""\b(?:hints?|clue|nudge|solution|full|whole|final|gimme|want|already|only|small|instead|up)\b
+    | 提示|思路|点拨|接下来|直接|告诉|完整|解答|过程|解法|公布|放弃|多少|[想只别该办]"""
+)
+_STUCK = _pattern(
+    r"""^(?:(?:i|i['’]?m|still|really|so|totally)\s+)*
+        (?:idk|dunno|no\s+(?:idea|clue)|stuck|(?:don['’]?t|do\s+not)\s+know|can['’]?t\s+do\s+it)
+        (?:\s+(?:how|what)\s+to\s+(?:do|start)(?:\s+it)?)?\W*$
+    | ^我?(?:还是|真的?|完全)?(?:不会[做写算]?|不知道(?:怎么[做写算])?|卡住|做不出来?|没有?思路)
+        [了啊呀]?\W*$"""
 )
 _REFUSED = _pattern(r"(?:\b(?:don['’]?t|do\s+not|no|not|without)\b|不要|不用|不想|别)[^,，.。;]*")
 _REMIND = _pattern(r"\bremind\s+me\b|\b(?:reminder|alarm)\b|提醒|闹钟|叫我")
+_QUIZ = _pattern(r"^(?:quiz|test)\s+me\b|^考考我")
+_NEEDS_THE_REST = _pattern(
+    r"""\b(?:it|its|they|them|their|difference|relationship)\b | ^what\S*\s+(?:\w+\s+)?the\s+\w+\W*$
+    | 它|区别|关系"""
+)
 _WHOLE = _pattern(
     r"""^\s*[/／] | ``` | [{}] | \b(?:def|import|return)\s.*\n | [(（][1a][)）] | ①
     | \b(?:plan|timetable|schedule)\b | 计划|规划"""
@@ -156,7 +178,9 @@ _JOINT = _pattern(
     | (?:\band\s+(?:then\s+)?|\bthen\s+|\balso\s+|(?<=[?.!]\s))
         (?=(?:please\s+|can\s+you\s+)?(?:remind\s+me|set\s+an?\s+(?:reminder|alarm))\b)
     | (?<=[?？。!！;；,，\s])(?:另外|还有|顺便问?一?下?|对了|此外)[，,]?
-    | (?:(?<=[?？。])|(?:然后|并且|[，,]再))(?=[^，,。？?]{0,12}提醒我)"""
+    | (?:(?<=[?？。])|(?:然后|并且|[，,]再))(?=[^，,。？?]{0,12}提醒我)
+    | (?:\band\s+(?:then\s+)?|\bthen\s+|然后再?|[，,]再)(?=(?:quiz|test)\s+me\b|考考我)
+    | (?:\band\s+|(?<=[?？])\s*)(?=what(?:['’]?s|\s+is|\s+are)\s+[a-z -]{3,30}\W*$|什么是)"""
 )
 _ASKS = _pattern(
     r"""^(?:please\s+|can\s+you\s+)?(?:what|whats|why|how|when|where|who|which|is|are|does|explain
@@ -182,9 +206,14 @@ def is_vague(text: str) -> bool:
     return len(text) <= 160 and bool(_TASK.search(text)) and not _has_topic(text)
 
 
+def is_empty(text: str) -> bool:
+    """Whether it names no topic and holds no number."""
+    return len(text) <= 160 and not _has_topic(text) and not re.search(r"\d", text)
+
+
 def is_problem(text: str) -> bool:
     """Whether it is an exercise with an answer to reach, not a question about an idea or fact."""
-    text = " ".join(text[:_READ].split())
+    text = " ".join(_LABEL.sub("", text[:_READ]).split())
     if _EXERCISE.search(text):
         return True
     if _CONCEPT.search(text) or is_vague(text):
@@ -215,6 +244,8 @@ def wants(text: str) -> Want:
     """The rung of the ladder that a short request asks for."""
     if len(text) > 80:
         return ""
+    if _STUCK.search(text):
+        return "hint"
     text = _REFUSED.sub("", text).strip(" ,，")
     if _has_topic(_WANT_WORDS.sub(" ", text)):
         return ""
@@ -232,7 +263,8 @@ def split(text: str) -> list[str]:
         # All that follows "remind me" may be the reminder's own text.
         if _REMIND.search(before) or len(parts) == MOST_PARTS - 1:
             break
-        stands = _ASKS.search(after) and not (is_follow_up(after) or is_problem(before))
+        leans = is_follow_up(after) or is_problem(before) or _NEEDS_THE_REST.search(after)
+        stands = _QUIZ.search(after) or (_ASKS.search(after) and not leans)
         asked = _ASKS.search(before) or is_problem(before)
         if asked and _has_topic(before) and (_REMIND.search(after) or stands):
             parts.append(before)
@@ -245,10 +277,16 @@ def _trim(part: str) -> str:
 
 
 def _name_it(part: str, earlier: str) -> str:
-    """A reminder to "review it" must say what, since it arrives alone."""
-    topic = re.search(r"^(?:explain|define|describe|what\s+(?:is|are))\s+([^?.]+)", earlier, re.I)
-    if topic and _REMIND.search(part):
-        return re.sub(r"\b(?:it|this|that|them)(?=\W*$|\s+at\b)", lambda _: topic[1], part, count=1)
+    """A reminder to "review it" and a bare "quiz me" must say what, since they arrive alone."""
+    named = re.search(
+        r"^(?:(?:explain|define|describe|what\s+(?:is|are))\s+|什么是|讲讲|(?:讲|解释)一下)([^?.？。]+)",
+        earlier,
+        re.I,
+    )
+    if named and _REMIND.search(part):
+        return re.sub(r"\b(?:it|this|that|them)(?=\W*$|\s+at\b)", lambda _: named[1], part, count=1)
+    if named and (quiz := _QUIZ.search(part)) and not _has_topic(part[quiz.end() :]):
+        return f"{quiz[0]}{' on ' * quiz[0].isascii()}{named[1]}"
     return part
 
 

@@ -7,8 +7,9 @@ from langgraph.types import Command
 from pydantic import BaseModel, Field
 
 from adapters.messages import MessageReceived
-from graph import maths, understanding
+from graph import maths, routing, sources, understanding
 from graph.commands import split_command
+from graph.maths.options import listed
 from graph.state import TYPED, Answer, State
 from graph.texts import Markdown, shorten
 from graph.turn import Run, Turn
@@ -24,8 +25,6 @@ _OTHER_PART = re.compile(
 _PRIES = re.compile(
     r"\b(?:answer|result|solution|value|[b-hj-z])\b|\d|答案|结果|等于|多少|选", re.I
 )
-# The digits of "Q3" or "MATH101" are nothing to calculate with.
-_LABEL = re.compile(r"\b(?:q\d+|[a-z]+\d{3,})[a-z]?\b(?!\s*[-+*/^=])", re.I)
 _SENTENCES = re.compile(r"\n+|(?<=[。？；?;])\s*|(?<=[.,])\s+|，")
 
 Exit = Command[Literal["search", "coach", "climb", "await_meaning", "__end__"]]
@@ -44,7 +43,7 @@ async def ask(state: State, runtime: Run) -> Exit:
         turn.say(turn.texts("ask_what"))
         return Command(goto="__end__")
     problem = await _open_problem(turn)
-    if problem and (rung := _rung(problem, state["text"], text)):
+    if problem and (rung := await _rung(turn, problem, state["text"], text)):
         answer = Answer(value=rung, text=text, by=turn.student.id, by_name=turn.student.name)
         return Command(goto="climb", update=State(problem_id=problem["id"], answer=answer))
     guarded = State(problem_id=problem["id"] if problem else "")
@@ -58,9 +57,13 @@ async def ask(state: State, runtime: Run) -> Exit:
         if past["intent"] in ("academic", "coaching") and not past["said"].startswith("✓")
     ]
     vague = not turn.shown and understanding.is_vague(text)
-    if earlier and (vague or understanding.is_follow_up(text)):
+    leans = _leans(text)
+    if earlier and (vague or leans):
         return await _follow_up(turn, text, earlier, guarded)
-    if vague:
+    unprompted = all(past["intent"] == "other" for past in turn.history)
+    if vague or (
+        leans and unprompted and (understanding.wants(text) or understanding.is_empty(text))
+    ):
         turn.say(turn.texts("which_problem"))
         return Command(goto="__end__")
     # A new question may well hold the same number as an open problem's answer, by chance.
@@ -89,7 +92,7 @@ async def _serve(turn: Turn, question: str, known: State, *, is_problem: bool = 
     update: State = {"question": question, "query": question, **known}
     if understanding.is_attempt(question) and (parts := _problem_and_work(question)):
         update["question"], update["work"] = parts
-    elif not is_problem and not understanding.is_problem(_LABEL.sub("", question)):
+    elif not is_problem and not understanding.is_problem(question):
         return Command(goto="search", update=update)
     update["key"] = known.get("key") or await maths.solve(update["question"]) or ""
     update["problem_id"] = ""
@@ -126,9 +129,7 @@ async def _from_bank(turn: Turn, named: list[Entry]) -> Exit:
 
 
 async def _follow_up(turn: Turn, text: str, earlier: list[str], guarded: State) -> Exit:
-    about = next(
-        (said for said in earlier[::-1] if not understanding.is_follow_up(said)), earlier[-1]
-    )
+    about = next((said for said in earlier[::-1] if not _leans(said)), earlier[-1])
     messages = [("system", turn.instructions("rewrite")), *turn.so_far()[-6:], ("user", text)]
     rewritten = await turn.services.models.structured("fast", messages, _Rewritten, seconds=6)
     if rewritten and not rewritten.sure:
@@ -152,6 +153,10 @@ async def _follow_up(turn: Turn, text: str, earlier: list[str], guarded: State) 
     )
 
 
+def _leans(said: str) -> bool:
+    return understanding.is_follow_up(said) or bool(understanding.wants(said))
+
+
 async def _open_problem(turn: Turn) -> Problem | None:
     # Under the strictest policy, not even /new gets round an open problem.
     if turn.policy != "attempt" and all(past["intent"] != "coaching" for past in turn.history):
@@ -161,13 +166,26 @@ async def _open_problem(turn: Turn) -> Problem | None:
     return problem if problem and not problem["closed"] else None
 
 
-def _rung(problem: Problem, typed: str, whole: str) -> str:
+async def _rung(turn: Turn, problem: Problem, typed: str, whole: str) -> str:
     """The rung of an open problem's ladder that a message asks for, if any."""
     if typed == whole and (wanted := understanding.wants(typed)):
         return wanted
     if problem["expects_work"] and typed != whole:
         return TYPED
-    return TYPED if understanding.is_attempt(whole) and not _is_new(problem, whole) else ""
+    if understanding.is_attempt(whole):
+        return "" if _is_new(problem, whole) else TYPED
+    if typed != whole or len(typed) > 80:
+        return ""
+    if not turn.services.models.has("main") and understanding.is_empty(typed) and _leans(typed):
+        return "hint"
+    if await maths.is_try(problem["text"], typed):
+        return TYPED
+    words = typed.strip(" .?。？")
+    if not words or len(words.split()) > 3 or _leans(typed) or routing.is_question(words):
+        return ""
+    blank = "___" in problem["text"] and words.isascii() and not await sources.is_topic(turn, words)
+    choices = [problem["answer"], *listed(problem["text"])[1].values()]
+    return TYPED if blank or words.casefold() in map(str.casefold, choices) else ""
 
 
 def _is_new(problem: Problem, text: str) -> bool:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from graph import checks, ladders, maths
 from graph.flows import answering
+from graph.maths.answers import read_answer
 from graph.state import DAY, TYPED, State
 from graph.texts import Markdown, shorten
 from graph.turn import FOOTERS, Run, Turn
@@ -68,10 +69,7 @@ def _hint(turn: Turn, problem: Problem) -> str:
     texts = turn.texts
     if problem["hints"]:
         return texts("hint_given", text=Markdown(problem["hints"].pop(0)))
-    lines = [texts("hint_general" if not problem["steps"] else "hints_used_up")]
-    if problem["source"]:
-        lines.append(texts("hint_source", source=problem["source"]))
-    return "\n".join(lines)
+    return texts("hints_used_up" if problem["steps"] else "no_more_hints")
 
 
 def _offer(turn: Turn, problem: Problem, text: str) -> Exit:
@@ -138,21 +136,24 @@ async def _assess(turn: Turn, problem: Problem, work: str) -> tuple[str, str, st
     """ "right", "wrong" or "open", what to tell the student, and a miss's likely cause."""
     texts, answer = turn.texts, problem["answer"]
     checked = await maths.check_work(problem["text"], work)
+    bare = "\n" not in work.strip() and work.count("=") < 2 and read_answer(work) is not None
+    if bare and checked.verdict in ("right", "wrong"):
+        return checked.verdict, texts(f"answer_{checked.verdict}"), ""
     if checked.verdict == "wrong":
         remark = texts("first_wrong_step", number=checked.line, step=shorten(checked.text, 200))
         # A bare answer shows nothing of how it was reached.
         return "wrong", remark, "calculation" if "\n" in work.strip() else ""
     if checked.verdict == "right":
         return "right", texts("work_right"), ""
+    if checked.verdict == "unfinished" and problem["basis"] == "computed":
+        return "open", texts("work_unfinished"), ""
     last = work.strip().splitlines()[-1]
     matches = await maths.same(last, answer) if answer else None
     if matches is None and answer:
-        matches = await maths.leaks(last, answer, problem["text"]) or None
+        matches = await maths.gives(last, answer, problem["text"]) or None
     sure = problem["basis"] in ("key", "computed")
     if matches and sure:
         return "right", texts("answer_right"), ""
-    if checked.verdict == "unfinished" and problem["basis"] == "computed":
-        return "open", texts("work_unfinished"), ""
     task = turn.instructions(
         "review_work", problem=problem["text"], solution="\n".join([*problem["solution"], answer])
     )

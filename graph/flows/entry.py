@@ -6,10 +6,11 @@ from typing import Any, Literal
 from langgraph.types import Command
 
 from adapters.messages import BotJoined, MemberLeft, MessageReceived, ReminderDue
-from graph import notice, routing, self_reports, understanding
+from graph import notice, routing, self_reports, small_talk, sources, understanding
 from graph.care import in_danger
 from graph.commands import split_command
 from graph.flows import desk, materials, media, stopping
+from graph.maths.answers import read_answer
 from graph.state import State
 from graph.texts import shorten
 from graph.turn import Run, Turn
@@ -145,19 +146,32 @@ def _node(found: routing.Route) -> str:
 
 
 async def _route(turn: Turn, text: str) -> routing.Route:
-    """Words like "why?" or "x = 4" mean nothing alone, and go on with the lesson before them."""
-    studying = turn.history and turn.history[-1]["intent"] in ("academic", "coaching")
-    leaning = (understanding.is_follow_up, understanding.wants, understanding.is_attempt)
-    if studying and any(leans(text) for leans in leaning):
+    lesson = routing.Route("academic", "rule", "ask", text)
+    if _goes_on(turn, text):
         ruled = routing.by_rule(text)
-        return (
-            ruled
-            if ruled and ruled.flow != "chat"
-            else routing.Route("academic", "rule", "ask", text)
-        )
-    if routing.by_rule(text) is None and self_reports.read(text) and self_reports.is_plain(text):
+        # "I give up, tell me the answer" asks for the answer.
+        yields = ("chat", "comfort") if understanding.wants(text) else ("chat",)
+        return ruled if ruled and ruled.flow not in yields else lesson
+    if self_reports.read(text) and self_reports.is_plain(text) and routing.by_rule(text) is None:
         return routing.Route("other", "rule", "chat", text)
-    return await routing.route(text, turn.services.models)
+    found = await routing.route(text, turn.services.models)
+    if found.flow != "chat" or found.tier == "rule":
+        return found
+    # A few words can be what goes in a problem's blank, or the name of a topic.
+    blank = any("___" in past["said"] for past in turn.history[-3:])
+    return lesson if (blank and len(text) <= 30) or await sources.is_topic(turn, text) else found
+
+
+def _goes_on(turn: Turn, text: str) -> bool:
+    """Words like "why?" or "x = 4" mean nothing alone, and go on with the lesson before them."""
+    before = [past["intent"] for past in turn.history[-3:] if past["intent"] != "other"][-1:]
+    if before not in (["academic"], ["coaching"]):
+        return False
+    coached = before == ["coaching"]
+    if small_talk.kind(text):
+        return coached and text.isdecimal()
+    leaning = (understanding.is_follow_up, understanding.wants, understanding.is_attempt)
+    return any(leans(text) for leans in leaning) or (coached and read_answer(text) is not None)
 
 
 NODES = (route,)

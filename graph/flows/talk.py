@@ -1,17 +1,13 @@
 """Replies that need no materials: small talk and help."""
 
-import re
-
-from graph import recall, self_reports
+from graph import recall, self_reports, small_talk
 from graph.state import State
 from graph.turn import Run, Turn
 from memory.session import FRESH_START
 
-_THANKS = re.compile(r"\b(?:thanks?|thx)\b|谢", re.I)
-
 
 async def chat(state: State, runtime: Run) -> None:
-    plain = "welcome" if _THANKS.search(state["text"]) else "greeting"
+    plain = small_talk.kind(state["text"]) or "lessons_only"
     if self_reports.read(state["text"]):
         plain = "fact_noted"
     await converse(runtime.context, "chat", state["text"], plain)

@@ -2,8 +2,21 @@
 
 from graph.maths.answers import same
 from graph.maths.assertions import Claims, claims
-from graph.maths.hints import leaks
-from graph.maths.problems import calculate, plot, solve
-from graph.maths.steps import Work, check_work
+from graph.maths.hints import gives, leaks
+from graph.maths.problems import calculate, kind, plot, solve
+from graph.maths.steps import Work, check_work, is_try
 
-__all__ = ["Claims", "Work", "calculate", "check_work", "claims", "leaks", "plot", "same", "solve"]
+__all__ = [
+    "Claims",
+    "Work",
+    "calculate",
+    "check_work",
+    "claims",
+    "gives",
+    "is_try",
+    "kind",
+    "leaks",
+    "plot",
+    "same",
+    "solve",
+]

@@ -16,9 +16,9 @@ LEAD = re.compile(
 UNIT = re.compile(
     r"(?<=[\d)}π]) ?((?:"
     + "|".join(name for name in UNITS if len(name) > 1 or name not in "smgh")
-    + r"|(?<= )[smghNJWV]|(?<=\d\d)m|(?<= )[a-z]{4,}(?<!sqrt)"
+    + r"|(?<= )[smghNJWV]|(?<=\d\d)m|(?<=\d)[NJWV]|(?<= )[a-z]{4,}(?<!sqrt)"
     + r"(?<!million)(?<!squared)(?<!cubed)|[平立]方[厘分千]?米"
-    + r"|[个元人只本天岁次种倍块张条件名])(?:\^\(?[23]\)?)?)$"
+    + r"|[个元人只本天岁次种倍块张条件名])(?: ?\^\(?[23]\)?)?)$"
 )
 OR = r"\bor\b|或者?|∪"
 
@@ -58,7 +58,7 @@ def read_answer(text: str) -> Answer | None:
         return None
     answer = Answer()
     if unit := UNIT.search(text):
-        text, answer.unit = text[: unit.start()], re.sub("[()]", "", unit[1])
+        text, answer.unit = text[: unit.start()], re.sub("[() ]", "", unit[1])
     try:
         if re.fullmatch(r"\([^,∞]+,[^∞\[\]∪]+\)", text):
             answer.ordered = True

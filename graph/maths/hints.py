@@ -1,44 +1,71 @@
-"""Notices a hint that gives the answer away."""
+"""Notices a text that gives the answer, outright or in other words."""
 
 import re
+from fractions import Fraction
 
-from graph.maths.answers import LEAD, agree, matches, read_answer, signs
+from graph.maths import options
+from graph.maths.answers import LEAD, Answer, agree, matches, read_answer, signs
 from graph.maths.notation import RELATION, Tree, letters, nodes, plain, read
-from graph.maths.prose import digits, formulas, trim
+from graph.maths.prose import UNITS, digits, formulas, spoken, trim
 from graph.maths.values import literal, rounds, value
 
 ANNOUNCES = (
-    r"(?i:(?:answer|result|solution|root|value|total|\b[a-z])s? "
-    r"(?:is|are|(?:must|should|will|would) be)"
-    r"|answer|equals?|\bgets?|gives?(?: you| us)?|leaves|comes to"
-    r"|答案|结果|等于|得到?|[解根值a-z] ?[是为])"
-    r"(?:[ :是为应该就]|just|about)*"
+    r"(?i:(?:answer|result|solution|root|value|total|\bit|\b[a-z])s? "
+    r"(?:is|are|(?:must|should|will|would|has to|needs to) be)"
+    r"|answer|equals?(?: to)?|\bgets?|gives?(?: you| us)?|leaves|\bit's|(?:ends? up|left) with"
+    r"|(?:comes?|works?|turns?) (?:out )?(?:to be|to|as|at)|arrive at"
+    r"|答案|结果|等于|得[到出]?|算出来?|应该?[是为]|[解根值a-z] ?就?[是为])"
+    r"(?:[ :是为应该就\"“]|just|about|exactly)*"
 )
 NUMBERING = re.compile(
     r"(?im)^ *(?:\d{1,2}[.)、](?!\d)|\(\d\))|\b(?:step|hint|part|question|page|p\.) ?\d+|\[\d+\]"
     r"|第 ?\d+|(?:步骤|提示) ?\d+"
 )
 IDIOMS = re.compile(
-    r"(?i)\b(?:this|that|which|each|the) one\b|\bone (?=side|step|more|of|way|at|by|term|another)"
-    r"|\btwo (?=sides|numbers|terms|roots|factors|equations)"
-    r"|一(?=[下步些起样般定次元个边点种想试看算])|两(?=[边侧个根数式])|二(?=[次元])|三角|四边|十字"
+    r"(?i)\b(?:this|that|which|each|the) one\b"
+    r"|\b(?:the|these|those) two\b(?![ -](?:hundred|thousand))"
+    r"|\bone (?=side|step|more|of|way|at|by|term|another)"
+    r"|\btwo (?=sides|numbers|terms|roots|factors|equations|cases|steps|ways)"
+    r"|(?<!答案是)(?<!共有)(?:一(?=[下步些起样般定次元个边点种想试看算道共直致旦切])"
+    r"|两(?=[边侧个根数式种步者]))|(?<=[统逐唯每这那哪同])一|第[一二三四五六七八九十]"
+    r"|二(?=[次元])|三角|四[边则舍]|五入|十字|十分(?![之钟])"
+)
+# Answers that are a set phrase, in any of its wordings.
+PHRASES = [
+    re.compile(wordings, re.I)
+    for wordings in (
+        r"\b(?:no|n't have any) (?:real )?(?:solution|root)|empty set|∅"
+        r"|(?:无|没有)(?:实数?)?[解根]",
+        r"\b(?:all|any|every) real (?:number|value)|(?:全体|任意|一切|所有)实数",
+    )
+]
+DENIES = re.compile(r"(?i)(?:\b(?:not|never)\b|n't|≠|不[是等选])[^,;。\n]*")
+MEASURE = re.compile(
+    r"(?<![\d./])(\d{1,15}(?:\.\d{1,15})?) {0,2}"
+    rf"({'|'.join(sorted(UNITS, key=len, reverse=True))})(?![a-z/^])"
 )
 
 
 def _says_choice(text: str, choice: str) -> bool:
     option = r"[ ,、和]*(?:and )?".join(choice)
-    option = rf"(?<![A-Za-z])\(?{option}\)?(?![A-Za-z])"
-    before = r"(?<![不别])选[择 :]*|(?i:choose|pick|select|go with|it's|it is|correct \w+ is) "
+    option = rf"(?<![A-Za-z])\(?(?:{option}|{option.lower()}(?=\)?(?:[.,!。]|$)))\)?(?![A-Za-z])"
+    before = r"(?<![不别])选[择 :]*|(?i:choose|pick|select|go with|correct \w+ is) "
     after = r" ?(?:选?项)?(?:is (?:the )?(?:correct|right|answer|best)|是?正确|是对的)"
     named = rf"(?:{before}|{ANNOUNCES})(?i:option |choice |选项 ?)?{option}"
     pattern = rf"{named}|{option}{after}|^\W*{option}\W*$"
     return bool(re.search(pattern, text))
 
 
-def _says_words(text: str, answer: str, problem: str) -> bool:
+def _says_words(text: str, answer: str, problem: str, any_form: bool = False) -> bool:
+    if known := next((phrase for phrase in PHRASES if phrase.search(answer)), None):
+        return bool(known.search(text))
     words = re.findall(r"[一-鿿]|[^\W一-鿿]+", re.sub(r"(?i)^(?:an?|the) ", "", answer))
     if not words:
         return False
+    if any_form:
+        ending = r"(?<=[a-z]{6})(?:ation|ion|ing|is|ia|um|us|on|e[ds]?|[asy])?$"
+        words = [re.sub(ending, "[a-z]{0,5}", word, count=1) for word in words]
+        text = re.sub(r"(?i)\b(?:[a-z][-. ]){2,30}[a-z]\b", lambda m: m[0][::2], text)
     phrase = r"(?i:(?<![a-z0-9])" + r"\W*".join(words) + r"(?:e?s)?(?![a-z0-9]))"
     return bool(re.search(ANNOUNCES + phrase if re.search(phrase, problem) else phrase, text))
 
@@ -52,6 +79,7 @@ def _is(tree: Tree, target: Tree) -> bool:
     near = rounds(tree, exact) and abs(exact - (value(tree) or 0)) < abs(exact) / 50
     # "Work out 8/2" is a hint, where "2/4" for a half is the answer.
     finished = literal(tree) and not (tree[0] == "/" and exact == round(exact.real))
+    finished |= tree[0] == "*" and literal(tree[1]) and tree[2][:2] == ["^", ["num", "10"]]
     return (finished or not literal(target)) and (near or matches(tree, target))
 
 
@@ -59,32 +87,87 @@ def _shape(tree: Tree) -> list[str]:
     return sorted(node[1] if node[0] in ("num", "var") else node[0] for node in nodes(tree))
 
 
+def _bare(answer: str) -> str:
+    return LEAD.sub("", plain(answer[:2000]).strip()).strip(" .。")
+
+
+def _choice(answer: str) -> re.Match[str] | None:
+    return re.fullmatch(r"(?:选 ?)?\(?([A-H](?:[ ,、]{0,2}[A-H]){0,3})(?:[).、:] ?(.*))?", answer)
+
+
+async def gives(text: str, answer: str, problem: str) -> bool:
+    """Whether `text` puts the answer forward as its own. In doubt it does not."""
+    text, answer, problem = plain(text), _bare(answer), plain(problem)
+    text = text if DENIES.search(answer) else DENIES.sub(";", text)
+    if not (choice := _choice(answer)):
+        return await _states(text, answer, problem)
+    key = re.sub("[^A-H]", "", choice[1])
+    content = choice[2] or options.listed(problem)[1].get(key, "")
+    if content and text.strip(" .。?").casefold() == content.casefold():
+        return True
+    return _says_choice(text, key) or await _states(text, content, problem)
+
+
 async def leaks(text: str, answer: str, problem: str) -> bool:
-    """Whether `text` states the answer, as opposed to restating the problem."""
-    text, problem = plain(text), plain(problem)
-    bare = LEAD.sub("", plain(answer[:2000]).strip()).strip(" .。")
-    if choice := re.fullmatch(r"(?:选 ?)?\(?([A-H]{1,4})(?:[).、:] ?(.*))?", bare):
-        listed = re.search(rf"\b{choice[1]}[).、:] ?(.+?)(?=\s+\(?[A-H][).、:]|\n|$)", problem)
-        content = choice[2] or (listed[1] if listed else "")
-        return _says_choice(text, choice[1]) or (
-            bool(content) and await _states(text, content, problem)
-        )
-    return await _states(text, bare, problem)
+    """Whether a reader could take the answer from `text`. In doubt they could."""
+    text, answer, problem = plain(text), _bare(answer), plain(problem)
+    if not (choice := _choice(answer)):
+        return await _shows(text, answer, problem)
+    key = re.sub("[^A-H]", "", choice[1])
+    stem, listed = options.listed(problem)
+    if _says_choice(text, key) or await _shows(text, choice[2] or listed.get(key, ""), problem):
+        return True
+    every = "".join(listed) or "ABCD"
+    named, rest = options.named(text, stem, every), text
+    # The longest first, so that "was built" does not also name "built".
+    for letter, content in sorted(listed.items(), key=lambda option: -len(option[1])):
+        if await _states(rest, content, stem):
+            named.add(letter)
+            rest = rest.replace(content, ";")
+    # Singling the answer out tells it, and so does naming all the others.
+    return bool(named) and (named <= set(key) or named == set(every) - set(key))
+
+
+async def _shows(text: str, answer: str, problem: str) -> bool:
+    if await _states(text, answer, problem):
+        return True
+    if read_answer(answer):
+        return False
+    # An answer in a sentence, or with a unit that is not known, is told by its numbers.
+    quantities = re.sub(r"(?<=[a-z])\^\(?-?\d\)?", "", digits(IDIOMS.sub(";", answer)))
+    numbers = re.findall(r"(?<![A-Za-z_\d.])-?\d+(?:[./]\d+)?%?", quantities)
+    for number in numbers[:6]:
+        if await _states(text, number, problem):
+            return True
+    return _says_words(text, answer, problem, any_form=True)
 
 
 async def _states(text: str, answer: str, problem: str) -> bool:
+    """Whether `text` states the answer, as opposed to restating the problem."""
     wanted = read_answer(re.sub(r"\+ ?C$", "", answer))
     if not wanted:
         return _says_words(text, answer, problem)
-    text = NUMBERING.sub(
-        ";", digits(IDIOMS.sub(";", re.sub("第[一二三四五六七八九十]", ";", text)))
-    )
-    text = re.sub(
-        r"(?i) (?:is )?(greater|more|less) than |([大小])于",
-        lambda m: "<" if m[1] == "less" or m[2] == "小" else ">",
-        text,
-    )
-    problem = digits(problem)
+    text = re.sub(r"(?<=[a-z]{2})'s ", " is ", text, flags=re.I)
+    text, problem = NUMBERING.sub(";", digits(IDIOMS.sub(";", text))), digits(problem)
+    for reading in dict.fromkeys([text, spoken(text), _in_unit(text, wanted.unit, problem)]):
+        if await _holds(reading, wanted, problem):
+            return True
+    return False
+
+
+def _in_unit(text: str, unit: str, problem: str) -> str:
+    """With its measures in the answer's unit, save those that the problem gives."""
+
+    def convert(measure: re.Match[str]) -> str:
+        kind, size = UNITS[measure[2]]
+        if kind != UNITS[unit][0] or measure[1] in re.findall(r"[\d.]+", problem):
+            return measure[0]
+        return f"{Fraction(measure[1]) * size / UNITS[unit][1]};"
+
+    return MEASURE.sub(convert, text) if unit in UNITS else text
+
+
+async def _holds(text: str, wanted: Answer, problem: str) -> bool:
     given = [
         tree
         for start, end in formulas(problem)
@@ -103,7 +186,7 @@ async def _states(text: str, answer: str, problem: str) -> bool:
         for candidate in [f for f in found if re.search(alone, f)][:10]:
             if (said := read_answer(candidate)) and said.ranges:
                 for ranges in wanted.ranges:
-                    if await agree(said, type(said)(ranges=[ranges])):
+                    if await agree(said, Answer(ranges=[ranges])):
                         return True
         return False
     for start, end in formulas(text):
@@ -113,6 +196,8 @@ async def _states(text: str, answer: str, problem: str) -> bool:
             trim(text[start:end]),
         )
         sides = re.split("[=≈]", formula)
+        if re.fullmatch(r" ?[a-z] ?", sides[-1]):
+            sides.reverse()
         announced = re.search(f"(?:{ANNOUNCES})$", text[max(0, start - 40) : start])
         # The right side of "2x + 1 = 4" is no result; that of "x = 4" or "8/2 = 4" is.
         first = read(sides[0])
@@ -127,8 +212,6 @@ async def _states(text: str, answer: str, problem: str) -> bool:
                         rewriting = any(matches(target, other) for other in given)
                         if not rewriting or _shape(tree) == _shape(target):
                             return True
-                    elif stated or (
-                        (solved or len(sides) == 1) and not any(matches(n, target) for n in numbers)
-                    ):
+                    elif stated or ((solved or len(sides) == 1) and tree not in numbers):
                         return True
     return False

@@ -17,6 +17,7 @@ from graph.maths.notation import (
     parse,
     plain,
 )
+from graph.maths.prose import digits, spoken
 from graph.maths.values import guard, value
 
 MAX_CURVES = 6
@@ -31,11 +32,23 @@ VERBS = {
     "simplify": "simplify|calculate|compute|evaluate|work out|化简|计算|算一下|算",
 }
 OPENING = re.compile(
-    r"^(?:(?:please|can you|could you|help me|how (?:do i|to)|what is|what's|find|the)\b"
-    r"|请问|请|帮我|怎么|如何|求(?![解导])|[ ,:])+",
+    r"^(?:(?:please|pl[sz]|hi|hey|yo|ok|so|(?:can|could) (?:you|u)|help(?: me)?(?: to| with)?"
+    r"|how (?:(?:do|can|would) (?:i|you|u|we)|to)|what is|wh?at'?s|find|the)\b"
+    r"|请问|请|老师|你好|帮我|帮忙|教我|怎么|如何|求(?![解导])|[ ,:])+",
     re.IGNORECASE,
 )
-ENDING = re.compile(r"(?:please|怎么[做解算]|(?:等于|是)(?:多少|几)|=(?= ?\??$)|[ ?.。,])+$")
+ENDING = re.compile(
+    r"(?:\b(?:please|pl[sz]|thanks|thx|for me)|(?:怎么|咋|如何|不会)[做解算求]"
+    r"|(?:等于|是|得)(?:多少|几|啥|什么)"
+    r"|谢谢|=(?= ?\??$)|[ ?!.。,啊呀呢])+$",
+    re.IGNORECASE,
+)
+# The unknown, asked for after its equation. Left in, "= 20 x等于几" would be read as 20x.
+SOUGHT = re.compile(
+    r"(?i)(?:(?:[,.;。 ]|(?=[求则那]))+(?:(?:find|what is|what'?s|solve for|求|则|那么?) ?"
+    r"|(?=[a-z] ?(?:的值|等于|是|= ?\?)))"
+    r"([a-z]) ?(?:的值)?(?:等于|是|为|=)?(?:多少|几)?)[ ?.。啊呀呢]*$"
+)
 
 
 @dataclass
@@ -59,8 +72,19 @@ def understand(text: str) -> Problem:
     """Every word must be accounted for: a condition left unread would change the answer."""
     if len(text) > MAX_FORMULA:
         raise MathsError(f"That is too long: the limit is {MAX_FORMULA} characters.")
-    text = ENDING.sub("", OPENING.sub("", plain(text).strip()))
+    text = OPENING.sub("", plain(text).strip())
     verb, names, bounds = "", list[str](), list[str]()
+    if (sought := SOUGHT.search(text)) and "=" in text[: sought.start()]:
+        text = text[: sought.start()]
+        if set(re.findall(r"(?<![a-z])[a-z](?![a-z])", text)) != {sought[1]}:
+            raise MathsError("Ask for all the unknowns, or write: solve for x.")
+    elif re.search(r"=.*(?:(?:等于|是|得)(?:多少|几|啥|什么)|= ?\?)", text) and "解" not in text:
+        raise MathsError("I cannot tell where the equation ends.")
+    text = ENDING.sub("", text)
+    # Only one operation, since words do not show where brackets go.
+    said = spoken(digits(text))
+    if ":" not in text and re.fullmatch(r"[\d.]+ ?(?:[-+*/] ?[\d.]+|\^[23])|√[\d.]+", said):
+        text = said
     for name, words in VERBS.items():
         rest, count = re.subn(f"(?i)^(?:{words})(?![a-z]{{2}})|(?:{words})$", "", text, count=1)
         if count:
@@ -84,6 +108,8 @@ def understand(text: str) -> Problem:
         if len(bounds) != 1:
             raise MathsError("Write a limit like: limit sin(x)/x as x -> 0")
     if verb == "solve" or (not verb and RELATION.search(text)):
+        # "x+y=3 x-y=1" is two equations, not a chain through 3x.
+        text = re.sub(r"(=[^=,;\n]*?[\w)]) (?=[\w(][^=,;\n]*=)", r"\1,", text, flags=re.ASCII)
         parts = [part for part in re.split(r"[,;\n和]|\band\b", text) if part.strip()]
         verb, trees = "solve", [tree for part in parts for tree in relations(part)]
         if not letters(*trees):
@@ -170,6 +196,36 @@ async def solve(problem: str) -> str | None:
         words = {"No real solution": "无实数解", "All real numbers": "全体实数"}
         return words.get(result, result.replace(" or ", " 或 "))
     return result
+
+
+def kind(problem: str) -> str:
+    """What sort of plain computation it is, if there is a usual first move for that sort."""
+    try:
+        task = understand(problem)
+    except MathsError:
+        return ""
+    every = [node for tree in task.trees for node in nodes(tree)]
+    if task.verb not in ("solve", "simplify", ""):
+        return task.verb if task.names else ""
+    if any(node[0] not in ("num", "var", "neg", *"+-*/^=<>≤≥") for node in every):
+        return ""
+    if task.verb != "solve":
+        return "" if task.names else "arithmetic"
+    if any(node[0] in "/^" and letters(node[2]) for node in every):
+        return ""
+    degree = max(_degree(tree) for tree in task.trees)
+    if any(tree[0] != "=" for tree in task.trees):
+        return "inequality" if degree == 1 else ""
+    if len(task.trees) > 1:
+        return "system"
+    return {1.0: "linear", 2.0: "quadratic"}.get(degree, "")
+
+
+def _degree(tree: Tree) -> float:
+    inner = [_degree(part) for part in tree[1:] if isinstance(part, list)]
+    if tree[0] == "^":
+        return inner[0] * float(abs(value(tree[2]) or 0))
+    return sum(inner) if tree[0] == "*" else max(inner, default=tree[0] == "var")
 
 
 async def plot(functions: list[str], low: float, high: float) -> bytes | str:

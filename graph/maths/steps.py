@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from graph.maths.answers import LEAD, OR, signs
+from graph.maths.answers import LEAD, OR, read_answer, signs
 from graph.maths.assertions import arithmetic, claims
 from graph.maths.child import ask
 from graph.maths.notation import MAX_TEXT, MathsError, Tree, letters, nodes, plain, read
@@ -197,6 +197,29 @@ def _expression(task: Problem, steps: list[Step]) -> Work:
 
 def _follows(a: Tree, b: Tree, about: bool) -> bool | None:
     return equal(a, b) if letters(a, b) else arithmetic(a, b, about)
+
+
+async def is_try(problem: str, text: str) -> bool:
+    """Whether bare maths, sent while a problem is open, is a try at it and not the next problem."""
+    if answer := read_answer(text):
+        # "7*8" is a sum to do, where "56" and "3x^2" are answers.
+        done = all(letters(tree) or _final(tree) or literal(tree) for _, tree in answer.values)
+        if done and not answer.ranges:
+            return True
+    step, posed = plain(text).replace(" ", ""), plain(problem)
+    if not all(map(read, re.split("[=<>≤≥]", step.removeprefix("=")))):
+        return False
+    if step in posed.replace(" ", ""):
+        return False
+    if (await check_work(problem, text)).verdict in ("right", "unfinished") or step[0] == "=":
+        return True
+    # A slip keeps some of the problem's numbers, and the next exercise keeps its form.
+    form, *forms = (
+        re.sub(r"[\d.]+", "0", each.replace(" ", "")).replace("-", "+").removeprefix("+")
+        for each in (step, *(posed[start:end] for start, end in formulas(posed)))
+    )
+    shared = set(re.findall(r"\d+", step)) & set(re.findall(r"\d+", posed))
+    return bool(shared and re.search("[=<>≤≥]", step)) and form not in forms
 
 
 async def check_work(problem: str, work: str) -> Work:

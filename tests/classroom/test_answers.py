@@ -168,3 +168,18 @@ async def test_the_window_is_kept_in_redis_and_outlives_it(school, model, redis_
 
     assert "marker-1" in model.answered[-1].everything
     assert "marker-2" in model.answered[-1].everything
+
+
+async def test_loose_talk_gets_a_fitting_reply_with_no_model(school):
+    for said, heard in [
+        ("i dont get it", "Which question"),
+        ("r u a bot", "not a person"),
+        ("wats the chian rule", "If you meant “The chain rule”"),
+        ("passive voice", "past participle"),
+        ("yo can u explain newtons 2nd law pls", "Newton's second law"),
+        ("???", "closest I have"),
+        ("thats not what i asked", "closest I have"),
+        ("哦哦懂了", "👍"),
+        ("886", "再见"),
+    ]:
+        assert heard in (await school.say(school.student, said)).text, said

@@ -81,3 +81,20 @@ async def test_latex_survives_json_with_single_backslashes(school, model):
 async def test_an_open_problem_does_not_block_a_new_question(school):
     await school.say(school.student, "What is the derivative of x^2?")
     assert "瞬时变化率" in (await school.say(school.student, "什么是导数")).text
+
+
+async def test_a_student_who_types_loosely_stays_on_the_ladder(school):
+    for said, heard in [
+        ("solve 2x-4=10 pls", "both sides"),
+        ("idk", "no more hints"),
+        ("k", "👍"),
+        ("15", "isn't the right answer"),
+        ("2x=14", "holds so far"),
+        ("seven", "✅"),
+        ("3/4+1/6", "denominator"),
+        ("9/12+2/12", "holds so far"),
+        ("x²-5x+6=0怎么解啊", "因式分解"),
+        ("我放弃了 给答案吧", "x = 2"),
+    ]:
+        assert heard in (await school.say(school.student, said)).text, said
+    assert "Calculus.md" not in shown(school)

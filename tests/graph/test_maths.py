@@ -46,6 +46,13 @@ async def test_calculator(text, result):
             "differentiate x^3 sin x",
             r"$x^{3} \cos{\left(x \right)} + 3 x^{2} \sin{\left(x \right)}$",
         ),
+        ("3x+5=20 x等于几", "$x = 5$"),
+        ("3x+5=20x等于几", None),
+        ("2x=8 2x+1=?", None),
+        ("x+y=3 x-y=1", "$x = 2$, $y = 1$"),
+        ("how do u solve 2x+3=9 pls", "$x = 3$"),
+        ("7乘8等于几啊", "$56$"),
+        ("what is 2 plus 3 squared", None),
         ("Solve x^2=4 for positive x", None),
         ("6÷2(1+2)", None),
         ("2024-05-06", None),
@@ -132,6 +139,11 @@ async def test_the_first_wrong_step_is_named(problem, work, verdict, line):
         ("0.3", "1/3", False),
         ("x=1, y=2", "y=1, x=2", False),
         ("Paris", "4", None),
+        ("两千五", "2500", True),
+        ("一百零五", "105", True),
+        ("two and a half", "2.5", True),
+        ("1 and 1/2", "1.5", False),
+        ("9J", "9", True),
     ],
 )
 async def test_same(a, b, expected):
@@ -159,6 +171,61 @@ async def test_same(a, b, expected):
 )
 async def test_leaks(hint, answer, problem, expected):
     assert await maths.leaks(hint, answer, problem) is expected
+
+
+GASES = "Which is a gas? A. iron B. neon C. salt D. wood"
+
+
+@pytest.mark.parametrize(
+    ("answer", "problem", "telling", "fair"),
+    [
+        (
+            "B",
+            GASES,
+            "The option is the second one.|选第二个|It isn't A, C or D.|排除A、C、D|"
+            "the answer is b|Look closely at (B).|Think of neon.|Not iron, salt or wood.",
+            "The second step is to think of states.|Rule out A first.|Check A, B, C and D.|"
+            "Is iron or neon lighter?|Point B is the midpoint.|先看第二个条件",
+        ),
+        ("AC", GASES, "选C和A|the first and third are right", "A gas fills its container."),
+        ("1.5", "3÷2", "one and a half|一又二分之一|one point five", "Think of 3/2."),
+        ("0.75", "1/2+1/4", "three over four|3 out of 4|三比四", "Use quarters."),
+        ("12000", "3*4000", "1.2万|一万二|twelve thousand|1.2 × 10^4", "What is 3 × 4?"),
+        ("-7", "x+9=2", "x 是负的七|零下七度", "Take 9 from both sides."),
+        ("3", "2x+3=9", "x turns out to be 3|x 就是 3|it's 3|3 = x", "Subtract 3."),
+        ("2", "x+4=6", "It is two.", "There are two cases.|分两种情况|What links the two?"),
+        ("1", "x+4=5", "结果是一", "统一单位|逐一检查|这是一道应用题|Move one term."),
+        ("2√3", "√12", "two root three|二倍根号三", "Which square divides 12?"),
+        ("3x^2", "differentiate x^3", "three x squared|3x的平方", "Bring the power down."),
+        ("30 minutes", "How long?", "half an hour|半小时", "Work in hours."),
+        ("x≥3", "2x≥6", "x is at least 3|x不小于3", "2x is at least 6"),
+        ("1<x<3", "x^2-4x+3<0", "x is between 1 and 3", "Factor it."),
+        ("There are 24 pens", "6 pens, 4 boxes", "You get 24.", "Multiply 6 by 4."),
+        ("0.5 mol", "9 g of water", "So it is 0.5", "Divide by 18."),
+        (
+            "No real solution",
+            "x^2=-1",
+            "It has no solution|没有实数根",
+            "Can a square be negative?",
+        ),
+        ("photosynthesis", "How do plants feed?", "They photosynthesise.", "Think of a photo."),
+        ("whose", "the girl ___ bike", "W-H-O-S-E", "Who owns the bike?"),
+    ],
+)
+async def test_an_answer_in_other_words_is_a_leak_too(answer, problem, telling, fair):
+    assert [t for t in telling.split("|") if not await maths.leaks(t, answer, problem)] == []
+    assert [t for t in fair.split("|") if await maths.leaks(t, answer, problem)] == []
+
+
+async def test_a_student_gives_an_answer_only_by_putting_it_forward():
+    said = ["I pick B", "neon", "not B", "why is B there", "not iron, salt or wood"]
+    assert [text for text in said if await maths.gives(text, "B", GASES)] == said[:2]
+    assert not await maths.gives("我觉得不是 7", "7", "2x=14")
+
+
+async def test_a_step_is_told_from_the_next_problem():
+    sent = ["2x=6", "2x=12", "x等于3", "three", "3x-4=10", "5x=20", "7*8", "2x+3=9"]
+    assert [text for text in sent if await maths.is_try("solve 2x+3=9", text)] == sent[:4]
 
 
 async def test_plots():

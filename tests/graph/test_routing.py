@@ -8,11 +8,12 @@ from adapters.base import SetupError
 from bot.evals import rows
 from bot.evals.cli import app
 from bot.evals.routing import STUDENT_TALK
-from graph import understanding
+from graph import small_talk, understanding
 from graph.classifier import WEIGHTS
 from graph.classifier.train import examples, train
 from graph.models import Models
 from graph.routing import by_rule, route
+from graph.texts import LANGUAGES, Texts
 
 UNCLEAR = "my parents and the weather tomorrow"
 
@@ -94,7 +95,8 @@ def test_a_question_is_a_message_of_its_own_and_a_topic_is_not():
             "Why is 0! = 1?|什么是导数|What does E=mc^2 mean?|What happened between 1914 and 1918?|"
             "what does print() do|如何求函数的最大值|"
             "What is Newton's 2nd law?|I don't get question 3|"
-            "What caused the 1914-1918 war?|What is F = ma?|What is the formula of H2SO4?",
+            "What caused the 1914-1918 war?|What is F = ma?|What is the formula of H2SO4?|"
+            "Q3 How do I differentiate a product?|MATH101 how do I find a limit?",
         ),
         (
             understanding.is_attempt,
@@ -108,12 +110,32 @@ def test_wording_tells_the_kind_of_message(check, yes, no):
     assert [text for text in no.split("|") if check(text)] == []
 
 
+def test_manners_are_told_apart():
+    expected = {
+        "ok thx": "welcome",
+        "哦哦懂了": "acknowledged",
+        "thanks, bye!": "goodbye",
+        "你是真人吗": "who_i_am",
+        "老师好，我想问个问题": "go_ahead",
+        "ok so what is a mole": "",
+        "好难": "",
+        "kinetic": "",
+        "6660": "",
+    }
+    assert {text: small_talk.kind(text) for text in expected} == expected
+    for language in LANGUAGES:
+        assert all(Texts(language)(kind) for kind in small_talk._KINDS if kind)
+
+
 def test_short_requests_name_a_rung_of_the_ladder():
     expected = {
         "just tell me the answer": "solution",
         "直接给答案": "solution",
         "no more hints, give me the answer": "solution",
         "下一步": "step",
+        "im stuck": "hint",
+        "还是不会啊": "hint",
+        "我放弃了 给答案吧": "solution",
         "another hint": "hint",
         "别告诉我答案，给个提示": "hint",
         "don't tell me the answer": "",
@@ -134,6 +156,11 @@ def test_short_requests_name_a_rung_of_the_ladder():
         ),
         ("什么是动量？另外明早八点提醒我背单词", "什么是动量？", "明早八点提醒我背单词"),
         ("What is DNA? Also, who was Caesar?", "What is DNA?", "who was Caesar?"),
+        ("what is momentum and what is inertia", "what is momentum", "what is inertia"),
+        ("什么是极限？什么是导数？", "什么是极限？", "什么是导数？"),
+        ("explain limits then quiz me", "explain limits", "quiz me on limits"),
+        ("what is force and what is its unit",),
+        ("what is a limit? what is the point?",),
         ("What is DNA? Also, why is it twisted?",),
         ("Solve x+1=3. Also, what is twice x?",),
         ("remind me at 7 to read, and also explain osmosis to Sam",),
