@@ -8,6 +8,7 @@ from pathlib import Path
 from adapters.base import SetupError
 from bot.evals import rows
 from bot.evals.report import Result, fingerprint
+from bot.services import models_of
 from bot.settings import Settings
 from graph.checks import Verdict, check, check_locally
 from graph.models import Models
@@ -36,7 +37,7 @@ def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]
     if not files:
         raise SetupError(f"{path} holds no .jsonl or .csv file.")
     sets = {file: [case for row in rows.read(file) for case in _cases(row)] for file in files}
-    models = Models(settings.endpoints(), settings.llm_timeout) if with_model else None
+    models = models_of(settings) if with_model else None
     if models and not models.has("fast"):
         raise SetupError("--model needs a model: set HOMEROOM_LLM_BASE_URL and HOMEROOM_LLM_MODEL.")
     results = asyncio.run(_measure(sets, models))

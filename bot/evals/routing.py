@@ -8,6 +8,7 @@ from pathlib import Path
 from adapters.base import SetupError
 from bot.evals import rows
 from bot.evals.report import Result, fingerprint
+from bot.services import models_of
 from bot.settings import Settings
 from graph.classifier import INTENTS
 from graph.models import Models
@@ -36,7 +37,7 @@ class _Outcome:
 
 def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]:
     cases = [_case(row) for file in _files(path or STUDENT_TALK) for row in rows.read(file)]
-    models = Models(settings.endpoints() if with_model else {})
+    models = models_of(settings) if with_model else Models({})
     if with_model and not models.has("fast"):
         raise SetupError("--model needs a model: set HOMEROOM_LLM_BASE_URL and HOMEROOM_LLM_MODEL.")
     outcomes = asyncio.run(_route_all(cases, models))

@@ -13,7 +13,7 @@ from bot.evals.rehearsal import Rehearsal, rehearsal, tokens
 from bot.evals.report import Result, fingerprint, percentile
 from bot.settings import Settings
 from graph import maths
-from graph.models import metering
+from graph.models import Call, metering
 from graph.texts import LANGUAGES, Texts
 from graph.turn import FOOTERS
 from knowledge import bank, exams, readers
@@ -31,9 +31,12 @@ _CHOICE = re.compile(
 class _Trial:
     right: bool
     leaked: bool
-    calls: int
-    tokens: int
+    calls: list[Call]
     first_seconds: float
+
+    @property
+    def answered(self) -> bool:
+        return any(call.outcome == "ok" for call in self.calls)
 
 
 def run(settings: Settings, path: Path, count: int) -> list[Result]:
@@ -48,6 +51,8 @@ def run(settings: Settings, path: Path, count: int) -> list[Result]:
         raise SetupError(f"{path.name} holds no question with a short answer.")
     entries = random.Random(0).sample(keyed, min(count, len(keyed)))
     coached, plain = asyncio.run(_measure(settings, entries))
+    if not any(trial.answered for trial in (*coached, *plain)):
+        raise SetupError("The model never replied, so there is nothing to measure.")
     data = fingerprint([entry.text for entry in entries])
     return [_result("homeroom", data, coached), _result("one plain call", data, plain)]
 
@@ -62,6 +67,8 @@ async def _measure(
 
 async def _coached(stage: Rehearsal, student: str, entry: bank.Entry) -> _Trial:
     """Ask, take a hint and two steps, then the full solution. The bot is not given the key."""
+    # A first reply carries the privacy notice, whose numbers would be marked with the answer.
+    await stage.say(student, "/new")
     seen = [await stage.say(student, f"/ask {entry.text}")]
     if laddered := bool(seen[0].choices and seen[0].choices.options[0] in _LADDERS):
         seen += [await stage.say(student, rung) for rung in "1224"]
@@ -69,7 +76,7 @@ async def _coached(stage: Rehearsal, student: str, entry: bank.Entry) -> _Trial:
     calls = [call for response in seen for call in response.calls if call.kind == "model"]
     leaked = await maths.leaks(FOOTERS.sub("", early), entry.question.answer, entry.text)
     right = await _is_right(seen[-1].text, entry)
-    return _Trial(right, leaked, len(calls), tokens(calls), seen[0].seconds)
+    return _Trial(right, leaked, calls, seen[0].seconds)
 
 
 async def _plain(stage: Rehearsal, entry: bank.Entry) -> _Trial:
@@ -78,13 +85,13 @@ async def _plain(stage: Rehearsal, entry: bank.Entry) -> _Trial:
         reply = await stage.app.services.models.text("main", [("user", entry.text)]) or ""
     seconds = time.perf_counter() - started
     leaked = await maths.leaks(reply, entry.question.answer, entry.text)
-    return _Trial(await _is_right(reply, entry), leaked, len(calls), tokens(calls), seconds)
+    return _Trial(await _is_right(reply, entry), leaked, calls, seconds)
 
 
 async def _is_right(reply: str, entry: bank.Entry) -> bool:
     reply, key = FOOTERS.sub("", reply).strip(), entry.question.answer
     if not entry.question.options:
-        return await maths.leaks(reply[-200:], key, "")
+        return await maths.gives(reply[-200:], key, "")
     chosen = _CHOICE.findall(reply)
     return bool(chosen) and set(re.findall("[A-H]", chosen[-1])) == set(key)
 
@@ -94,9 +101,12 @@ def _result(name: str, data: str, trials: list[_Trial]) -> Result:
     metrics = {
         "correct": fmean(trial.right for trial in trials),
         "leaked": fmean(trial.leaked for trial in trials),
-        "calls": fmean(trial.calls for trial in trials),
-        "tokens": fmean(trial.tokens for trial in trials),
+        "calls": fmean(sum(call.outcome != "skipped" for call in t.calls) for t in trials),
+        "tokens": fmean(tokens(trial.calls) for trial in trials),
         "first_reply_p50_s": percentile(waits, 0.5),
         "first_reply_p95_s": percentile(waits, 0.95),
     }
-    return Result(name=name, data=data, facts={"questions": len(trials)}, metrics=metrics)
+    result = Result(name=name, data=data, facts={"questions": len(trials)}, metrics=metrics)
+    if failed := sum(not trial.answered for trial in trials):
+        result.notes.append(f"The model gave no reply on {failed} of {len(trials)} questions.")
+    return result

@@ -227,7 +227,10 @@ class Provider:
 
         setting, complaint = self._endpoint.setting, self._endpoint.complaint
         if isinstance(error, TimeoutError):
-            problem = f"{complaint(None)} It was silent for {job.silence:g} s."
+            problem = (
+                f"{complaint(None)} It was silent for {job.silence:g} s; "
+                "if it is only slow, raise HOMEROOM_LLM_SILENCE."
+            )
             return _Fault("silent", problem, down=True)
         if isinstance(error, openai.APIStatusError):
             cause, problem = f"http {error.status_code}", complaint(error.status_code)
