@@ -30,7 +30,7 @@ IMPERSONAL = (
     "library_revision",
 )
 # A tutor's turn with any other intent may be a report or a card about their students.
-OWN_TALK = ("academic", "coaching", "emotional")
+OWN_TALK = ("academic", "coaching", "practice", "emotional")
 # Another person's id, or nothing that a person could read.
 _UNEXPORTED = ("decided_by", "seen_by", "copies", "code_hash", "learner", "terms")
 
@@ -47,11 +47,15 @@ def tables() -> dict[str, Table]:
 def theirs(table: Table, person_ids: list[str]) -> ColumnElement[bool] | None:
     """The condition for these people's rows; None if the table has no way to tell."""
     if table is inbox:
-        return or_(*(_conversations_of(each) for each in person_ids))
+        return events_of(person_ids)
     if table.name in OF_PLANS:
         return table.c.plan_id.in_(select(plans.c.id).where(plans.c.person_id.in_(person_ids)))
     column = table.c.get(OWNERS.get(table.name, "person_id"))
     return None if column is None else column.in_(person_ids)
+
+
+def events_of(person_ids: list[str]) -> ColumnElement[bool]:
+    return or_(*map(_conversations_of, person_ids))
 
 
 def private_chats(person_ids: Collection[str]) -> list[str]:

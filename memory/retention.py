@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_
 
 from memory import personal
 from memory.access_tables import credentials
@@ -39,9 +39,12 @@ def prune(sql: Connection, now: float, days: int) -> bool:
     # What is left of someone who was forgotten, once that day is over in every zone.
     yesterday = str(datetime.fromtimestamp(now - DAY / 2, UTC).date())
     nobody = usage.c.holder.not_in(select(people.c.id)) & ~usage.c.holder.startswith("class/")
+    reader = func.replace(outbox.c.chat_key, ":dm:", ":")
+    farewell = outbox.c.person_id.is_(None) & (reader != outbox.c.chat_key)
+    farewell &= reader.not_in(select(people.c.id)) & (outbox.c.created_at < now - DAY)
     old: list[tuple[Table, ColumnElement[bool]]] = [
         (inbox, (inbox.c.status != "pending") & (inbox.c.received_at < queued)),
-        (outbox, finished & unasked & (outbox.c.created_at < queued)),
+        (outbox, finished & unasked & ((outbox.c.created_at < queued) | farewell)),
         (credentials, credentials.c.expires_at < now),
         (usage, nobody & (usage.c.day < yesterday)),
         (traces, traces.c.expires_at < now),

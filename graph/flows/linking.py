@@ -10,8 +10,9 @@ from graph.texts import Texts
 from graph.turn import Run, Turn, new_id
 from memory import accounts, inbox, outbox, roster
 
-_OFF = ("off", "undo", "解除", "取消", "解绑")
-_CODE = re.compile(r"([a-z2-9]{4})[- ]?([a-z2-9]{4})[- ]?([a-z2-9]{4})")
+_OFF = re.compile(r"\b(?:off|undo|unlink)\b|解除|取消|解绑")
+_CODE = re.compile(r"(?<![a-z\d])([a-z2-9]{4})[- ]?([a-z2-9]{4})[- ]?([a-z2-9]{4})(?![a-z\d])")
+_MISTYPED = re.compile(r"\w-\w|[a-z]\d|\d[a-z]", re.A)
 
 
 async def link(state: State, runtime: Run) -> None:
@@ -26,10 +27,10 @@ async def link(state: State, runtime: Run) -> None:
         turn.say(turn.texts("link_void" if code else "link_in_private"))
         return
     own = await turn.services.database.read(accounts.of, turn.student.id)
-    if not typed:
-        await _offer(turn, own)
-    elif typed not in _OFF:
+    if code or _MISTYPED.search(typed):
         await _enter(turn, own, code)
+    elif not _OFF.search(typed):
+        await _offer(turn, own)
     elif own[1:]:
         turn.write(accounts.part, turn.student.id)
         turn.say(turn.texts("link_undone", other=await _named(turn, own[1:])))

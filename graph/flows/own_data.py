@@ -14,10 +14,10 @@ from sqlalchemy import Connection
 
 from adapters.messages import Chat, File, Outgoing, escape
 from graph.state import State
-from graph.texts import Markdown, shorten
+from graph.texts import Markdown
 from graph.turn import Run, Services, Turn
 from knowledge import leftovers
-from memory import accounts, erasing, outbox, personal, roster
+from memory import accounts, erasing, outbox, personal
 from memory.erasing import Subject
 
 log = logging.getLogger(__name__)
@@ -116,12 +116,7 @@ def _farewell(turn: Turn, who: Subject, missed: list[str]) -> None:
 
 
 def _subject(sql: Connection, services: Services, person_id: str) -> Subject:
-    profiles = roster.profiles(sql, accounts.of(sql, person_id))
-    class_ids = [group.id for each in profiles.values() for group in each.classes]
-    # Lists shorten a long name.
-    names = {escape(shorten(each.name, 21).removesuffix("…")) for each in profiles.values()}
-    tutors = erasing.tutors_of(sql, class_ids, services.tutors)
-    return Subject(list(profiles), sorted(names - {""}), tutors, class_ids)
+    return erasing.subject(sql, accounts.of(sql, person_id), services.tutors, escape)
 
 
 def _without(saved: bytes, who: Subject) -> bytes:

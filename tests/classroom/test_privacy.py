@@ -5,6 +5,7 @@ import json
 import os
 import re
 import zipfile
+import zlib
 
 import pytest
 import redis
@@ -12,7 +13,7 @@ from sqlalchemy import select
 
 from adapters.messages import Chat, MessageReceived, Person
 from graph.flows import own_data
-from memory import personal, retention
+from memory import personal, retention, roster
 from tests.fakes.embeddings import FakeEmbeddings
 from tests.pictures import photo_of
 
@@ -30,7 +31,9 @@ def markers(text):
 
 async def rows(school):
     def dump(sql):
-        return {name: sql.execute(select(t)).all() for name, t in personal.tables().items()}
+        found = {name: sql.execute(select(t)).all() for name, t in personal.tables().items()}
+        found["trace bodies"] = [[zlib.decompress(row.body).decode()] for row in found["traces"]]
+        return found
 
     return await school.app.services.database.read(dump)
 
@@ -199,6 +202,50 @@ async def test_forget_leaves_no_marker_in_any_store(
         await school.stop()
 
 
+async def test_forget_finds_old_names_and_classes_and_spares_what_only_looks_alike(school):
+    student, classmate, tutor = school.student, school.classmate, school.tutor
+    student.name, classmate.name = "Zqname", "Mo Li"
+    await school.whisper(tutor, "/help")
+    answer = await school.say(student, "What is momentum in zqask?")
+    await school.whisper(tutor, "/class")
+    await school.say(classmate, "thanks", reply_to=answer)
+    student.name = "Mo"
+    await school.say(student, "/help")
+    await school.say(classmate, "What is momentum?")
+    await school.approved_plan(OTHER_PLAN, classmate)
+    await school.app.services.database.write(roster.leave, "telegram:-100", "telegram:1")
+
+    async def classmates():
+        held = await rows(school)
+        return [row for row in held["outbox"] + held["turns"] if row.person_id == "telegram:2"]
+
+    before = await classmates()
+    await forget(school, student)
+    assert await in_sql(school) == {}
+    assert await classmates() == before
+    await school.skip(days=2)
+    assert "dm:1" not in repr(await rows(school))
+
+
+async def test_a_forgotten_tutor_is_in_no_students_rows(school):
+    tutor = school.tg.user(987654321, "Zqname")
+    room = school.tg.group(-200, "Physics", admins=[tutor])
+    await school.whisper(tutor, "/help")
+    await school.press(tutor, await school.say(school.student, OTHER_PLAN, chat=room), "Approve")
+    card = await school.say(school.student, "/tutor Why is the sky blue?", chat=room)
+    writing = await school.press(tutor, card, "I'll take it")
+    await school.say(tutor, "Because of zqtutor.", chat=room, reply_to=writing)
+    await school.whisper(school.student, "I want to kill myself")
+    await school.skip(seconds=6)
+
+    await forget(school, tutor)
+
+    assert await in_sql(school) == {}
+    await school.skip(days=4)
+    held = await rows(school)
+    assert [name for name in held if "987654321" in repr(held[name])] == []
+
+
 async def test_forget_needs_their_own_yes_and_is_honest_about_a_dead_cache(school, redis_server):
     await school.start(redis_url=redis_server.url)
     update = school.post(school.student, "What is zqask?")
@@ -264,6 +311,7 @@ async def test_linked_accounts_share_data_rights_and_no_powers(school):
 
 async def test_a_code_is_void_once_shown_late_or_guessed_at(school):
     assert "in private" in (await school.say(school.student, "/link")).text
+    assert "It works once" in (await school.whisper(school.student, "/link my account")).text
     line = await code(school, school.student)
     assert "each platform" in (await school.whisper(school.classmate, line)).text
     assert "no longer works" in (await school.say(school.student, line)).text
