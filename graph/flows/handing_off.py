@@ -9,7 +9,8 @@ from adapters.messages import Outgoing
 from graph import asking, from_console
 from graph.checks import without_labels
 from graph.commands import split_command
-from graph.state import DAY, EXPIRED, TYPED, State
+from graph.questions.showing import literal
+from graph.state import DAY, EXPIRED, TYPED, Prompt, State
 from graph.texts import Markdown, shorten
 from graph.turn import FOOTERS, Run, Turn
 from knowledge.errors import BadFile
@@ -68,10 +69,12 @@ async def hand_off(
         return Command(goto="await_question", update=State(prompt=prompt))
     about = {"class_id": turn.class_ids[0], **about}
     waiting = await turn.services.database.read(prompts.open_in_classes, [about["class_id"]])
-    if (
-        sum(card.owner_id == turn.student.id and "about" in card.prompt for card in waiting)
-        >= MAX_OPEN
-    ):
+    own = [card.prompt for card in waiting if card.owner_id == turn.student.id]
+    asked = [prompt["about"]["question"] for prompt in own if "about" in prompt]
+    if about["question"][:MAX_QUESTION] in asked:
+        turn.say(turn.texts("handoff_waiting"))
+        return Command(goto="__end__")
+    if len(asked) >= MAX_OPEN:
         turn.say(turn.texts("handoff_too_many", limit=MAX_OPEN))
         return Command(goto="__end__")
     turn.say(turn.texts("handoff_sent"))
@@ -94,24 +97,28 @@ async def take_claim(
             await asking.tell_tutors(turn, about["class_id"], kept)
         return Command(goto="__end__")
     where = "handoff_write_private" if turn.chat.private else "handoff_write_group"
-    prompt = turn.prompt(
-        turn.texts(where, name=turn.student.name), [turn.option("give_back")], "text"
-    )
-    prompt["answerer"], prompt["resumes_on_expiry"] = answer["by"], True
+    prompt = _writing(turn, turn.texts(where, name=turn.student.name), answer["by"])
     return Command(goto="await_tutor_reply", update=State(prompt=prompt))
 
 
 async def take_tutor_reply(
     state: State, runtime: Run
-) -> Command[Literal["await_claim", "await_keeping"]]:
+) -> Command[Literal["await_claim", "await_tutor_reply", "await_keeping"]]:
     turn, answer, about = runtime.context, state["answer"], state["handoff"]
-    if answer["value"] != TYPED:
+    if answer["value"] not in (TYPED, "send_it"):
         return Command(goto="await_claim", update=_card(turn, about))
-    _deliver(turn, about, answer["by_name"], answer["text"])
+    reply = answer["text"] if answer["value"] == TYPED else about["reply"]
+    if answer["value"] == TYPED and not getattr(turn.event, "addressed", True):
+        # The tutor may just have been talking to the class.
+        text = turn.texts("handoff_confirm", name=turn.student.name)
+        prompt = _writing(turn, text, answer["by"], "send_it")
+        update = State(prompt=prompt, handoff={**about, "reply": reply})
+        return Command(goto="await_tutor_reply", update=update)
+    _deliver(turn, about, answer["by_name"], reply)
     offer = turn.texts("handoff_keep_reply" if turn.chat.private else "handoff_keep_both")
     prompt = turn.prompt(offer, [turn.option("keep_reply")])
     prompt["answerer"], prompt["optional"] = answer["by"], True
-    update = State(prompt=prompt, handoff={**about, "reply": answer["text"]})
+    update = State(prompt=prompt, handoff={**about, "reply": reply})
     return Command(goto="await_keeping", update=update)
 
 
@@ -120,8 +127,14 @@ async def take_keeping(state: State, runtime: Run) -> None:
     turn.send(turn.to_sender(await _keep(turn, state["handoff"], state["answer"]["by"])))
 
 
+def _writing(turn: Turn, text: str, tutor_id: str, *options: str) -> Prompt:
+    prompt = turn.prompt(text, [*map(turn.option, options), turn.option("give_back")], "text")
+    prompt["answerer"], prompt["resumes_on_expiry"] = tutor_id, True
+    return prompt
+
+
 def _deliver(turn: Turn, about: dict[str, str], tutor_name: str, reply: str) -> None:
-    question = shorten(about["question"], 80)
+    question, reply = shorten(about["question"], 80), literal(reply)
     turn.say(turn.texts("handoff_reply", tutor=tutor_name, question=question, reply=reply))
 
 
@@ -143,7 +156,7 @@ async def _keep(turn: Turn, about: dict[str, str], by: str) -> str:
 def _card(turn: Turn, about: dict[str, str]) -> State:
     question = about["question"][:MAX_QUESTION]
     tried = shorten(without_labels(FOOTERS.sub("", about["tried"])), MAX_TRIED)
-    parts = [turn.texts("handoff_card", name=turn.student.name, question=question)]
+    parts = [turn.texts("handoff_card", name=turn.student.name, question=literal(question))]
     parts += [turn.texts("handoff_tried", tried=Markdown(tried))] if tried else []
     prompt = turn.prompt("\n\n".join(parts), [turn.option("claim")], lasts=WAIT_DAYS * DAY)
     prompt |= {"answerer": "", "class_id": about["class_id"], "resumes_on_expiry": True}

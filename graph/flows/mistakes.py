@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import re
+from dataclasses import replace
 from typing import Literal
 
 from langgraph.types import Command
 
 from adapters.messages import File
+from graph.flows.quizzing import PRACTICE
 from graph.papers import workbook
 from graph.state import State
 from graph.texts import Markdown, moment, shorten
@@ -26,6 +28,7 @@ _FORMATS = {"pdf": r"(?<![a-z])pdf(?![a-z])|\bprint\b|打印", "anki": r"(?<![a-
 
 async def review(state: State, runtime: Run) -> Command[Literal["pose", "__end__"]]:
     turn = runtime.context
+    turn.intent = PRACTICE
     found = await _book(turn)
     times = [(each.due_at, each.item) for each in found if each.due_at is not None]
     times.sort(key=lambda pair: pair[0])
@@ -43,6 +46,7 @@ async def review(state: State, runtime: Run) -> Command[Literal["pose", "__end__
 
 async def mistakes(state: State, runtime: Run) -> Command[Literal["await_book_format", "__end__"]]:
     turn, asked = runtime.context, state.get("text", "").strip()
+    turn.intent = PRACTICE
     found = await _book(turn)
     kind = next((kind for kind, words in _FORMATS.items() if re.search(words, asked, re.I)), "")
     if kind or not found:
@@ -95,13 +99,23 @@ def _listing(turn: Turn, found: list[Mistake], asked: str) -> str:
         lines: list[str] = [texts("book_topic", topic=name, count=len(own))]
         for each in own[: MAX_LISTED - listed - (len(shown) - place - 1)]:
             listed += 1
-            notes = [workbook.miss(texts, each), workbook.answer(texts, each.item, 60)]
+            spelt = _spelt_out(each)
+            notes = [workbook.miss(texts, spelt), workbook.answer(texts, spelt.item, 60)]
             stem = Markdown(f"- {workbook.written(each.item['stem'], 100)}")
             lines.append("\n  ".join(filter(None, [stem, *notes])))
         blocks.append("\n".join(lines))
     if listed < len(found):
         blocks.append(texts("book_more", count=len(found) - listed))
     return "\n\n".join(blocks)
+
+
+def _spelt_out(mistake: Mistake) -> Mistake:
+    """The list leaves the options out, so a letter alone would say nothing."""
+    options = mistake.item["options"]
+    if not options:
+        return mistake
+    answer = "; ".join(f"{letter}. {options.get(letter, '')}" for letter in mistake.item["answer"])
+    return replace(mistake, item={**mistake.item, "answer": answer})
 
 
 async def _export(turn: Turn, found: list[Mistake], kind: str) -> None:

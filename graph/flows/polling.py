@@ -11,6 +11,7 @@ from langgraph.types import Command
 from sqlalchemy import Connection, select
 
 from adapters.messages import Outgoing
+from graph.papers import workbook
 from graph.questions import grading, picking, showing
 from graph.state import DAY, State
 from graph.texts import shorten
@@ -73,7 +74,9 @@ async def tally(state: State, runtime: Run) -> None:
         "poll_tally" if total else "poll_empty", right=counts[item["answer"]], count=total
     )
     key = f"{texts('poll_key', answer=showing.key(item))}\n{showing.explanation(texts, item)}"
-    turn.send(Outgoing(turn.chat, "\n".join([title, *rows, "", key])))
+    # In a busy group the question has scrolled away by now.
+    stem = workbook.written(item["stem"], 80)
+    turn.send(Outgoing(turn.chat, "\n".join([stem, title, *rows, "", key])))
 
     def close(sql: Connection) -> None:
         prompts.close(sql, poll_id, f"{turn.event.key}/poll", "expired", None)

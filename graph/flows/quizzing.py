@@ -25,11 +25,16 @@ MAX_COUNT = 20
 UNTRIED = 0.6
 RECENT_SECONDS = 3 * 24 * 3600
 _WORDS = {
-    "quiz_skip": r"skip|next|跳过|下一题",
-    "quiz_stop": r"stop|quit|停止?|结束|不做了",
+    "quiz_skip": r"skip(?: it| this(?: one)?)?|pass|next(?: one| question)?"
+    r"|跳过|过|[下换]一[题个道]",
+    "quiz_stop": r"(?:stop|quit|end|exit)(?: (?:the )?quiz)?|i['’]?m done|enough"
+    r"|停止?|(?:结束|退出)(?:测验)?|我?不想?[做答]了",
     "quiz_submit": r"submit|提交",
-    "blank": r"i don['’]?t know|idk|no idea|我?不会|我?不知道",
+    "blank": r"(?:i )?(?:don['’]?t know|dunno|(?:have )?no (?:idea|clue)|give up)|idk|not sure"
+    r"|(?:太难了\W*)?(?:这题)?我?(?:不会做?|不知道|不懂)|太难了",
 }
+# How a quiz is logged: nobody asked a question, so there is none to follow up or hand to a tutor.
+PRACTICE = "practice"
 
 Quiz = dict[str, Any]
 Next = Command[Literal["pose", "await_quiz_answer", "await_own_mark"]]
@@ -37,6 +42,7 @@ Next = Command[Literal["pose", "await_quiz_answer", "await_own_mark"]]
 
 async def quiz(state: State, runtime: Run) -> Command[Literal["pose", "poll", "__end__"]]:
     turn, wanted = runtime.context, request.read(state["text"])
+    turn.intent = PRACTICE
     if wanted.for_class:
         return Command(goto="poll", update=State(quiz={"topic": wanted.topic}))
     count = COUNT if wanted.count is None else wanted.count
@@ -93,7 +99,8 @@ async def take_quiz_answer(state: State, runtime: Run) -> Next:
     if item["options"]:
         return _choose(turn, now, value, text)
     # A long key with a formula in it may well be answered in words.
-    if grading.wants_maths(item) and not re.search(r"\d", text) and not read_answer(text):
+    bare = grading.unhedged(text)
+    if grading.wants_maths(item) and not re.search(r"\d", bare) and not read_answer(bare):
         return _again(turn, now, texts("quiz_not_maths"))
     if grade := await grading.of_text(turn, item, text):
         return _graded(turn, now, text, grade)
@@ -115,9 +122,9 @@ async def take_own_mark(state: State, runtime: Run) -> Command[Literal["pose"]]:
 def _meaning(item: Item, text: str, prompt: Prompt) -> str:
     """The button that typed words stand for, or TYPED."""
     typed = plain(text).casefold().strip(" .。!")
-    if typed != item["answer"].casefold():
+    if typed not in map(str.casefold, [item["answer"], *item["options"].values()]):
         for value, pattern in _WORDS.items():
-            if re.fullmatch(pattern, typed):
+            if re.fullmatch(rf"(?:{pattern})(?:[啊呀吧了]|,? (?:please|pls|lol))?", typed):
                 return value
     # Without buttons the options are listed by number, but a number may also be an option's text.
     for number, (value, _) in enumerate(prompt["options"], 1):
@@ -167,6 +174,8 @@ def _again(turn: Turn, now: Quiz, note: str) -> Next:
 def _graded(turn: Turn, now: Quiz, given: str, grade: Grade) -> Next:
     texts, item = turn.texts, now["items"][now["at"]]
     _note(turn, now, given, grade)
+    # Logged, so that a model that is then asked "why?" sees what was marked.
+    turn.intent = PRACTICE
     lines: list[str] = [
         texts("quiz_right" if grade.correct else "quiz_wrong", answer=showing.key(item))
     ]

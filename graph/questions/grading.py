@@ -21,10 +21,13 @@ Cause = Literal["concept", "calculation", "misread", "incomplete", "unknown", ""
 # Without these a key is words, and "on" must not equal "no" as a product would.
 _MATHS = re.compile(r"[\d\\^+*=<>≤≥π√∞]|\b[a-z]\s*[-/]\s*[a-z]\b")
 _NEGATED = re.compile(r"\b(?:NOT|EXCEPT)\b|\b(?:incorrect|is false)\b|(?:不正确|错误|不恰当)的")
-_CHOOSING = re.compile(
-    r"^(?:i (?:choose|pick|think)|it'?s|(?:the )?answer(?: is)?"
-    r"|我?选择?|我觉得是?|答案是?|应该是|是|[ :])+"
-    r"|[吧!]+$",
+_HEDGES = re.compile(
+    r"^(?:(?:u+m+|h+m+|ok(?:ay)?|maybe|probably|is it|it['’]?s|it is|option"
+    r"|(?:the |my )?answer(?: is)?"
+    r"|i(?:['’]?ll)? (?:choose|pick|think|guess|got|get|say|go with))(?![a-z'’])"
+    r"|我?选[择项]?|我(?:觉得|猜|算的)|答案|应该|可能|好像|是不是|是|等于|[嗯额呃 :：,，])+(?=\S)"
+    r"|(?<=\S)(?:选项|对[吗吧]|对不对|[吧吗嘛啊呀 ?？,，]"
+    r"|\b(?:lol|maybe|i think|i guess)|, ?right)+$",
     re.I,
 )
 
@@ -43,14 +46,19 @@ class _Judgement(BaseModel):
     cause: Cause = ""
 
 
+def unhedged(text: str) -> str:
+    """The answer in "i think its 2?" or "应该是B吧"."""
+    return _HEDGES.sub("", text.strip())
+
+
 def chosen(item: Item, text: str) -> str:
     """The letters that a typed answer picks, or "" if that is not clear."""
     options = item["options"]
-    bare = _CHOOSING.sub("", plain(text))
+    bare = unhedged(plain(text).rstrip("!"))
     letters = letters_in(bare.upper())
     if letters and set(letters) <= options.keys():
         return letters
-    return "".join([each for each in options if _fold(options[each]) == _fold(bare)][:1])
+    return next((each for each in options if _fold(options[each]) in map(_fold, (text, bare))), "")
 
 
 def of_choice(item: Item, letters: str) -> Grade:
@@ -70,12 +78,12 @@ def wants_maths(item: Item) -> bool:
 
 async def of_text(turn: Turn, item: Item, text: str) -> Grade | None:
     """None if neither code nor a model can tell."""
-    key = item["answer"]
-    if wants_maths(item) and (same := await maths.same(text, key)) is not None:
-        return Grade(same, "" if same else _slip(text, key))
+    key, bare = item["answer"], unhedged(text)
+    if wants_maths(item) and (same := await maths.same(bare, key)) is not None:
+        return Grade(same, "" if same else _slip(bare, key))
     words = not _MATHS.search(plain(key))
     accepted = [key, *re.split(r"/|或者?", key)] if words and _is_short(key) else [key]
-    if _fold(text) and _fold(text) in map(_fold, accepted):
+    if ({_fold(text), _fold(bare)} - {""}) & set(map(_fold, accepted)):
         return Grade(True)
     if words and _is_short(key):
         return Grade(False, "unknown")

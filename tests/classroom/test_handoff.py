@@ -36,3 +36,15 @@ async def test_a_second_not_helpful_offers_the_tutor_and_a_dropped_claim_comes_b
     [again] = await school.skip(days=1, minutes=1)
     assert again.buttons == ["I'll take it"]
     assert any("No tutor has answered" in message.text for message in await school.skip(days=8))
+
+
+async def test_a_question_waits_once_and_talk_to_the_class_is_not_taken_for_its_reply(school):
+    card = await school.say(school.student, f"/tutor {QUESTION}")
+    assert "already" in (await school.say(school.student, f"/tutor {QUESTION}")).text
+    await school.press(school.tutor, card, "I'll take it")
+    for text in ("Bring calculators tomorrow", "It follows from $x^2$"):
+        [asked] = await school.after(lambda t=text: school.tg.say(school.tutor, t, school.group))
+        assert "Was that your reply" in asked.text
+    await school.press(school.tutor, asked, "Send it")
+    [reply] = [message.text for message in school.tg.sent if "👩‍🏫" in message.text]
+    assert "It follows from x²" in reply

@@ -121,6 +121,7 @@ async def test_the_files_set_formulas_and_keep_text_as_text(school):
     stem = '=1+1\t<img src=x> [sound:a] **b** #pagebreak() "c"\nFind $\\frac{1}{2}<x$ for $5 or $6'
     await answered(school, "q", stem=stem, analysis="Because of Zebra.")
     listing = await school.say(school.student, "/mistakes")
+    assert "Answer: B. two" in listing.text
     await school.press(school.student, listing, "PDF to print")
     front, back = pages(next(m for m in school.tg.sent if m.files).files[-1][2])
     assert "**b** #pagebreak()" in front and "$5 or $6" in front and "frac" not in front

@@ -145,6 +145,7 @@ async def test_a_question_for_the_class(school, closed_early):
     else:
         (tally,) = await school.skip(minutes=5, seconds=1)
     assert "1 of 2 got it right" in tally.text
+    assert "Which colour?" in tally.text
     assert "B. green" in tally.text
     assert await seen(school, 1)
     assert not asked.buttons
@@ -190,3 +191,32 @@ def test_gaokao_choices_are_graded_and_fit_every_platform():
             graded += 1
     print(f"{len(rows)} rows, {graded} questions graded, reported:", *reported, sep="\n")
     assert len(reported) <= 0.03 * len(rows)
+
+
+def test_a_choice_is_read_through_the_hedging_around_it():
+    item = {"options": COLOURS}
+    for text in [
+        "i think its c",
+        "umm c?",
+        "c lol",
+        "是不是c",
+        "应该是Ｃ吧",
+        "C选项",
+        "is it blue",
+    ]:
+        assert grading.chosen(item, text) == "C", text
+    assert grading.chosen(item, "ok") == ""
+    assert grading.unhedged("答案是 3x²吧") == "3x²"
+
+
+async def test_a_quiz_understands_chat_and_is_no_question_for_a_tutor(school):
+    await stock(school, *({"question": f"Half of {n}?", "answer": "2"} for n in "wxyz"))
+    await school.say(school.student, "/quiz zebras 4")
+    for given, wanted in [
+        ("i think its 2", "Right"),
+        ("no clue lol", "Not quite"),
+        ("pass", "Skipped"),
+        ("不想做了", "Score: 1 of 2"),
+        ("/tutor", "What would you like to ask"),
+    ]:
+        assert wanted in (await school.say(school.student, given)).text, given
