@@ -15,7 +15,7 @@ _KAO = r"(?:考试|高考|中考|期末|期中|月考|模考|[一二三]模|会�
 _SHI = r"(?:\d|[一二三四五六七八九十]月|周|星期|[明后]天|下个?月)"
 _RULES = {
     "grade": rf"""
-        {_I_AM}(?:in|an?)\s+(?:the\s+)?((?:grade|year|form)\s+\d\d?\b
+        {_I_AM}(?:in|an?)\s+(?:the\s+)?((?:grade|year|yr|form)\s*\d\d?\b
             |\d\d?(?:st|nd|rd|th)[\s-]+grade|(?:freshman|sophomore|junior|senior)\b(?!\s+(?!in|y)\w))
         | {_WO}(?:是|在?[读上念]|升)?(?:一?[名个])?
             ([高初][一二三123]|大[一二三四]|(?:小学)?[一二三四五六七八九1-9]年级)
@@ -40,7 +40,7 @@ _RULES = {
     "weak": rf"""
         (?:{_I_AM}(?:bad|weak|terrible|poor|not\s+(?:very\s+)?good)\s+(?:at|in|with)
             |(?:i\s+(?:always\s+|really\s+|often\s+)?struggle|{_I_AM}struggling)\s+with
-            |my\s+(?:weakness|weak(?:est)?\s+\w+)\s+is)\s+(?!this|that|it\b)([^,]+)
+            |i\s+(?:really\s+)?suck\s+at|my\s+(?:weakness|weak(?:est)?\s+\w+)\s+is)\s+(?!this|that|it\b)([^,]+)
         | (?:{_WO}(?:不太?擅长|学不好)|我的(?:弱项|短板|薄弱点|弱点)是)({_REST}+)
         | 我的?((?:(?!心情|身体|睡|状态|关系|觉得|这|今天|最近){_REST}){{2,10}}?)
             (?:学得|一直|比较|特别|很|太|有点)*(?:不太?好|薄弱|[差弱])(?=$|\W)""",
@@ -68,6 +68,10 @@ _NEXT_CLAUSE = re.compile(
 )
 _ASKS = re.compile(r"^(?:what|to\s+(?:solve|find|prove)\b)|什么|多少|[啥哪]|吗$|^[求证]", re.I)
 _CLAUSE = re.compile(r"[。！!？?；;，,\n]|\.(?=\s|$)|\s(?:and|but|so|because)\s", re.I)
+_PAUSE = re.compile(r"([，,。]|\.\s|\s(?:n|&)\s|(?<=[一-鿿])\s+(?=[\d一-鿿]))")
+_SOMEONE = re.compile(
+    r"[你他她我这那]|同[学桌]|朋友|[爸妈哥姐弟妹]|(?:his|her|their|your|the|this)\b", re.I
+)
 _GREETING = re.compile(r"\W*(?:hi|hello|hey|btw|thanks|[你您]好|老师好?|谢谢)?\W*", re.I)
 _STUDY = re.compile(
     r"school|college|universit|get into|stud[yi]|exam|test|grade|score|mark"
@@ -80,11 +84,8 @@ _STUDY = re.compile(
 
 def is_plain(text: str) -> bool:
     """Whether a message states facts about study and nothing else, so holds no feeling."""
-    clauses = [read(each) for each in _CLAUSE.split(text) if not _GREETING.fullmatch(each)]
-    return all(
-        found and all(kind not in ("goal", "weak") or _STUDY.search(its) for kind, its in found)
-        for found in clauses
-    )
+    clauses = _CLAUSE.split(_with_subjects(text))
+    return all(_is_of_study(each) for each in clauses if not _GREETING.fullmatch(each))
 
 
 def speaks_of_self(text: str) -> bool:
@@ -95,8 +96,35 @@ def read(text: str) -> list[tuple[str, str]]:
     """Each fact as its kind and the student's own words."""
     if not speaks_of_self(text) or _NOT_THEIRS.search(text):
         return []
+    return _stated(_with_subjects(_QUOTED.sub(" ", text)))
+
+
+def _with_subjects(text: str) -> str:
+    """After one fact, chat leaves the speaker out: "I'm in year 11, exam is on Friday"."""
+    pieces, begun = _PAUSE.split(text), False
+    for at in range(0, len(pieces), 2):
+        if _stated(pieces[at]):
+            whole = pieces[at]
+        else:
+            whole = ("my " if pieces[at].isascii() else "我") + pieces[at].strip()
+            if not begun or _SOMEONE.match(pieces[at].strip()) or not _is_of_study(whole):
+                continue
+        if begun:
+            pieces[at - 1], pieces[at] = "; ", whole
+        begun = True
+    return "".join(pieces)
+
+
+def _is_of_study(clause: str) -> bool:
+    found = _stated(clause)
+    return bool(found) and all(
+        kind not in ("goal", "weak") or _STUDY.search(words) for kind, words in found
+    )
+
+
+def _stated(text: str) -> list[tuple[str, str]]:
     found = []
-    for sentence in filter(speaks_of_self, _SENTENCE.split(_QUOTED.sub(" ", text))):
+    for sentence in filter(speaks_of_self, _SENTENCE.split(text)):
         for kind, pattern in _PATTERNS.items():
             if match := pattern.search(" ".join(sentence.split())[:600]):
                 words = _NEXT_CLAUSE.split(match[match.lastindex or 0])[0].strip(" ,，:：")

@@ -6,6 +6,7 @@ from typing import Literal
 from langgraph.types import Command
 
 from graph import recall, self_reports
+from graph.commands import split_command
 from graph.state import TYPED, State
 from graph.texts import Markdown, shorten
 from graph.turn import Run, Turn
@@ -36,14 +37,15 @@ async def profile(state: State, runtime: Run) -> Next:
     # In the log, an item would outlive its removal.
     turn.unlogged = True
     known, text = await _known(turn), state["text"].strip()
-    if not text:
+    # Without the command it is a sentence such as "what do you remember about me?".
+    if not text or not split_command(getattr(turn.event, "text", ""))[0]:
         return _show(turn, known)
     verb, rest = _leading(_VERBS, text)
     if verb in ("remove", "correct"):
         numbered = re.fullmatch(r"第?\s*(\d{1,4})[条项]?[\s:：.]*(.*)", rest, re.S)
-        if not rest:
+        if not numbered:
             return _which(turn, verb, known)
-        if not numbered or not 0 < int(numbered[1]) <= len(known):
+        if not 0 < int(numbered[1]) <= len(known):
             turn.say(turn.texts("profile_no_such_item", count=len(known)))
         elif verb == "remove" and numbered[2]:
             turn.say(turn.texts("profile_usage"))

@@ -240,3 +240,16 @@ async def test_an_overflow_is_compressed_in_steps(model_server, overflow):
     server.context = None
     assert await models.text("main", talk, tools=tools) == "Because."
     await models.close()
+
+
+async def test_facts_run_together_are_noted_and_a_sentence_shows_them(school):
+    await school.whisper(school.student, "我高二，目标是考上浙大 物理不太好，6月7号高考")
+    shown = (await school.whisper(school.student, "我的档案")).text
+    assert all(f"：{fact}（" in shown for fact in ("高二", "考上浙大", "物理", "6月7号高考"))
+    assert "考上浙大" in (await school.whisper(school.student, "/档案 删除 物理")).buttons
+    assert self_reports.read("im in yr 11 n i suck at trig. exam is on june 3") == [
+        ("grade", "yr 11"),
+        ("weak", "trig"),
+        ("exam", "my exam is on june 3"),
+    ]
+    assert self_reports.read("我高二，同桌物理不太好") == [("grade", "高二")]
