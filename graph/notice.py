@@ -14,8 +14,8 @@ def on_first_use(turn: Turn) -> None:
     turn.postscript.append(notice)
 
     def record(sql: Connection) -> None:
-        # It is still there if the turn said nothing in this chat.
-        if notice not in turn.postscript:
+        # The turn may have said nothing in this chat, or have turned out to be a crisis.
+        if any(notice in text for text in turn.sent):
             roster.change_own_options(sql, turn.student.id, {"told": True})
 
     turn.write(record)

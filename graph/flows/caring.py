@@ -31,14 +31,15 @@ class Comfort(BaseModel):
     reply: str = ""
 
 
-async def crisis(state: State, runtime: Run) -> State:
+async def crisis(state: State, runtime: Run) -> None:
     turn = runtime.context
     kind = concern(state["text"])
+    # Another flow may have begun, if it was a model that saw the danger.
+    turn.intent, turn.preface, turn.postscript = "emotional", [], []
     # Classmates read a group, so the reply there does not say what kind of trouble it is.
     opening = f"crisis_{kind or 'unclear'}" if turn.chat.private else "crisis_in_group"
     tutors = await alerting.raise_alert(turn, kind, state["text"])
     turn.say("\n\n".join([turn.texts(opening), helplines.for_student(turn), tutors]))
-    return {"intent": "emotional"}
 
 
 async def follow_up_alert(state: State, runtime: Run) -> None:
