@@ -13,6 +13,7 @@ from sqlalchemy import event
 from adapters.base import Adapter, Part, RetryLater
 from adapters.messages import ButtonPressed, Chat, Person
 from bot.app import running
+from bot.scheduler import Scheduler
 from bot.settings import Settings
 from memory import roster
 from schedules import plans
@@ -32,6 +33,7 @@ class Recorder(Adapter):
 
     def __init__(self, clock):
         self.clock, self.down, self.sent = clock, False, []
+        self.shaky = set()
 
     async def run(self, sink):
         await asyncio.Event().wait()
@@ -42,6 +44,10 @@ class Recorder(Adapter):
     async def send(self, chat, part):
         if self.down:
             raise RetryLater("the platform is down")
+        if chat.id in self.shaky:
+            # This try may have been judged before the clock jumped, which no real clock does.
+            self.shaky.remove(chat.id)
+            raise RetryLater("the platform is coming back", 0)
         self.sent.append((self.clock.now(), chat, part))
         return str(len(self.sent))
 
@@ -82,7 +88,9 @@ def set_up(sql, now):
         roster.change_own_options(sql, f"sim:{student}", options)
 
 
-async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path):
+async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path, monkeypatch):
+    # Every tick is made below, so that none is half done when the clock jumps.
+    monkeypatch.setattr(Scheduler, "start", lambda _: None)
     dice, clock = random.Random(6), Clock()
     clock.advance(datetime(2027, 2, 28, 12, tzinfo=UTC).timestamp() - clock.now())
     platform, stack = Recorder(clock), contextlib.AsyncExitStack()
@@ -108,6 +116,8 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
             if trouble == "stopped":
                 continue
             recovering, platform.down = platform.down, trouble == "outage"
+            if recovering:
+                platform.shaky = {GROUP.id, "1"}
             if app is None:
                 homeroom = running(settings, [platform], clock=clock, grace=0)
                 app = await stack.enter_async_context(homeroom)
@@ -127,8 +137,10 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
             for sent_at, chat, part in fresh:
                 for student in readers(chat, part) if "📅" in part.text else []:
                     # A few answer most days, and the rest seldom.
-                    if dice.random() < (0.7 if student <= 3 else 0.04):
-                        option = dice.choices(range(4), [12, 2, 1, 2])[0]
+                    # Their dice are their own, as two chats' messages come in either order.
+                    mood = random.Random(f"{student}/{at}/{part.text[0]}")
+                    if mood.random() < (0.7 if student <= 3 else 0.04):
+                        option = mood.choices(range(4), [12, 2, 1, 2])[0]
                         press = ButtonPressed(
                             event_id=f"{part.key}/{student}",
                             chat=chat,
