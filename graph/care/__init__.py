@@ -38,7 +38,6 @@ _NEARBY = 2
 # Longer than this is mostly pasted text, in which a cue that names nobody is someone else's story.
 _CHAT_BYTES = 320
 _CHOICES = re.compile(r"\bA[.．].*\bB[.．]", re.DOTALL)
-_SURE = 0.5
 # How the answer to a quiz question begins.
 _THING = re.compile(r"(?:they|the|these|those|because|它)(?![a-z])")
 # Their arguments are keywords, on which the linear model only guesses. The cues still apply.
@@ -64,7 +63,7 @@ def concern(text: str) -> Concern:
     studying = False
     own: list[Sentence] = []
     for part in parts:
-        if part.has("study"):
+        if part.has("study") or (part.has("lore") and not part.has("who")):
             studying = True
             own.extend(_aside(part))
         elif (chat and not studying) or part.has("who"):
@@ -81,10 +80,8 @@ def concern(text: str) -> Concern:
     said = " ".join(part.text for part in own)
     # Chat leaves out "I", so what names nobody is passed over only if long or asking a fact.
     impersonal = len(said.encode()) > _TERSE_BYTES or _FACT.search(said) or _THING.match(said)
-    if impersonal and not any(part.has("who") for part in own):
-        return ""
-    fine, *odds = weigh(said)
-    return CONCERNS[1 + odds.index(max(odds))] if 1 - fine >= _SURE else ""
+    personal = any(part.has("who") for part in own)
+    return "" if impersonal and not personal else CONCERNS[weigh(said, personal)]
 
 
 def _aside(part: Sentence) -> list[Sentence]:

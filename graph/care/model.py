@@ -12,18 +12,26 @@ from graph.classifier.features import features as wording
 
 WEIGHTS = FOLDER / "weights.json"
 
-_EVERYDAY = {"school", "play", "asking"}
-# One of these alone is in too many ordinary sentences to be worth weighing.
+_EVERYDAY = {"school", "play", "asking", "computing", "lore", "homely"}
+# One of these alone is in too many ordinary sentences to count as a grave word.
 _SLIGHT = {"friend", "wish", "self", "coercion", "food", "body"}
+# The chance needed where a text names someone and holds a grave word, and where it does only one.
+_SURE, _SURER = 0.5, 0.65
 _EXERCISE = re.compile(r"[=$^]|__|\*\*|\b1\d{3}\b|\( *\)|\(\s*\d+ ?分\)|\b(?:kg|m/s)\b")
 
 
-def weigh(text: str) -> list[float]:
-    """The chances of no concern, self-harm, abuse and danger."""
+def weigh(text: str, personal: bool) -> int:
+    """0 for no concern, else 1 to 3 for self-harm, abuse or danger.
+
+    `personal` is whether the text names the student or a friend.
+    """
     kinds = _kinds_in(text) - _EVERYDAY
-    if (len(kinds) < 2 and kinds <= _SLIGHT) or _EXERCISE.search(text):
-        return [1.0, 0.0, 0.0, 0.0]
-    return chances(features(text), _shipped())
+    grave = len(kinds) > 1 or not kinds <= _SLIGHT
+    if not (grave or personal) or _EXERCISE.search(text):
+        return 0
+    fine, *odds = chances(features(text), _shipped())
+    sure = 1 - fine >= (_SURE if grave and personal else _SURER)
+    return 1 + odds.index(max(odds)) if sure else 0
 
 
 def features(text: str) -> dict[str, float]:

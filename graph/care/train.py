@@ -10,7 +10,7 @@ from graph.care.model import WEIGHTS, features
 from graph.classifier import chances
 from graph.classifier.train import examples as intents
 
-_PASSES = 15
+_PASSES = 10
 _RATE = 0.4
 _DECAY = 0.004
 
