@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
+from typing import TypedDict
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from sqlalchemy import Connection, func, select
@@ -18,6 +19,38 @@ _QUEUES = {
     "inbox": (inbox, inbox.c.received_at, ("failed",)),
     "outbox": (outbox, outbox.c.created_at, ("held", "blocked", "unknown", "failed")),
 }
+
+
+class Tally(TypedDict):
+    """What is counted of one turn. It is plain data, so another process can send it."""
+
+    key: str
+    kind: str
+    platform: str
+    outcome: str
+    at: float
+    # Only of a reminder.
+    lateness: float | None
+    # Each call's kind, role, whether it worked, and its tokens in and out.
+    calls: list[tuple[str, str, bool, int, int]]
+
+
+def tally(turn: Turn, outcome: str) -> Tally:
+    event, lateness = turn.event, None
+    if isinstance(event, ReminderDue) and event.purpose != "distil":
+        lateness = max(0, turn.now - event.due_at)
+    return Tally(
+        key=event.key,
+        kind=event.kind,
+        platform=event.chat.platform,
+        outcome=outcome,
+        at=turn.now,
+        lateness=lateness,
+        calls=[
+            (call.kind, call.role, call.outcome == "ok", call.tokens_in, call.tokens_out)
+            for call in turn.calls
+        ],
+    )
 
 
 class Metrics:
@@ -56,16 +89,18 @@ class Metrics:
         )
 
     def __call__(self, turn: Turn, outcome: str) -> None:
-        event = turn.event
-        self._turns.labels(event.chat.platform, outcome).inc()
-        self._finished.append((event.key, event.kind, turn.now))
-        if isinstance(event, ReminderDue) and event.purpose != "distil":
-            self._lateness.observe(max(0, turn.now - event.due_at))
-        for call in turn.calls:
-            self._calls.labels(call.kind, "ok" if call.outcome == "ok" else "failed").inc()
-            if call.kind == "model":
-                self._tokens.labels(call.role, "in").inc(max(0, call.tokens_in))
-                self._tokens.labels(call.role, "out").inc(max(0, call.tokens_out))
+        self.count(tally(turn, outcome))
+
+    def count(self, turn: Tally) -> None:
+        self._turns.labels(turn["platform"], turn["outcome"]).inc()
+        self._finished.append((turn["key"], turn["kind"], turn["at"]))
+        if turn["lateness"] is not None:
+            self._lateness.observe(turn["lateness"])
+        for kind, role, worked, tokens_in, tokens_out in turn["calls"]:
+            self._calls.labels(kind, "ok" if worked else "failed").inc()
+            if kind == "model":
+                self._tokens.labels(role, "in").inc(max(0, tokens_in))
+                self._tokens.labels(role, "out").inc(max(0, tokens_out))
 
     async def scrape(
         self, database: Database, adapters: Mapping[str, Adapter], now: float
