@@ -66,8 +66,14 @@ async def test_from_the_first_link_to_a_fork(operator, served, capfd):
     await expect(page.locator("#sandbox")).to_contain_text("25 minutes a day", timeout=30_000)
     await expect(page.locator("#original")).not_to_contain_text("25 minutes a day")
 
-    await page.get_by_role("link", name="All turns").click()
-    await page.wait_for_selector("#live.ok")
+    left_open = await page.context.new_page()
+    await left_open.goto("/turns")
+    await left_open.wait_for_selector("#live.ok")
+    await page.get_by_role("link", name="Account").click()
+    await page.get_by_role("button", name="Sign out", exact=True).click()
+    await page.get_by_text("You are signed out").wait_for()
+    assert (await page.goto("/turns")).status == 401
+
     assert await operator.stop() == 0
     assert len(tg.sent) == sent
     assert not re.search("error|failed", operator.log)
