@@ -17,6 +17,9 @@ _LAYOUT = re.compile(r"\\(?:[dt]?frac|left|right|text|math[a-z]+|q?quad|cdot|beg
 
 _SENTENCE_END = re.compile(r"(?<=[。！？；\n])|(?<=[.!?;] )")
 
+# Stems that share this many letters are mostly one word, misspelt or in another form.
+_START = 5
+
 _GRAMMAR = """
 a an the and or but if then so of to in on at by for from with as into about than is are was were
 be been being am do does did has have had it its this that these those there i me my we us our you
@@ -94,6 +97,7 @@ class Vocabulary:
         runs = _runs(text)
         self._han = " ".join(han for han, _ in runs if han)
         self._stems = {stem(other) for _, other in runs if other}
+        self._starts = {word[:_START] for word in self._stems if word.isalpha()}
 
     def holds(self, word: str) -> float:
         if not is_chinese(word):
@@ -102,8 +106,14 @@ class Vocabulary:
         return sum(part in self._han for part in parts) / len(parts)
 
     def among(self, terms: Iterable[str]) -> set[str]:
-        """Those of some `terms` that the text holds in full."""
-        return {t for t in terms if t in self._stems or t.removeprefix("+") in self._han}
+        """Those of some `terms` that the text holds in full, or for a long stem, by its start."""
+        return {
+            term
+            for term in terms
+            if term in self._stems
+            or term[:_START] in self._starts
+            or term.removeprefix("+") in self._han
+        }
 
 
 @lru_cache(maxsize=4096)

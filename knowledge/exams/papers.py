@@ -87,7 +87,8 @@ def split_paper(blocks: Sequence[Block], name: str) -> Parsed:
         heading = draft.section.heading
         set_work = paper or KIND.search(heading) or _EXERCISES.search(heading)
         if set_work and not _EXAMPLES.search(heading):
-            edits |= _unanswered([lines[line.at] for line in draft.item.lines], question)
+            own = [lines[line.at] for line in draft.item.lines if line.at >= 0]
+            edits |= _unanswered(own, question)
     return Parsed(questions, problems, blocks_of(lines, edits) if edits else blocks)
 
 

@@ -53,7 +53,7 @@ _FIELDS = {
 Row = dict[str, object]
 
 
-def read_sheet(content: bytes, name: str, blocks: Sequence[Block]) -> Parsed:
+def read_sheet(content: bytes, name: str, blocks: Sequence[Block] = ()) -> Parsed:
     problems: list[Reason] = []
     jsonl = PurePosixPath(name).suffix.lower() == ".jsonl"
     rows = _json_rows(content, name, problems) if jsonl else _table_rows(content, name, problems)

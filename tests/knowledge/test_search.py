@@ -115,3 +115,10 @@ async def test_topics_of_a_subject(sample, subject, source, first, count):
 async def test_a_subject_without_materials_has_no_topics(sample):
     for subject in ["chemistry", "quantum mechanics", "历史", "algebra", "三角函数"]:
         assert await sample.topics(subject, []) == []
+
+
+async def test_a_word_with_a_misspelt_ending_still_picks_the_passage(library):
+    await library.add(b"Leaves need water.", "a.md", None)
+    await library.add(b"Leaves need light for photosynthesis.", "b.md", None)
+    hits = await library.search("what do leaves need for photosynthisis", None, threshold=False)
+    assert [hit.source for hit in hits] == ["b.md", "a.md"]
