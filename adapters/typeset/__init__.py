@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 _OPENERS = ("$", "\\(", "\\[", "\\begin{", "\\boxed{", "```math", "~~~math")
 # Sources and checks, which stay text.
-_NOTES = ("📖", "ℹ", "✅", "⚠")
+_NOTES = ("📖", "🌐", "ℹ", "✅", "☑", "❔", "⚠", "🔒")
 _CAPTION_UNITS = 80
 _TWO_DIMENSIONAL = re.compile(r"\\(?:begin|i*int|oint|sum|prod|lim|[dt]?binom|\\)(?![a-zA-Z])")
 # A script or an accent with no Unicode form, or a fraction or root that needed brackets.
@@ -46,9 +46,7 @@ async def illustrate(message: Outgoing) -> Outgoing:
 
 def _illustrated(message: Outgoing) -> Outgoing:
     lines = message.text.split("\n")
-    end = len(lines)
-    while end and (not lines[end - 1].strip() or lines[end - 1].lstrip().startswith(_NOTES)):
-        end -= 1
+    end = _notes_start(lines)
     body, notes = "\n".join(lines[:end]), "\n".join(lines[end:]).strip()
     if not any(map(_needs_picture, formulas(tree(body)[0]))):
         return message
@@ -58,6 +56,17 @@ def _illustrated(message: Outgoing) -> Outgoing:
     )
     text = "\n\n".join(filter(None, (_caption(body), notes)))
     return replace(message, text=text, files=photos + message.files)
+
+
+def _notes_start(lines: list[str]) -> int:
+    """A closing note starts with a mark, and may run on over lines that hold no maths."""
+    start = len(lines)
+    for index, line in reversed(list(enumerate(lines))):
+        if line.lstrip().startswith(_NOTES) or (not line.strip() and index == start - 1):
+            start = index
+        elif not line.strip() or any(opener in line for opener in _OPENERS):
+            break
+    return start
 
 
 def _needs_picture(latex: str) -> bool:

@@ -45,8 +45,11 @@ async def test_what_needs_no_picture_or_is_too_long_stays_text(text):
     assert await illustrate(message) == message
 
 
-async def test_real_maths_becomes_one_picture_and_a_quotable_line():
-    notes = "📖 algebra.pdf, p. 3\n✅ Checked"
+@pytest.mark.parametrize(
+    "notes",
+    ["📖 algebra.pdf, p. 3\n☑️ Checked", "🌐 A page\n❔ Unchecked", "📖 a\nQuoted\n\n🔒 Kept\nSeen"],
+)
+async def test_real_maths_becomes_one_picture_and_a_quotable_line(notes):
     text = f"Use **the** [formula](https://example.org/a).\n{ROOTS}\n{'More. ' * 40}\n\n{notes}"
     sheet = File.of("file", "sheet.txt", b"x")
     message = Outgoing(CHAT, text, choices=Choices("p", ("Yes",)), files=(sheet,))
