@@ -16,6 +16,7 @@ from taskiq.kicker import AsyncKicker
 
 from adapters.messages import Event
 from bot.cluster import wire
+from bot.metrics import Metrics
 from bot.settings import Settings
 from graph.runner import MAX_ATTEMPTS, Runner
 from graph.turn import Services
@@ -113,6 +114,9 @@ class Foreman:
             self._services.deliver(body)
         elif kind == "sign":
             self._services.watchers.publish(Sign(*body))
+        elif kind == "tally":
+            assert isinstance(self._services.observe, Metrics)
+            self._services.observe.count(body[0])
         else:
             self._end(body[0], body[1], "done")
 

@@ -17,6 +17,7 @@ from adapters.base import SetupError
 from adapters.messages import load_event
 from bot.app import DRAIN_SECONDS, stop_signal
 from bot.cluster import wire
+from bot.metrics import tally
 from bot.services import open_services
 from bot.settings import Settings
 from graph.runner import Runner
@@ -31,7 +32,11 @@ class Worker:
     def __init__(self, settings: Settings, services: Services) -> None:
         self._id = secrets.token_hex(6)
         self._settings = settings
-        self._services = replace(services, deliver=lambda chats: self._tell("deliver", list(chats)))
+        self._services = replace(
+            services,
+            deliver=lambda chats: self._tell("deliver", list(chats)),
+            observe=lambda turn, outcome: self._tell("tally", [tally(turn, outcome)]),
+        )
         self._runners: dict[frozenset[str], Runner] = {}
         self._turns: dict[asyncio.Task[None], tuple[str, str]] = {}
         self._news: asyncio.Queue[str] = asyncio.Queue(10_000)

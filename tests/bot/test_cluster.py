@@ -49,6 +49,10 @@ async def test_a_worker_answers_and_serve_steps_in_without_one(cluster, model_se
     async with a_worker(cluster, model_server, tmp_path / "worker"):
         assert "Checked" in (await cluster.say(cluster.student, "What is momentum?")).text
         assert "approved" in (await cluster.approved_plan(PLAN)).text
+        services = cluster.app.services
+        figures = await services.observe.scrape(services.database, {}, cluster.clock.now())
+        assert b'homeroom_turns_total{outcome="done",platform="telegram"}' in figures
+        assert b'homeroom_tokens_total{direction="in",role="main"}' in figures
     assert "No AI model" in (await cluster.say(cluster.student, "What is momentum?")).text
 
 
