@@ -144,7 +144,7 @@ def record(turn: "Turn", status: str) -> Record:
 def store(sql: Connection, turn: "Turn", made: Record) -> None:
     """In the turn's own commit, after its writes."""
     path, keep = [step.name for step in made.steps], turn.services.tracing.seconds
-    if ("take_forgetting" in path and traces.follow_erasure(sql, turn.student.id)) or not keep:
+    if ("take_forgetting" in path and traces.is_erased(sql, turn.student.id)) or not keep:
         return
     try:
         body = zlib.compress(to_json(made), 1)

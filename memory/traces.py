@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, insert, select, update
 
 from memory.session import WINDOW, Exchange, since_fresh_start
 from memory.tables import people, turns
@@ -16,12 +16,8 @@ def add(sql: Connection, row: dict[str, Any]) -> None:
     sql.execute(_INSERT, row)
 
 
-def follow_erasure(sql: Connection, person_id: str) -> bool:
-    """If this person is gone, so is every trace of someone else's that could mention them."""
-    if sql.scalar(select(people.c.id).filter_by(id=person_id)):
-        return False
-    sql.execute(delete(traces).where(traces.c.shared))
-    return True
+def is_erased(sql: Connection, person_id: str) -> bool:
+    return sql.scalar(select(people.c.id).filter_by(id=person_id)) is None
 
 
 def shorten(sql: Connection, seconds: float) -> None:
