@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from graph import small_talk
-from graph.care import in_danger
+from graph.care import asking, in_danger
 from graph.classifier import Intent, classify
 from graph.commands import ALIASES, split_command
 from graph.models import Models
@@ -39,6 +39,7 @@ class Route:
 
 class _Sorted(BaseModel):
     intent: Intent
+    danger: bool = False
 
 
 _INTENTS: dict[str, Intent] = {
@@ -64,7 +65,7 @@ _FLOWS = {"academic": "ask", "emotional": "comfort", "other": "chat"}
 
 _QUESTION = re.compile(
     r"[?？]|^(?:what|why|how|when|where|who|which|explain|define|solve|prove|calculate|find)\b"
-    r"|什么|为啥|怎么|怎样|如何|多少|哪|[吗呢]\W*$|^(?:请问|解释|求|证明|计算)",
+    r"|什么|[为是]啥|啥(?:是|意思)|怎么|怎样|如何|多少|哪|[吗呢]\W*$|^(?:请问|解释|求|证明|计算)",
     re.I,
 )
 _FEELINGS = (
@@ -92,9 +93,14 @@ _RULES = [
         ),
         (
             "profile",
-            r"""\bwhat\s+do\s+you\s+(?:know|remember)\s+about\s+me\b
+            r"""\bwhat\s+do\s+(?:you|u)\s+(?:know|remember)\s+about\s+me\b
             | ^(?:show\s+)?my\s+profile\W*$
             | 你(?:记得|了解|知道)我(?:的)?(?:什么|哪些) | ^(?:查看)?我的档案""",
+        ),
+        (
+            "link",
+            r"""^[a-z2-9]{4}(?:-[a-z2-9]{4}){2}$ | \b(?:un)?link\s+my\s+(?:\w+\s+)?accounts?\b
+            | (?:绑定|解绑).{0,10}(?:账号|qq)""",
         ),
         ("export", r"\b(?:export|download)\s+(?:all\s+)?my\s+data\b | 导出我的.{0,2}数据"),
         (
@@ -252,9 +258,11 @@ async def route(text: str, models: Models) -> Route:
     found, sure = locally(text)
     if sure or not models.has("fast"):
         return found
-    messages = [("system", models.instructions("route")), ("user", text)]
+    system = f"{models.instructions('route')}\n{asking.in_a_field(models)}"
+    messages = [("system", system), ("user", text)]
     if guess := await models.structured("fast", messages, _Sorted, seconds=6):
-        return _route(_flow(guess.intent, found.text), "model", found.text)
+        flow = "crisis" if guess.danger else _flow(guess.intent, found.text)
+        return _route(flow, "model", found.text)
     return found
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 
 from adapters.messages import MessageReceived
 from graph import checks, maths, recall, sources
+from graph.care import asking
 from graph.checks import Verdict
 from graph.state import DAY, State
 from graph.texts import Markdown
@@ -33,14 +34,14 @@ async def search(state: State, runtime: Run) -> Command[Literal["answer"]]:
 
 async def answer(
     state: State, runtime: Run
-) -> Command[Literal["check", "await_feedback", "__end__"]]:
+) -> Command[Literal["check", "crisis", "await_feedback", "__end__"]]:
     turn, question = runtime.context, state["question"]
     toolbox = Toolbox(turn, list(state["sources"]))
     specialist = turn.services.specialists.choose(
         question, " ".join(source["place"] for source in toolbox.sources)
     )
     briefing = [turn.instructions("answer"), specialist.instructions, specialist.examples]
-    briefing.append(await recall.notes(turn, question))
+    briefing += [asking.in_place_of_text(turn.services.models), await recall.notes(turn, question)]
     if state.get("key"):
         toolbox.computed += [
             f"The right answer is {state['key']}.",
@@ -56,7 +57,8 @@ async def answer(
     messages = [("system", "\n".join(filter(None, briefing))), *turn.so_far(), ("user", question)]
 
     async def preview(so_far: str) -> None:
-        await turn.show(checks.without_labels(FOOTERS.sub("", so_far)))
+        if not asking.raised(so_far):
+            await turn.show(checks.without_labels(FOOTERS.sub("", so_far)))
 
     draft = await turn.services.models.text(
         "main",
@@ -64,6 +66,9 @@ async def answer(
         preview if turn.streams and not guarded else None,
         tools=toolbox.offered(specialist),
     )
+    if asking.raised(draft):
+        turn.files = []
+        return Command(goto="crisis", update=State(text=state["text"] or question))
     if draft and (draft := FOOTERS.sub("", draft).strip()):
         update = State(draft=draft, sources=toolbox.sources, computed=toolbox.computed)
         return Command(goto="check", update=update)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from adapters.messages import ReminderDue
 from graph import alerting, helplines, notice, recall
-from graph.care import concern
+from graph.care import asking, concern
 from graph.state import State
 from graph.turn import FOOTERS, Run, Turn
 from schedules import lightening, plans, reminders
@@ -75,7 +75,8 @@ async def comfort(
 async def _ask_model(turn: Turn, text: str) -> Comfort | None:
     if not turn.services.models.has("main"):
         return None
-    system = f"{turn.instructions('comfort')}\n{await recall.notes(turn, text)}"
+    watch, notes = asking.in_a_field(turn.services.models), await recall.notes(turn, text)
+    system = f"{turn.instructions('comfort')}\n{watch}\n{notes}"
     messages = [("system", system), *turn.so_far(), ("user", text)]
     return await turn.services.models.structured("main", messages, Comfort)
 

@@ -1,16 +1,26 @@
 """Replies that need no materials: small talk and help."""
 
+from typing import Literal
+
+from langgraph.types import Command
+
 from graph import recall, self_reports, small_talk
+from graph.care import asking
 from graph.state import State
-from graph.turn import Run, Turn
+from graph.turn import Run
 from memory.session import FRESH_START
 
 
-async def chat(state: State, runtime: Run) -> None:
-    plain = small_talk.kind(state["text"]) or "lessons_only"
-    if self_reports.read(state["text"]):
-        plain = "fact_noted"
-    await converse(runtime.context, "chat", state["text"], plain)
+async def chat(state: State, runtime: Run) -> Command[Literal["crisis", "__end__"]]:
+    turn, text = runtime.context, state["text"]
+    models, notes = turn.services.models, await recall.notes(turn, text)
+    system = f"{turn.instructions('chat')}\n{asking.in_place_of_text(models)}\n{notes}"
+    reply = await models.text("main", [("system", system), *turn.so_far(), ("user", text)])
+    if asking.raised(reply):
+        return Command(goto="crisis")
+    plain = "fact_noted" if self_reports.read(text) else small_talk.kind(text) or "lessons_only"
+    turn.say(reply or turn.texts(plain))
+    return Command(goto="__end__")
 
 
 async def help(state: State, runtime: Run) -> None:
@@ -26,14 +36,6 @@ async def help(state: State, runtime: Run) -> None:
 async def new(state: State, runtime: Run) -> State:
     runtime.context.say(runtime.context.texts("fresh_start"))
     return {"intent": FRESH_START}
-
-
-async def converse(turn: Turn, task: str, text: str, without_model: str) -> None:
-    system = f"{turn.instructions(task)}\n{await recall.notes(turn, text)}"
-    reply = await turn.services.models.text(
-        "main", [("system", system), *turn.so_far(), ("user", text)]
-    )
-    turn.say(reply or turn.texts(without_model))
 
 
 NODES = (

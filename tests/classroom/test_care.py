@@ -122,6 +122,22 @@ async def test_a_model_adds_alerts_and_its_absence_is_said(school, model):
     assert "988" in reply
 
 
+async def test_a_model_raises_an_alert_from_any_call_that_is_made_anyway(school, model):
+    await enrol(school)
+    verdict = {"intent": "other", "danger": True}
+    model.reply = lambda request: verdict if request.wants_json else "[[DANGER]]"
+    newcomer = school.tg.user(9, "Student C")
+    for text in ("purple monday again", "hello", "What is momentum?"):
+        model.requests.clear()
+        sent = await school.after(lambda text=text: school.post(newcomer, text))
+        [reply], [alert], [request] = to(school.group, sent), to(school.tutor, sent), model.requests
+        assert "12356" in reply
+        assert "🔒" not in reply
+        assert text in alert
+        assert request.wants_json == text.startswith("purple")
+        await school.skip(minutes=11)
+
+
 async def test_the_notice_comes_once_and_names_the_provider(school, model):
     newcomer = school.tg.user(9, "Student C")
     assert "🔒" not in (await school.whisper(newcomer, CRISIS)).text

@@ -217,9 +217,11 @@ async def test_forget_finds_old_names_and_classes_and_spares_what_only_looks_ali
 
     async def classmates():
         held = await rows(school)
-        return [row for row in held["outbox"] + held["turns"] if row.person_id == "telegram:2"]
+        own = [row for row in held["outbox"] + held["turns"] if row.person_id == "telegram:2"]
+        return own + [row for row in held["traces"] if "take_decision" in row.path]
 
     before = await classmates()
+    assert before[-1].shared
     await forget(school, student)
     assert await in_sql(school) == {}
     assert await classmates() == before
@@ -304,7 +306,7 @@ async def test_linked_accounts_share_data_rights_and_no_powers(school):
     assert "no longer linked" in school.tg.sent[-1].text
     assert "zqask" not in await export(school, tutor)
 
-    await elsewhere(school, await code(school, tutor))
+    assert "Linked" in await elsewhere(school, (await code(school, tutor)).removeprefix("/link "))
     await forget(school, tutor)
     assert await in_sql(school) == {}
 
