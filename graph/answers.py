@@ -9,12 +9,13 @@ from sqlalchemy import Connection
 
 from adapters.messages import Choices, Event, MessageReceived, Person
 from graph.commands import split_command
+from graph.questions.grading import unhedged
 from graph.routing import by_rule, is_question, locally
 from graph.state import TYPED, Answer, Prompt
 from graph.texts import Texts
 from graph.turn import Services
 from graph.understanding import is_attempt, wants
-from memory import prompts
+from memory import inbox, prompts
 from memory.prompts import Shown, Stored
 from memory.roster import Profile
 from schedules.phrases import read_date, read_minutes
@@ -22,6 +23,8 @@ from schedules.phrases import read_date, read_minutes
 # How long after a prompt a message that does not quote it can still be its free-text answer.
 FRESH_SECONDS = 600
 _TAG = re.compile(r"#([a-z0-9]{4})\b", re.I)
+# A letter or a number is an answer, even with a question mark after it.
+_GUESS = re.compile(r"[a-e]|-?\d[\d./%]*", re.I)
 _TRIM = " \t\n.,!:;。，！、：；()[]（）"
 
 
@@ -101,7 +104,12 @@ def typed_reply(
     """The prompt that a message answers or tries to answer; None if it is ordinary talk."""
     if message.answers and (stored := prompts.get(sql, message.answers)):
         return Reply(stored, None, message.text.strip()) if stored.prompt["accepts"] else None
-    if split_command(message.text)[0] or message.attachments or message.edited:
+    command = split_command(message.text)[0]
+    if command == "stop" and not inbox.waiting(sql, message.conversation, "halted"):
+        # With no answer being written, it ends a quiz as the plain word does.
+        reply = typed_reply(sql, services, person, replace(message, text="stop"))
+        return reply if reply and reply.stored.prompt["accepts"] == "reply" else None
+    if command or message.attachments or message.edited:
         return None
     now = services.clock.now()
     since = now - 24 * 3600 if message.reply_to else now - FRESH_SECONDS
@@ -190,6 +198,8 @@ def _fits(prompt: Prompt, text: str, now: float) -> bool:
         case "work":
             prose = len(text) >= 20 or any(map(str.isdigit, text)) or len(text.strip()) == 1
             return is_attempt(text) or (prose and not (is_question(text) or wants(text)))
+        case "reply" if _GUESS.fullmatch(unhedged(text)):
+            return True
         case "reply":
             ruled = locally(text)[0]
             free = ruled.tier == "classifier" or (

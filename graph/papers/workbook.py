@@ -75,7 +75,8 @@ def pdf(texts: Texts, book: list[Mistake], title: str, to_pdf: Callable[[str], b
             questions += [f"**{number}.** {stem}", _BLANK]
             lines = [answer(texts, item), miss(texts, mistake), *map(written, _working(item))]
             answers.append(f"**{number}.** " + "\n".join(filter(None, lines)))
-    parts = [to_pdf("\n\n".join(part)) for part in (questions, answers)]
+    # Room after the last question could spill onto an empty page.
+    parts = [to_pdf("\n\n".join(part)) for part in (questions[:-1], answers)]
     joined = io.BytesIO()
     with (
         _PDFIUM,

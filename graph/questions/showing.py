@@ -1,4 +1,4 @@
-"""A question and its key as Markdown, in which only formulas and code keep their markup."""
+"""A question and its key as Markdown, in which only formulas, tables and code keep their markup."""
 
 import re
 
@@ -7,7 +7,11 @@ from graph.texts import Markdown, Texts
 from schedules.mistakes import Item
 
 ANALYSIS_CHARACTERS = 700
-KEPT = re.compile(r"(```.*?```|`[^`\n]+`|\$\$.+?\$\$|\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\])", re.S)
+KEPT = re.compile(
+    r"(\\begin\{tabular\}.+?\\end\{tabular\}|```.*?```|`[^`\n]+`"
+    r"|\$\$.+?\$\$|\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\])",
+    re.S,
+)
 _LINK = re.compile(r"://|\]\(\S*\w\.[a-z]{2}")
 
 

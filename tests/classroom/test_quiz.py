@@ -78,16 +78,24 @@ async def test_several_answers_are_toggled_or_typed(school):
     assert "is missing" in (await school.press(school.student, asked, "Submit")).text
 
 
+def test_a_table_in_a_question_is_shown_as_one():
+    stem = r"Which is larger? \begin{tabular}{|c|c|} \hline a & b \\ \hline 1 & 2 \end{tabular}"
+    assert "tabular" not in plain(showing.literal(stem))
+
+
 async def test_typed_answers(school):
     await stock(school, {"question": "What share is striped?", "answer": "1/2"})
     for given, wanted in [
         ("0.5", "Right"),
+        ("is it 0.5?", "Right"),
         (r"\frac12", "Right"),
         ("５０％", "Right"),
         ("-1/2", "slip in the calculation"),
         ("3", "Not quite"),
         ("skip", "Skipped"),
         ("stop", "nothing marked"),
+        ("/stop", "nothing marked"),
+        ("动量是啥啊", "力学.md"),
     ]:
         await school.say(school.student, "/quiz zebras")
         assert wanted in (await school.say(school.student, given)).text, given
@@ -164,7 +172,7 @@ def test_gaokao_choices_are_graded_and_fit_every_platform():
     rows = [row for row in rows if row["type"] == "choice"]
     graded, reported = 0, []
     for row in rows:
-        parsed = read_sheet(json.dumps(row).encode(), "gaokao.jsonl")
+        parsed = read_sheet(json.dumps(row).encode(), "gaokao.jsonl", ())
         entries = [bank.Entry("", "gaokao.jsonl", question) for question in parsed.questions]
         if not entries or not all(entry.gradable for entry in entries):
             assert parsed.problems, row["id"]
