@@ -149,7 +149,7 @@ async def _keep(turn: Turn, about: dict[str, str], by: str) -> str:
     try:
         await turn.services.library.add(note, name, about["class_id"], by)
     except BadFile as problem:
-        return turn.texts("verbatim", text=problem)
+        return turn.texts("verbatim", text=problem.reason.told(turn.language))
     return turn.texts("handoff_kept", name=name)
 
 

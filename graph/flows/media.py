@@ -55,7 +55,7 @@ async def read(turn: Turn, found: list[Upload]) -> None:
                     turn.preface.append(turn.texts("file_cut", name=name, limit=MAX_READ))
                 shown.append(text[:MAX_READ])
         except BadFile as problem:
-            turn.preface.append(escape(str(problem)))
+            turn.preface.append(escape(problem.reason.told(turn.language)))
     if pictures:
         shown.insert(0, await _look(turn, pictures))
     turn.shown = "\n\n".join(shown).strip()[:MAX_READ]

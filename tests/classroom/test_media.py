@@ -55,3 +55,10 @@ async def test_a_program_is_read_as_it_was_written(school, model):
     program = ("file", "sum.py", b"# Add up\nfor n in range(3):\n    print(n)\n")
     await school.say(school.student, "/ask what does range do here?", attach=program)
     assert "# Add up\nfor n in range(3):\n    print(n)" in model.requests[0].last
+
+
+async def test_the_reason_is_given_in_the_students_language(school):
+    broken = ("photo", "p.png", b"not a picture")
+    sent = await school.after(lambda: school.tg.say(school.student, "这题怎么做", attach=broken))
+    assert "图片" in sent[0].text.partition("\n")[0]
+    assert "picture" not in sent[0].text
