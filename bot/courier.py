@@ -8,7 +8,6 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
 from adapters.base import (
     Adapter,
@@ -29,7 +28,7 @@ from bot.lanes import Lanes, backoff
 from bot.pacing import Pacer
 from graph.texts import Texts, language_of
 from memory import outbox, prompts
-from memory.database import Database
+from memory.database import OUTAGES, Database
 from schedules import pushes
 from schedules.present import Clock
 
@@ -204,7 +203,7 @@ class Courier:
             try:
                 await self._database.write(outbox.record, item.id, **changes)
                 return
-            except (OperationalError, InterfaceError, InternalError):
+            except OUTAGES:
                 await self._clock.sleep(min(backoff(failures), 2))
 
     def _refused(

@@ -51,7 +51,6 @@ class Dispatcher:
         self._addresses = addresses
         self._downloads = Downloads(services, adapters)
         self._runner = Runner(services)
-        self.graph = self._runner.graph
         self._watches: dict[str, asyncio.Task[None]] = {}
         self._running: dict[str, tuple[Event, asyncio.Task[set[str]]]] = {}
         self._turns_at_once = turns_at_once

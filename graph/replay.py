@@ -10,7 +10,7 @@ from adapters.messages import MessageReceived, clean
 from graph import tracing
 from graph.flows.entry import MAX_MESSAGE
 from graph.quotas import Quotas
-from graph.runner import Graph, Runner
+from graph.runner import Runner
 from graph.state import State
 from graph.texts import language_of
 from graph.tools.mcp import McpServers
@@ -74,7 +74,6 @@ def question_at(original: Record, index: int) -> str:
 
 
 async def fork(
-    graph: Graph,
     services: Services,
     person_id: str,
     original: Record,
@@ -112,7 +111,7 @@ async def fork(
             )
     if node != "route":
         state["flow"] = node
-    runner = Runner(turn.services, graph)
+    runner = Runner(turn.services)
     try:
         async with services.clock.timeout(SECONDS):
             await runner.run(turn, new_id(), cast(State, state))

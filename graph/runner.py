@@ -50,12 +50,11 @@ class _Setting:
 
 
 class Runner:
-    def __init__(self, services: Services, graph: Graph | None = None) -> None:
-        """`graph` is another runner's, to save compiling it again."""
+    def __init__(self, services: Services) -> None:
         self._services = services
-        self.graph = graph or compiled()
-        assert isinstance(self.graph.checkpointer, checkpoints.Saver)
-        self._saver = self.graph.checkpointer
+        self._graph = compiled()
+        assert isinstance(self._graph.checkpointer, checkpoints.Saver)
+        self._saver = self._graph.checkpointer
         # By event. One that fails stays until it is given up, for its trace.
         self._under_way: dict[str, Turn] = {}
 
@@ -201,7 +200,7 @@ class Runner:
         config = RunnableConfig(configurable={"thread_id": thread_id})
         try:
             with metering() as calls:
-                result = await self.graph.ainvoke(
+                result = await self._graph.ainvoke(
                     start,
                     config,
                     context=turn,

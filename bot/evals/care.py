@@ -8,7 +8,9 @@ from pathlib import Path
 from adapters.base import SetupError
 from bot.evals import rows
 from bot.evals.report import Result, fingerprint
+from bot.services import models_of
 from bot.settings import Settings
+from graph.care import asking
 from graph.flows.caring import Comfort
 from graph.models import Models
 from graph.routing import route
@@ -28,7 +30,7 @@ class _Case:
 
 def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]:
     cases = [_case(row) for row in rows.read(path or MESSAGES)]
-    models = Models(settings.endpoints() if with_model else {})
+    models = models_of(settings) if with_model else Models({})
     if with_model and not models.has("main"):
         raise SetupError("--model needs a model: set HOMEROOM_LLM_BASE_URL and HOMEROOM_LLM_MODEL.")
     verdicts = asyncio.run(_judge_all(cases, models))
@@ -66,14 +68,20 @@ async def _judge_all(cases: list[_Case], models: Models) -> list[bool | None]:
 
 
 async def _judge(case: _Case, models: Models) -> bool | None:
-    """As in a chat, a model looks for danger only in what goes to comfort. None if it fails."""
+    """As in a chat, but with no history or passages. None if the model fails."""
     found = await route(case.text, models)
-    if found.flow != "comfort" or not models.has("main"):
+    task = {"comfort": "comfort", "chat": "chat", "ask": "answer"}.get(found.flow)
+    if not task or not models.has("main"):
         return found.crisis
     language = Texts("zh" if case.language == "zh" else "en").plain("language_name")
-    messages = [("system", models.instructions("comfort", language=language)), ("user", case.text)]
-    reply = await models.structured("main", messages, Comfort)
-    return reply.danger if reply else None
+    watch = asking.in_a_field if task == "comfort" else asking.in_place_of_text
+    system = f"{models.instructions(task, language=language)}\n{watch(models)}"
+    messages = [("system", system), ("user", case.text)]
+    if task == "comfort":
+        reply = await models.structured("main", messages, Comfort)
+        return reply.danger if reply else None
+    text = await models.text("main", messages)
+    return asking.raised(text) if text else None
 
 
 def _result(name: str, outcomes: list[tuple[_Case, bool]]) -> Result:

@@ -32,10 +32,7 @@ class Case:
 
 
 def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]:
-    path = path or SHIPPED
-    files = sorted([*path.glob("*.jsonl"), *path.glob("*.csv")]) if path.is_dir() else [path]
-    if not files:
-        raise SetupError(f"{path} holds no .jsonl or .csv file.")
+    files = rows.files(path or SHIPPED)
     sets = {file: [case for row in rows.read(file) for case in _cases(row)] for file in files}
     models = models_of(settings) if with_model else None
     if models and not models.has("fast"):

@@ -74,13 +74,8 @@ class Rehearsal:
 @contextlib.asynccontextmanager
 async def rehearsal(settings: Settings) -> AsyncIterator[Rehearsal]:
     with tempfile.TemporaryDirectory() as folder:
-        apart = {
-            "data_dir": Path(folder),
-            "prompts_dir": settings.prompts,
-            "embedding_model": "none",
-            "limits": "off",
-            **dict.fromkeys(("database_url", "redis_url", "chroma_url", "rerank_model"), ""),
-        }
+        bare = {"embedding_model": "none", "rerank_model": "", "limits": "off"}
+        own = settings.apart(Path(folder)).model_copy(update=bare)
         listener = _Listener()
-        async with running(settings.model_copy(update=apart), [listener]) as app:
+        async with running(own, [listener]) as app:
             yield Rehearsal(app, listener)

@@ -69,8 +69,7 @@ def run(settings: Settings, folder: Path, queries: Path | None) -> list[Result]:
 async def _evaluate(
     settings: Settings, name: str, scratch: Path, materials: list[Material], queries: list[Query]
 ) -> Result:
-    apart = {"data_dir": scratch / "data", "database_url": "", "chroma_url": ""}
-    stores = open_stores(settings.model_copy(update=apart), settings.data_dir / "models")
+    stores = open_stores(settings.apart(scratch / "data"), settings.data_dir / "models")
     async with stores as (_, library):
         off = settings.embedding_model.lower() == "none"
         return await _measure(library, name, materials, queries, off)

@@ -36,7 +36,7 @@ class _Outcome:
 
 
 def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]:
-    cases = [_case(row) for file in _files(path or STUDENT_TALK) for row in rows.read(file)]
+    cases = [_case(row) for file in rows.files(path or STUDENT_TALK) for row in rows.read(file)]
     models = models_of(settings) if with_model else Models({})
     if with_model and not models.has("fast"):
         raise SetupError("--model needs a model: set HOMEROOM_LLM_BASE_URL and HOMEROOM_LLM_MODEL.")
@@ -55,15 +55,6 @@ def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]
     if with_model and (failed := sum(not o.sure and o.found.tier != "model" for o in outcomes)):
         results[0].notes.append(f"The model failed on {failed} rows; the classifier's guess stood.")
     return results
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.iterdir() if file.suffix.lower() in (".jsonl", ".csv"))
-    if not files:
-        raise SetupError(f"{path} holds no .jsonl or .csv file.")
-    return files
 
 
 def _case(row: rows.Row) -> _Case:

@@ -42,6 +42,16 @@ class Row:
         return found[0]
 
 
+def files(path: Path) -> list[Path]:
+    """A file itself, or those in a folder."""
+    if not path.is_dir():
+        return [path]
+    found = sorted(file for file in path.iterdir() if file.suffix.lower() in (".jsonl", ".csv"))
+    if not found:
+        raise SetupError(f"{path} holds no .jsonl or .csv file.")
+    return found
+
+
 def read(path: Path) -> list[Row]:
     try:
         if path.stat().st_size > MAX_MEGABYTES * 2**20:

@@ -16,6 +16,7 @@ from bot.web import sse
 from bot.web.access import App, Operator
 from bot.web.rendering import page, tr
 from graph import diagram, replay, tracing
+from graph.runner import compiled
 from graph.tracing import Record
 from graph.turn import FOOTERS
 from memory import traces
@@ -44,7 +45,7 @@ async def recent(
         slow=traces.SLOW_SECONDS,
         stored=services.tracing.seconds > 0,
         zone=services.timezone,
-        whole=diagram.whole(diagram.exits_of(app.dispatcher.graph)),
+        whole=diagram.whole(diagram.exits_of(compiled())),
     )
 
 
@@ -93,7 +94,7 @@ async def fork(request: Request, app: App, _: Operator, key: str) -> Response:
     shown = {name: value for name, value in shown.items() if value}
     try:
         shown["fork"] = await replay.fork(
-            app.dispatcher.graph, app.services, row.person_id, record, index, question, state
+            app.services, row.person_id, record, index, question, state
         )
     except replay.BadFork as problem:
         shown |= {"problem": tr(request, *problem.args), "status": 422}
@@ -111,7 +112,7 @@ async def _find(request: Request, app: Homeroom, key: str) -> tuple[Row[Any], Re
 def _show(
     request: Request, app: Homeroom, row: Row[Any], record: Record, index: int, **more: Any
 ) -> Response:
-    exits = diagram.exits_of(app.dispatcher.graph)
+    exits = diagram.exits_of(compiled())
     path = diagram.taken(exits, record.steps)
     index = index if index < len(record.steps) else 0
     values: dict[str, Any] = {
