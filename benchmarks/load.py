@@ -1,6 +1,7 @@
 """What an answer costs, beside a bot on the same stack that has no features.
 
     python -m benchmarks.load [cpu] [crowd] [group] [full]
+    python -m benchmarks.load workers    # needs redis-server and PostgreSQL's programs
     python -m benchmarks.load soak --minutes 20
 
 Both bots run as real processes, in turn, under the load driver in `--tools`, which plays the QQ
@@ -32,6 +33,9 @@ TOKEN = "benchmark"
 SCENARIOS = ("cpu", "crowd", "group", "full")
 # The driver's first group. Its first student is 50,000 further on.
 ID_BASE = 100_000
+# Every tenth turn is distilled just after it. A round that ended on one would count that work or
+# not by chance, and might leave it running in the other bot's round.
+STEADY = {"users": 50, "groups": 50, "turns": 25}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +51,10 @@ class Bench:
         self.missed = False
         self._llm_port = _free_port()
         sys.path.insert(0, str(tools))
-        self._mock = importlib.import_module("onebot_load").MockLLM()
+        self.driver = importlib.import_module("onebot_load")
+        self._mock = self.driver.MockLLM()
+        # The addresses of stores that are on servers.
+        self.stores: dict[str, str] = {}
 
     async def ingest(self) -> None:
         corpus = self.folder / "corpus"
@@ -68,8 +75,16 @@ class Bench:
             # The driver brings its own model, but Homeroom looks for one as it starts.
             async with self._mock.serve(self._llm_port):
                 await _listening(port, process)
-                await importlib.import_module("onebot_load").settle(process.pid)
+                await self.driver.settle(process.pid)
             yield Bot(process.pid, f"ws://127.0.0.1:{port}/onebot/v11/ws", True)
+
+    @contextlib.asynccontextmanager
+    async def worker(self) -> AsyncIterator[int]:
+        env = self._settings(self.folder / "worker", 0)
+        async with _process(*_HOMEROOM, "worker", env=env, cwd=self.folder) as process:
+            async with self._mock.serve(self._llm_port):
+                await self.driver.settle(process.pid)
+            yield process.pid
 
     @contextlib.asynccontextmanager
     async def baseline(self) -> AsyncIterator[Bot]:
@@ -112,7 +127,7 @@ class Bench:
         print(f"{measure}: {round(figure, 2):g} (target: at most {most:g}) {verdict}", flush=True)
 
     def _settings(self, data: Path, port: int) -> dict[str, str]:
-        own = {"DATA_DIR": str(data), "ONEBOT_TOKEN": TOKEN, "LIMITS": "off"}
+        own = {"DATA_DIR": str(data), "ONEBOT_TOKEN": TOKEN, "LIMITS": "off", **self.stores}
         own |= {"PORT": str(port)} if port else {}
         for kind in ("LLM", "EMBEDDING"):
             own[f"{kind}_BASE_URL"] = f"http://127.0.0.1:{self._llm_port}/v1"
@@ -123,7 +138,7 @@ class Bench:
 
 async def cpu(bench: Bench) -> None:
     async with bench.homeroom() as ours, bench.baseline() as bare:
-        reports = await bench.in_turn(ours, bare, users=50, groups=50, turns=10)
+        reports = await bench.in_turn(ours, bare, **STEADY)
     bench.judge("CPU an answer, to the baseline's", _ratio(reports, "bot_cpu_s_per_msg"), 1.25)
 
 
@@ -152,9 +167,42 @@ async def full(bench: Bench) -> None:
     seeding.fill(data / "homeroom.db", seats)
     async with bench.homeroom(data) as filled, bench.homeroom() as empty:
         print("  The full store, then the empty one:")
-        reports = await bench.in_turn(filled, empty, users=50, groups=50, turns=10)
+        reports = await bench.in_turn(filled, empty, **STEADY)
     bench.judge("Time an answer, to an empty store's", _ratio(reports, "wall_s"), 1.1)
     bench.judge("CPU an answer, to an empty store's", _ratio(reports, "bot_cpu_s_per_msg"), 1.1)
+
+
+async def workers(bench: Bench) -> None:
+    """One serve and one worker, with each store on a server. It has no target."""
+    servers = importlib.import_module("tests.faults.servers")
+    bench.folder.chmod(0o711)  # PostgreSQL may run as another user.
+    postgres = servers.Postgres(bench.folder / "postgres", bench.folder)
+    chroma = servers.Chroma(bench.folder / "chroma", bench.folder)
+    redis = importlib.import_module("tests.services").RedisServer()
+    async with contextlib.AsyncExitStack() as stack:
+        for server in (postgres, chroma):
+            stack.push_async_callback(server.stop)
+        await asyncio.gather(postgres.create(), chroma.start())
+        redis.start()
+        stack.callback(redis.stop)
+        stores = {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url, "CHROMA_URL": chroma.url}
+        bench.stores |= stores
+        stack.callback(bench.stores.clear)
+        await bench.ingest()
+        pids = {
+            "The worker": await stack.enter_async_context(bench.worker()),
+            "serve": (ours := await stack.enter_async_context(bench.homeroom())).pid,
+            "PostgreSQL": int((bench.folder / "postgres/postmaster.pid").read_text().split()[0]),
+            "Redis": redis.process.pid,
+        }
+        await bench.drive(ours, users=5, groups=5, turns=2)
+        before = {name: bench.driver.tree_usage(pid)[0] for name, pid in pids.items()}
+        answers = 0
+        for number in range(2, bench.rounds + 2):
+            answers += (await bench.drive(ours, number * ID_BASE, **STEADY))["replies"]
+        for name, pid in pids.items():
+            spent = bench.driver.tree_usage(pid)[0] - before[name]
+            print(f"{name}: {1000 * spent / answers:.1f} ms of CPU an answer", flush=True)
 
 
 async def soak(bench: Bench, minutes: int) -> None:
@@ -230,6 +278,7 @@ async def main() -> int:
     parser.add_argument("--minutes", type=int, default=20, help="the length of the soak")
     args = parser.parse_args()
     runs: dict[str, Any] = {"cpu": cpu, "crowd": crowd, "group": group, "full": full}
+    runs["workers"] = workers
     runs["soak"] = lambda bench: soak(bench, args.minutes)
     if unknown := set(args.scenarios) - runs.keys():
         parser.error(f"no scenario is called {min(unknown)}; there are {', '.join(runs)}")
