@@ -101,7 +101,8 @@ async def test_report_04_an_album_with_a_slow_photo_gets_one_reply(school, model
     [looked] = [request for request in model.requests if request.pictures]
     assert [width_of(url) for url in looked.pictures] == [100, 200, 300]
     [reply] = tg.sent
-    assert "doesn't hold: x = 4" in reply.text
+    assert "Solve 2x = 6. x = 4" in reply.text
+    assert "isn't the right answer" in reply.text
 
 
 async def test_report_05_a_class_follows_its_group_to_a_supergroup(school):
