@@ -111,6 +111,8 @@ class Bench:
             f"{report['bot_rss_mib']['after']} MiB",
             flush=True,
         )
+        if late := report["users_gave_up"]:
+            print(f"  {late} gave up after 30 s, and {report['unanswered']} got no answer later.")
         return report
 
     async def in_turn(self, one: Bot, other: Bot, **load: int) -> tuple[list[Report], list[Report]]:

@@ -82,7 +82,7 @@ def dump(sql: Connection, archive: ZipFile, now: float) -> Manifest | None:
     if sql.dialect.name == "sqlite":
         sql.exec_driver_sql("BEGIN")
     else:
-        sql.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        sql.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
         sql.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
     if not (revision := _revision(sql)):
         return None

@@ -1,4 +1,4 @@
-"""The SQL connection: SQLite or PostgreSQL, one whole transaction per call."""
+"""The SQL connection: SQLite or PostgreSQL, one whole transaction per write."""
 
 import asyncio
 import contextlib
@@ -24,6 +24,8 @@ Upsert = sqlite.Insert | postgresql.Insert
 
 # The database is down, full or has dropped the connection, so the same work may succeed later.
 OUTAGES = (OperationalError, InterfaceError, InternalError)
+# The most that one process holds to PostgreSQL.
+CONNECTIONS = 18
 
 
 class NewerDatabase(Exception):
@@ -45,6 +47,7 @@ class Database:
                 address.set(drivername="sqlite"), connect_args={"timeout": 30}, max_overflow=-1
             )
             event.listen(self.engine, "connect", _prepare_sqlite)
+            self._reading = self.engine
         else:
             self.engine = create_engine(
                 address.set(drivername="postgresql+psycopg"),
@@ -53,9 +56,13 @@ class Database:
                     # A process that freezes in a transaction must not keep its locks.
                     "options": "-c idle_in_transaction_session_timeout=20s",
                 },
-                pool_size=8,
+                # Searches read in threads of their own. Any overflow would connect anew each time.
+                pool_size=CONNECTIONS,
+                max_overflow=0,
                 pool_pre_ping=True,
             )
+            # A transaction would double a read's round trips, and give it no one snapshot anyway.
+            self._reading = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         self._readers = ThreadPoolExecutor(4, "sql-read")
         # SQLite has one writer at a time, and a queue is fairer than its busy-wait.
         self._writers = ThreadPoolExecutor(1 if self.embedded else 4, "sql-write")
@@ -91,7 +98,7 @@ class Database:
         sql = None
         with contextlib.suppress(IndexError):
             sql = self._idle.pop()
-        sql = sql or self.engine.connect()
+        sql = sql or self._reading.connect()
         try:
             result = work(sql, *args, **kwargs)
             sql.rollback()
