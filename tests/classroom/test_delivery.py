@@ -70,9 +70,9 @@ async def deliver(school, key, text, **fields):
     replaces, chat = fields.pop("replaces", None), Chat("telegram", str(school.group.id))
     message, write = asdict(Outgoing(chat, text, **fields)), school.app.services.database.write
     if key == "draft":
-        await write(outbox.draft, key, chat.key, message, 0)
+        await write(outbox.draft, key, chat.key, message, school.clock.now())
     else:
-        await write(outbox.add, key, chat.key, message, 0, replaces=replaces)
+        await write(outbox.add, key, chat.key, message, school.clock.now(), replaces=replaces)
     return await school.after(lambda: school.app.courier.wake([chat.key]))
 
 
