@@ -5,6 +5,7 @@ from graph.models.endpoint import Endpoint, Role
 from graph.models.job import Messages, Preview
 from graph.models.meter import Call, estimate_tokens, metering
 from graph.models.reply import MAX_REPLY
+from graph.models.toolbox import Round
 
 __all__ = [
     "MAX_REPLY",
@@ -14,6 +15,7 @@ __all__ = [
     "Models",
     "Preview",
     "Role",
+    "Round",
     "estimate_tokens",
     "metering",
 ]

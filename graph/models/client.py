@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -16,7 +16,7 @@ from graph.models.endpoint import ORDER, Endpoint, Role
 from graph.models.job import Job, Messages, Preview
 from graph.models.prompts import prompt
 from graph.models.provider import Provider
-from graph.models.toolbox import Toolbox
+from graph.models.toolbox import Round, Toolbox
 from graph.tools.base import Tool
 from schedules.present import Clock
 
@@ -55,14 +55,24 @@ class Models:
     def has(self, role: Role) -> bool:
         return any(choice in self.endpoints for choice in ORDER[role])
 
+    def takes_tools(self, role: Role) -> bool:
+        """False once every model of this role has been found to refuse tools."""
+        known = [self._providers.get(choice) for choice in ORDER[role] if choice in self.endpoints]
+        return any(provider is None or provider.takes_tools for provider in known)
+
     async def text(
         self,
         role: Role,
         messages: Messages,
         preview: Preview | None = None,
         tools: Sequence[Tool] = (),
+        is_last: Callable[[Round], bool] | None = None,
     ) -> str | None:
-        """`preview` is given the reply so far, again and again, as it is written."""
+        """`preview` is given the reply so far, again and again, as it is written.
+
+        `is_last` is asked after each round of tool calls. If it agrees, the model is not asked
+        again, and the text that came with those calls is returned, which may be "".
+        """
         providers = await self._choices(role)
         try:
             async with self._clock.timeout(self._timeout) as deadline:
@@ -72,7 +82,9 @@ class Models:
                     while reply := await provider.ask(job, alone=len(providers) == 1):
                         if not reply.calls:
                             return reply.content
-                        await job.toolbox.serve(reply)
+                        served = await job.toolbox.serve(reply)
+                        if is_last and is_last(served):
+                            return reply.content
                         job.last_word = self.instructions("no_more_tools")
         except TimeoutError:
             log.warning("A model did not finish its reply in %g s.", self._timeout)

@@ -55,6 +55,10 @@ class Provider:
         self._thinks_aloud = False
         self._complaint = ""
 
+    @property
+    def takes_tools(self) -> bool:
+        return "tools" not in self._refuses
+
     async def check(self) -> None:
         import httpx2
         import openai

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from adapters.messages import clean
@@ -18,6 +19,15 @@ MAX_ROUNDS = 4
 MAX_CALLS = 8
 MAX_RESULT = 4000
 _MAX_DETAIL = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """One reply's tool calls, after they have been run."""
+
+    text: str
+    # Each call's name, and what the model is told of it. A failure begins with "Error:".
+    results: list[tuple[str, str]]
 
 
 class Toolbox:
@@ -39,7 +49,7 @@ class Toolbox:
             for tool in self._tools.values()
         ]
 
-    async def serve(self, reply: Reply) -> None:
+    async def serve(self, reply: Reply) -> Round:
         self._rounds += 1
         results = await asyncio.gather(*map(self._result, reply.calls))
         asked: list[dict[str, Any]] = []
@@ -54,6 +64,8 @@ class Toolbox:
             asked.append({"id": its_id, **_function(name=call.name, arguments=arguments)})
             self.messages.append({"role": "tool", "tool_call_id": its_id, "content": result})
             self.notes.append(f"{call.name}({arguments}):\n{result}")
+        names = [call.name for call in reply.calls]
+        return Round(reply.content, list(zip(names, results, strict=True)))
 
     async def _result(self, call: ToolCall) -> str:
         arguments = _arguments(call)

@@ -1,0 +1,27 @@
+"""What the typed arguments of all actions share, and how one is refused."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+
+class Refusal(Exception):
+    """Why an action cannot run, as Markdown in the sender's language.
+
+    The model is told, so that it can mend its call. If it does not, the sender is told.
+    """
+
+
+class Arguments(BaseModel):
+    """A field's description is read by the model on every turn, so it is a few words long."""
+
+    # An argument that does not exist must be refused: ignoring it would drop a wish in silence.
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """Many models send null or "" for an argument that they mean to leave out."""
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value not in (None, "")}

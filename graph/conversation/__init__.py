@@ -1,0 +1,1 @@
+"""The tutor model's turn: one call that reads a message, answers it and picks its actions."""

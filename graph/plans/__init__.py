@@ -1,0 +1,1 @@
+"""Study plans: asking for one, and changing it."""
