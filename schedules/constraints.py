@@ -9,11 +9,11 @@ from schedules.clock import find_clocks, find_periods, hh_mm
 from schedules.dates import WEEKDAYS, FoundDate, days_later, take_dates, weekdays_in
 from schedules.durations import DAY, Duration, find_durations
 from schedules.layout import MAX_DAYS
-from schedules.words import GAP, NUMBER, SMALL, Sheet, number, rx
+from schedules.words import GAP, NUMBER, SMALL, Sheet, Span, number, rx
 
 EXAM = (
     r"\b(?:(?:final|mid-?term|mock) )?(?:exam(?:ination)?|test|final|mid-?term|quiz|gaokao)s?\b"
-    r"|(?:期[末中])?(?:考试|测验)|期[末中]考?|[高中月会联模统]考|考研|(?<![思参])考(?!虑)"
+    r"|(?:期[末中])?(?:考试|测验)|期[末中]考?|[高中月会联模统]考|[一二三]模|考研|(?<![思参])考(?!虑)"
 )
 _DAYS = r"\b(?:(?:every|each|on|at|the) ){0,2}"
 _OFF_BEFORE = (
@@ -48,6 +48,10 @@ _WEEKLY = r"(?:\b(?:a|per|each|every)|/) week\b|\bweekly\b|[每一]个?(?:周|�
 _LENGTH = r"(?:个?半?小时|分钟|h\b|hours?|hrs?|min)"
 _FROM = r"\b(?:from|(?:start(?:ing|s)?|begin(?:ning|s)?)(?: on| from)?)|从"
 _ONWARDS = r"[再才]?开始(?!考)|起|onwards?\b"
+_DEADLINE = (
+    r"\b(?:by|until|till?|before|to|due|ends?|ending|finish|deadline)\b"
+    r"|[到至前]|截止|结束|[学背]完|完成"
+)
 _REMIND = r"\bremind(?:ers?)?\b(?: (?:me|them|him|her))?|\b(?:ping|push|notify)\b|提醒我?|推送|叫我"
 
 
@@ -57,6 +61,7 @@ class Dates:
     blocked: tuple[date, ...]
     unclear: str
     start: date | None
+    unused: tuple[Span, ...] = ()  # dates that were found, but are none of the above
 
 
 def take_reminder(sheet: Sheet) -> str | None:
@@ -164,7 +169,8 @@ def take_lengths(sheet: Sheet, study_days: int) -> list[tuple[Duration, int]]:
 
 def take_plan_dates(sheet: Sheet, today: date) -> Dates:
     """The start and end of the plan, the dates to keep free, and any date that is unclear."""
-    ends: list[tuple[bool, date]] = []
+    ends: list[tuple[bool, date, Span]] = []
+    unused: list[Span] = []
     blocked: set[date] = set()
     unclear, first = "", None
     for run in _runs(sheet, take_dates(sheet, today)):
@@ -183,10 +189,14 @@ def take_plan_dates(sheet: Sheet, today: date) -> Dates:
             stop, "开始(?:复习|学|准备)"
         ):
             opening = None
-        if all(each.weak for each in run) and not (any(off) or near_exam or opening):
-            continue
+        if not (any(off) or near_exam or opening):
+            # A weekday alone is more often a habit ("周末2小时") than the plan's last day.
+            habit = all(each.weekly for each in run) and not _is_deadline(sheet, start, stop)
+            if habit or all(each.weak for each in run):
+                continue
         if bad := [each for each in run if not each.options or each.toss_up]:
             unclear = unclear or sheet.typed[bad[0].start : bad[0].end].strip()
+            unused.append((start, stop))
         elif any(off):
             blocked |= _days_of(sheet, run, int(number(tail[1])) if tail else 0)
             start, stop = off[0].start() if off[0] else start, off[1].end() if off[1] else stop
@@ -194,23 +204,53 @@ def take_plan_dates(sheet: Sheet, today: date) -> Dates:
             # "Term starts on" is not the plan's start.
             if not sheet.before(start, r"(?<!plan\s)\b(?:starts|begins)(?: on)?"):
                 first = run[0].options[0]
-            ends += [(near_exam, each.options[0]) for each in run[1:][-1:]]
+            ends += [(near_exam, each.options[0], (start, stop)) for each in run[1:][-1:]]
         else:
-            ends.append((near_exam, run[0 if near_exam else -1].options[0]))
+            ends.append((near_exam, run[0 if near_exam else -1].options[0], (start, stop)))
+            unused += [(start, stop)] if len(run) > 1 else []
         sheet.cross(start, stop)
     # Of several exams the first is the deadline.
-    exams = [day for is_exam, day in ends if is_exam]
+    exams = [day for is_exam, day, _ in ends if is_exam]
     end = min(exams) if exams else ends[-1][1] if ends else None
-    return Dates(end, tuple(sorted(blocked)), unclear, first)
+    unused += [span for _, day, span in ends if day != end]
+    return Dates(end, tuple(sorted(blocked)), unclear, first, tuple(unused))
+
+
+def loose_days(sheet: Sheet, today: date) -> list[Span]:
+    """The weekdays and dates that no word beside them makes a day off, a start or a deadline."""
+    weekly = [match.span() for match in sheet.find(rf"(?:{_DAYS}|每个?)?{WEEKDAYS}")]
+    runs = _runs(sheet, take_dates(Sheet(sheet.text), today))
+    return [
+        (start, end)
+        for start, end in [*weekly, *((run[0].start, run[-1].end) for run in runs)]
+        if not (
+            _is_deadline(sheet, start, end)
+            or sheet.before(start, rf"{_OFF_BEFORE}|{_ONLY_BEFORE}|{_FROM}")
+            or sheet.after(end, rf"{_OFF_AFTER}|{_ONWARDS}|(?:free|only)\b")
+            or (
+                sheet.before(start, rf"(?:{EXAM})[^,;。\d]{{0,20}}")
+                and not any(run[-1].end <= start for run in runs)
+            )
+            or sheet.after(end, rf"[^,;。]{{0,6}}(?:{EXAM})")
+        )
+    ]
+
+
+def _is_deadline(sheet: Sheet, start: int, end: int) -> bool:
+    return bool(
+        sheet.before(start, rf"(?:{_DEADLINE})(?: (?:is|on|the|[是在]))?")
+        or sheet.after(end, rf"[之以]?(?!到|至|to\b)(?:{_DEADLINE})")
+    )
 
 
 def take_loose_start(sheet: Sheet, today: date) -> date | None:
     """The day that "starting next week" gives. "Exam next month" gives none: that is asked."""
     start = None
-    for match in sheet.take(r"\bnext (week|month)\b|下个?(周|星期|礼拜|月)"):
+    for match in sheet.find(r"\bnext (week|month)\b|下个?(周|星期|礼拜|月)"):
         opening = sheet.before(match.start(), _FROM) or sheet.after(match.end(), _ONWARDS)
         if not opening or sheet.before(match.start(), rf"(?:{EXAM}) (?:{_FROM})?"):
             continue
+        sheet.cross(*match.span())
         if (match[1] or match[2]) in ("month", "月"):
             start = (today.replace(day=1) + timedelta(days=31)).replace(day=1)
         else:

@@ -50,6 +50,19 @@ _RANGE = r"to\b|through\b|thru\b|[-~到至]"
 WEEKDAYS = (
     rf"{_ONE_OR_GROUP}(?: (?:,? (?:and|n?or)\b|[,/&、和与跟及]|{_RANGE})? {_ONE_OR_GROUP}){{0,6}}"
 )
+# Words that speak of a day, whether or not a reader here can say which day.
+DATE_WORD = (
+    rf"\b(?:(?:{_EN_WEEKDAY}|day|week|weekend|weekday|fortnight|month|year|term|semester|holiday)s?"
+    r"|jan(?:uary)?|feb(?:ruary)?|march|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|today|tomorrow|eve|christmas|xmas|easter"
+    r"|halloween|thanksgiving|birthday)\b(?<!my\sday)"
+    r"|(?:(?<![a-z]\s)|(?<=\bon\s)|(?<=\bme\s))(?<![\w:第])\d{1,4}[-/]\d{1,2}(?![\d:题页章节])"
+    rf"|{_WEEK}(?:{_ZH_WEEKDAY}|末)|(?:[下上本这每个]|{SMALL}) (?:{_WEEK}|[月天号日年])"
+    r"|[今明后那当]天|\b(?:next|this|last)\s(?:week|month|year|term)\b"
+    r"|[月年][初中底末]|[明后]年|[上中下]旬|[农阴]历|[正腊]月|[寒暑放]假|假期|开学|生日|学期"
+    r"|(?<![\d一二三四五六七八九十这那本每章小细环情音关调季字])节(?![课目选奏约省点])"
+    r"|元旦|除夕|元宵|清明|端午|中秋|国庆|圣诞"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,17 @@
 """Reads dates, lengths of time and reminders from plain Chinese and English, with no model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal, TypeVar
 
 from schedules.clock import FoundClock, FoundPeriod, find_clocks, find_periods, hh_mm
 from schedules.constraints import take_lengths
 from schedules.cues import Cue, Delay, Lead, Recurrence, Unsupported, find_groups
-from schedules.dates import FoundDate, days_later, take_dates
+from schedules.dates import DATE_WORD, FoundDate, days_later, take_dates
 from schedules.durations import DAY, find_durations
 from schedules.layout import MAX_DAYS
 from schedules.repeat import Repeat, next_moment, on_wall_clock
-from schedules.words import GAP, NUMBER, Sheet, fold, number, peel, rx, trim
+from schedules.words import GAP, HAN, NUMBER, Sheet, fold, number, peel, quoted, rx, trim
 
 Problem = Literal["", "past", "invalid", "too_far", "unsupported"]
 _Kind = TypeVar("_Kind")
@@ -37,6 +37,19 @@ _OPENERS = (
     rf"|(?:请你?|麻烦你?|能不能|可以|你能|帮我|给我|能)\Z|的时候|[之以]前(?!的)|左右|准时|记得|都|{GAP}"
 )
 _CLOSERS = r"\b(?:please|pls|thanks|thank you)|谢谢|好吗|可以吗|行吗|[吗吧哦]"
+# Words that lead into a time from the left, or go on from it to the right, and so change it.
+_LEADS_IN = (
+    rf"(?:{DATE_WORD}|\b(?:first|second|third|fourth|last|next|\d(?:st|nd|rd|th))|第.个?|下|\d\.\d+)"
+    r"(?:'s)?(?: (?:from|after|before|of|on|at|in|the|[的之以前后,])){0,3}"
+)
+_GOES_ON = (
+    rf"[-/]\d|(?:(?:of|after|before|in|on|the|this|next|{NUMBER}) ){{0,3}}(?=[a-z\d])"
+    rf"(?:{DATE_WORD})|(?:after|before) (?:next|the)\b"
+)
+# How a phrase that names a day begins, even if the day is unknown: "on Diwali".
+_NAMES_A_DAY = r"(?:on|next|when|the (?:day|night|morning))\b(?! (?:my|the (?!day))\b)"
+_ABOUT_A_DAY = rf"(?:\A|, |\b[io]n ).?(?:{DATE_WORD})(?:{DATE_WORD}|节|'s| ){{0,3}}(?:\Z|,|to\b)"
+_MANNERS = r"[我你个]\Z|忘"
 # A day with no hour is offered as a morning and an evening.
 _OFFERED = (9 * 60, 19 * 60)
 
@@ -52,6 +65,8 @@ class ReminderRequest:
     text: str
     times: tuple[When, ...]  # two when the student must choose; none with a problem
     problem: Problem
+    # Date or time words, as typed, that were left in the task or ignored.
+    unread: str = field(default="", compare=False)
 
 
 def read_date(text: str, today: date) -> date | None:
@@ -107,11 +122,19 @@ def read_reminder(text: str, now: datetime) -> ReminderRequest:
     cues, doubtful = _choose(sheet, groups)
     task = _task(sheet, cues)
     times, problem = _times(cues, now)
+    changing = _changes_the_time(sheet, cues, offered=bool(doubtful))
+    if changing and problem != "unsupported":
+        return ReminderRequest(task, (), "", changing)
     if doubtful and len(times) == 1:
         # "At 8pm to revise for the test on Friday" may mean tonight or Friday.
         times += _times(cues + doubtful, now)[0]
     distinct = {when.at.timestamp(): when for when in times}
-    return ReminderRequest(task, tuple(distinct[at] for at in sorted(distinct)[:2]), problem)
+    left = [(cue.start, cue.end) for group in groups for cue in group if cue not in cues]
+    left = left or [match.span() for match in sheet.find(DATE_WORD)]
+    unread = quoted(text[start:end] for start, end in left)
+    return ReminderRequest(
+        task, tuple(distinct[at] for at in sorted(distinct)[:2]), problem, unread
+    )
 
 
 def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
@@ -130,7 +153,11 @@ def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
             return ReminderRequest("", (When(next_moment(repeat, now.tzinfo, after), repeat),), "")
         times, problem = _ahead([at], now)
         return ReminderRequest("", tuple(times), problem)
-    cues, _ = _choose(Sheet(text), find_groups(text, now.date()))
+    sheet = Sheet(text)
+    cues, _ = _choose(sheet, find_groups(text, now.date()))
+    _task(sheet, cues)
+    if changing := _changes_the_time(sheet, cues):
+        return ReminderRequest("", (), "", changing)
     kept: list[Cue] = []
     if cues and not _has(cues, Delay):
         if not _has(cues, FoundClock, FoundPeriod):
@@ -236,6 +263,53 @@ def _task(sheet: Sheet, cues: list[Cue]) -> str:
         spaced = task and word and (task[-1].isascii() or word[0].isascii())
         task += f" {word}" if spaced else word
     return trim(task[1:] if fold(task).startswith("我起") else task)
+
+
+def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -> str:
+    """The words left on the sheet that may make the cues mean another time, as typed.
+
+    `offered` says that a date in the task was read, and will be offered as a second choice.
+    """
+    if not cues or _has(cues, Delay):
+        return ""
+    whole = Sheet(sheet.typed)
+    starts, ends = {cue.start for cue in cues}, {cue.end for cue in cues}
+    days = {cue.start for cue in _of(FoundDate, cues)}
+    # With no day among the cues, the next such hour is only a guess.
+    guessed = not _has(cues, FoundDate, Recurrence) and not any(
+        period.today for period in _of(FoundPeriod, cues)
+    )
+    pieces = [
+        (match, words)
+        for match in sheet.find(f"[^{GAP}]+")
+        if (words := fold(peel(match[0], _OPENERS, _CLOSERS)))
+    ]
+    found = []
+    for match, words in pieces:
+        start, end = match.span()
+        joint = whole.after(end, r"(?:(?:on|at|by|for|from|[在于的]) )?")
+        leads = end in starts or bool(joint and joint.end() in starts)
+        counts_from = end in days and sheet.before(end, r"\b(?:after|before)")
+        doubt = (
+            counts_from
+            or (leads and sheet.before(end, _LEADS_IN))
+            or (start in ends and sheet.after(start, _GOES_ON))
+        )
+        if guessed and not doubt:
+            # In "端午上午9点提醒我包粽子" the task comes after, so what is glued in front is a day.
+            glued = leads and rx(HAN).match(match[0][-1]) and match is not pieces[-1][0]
+            doubt = (
+                (glued and not rx(_MANNERS).search(words))
+                or sheet.after(start, _NAMES_A_DAY)
+                or (not offered and rx(_ABOUT_A_DAY).search(words))
+            )
+        if doubt:
+            found.append(sheet.typed[start:end])
+    if len(cues) == 1 and isinstance(clock := cues[0], FoundClock) and clock.weak:
+        # Chinese writes 15 April as 4.15.
+        dotted = whole.after(clock.start, r"(?:0?[1-9]|1[0-2])\.(?:0[1-9]|[12]\d|3[01])")
+        found += [dotted[0]] if dotted and rx(HAN).search(whole.text) else []
+    return quoted(found)
 
 
 def _readings(clocks: list[FoundClock], periods: list[FoundPeriod]) -> tuple[int, ...]:

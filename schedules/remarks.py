@@ -53,6 +53,10 @@ def confides(clause: str) -> bool:
     return is_personal(rx(r"\b(?:me|my|family law|\w+ (?:biology|psychology))\b").sub("", clause))
 
 
+def is_academic(name: str) -> bool:
+    return bool(rx(_ACADEMIC).search(name))
+
+
 def asks_to_study(clause: str) -> bool:
     return bool(rx(_STUDY).search(clause))
 

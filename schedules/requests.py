@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from schedules.constraints import (
     EXAM,
+    loose_days,
     take_lengths,
     take_loose_start,
     take_plan_dates,
@@ -14,9 +15,9 @@ from schedules.constraints import (
 )
 from schedules.dates import WEEKDAYS, days_later
 from schedules.durations import DAY, find_durations
-from schedules.subjects import split_subjects, subjects_in
+from schedules.subjects import clauses_of, only_names, read_subjects, split_subjects
 from schedules.terms import MAX_DAYS, MIN_MINUTES
-from schedules.words import GAP, Sheet, fold, peel, rx, trim
+from schedules.words import GAP, Sheet, Span, fold, peel, quoted, rx, trim
 
 _CLAUSE = r"(?:[^,;。!?\n.]|\.(?=\d)|,(?= \d{4}\b))+"
 _VERBS = "more|less|fewer|add|drop|remove|skip|keep|cut|no|include|focus|spend|give|make|only"
@@ -101,6 +102,9 @@ class PlanRequest:
     remind_at: str | None = None
     unclear_date: str = ""  # as typed: no real date, or one like 6/7 that reads two ways
     start: date | None = None
+    # The clauses, as typed, with anything that the fields above do not hold. They can be personal,
+    # so they are not for tutors. Two requests for the same plan are equal whatever else they say.
+    unread: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +134,22 @@ class _Edits:
 
 def read_plan_request(text: str, today: date) -> PlanRequest:
     """Whatever the text says about the plan wanted. Nothing is checked against a range."""
+    request, unread = _read_request(Sheet(text), today)
+    # In "football on Wednesdays" the day belongs to the words that were not understood.
     sheet = Sheet(text)
+    doubted = {at for start, stop in unread for at in range(start, stop)}
+    loose = [span for span in loose_days(sheet, today) if span[0] in doubted] if unread else []
+    for span in loose:
+        sheet.cross(*span)
+    if loose:
+        again = _read_request(sheet, today)[0]
+        request = replace(again, subjects=request.subjects, unread=request.unread)
+    return request
+
+
+def _read_request(sheet: Sheet, today: date) -> tuple[PlanRequest, tuple[Span, ...]]:
+    """The request, and the clauses that hold words which no reader knew."""
+    text = sheet.typed
     no_exam = sheet.take(rf"(?:\b(?:no|not for an?|without an?) |没有|不是为了|不用?)(?:{EXAM})")
     exam = not no_exam and bool(rx(f"{EXAM}|{_NAMED_EXAM}").search(sheet.text) or "SAT" in text)
     remind_at = take_reminder(sheet)
@@ -141,18 +160,31 @@ def read_plan_request(text: str, today: date) -> PlanRequest:
     dates = take_plan_dates(sheet, today)
     start = take_loose_start(sheet, today) or dates.start
     span = take_span(sheet, start - timedelta(days=1) if start and start > today else today)
-    return PlanRequest(
-        subjects=subjects_in(sheet),
+    subjects = read_subjects(sheet)
+    # Where days differ, the shortest is the one that every day can keep.
+    lengths.sort(key=lambda each: each[1])
+    unused = {at for at, _ in dates.unused} | {length.start for length, _ in lengths[1:]}
+    two_ends = span and dates.end and span != dates.end
+    unread = [
+        text[first:stop]
+        for first, stop in clauses_of(sheet)
+        if (first, stop) in subjects.unread
+        or not unused.isdisjoint(range(first, stop))
+        or (two_ends and any(each.unit >= DAY for each in find_durations(Sheet(text[first:stop]))))
+    ]
+    request = PlanRequest(
+        subjects=subjects.names,
         end=dates.end or (None if dates.unclear else span),
         exam=exam,
-        # Where days differ, the shortest is the one that every day can keep.
-        minutes=min((minutes for _, minutes in lengths), default=None),
+        minutes=lengths[0][1] if lengths else None,
         rest_days=rest_days,
         blocked=dates.blocked,
         remind_at=remind_at,
         unclear_date=dates.unclear,
         start=start,
+        unread=quoted(unread),
     )
+    return request, subjects.unread
 
 
 def read_changes(text: str, today: date, minutes_now: int, end: date | None = None) -> Changes:
@@ -176,6 +208,7 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
         if end and (moved := _moved_end(clause.text, end)):
             new_end, kind = moved, ""
             continue
+        loose = loose_days(Sheet(clause.typed), today)
         wanted = _minutes(clause, minutes_now, 7 - len(rest_days))
         dates = take_plan_dates(clause, today)
         if GAP in clause.text:
@@ -184,7 +217,9 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
             begins = dates.start if wanted is None and clause.take(_BEGIN) else None
             left = rx(_GLUE).sub("", clause.text)
             # Minutes for one subject, or for some days only, are not the plan's minutes a day.
-            if dates.unclear or any(char.isalnum() for char in left):
+            partial = wanted is not None and loose
+            second = _differ(wanted, minutes) or _differ(dates.end, new_end)
+            if dates.unused or partial or second or any(char.isalnum() for char in left):
                 edits.unread.append(trim(clause.typed))
             else:
                 minutes, new_end = minutes if wanted is None else wanted, dates.end or new_end
@@ -211,6 +246,10 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
         less=edits.of("less"),
         unread=("; " if text.isascii() else "；").join(edits.unread),
     )
+
+
+def _differ(one: object, other: object) -> bool:
+    return one is not None and other is not None and one != other
 
 
 def _clauses(sheet: Sheet) -> list[tuple[int, int]]:
@@ -290,9 +329,11 @@ def _read_edit(typed: str, previous: str, edits: _Edits) -> str:
         return ""
     for kind, pattern in _EDITS:
         if len(clause) <= 200 and (match := rx(pattern).fullmatch(folded)):
-            subjects = split_subjects(clause[match.start(1) : match.end(1)])
+            named = clause[match.start(1) : match.end(1)]
+            subjects = split_subjects(named)
             if subjects and not rx(WEEKDAYS).search(folded):
                 edits.subjects.setdefault(kind, []).extend(subjects)
+                edits.unread += [] if only_names(named) else [trim(typed)]
                 return kind
             break
     else:

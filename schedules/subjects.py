@@ -1,16 +1,22 @@
 """Finds the names of subjects in what is left of a sentence once its limits are read."""
 
+from dataclasses import dataclass
+from datetime import date
+
 from schedules.clock import find_clocks, find_periods
-from schedules.constraints import EXAM
+from schedules.constraints import EXAM, loose_days
+from schedules.dates import DATE_WORD, WEEKDAYS
+from schedules.durations import find_durations
 from schedules.remarks import (
     KNOWN,
     SCHOOL_SUBJECT,
     asks_to_study,
     confides,
+    is_academic,
     is_personal,
     is_plain_name,
 )
-from schedules.words import GAP, Sheet, fold, peel, rx
+from schedules.words import GAP, Sheet, Span, fold, peel, rx
 
 _PLAN = (
     r"\A /\w+|\b(?:(?:study|revision|review|learning|prep|practice) )?"
@@ -22,6 +28,7 @@ _SEASON = (
     r"(?:summer|winter|easter|christmas|half[\s-]term|holidays?)(?:\s(?:holidays?|break))?\b"
     r"|[寒暑]假(?!作业)(?:期间|里)?"
 )
+_NEXT = r"\bnext (?:week|month)\b|下个?(?:周|星期|礼拜|月)"
 _EN_FILLER = (
     "hi|hey|hello|please|pls|plz|thanks|thank you|ok|okay|so|can|could|would|will|you|u|i|i'm|im"
     "|i'd|i've|i'll|we|me|my|our|am|is|are|it|it's|its|be|have|has|got|need|needs|want|wanna|like"
@@ -66,58 +73,146 @@ _BREAK = (
     r"|\b(?:because|cos|since|so|but|(?:al)?though|due to|despite)\b"
     r"|\b(?:and|as|while|after|when|with)(?=\s(?:i|i'm|my)\b)|因为|由于|所以|但是|不过|虽然"
     r"|\band(?=\s(?:need|want|would|can|please)\b)|\s(?=我)|(?=帮我|[想要](?:学|复习))"
+    r"|(?<=[^\x00-\x7f])\s(?=[^\x00-\x7f])"
 )
+# What a name does not hold: a time, a mark, or the small words that make a clause.
+_CLAUSE_WORD = (
+    rf"\A(?:{DATE_WORD})|(?:{DATE_WORD})\Z|\d (?:%|分|marks?\b|points?\b)|\A[\d.]+(?:\s|\Z)"
+    r"|\b(?:after|before|during|until|from|at|more|less|mostly|mainly|especially|except|skip|focus"
+    r"|want|need|aim\w*|target|goal|grades?|scores?|marks|first(?=\Z)|students?|an?\s[a-f\d]\b)\b"
+    r"|\A[a-f]\*|平[时常]|放学|自习|[前后时]\Z|[想要到得把先再都也就只]|目标|重点|主要|为主|及格|[多少][学做练点些]"
+)
+_WEAK_AT = r"\b(?:bad|terrible|weak|behind|struggl\w+|stuck)\b|[差弱]|不太?好"
+# Wishes that are made of filler alone, and so leave no word over.
+_WISH = r"\ban?\s[a-e]\b(?!-| level)|\b(?:start|begin)\w* with\b"
+_ANY_DAY = date(2000, 1, 1)
 _LONGEST = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Subjects:
+    names: tuple[str, ...]
+    # The clauses with words that are neither a name nor filler.
+    unread: tuple[Span, ...]
 
 
 def subjects_in(sheet: Sheet) -> tuple[str, ...]:
     """The subjects of a plan request whose dates and minutes are crossed out."""
-    for clock in find_clocks(sheet):
-        if not clock.weak:
-            sheet.cross(clock.start, clock.end)
-    for period in find_periods(sheet):
-        sheet.cross(period.start, period.end)
+    return read_subjects(sheet).names
+
+
+def read_subjects(sheet: Sheet) -> Subjects:
+    """As `subjects_in`, with the clauses that say something else as well."""
+    times = [(each.start, each.end) for each in find_clocks(sheet) if not each.weak]
+    times += [(each.start, each.end) for each in find_periods(sheet)]
+    times += [match.span() for match in sheet.find(f"{_SEASON}|{_NEXT}")]
+    for span in times:
+        sheet.cross(*span)
     sheet.take(_PLAN)
     sheet.take(EXAM)
-    sheet.take(_SEASON)
     sheet.take(r"\bremind me\b|提醒我?")
     left = "".join(
         GAP if seen == GAP else char for char, seen in zip(sheet.typed, sheet.text, strict=True)
     )
-    cuts = [0, *(at for match in sheet.find(_BREAK) for at in match.span()), len(left)]
+    any_known = bool(rx(KNOWN).search(sheet.text))
     names: dict[str, str] = {}
-    for start, stop in zip(cuts[::2], cuts[1::2], strict=True):
+    unread, on_days = [], []
+    for start, stop in clauses_of(sheet):
         clause = fold(sheet.typed[start:stop])
-        asked = asks_to_study(clause) or rx(EXAM).search(clause)
-        for name in split_subjects(left[start:stop]):
-            plain = is_plain_name(fold(name), clause, first=not names)
-            if plain or (asked and not confides(clause)):
-                names.setdefault(fold(name), name)
+        pieces = _pieces(left[start:stop])
+        kept = [
+            name
+            for at, name in enumerate(pieces)
+            if _is_name(name) and _is_subject(fold(name), clause, not names, any_known, at == 0)
+        ]
+        timed = any(start <= at < stop for at, _ in times)
+        if len(kept) < len(pieces) or timed or rx(_WISH).search(sheet.text, start, stop):
+            unread.append((start, stop))
+        elif kept and _has_habit(clause):
+            on_days.append((start, stop, len(kept)))
+        for name in kept:
+            names.setdefault(fold(name), name)
+    # "Physics on Mondays" gives one subject days of its own, which a request cannot hold.
+    unread += [(start, stop) for start, stop, count in on_days if count < len(names)]
     if not names:  # "我最近失眠想复习数学" has its subject inside the remark
         names = {match[0]: left[match.start() : match.end()] for match in sheet.find(KNOWN)}
-    return tuple(names.values())
+    return Subjects(tuple(names.values()), tuple(unread))
+
+
+def clauses_of(sheet: Sheet) -> list[Span]:
+    whole = fold(sheet.typed)
+    # A space in Chinese is a break even beside what is crossed out; the comma of a date is none.
+    breaks = [
+        match.span() for match in rx(_BREAK).finditer(whole) if sheet.text[match.start()] != GAP
+    ]
+    cuts = [0, *(at for span in breaks for at in span), len(whole)]
+    return list(zip(cuts[::2], cuts[1::2], strict=True))
 
 
 def split_subjects(text: str) -> tuple[str, ...]:
     """The names in a list such as "calculus, optics and waves", as typed and without repeats."""
+    names: dict[str, str] = {}
+    for name in filter(_is_name, _pieces(text)):
+        names.setdefault(fold(name), name)
+    return tuple(names.values())
+
+
+def only_names(text: str) -> bool:
+    """Whether `split_subjects` leaves nothing out but filler."""
+    return all(map(_is_name, _pieces(text)))
+
+
+def _pieces(text: str) -> list[str]:
+    """The items of a list, less the filler around each."""
     sheet = Sheet(text)
     sheet.take(_AND)
-    names: dict[str, str] = {}
+    pieces = []
     for match in sheet.find(_LIST):
-        name = peel(text[match.start() : match.end()], _OPENERS, _CLOSERS)
-        folded = fold(name)
-        if (
-            len(name) > _LONGEST
-            or rx(_TALK).search(_without_numeral(folded))
-            or is_personal(folded)
-        ):
-            continue
+        piece = peel(text[match.start() : match.end()], _OPENERS, _CLOSERS)
+        folded = fold(piece)
         if rx(f"(?:{SCHOOL_SUBJECT}){{3,9}}|(?:语文|数学|英语){{2}}").fullmatch(folded):
-            for at in range(0, len(name), 2):
-                names.setdefault(folded[at : at + 2], name[at : at + 2])
-        elif any(char.isalpha() for char in name) and folded not in ("i", "a"):
-            names.setdefault(folded, name)
-    return tuple(names.values())
+            pieces += [piece[at : at + 2] for at in range(0, len(piece), 2)]
+        elif any(map(str.isalnum, piece)) and folded not in ("i", "a"):
+            pieces.append(piece)
+    return pieces
+
+
+def _is_name(piece: str) -> bool:
+    folded = fold(piece)
+    return (
+        len(piece) <= _LONGEST
+        and any(map(str.isalpha, piece))
+        and not rx(f"{_TALK}|{_CLAUSE_WORD}").search(_without_numeral(folded))
+        and not is_personal(folded)
+    )
+
+
+def _is_subject(name: str, clause: str, first: bool, any_known: bool, opens: bool) -> bool:
+    """Whether a name is something to study, judged by the clause that it stands in.
+
+    `first` says that no earlier clause named a subject, and `opens` that it is first in its own.
+    """
+    if rx(KNOWN).fullmatch(name):
+        return True
+    asked = bool(asks_to_study(clause) or rx(EXAM).search(clause))
+    sheet = Sheet(clause)
+    timed = bool(find_durations(sheet))
+    # Beside a weekday or a length of time stands "football" more often than a new subject.
+    if _has_habit(clause) and not (first and opens and (asked or (timed and not any_known))):
+        return asked and is_academic(name)
+    if not first and rx(_WEAK_AT).search(clause):
+        return False
+    dated = timed or rx(DATE_WORD).search(clause)
+    if dated and not (first or asked or is_academic(name)):
+        return False
+    return is_plain_name(name, clause, first=first) or (asked and not confides(clause))
+
+
+def _has_habit(clause: str) -> bool:
+    """Whether it names a weekday that is neither a day off nor a deadline."""
+    return bool(rx(WEEKDAYS).search(clause)) and any(
+        rx(WEEKDAYS).search(clause, *span) for span in loose_days(Sheet(clause), _ANY_DAY)
+    )
 
 
 def _without_numeral(name: str) -> str:

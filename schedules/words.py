@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 GAP = "\0"  # stands in for each character that has been read
@@ -26,6 +26,8 @@ EN_NUMBER = rf"\b(?:(?:{_TENS})(?:[\s-](?:{_ONES}))?|{_TEENS}|{_ONES})\b"
 NUMBER = rf"(?:(?<!\d)(?<!\d\.)\d{{1,9}}(?:\.\d{{1,3}})?(?!\d)|{ZH_NUMBER}|{EN_NUMBER})"
 # One to 59. It may follow a numeral directly, as the hour does in 周五七点.
 SMALL = r"(?:(?<!\d)\d{1,2}(?!\d)|[二三四五]?十[一二三四五六七八九]?|零?[零一二两三四五六七八九])"
+
+Span = tuple[int, int]
 
 _EDGES = " \t\r\n\0,.;:!?~-，。；：！？～、…"
 
@@ -65,6 +67,12 @@ def number(word: str) -> float:
 
 def trim(text: str) -> str:
     return text.strip(_EDGES)
+
+
+def quoted(parts: Iterable[str]) -> str:
+    """Parts of a message as one line, without repeats."""
+    kept = list(dict.fromkeys(filter(None, map(trim, parts))))
+    return ("; " if all(map(str.isascii, kept)) else "；").join(kept)
 
 
 def peel(text: str, before: str, after: str) -> str:

@@ -177,3 +177,40 @@ def test_odd_text_never_raises_or_schedules_the_past():
         read_time_of_day(text)
         read_plan_request(text, TODAY)
         read_changes(text, TODAY, 60)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "国庆节上午9点",
+        "冬至晚上6点提醒我吃饺子",
+        "5月第一个周一上午9点提醒我",
+        "考试前一天晚上8点提醒我",
+        "04-15 提醒我报名",
+        "4.15 提醒我报名",
+        "two weeks from tomorrow at 5pm",
+        "first monday of may at 5pm",
+        "the day before Friday at 5pm pack",
+        "remind me on Diwali at 5pm to call",
+        "remind me in May to apply at 5pm",
+    ],
+)
+def test_a_date_that_is_not_understood_gives_no_time(text):
+    request = read_reminder(text, NOW)
+    assert request.times == ()
+    assert request.unread
+
+
+@pytest.mark.parametrize(
+    ("text", "unread"),
+    [
+        ("remind me to read chapter 3-4 at 8pm", ""),
+        ("remind me to work on my essay at 8pm", ""),
+        ("别忘了晚上8点提醒我写周记", ""),
+        ("at 8pm revise for Friday", "Friday"),
+        ("at 8pm plan next week", "next week"),
+    ],
+)
+def test_date_words_in_the_task_are_reported_and_keep_the_time(text, unread):
+    request = read_reminder(text, NOW)
+    assert (shown(request), request.unread) == ("01-06 20:00", unread)

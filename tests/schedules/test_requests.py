@@ -153,3 +153,60 @@ def test_personal_remarks_are_not_subjects(text, subjects):
 )
 def test_changes_that_count_from_the_present_plan(text, expected):
     assert read_changes(text, TODAY, 60, date(2027, 3, 1)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "calculus and mechanics, exam on 2027-06-07, 60 minutes a day",
+        "I have a maths exam on 7 June and can study an hour a day",
+        "guitar 30 minutes a day on weekdays until June 7, 2027",
+        "Latin by Friday, 30 min a day",
+        "帮我制定微积分和力学的复习计划，6月7日考试，每天一小时",
+        "我想三个月学完线性代数，每天半小时，周末休息，晚上8点提醒我",
+        "make me a study plan",
+    ],
+)
+def test_a_request_that_is_understood_whole_leaves_nothing_unread(text):
+    assert read_plan_request(text, TODAY).unread == ""
+
+
+@pytest.mark.parametrize(
+    ("subject", "wish"),
+    [
+        ("数学", "周三有补习班"),
+        ("数学", "周末2小时"),
+        ("数学", "周末能多学点"),
+        ("数学", "我现在90分想提到120"),
+        ("数学", "导数和圆锥曲线比较差"),
+        ("数学", "集合复数不用复习"),
+        ("数学", "晚自习后学"),
+        ("数学", "6月9日口语考试"),
+        ("maths", "football on Wednesdays"),
+        ("maths", "piano Tuesday"),
+        ("maths", "more at weekends"),
+        ("maths", "school trip on March 9"),
+        ("maths", "I want an A"),
+    ],
+)
+def test_a_wish_that_cannot_be_honoured_is_unread_and_changes_nothing(subject, wish):
+    plain = (
+        "maths, exam June 7, 60 minutes a day, "
+        if wish.isascii()
+        else "数学，6月7日高考，每天1小时，"
+    )
+    request = read_plan_request(plain + wish, TODAY)
+    assert request.unread == wish
+    assert (request.end, request.minutes, request.rest_days) == (date(2027, 6, 7), 60, ())
+    assert request.subjects == ((subject, "口语") if "口语" in wish else (subject,))
+
+
+def test_minutes_for_some_days_name_no_subject_and_no_date():
+    request = read_plan_request("平时40分钟，周末2小时", TODAY)
+    assert (request.subjects, request.end) == ((), None)
+    assert request.unread == "平时40分钟；周末2小时"
+
+
+@pytest.mark.parametrize("text", ["周末每天加到2小时", "明天2小时", "2 hours on Saturday"])
+def test_minutes_for_one_day_do_not_end_the_plan_on_it(text):
+    assert read_changes(text, TODAY, 60) == Changes(unread=text)
