@@ -290,7 +290,7 @@ def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -
         joint = whole.after(end, r"(?:(?:on|at|by|for|from|[在于的]) )?")
         leads = end in starts or bool(joint and joint.end() in starts)
         counts_from = end in days and sheet.before(end, r"\b(?:after|before)")
-        doubt = (
+        doubt = bool(
             counts_from
             or (leads and sheet.before(end, _LEADS_IN))
             or (start in ends and sheet.after(start, _GOES_ON))
@@ -298,7 +298,7 @@ def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -
         if guessed and not doubt:
             # In "端午上午9点提醒我包粽子" the task comes after, so what is glued in front is a day.
             glued = leads and rx(HAN).match(match[0][-1]) and match is not pieces[-1][0]
-            doubt = (
+            doubt = bool(
                 (glued and not rx(_MANNERS).search(words))
                 or sheet.after(start, _NAMES_A_DAY)
                 or (not offered and rx(_ABOUT_A_DAY).search(words))

@@ -32,6 +32,7 @@ Flow = Literal[
     "comfort",
     "crisis",
     "chat",
+    "clarify",
     "help",
     "new",
     "stop",

@@ -1,0 +1,1 @@
+"""What a message wants, told with no model."""
