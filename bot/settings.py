@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import io
+import json
 import logging
 import os
 import re
@@ -16,6 +17,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 
 from adapters.base import SetupError
 from graph.models import Endpoint, Role
+from graph.models.client import PATIENCE_SECONDS
 from graph.quotas import Quotas
 from schedules.zones import find_zone
 
@@ -89,6 +91,25 @@ def _web_search(provider: str) -> str:
     return provider.rstrip("/")
 
 
+def _extra_body(text: str) -> str:
+    example = '{"reasoning_effort": "none"}'
+    try:
+        fields = json.loads(text or "{}")
+        json.dumps(fields, allow_nan=False)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"must be a JSON object like {example}, but goes wrong at character {error.pos + 1}; "
+            "use straight double quotes inside it, and single quotes around it in a shell"
+        ) from None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise ValueError(f"must be a JSON object like {example}")
+    if taken := [name for name in ("model", "messages", "stream", "tools") if name in fields]:
+        raise ValueError(f"cannot hold {taken[0]}, which Homeroom sets itself")
+    return text
+
+
 def _tutors(listed: str) -> frozenset[str]:
     tutors = set()
     for entry in re.split(r"[\s,，;；]+", re.sub(r"\s*[:：]\s*", ":", listed).strip(" ,，;；")):
@@ -103,6 +124,7 @@ def _tutors(listed: str) -> frozenset[str]:
 Url = Annotated[str, _address("https://example.com/v1", "http", "https")]
 Root = Annotated[str, _address("http://127.0.0.1:8000", "http", "https")]
 Secret = Annotated[str, AfterValidator(_secret), Field(repr=False)]
+ExtraBody = Annotated[str, AfterValidator(_extra_body), Field(repr=False)]
 
 
 class Settings(BaseModel, frozen=True):
@@ -120,16 +142,20 @@ class Settings(BaseModel, frozen=True):
     llm_base_url: Url = ""
     llm_api_key: Secret = ""
     llm_model: str = ""
+    llm_extra_body: ExtraBody = ""
     llm_fast_base_url: Url = ""
     llm_fast_api_key: Secret = ""
     llm_fast_model: str = ""
+    llm_fast_extra_body: ExtraBody = ""
     llm_fallback_base_url: Url = ""
     llm_fallback_api_key: Secret = ""
     llm_fallback_model: str = ""
+    llm_fallback_extra_body: ExtraBody = ""
     llm_vision_base_url: Url = ""
     llm_vision_api_key: Secret = ""
     llm_vision_model: str = ""
-    llm_timeout: float = Field(60, gt=0, le=600)
+    llm_vision_extra_body: ExtraBody = ""
+    llm_timeout: float = Field(PATIENCE_SECONDS, gt=0, le=7200)
     llm_silence: float = Field(10, gt=0, le=600)
     prompts_dir: Path | None = None
     web_search: Annotated[str, AfterValidator(_web_search)] = ""
@@ -242,7 +268,8 @@ class Settings(BaseModel, frozen=True):
         for part, value in (("BASE_URL", url), ("MODEL", model)):
             if not value:
                 raise SetupError(f"{setting}_{part} is not set, and a model needs it.")
-        return Endpoint(url.removesuffix("/chat/completions"), key, model, setting)
+        extra_body = json.loads(getattr(self, f"{name}_extra_body", "") or "{}")
+        return Endpoint(url.removesuffix("/chat/completions"), key, model, setting, extra_body)
 
 
 def load_settings(env_file: Path = Path(".env")) -> Settings:
@@ -263,7 +290,9 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
         reason = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
         raise SetupError(f"{PREFIX}{str(first['loc'][0]).upper()} {reason}.") from None
     for name in (*_ROLES.values(), "stt", "tts"):
-        settings.endpoint(name)
+        if not settings.endpoint(name) and given.get(f"{name}_extra_body"):
+            setting = PREFIX + name.upper()
+            log.warning("%s_EXTRA_BODY is ignored, as %s_MODEL is not set.", setting, setting)
     return settings
 
 

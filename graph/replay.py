@@ -22,6 +22,7 @@ from memory.session import Sessions
 
 MAX_QUESTION = MAX_MESSAGE
 MAX_STATE = 200_000
+# For a fork with no model. A model is waited for as long as it writes.
 SECONDS = 120
 _LIBRARY_READS = "search named_questions topics documents text_of parse keywords_only recollections"
 
@@ -113,7 +114,7 @@ async def fork(
         state["flow"] = node
     runner = Runner(turn.services)
     try:
-        async with services.clock.timeout(SECONDS):
+        async with services.clock.timeout(None if services.models.endpoints else SECONDS):
             await runner.run(turn, new_id(), cast(State, state))
     except Exception as error:
         turn.trace.error = tracing.cause(error)

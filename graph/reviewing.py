@@ -15,6 +15,7 @@ Draft = TypeVar("Draft")
 MAX_ROUNDS = 3
 MAX_CRITERIA = 6
 MAX_OBJECTIONS = 3
+# About how long a rubric or a review takes, which makes it a short job with no thinking.
 SECONDS = 30
 
 

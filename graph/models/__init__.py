@@ -3,11 +3,12 @@
 from graph.models.client import Models
 from graph.models.endpoint import Endpoint, Role
 from graph.models.job import Messages, Preview
-from graph.models.meter import Call, estimate_tokens, metering
+from graph.models.meter import CONTENT_REFUSED, Call, estimate_tokens, metering
 from graph.models.reply import MAX_REPLY
 from graph.models.toolbox import Round
 
 __all__ = [
+    "CONTENT_REFUSED",
     "MAX_REPLY",
     "Call",
     "Endpoint",

@@ -1,21 +1,21 @@
-"""Asks the models of a role in turn, until one answers or time is up."""
+"""Asks the models of a role in turn, until one answers."""
 
 import asyncio
 import json
-import logging
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, SecretStr
 
-from adapters.messages import clean
 from graph.models.endpoint import ORDER, Endpoint, Role
 from graph.models.job import Job, Messages, Preview
 from graph.models.prompts import prompt
 from graph.models.provider import Provider
+from graph.models.reading import Shape, read_shape
+from graph.models.silence import ServerQueue
 from graph.models.toolbox import Round, Toolbox
 from graph.tools.base import Tool
 from schedules.present import Clock
@@ -23,21 +23,25 @@ from schedules.present import Clock
 if TYPE_CHECKING:
     import httpx2
 
-log = logging.getLogger(__name__)
-
-Shape = TypeVar("Shape", bound=BaseModel)
+# Ollama on a CPU reads about 15 tokens a second, so a full 4k context is over four minutes.
+PATIENCE_SECONDS = 600
+# A structured job that is expected to take no longer than this asks for no thinking.
+SHORT_JOB_SECONDS = 30
 
 
 class Models:
     def __init__(
         self,
         endpoints: Mapping[Role, Endpoint],
-        timeout: float = 60,
+        timeout: float = PATIENCE_SECONDS,
         clock: Clock | None = None,
         prompts: Path | None = None,
         silence: float = 10,
     ) -> None:
-        """`timeout` bounds a whole reply, and `silence` each wait for a sign of life."""
+        """Only silence is timed, so a model that keeps producing is never cut off.
+
+        A model may be silent for `silence` seconds if another can stand in, else for `timeout`.
+        """
         self.endpoints = endpoints
         self._timeout = timeout
         self._clock = clock or Clock()
@@ -74,46 +78,51 @@ class Models:
         again, and the text that came with those calls is returned, which may be "".
         """
         providers = await self._choices(role)
-        try:
-            async with self._clock.timeout(self._timeout) as deadline:
-                job = self._job(role, messages, self._timeout, deadline, tools)
-                job.preview = preview
-                for provider in providers:
-                    while reply := await provider.ask(job, alone=len(providers) == 1):
-                        if not reply.calls:
-                            return reply.content
-                        served = await job.toolbox.serve(reply)
-                        if is_last and is_last(served):
-                            return reply.content
-                        job.last_word = self.instructions("no_more_tools")
-        except TimeoutError:
-            log.warning("A model did not finish its reply in %g s.", self._timeout)
+        job = self._job(role, messages, preview, tools)
+        for provider in self._in_turn(job, providers):
+            while reply := await provider.ask(job, alone=len(providers) == 1):
+                if not reply.calls:
+                    return reply.content
+                served = await job.toolbox.serve(reply)
+                if is_last and is_last(served):
+                    return reply.content
+                job.last_word = self.instructions("no_more_tools")
         return None
 
     async def structured(
-        self, role: Role, messages: Messages, shape: type[Shape], seconds: float = 15
+        self,
+        role: Role,
+        messages: Messages,
+        shape: type[Shape],
+        seconds: float = 15,
+        preview: Preview | None = None,
     ) -> Shape | None:
-        """A reply that fits `shape`, with one chance to mend it, all within `seconds`."""
+        """A reply that fits `shape`, with one chance to mend it.
+
+        `seconds` is how long a brisk model would need, and no deadline: a job of up to
+        `SHORT_JOB_SECONDS` asks for no thinking. `preview` is given the JSON text so far.
+        """
         providers = await self._choices(role)
         (_, task), *rest = messages
         messages = [("system", f"{task}\n{self.instructions('json')}{_schema(shape)}"), *rest]
-        try:
-            async with self._clock.timeout(seconds) as deadline:
-                job = self._job(role, messages, seconds, deadline)
-                job.as_json = True
-                for provider in providers:
-                    while reply := await provider.ask(job, alone=len(providers) == 1):
-                        found = _read_json(reply.content, shape)
-                        if found is not None or job.messages is not messages:
-                            return found
-                        job.messages = [
-                            *messages,
-                            ("assistant", reply.content[:2000]),
-                            ("user", self.instructions("mend")),
-                        ]
-        except TimeoutError:
-            log.info("A model gave no structured reply in %g s; going on without it.", seconds)
+        job = self._job(role, messages, preview)
+        job.as_json = True
+        job.short |= seconds <= SHORT_JOB_SECONDS
+        for provider in self._in_turn(job, providers):
+            while reply := await provider.ask(job, alone=len(providers) == 1):
+                found = read_shape(reply.content, shape, cut_off=reply.finish == "length")
+                if found is not None or job.messages is not messages:
+                    return found
+                job.messages = [
+                    *messages,
+                    ("assistant", reply.content[:2000]),
+                    ("user", self.instructions("mend")),
+                ]
         return None
+
+    async def provider(self, role: Role) -> Provider:
+        """A configured role's first choice, which holds what has been learnt about it."""
+        return (await self._choices(role))[0]
 
     async def check(self) -> None:
         """Log a wrong address or key now, not at a student's first question. Costs no tokens."""
@@ -125,15 +134,26 @@ class Models:
             await self._http.aclose()
 
     def _job(
-        self,
-        role: Role,
-        messages: Messages,
-        seconds: float,
-        deadline: asyncio.Timeout,
-        tools: Sequence[Tool] = (),
+        self, role: Role, messages: Messages, preview: Preview | None, tools: Sequence[Tool] = ()
     ) -> Job:
         silence = self._silence * (2 if role == "vision" else 1)
-        return Job(role, messages, seconds, silence, deadline, Toolbox(tools, role, self._clock))
+        patience, toolbox = max(self._timeout, silence), Toolbox(tools, role, self._clock)
+        return Job(role, messages, patience, silence, None, toolbox, preview, short=role == "fast")
+
+    def _in_turn(self, job: Job, providers: list[Provider]) -> Iterator[Provider]:
+        """Each provider, and then again any that was hurried for a stand-in which failed."""
+        for at, provider in enumerate(providers, 1):
+            job.has_stand_in = any(self._stands_in(other, provider) for other in providers[at:])
+            yield provider
+        job.has_stand_in = False
+        for provider in providers:
+            if provider.endpoint.setting in job.passed_over and not job.waited_out:
+                yield provider
+
+    def _stands_in(self, other: Provider, provider: Provider) -> bool:
+        # If the fast model is slow to start, the main one on the same server will be no quicker.
+        apart = other.endpoint.base_url != provider.endpoint.base_url
+        return other.available and (apart or other is self._providers.get("fallback"))
 
     async def _choices(self, role: Role) -> list[Provider]:
         if not self.has(role):
@@ -151,6 +171,7 @@ class Models:
         # Idle connections are let go before the five seconds after which many servers drop them.
         limits = httpx2.Limits(max_connections=1000, keepalive_expiry=4)
         self._http = openai.DefaultAioHttpClient(limits=limits)
+        queues = {each.base_url: ServerQueue(self._clock) for each in self.endpoints.values()}
         for role, endpoint in self.endpoints.items():
             chat = ChatOpenAI(
                 base_url=endpoint.base_url,
@@ -160,35 +181,11 @@ class Models:
                 max_retries=0,
                 http_async_client=self._http,
             )
-            self._providers[role] = Provider(endpoint, chat.root_async_client, self._clock)
+            self._providers[role] = Provider(
+                endpoint, chat.root_async_client, self._clock, queues[endpoint.base_url]
+            )
 
 
 @cache
 def _schema(shape: type[BaseModel]) -> str:
     return json.dumps(shape.model_json_schema())
-
-
-def _read_json(reply: str, shape: type[Shape]) -> Shape | None:
-    """The first object that fits, whatever fences or prose surround it."""
-    # Models often write \sqrt for \\sqrt, which is not JSON.
-    reply = re.sub(
-        r'\\(["\\/bfnrt]|u[0-9a-fA-F]{4})|\\', lambda at: at[0] if at[1] else "\\\\", reply
-    )
-    for brace in list(re.finditer(r"\{", reply))[:20]:
-        try:
-            return shape.model_validate(
-                _cleaned(json.JSONDecoder().raw_decode(reply, brace.start())[0])
-            )
-        except (ValueError, RecursionError):
-            continue
-    return None
-
-
-def _cleaned(value: object) -> object:
-    """An escape can hold what no store takes, or be LaTeX whose backslash was not doubled."""
-    if isinstance(value, str):
-        value = re.sub(r"\t(?=imes|heta|ext|an|o\b)", r"\\t", value)
-        return clean(value.replace("\f", "\\f").replace("\b", "\\b").replace("\right", "\\right"))
-    if isinstance(value, dict):
-        return {key: _cleaned(item) for key, item in value.items()}
-    return list(map(_cleaned, value)) if isinstance(value, list) else value

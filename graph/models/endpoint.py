@@ -1,7 +1,8 @@
 """Where a model lives, and which one stands in for which."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Role = Literal["main", "fast", "fallback", "vision"]
 ORDER: dict[Role, tuple[Role, ...]] = {
@@ -19,6 +20,8 @@ class Endpoint:
     model: str
     # What its settings' names begin with, such as HOMEROOM_LLM_FAST.
     setting: str
+    # The operator's fields, which are added to each request.
+    extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
 
     @property
     def headers(self) -> dict[str, str]:

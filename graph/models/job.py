@@ -9,28 +9,62 @@ from typing import Any
 from graph.models import overflow
 from graph.models.endpoint import Role
 from graph.models.toolbox import Toolbox
+from graph.tools.base import Tool
+from schedules.present import Clock
 
 log = logging.getLogger(__name__)
 
 Messages = Sequence[tuple[str, Any]]
 Preview = Callable[[str], Awaitable[None]]
 
+# Ollama sends nothing of a tool call until it is whole, so such a pause may be this much longer.
+_TOOL_CALL_FACTOR = 6
+
 
 @dataclass(eq=False, slots=True)
 class Job:
     role: Role
     messages: Messages
+    # The seconds of silence allowed to the last choice, and to a provider that has a stand-in.
     seconds: float
     silence: float
-    deadline: asyncio.Timeout
+    # Set only by a caller with a time limit of its own, to tell that from being cancelled.
+    deadline: asyncio.Timeout | None
     toolbox: Toolbox
     preview: Preview | None = None
     as_json: bool = False
+    # A short job asks for no thinking.
+    short: bool = False
+    # Whether another provider could take over from the one that is being asked.
+    has_stand_in: bool = False
+    # The settings of endpoints that were given up on only because they had a stand-in.
+    passed_over: set[str] = field(default_factory=set)
+    # Whether a provider has been silent for the whole of the long wait.
+    waited_out: bool = False
     # What the model is told when it has used tools and gets no more.
     last_word: str = ""
     # How many steps of compression each endpoint has needed, by its setting.
     squeezed: dict[str, int] = field(default_factory=dict)
     _shown: str = ""
+
+    @property
+    def first_wait(self) -> float:
+        return self.silence if self.has_stand_in else self.seconds
+
+    def next_wait(self, offers_tools: bool) -> float:
+        return min(self.first_wait * (_TOOL_CALL_FACTOR if offers_tools else 1), self.seconds)
+
+    def trial_of_tools(self) -> "Job":
+        """A request that nothing but its one tool could make a server refuse."""
+
+        async def run(_: dict[str, Any]) -> str:
+            return "OK"
+
+        text = {"type": "object", "properties": {"text": {"type": "string"}}}
+        toolbox = Toolbox([Tool("note", "Keeps a note.", text, run)], self.role, Clock())
+        trial = Job(self.role, [("user", "Reply: OK")], self.seconds, self.silence, None, toolbox)
+        trial.has_stand_in, trial.short = self.has_stand_in, True
+        return trial
 
     def extras(self) -> list[str]:
         """The fields it would use that a server may refuse, the least missed first."""
@@ -41,7 +75,9 @@ class Job:
         }
         return [name for name, used in wanted.items() if used]
 
-    def body(self, model: str, extras: Sequence[str], step: int = 0) -> dict[str, Any]:
+    def body(
+        self, model: str, extras: Sequence[str], step: int = 0, setting: str = ""
+    ) -> dict[str, Any]:
         messages = [{"role": role, "content": content} for role, content in self.messages]
         messages = overflow.shortened(messages, step)
         body: dict[str, Any] = {"model": model, "messages": messages, "stream": True}
@@ -53,7 +89,7 @@ class Job:
         if "tools" in extras:
             messages += [
                 {**each, "content": overflow.trimmed(each["content"], step)}
-                for each in self.toolbox.messages
+                for each in self.toolbox.messages_for(setting)
             ]
             notes = []
             if tools := self.toolbox.on_offer():

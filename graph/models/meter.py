@@ -6,6 +6,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal
 
+# The outcome of a request that a provider's content filter refused.
+CONTENT_REFUSED = "content refused"
+
 
 @dataclass(frozen=True, slots=True)
 class Call:

@@ -1,22 +1,22 @@
 """Requests to one endpoint, and what is learnt about it."""
 
-import asyncio
-import contextlib
 import json
 import logging
-import time
+import math
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 
 from adapters.messages import clean
-from graph.models import overflow
-from graph.models.breaker import Breaker
+from graph import reasoning
+from graph.models import faults, markup, overflow
+from graph.models.breaker import Breaker, Failure
 from graph.models.endpoint import Endpoint
+from graph.models.faults import Fault
+from graph.models.fields import Fields
 from graph.models.job import Job
-from graph.models.meter import Call, estimate_tokens, record
+from graph.models.meter import CONTENT_REFUSED, Call, estimate_tokens, record
 from graph.models.reply import MAX_REPLY, Reply
-from graph.reasoning import ends_thinking, safe_so_far, thinks_aloud, without_reasoning
+from graph.models.silence import ServerQueue
 from schedules.present import Clock
 
 if TYPE_CHECKING:
@@ -25,39 +25,52 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _QUICK = 1
+_CONNECT_SECONDS = 15
 _PICTURE_TOKENS = 1000
-_BROKEN_OFF = ("", "error", "content_filter", "insufficient_system_resource")
+# Each preview reads the whole reply again, so a long reply is previewed in longer steps.
+_PREVIEW_GROWTH = 1.005
 
 
-@dataclass
-class _Fault(Exception):
-    cause: str
-    problem: str
-    # The provider is at fault, not this one request.
-    down: bool = False
-    # Asking again at once may well work.
-    passing: bool = False
-    retry_after: float | None = None
-    # The server's words, when it refused the request as malformed.
-    refusal: str | None = None
+@dataclass(frozen=True, slots=True)
+class Speed:
+    """Of one reply. Thinking that was sent counts as tokens."""
+
+    first_token_seconds: float
+    # None if the reply came all at once.
+    tokens_a_second: float | None
 
 
 class Provider:
-    def __init__(self, endpoint: Endpoint, client: "AsyncOpenAI", clock: Clock) -> None:
-        self._endpoint = endpoint
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        client: "AsyncOpenAI",
+        clock: Clock,
+        queue: ServerQueue | None = None,
+    ) -> None:
+        """`queue` is shared by the endpoints that are on one server."""
+        self.endpoint = endpoint
+        self.fields = Fields(endpoint, self._fit)
+        # What went wrong last, until a request works.
+        self.complaint = ""
+        # Of the last reply; None until there has been one.
+        self.speed: Speed | None = None
         self._client = client
         self._clock = clock
+        self._queue = queue or ServerQueue(clock)
         self._breaker = Breaker(clock)
-        # Silence for all of a short deadline proves no hang, so it keeps out only short calls.
-        self._hurried = Breaker(clock)
-        self._accepts: set[str] = set()
-        self._refuses: set[str] = set()
+        self._heard_at = -math.inf
         self._thinks_aloud = False
-        self._complaint = ""
+        # Whether it has answered with no untagged thinking: before a tool call, and after one.
+        self._plain = {False: False, True: False}
 
     @property
     def takes_tools(self) -> bool:
-        return "tools" not in self._refuses
+        return "tools" not in self.fields.refuses
+
+    @property
+    def available(self) -> bool:
+        return not self._breaker.blocks_last_choice
 
     async def check(self) -> None:
         import httpx2
@@ -69,121 +82,101 @@ class Provider:
         except openai.APIStatusError as error:
             # Not every server lists its models, so only a refusal proves anything.
             if error.status_code == 401:
-                self._complain(self._endpoint.complaint(401))
+                self._complain(self.endpoint.complaint(401))
         except Exception:
-            self._complain(self._endpoint.complaint(None))
+            self._complain(self.endpoint.complaint(None))
 
     async def ask(self, job: Job, alone: bool) -> Reply | None:
         """Text without reasoning, or tool calls. With no other provider, it may try twice."""
-        breakers = [self._breaker, *([self._hurried] if job.seconds <= job.silence else [])]
         started = self._clock.now()
-        if any(breaker.blocks for breaker in breakers):
+        if not self.available or (job.has_stand_in and self._breaker.blocks):
+            if self.available:
+                job.passed_over.add(self.endpoint.setting)
             self._record(job, started, "skipped")
             return None
-        for breaker in breakers:
-            breaker.enter(job)
+        self._breaker.enter(job)
         try:
             try:
-                reply = await self._negotiate(job)
-            except _Fault as fault:
+                reply = await self.fields.negotiate(job)
+            except Fault as fault:
                 if not (alone and fault.passing) or (fault.retry_after or 0) > _QUICK:
                     raise
                 await self._clock.sleep(fault.retry_after or 0)
-                reply = await self._negotiate(job)
-        except _Fault as fault:
-            self._complain(fault.problem)
-            # A closed port costs a turn nothing, and its server is often just restarting.
-            closed = fault.cause == "unreachable" and self._clock.now() - started < 0.5
-            if fault.down and not closed:
-                self._breaker.failed(job, fault.retry_after)
-            else:
-                self._breaker.answered(job)
+                reply = await self.fields.negotiate(job)
+        except Fault as fault:
+            self._failed(job, fault, started)
             return None
         else:
-            self._complaint = ""
-            for breaker in breakers:
-                breaker.answered(job)
+            self.complaint = ""
+            self._breaker.answered(job)
             return reply
         finally:
-            for breaker in breakers:
-                breaker.leave(job)
+            self._breaker.leave(job)
 
-    async def _negotiate(self, job: Job) -> Reply:
-        """Leave out optional fields until the server takes the request."""
-        extras = [extra for extra in job.extras() if extra not in self._refuses]
-        dropped = None
-        while True:
-            try:
-                reply = await self._fit(job, extras)
-            except _Fault as fault:
-                if fault.refusal is None:
-                    raise
-                named = [extra for extra in extras if extra in fault.refusal]
-                unproven = [extra for extra in extras if extra not in self._accepts]
-                # Another provider's tool calls may be refused by a server that takes its own.
-                foreign = ["tools"] if job.toolbox.messages and "tools" in extras else []
-                if not (suspects := named or unproven or foreign):
-                    raise
-                extras.remove(dropped := suspects[0])
-            else:
-                self._accepts.update(extras)
-                if dropped and dropped not in self._accepts and not job.toolbox.messages:
-                    log.info("%s_MODEL takes no %s.", self._endpoint.setting, dropped)
-                    self._refuses.add(dropped)
-                return reply
+    def _failed(self, job: Job, fault: Fault, started: float) -> None:
+        self._complain(fault.problem, always=fault.cause == CONTENT_REFUSED)
+        failure: Failure = "error"
+        if fault.cause == "silent" and job.has_stand_in:
+            failure = "slow"
+            job.passed_over.add(self.endpoint.setting)
+        elif fault.cause == "silent":
+            failure = "hung"
+            job.waited_out = True
+        # A closed port costs a turn nothing, and its server is often just restarting.
+        closed = fault.cause == "unreachable" and self._clock.now() - started < 0.5
+        if fault.down and not closed:
+            self._breaker.failed(job, fault.retry_after, failure)
+        else:
+            self._breaker.answered(job)
 
-    async def _fit(self, job: Job, extras: list[str]) -> Reply:
+    async def _fit(self, job: Job, extras: list[str], added: dict[str, Any]) -> Reply:
         """Compress in steps while the server finds the request too long."""
-        setting, refused = self._endpoint.setting, None
+        endpoint, setting, refused = self.endpoint, self.endpoint.setting, None
         for step in range(job.squeezed.get(setting, 0), overflow.STEPS + 1):
-            if (body := job.body(self._endpoint.model, extras, step)) == refused:
+            own = job.body(endpoint.model, extras, step, setting)
+            if (body := {**endpoint.extra_body, **own, **added}) == refused:
                 continue
             job.squeezed[setting] = step
             try:
                 return await self._attempt(job, body)
-            except _Fault as fault:
+            except Fault as fault:
                 if fault.cause != "overflow":
                     raise
                 refused = body
-        raise _Fault("overflow", f"{setting}_MODEL has too small a context for some questions.")
+        raise Fault("overflow", f"{setting}_MODEL has too small a context for some questions.")
 
     async def _attempt(self, job: Job, body: dict[str, Any]) -> Reply:
-        started, outcome, reply = self._clock.now(), "cancelled", Reply()
-        spent = None
+        started, outcome, spent = self._clock.now(), "cancelled", None
+        reply = Reply(source=self.endpoint.setting)
         try:
             await self._request(job, body, reply)
             spent = _tokens(body, reply)
-            self._settle(reply, "tools" in body)
+            self._settle(job, reply, "tools" in body)
+            self.speed = _speed(started, reply, spent[1])
             outcome = "ok"
             return reply
-        except _Fault as fault:
+        except Fault as fault:
             outcome = fault.cause
-            raise
-        except asyncio.CancelledError:
-            if job.deadline.expired():
-                outcome = "deadline"
-                waited = self._clock.now() - started
-                if reply.written:
-                    self._breaker.answered(job)
-                    self._hurried.answered(job)
-                elif job.seconds <= job.silence and waited > job.seconds / 2:
-                    self._hurried.failed(job)
             raise
         finally:
             if spent is None and (reply.written or outcome == "cancelled"):
                 spent = _tokens(body, reply)
+            if job.deadline and job.deadline.expired():
+                outcome = "deadline"
             self._record(job, started, outcome, spent or (0, 0))
 
     async def _request(self, job: Job, body: dict[str, Any], reply: Reply) -> None:
         import httpx2
 
+        previewed = 0
         try:
-            async with self._clock.timeout(job.silence) as quiet:
+            async with self._queue.waiting(job.first_wait) as wait:
                 response = await self._client.post(
                     "/chat/completions",
                     cast_to=httpx2.Response,
                     content=json.dumps(body).encode(),
                     stream=True,
+                    options={"timeout": httpx2.Timeout(None, connect=_CONNECT_SECONDS)},
                 )
                 try:
                     async for data in response.aiter_bytes():
@@ -191,88 +184,94 @@ class Provider:
                         reply.feed(data)
                         if reply.overlong:
                             reply.finish = "length"
-                            return
-                        if (reply.written, reply.finish) != before:
-                            await self._progress(job, reply, quiet)
+                            break
+                        if (reply.written, reply.finish) == before:
+                            continue
+                        self._heard(job, reply)
+                        grown = len(reply.content) > previewed * _PREVIEW_GROWTH
+                        if job.preview and grown and not reply.calls:
+                            previewed = len(reply.content)
+                            # A slow chat is not the model's silence.
+                            wait.deadline.reschedule(None)
+                            await job.show(self._so_far(job, reply))
+                        # After the finish, only the count of tokens is still to come.
+                        gap = _QUICK if reply.finish else job.next_wait("tools" in body)
+                        self._queue.heard(wait, gap)
+                    else:
+                        reply.end()
                 finally:
                     await response.aclose()
-            reply.end()
         except Exception as error:  # A body that is no chat completion raises all sorts.
+            if not reply.finish and wait.deadline.expired():
+                raise self._silent(job, wait.seconds) from None
             if not reply.finish:
-                raise self._fault(error, job, reply) from None
+                raise faults.of_error(error, self.endpoint, reply, bool(self.speed)) from None
+        if reply.first_at is None:
+            self._heard(job, reply)
 
-    async def _progress(self, job: Job, reply: Reply, quiet: asyncio.Timeout) -> None:
-        # Thinking leaks untagged most often after a tool call, so that reply is shown only whole.
-        if job.preview and not reply.calls and not job.toolbox.messages:
-            quiet.reschedule(None)
-            await job.show(safe_so_far(clean(reply.content), self._thinks_aloud))
-        # After the finish, only the count of tokens is still to come.
-        wait = _QUICK if reply.finish else job.silence
-        quiet.reschedule(asyncio.get_running_loop().time() + wait)
+    def _heard(self, job: Job, reply: Reply) -> None:
+        reply.last_at = self._heard_at = self._clock.now()
+        if reply.first_at is None:
+            reply.first_at, reply.first_written = reply.last_at, reply.written
+            if reply.written:
+                self._breaker.answered(job)
 
-    def _settle(self, reply: Reply, offered_tools: bool) -> None:
-        if reply.finish in _BROKEN_OFF:
-            raise self._cut()
-        model = f"{self._endpoint.setting}_MODEL"
-        if reply.calls and not offered_tools:
-            raise _Fault("no answer", f"{model} asks for tools when it has to answer.")
+    def _silent(self, job: Job, seconds: float) -> Fault:
+        setting = "HOMEROOM_LLM_SILENCE" if job.has_stand_in else "HOMEROOM_LLM_TIMEOUT"
+        problem = (
+            f"{self.endpoint.complaint(None)} It was silent for {seconds:g} s; "
+            f"if it is only slow, raise {setting}."
+        )
+        # One lost request does not take the model from those whom it is answering.
+        return Fault("silent", problem, down=self._clock.now() - self._heard_at > seconds / 2)
+
+    def _so_far(self, job: Job, reply: Reply) -> str:
         text = clean(reply.content)
-        self._thinks_aloud |= thinks_aloud(text)
-        if reply.finish == "length" and self._thinks_aloud and not ends_thinking(text):
+        if job.as_json:
+            return reasoning.without_reasoning(text)
+        after_tool = bool(job.toolbox.messages)
+        plain, apart = self._plain[after_tool], bool(reply.reasoning)
+        # Thinking leaks untagged most often after a tool call, so it is expected there at first.
+        expected = self._thinks_aloud or (after_tool and not plain and not apart)
+        return markup.shown_so_far(reasoning.safe_so_far(text, expected, plain, apart))
+
+    def _settle(self, job: Job, reply: Reply, offered_tools: bool) -> None:
+        if fault := faults.of_ending(reply, self.endpoint):
+            raise fault
+        model, cut_off = f"{self.endpoint.setting}_MODEL", reply.finish == "length"
+        text = clean(reply.content)
+        reply.thought |= reasoning.has_thinking(text)
+        self._thinks_aloud |= reasoning.thinks_aloud(text)
+        if cut_off and self._thinks_aloud and not reasoning.ends_thinking(text):
             text = ""
-        reply.content = without_reasoning(text)[:MAX_REPLY]
-        if not reply.content and not reply.calls:
-            raise _Fault("empty", f"{model} gave an empty reply.", passing=True)
-
-    def _fault(self, error: Exception, job: Job, reply: Reply) -> _Fault:
-        import aiohttp
-        import httpx2
-        import openai
-
-        setting, complaint = self._endpoint.setting, self._endpoint.complaint
-        if isinstance(error, TimeoutError):
-            problem = (
-                f"{complaint(None)} It was silent for {job.silence:g} s; "
-                "if it is only slow, raise HOMEROOM_LLM_SILENCE."
-            )
-            return _Fault("silent", problem, down=True)
-        if isinstance(error, openai.APIStatusError):
-            cause, problem = f"http {error.status_code}", complaint(error.status_code)
-            if overflow.is_overflow(error.status_code, error.message):
-                return _Fault("overflow", problem)
-            # Some local servers answer a field that they do not know with 500 or 501.
-            words = error.message
-            unsupported = error.status_code == 500 and "tools param" in words
-            if error.status_code in (400, 422, 501) or unsupported:
-                return _Fault(cause, problem, refusal=words)
-            busy = error.status_code == 429 or error.status_code >= 500
-            wait = _retry_after(error.response.headers.get("retry-after", ""))
-            return _Fault(cause, problem, busy or error.status_code in (401, 402), busy, wait)
-        origin: BaseException = error
-        while origin.__cause__ and not isinstance(origin, aiohttp.ClientError):
-            origin = origin.__cause__
-        # A kept connection that the server has just closed is no sign that it is down.
-        if reply.streamed or isinstance(origin, aiohttp.ServerDisconnectedError):
-            return self._cut()
-        if isinstance(error, openai.APIConnectionError | httpx2.TransportError):
-            return _Fault("unreachable", complaint(None), down=True, passing=True)
-        return _Fault("malformed", f"What {setting}_BASE_URL returns is not a chat completion.")
-
-    def _cut(self) -> _Fault:
-        problem = f"The model server at {self._endpoint.setting}_BASE_URL broke off a reply."
-        return _Fault("cut", problem, passing=True)
+        if cut_off and reply.calls:
+            reply.calls[-1].cut_off = True
+        text = reasoning.without_reasoning(text)
+        if not job.as_json:
+            text, written = markup.split(text, job.toolbox.schemas if offered_tools else {})
+            text = text[:MAX_REPLY]
+            if not reply.calls and (offered_tools or job.toolbox.messages):
+                reply.calls = written
+        if reply.calls and not offered_tools:
+            raise Fault("no answer", f"{model} asks for tools when it has to answer.")
+        reply.content = text
+        if not text and not reply.calls:
+            # A model that used up its length on thinking would take as long to do so again.
+            raise Fault("empty", f"{model} gave an empty reply.", passing=not cut_off)
+        if not (reply.calls or job.as_json or job.short):
+            self._plain[bool(job.toolbox.messages)] = True
 
     def _record(
         self, job: Job, started: float, outcome: str, tokens: tuple[int, int] = (0, 0)
     ) -> None:
-        model, setting = self._endpoint.model, self._endpoint.setting
+        model, setting = self.endpoint.model, self.endpoint.setting
         seconds = self._clock.now() - started
         record(Call("model", model, job.role, started, seconds, *tokens, outcome, setting))
 
-    def _complain(self, problem: str) -> None:
-        if problem != self._complaint:
+    def _complain(self, problem: str, always: bool = False) -> None:
+        if always or problem != self.complaint:
             log.warning(problem)
-        self._complaint = problem
+        self.complaint = problem
 
 
 def _tokens(body: dict[str, Any], reply: Reply) -> tuple[int, int]:
@@ -288,10 +287,11 @@ def _tokens(body: dict[str, Any], reply: Reply) -> tuple[int, int]:
     return read, estimate_tokens(reply.reasoning + reply.content + calls)
 
 
-def _retry_after(header: str) -> float | None:
-    """Seconds, from a number or a date."""
-    with contextlib.suppress(ValueError):
-        return seconds if (seconds := float(header)) > 0 else None
-    with contextlib.suppress(ValueError, OverflowError):
-        return max(parsedate_to_datetime(header).timestamp() - time.time(), 0) or None
-    return None
+def _speed(started: float, reply: Reply, tokens: int) -> Speed:
+    first = reply.first_at or started
+    if reply.written <= reply.first_written or reply.last_at <= first:
+        return Speed(first - started, None)
+    # Thinking that was counted but not sent took place before the first token.
+    sent = tokens if reply.reasoning else max(tokens - reply.reasoning_tokens, 0)
+    later = sent * (1 - reply.first_written / reply.written)
+    return Speed(first - started, later / (reply.last_at - first))

@@ -9,6 +9,7 @@ from typing import Any
 
 from adapters.messages import clean
 from graph.models.meter import Call, record
+from graph.models.reading import read_value
 from graph.models.reply import Reply, ToolCall
 from graph.tools.base import Tool
 from schedules.present import Clock
@@ -40,6 +41,17 @@ class Toolbox:
         # The rounds so far as chat messages, and as prose for a server that takes no tools.
         self.messages: list[dict[str, Any]] = []
         self.notes: list[str] = []
+        # By place in `messages`: who wrote it, and the message with what they attached to it.
+        self._originals: dict[int, tuple[str, dict[str, Any]]] = {}
+
+    @property
+    def schemas(self) -> dict[str, dict[str, Any]]:
+        return {name: tool.parameters for name, tool in self._tools.items()}
+
+    def messages_for(self, source: str) -> list[dict[str, Any]]:
+        """A provider gets back what it attached. Another one might refuse those fields."""
+        own = {at: said for at, (writer, said) in self._originals.items() if writer == source}
+        return [own.get(at, message) for at, message in enumerate(self.messages)]
 
     def on_offer(self) -> list[dict[str, Any]]:
         if self._rounds >= MAX_ROUNDS or len(self._runs) >= MAX_CALLS:
@@ -54,14 +66,18 @@ class Toolbox:
         results = await asyncio.gather(*map(self._result, reply.calls))
         asked: list[dict[str, Any]] = []
         said = {"role": "assistant", "content": reply.content, "tool_calls": asked}
-        if reply.reasoning:
-            said["reasoning_content"] = reply.reasoning
+        signed: list[dict[str, Any]] = []
+        original = {**reply.attached, **said, "tool_calls": signed}
+        self._originals[len(self.messages)] = reply.source, original
         self.messages.append(said)
         for number, (call, result) in enumerate(zip(reply.calls, results, strict=True)):
-            its_id = call.id or f"call_{self._rounds}_{number}"
+            # Mistral takes only ids of nine letters and digits.
+            its_id = call.id or f"call{self._rounds:02}{number:03}"
             # Servers parse the arguments that are sent back, and refuse broken ones.
             arguments = json.dumps(_arguments(call) or {}, ensure_ascii=False)
-            asked.append({"id": its_id, **_function(name=call.name, arguments=arguments)})
+            function = _function(name=call.name or "unknown", arguments=arguments)
+            asked.append({"id": its_id, **function})
+            signed.append({**call.attached, **asked[-1]})
             self.messages.append({"role": "tool", "tool_call_id": its_id, "content": result})
             self.notes.append(f"{call.name}({arguments}):\n{result}")
         names = [call.name for call in reply.calls]
@@ -82,14 +98,16 @@ class Toolbox:
     async def _run(self, call: ToolCall, arguments: dict[str, Any] | None) -> str:
         started, outcome = self._clock.now(), "cancelled"
         try:
-            outcome, result = await self._try(call.name, arguments)
+            outcome, result = await self._try(call, arguments)
         finally:
             self._record(call, started, outcome)
         result = result if len(result) <= MAX_RESULT else f"{result[: MAX_RESULT - 1]}…"
         return clean(result) or "(no result)"
 
-    async def _try(self, name: str, arguments: dict[str, Any] | None) -> tuple[str, str]:
-        if not (tool := self._tools.get(name)):
+    async def _try(self, call: ToolCall, arguments: dict[str, Any] | None) -> tuple[str, str]:
+        if call.cut_off and arguments is None:
+            return "bad arguments", "Error: the call was incomplete, so it was not run."
+        if not (tool := self._tools.get(call.name)):
             return "unknown tool", f"Error: no such tool. There are: {', '.join(self._tools)}."
         if arguments is None:
             return "bad arguments", "Error: the arguments must be one JSON object."
@@ -100,7 +118,7 @@ class Toolbox:
             return "timeout", f"Error: no result within {tool.seconds:g} seconds."
         except Exception as error:
             # An exception's text can hold an address with a key in it.
-            log.warning("The tool %s failed with %s.", name, type(error).__name__)
+            log.warning("The tool %s failed with %s.", tool.name, type(error).__name__)
             return "error", f"Error: the tool failed ({type(error).__name__})."
 
     def _record(self, call: ToolCall, started: float, outcome: str) -> None:
@@ -116,8 +134,9 @@ def _function(**fields: object) -> dict[str, Any]:
 
 
 def _arguments(call: ToolCall) -> dict[str, Any] | None:
-    try:
-        found = json.loads(call.arguments.strip() or "{}")
-    except (ValueError, RecursionError):
-        return None
+    if not call.arguments.strip():
+        return None if call.cut_off else {}
+    found = read_value(call.arguments, call.cut_off)
+    if isinstance(found, str):  # Some models encode the object twice.
+        found = read_value(found, call.cut_off)
     return found if isinstance(found, dict) else None

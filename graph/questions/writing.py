@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from graph import checks, sources
 from graph.questions.showing import KEPT
 from graph.texts import Texts
-from graph.turn import Turn
+from graph.turn import DRAFT_SECONDS, Turn
 from knowledge.types import Hit
 from knowledge.words import content_words, is_chinese
 from schedules.mistakes import Item
@@ -42,7 +42,17 @@ async def by_model(turn: Turn, hits: Sequence[Hit], count: int) -> list[Item]:
     models = turn.services.models
     quoted = sources.quoted([sources.of_hit(turn.texts, hit) for hit in hits])
     messages = [("system", turn.instructions("quiz_write", count=count)), ("user", quoted)]
-    written = await models.structured("main", messages, _Questions, seconds=40)
+    begun, shown_at = 0, turn.now
+
+    async def progress(so_far: str) -> None:
+        nonlocal begun, shown_at
+        number = min(so_far.count('"stem"'), count)
+        if number > begun and turn.now - shown_at >= DRAFT_SECONDS:
+            begun, shown_at = number, turn.now
+            await turn.show(turn.texts("quiz_writing_at", number=number, count=count), at_once=True)
+
+    await turn.show(turn.texts("quiz_writing"), at_once=True)
+    written = await models.structured("main", messages, _Questions, seconds=40, preview=progress)
 
     async def checked(draft: _Question) -> Item | None:
         wrong = {option.strip() for option in draft.wrong} - {draft.answer.strip(), ""}
@@ -58,6 +68,8 @@ async def by_model(turn: Turn, hits: Sequence[Hit], count: int) -> list[Item]:
         return _item(turn.texts, hit, draft.stem, draft.answer.strip(), list(wrong), working)
 
     drafts = written.questions[:count] if written else []
+    if drafts:
+        await turn.show(turn.texts("quiz_checking"), at_once=True)
     return [item for item in await asyncio.gather(*map(checked, drafts)) if item]
 
 

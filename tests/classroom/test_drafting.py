@@ -66,7 +66,7 @@ async def test_a_hanging_model_is_waited_for_once(school, model):
     asking = asyncio.create_task(school.say(school.student, PLAN))
     await model.asked("Subjects")
 
-    school.clock.advance(31)
+    school.clock.advance(601)
 
     assert "No AI review ran" in (await asking).text
     assert all("Write the rubric" in request.system for request in model.requests)

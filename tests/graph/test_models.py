@@ -74,16 +74,17 @@ async def test_the_fallback_answers_and_only_a_dead_provider_is_skipped(rig, fau
     assert await rig.ask() == ("spare" if down else "main")
 
 
-async def test_two_hanging_providers_cost_twenty_seconds_and_then_nothing(rig):
+async def test_the_last_choice_gets_the_long_wait_and_a_hung_one_is_then_skipped(rig):
     rig.main.reply = rig.spare.reply = HANG
     with metering() as calls:
         turn = rig.ask()
-        for fake in (rig.main, rig.spare):
+        for fake, seconds in ((rig.main, 10), (rig.spare, 600)):
             await fake.asked("Why?")
-            rig.clock.advance(10)
+            rig.clock.advance(seconds)
         assert await asyncio.wait_for(turn, 5) is None
-        assert await rig.ask() is None
-    assert outcomes(calls) == ["silent", "silent", "skipped", "skipped"]
+        assert await rig.models.text("fallback", ASK) is None
+    assert outcomes(calls) == ["silent", "silent", "skipped"]
+    assert calls[1].seconds >= 600
 
 
 @pytest.mark.parametrize(("gap", "answer"), [(7, LONG * 3), (10, "spare")])
@@ -145,15 +146,12 @@ async def test_retry_after_is_honoured_and_a_cancelled_probe_frees_its_place(rig
     assert await rig.ask() == "main"
 
 
-async def test_a_missed_short_deadline_keeps_out_only_short_calls(rig):
+async def test_a_structured_job_gives_way_to_the_fallback_after_silence(rig):
     rig.main.reply, rig.spare.reply = HANG, {"right": True}
     hurried = asyncio.create_task(rig.models.structured("fast", ASK, Verdict, seconds=6))
     await rig.main.asked("Why?")
-    rig.clock.advance(6)
-    assert await hurried is None
-    rig.main.reply = "main"
-    assert await rig.models.structured("fast", ASK, Verdict, seconds=6) == Verdict(right=True)
-    assert await rig.ask() == "main"
+    rig.clock.advance(10)
+    assert await hurried == Verdict(right=True)
 
 
 @pytest.mark.parametrize("streams", [True, False])
@@ -228,7 +226,7 @@ async def test_thinking_with_only_a_closing_tag_is_never_shown(rig, size, after_
     look = Calls(("echo", {"say": "x"}))
     rig.main.reply = lambda request: look if after_tool and not request.results else pieces()
     assert await rig.ask(preview=preview, tools=rig.tools) == LONG.strip()
-    assert bool(shown) != after_tool
+    assert shown
     assert all(LONG.startswith(so_far) for so_far in shown)
 
 
