@@ -16,6 +16,7 @@ from schedules.layout import Day
 from schedules.mistakes import REVIEW_MINUTES, ROUND
 from schedules.plans import Plan, Saved
 from schedules.reminders import Reminder
+from schedules.terms import minutes_on
 
 # With more different lists than this, a group's push gives each a single line.
 MAX_FULL_BLOCKS = 5
@@ -131,7 +132,8 @@ def with_reviews(shown: list[Course], live: list[Course], due: int) -> list[Cour
         for each in limits
     )
     # A gentle week stays light, and another chat's list could claim the same free minutes.
-    spare = 0 if gentle or planned > listed else min(each["minutes"] for each in limits) - planned
+    whole = min(filter(None, (minutes_on(each, today) for each in limits)), default=0)
+    spare = 0 if gentle or planned > listed else whole - planned
     return [replace(shown[0], reviews=due, spare=max(spare, 0)), *shown[1:]]
 
 

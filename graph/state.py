@@ -44,6 +44,8 @@ class Prompt(TypedDict):
     each_of: NotRequired[list[str]]
     # With `each_of`, whom the message notifies, as pairs of id and name.
     mentions: NotRequired[list[list[str]]]
+    # The action whose missing argument it asks for. A new call of that action replaces it.
+    action: NotRequired[str]
 
 
 class Answer(TypedDict):
@@ -71,6 +73,17 @@ class Wishes(TypedDict):
     # None until it is settled; "" for a student with no class.
     class_id: str | None
     start: NotRequired[str]
+    # The minutes of each weekday, Monday first. `minutes` is then the longest of them.
+    week: NotRequired[list[int]]
+    # By subject.
+    aims: NotRequired[dict[str, str]]
+    subject_minutes: NotRequired[dict[str, int]]
+    # An empty `blocked` was asked for, so a correction drops the waiting plan's days off.
+    no_days_off: NotRequired[bool]
+    # Markdown for the student alone: on a model's reading, each wish that the plan cannot hold.
+    not_applied: NotRequired[list[str]]
+    # The student's words that the local reader did not understand.
+    unread: NotRequired[str]
 
 
 class Occasion(TypedDict):
@@ -129,6 +142,8 @@ class State(TypedDict, total=False):
     version: int
     # Markdown lines that say how this version differs from the last.
     changes: list[str]
+    # Markdown that goes with the next card, for the sender and not for those who decide.
+    remarks: list[str]
 
     day: str
     plan_ids: list[str]

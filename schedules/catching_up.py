@@ -8,6 +8,7 @@ from operator import itemgetter
 from schedules.layout import MAX_DAYS, MAX_MINUTES, MIN_MINUTES, Day, Limits, Task
 from schedules.ordering import Key
 from schedules.plans import Plan
+from schedules.terms import week_of, with_week
 
 Outcomes = Mapping[str, str]
 Busy = Mapping[str, int]
@@ -76,8 +77,9 @@ def _wider(limits: Limits) -> Iterator[Limits]:
         for more in range(7, MAX_DAYS - (end - start).days, 7):
             yield {**limits, "end": str(end + timedelta(more))}
     # More than twice the day that the student chose would not be kept either.
-    for minutes in range(limits["minutes"] + 5, min(2 * limits["minutes"], MAX_MINUTES) + 1, 5):
-        yield {**limits, "minutes": minutes}
+    week = week_of(limits)
+    for more in range(5, min(max(week), MAX_MINUTES - max(week)) + 1, 5):
+        yield with_week(limits, [minutes + min(more, minutes) for minutes in week])
 
 
 def lay_again(plan: Plan, undone: list[Task], first: str, busy: Busy) -> Plan:
@@ -108,13 +110,13 @@ def room_on(limits: Limits, ahead: dict[str, Day], first: str, busy: Busy) -> di
     """The minutes of each day that is left. A day never loses what was approved for it."""
     start = date.fromisoformat(max(first, limits["start"])).toordinal()
     stop = date.fromisoformat(limits["end"]).toordinal() + (not limits["exam"])
-    reserved, room = limits.get("busy", {}), {}
+    reserved, week, room = limits.get("busy", {}), week_of(limits), {}
     for day in map(date.fromordinal, range(start, stop)):
         when = day.isoformat()
-        if day.weekday() not in limits["rest_days"] and when not in limits["blocked"]:
+        if week[day.weekday()] and when not in limits["blocked"]:
             taken = max(busy.get(when, 0), reserved.get(when, 0))
             own = minutes_of(ahead[when]["tasks"]) if when in ahead else 0
-            room[when] = max(limits["minutes"] - taken, own)
+            room[when] = max(week[day.weekday()] - taken, own)
     return room
 
 

@@ -25,7 +25,9 @@ def violations(days: list[Day], limits: Limits, topics: Sequence[Topic] = ()) ->
             found.append(f"{name} is not a date")
             continue
         total = sum(task["minutes"] for task in day["tasks"])
-        free = max(limits["minutes"] - max(limits.get("busy", {}).get(name, 0), 0), 0)
+        # A rest day has a sentence of its own below.
+        whole = limits.get("weekday_minutes", [0] * 7)[when.weekday()] or limits["minutes"]
+        free = max(whole - max(limits.get("busy", {}).get(name, 0), 0), 0)
         checks = [
             (when <= previous, "is repeated or out of order"),
             (when < date.fromisoformat(limits["start"]), "is before the start"),

@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from schedules.layout import capacity, free_minutes
-from schedules.terms import MAX_DAYS, MAX_MINUTES, MAX_TOPICS, Limits, Topic
+from schedules.terms import (
+    MAX_DAYS,
+    MAX_MINUTES,
+    MAX_TOPICS,
+    Limits,
+    Topic,
+    at_least,
+    week_of,
+    with_week,
+)
 
 TOPIC_MINUTES = 30
 
@@ -17,7 +26,7 @@ class Shortfall:
     needed: int  # minutes in all
     available: int
     # Each would be enough alone. None if no value that a plan may have is enough.
-    minutes: int | None  # a day, in fives
+    minutes: int | None  # on each study day that has fewer, in fives
     end: str | None
     kept: int  # the topics that fit as things are
 
@@ -31,9 +40,10 @@ def options(topics: list[Topic], limits: Limits) -> Shortfall | None:
     needed = count * TOPIC_MINUTES
     if needed <= available:  # the minutes are there, but too many of them go to revision
         needed = math.ceil(available * count / max(kept, 1))
-    longer: list[Limits] = [
-        {**limits, "minutes": minutes}
-        for minutes in range(limits["minutes"] // 5 * 5 + 5, MAX_MINUTES + 1, 5)
+    week = week_of(limits)
+    longer = [
+        with_week(limits, at_least(week, minutes))
+        for minutes in range(_shortest_day(limits) // 5 * 5 + 5, MAX_MINUTES + 1, 5)
     ]
     start = date.fromisoformat(limits["start"])
     span = (date.fromisoformat(limits["end"]) - start).days
@@ -45,10 +55,14 @@ def options(topics: list[Topic], limits: Limits) -> Shortfall | None:
     return Shortfall(
         needed,
         available,
-        by_minutes["minutes"] if by_minutes else None,
+        _shortest_day(by_minutes) if by_minutes else None,
         by_end["end"] if by_end else None,
         kept,
     )
+
+
+def _shortest_day(limits: Limits) -> int:
+    return min(filter(None, week_of(limits)), default=MAX_MINUTES)
 
 
 def _available(limits: Limits) -> int:

@@ -21,6 +21,7 @@ from schedules.terms import (
     Task,
     Topic,
     share_learned,
+    week_of,
 )
 
 __all__ = [
@@ -106,6 +107,7 @@ def lay_out(topics: list[Topic], limits: Limits) -> Layout:
     cut = [place for place in order if left[place]][_room(learning, revising) :]
     places = [place for place in order if place not in cut]
     kept = [_Progress(topics[place], _weight(topics[place]), left[place]) for place in places]
+    _share_out(kept, limits.get("subject_minutes", {}))
 
     days = _learn(kept, learning, needs)
     days += _practise(kept, practising)
@@ -126,13 +128,13 @@ def free_minutes(limits: Limits) -> dict[date, int]:
     """Each study day, with the minutes that this plan may use."""
     start = date.fromisoformat(limits["start"])
     span = (date.fromisoformat(limits["end"]) - start).days + (0 if limits["exam"] else 1)
-    blocked, busy = set(limits["blocked"]), limits.get("busy", {})
+    blocked, busy, week = set(limits["blocked"]), limits.get("busy", {}), week_of(limits)
     free = {}
     for offset in range(span):
         day = start + timedelta(days=offset)
         name = day.isoformat()
-        minutes = limits["minutes"] - max(busy.get(name, 0), 0)
-        if minutes < MIN_MINUTES or day.weekday() in limits["rest_days"] or name in blocked:
+        minutes = week[day.weekday()] - max(busy.get(name, 0), 0)
+        if minutes < MIN_MINUTES or name in blocked:
             continue
         gentle = offset < 7 and limits.get("gentle")
         free[day] = max(round(minutes * 2 / 15) * 5, MIN_MINUTES) if gentle else minutes
@@ -142,6 +144,19 @@ def free_minutes(limits: Limits) -> dict[date, int]:
 def _weight(topic: Topic) -> float:
     # Weights can come from a model.
     return 1.0 if math.isnan(topic["weight"]) else min(max(topic["weight"], 0.1), 10.0)
+
+
+def _share_out(topics: list[_Progress], minutes: dict[str, int]) -> None:
+    """Scales the weights so that each subject's add up to its minutes, or else to the average."""
+    if not minutes:
+        return
+    totals: dict[str, float] = {}
+    for each in topics:
+        totals[each.topic["subject"]] = totals.get(each.topic["subject"], 0) + each.weight
+    average = sum(minutes.values()) / len(minutes)
+    for each in topics:
+        subject = each.topic["subject"]
+        each.weight *= minutes.get(subject, average) / totals[subject]
 
 
 def _shape(

@@ -16,6 +16,7 @@ from schedules.catching_up import (
 )
 from schedules.layout import MIN_MINUTES
 from schedules.plans import Plan
+from schedules.terms import minutes_on
 
 DAYS = 7
 # Of the approved minutes. The first that costs no lesson is taken.
@@ -30,14 +31,15 @@ def lighten(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan | No
     work = [(when, task) for when, day in ahead.items() for task in day["tasks"]]
     work += [("", task) for task in plan.get("owed", [])]
     for share in SHARES:
-        cap = max(int(limits["minutes"] * share) // 5 * 5, MIN_MINUTES)
         room, taken = room_on(limits, ahead, first, busy), dict(limits.get("busy", {}))
         for when in room.keys() & _week(first):
+            whole = minutes_on(limits, when)
+            cap = max(int(whole * share) // 5 * 5, MIN_MINUTES)
             tasks = ahead[when]["tasks"] if when in ahead else []
             mocks = minutes_of([task for task in tasks if task["kind"] == "mock"])
             room[when] = min(minutes_of(tasks), max(cap, mocks))
             # So that catching up does not fill the day again.
-            taken[when] = max(taken.get(when, 0), limits["minutes"] - room[when])
+            taken[when] = max(taken.get(when, 0), whole - room[when])
         placed, owed = find_place(work, room, history, keep_mocks=True)
         lighter: Plan = {**plan, "days": history + days_of(placed, ahead), "owed": owed}
         lighter["limits"] = {**limits, "busy": taken}

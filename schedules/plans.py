@@ -25,6 +25,8 @@ class Plan(TypedDict):
     remind_at: str
     # Feedback that could not be turned into a change, kept for the student to read.
     notes: list[str]
+    # By subject, what the student wants to reach, such as a mark.
+    aims: NotRequired[dict[str, str]]
     # What it was judged by, in how many rounds, and Markdown lines on what the reviewers still
     # object to or could not review.
     rubric: NotRequired[list[str]]

@@ -16,7 +16,7 @@ from adapters.messages import ButtonPressed, Chat, Outgoing, Person, clean
 from bot.app import Homeroom
 from bot.web.access import Viewer
 from bot.web.rendering import language, tr
-from graph import from_console
+from graph import cards, from_console
 from graph.answers import is_card
 from graph.state import Answer
 from graph.texts import Texts
@@ -116,7 +116,7 @@ class Case:
 
 
 def is_for_class(card: Stored) -> bool:
-    return bool(card.prompt["text"].endswith(Texts(card.prompt["language"])("card_for_class")))
+    return cards.is_for_class(card.prompt)
 
 
 def open_cards(sql: Connection, class_ids: list[str], now: float) -> list[Stored]:

@@ -20,11 +20,12 @@ EXAM_SECONDS = 8
 EXAM_CHARACTERS = 1500
 
 
-async def personal_limits(turn: Turn, limits: Limits) -> Limits:
+async def personal_limits(turn: Turn, limits: Limits, plan_id: str = "") -> Limits:
     """The limits, with the time that other plans take, and a gentle start after recent strain."""
     read, person_id = turn.services.database.read, turn.student.id
     busy, strained = await asyncio.gather(
-        read(plans.busy, person_id), read(_strained, person_id, turn.now - STRAIN_DAYS * DAY)
+        read(plans.busy, person_id, plan_id),
+        read(_strained, person_id, turn.now - STRAIN_DAYS * DAY),
     )
     taken = {day: n for day, n in busy.items() if day >= limits["start"]}
     return {**limits, "busy": taken, "gentle": strained}

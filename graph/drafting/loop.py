@@ -17,7 +17,7 @@ from graph.reviewing import refine, write_rubric
 from graph.turn import Turn
 from schedules.layout import lay_out
 from schedules.plans import Plan
-from schedules.terms import MAX_TOPICS, Topic, share_learned
+from schedules.terms import MAX_TOPICS, Topic, share_learned, week_of
 
 REVIEWERS = ("academic", "wellbeing")
 DRAFT_SECONDS = 60
@@ -45,6 +45,7 @@ async def first_draft(turn: Turn, plain: Plan, *, personal: bool) -> Plan:
     rubric, notes = turn.texts.plain("plan_rubric").splitlines(), {}
     weak = await weak_topics(turn) if personal else {}
     plain = await _steer(plain, weak)
+    why: str = turn.why_no_model
     with _models_restored(turn):
         if turn.services.models.has("main"):
             rubric, exam, student = await asyncio.gather(
@@ -55,8 +56,13 @@ async def first_draft(turn: Turn, plain: Plan, *, personal: bool) -> Plan:
             notes = {"exam_information": exam, "student": student}
         plain = {**plain, "rubric": [one_line(criterion, 200) for criterion in rubric]}
         reviewed = await _through_loop(turn, plain, plain["topics"], notes, plain, weak)
+        if turn.services.models.has("main"):
+            why = turn.texts("draft_unusable")
     concerns: list[str] = [turn.texts("no_ai_review")]
-    return reviewed or rechecked(turn.texts, {**plain, "rounds": 0, "concerns": concerns})
+    plan = reviewed or rechecked(turn.texts, {**plain, "rounds": 0, "concerns": concerns})
+    if plan["topics"] is plain["topics"]:
+        plan["concerns"] = [turn.texts("no_ai_draft", why=why), *plan["concerns"]]
+    return plan
 
 
 async def redraft(turn: Turn, plan: Plan, headings: list[Topic], feedback: str) -> Plan | None:
@@ -145,12 +151,16 @@ def _taught(plan: Plan) -> set[str]:
 
 def _goal(plan: Plan) -> str:
     """Only what the card shows anyway."""
-    limits = plan["limits"]
+    limits, aims = plan["limits"], plan.get("aims")
+    aim = f"The student's aims: {json.dumps(aims, ensure_ascii=False)}. " if aims else ""
+    week = f" Minutes from Monday to Sunday: {week_of(limits)}."
     return (
-        f"Subjects: {json.dumps(plan['subjects'], ensure_ascii=False)}. From {limits['start']}, "
+        f"Subjects: {json.dumps(plan['subjects'], ensure_ascii=False)}. {aim}"
+        f"From {limits['start']}, "
         f"{'with the exam on' if limits['exam'] else 'with no exam, until'} {limits['end']}. "
         f"{len(plan['days'])} study days of up to {limits['minutes']} minutes, "
         f"with {len(limits['rest_days'])} rest days a week."
+        f"{week if 'weekday_minutes' in limits else ''}"
     )
 
 

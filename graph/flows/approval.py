@@ -63,6 +63,10 @@ async def submit(state: State, runtime: Run) -> Command[Literal["await_decision"
         purpose="card",
     )
     turn.write(reminders.add, nudge)
+    if turn.event.chat.key == turn.chat.key:
+        turn.preface += state.get("remarks", [])
+    elif remarks := state.get("remarks"):
+        tell_sender(turn, "\n".join(remarks))
     card = await _show(turn, state, proposed, state["changes"], is_new=True)
     return Command(goto=card.goto, update=card.update)
 
@@ -98,7 +102,7 @@ async def take_decision(
         prompt = turn.prompt(question, [turn.option("back")], "text", CHANGES_SECONDS)
         prompt["answerer"], prompt["resumes_on_expiry"] = answer["by"], True
         return Command(goto="await_changes", update=State(prompt=prompt))
-    elif value == FEEDBACK:
+    elif value in (FEEDBACK, TYPED):
         return Command(goto="submit", update=await _revised(turn, state, saved))
     elif value == EDIT:
         return Command(goto="submit", update=_edited(turn, state))
@@ -252,7 +256,9 @@ async def _show(
         if turn.chat.private and is_new and not turn.services.teaches(turn.student, saved.class_id):
             copy = turn.to_student("\n\n".join([*blocks, texts("plan_sent")]))
             turn.send(replace(copy, files=(calendar,)))
-    return Command(goto="await_decision", update=State(prompt=prompt, version=saved.version))
+    return Command(
+        goto="await_decision", update=State(prompt=prompt, version=saved.version, remarks=[])
+    )
 
 
 async def _approve(turn: Turn, state: State, saved: Saved) -> None:

@@ -9,6 +9,7 @@ from langgraph.types import Command
 from adapters.messages import File
 from graph import adopting, cards, papers
 from graph.drafting import revise
+from graph.plans.corrections import is_for_class
 from graph.state import TYPED, State
 from graph.texts import shorten
 from graph.turn import Run, Turn
@@ -47,7 +48,15 @@ async def plan_class(state: State, runtime: Run) -> Command[Literal["plan"]]:
 async def amend(
     state: State, runtime: Run
 ) -> Command[Literal["await_amendment", "submit", "__end__"]]:
-    turn, feedback = runtime.context, _LEAD_IN.sub("", state["text"]).strip()
+    """With a "plan_id", the text is all about that plan. Without one, it may name the plan."""
+    turn = runtime.context
+    if "plan_id" in state:
+        for saved in await _mine(turn, ""):
+            if saved.id == state["plan_id"]:
+                return await _amend(turn, saved, state.get("text", "").strip())
+        turn.say(turn.texts("plan_withdrawn"))
+        return Command(goto="__end__")
+    feedback = _LEAD_IN.sub("", state["text"]).strip()
     found = await _mine(turn, state["text"])
     if not found:
         turn.say(turn.texts("today_no_plan"))
@@ -116,7 +125,10 @@ async def _amend(
     waiting = [
         v for v in await turn.services.database.read(versions.of, saved.id) if v.status == "waiting"
     ]
-    old = await adopting.up_to_date(turn, saved, waiting[-1].plan if waiting else saved.plan)
+    for_class = await turn.services.database.read(is_for_class, saved.id)
+    old = waiting[-1].plan if waiting else saved.plan
+    if not for_class:
+        old = await adopting.up_to_date(turn, saved, old)
     private = turn.chat.private and saved.class_id is not None
     plan, changes = await revise(turn, old, feedback, saved.class_id, private=private)
     if (plan["days"], plan["remind_at"], plan["notes"]) == (
@@ -126,7 +138,8 @@ async def _amend(
     ):
         turn.say("\n".join([*changes, turn.texts("amend_how")]))
         return Command(goto="__end__")
-    return Command(goto="submit", update=State(plan_id=saved.id, plan=plan, changes=changes))
+    update = State(plan_id=saved.id, plan=plan, changes=changes, for_class=for_class)
+    return Command(goto="submit", update=update)
 
 
 NODES = (plan_class, amend, show_plan)

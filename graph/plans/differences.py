@@ -1,0 +1,39 @@
+"""How two versions of a plan differ in their limits and aims, in words."""
+
+from graph import cards
+from graph.texts import Texts
+from schedules.plans import Plan
+from schedules.terms import week_of
+
+
+def differences(texts: Texts, old: Plan, new: Plan, tomorrow: str = "") -> list[str]:
+    """Markdown lines. A start that has only moved up to `tomorrow` is nobody's change."""
+    was, now = old["limits"], new["limits"]
+    lines: list[str] = []
+    before, after = week_of(was), week_of(now)
+    changed = any(one and other and one != other for one, other in zip(before, after, strict=True))
+    if changed or set(after) - {0, *before}:
+        lines.append(
+            texts("change_minutes", old=cards.minutes(texts, was), new=cards.minutes(texts, now))
+        )
+    if max(now["start"], tomorrow) != max(was["start"], tomorrow):
+        lines.append(texts("change_start", date=now["start"]))
+    if now["end"] != was["end"]:
+        lines.append(texts("change_end", old=was["end"], new=now["end"]))
+    if now["exam"] != was["exam"]:
+        lines.append(texts("change_exam" if now["exam"] else "change_no_exam", date=now["end"]))
+    if set(now["rest_days"]) != set(was["rest_days"]):
+        days = texts.series(map(texts.weekday, now["rest_days"])) or texts.plain("none")
+        lines.append(texts("change_rest", days=days))
+    if added := sorted({*now["blocked"]} - {*was["blocked"]}):
+        lines.append(texts("change_days_off", days=cards.dates(texts, added)))
+    if freed := sorted({*was["blocked"]} - {*now["blocked"]}):
+        lines.append(texts("change_days_on", days=cards.dates(texts, freed)))
+    if new["remind_at"] != old["remind_at"]:
+        lines.append(texts("change_time", old=old["remind_at"], new=new["remind_at"]))
+    shares = cards.shares(texts, new)
+    if shares and now.get("subject_minutes") != was.get("subject_minutes"):
+        lines.append(texts("card_shares", shares=shares))
+    if (aims := cards.aims(texts, new)) != cards.aims(texts, {**old, "subjects": new["subjects"]}):
+        lines.append(texts("change_aim", aim=aims or texts.plain("none")))
+    return lines
