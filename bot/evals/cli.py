@@ -124,6 +124,28 @@ def planning(
 
 
 @app.command()
+def conversation(
+    path: Annotated[
+        Path | None, typer.Argument(metavar="[PATH]", help="Cases in JSONL, if not Homeroom's.")
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="Ids, tags, kinds, languages or roles, with commas."),
+    ] = None,
+    at_once: Annotated[int, typer.Option(min=1, help="How many cases run at the same time.")] = 4,
+    as_json: AsJson = False,
+    out: Out = None,
+) -> None:
+    """Whether conversations end with the right things stored and sent. Costs tokens."""
+    from bot.evals import conversation, report
+    from bot.settings import load_settings
+
+    settings = load_settings()
+    results = conversation.run(settings, path, only or (), at_once)
+    report.publish(report.make("conversation", settings, ("llm",), results), as_json, out)
+
+
+@app.command()
 def compare(
     before: Annotated[Path, typer.Argument(metavar="A.json")],
     after: Annotated[Path, typer.Argument(metavar="B.json")],

@@ -1,0 +1,146 @@
+"""What a case's class has stored, as plain records under the names that a case uses.
+
+Left out is whatever changes without anyone asking: a person's language, Homeroom's own timers,
+and the problems that it coaches.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, Table, select
+
+from bot.evals.conversation.stage import GROUP, PEOPLE, PLATFORM, ZONE, Stage
+from knowledge.library import SAMPLE
+from memory import tables
+from memory.access_tables import credentials
+from memory.care_tables import alerts
+from memory.learner_tables import facts
+from memory.practice_tables import attempts
+from schedules.plans import LIVE, Plan
+from schedules.pushes import QUIET
+
+Record = dict[str, Any]
+Snapshot = dict[str, list[Record]]
+
+
+async def take(stage: Stage) -> Snapshot:
+    services = stage.app.services
+    today = datetime.fromtimestamp(stage.clock.now(), ZONE).date()
+    found = await services.database.read(_read, today, stage.case.language)
+    held = {document.name for document in await services.library.documents([GROUP.key])}
+    sample = {path.name for path in SAMPLE.iterdir()}
+    found["removed_materials"] = [{"text": name} for name in sorted(sample - held)]
+    found["added_materials"] = [{"text": name} for name in sorted(held - sample)]
+    return found
+
+
+def _read(sql: Connection, today: date, language: str) -> Snapshot:
+    def rows(table: Table) -> list[Any]:
+        return list(sql.execute(select(table).order_by(*table.primary_key)))
+
+    timers = [row for row in rows(tables.reminders) if row.due_at is not None]
+    plans = {row.id: row for row in rows(tables.plans)}
+    waiting = [row for row in rows(tables.prompts) if row.status == "open"]
+    people = rows(tables.people)
+    return {
+        "reminders": [_reminder(row) for row in timers if not row.purpose and not row.plan_id],
+        "plans": [
+            _owned(row.person_id, status=row.status)
+            | _calendar(row.plan, today)
+            | _timing(row.plan, [timer for timer in timers if timer.plan_id == row.id])
+            for row in plans.values()
+            if row.status in (*LIVE, "rejected")
+        ],
+        "plan_changes": [
+            _owned(plan.person_id, status="waiting", time=row.plan["remind_at"])
+            | _calendar(row.plan, today)
+            for row in rows(tables.plan_versions)
+            if row.status == "waiting"
+            and (plan := plans[row.plan_id]).status in ("active", "paused")
+        ],
+        "check_ins": [
+            _owned(plan.person_id, day=row.day, outcome=row.outcome)
+            for row in rows(tables.progress)
+            if (plan := plans.get(row.plan_id))
+            # A pause marks its days in the same way as an excuse, but is the plan's status.
+            and (row.outcome != "paused" or (plan.status != "paused" and row.day >= str(today)))
+        ],
+        "settings": list(_settings(people, rows(tables.classes), language)),
+        "quizzes": [_owned(row.owner_id) for row in waiting if _is_quiz(row.prompt)],
+        "answers": [
+            _owned(row.person_id, correct=row.correct)
+            for row in rows(attempts)
+            if not row.item_id.startswith("problem/")
+        ],
+        "polls": [_owned(row.owner_id) for row in waiting if row.prompt.get("each_of") == ["*"]],
+        "hand_offs": [_owned(row.owner_id) for row in waiting if "about" in row.prompt],
+        "alerts": [_owned(row.person_id) for row in rows(alerts)],
+        "console_links": [_owned(row.person_id) for row in rows(credentials)],
+        "erased": [
+            _owned(who) for who in PEOPLE if all(row.id != f"{PLATFORM}:{who}" for row in people)
+        ],
+        "profile": [_owned(row.person_id, text=row.text) for row in rows(facts) if row.text],
+    }
+
+
+def _owned(person_id: str, **fields: object) -> Record:
+    return {"who": person_id.rpartition(":")[2], **fields}
+
+
+def _local(timer: Any) -> datetime:
+    return datetime.fromtimestamp(timer.due_at, ZoneInfo(timer.timezone))
+
+
+def _reminder(row: Any) -> Record:
+    repeat = sorted(row.repeat["weekdays"]) if row.repeat else []
+    return _owned(row.person_id, at=f"{_local(row):%Y-%m-%d %H:%M}", repeat=repeat, text=row.text)
+
+
+def _timing(plan: Plan, timers: list[Any]) -> Record:
+    pushes = (timer.repeat["time"] for timer in timers if timer.repeat and not timer.purpose)
+    resumes = (str(_local(timer).date()) for timer in timers if timer.purpose == "resume")
+    return {"time": next(pushes, plan["remind_at"]), "resumes": next(resumes, None)}
+
+
+def _calendar(plan: Plan, today: date) -> Record:
+    """Read from the days to come, since the limits say only what was meant."""
+    spent: Counter[date] = Counter()
+    last: dict[str, str] = {}
+    for day in plan["days"]:
+        for task in day["tasks"] if day["date"] > str(today) else ():
+            spent[date.fromisoformat(day["date"])] += task["minutes"]
+            last[task["subject"]] = day["date"]
+    minutes = [max((n for d, n in spent.items() if d.weekday() == w), default=0) for w in range(7)]
+    end = date.fromisoformat(plan["limits"]["end"])
+    ahead = (today + timedelta(n) for n in range(1, (end - today).days))
+    return {
+        "subjects": plan["subjects"],
+        "end": str(end),
+        "exams": last,
+        "minutes": minutes,
+        "days_off": [str(day) for day in ahead if minutes[day.weekday()] and not spent[day]],
+        "aim": " ".join(plan.get("aims", {}).values()),
+    }
+
+
+def _settings(people: list[Any], classes: list[Any], language: str) -> Iterator[Record]:
+    """Those that differ from how a case begins."""
+    usual = {"timezone": ZONE.key, "language": language, "policy": "hints", "quiet": list(QUIET)}
+    chosen = [(row.id, {"timezone": row.timezone, **row.options}) for row in people]
+    chosen += [
+        ("class", {"timezone": row.timezone, "language": row.language, **row.options})
+        for row in classes
+    ]
+    for owner, settings in chosen:
+        for name, value in settings.items():
+            if name == "told" or value in (None, False, "", usual.get(name)):
+                continue
+            shown = ("-".join(value) or "off") if isinstance(value, list) else value
+            yield _owned(owner, name=name, value="on" if shown is True else str(shown))
+
+
+def _is_quiz(prompt: dict[str, Any]) -> bool:
+    return prompt["accepts"] == "reply" or any(key == "quiz_stop" for key, _ in prompt["options"])
