@@ -113,6 +113,8 @@ _SHOWS = {
 # The classifier hears planning in any talk of days and hours, which sums are full of.
 _LONGEST_WISH = 200
 _WORKING = re.compile(r"[=$%×÷]|\d\s*[+*x]\s*\d")
+# One of these makes the classifier hear planning in "线性规划" or "remind me who Stalin was".
+_PLANNING_WORD = re.compile(r"\bremind\s+me\b|\bplan\b|提醒(?:一下)?我|[计规]划", re.I)
 _A_WISH = re.compile(
     r"""\b(?:me|my|plans?|schedule|timetable|routine|remind\w*|remember|forget|alarms?|timer|calendar
         |list|cancel|set|snooze|exams?|tests?|revis\w+|study|i\s+(?:want|wanna|need))\b
@@ -190,7 +192,10 @@ def _flow(intent: Intent, text: str) -> str:
     if len(text) > _LONGEST_WISH or _WORKING.search(text):
         return "ask"
     flow = next((flow for flow, pattern in _SHOWS.items() if pattern.search(text)), "")
-    return flow or ("clarify" if _A_WISH.search(text) else "ask")
+    if flow:
+        return flow
+    schoolwork = classify(_PLANNING_WORD.sub("", text))["academic"] >= SURE
+    return "clarify" if _A_WISH.search(text) and not schoolwork else "ask"
 
 
 def _route(flow: str, tier: Tier, text: str) -> Route:

@@ -49,6 +49,7 @@ _GOES_ON = (
 # How a phrase that names a day begins, even if the day is unknown: "on Diwali".
 _NAMES_A_DAY = r"(?:on|next|when|the (?:day|night|morning))\b(?! (?:my|the (?!day))\b)"
 _ABOUT_A_DAY = rf"(?:\A|, |\b[io]n ).?(?:{DATE_WORD})(?:{DATE_WORD}|节|'s| ){{0,3}}(?:\Z|,|to\b)"
+_SETS_A_DAY = rf"(?:\b(?:on|after|during)\s(?:[a-z']+\s)?|(?<!现)在)(?:{DATE_WORD})(?!'s|的)"
 _MANNERS = r"[我你个]\Z|忘"
 # A day with no hour is offered as a morning and an evening.
 _OFFERED = (9 * 60, 19 * 60)
@@ -300,8 +301,9 @@ def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -
             glued = leads and rx(HAN).match(match[0][-1]) and match is not pieces[-1][0]
             doubt = bool(
                 (glued and not rx(_MANNERS).search(words))
+                or (leads and _precedes_the_task(sheet, start, end))
                 or sheet.after(start, _NAMES_A_DAY)
-                or (not offered and rx(_ABOUT_A_DAY).search(words))
+                or (not offered and rx(f"{_ABOUT_A_DAY}|{_SETS_A_DAY}").search(words))
             )
         if doubt:
             found.append(sheet.typed[start:end])
@@ -310,6 +312,13 @@ def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -
         dotted = whole.after(clock.start, r"(?:0?[1-9]|1[0-2])\.(?:0[1-9]|[12]\d|3[01])")
         found += [dotted[0]] if dotted and rx(HAN).search(whole.text) else []
     return quoted(found)
+
+
+def _precedes_the_task(sheet: Sheet, start: int, end: int) -> bool:
+    """In "remind me Diwali at 5pm to call" the task opens with "to", so "Diwali" is none of it."""
+    opened = rx(r"\b(?:to|that|about|of|again)\b").search(sheet.text, 0, end)
+    asked = Sheet(sheet.typed).before(start, _ASK)
+    return bool(asked and not opened and sheet.after(end, rf"{GAP}+ to\b"))
 
 
 def _readings(clocks: list[FoundClock], periods: list[FoundPeriod]) -> tuple[int, ...]:

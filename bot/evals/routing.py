@@ -52,6 +52,10 @@ def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]
         for o in outcomes
         if not o.right
     ]
+    if asked := sum(o.found.flow == "clarify" for o in outcomes):
+        results[0].notes.append(
+            f"Rows that count as planning, but start nothing and are told how to ask: {asked}."
+        )
     if with_model and (failed := sum(not o.sure and o.found.tier != "model" for o in outcomes)):
         results[0].notes.append(f"The model failed on {failed} rows; the classifier's guess stood.")
     return results

@@ -193,6 +193,10 @@ def test_odd_text_never_raises_or_schedules_the_past():
         "the day before Friday at 5pm pack",
         "remind me on Diwali at 5pm to call",
         "remind me in May to apply at 5pm",
+        "remind me wensday at 9am to run",
+        "remind me at 5pm after half term to apply",
+        "remind me to apply at 9am on my birthday",
+        "提醒我上午9点在国庆节回家",
     ],
 )
 def test_a_date_that_is_not_understood_gives_no_time(text):
@@ -206,6 +210,7 @@ def test_a_date_that_is_not_understood_gives_no_time(text):
     [
         ("remind me to read chapter 3-4 at 8pm", ""),
         ("remind me to work on my essay at 8pm", ""),
+        ("remind me again at 8pm to stretch", ""),
         ("别忘了晚上8点提醒我写周记", ""),
         ("at 8pm revise for Friday", "Friday"),
         ("at 8pm plan next week", "next week"),
