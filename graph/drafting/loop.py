@@ -105,11 +105,22 @@ async def _through_loop(
         **notes,
     }
 
+    shown = 0
+
+    async def progress(so_far: str) -> None:
+        nonlocal shown
+        if (count := min(so_far.count("}"), most)) not in (0, shown):
+            shown = count
+            await turn.show(turn.texts("drafted_so_far", count=count, most=most))
+
     async def write(last: Plan | None, objections: list[str]) -> Plan | None:
         given = {**brief, "last_draft": last and _describe(last), "objections": objections}
         quoted = json.dumps({k: v for k, v in given.items() if v}, ensure_ascii=False)
         messages = [("system", task), ("user", quoted)]
-        asked = turn.services.models.structured("main", messages, Proposal, DRAFT_SECONDS)
+        watched = {"preview": progress} if turn.streams else {}
+        asked = turn.services.models.structured(
+            "main", messages, Proposal, DRAFT_SECONDS, **watched
+        )
         proposal = await _or_give_up(turn, asked)
         if proposal and (topics := accepted(turn, proposal, base["topics"], sources)):
             drafted = await asyncio.to_thread(laid_out, {**base, "topics": topics})

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from adapters.messages import File, Outgoing, ReminderDue
 from graph import adopting, asking, cards, from_console, papers
 from graph.answers import choices
-from graph.drafting import revise
+from graph.drafting import rework
 from graph.from_console import EDIT, EDIT_AND_APPROVE, FEEDBACK, tell_sender
 from graph.state import DAY, EXPIRED, TYPED, State
 from graph.texts import Markdown, Texts, moment
@@ -148,14 +148,16 @@ async def _revised(turn: Turn, state: State, saved: Saved) -> State:
         else await adopting.up_to_date(turn, saved, state["plan"])
     )
     private = turn.event.chat.private and not turn.chat.private
-    plan, changes = await revise(
-        turn, old, state["answer"]["text"], saved.class_id, private=private
-    )
+    revision = await rework(turn, old, state["answer"]["text"], saved.class_id, private=private)
+    changes = list(revision.lines)
     if from_console.came(turn):
         changes.append(turn.texts("decided_feedback", tutor=state["answer"]["by_name"]))
-    if plan is not old and saved.status == "waiting" and retouching.by_hand(state["plan"]):
+    if revision.changed and saved.status == "waiting" and retouching.by_hand(state["plan"]):
         changes.append(turn.texts("decided_edits_lost"))
-    return State(plan=plan, changes=changes, consented=True)
+    plan = revision.plan
+    if not revision.changed:
+        plan = {**state["plan"], "notes": plan["notes"]}
+    return State(plan=plan, changes=changes, remarks=revision.remarks, consented=True)
 
 
 def _edited(turn: Turn, state: State) -> State:

@@ -8,7 +8,7 @@ from langgraph.types import Command
 
 from adapters.messages import File
 from graph import adopting, cards, papers
-from graph.drafting import revise
+from graph.drafting import rework
 from graph.plans.corrections import is_for_class
 from graph.state import TYPED, State
 from graph.texts import shorten
@@ -129,16 +129,18 @@ async def _amend(
     old = waiting[-1].plan if waiting else saved.plan
     if not for_class:
         old = await adopting.up_to_date(turn, saved, old)
-    private = turn.chat.private and saved.class_id is not None
-    plan, changes = await revise(turn, old, feedback, saved.class_id, private=private)
-    if (plan["days"], plan["remind_at"], plan["notes"]) == (
-        old["days"],
-        old["remind_at"],
-        old["notes"],
-    ):
-        turn.say("\n".join([*changes, turn.texts("amend_how")]))
+    private = turn.chat.private and saved.class_id is not None and not for_class
+    revision = await rework(turn, old, feedback, saved.class_id, private=private)
+    if not revision.changed:
+        turn.say("\n".join([*revision.lines, *revision.remarks, turn.texts("amend_how")]))
         return Command(goto="__end__")
-    update = State(plan_id=saved.id, plan=plan, changes=changes, for_class=for_class)
+    update = State(
+        plan_id=saved.id,
+        plan=revision.plan,
+        changes=revision.lines,
+        remarks=revision.remarks,
+        for_class=for_class,
+    )
     return Command(goto="submit", update=update)
 
 

@@ -182,6 +182,10 @@ async def draft(
             return Command(goto="await_detail", update=State(prompt=prompt, missing="fit"))
         plain["topics"], plain["notes"] = topics[: short.kept], [texts.plain("fit_note")]
     drafted = await first_draft(turn, await asyncio.to_thread(laid_out, plain), personal=personal)
+    if saved:
+        # A tutor's notes outlive the draft that they were made on.
+        theirs = [note for note in saved.plan["notes"] if note != texts.plain("fit_note")]
+        drafted["notes"] = [*theirs, *drafted["notes"]]
     changes = [*_corrections(turn, saved.plan, drafted), texts("change_redrafted")] if saved else []
     update = State(plan=drafted, plan_id=plan_id, changes=changes, remarks=_remarks(turn, wishes))
     return Command(goto="submit", update=update)

@@ -8,6 +8,7 @@ from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from adapters.messages import escape
+from graph import cards
 from graph.papers.months import calendar_png
 from graph.texts import Texts, shorten
 from schedules.layout import Day, Topic
@@ -125,10 +126,15 @@ def _facts(plan: Plan, texts: Texts, name: str) -> list[str]:
     hours = sum(task["minutes"] for day in days for task in day["tasks"]) / 60
     facts = {
         "paper_student": name,
+        "paper_aim": cards.aims(texts, plan),
         "paper_dates": texts.plain(span, first=limits["start"], last=limits["end"]),
         "paper_load": texts.plain(
-            "paper_totals", minutes=limits["minutes"], days=len(days), hours=f"{round(hours, 1):g}"
+            "paper_week_totals" if "weekday_minutes" in limits else "paper_totals",
+            minutes=cards.minutes(texts, limits),
+            days=len(days),
+            hours=f"{round(hours, 1):g}",
         ),
+        "paper_shares": cards.shares(texts, plan),
         "paper_rest": texts.series([*map(texts.weekday, limits["rest_days"]), *limits["blocked"]]),
         "paper_push": plan["remind_at"],
     }

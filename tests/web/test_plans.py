@@ -154,3 +154,21 @@ async def test_today_takes_a_reply_and_clears_an_alert(school, desk):
     assert "Nothing needs you" in (await client.get("/")).text
     await school.skip(days=8)
     assert "8 days" in (await client.get("/")).text
+
+
+async def test_the_page_and_the_api_show_the_aim_and_each_weekdays_minutes(school, model, console):
+    week = [40, 40, 0, 40, 40, 120, 120]
+    model.reply = {"minutes": week, "aims": {"calculus": SCRIPT}}
+    await school.say(school.tutor, "/help")
+    desk = Desk(school, await console.client(TUTOR))
+    await desk.ask()
+
+    await desk.decide("feedback", feedback="heavier weekends, since he has a club midweek")
+
+    content = (await desk.client.get(desk.url)).json()["content"]
+    assert (content["limits"]["weekday_minutes"], content["aims"]) == (week, {"calculus": SCRIPT})
+    page = await console.page(TUTOR, viewport=PHONE)
+    await page.goto(f"/plans/{desk.id}")
+    await expect(page.locator("main")).to_contain_text("40–120")
+    for shown in (SCRIPT, "40 min on Mon, Tue, Thu, Fri; 120 min on Sat, Sun"):
+        await expect(page.locator("dl.facts").first).to_contain_text(shown)

@@ -14,6 +14,7 @@ from memory import roster
 from schedules import versions
 from schedules.layout import Kind, Phase
 from schedules.plans import Plan, Saved
+from schedules.terms import week_of
 from schedules.versions import Version
 
 router = APIRouter(prefix="/plans", tags=["plans"], responses=problems(404))
@@ -38,13 +39,15 @@ class PlanLimits(BaseModel):
     start: str
     end: str
     exam: bool = Field(description="Whether `end` is an exam, and so no study day.")
-    minutes: int
+    minutes: int = Field(description="Of the longest day.")
+    weekday_minutes: list[int] = Field(description="Monday first; 0 on a rest day.")
     rest_days: list[int] = Field(description="Monday is 0.")
     blocked: list[str]
 
 
 class PlanContent(BaseModel):
     subjects: list[str]
+    aims: dict[str, str] = Field(description="By subject.")
     limits: PlanLimits
     remind_at: str
     topics: list[str]
@@ -175,6 +178,8 @@ def _content(plan: Plan) -> PlanContent:
     return PlanContent.model_validate(
         {
             **plan,
+            "aims": plan.get("aims", {}),
+            "limits": {**plan["limits"], "weekday_minutes": week_of(plan["limits"])},
             "topics": [each["title"] for each in plan["topics"] if each not in plan["left_out"]],
             "left_out": [each["title"] for each in plan["left_out"]],
             "concerns": list(map(plain, plan.get("concerns", []))),

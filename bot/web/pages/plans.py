@@ -14,7 +14,7 @@ from bot.web import deciding
 from bot.web.access import App, Signed
 from bot.web.deciding import Case, Decision, Status
 from bot.web.rendering import go, language, page, tr
-from graph import papers
+from graph import cards, papers
 from graph.texts import Texts
 from memory import roster
 from schedules import retouching, versions
@@ -129,8 +129,10 @@ def _topics(plan: Plan) -> list[str]:
 def _facts(request: Request, plan: Plan, zone: str) -> dict[str, str]:
     limits, texts = plan["limits"], Texts(language(request))
     return {
+        texts.plain("paper_aim"): cards.aims(texts, plan),
         tr(request, "Dates", "起止日期"): f"{limits['start']} – {limits['end']}",
-        tr(request, "Minutes a day", "每天分钟数"): str(limits["minutes"]),
+        tr(request, "Minutes a day", "每天分钟数"): cards.minutes(texts, limits),
+        texts.plain("paper_shares"): cards.shares(texts, plan),
         tr(request, "Rest days", "休息日"): texts.series(map(texts.weekday, limits["rest_days"])),
         tr(request, "Days off", "请假"): texts.series(limits["blocked"]),
         tr(request, "Reminder", "每日提醒"): f"{plan['remind_at']} ({zone})",
