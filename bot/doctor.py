@@ -13,24 +13,28 @@ from bot.platforms import platforms
 from bot.services import mcp_of
 from bot.settings import Settings
 from bot.stores import data_folder, open_stores
-from graph.models import Endpoint
+from graph.models import Endpoint, Models, Role, ollama
+from graph.models.checkup import check_model
+from graph.models.endpoint import stands_in
 from graph.specialists import Specialists
 from graph.tools.web import Web
 from knowledge.embedders.endpoint import Endpoint as Embeddings
 from knowledge.errors import NoVectors
 from knowledge.types import EmbeddingSettings
+from schedules.present import Clock
 
+# For every check but a chat model's, which is waited for as it is in a turn.
 SECONDS = 30
+SAY_WAITING_SECONDS = 10
 LEAST_FREE_MEGABYTES = 500
 
 
-async def doctor(settings: Settings) -> bool:
-    """True if all is well. Each chat model is asked for one word."""
+async def doctor(settings: Settings, clock: Clock | None = None) -> bool:
+    """True if all is well. Each chat model is asked a few short questions."""
     _check_proxy()
     checks: dict[str, Awaitable[str]] = {"Data": _data(settings)}
     adapters = platforms(settings)
     checks |= {f"Platform {adapter.platform}": adapter.check() for adapter in adapters}
-    checks |= {f"Model ({role})": _model(found) for role, found in settings.endpoints().items()}
     if listener := settings.endpoint("stt"):
         checks["Speech to text"] = _listing(listener)
     if speaker := settings.endpoint("tts"):
@@ -54,13 +58,15 @@ async def doctor(settings: Settings) -> bool:
     results = await asyncio.gather(*map(_outcome, checks.values()))
     for name, (well, sentence) in zip(checks, results, strict=True):
         print(f"{'ok  ' if well else 'FAIL'}  {name}: {sentence}")
+    # One at a time, as models on one server would be timed while they queue behind each other.
+    models = [await _model(settings, role, clock or Clock()) for role in settings.endpoints()]
     if not adapters:
         print("note  No platform is set up; .env.example shows how.")
     if not settings.endpoints():
         print("note  No model is set up (HOMEROOM_LLM_BASE_URL), so answers quote the materials.")
     if problem := await asyncio.to_thread(font_problem):
         print(f"note  {problem}")
-    return all(well for well, _ in results)
+    return all(well for well, _ in results) and all(models)
 
 
 def _check_proxy() -> None:
@@ -131,12 +137,29 @@ async def _request(
     return response
 
 
-async def _model(endpoint: Endpoint) -> str:
-    body = {"model": endpoint.model, "messages": [{"role": "user", "content": "Reply: OK"}]}
-    response = await _request(endpoint, "POST", "chat/completions", json=body)
-    if '"choices"' not in response.text:
-        raise SetupError(f"What {endpoint.setting}_BASE_URL returns is not a chat completion.")
-    return f"{endpoint.model} answers."
+async def _model(settings: Settings, role: Role, clock: Clock) -> bool:
+    endpoints, name = settings.endpoints(), f"Model ({role})"
+    alone = Models({"main": endpoints[role]}, settings.llm_timeout, clock, settings.prompts)
+    hurried = any(stands_in(endpoints, other, role) for other in endpoints)
+
+    async def say_waiting() -> None:
+        await clock.sleep(SAY_WAITING_SECONDS)
+        limit = f"{settings.llm_timeout:g} s (HOMEROOM_LLM_TIMEOUT)"
+        print(f"wait  {name}: Still trying it. It may be silent for {limit}.", flush=True)
+
+    waiting = asyncio.create_task(say_waiting())
+    try:
+        found = await check_model(alone, role, settings.llm_silence if hurried else None)
+    except SetupError as error:
+        print(f"FAIL  {name}: {error}")
+        return False
+    finally:
+        waiting.cancel()
+        await alone.close()
+    print(f"ok    {name}: {' '.join(found.works)}")
+    for advice in filter(None, [*found.advice, await ollama.context_advice(endpoints[role])]):
+        print(f"note  {name}: {advice}")
+    return True
 
 
 async def _listing(endpoint: Endpoint) -> str:

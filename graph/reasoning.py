@@ -24,7 +24,9 @@ _MUSING = re.compile(
 )
 # Ordinary answers begin with "So" or "Okay" too, but do not speak of "the user".
 _PLAIN_MUSING = re.compile(r"\bthe user\b|用户(?:问|想|在问|说)", re.I)
-_UNFINISHED = re.compile(r"<[^<>\s]*$|◁[^▷\s]*$|\[/?[A-Z_]*\d*$")
+_UNFINISHED = re.compile(
+    r"<[^<>\s]*$|</? ?[|｜‖][^<>]*$|</? $|<invoke [^<>]*$|◁[^▷\s]*$|\[/?[A-Z_]*\d*$"
+)
 # In characters, of which a Chinese one counts as four, so that both take as long to write.
 _HELD_BACK = 160
 _HELD_BACK_IF_PLAIN = 24

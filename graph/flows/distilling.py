@@ -23,6 +23,7 @@ from memory.session import FRESH_START
 MOST_TURNS = 30
 SUMMARY_TOKENS = 400
 EMBEDDING_SECONDS = 30
+PUT_OFF_SECONDS = 30
 
 
 class Noted(BaseModel):
@@ -53,7 +54,11 @@ async def distil(state: State, runtime: Run) -> None:
         if each.event_key not in withdrawn and recall.memorable(each.intent, each.said)
     ]
     start = max((each.id for each in batch if each.intent == FRESH_START), default=0)
-    text, noted = await _digest(turn, summary, facts.current(known), kept, start)
+    if not (digest := await _digest(turn, summary, facts.current(known), kept, start)):
+        later = recall.distil_at(turn, conversation, "soon", turn.now + PUT_OFF_SECONDS)
+        turn.write(recall.book, replace(later, person_id=who))
+        return
+    text, noted = digest
     rows = await _recollections(turn, summary, kept)
     first = next((each.event_key for each in kept if rows and each.id == rows[0]["turn_id"]), "")
     done = replace(summary, text=text, through=batch[-1].id, first_key=summary.first_key or first)
@@ -74,8 +79,11 @@ async def distil(state: State, runtime: Run) -> None:
 
 async def _digest(
     turn: Turn, summary: Summary, known: Sequence[Fact], kept: Sequence[Past], start: int
-) -> tuple[str, list[tuple[Fact, str]]]:
-    """The new summary, and each fact that a model found with the id of the one it replaces."""
+) -> tuple[str, list[tuple[Fact, str]]] | None:
+    """The new summary, and each fact that a model found with the id of the one it replaces.
+
+    None if the model is busy with other summaries.
+    """
     before = "" if start else summary.text
     asked = [f"- {recall.gist(each.said, 80)}" for each in kept if each.id > start]
     extract = _last_lines([*before.splitlines(), *asked])
@@ -89,7 +97,13 @@ async def _digest(
         lines.append(f"Turn {number}. Student: {recall.gist(each.said, 300)}")
         lines.append(f"Tutor: {recall.gist(each.replied, 120)}")
     messages = [("system", turn.instructions("distil")), ("user", recall.quoted(lines))]
-    if not (found := await turn.services.models.structured("fast", messages, Distilled, 30)):
+    models = turn.services.models
+    # Waiting here would hold one of the few places in which reminders and pushes are sent.
+    if models.background.locked():
+        return None
+    async with models.background:
+        found = await models.structured("fast", messages, Distilled, 30)
+    if not found:
         return extract, []
     noted = []
     for item in found.facts[:10]:

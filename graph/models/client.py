@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, SecretStr
 
-from graph.models.endpoint import ORDER, Endpoint, Role
+from graph.models.endpoint import ORDER, Endpoint, Role, stands_in
 from graph.models.job import Job, Messages, Preview
 from graph.models.prompts import prompt
 from graph.models.provider import Provider
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 PATIENCE_SECONDS = 600
 # A structured job that is expected to take no longer than this asks for no thinking.
 SHORT_JOB_SECONDS = 30
+BACKGROUND_AT_ONCE = 2
 
 
 class Models:
@@ -43,6 +44,8 @@ class Models:
         A model may be silent for `silence` seconds if another can stand in, else for `timeout`.
         """
         self.endpoints = endpoints
+        # Held by work that nobody waits for, so that it cannot fill a slow model's queue.
+        self.background = asyncio.Semaphore(BACKGROUND_AT_ONCE)
         self._timeout = timeout
         self._clock = clock or Clock()
         self._prompts = prompts
@@ -142,18 +145,15 @@ class Models:
 
     def _in_turn(self, job: Job, providers: list[Provider]) -> Iterator[Provider]:
         """Each provider, and then again any that was hurried for a stand-in which failed."""
-        for at, provider in enumerate(providers, 1):
-            job.has_stand_in = any(self._stands_in(other, provider) for other in providers[at:])
+        roles = [role for role in ORDER[job.role] if role in self._providers]
+        for role, provider in zip(roles, providers, strict=True):
+            others = [other for other in roles if stands_in(self.endpoints, other, role)]
+            job.has_stand_in = any(self._providers[other].available for other in others)
             yield provider
         job.has_stand_in = False
         for provider in providers:
             if provider.endpoint.setting in job.passed_over and not job.waited_out:
                 yield provider
-
-    def _stands_in(self, other: Provider, provider: Provider) -> bool:
-        # If the fast model is slow to start, the main one on the same server will be no quicker.
-        apart = other.endpoint.base_url != provider.endpoint.base_url
-        return other.available and (apart or other is self._providers.get("fallback"))
 
     async def _choices(self, role: Role) -> list[Provider]:
         if not self.has(role):

@@ -41,3 +41,11 @@ class Endpoint:
         if status in (402, 429):
             return f"The account behind {self.setting}_API_KEY is out of credit or over its rate."
         return f"The model server at {self.setting}_BASE_URL fails with HTTP {status}."
+
+
+def stands_in(endpoints: Mapping[Role, Endpoint], other: Role, role: Role) -> bool:
+    """Whether it is worth giving up on a silent `role` to ask `other`."""
+    if other not in ORDER[role][1:]:
+        return False
+    # If the fast model is slow to start, the main one on the same server will be no quicker.
+    return other == "fallback" or endpoints[other].base_url != endpoints[role].base_url

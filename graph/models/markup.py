@@ -7,6 +7,7 @@ arrives as the text of the reply.
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from graph.models.reading import end_of_value, read_value
@@ -15,6 +16,7 @@ from graph.models.reply import MAX_CALLS_READ, ToolCall
 # The JSON schema of each tool's arguments, by the tool's name.
 Schemas = Mapping[str, Mapping[str, Any]]
 
+_MAX_TAGS = 200
 _BAR = "[|｜‖]"
 _DSML = rf"\s?{_BAR}+\s?DSML\s?{_BAR}*\s?"
 _WRAPPER = r"(?:\w+:)?(?:tool_calls?|function_calls?|tool_use)"
@@ -31,7 +33,7 @@ _SPECIAL = re.compile(
     rf"|<{_BAR}[A-Za-z][\w▁]{{2,}}{_BAR}>|</{_WRAPPER}>|<(?:start|end)_of_turn>|\A<answer>|</answer>\Z)"
 )
 _OPEN_FENCE = re.compile(r"```\w*\s*\Z")
-_FENCED = re.compile(r"\A```\w*\s*|\s*```\Z")
+_FENCED = re.compile(r"\A```\w*\s*|```\Z")
 _LIKE_JSON = re.compile(r"""\A(?:`{1,3}(?:j|js|jso|json)?\s*)?\[?\s*(?:\{\s*(?:"|\Z)|\Z)""")
 
 # Each notation gives a tool's name, and then its arguments as tags or as JSON.
@@ -94,7 +96,7 @@ def _calls(markup: str, schemas: Schemas) -> Iterator[ToolCall]:
                 arguments = _tagged(inside, schemas.get(name, {}).get("properties", {}))
                 yield ToolCall("", name, arguments if closed else "", cut_off=not closed)
             return
-    if names := list(_NAME_BEFORE_JSON.finditer(markup)):
+    if names := list(islice(_NAME_BEFORE_JSON.finditer(markup), MAX_CALLS_READ)):
         for name in names:
             end = end_of_value(markup, name.end())
             arguments = markup[name.end() : end] if end else ""
@@ -111,7 +113,8 @@ def _calls(markup: str, schemas: Schemas) -> Iterator[ToolCall]:
 
 def _tagged(inside: str, properties: Mapping[str, Any]) -> str:
     """Arguments as JSON. Tags do not tell the number 3 from the text "3", so the schema does."""
-    found = _PARAMETER.findall(inside)
+    # Each tag that is never closed costs a search to the end of the text.
+    found = _PARAMETER.findall(inside) if inside.count("<") <= _MAX_TAGS else []
     if not found or _PARAMETER.sub("", inside).strip():
         return inside.strip()
     arguments: dict[str, Any] = {}

@@ -15,6 +15,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 _MAX_OBJECTS = 20
 # Repair can take quadratic time, and it runs on the event loop.
 _MAX_REPAIRED = 20_000
+_MAX_REPAIRED_BRACES = 500
 _START = re.compile(r"""\{\s*(?:["'“}]|//|\w+\s*:)""")
 # An apostrophe opens a string only where a key or a value can begin.
 _STRING = r""""(?:[^"\\]|\\.)*+"?|(?:(?<=[{\[,:])|(?<=[{\[,:]\s)|(?<=\s\s))'(?:[^'\\]|\\.)*+'?"""
@@ -88,7 +89,7 @@ def _strictly(text: str) -> object:
 def _repaired(text: str) -> object:
     import json_repair
 
-    if len(text) > _MAX_REPAIRED:
+    if len(text) > _MAX_REPAIRED or text.count("{") > _MAX_REPAIRED_BRACES:
         return None
     # The library reads doubled backslashes its own way, so they are hidden from it.
     hidden = _latex_mended(text).replace("\\\\", "\ue000")

@@ -28,6 +28,26 @@ class Cut:
 
 
 @dataclass
+class Refusal:
+    """An error with a provider's own words and code."""
+
+    message: str
+    code: str | None = None
+    status: int = 400
+
+
+async def paced(clock, pieces, first=0, gap=0):
+    """A reply that is silent for `first` seconds of the clock, and for `gap` after each piece."""
+    for piece in pieces:
+        # Lets the client read what was sent before the time moves.
+        for _ in range(20):
+            await asyncio.sleep(0)
+        clock.advance(first)
+        first = gap
+        yield piece
+
+
+@dataclass
 class Request:
     body: dict
 
@@ -70,7 +90,8 @@ class FakeModel:
     """`reply` is what every request gets, or a function of the request that gives it.
 
     That is a string, a dict to send as JSON text, an HTTP status to fail with, `Calls`,
-    `Cut`, `HANG`, or an async generator of pieces of text (a dict among them is a raw delta).
+    `Cut`, `Refusal`, `HANG`, or an async generator of pieces of text (a dict among them is a raw
+    delta).
     """
 
     key = "model-key"
@@ -88,12 +109,15 @@ class FakeModel:
         self.context = None
         self.overflow = 400, "This model's maximum context length is 4096 tokens."
         self.overflowed = []
+        # If set, it passes for an Ollama that has loaded the model with this many tokens.
+        self.ollama_context = None
         self._arrived = asyncio.Event()
 
     async def __aenter__(self, port=0):
         app = web.Application(client_max_size=2**26)
         app.router.add_post("/v1/chat/completions", self._complete)
         app.router.add_get("/v1/models", self._list)
+        app.router.add_get("/api/ps", self._loaded)
         app.router.add_post("/v1/audio/transcriptions", self._transcribe)
         app.router.add_post("/v1/audio/speech", self._speak)
         self._runner = web.AppRunner(
@@ -131,6 +155,12 @@ class FakeModel:
             return _error(401, "invalid key")
         return web.json_response({"data": [{"id": "m"}]})
 
+    async def _loaded(self, _):
+        if not self.ollama_context:
+            return _error(404, "not found")
+        model = {"name": "m:latest", "context_length": self.ollama_context}
+        return web.json_response({"models": [model]})
+
     async def _transcribe(self, request):
         """A test's "audio" is an Ogg mark followed by the words."""
         upload = (await request.post())["file"]
@@ -164,6 +194,9 @@ class FakeModel:
             await asyncio.Event().wait()
         if isinstance(reply, int):
             return _error(reply, "the model failed", self.retry_after)
+        if isinstance(reply, Refusal):
+            error = {"message": reply.message, "type": "invalid_request_error", "code": reply.code}
+            return web.json_response({"error": error}, status=reply.status)
         finish = "tool_calls" if isinstance(reply, Calls) else self.finish
         if seen.body.get("stream") and self.streams:
             return await _stream(request, seen, reply, finish)
