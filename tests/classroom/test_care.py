@@ -127,7 +127,7 @@ async def test_a_model_raises_an_alert_from_any_call_that_is_made_anyway(school,
     verdict = {"intent": "other", "danger": True}
     model.reply = lambda request: verdict if request.wants_json else "[[DANGER]]"
     newcomer = school.tg.user(9, "Student C")
-    for text in ("purple again", "hello", "What is momentum?"):
+    for text in ("purple monday again", "hello", "What is momentum?"):
         model.requests.clear()
         sent = await school.after(lambda text=text: school.post(newcomer, text))
         [reply], [alert], [request] = to(school.group, sent), to(school.tutor, sent), model.requests
