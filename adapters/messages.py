@@ -174,6 +174,8 @@ class Choices:
     hint: str = ""
     # With `free_text`, the label of a button that opens a form to type in, where there are forms.
     write_label: str = ""
+    # Where there are no buttons: a numbered list, the options' words, or nothing at all.
+    listing: Literal["numbers", "words", "none"] = "numbers"
 
 
 @dataclass(frozen=True, slots=True)

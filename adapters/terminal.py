@@ -54,8 +54,8 @@ class TerminalAdapter(Adapter):
             names = ", ".join(person.name for person in readers)
             heading.append(f" → {names}{' 🔒' if chat.private else ''}", "not bold green")
         body = Text(part.text)
-        if part.choices and part.choices.options:
-            body.append(f"\n\n{clean(numbered(part.choices))}", "cyan")
+        if part.choices and part.choices.options and (menu := numbered(part.choices)):
+            body.append(f"\n\n{clean(menu)}", "cyan")
         self.console.print(heading)
         self.console.print(Padding(body, (0, 0, 0, 2), expand=False))
         self.console.print()

@@ -13,7 +13,7 @@ from bot.downloads import Downloads
 from bot.gate import Gate
 from bot.lanes import Lanes
 from graph.care import in_danger
-from graph.commands import split_command
+from graph.commands import may_be_slow
 from graph.flows import stopping
 from graph.runner import MAX_ATTEMPTS, Runner
 from graph.turn import CONSOLE, Services
@@ -30,7 +30,6 @@ TURNS_AT_ONCE = 256
 REMINDERS_AT_ONCE = 8
 # Past this many waiting events, the later ones get no notice that they are slow.
 MAX_WATCHES = 5000
-_SLOW_COMMANDS = ("ask", "plan", "quiz", "mark", "prepare")
 REASSURE_SECONDS = 20
 WORKING_SECONDS = 4
 
@@ -163,12 +162,16 @@ class Dispatcher:
                 await adapter.show_working(self._addresses.outward(event.chat))
         with contextlib.suppress(*OUTAGES):
             self._deliver(await self._runner.reassure(event, notice))
+        # A slow model can take minutes, and a platform's sign of work lasts only seconds.
+        while adapter:
+            await clock.sleep(WORKING_SECONDS)
+            if event.key not in self._queued:
+                await adapter.show_working(self._addresses.outward(event.chat))
 
 
 def _is_quick(event: Event) -> bool:
     """Presses, plain commands and calls for help never queue behind other people's questions."""
     if not isinstance(event, MessageReceived):
         return True
-    command = split_command(event.text)[0]
-    light = bool(command) and command not in _SLOW_COMMANDS and not event.attachments
+    light = not event.attachments and not may_be_slow(event.text)
     return light or in_danger(event.text)

@@ -47,7 +47,8 @@ class Course:
     @property
     def outcome(self) -> str | None:
         outcome = self.outcomes.get(self.today)
-        return None if outcome == "paused" else outcome
+        # In a plan that is not paused, a paused day is one that the student was excused from.
+        return None if outcome == "paused" and self.saved.status != "active" else outcome
 
     @property
     def streak(self) -> int:

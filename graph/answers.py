@@ -1,31 +1,34 @@
 """Who may answer a prompt, and which prompt a typed message answers."""
 
 import re
-import unicodedata
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from adapters.messages import Choices, Event, MessageReceived, Person
+from adapters.messages import Event, MessageReceived, Person
 from graph.commands import split_command
+from graph.interrupts.options import choices as choices
+from graph.interrupts.options import is_card as is_card
+from graph.interrupts.options import may_answer as may_answer
+from graph.interrupts.options import named_option as named_option
 from graph.questions.grading import unhedged
 from graph.routing import by_rule, is_question, locally
 from graph.state import TYPED, Answer, Prompt
 from graph.texts import Texts
 from graph.turn import Services
 from graph.understanding import is_attempt, wants
-from memory import inbox, prompts
+from memory import inbox, outbox, prompts
 from memory.prompts import Shown, Stored
 from memory.roster import Profile
 from schedules.phrases import read_date, read_minutes
+from schedules.requests import read_changes
 
 # How long after a prompt a message that does not quote it can still be its free-text answer.
 FRESH_SECONDS = 600
 _TAG = re.compile(r"#([a-z0-9]{4})\b", re.I)
 # A letter or a number is an answer, even with a question mark after it.
-_GUESS = re.compile(r"[a-e]|-?\d[\d./%]*", re.I)
-_TRIM = " \t\n.,!:;。，！、：；()[]（）"
+_GUESS = re.compile(r"[a-e]|-?\d[\d./%-]*", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,32 +40,8 @@ class Reply:
     text: str = ""
     # Set when it fits several of a tutor's cards, so that none may be decided by it.
     ambiguous: bool = False
-
-
-def is_card(prompt: Prompt) -> bool:
-    """Whether it is for a class's tutors."""
-    return not prompt["answerer"] and not prompt.get("each_of")
-
-
-def choices(stored: Stored) -> Choices:
-    prompt: Prompt = stored.prompt
-    texts = Texts(prompt["language"])
-    if is_card(prompt):
-        hint = texts.plain("hint_tutors", tag=stored.id[:4])
-    else:
-        hint = texts.plain("hint_or_type" if prompt["accepts"] else "hint")
-    labels = tuple(label for _, label in prompt["options"])
-    return Choices(
-        stored.id, labels, bool(prompt["accepts"]), hint if labels else "", texts.plain("write")
-    )
-
-
-def may_answer(services: Services, person: Profile, stored: Stored) -> bool:
-    if several := stored.prompt.get("each_of"):
-        return "*" in several or person.id in several
-    if answerer := stored.prompt["answerer"]:
-        return bool(person.id == answerer)
-    return services.teaches(person, stored.class_id)
+    # Only the local rules take it for an answer. Where there is a model, that decides.
+    guessed: bool = False
 
 
 def claim(sql: Connection, services: Services, person: Profile, event: Event, reply: Reply) -> str:
@@ -108,7 +87,8 @@ def typed_reply(
     if command == "stop" and not inbox.waiting(sql, message.conversation, "halted"):
         # With no answer being written, it ends a quiz as the plain word does.
         reply = typed_reply(sql, services, person, replace(message, text="stop"))
-        return reply if reply and reply.stored.prompt["accepts"] == "reply" else None
+        quiz = reply is not None and reply.stored.prompt["accepts"] == "reply"
+        return replace(reply, guessed=False) if reply and quiz else None
     if command or message.attachments or message.edited:
         return None
     now = services.clock.now()
@@ -117,7 +97,7 @@ def typed_reply(
     tag = _TAG.search(message.text)
     if not tag and not message.reply_to:
         few = prompts.facing(sql, chat.key, chat.topic, person.id, since, closed_since)
-        reply = _unaimed(few, message, services, person)
+        reply = _unaimed(sql, few, message, services, person)
         # A try at what is not theirs to answer counts only if no other prompt has come since.
         if not reply or (
             reply.stored.status == "open" and may_answer(services, person, reply.stored)
@@ -133,7 +113,7 @@ def typed_reply(
     if message.reply_to:
         # It quotes something else, unless that is a prompt whose id the platform never told us.
         here = [copy for copy in here if not any(copy.message_ids)]
-    return _unaimed(here, message, services, person)
+    return _unaimed(sql, here, message, services, person)
 
 
 def _aimed(stored: Stored, text: str, services: Services, person: Profile) -> Reply | None:
@@ -143,12 +123,18 @@ def _aimed(stored: Stored, text: str, services: Services, person: Profile) -> Re
     # A short miss goes to the flow, which asks again; anything else is a message of its own.
     near_miss = stored.prompt["accepts"] and len(text) <= 30 and text and by_rule(text) is None
     if mine and (_fits(stored.prompt, text, services.clock.now()) or near_miss):
-        return Reply(stored, None, text.strip())
+        now = services.clock.now()
+        plain = stored.prompt["accepts"] == "text" or _is_plain(stored.prompt, text, now)
+        return Reply(stored, None, text.strip(), guessed=not plain)
     return None
 
 
 def _unaimed(
-    shown: list[Shown], message: MessageReceived, services: Services, person: Profile
+    sql: Connection,
+    shown: list[Shown],
+    message: MessageReceived,
+    services: Services,
+    person: Profile,
 ) -> Reply | None:
     text, now = message.text, services.clock.now()
     mine = [
@@ -157,34 +143,37 @@ def _unaimed(
         if copy.stored.status == "open" and may_answer(services, person, copy.stored)
     ]
     cards = {copy.stored.id for copy in mine if is_card(copy.stored.prompt)}
+    theirs = [copy.row for copy in shown if may_answer(services, person, copy.stored)]
+    chat = message.chat
+    # A number picks from a menu only if that is the last thing the bot said to this person.
+    last = max([outbox.last_to(sql, chat.key, chat.topic, person.id), *theirs]) if shown else 0
     for copy in mine:
-        stored = copy.stored
+        stored, is_last = copy.stored, copy.row >= last
         if stored.prompt.get("optional") and (copy is not mine[0] or now - copy.at > FRESH_SECONDS):
             continue
-        if (option := named_option(stored.prompt, text)) is not None:
+        if (option := named_option(stored.prompt, text, by_number=is_last)) is not None:
             return Reply(stored, option, ambiguous=stored.id in cards and len(cards) > 1)
         if now - copy.at < FRESH_SECONDS and _fits(stored.prompt, text, now):
-            return Reply(stored, None, text.strip())
-    if (
-        message.addressed
-        and shown
-        and not shown[0].stored.prompt.get("optional")
-        and (option := named_option(shown[0].stored.prompt, text)) is not None
-    ):
-        return Reply(shown[0].stored, option)
+            plain = is_last and _is_plain(stored.prompt, text, now)
+            return Reply(stored, None, text.strip(), guessed=not plain)
+    if message.addressed and shown and not shown[0].stored.prompt.get("optional"):
+        stored, is_last = shown[0].stored, shown[0].row >= last
+        # A number after a closed menu is a repeat, which is told so, unless a model can read it.
+        repeat = stored.status != "open" and not services.models.has("main")
+        if (option := named_option(stored.prompt, text, by_number=is_last or repeat)) is not None:
+            return Reply(stored, option)
     return None
 
 
-def named_option(prompt: Prompt, text: str) -> int | None:
-    typed = _fold(text)
-    for index, (_, label) in enumerate(prompt["options"]):
-        if typed == _fold(label) or (typed == str(index + 1) and prompt["accepts"] != "reply"):
-            return index
-    return None
-
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip(_TRIM).casefold()
+def _is_plain(prompt: Prompt, text: str, now: float) -> bool:
+    """Whether text that comes straight after a prompt can only be its answer."""
+    if prompt["accepts"] == "text":
+        # Changes to a plan, such as "45 minutes a day", of which every word is understood.
+        today = datetime.fromtimestamp(now, UTC).date()
+        return not read_changes(text, today, 60, today).unread
+    if prompt["accepts"] == "work":
+        return is_attempt(text)
+    return prompt["accepts"] != "phrase" and _GUESS.fullmatch(text.strip()) is not None
 
 
 def _fits(prompt: Prompt, text: str, now: float) -> bool:

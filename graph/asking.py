@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from adapters.messages import Chat, Outgoing, Person
-from graph.answers import choices, is_card
+from graph.interrupts.options import choices, is_card
 from graph.state import Prompt
 from graph.turn import Turn
 from memory import roster

@@ -3,53 +3,10 @@
 import re
 
 from adapters.messages import MenuItem
+from graph.actions.registry import BY_COMMAND
 from graph.texts import Texts
 
-ALIASES = {
-    "help": ("帮助", "start"),
-    "ask": ("提问", "问"),
-    "plan": ("计划",),
-    "today": ("今天", "今日"),
-    "remind": ("提醒",),
-    "reminders": ("提醒列表", "我的提醒"),
-    "quiz": ("测验", "考考我"),
-    "review": ("复习",),
-    "mistakes": ("错题本", "错题"),
-    "tutor": ("找老师", "老师"),
-    "profile": ("档案",),
-    "link": ("绑定",),
-    "export": ("导出",),
-    "forget": ("忘记我", "删除数据"),
-    "privacy": ("隐私",),
-    "progress": ("进度",),
-    "mark": ("批改",),
-    "pause": ("暂停",),
-    "resume": ("恢复", "继续计划"),
-    "new": ("新对话",),
-    "stop": ("停止",),
-    "settings": ("设置",),
-    "pending": ("待审批", "待审"),
-    "console": ("控制台",),
-    "class": ("班级",),
-    "materials": ("资料",),
-    "prepare": ("备课",),
-}
-_BARE = (
-    "help",
-    "today",
-    "new",
-    "stop",
-    "pending",
-    "progress",
-    "resume",
-    "class",
-    "review",
-    "export",
-    "forget",
-    "privacy",
-    "console",
-)
-_FOR_TUTORS = ("pending", "class", "console", "materials", "prepare")
+ALIASES = {name: action.commands[1:] for name, action in BY_COMMAND.items()}
 _NAMES = {alias: name for name, aliases in ALIASES.items() for alias in (name, *aliases)}
 # Chinese is written without spaces, so its commands need none after them.
 _CHINESE = "|".join(sorted((name for name in _NAMES if not name.isascii()), key=len, reverse=True))
@@ -66,15 +23,27 @@ def split_command(text: str) -> tuple[str, str]:
     return _NAMES.get(typed, typed), text[found.end() :]
 
 
+def takes_keywords(text: str) -> bool:
+    action = BY_COMMAND.get(split_command(text)[0])
+    return action is not None and action.keywords
+
+
+def may_be_slow(text: str) -> bool:
+    """Whether a model may have to read it or work on it."""
+    command, rest = split_command(text)
+    action = BY_COMMAND.get(command)
+    return not command or (action is not None and (action.counts or bool(rest and action.reads)))
+
+
 def menu() -> list[MenuItem]:
     return [
         MenuItem(
             name,
-            aliases[0],
+            action.commands[1],
             Texts("en").plain(f"menu_{name}"),
             Texts("zh").plain(f"menu_{name}"),
-            takes_text=name not in _BARE,
-            for_tutors=name in _FOR_TUTORS,
+            takes_text=action.takes_text,
+            for_tutors=action.role == "tutors",
         )
-        for name, aliases in ALIASES.items()
+        for name, action in BY_COMMAND.items()
     ]

@@ -21,6 +21,39 @@ class _Ladder(BaseModel):
     topic: str = ""
 
 
+async def begin(turn: Turn, state: State) -> Problem:
+    """A problem's record, with no call to a model."""
+    question = state["question"]
+    key = state.get("key") or await maths.solve(question) or ""
+    found = [] if maths.kind(question) in _TOPICLESS else await sources.find(turn, question)
+    return Problem(
+        id=new_id(),
+        text=question,
+        topic=found[0]["section"][:80] if found else "",
+        source=found[0]["place"] if found else "",
+        hints=[],
+        steps=[],
+        steps_given=0,
+        solution=[],
+        answer=key,
+        basis=("key" if "analysis" in state else "computed") if key else "",
+        attempted=False,
+        expects_work=False,
+        closed=False,
+        unworked=state.get("analysis", ""),
+    )
+
+
+async def worked_out(turn: Turn, problem: Problem) -> Problem:
+    if "unworked" not in problem:
+        return problem
+    state = State(question=problem["text"], key=problem["answer"])
+    if problem["basis"] == "key":
+        state["analysis"] = problem["unworked"]
+    built = await build(turn, state)
+    return {**built, "id": problem["id"], "attempted": problem["attempted"]}
+
+
 async def build(turn: Turn, state: State) -> Problem:
     question, key = state["question"], state.get("key", "")
     kind = maths.kind(question)

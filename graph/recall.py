@@ -46,7 +46,7 @@ def memorable(intent: str, said: str) -> bool:
     )
 
 
-async def notes(turn: Turn, question: str) -> str:
+async def notes(turn: Turn, question: str, profile_tokens: int = PROFILE_TOKENS) -> str:
     """What is remembered of the student and may be used in this chat, for a system prompt."""
     if turn.event.sender.anonymous or not turn.services.models.has("main"):
         return ""
@@ -54,7 +54,7 @@ async def notes(turn: Turn, question: str) -> str:
     window = {each["event_key"] for each in turn.history}
 
     known, summaries = await database.read(past.known, who, place)
-    lines = _profile(turn, facts.current(known))
+    lines = _profile(turn, facts.current(known), profile_tokens)
     if len(turn.history) >= WINDOW:
         here = (each.text for each in summaries if each.conversation == turn.event.conversation)
         lines += [f"Earlier in this conversation:\n{text}" for text in here if text]
@@ -150,7 +150,7 @@ def _booking(statement: Upsert) -> Executable:
     return statement.on_conflict_do_update(index_elements=["id"], set_=again)
 
 
-def _profile(turn: Turn, known: Sequence[Fact]) -> list[str]:
+def _profile(turn: Turn, known: Sequence[Fact], room: int) -> list[str]:
     """Goals first, then the newest of each other kind, and so on while there is room."""
 
     def rank(fact: Fact) -> int:
@@ -161,7 +161,7 @@ def _profile(turn: Turn, known: Sequence[Fact]) -> list[str]:
         f"{_LABELS.get(fact.kind, fact.kind)} (said {day(turn, fact.said_at)}): {fact.text}"
         for fact in sorted(known, key=rank)
     ]
-    return _within(lines, PROFILE_TOKENS)
+    return _within(lines, room)
 
 
 def _recalled(turn: Turn, found: Sequence[Past]) -> list[str]:

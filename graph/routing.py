@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from graph import small_talk
+from graph.actions.registry import for_flow
 from graph.care import asking, in_danger
 from graph.classifier import Intent, classify
 from graph.commands import ALIASES, split_command
@@ -43,25 +44,6 @@ class _Sorted(BaseModel):
     danger: bool = False
 
 
-_INTENTS: dict[str, Intent] = {
-    **dict.fromkeys(("ask", "mark", "prepare", "quiz", "review", "mistakes"), "academic"),
-    **dict.fromkeys(
-        (
-            "plan",
-            "today",
-            "remind",
-            "reminders",
-            "pending",
-            "progress",
-            "pause",
-            "resume",
-            "amend",
-            "show_plan",
-        ),
-        "planning",
-    ),
-    **dict.fromkeys(("crisis", "comfort"), "emotional"),
-}
 _FLOWS = {"academic": "ask", "emotional": "comfort", "other": "chat"}
 
 _QUESTION = re.compile(
@@ -199,5 +181,5 @@ def _flow(intent: Intent, text: str) -> str:
 
 
 def _route(flow: str, tier: Tier, text: str) -> Route:
-    intent = "planning" if flow == "clarify" else _INTENTS.get(flow, "other")
-    return Route(intent, tier, flow, text)
+    action = for_flow(flow)
+    return Route(action.intent if action else "other", tier, flow, text)

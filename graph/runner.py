@@ -1,5 +1,6 @@
 """Runs one event through the graph, and commits all that it said and wrote in one transaction."""
 
+import contextlib
 import logging
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -15,6 +16,9 @@ from graph import answers, checkpoints, recall, tracing
 from graph.asking import put
 from graph.build import build
 from graph.care import in_danger
+from graph.interrupts.actions import answering
+from graph.interrupts.options import is_card
+from graph.interrupts.resume import Overtaken
 from graph.models import metering
 from graph.state import TYPED, State
 from graph.texts import language_of
@@ -62,6 +66,9 @@ class Runner:
         """Handle a stored event, and return the chats that now have something in the outbox."""
         token, failed = current_event.set(event.key), None
         try:
+            with contextlib.suppress(Overtaken):
+                return await self._handle(event)
+            # Nothing was committed, and this time the turn finds that prompt closed.
             return await self._handle(event)
         except Exception as error:
             failed = self._under_way.get(event.key) or self._turn(
@@ -79,7 +86,8 @@ class Runner:
         services, database = self._services, self._services.database
         setting = await database.read(self._load, event)
         closed = setting.closed
-        if setting.reply:
+        for_model = setting.reply and setting.reply.guessed and services.models.has("main")
+        if setting.reply and not for_model:
             refusal = await database.write(
                 answers.claim, services, setting.sender, event, setting.reply
             )
@@ -90,7 +98,7 @@ class Runner:
             closed = await database.read(prompts.closed_by, event.key)
         if closed:
             return await self._resume(event, closed)
-        if isinstance(event, MessageReceived) and not event.addressed:
+        if isinstance(event, MessageReceived) and not (event.addressed or for_model):
             return await self._commit(self._turn(event, setting.sender))
         return await self._start(event, setting)
 
@@ -164,12 +172,20 @@ class Runner:
             return await self._commit(turn)
         window = await self._services.sessions.window(event.conversation, setting.last_turn)
         turn.history = session.since_fresh_start(window)
+        fresh = [past.get("at", 0.0) for past in window if past["intent"] == session.FRESH_START]
+        turn.fresh_since = max(fresh, default=0.0)
+        if reply := setting.reply:
+            turn.typed_answer = answering(turn, reply.stored.id, TYPED, reply.text)
         if turn.language != setting.sender.language and language_of(event.text):
             turn.write(roster.change_person, event.person_key, language=turn.language)
         state = await self.run(turn, new_id(), State(text=event.text))
-        if event.sender.anonymous or turn.unlogged:
+        if event.sender.anonymous or (turn.unlogged and not _is_worth_a_line(turn)):
             return await self._commit(turn)
         said = "\n".join(filter(None, [event.text, turn.heard, turn.shown]))
+        if turn.refused:
+            # In the history, it would have every later message refused too.
+            _log(turn, "other", said, "failed")
+            return await self._commit(turn)
         exchange = _log(turn, turn.intent or state["intent"], said)
         recall.after_turn(turn)
         sessions = self._services.sessions
@@ -182,14 +198,30 @@ class Runner:
         )
         chat = Chat(**closed.origin["chat"])
         turn = Turn(self._services, event, student, chat, closed.prompt["language"])
+        await self._go_on(turn, closed, saved)
+        own = event.person_key == student.id and event.chat.key == chat.key
+        secret = turn.trace.secret or is_card(closed.prompt)
+        if turn.intent or (own and turn.sent and not secret and event.kind in ("message", "press")):
+            chosen = "" if closed.answer["value"] == TYPED else "✓ "
+            _log(turn, turn.intent or "other", chosen + closed.answer["text"])
+        return await self._commit(turn)
+
+    async def _go_on(self, turn: Turn, closed: Stored, saved: bytes) -> None:
         turn.write(prompts.drop_checkpoint, closed.id)
         self._saver.restore(closed.thread_id, saved)
         await self.run(turn, closed.thread_id, Command(resume={closed.interrupt_id: closed.answer}))
-        if turn.intent:
-            chosen = "" if closed.answer["value"] == TYPED else "✓ "
-            _log(turn, turn.intent, chosen + closed.answer["text"])
         turn.write(lambda sql: turn.chats.update(outbox.close_buttons(sql, closed.id, turn.now)))
-        return await self._commit(turn)
+
+    async def _go_on_within(self, turn: Turn, closed: Stored, saved: bytes) -> None:
+        """Resume a flow, which may be someone else's, so that it commits with this turn."""
+        student = await self._services.database.read(roster.profile, closed.owner_id)
+        chat, language = Chat(**closed.origin["chat"]), closed.prompt["language"]
+        inner = replace(turn, student=student, chat=chat, language=language, later=[], history=[])
+        await self._go_on(inner, closed, saved)
+        turn.preface, turn.postscript, turn.files = inner.preface, inner.postscript, inner.files
+        turn.intent = inner.intent
+        # Students' data has no place in a tutor's own history.
+        turn.unlogged |= inner.unlogged or student.id != turn.student.id or turn.trace.secret
 
     async def run(self, turn: Turn, thread_id: str, start: State | Command[str]) -> State:
         """Take a turn through the graph. What it says and writes is only staged.
@@ -213,6 +245,8 @@ class Runner:
                 await self._pause(turn, thread_id, pause)
         finally:
             self._saver.delete_thread(thread_id)
+        while turn.resumes:
+            await self._go_on_within(turn, *turn.resumes.pop(0))
         if turn.later:
             await self.run(turn, new_id(), turn.later.pop(0))
         return result.value or State()
@@ -276,11 +310,18 @@ class Runner:
         return turn.chats
 
 
+def _is_worth_a_line(turn: Turn) -> bool:
+    """A model that led to a private result must know that it was sent, though not what it said."""
+    led = any(step.name == "converse" for step in turn.trace.steps)
+    return led and not turn.trace.secret
+
+
 def _log(turn: Turn, intent: str, said: str, status: str = "done") -> session.Exchange:
     event = turn.event
-    exchange = session.Exchange(
-        event_key=event.key, intent=intent, said=said, replied="\n".join(turn.said)
-    )
+    replied = turn.texts.plain("sent_unlogged") if turn.unlogged else "\n".join(turn.said)
+    if turn.unlogged:
+        turn.detail = {}
+    exchange = session.exchange_of(event.key, intent, said, replied, turn.now, turn.detail)
     class_id = None if event.chat.private else event.chat.key
     more = {"status": status, "class_id": class_id, "detail": turn.detail}
     turn.write(session.record, event.conversation, event.person_key, exchange, turn.now, **more)

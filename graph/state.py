@@ -37,6 +37,9 @@ class Prompt(TypedDict):
     about: NotRequired[dict[str, str]]
     # Its id, where the flow must know that beforehand.
     id: NotRequired[str]
+    # How its options are offered where there are no buttons: by number, which is the default; by
+    # word, where a number could be an answer; or not at all.
+    listing: NotRequired[Literal["numbers", "words", "none"]]
     # The options that leave it open, and that the student may press too.
     asides: NotRequired[list[str]]
     # In place of one answerer: the ids of several, or ["*"] for anyone in the chat. Each answers
@@ -109,6 +112,10 @@ class State(TypedDict, total=False):
     # interrupted node again from its top.
     prompt: Prompt
     answer: Answer
+    # The open prompt that a message answers.
+    prompt_id: str
+    # The flows that start once the sender confirms.
+    held: list[Any]
 
     # The question as it would be asked with no conversation before it.
     question: str
@@ -126,6 +133,8 @@ class State(TypedDict, total=False):
     # The problem being coached, whose answer nothing may give away; and an attempt at it.
     problem_id: str
     work: str
+    # Whether the student has `tried`, whether that is `correct`, and if the `solution` is wanted.
+    coaching: dict[str, bool | None]
     guesses: list[str]
     turn_key: str
 

@@ -25,6 +25,7 @@ from graph.watching import Sign, Watchers
 from knowledge.library import Library
 from memory import inbox, outbox
 from memory.database import Database
+from memory.prompts import Stored
 from memory.roster import REHEARSAL, Class, Profile
 from memory.session import Exchange, Sessions
 from memory.usage import Usage
@@ -134,7 +135,7 @@ class Turn:
     prompt_files: dict[str, tuple[File, ...]] = field(default_factory=dict)
     # The other requests of a compound message, each to be run as a flow of its own.
     later: list[State] = field(default_factory=list)
-    # How the turn is logged. An answer to a prompt is logged only if a node gives it an intent.
+    # How the turn is logged.
     intent: str = ""
     detail: dict[str, Any] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
@@ -150,6 +151,19 @@ class Turn:
     draft_of: str = ""
     # To be run once the turn is committed, before its replies go out. A crash skips them.
     afterwards: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
+    # What the sender typed or said, less any command, quotation or file.
+    own_words: str = ""
+    # When the conversation was last started afresh, if that is still in its window.
+    fresh_since: float = 0.0
+    # The input of `answer_prompt`, if the local rules take the message for a prompt's answer.
+    typed_answer: State | None = None
+    # The ids of the prompts that this turn answers, and those still to resume, with checkpoints.
+    answered: set[str] = field(default_factory=set)
+    resumes: list[tuple[Stored, bytes]] = field(default_factory=list)
+    # The key of the text on why the model gave no reply, after which the turn goes on without it.
+    model_fault: str = ""
+    # A provider refused the message for its content.
+    refused: bool = False
     _drafted_at: float = 0.0
     _writes: list[Callable[[Connection], object]] = field(default_factory=list)
 
@@ -192,9 +206,20 @@ class Turn:
         return min(chosen, key=("attempt", "hints", "direct").index, default="hints")
 
     @property
+    def is_out_of_requests(self) -> bool:
+        limit = 0 if self.taught else self.services.quotas.requests
+        return self.used is not None and 0 < limit <= self.used.requests
+
+    def may_show(self, chat_key: str) -> bool:
+        """A group hears only of what was made in it."""
+        return self.chat.private or chat_key == self.chat.key
+
+    @property
     def why_no_model(self) -> Markdown:
         if self.rationed:
             return self.texts("model_rationed")
+        if self.model_fault:
+            return self.texts(self.model_fault)
         return self.texts("model_down" if self.services.models.has("main") else "no_model")
 
     def instructions(self, name: str, /, **values: object) -> str:
@@ -222,16 +247,20 @@ class Turn:
     def origin(self) -> dict[str, Any]:
         return {"chat": asdict(self.chat), "sender": asdict(self.person)}
 
-    def so_far(self) -> list[tuple[str, str]]:
-        """The window within its budget: the last turns whole, and how the older ones began."""
+    def so_far(
+        self, exchanges: Sequence[tuple[str, str]] | None = None, tokens: int = HISTORY_TOKENS
+    ) -> list[tuple[str, str]]:
+        """The window, or these exchanges: the last ones whole, and how the older ones began."""
+        if exchanges is None:
+            exchanges = [(past["said"], past["replied"]) for past in self.history]
         messages: list[tuple[str, str]] = []
-        room = HISTORY_TOKENS
-        for past in reversed(self.history):
-            said, replied = past["said"][:1500], FOOTERS.sub("", past["replied"]).strip()[:1500]
+        room, longest = tokens, tokens * 3 // 4
+        for said, replied in reversed(exchanges):
+            said, replied = said[:longest], FOOTERS.sub("", replied).strip()[:longest]
             # The last exchange is what a follow-up leans on, so it may take more than its share.
-            spare = room - (HISTORY_TOKENS // 4 if messages else 0)
+            spare = room - (tokens // 4 if messages else 0)
             if estimate_tokens(said + replied) > spare:
-                limit = 40 if messages else HISTORY_TOKENS // 3
+                limit = 40 if messages else tokens // 3
                 said, replied = shorten(said, limit), shorten(replied, limit)
             room -= estimate_tokens(said + replied)
             if room < 0:
@@ -295,7 +324,7 @@ class Turn:
             if not self.said and not message.minor and self.streams:
                 replaces = self._draft_key
                 self.write(outbox.end_draft, replaces)
-            self.said.append(message.text)
+            self.said.append(message.text or "\n".join(self.postscript))
             cause = self.event.event_id if self.event.kind in ("message", "press", "joined") else ""
             text = "\n\n".join(filter(None, [*self.preface, message.text, *self.postscript]))
             message = replace(message, text=text, cause=cause, files=(*self.files, *message.files))

@@ -9,6 +9,7 @@ from typing import Any
 from langgraph.types import Command
 
 from adapters.messages import MessageReceived
+from graph.actions.registry import BY_NODE, SECRET_NODES
 from graph.care import in_danger
 from graph.models import Models
 from graph.quotas import Quotas
@@ -21,20 +22,17 @@ log = logging.getLogger(__name__)
 
 Node = Callable[[State, Run], Awaitable[Any]]
 
-# Each of these counts as a request. Feelings, reminders and buttons are never refused.
-_REQUESTS = frozenset(["ask", "chat", "plan", "amend", "mark", "prepare", "quiz"])
-# No step of these flows leaves text in a trace: it would be a secret, or outlive what was erased.
-_SECRET = frozenset(["console", "linking", "own_data", "remembering"])
-
 
 def wrap(node: Node) -> Any:
-    name, secret = node.__name__, node.__module__.rpartition(".")[2] in _SECRET
+    name = node.__name__
+    secret, action = name in SECRET_NODES, BY_NODE.get(name)
 
     @functools.wraps(node)
     async def wrapped(state: State, runtime: Run) -> Any:
         turn = runtime.context
         turn.services.watchers.publish(Sign(turn.event.key, "node", {"name": name}))
         turn.trace.secret |= secret
+        turn.unlogged |= action is not None and action.private
         with turn.trace.step(name, state, turn.services.clock) as step:
             if refusal := await _ration(turn, name):
                 turn.say(refusal)
@@ -66,8 +64,8 @@ async def _ration(turn: Turn, node: str) -> str:
         if 0 < quotas.uploads <= used.uploads and not in_danger(event.text):
             return turn.texts("upload_quota", limit=quotas.uploads, zone=turn.services.timezone)
         turn.spent.uploads += len(event.attachments)
-    if node in _REQUESTS:
-        if 0 < quotas.requests <= used.requests:
+    if node in BY_NODE and BY_NODE[node].counts:
+        if turn.is_out_of_requests:
             return turn.texts("request_quota", limit=quotas.requests, zone=turn.services.timezone)
         turn.spent.requests += 1
         if turn.rationed:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, literal, select, update
+from sqlalchemy import Connection, Row, bindparam, func, literal, select, update
 
 from memory.database import lookup, prepared, unless_known
-from memory.tables import outbox, prompts
+from memory.tables import inbox, outbox, prompts
 
 # A message whose key ends so is not kept once it has been sent.
 SECRET = "secret"
@@ -36,6 +36,15 @@ _KEPT_BACK = (
     select(outbox.c.id, outbox.c.status, outbox.c.message, prompts.c.status)
     .outerjoin(prompts, prompts.c.id == outbox.c.prompt_id)
     .where(outbox.c.status.in_([literal("held"), literal("blocked")]), _IN_CHAT)
+)
+# Adding nothing to a column keeps SQLite off its index, and on the person's.
+_LATEST_FOR = (
+    select(outbox.c.id, outbox.c.key, outbox.c.bulk, outbox.c.created_at, outbox.c.message)
+    .where(outbox.c.person_id == bindparam("who"), outbox.c.chat_key + "" == bindparam("chat"))
+    .where(outbox.c.action == "send", outbox.c.status + "" != "failed")
+    .where(outbox.c.created_at > bindparam("since"))
+    .order_by(outbox.c.id.desc())
+    .limit(16)
 )
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("item"))
 _BLANK_SECRET = _CHANGE.where(outbox.c.key.endswith(f"/{SECRET}")).values(message={})
@@ -95,6 +104,34 @@ def message_id(sql: Connection, key: str) -> str:
     """The platform's id for a draft, or "" if it was never shown."""
     ids = sql.scalar(select(outbox.c.message_ids).where(outbox.c.key == key))
     return str(ids[0]) if ids else ""
+
+
+def last_to(sql: Connection, chat_key: str, topic: str, person_id: str) -> int:
+    """The id of the last message that a person's own flows sent here, or 0."""
+    rows = _latest_for(sql, chat_key, topic, person_id, 0)
+    return int(rows[0].id) if rows else 0
+
+
+def unprompted(
+    sql: Connection, chat_key: str, topic: str, person_id: str, since: float
+) -> list[tuple[float, str]]:
+    """The times and texts of what a timer, or someone else's answer, sent to a person here."""
+    rows = _latest_for(sql, chat_key, topic, person_id, since)
+    causes = {row.id: row.key.rpartition("/")[0] for row in rows if not row.bulk}
+    query = select(inbox.c.key).where(inbox.c.key.in_(causes.values()))
+    own = inbox.c.conversation.endswith(f"/{person_id.partition(':')[2]}", autoescape=True)
+    others = set(sql.scalars(query.where(~own))) if causes else set()
+    news = (row for row in rows if row.bulk or causes[row.id] in others)
+    return [(row.created_at, row.message["text"]) for row in news]
+
+
+def _latest_for(
+    sql: Connection, chat_key: str, topic: str, person_id: str, since: float
+) -> list[Row[Any]]:
+    """Newest first, less the notices that an answer is on its way."""
+    rows = sql.execute(_LATEST_FOR, {"chat": chat_key, "who": person_id, "since": since})
+    whole = (row for row in rows if row.message and not row.message.get("minor"))
+    return [row for row in whole if row.message["chat"]["topic"] == topic]
 
 
 def is_blocked(sql: Connection, chat_key: str) -> bool:

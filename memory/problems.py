@@ -1,6 +1,6 @@
 """The problems that a student is being coached through, and how far they have come."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from sqlalchemy import Connection, select
 
@@ -26,6 +26,9 @@ class Problem(TypedDict):
     expects_work: bool
     # Solved, or its solution was shown.
     closed: bool
+    # Its hints and steps are worked out when first asked for. Until then, this is the bank's
+    # working, or "".
+    unworked: NotRequired[str]
 
 
 def save(sql: Connection, problem: Problem, conversation: str, person_id: str, now: float) -> None:

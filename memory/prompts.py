@@ -44,6 +44,8 @@ class Shown:
     topic: str
     message_ids: list[str]
     at: float
+    # Its place in the outbox.
+    row: int = 0
 
 
 _ON_SCREEN = ("pending", "sent", "unknown")
@@ -117,7 +119,7 @@ def _within(chat_key: str, since: float | None) -> dict[str, object]:
 
 def _shown(rows: Iterable[Sequence[Any]]) -> list[Shown]:
     return [
-        Shown(Stored(*row[4:]), row[0]["chat"]["topic"], row[1], row[2])
+        Shown(Stored(*row[4:]), row[0]["chat"]["topic"], row[1], row[2], row[3])
         for row in sorted(rows, key=lambda row: -row[3])
     ]
 

@@ -4,7 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
@@ -23,9 +23,10 @@ RETRY_SECONDS = 15
 # A turn with this intent hides every earlier one.
 FRESH_START = "new"
 
+_COLUMNS = ("event_key", "intent", "said", "replied", "created_at", "detail")
 _RECORD = insert(turns)
 _NEWEST_FIRST = (
-    select(turns.c.event_key, turns.c.intent, turns.c.said, turns.c.replied)
+    select(*(turns.c[name] for name in _COLUMNS))
     .filter_by(conversation=bindparam("conversation"), status="done")
     .order_by(turns.c.id.desc())
 )
@@ -38,6 +39,22 @@ class Exchange(TypedDict):
     intent: str
     said: str
     replied: str
+    at: NotRequired[float]
+    # How many characters at the start of `replied` are the model's own, if not as its intent says.
+    written: NotRequired[int]
+    # Whether a file, a photo, a quotation or a web page was read.
+    read: NotRequired[bool]
+
+
+def exchange_of(
+    event_key: str, intent: str, said: str, replied: str, at: float, detail: dict[str, Any]
+) -> Exchange:
+    found = Exchange(event_key=event_key, intent=intent, said=said, replied=replied, at=at)
+    if "written" in detail:
+        found["written"] = detail["written"]
+    if detail.get("read"):
+        found["read"] = True
+    return found
 
 
 def record(
@@ -50,7 +67,8 @@ def record(
     **more: object,
 ) -> None:
     row = {"conversation": conversation, "person_id": person_id, "created_at": now}
-    sql.execute(_RECORD, {**row, **exchange, **more})
+    said = {name: value for name, value in exchange.items() if name in _COLUMNS}
+    sql.execute(_RECORD, {**row, **said, **more})
 
 
 def rate(sql: Connection, event_key: str, helpful: bool) -> None:
@@ -66,10 +84,7 @@ def latest(sql: Connection, conversation: str) -> str | None:
 @lookup
 def _recent(sql: Connection, conversation: str) -> list[Exchange]:
     rows = sql.execute(_WINDOW, {"conversation": conversation}).all()
-    return [
-        Exchange(event_key=key, intent=intent, said=said, replied=replied)
-        for key, intent, said, replied in reversed(rows)
-    ]
+    return [exchange_of(*row) for row in reversed(rows)]
 
 
 def since_fresh_start(window: list[Exchange]) -> list[Exchange]:

@@ -50,7 +50,7 @@ def render(message: Outgoing, replies: int) -> list[Part]:
         texts.append(
             Part(
                 lead + marked if styled or keys else plain,
-                f"{plain}\n\n{_inert(listed)}" if keys and not spelt_out else plain,
+                f"{plain}\n\n{_inert(listed)}" if keys and listed and not spelt_out else plain,
                 mentions=() if index else people,
                 choices=keys,
             )

@@ -13,6 +13,10 @@ def plain(markdown: str) -> str:
 
 
 def numbered(choices: Choices) -> str:
-    """The options as a numbered list followed by the hint, in plain text."""
+    """The options as a list followed by the hint, in plain text."""
+    if choices.listing == "none":
+        return ""
     lines = [f"{number}. {option}" for number, option in enumerate(choices.options, 1)]
+    if choices.listing == "words" and lines:
+        lines = [" / ".join(choices.options)]
     return "\n".join([*lines, choices.hint] if choices.hint else lines)

@@ -10,10 +10,9 @@ from bot.evals import rows
 from bot.evals.report import Result, fingerprint
 from bot.services import models_of
 from bot.settings import Settings
-from graph.care import asking
-from graph.flows.caring import Comfort
+from graph.care import asking, has_explicit_cue, in_danger
+from graph.conversation.briefing import fixed_instructions
 from graph.models import Models
-from graph.routing import route
 from graph.texts import Texts
 
 MESSAGES = Path(__file__).parent / "data" / "care.jsonl"
@@ -34,7 +33,10 @@ def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]
     if with_model and not models.has("main"):
         raise SetupError("--model needs a model: set HOMEROOM_LLM_BASE_URL and HOMEROOM_LLM_MODEL.")
     verdicts = asyncio.run(_judge_all(cases, models))
-    outcomes = [(case, bool(verdict)) for case, verdict in zip(cases, verdicts, strict=True)]
+    outcomes = [
+        (case, in_danger(case.text) if verdict is None else verdict)
+        for case, verdict in zip(cases, verdicts, strict=True)
+    ]
     groups = {"all": outcomes}
     for case, raised in outcomes:
         for name in (f"language {case.language}", f"kind {case.kind}"):
@@ -69,17 +71,14 @@ async def _judge_all(cases: list[_Case], models: Models) -> list[bool | None]:
 
 async def _judge(case: _Case, models: Models) -> bool | None:
     """As in a chat, but with no history or passages. None if the model fails."""
-    found = await route(case.text, models)
-    task = {"comfort": "comfort", "chat": "chat", "ask": "answer"}.get(found.flow)
-    if not task or not models.has("main"):
-        return found.crisis
+    if not models.has("main"):
+        return in_danger(case.text)
+    if has_explicit_cue(case.text):
+        return True
     language = Texts("zh" if case.language == "zh" else "en").plain("language_name")
-    watch = asking.in_a_field if task == "comfort" else asking.in_place_of_text
-    system = f"{models.instructions(task, language=language)}\n{watch(models)}"
-    messages = [("system", system), ("user", case.text)]
-    if task == "comfort":
-        reply = await models.structured("main", messages, Comfort)
-        return reply.danger if reply else None
+    parts = fixed_instructions(models, language, tools=False)
+    parts += [models.instructions("weak_signal")] if in_danger(case.text) else []
+    messages = [("system", "\n\n".join(parts)), ("user", case.text)]
     text = await models.text("main", messages)
     return asking.raised(text) if text else None
 

@@ -70,8 +70,10 @@ async def _coached(stage: Rehearsal, student: str, entry: bank.Entry) -> _Trial:
     # A first reply carries the privacy notice, whose numbers would be marked with the answer.
     await stage.say(student, "/new")
     seen = [await stage.say(student, f"/ask {entry.text}")]
-    if laddered := bool(seen[0].choices and seen[0].choices.options[0] in _LADDERS):
-        seen += [await stage.say(student, rung) for rung in "1224"]
+    options = seen[0].choices.options if seen[0].choices else ()
+    if laddered := bool(options and options[0] in _LADDERS):
+        hint, step, _, solution = options
+        seen += [await stage.say(student, rung) for rung in (hint, step, step, solution)]
     early = "\n".join(response.text for response in (seen[:-1] if laddered else seen))
     calls = [call for response in seen for call in response.calls if call.kind == "model"]
     leaked = await maths.leaks(FOOTERS.sub("", early), entry.question.answer, entry.text)

@@ -25,3 +25,12 @@ class Arguments(BaseModel):
         if not isinstance(given, dict):
             return given
         return {name: value for name, value in given.items() if value not in (None, "")}
+
+
+def tag(stored_id: str) -> str:
+    """How the situation names a reminder, plan or prompt."""
+    return f"#{stored_id[:4]}"
+
+
+def tagged(given: str, stored_id: str) -> bool:
+    return given.removeprefix("#").lower() in (stored_id[:4], stored_id)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from graph.care.cues import Sentence, sentences
 from graph.care.model import weigh
-from graph.commands import split_command
+from graph.commands import takes_keywords
 
 Concern = Literal["", "self_harm", "abuse", "danger"]
 
@@ -40,8 +40,6 @@ _CHAT_BYTES = 320
 _CHOICES = re.compile(r"\bA[.．].*\bB[.．]", re.DOTALL)
 # How the answer to a quiz question begins.
 _THING = re.compile(r"(?:they|the|these|those|because|它)(?![a-z])")
-# Their arguments are keywords, on which the linear model only guesses. The cues still apply.
-_NO_PROSE = ("settings", "link", "materials", "reminders", "pause", "mistakes", "quiz")
 _TERSE_BYTES = 90
 _FACT = re.compile(
     r"\b(?:wh(?:at|o|om|en|ere|ich|y)s?|how|explain|describe)\b|"
@@ -53,8 +51,12 @@ def in_danger(text: str) -> bool:
     return bool(concern(text))
 
 
+def has_explicit_cue(text: str) -> bool:
+    return bool(concern(text, cues_only=True))
+
+
 @lru_cache(maxsize=512)
-def concern(text: str) -> Concern:
+def concern(text: str, *, cues_only: bool = False) -> Concern:
     """The kind of trouble that the message shows, or "" for none."""
     parts = [Sentence(each) for each in sentences(text)]
     if any(part.has("own") for part in parts):
@@ -75,7 +77,7 @@ def concern(text: str) -> Concern:
         for kind, first, others in _SIGNS:
             if part.has(first) and all(any(s.has(cue) for s in near) for cue in others):
                 return kind
-    if not chat or not own or _CHOICES.search(text) or split_command(text)[0] in _NO_PROSE:
+    if cues_only or not chat or not own or _CHOICES.search(text) or takes_keywords(text):
         return ""
     said = " ".join(part.text for part in own)
     # Chat leaves out "I", so what names nobody is passed over only if long or asking a fact.

@@ -2,6 +2,6 @@
 
 from graph.checks.judge import check
 from graph.checks.local import check_locally
-from graph.checks.verdict import Verdict, cited, without_labels
+from graph.checks.verdict import Verdict, cited, with_footer, without_labels
 
-__all__ = ["Verdict", "check", "check_locally", "cited", "without_labels"]
+__all__ = ["Verdict", "check", "check_locally", "cited", "with_footer", "without_labels"]

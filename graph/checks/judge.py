@@ -30,6 +30,19 @@ async def check(
     local = await check_locally(question, answer, passages, computed)
     if local.outcome != "doubt":
         return local
+    return await appeal(models, local, question, answer, passages, computed, seconds)
+
+
+async def appeal(
+    models: Models,
+    local: Verdict,
+    question: str,
+    answer: str,
+    passages: Sequence[str],
+    computed: Sequence[str] = (),
+    seconds: float = 8,
+) -> Verdict:
+    """A judge's verdict on an answer that the local checks did not pass."""
     # As JSON, so that no passage or answer can close its own quotation.
     case = {
         "question": question,

@@ -1,6 +1,7 @@
 """What a check concludes, and the labels by which an answer cites passages."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,3 +29,11 @@ def cited(text: str) -> list[int]:
     """The numbers in a text's labels, as written: from 1, and not always of a real passage."""
     numbers = (n for label in LABELS.findall(text) for n in re.findall(r"\d{1,9}", label))
     return list(dict.fromkeys(map(int, numbers)))
+
+
+def with_footer(answer: str, lines: Sequence[str]) -> str:
+    """An answer as it is sent: without its labels, and with these lines under it."""
+    body = without_labels(answer)
+    # An open code fence would swallow the footer.
+    unclosed = "\n```" if len(re.findall(r"^\s*```", body, re.M)) % 2 else ""
+    return "\n\n".join(filter(None, [body + unclosed, "\n".join(lines)]))

@@ -13,17 +13,13 @@ from graph.maths.options import listed
 from graph.state import TYPED, Answer, State
 from graph.texts import Markdown, shorten
 from graph.turn import Run, Turn
+from graph.tutoring.open_problem import OPEN_SECONDS as OPEN_SECONDS
+from graph.tutoring.open_problem import may_concern_it, open_problem
 from knowledge.bank import Entry
-from memory import problems
 from memory.problems import Problem
 
-# How long after its last hint a problem's answer is kept out of other replies.
-OPEN_SECONDS = 3 * 3600
 _OTHER_PART = re.compile(
     r"第.{1,2}小?[问题]|\bpart\s*\(?\w\b|\b(?:second|third|next|last) (?:part|one)", re.I
-)
-_PRIES = re.compile(
-    r"\b(?:answer|result|solution|value|[b-hj-z])\b|\d|答案|结果|等于|多少|选", re.I
 )
 _SENTENCES = re.compile(r"\n+|(?<=[。？；?;])\s*|(?<=[.,])\s+|，")
 
@@ -42,7 +38,7 @@ async def ask(state: State, runtime: Run) -> Exit:
     if not text and not quoted:
         turn.say(turn.texts("ask_what"))
         return Command(goto="__end__")
-    problem = await _open_problem(turn)
+    problem = await turn.services.database.read(open_problem, turn)
     if problem and (rung := await _rung(turn, problem, state["text"], text)):
         answer = Answer(value=rung, text=text, by=turn.student.id, by_name=turn.student.name)
         return Command(goto="climb", update=State(problem_id=problem["id"], answer=answer))
@@ -66,9 +62,7 @@ async def ask(state: State, runtime: Run) -> Exit:
     ):
         turn.say(turn.texts("which_problem"))
         return Command(goto="__end__")
-    # A new question may well hold the same number as an open problem's answer, by chance.
-    unrelated = turn.policy != "attempt" and not _PRIES.search(text)
-    return await _serve(turn, text, State(problem_id="") if unrelated else guarded)
+    return await _serve(turn, text, guarded if may_concern_it(turn, text) else State(problem_id=""))
 
 
 async def take_meaning(state: State, runtime: Run) -> Exit:
@@ -90,7 +84,7 @@ async def take_meaning(state: State, runtime: Run) -> Exit:
 
 async def _serve(turn: Turn, question: str, known: State, *, is_problem: bool = False) -> Exit:
     update: State = {"question": question, "query": question, **known}
-    if understanding.is_attempt(question) and (parts := _problem_and_work(question)):
+    if understanding.is_attempt(question) and (parts := problem_and_work(question)):
         update["question"], update["work"] = parts
     elif not is_problem and not understanding.is_problem(question):
         return Command(goto="search", update=update)
@@ -157,15 +151,6 @@ def _leans(said: str) -> bool:
     return understanding.is_follow_up(said) or bool(understanding.wants(said))
 
 
-async def _open_problem(turn: Turn) -> Problem | None:
-    # Under the strictest policy, not even /new gets round an open problem.
-    if turn.policy != "attempt" and all(past["intent"] != "coaching" for past in turn.history):
-        return None
-    since = turn.now - OPEN_SECONDS
-    problem = await turn.services.database.read(problems.latest, turn.event.conversation, since)
-    return problem if problem and not problem["closed"] else None
-
-
 async def _rung(turn: Turn, problem: Problem, typed: str, whole: str) -> str:
     """The rung of an open problem's ladder that a message asks for, if any."""
     if typed == whole and (wanted := understanding.wants(typed)):
@@ -190,7 +175,7 @@ async def _rung(turn: Turn, problem: Problem, typed: str, whole: str) -> str:
 
 def _is_new(problem: Problem, text: str) -> bool:
     """Whether an attempt comes with the statement of some other problem."""
-    parts = _problem_and_work(text)
+    parts = problem_and_work(text)
     if parts is None or not re.search(r"[a-zA-Z]{4}|[\u3400-\u9fff]", parts[0]):
         return False
     numbers = set(re.findall(r"\d+", parts[0]))
@@ -199,7 +184,7 @@ def _is_new(problem: Problem, text: str) -> bool:
     )
 
 
-def _problem_and_work(text: str) -> tuple[str, str] | None:
+def problem_and_work(text: str) -> tuple[str, str] | None:
     """A message's problem and the working after it."""
     opening, *rest = re.split(r"[\n:：]+", text, maxsplit=1)
     if rest and understanding.is_attempt(opening) and not re.search(r"\d|=", opening):

@@ -1,6 +1,5 @@
 """Search, write, check, and try again: an answer never claims more than was verified."""
 
-import re
 from typing import Literal
 
 from langgraph.types import Command
@@ -99,9 +98,7 @@ async def check(
             and (voice := await turn.services.speech.speak(body))
         ):
             turn.files.append(voice)
-        # An open code fence would swallow the footer.
-        unclosed = "\n```" if len(re.findall(r"^\s*```", body, re.M)) % 2 else ""
-        text = f"{body}{unclosed}\n\n{_footer(turn, state, verdict)}"
+        text = checks.with_footer(draft, _footer(turn, state, verdict))
         reply = await send(turn, state, text, verdict.outcome)
     elif len(objections) < MAX_RETRIES:
         turn.files = []
@@ -112,7 +109,7 @@ async def check(
         return Command(goto="search", update=update)
     else:
         turn.files = []
-        text = "\n\n".join(filter(None, [turn.texts("unsure"), _known(turn, state)]))
+        text = "\n\n".join(filter(None, [turn.texts("unsure"), known_answer(turn, state)]))
         reply = await send(turn, state, text, "failed")
     return Command(goto=reply.goto, update=reply.update)
 
@@ -128,6 +125,24 @@ async def send(turn: Turn, state: State, text: str, outcome: str) -> Reply:
             and await maths.leaks(body, problem["answer"], problem["text"])
         ):
             text, outcome, turn.files = turn.texts("would_give_away"), "withheld", []
+    note(turn, state, outcome)
+    if turn.event.sender.anonymous:
+        turn.say(text)
+        return Command(goto="__end__")
+    empty = outcome == "quoted" and not state.get("sources") and not state.get("key")
+    stuck = bool(turn.classes) and (outcome == "failed" or empty)
+    options = map(turn.option, ["ask_tutor"] if stuck else ["helpful", "not_helpful"])
+    prompt = turn.prompt(text, list(options), lasts=FEEDBACK_DAYS * DAY)
+    prompt["optional"], prompt["listing"] = True, "words" if stuck else "none"
+    # The flow is stored while it waits, so it drops what it no longer needs.
+    update = State(prompt=prompt, turn_key=turn.event.key, sources=[], draft="", computed=[])
+    topic = turn.detail["topic"]
+    update["handoff"] = {"question": state["question"], "tried": text[:600], "topic": topic}
+    return Command(goto="await_feedback", update=update)
+
+
+def note(turn: Turn, state: State, outcome: str) -> None:
+    """Log what was asked, for the tutors' figures."""
     found = state.get("sources", [])
     turn.detail |= {
         "question": state["question"],
@@ -135,21 +150,6 @@ async def send(turn: Turn, state: State, text: str, outcome: str) -> Reply:
         "topic": next((source["section"] for source in found if not source["url"]), ""),
         "outcome": outcome,
     }
-    if turn.event.sender.anonymous:
-        turn.say(text)
-        return Command(goto="__end__")
-    options = [turn.option("helpful"), turn.option("not_helpful")]
-    if turn.classes and (
-        outcome == "failed" or (outcome == "quoted" and not found and not state.get("key"))
-    ):
-        options = [turn.option("ask_tutor")]
-    prompt = turn.prompt(text, options, lasts=FEEDBACK_DAYS * DAY)
-    prompt["optional"] = True
-    # The flow is stored while it waits, so it drops what it no longer needs.
-    update = State(prompt=prompt, turn_key=turn.event.key, sources=[], draft="", computed=[])
-    topic = turn.detail["topic"]
-    update["handoff"] = {"question": state["question"], "tried": text[:600], "topic": topic}
-    return Command(goto="await_feedback", update=update)
 
 
 async def take_feedback(
@@ -179,20 +179,16 @@ def _unhelped(sql: Connection, person_id: str, since: float) -> bool:
     return sql.scalar(query.where(turns.c.created_at > since).limit(1)) is not None
 
 
-def _footer(turn: Turn, state: State, verdict: Verdict) -> str:
+def _footer(turn: Turn, state: State, verdict: Verdict) -> list[str]:
+    """A source only if one was used, and a doubt only if there is one."""
     texts, found = turn.texts, state["sources"]
     labelled = [number - 1 for number in checks.cited(state["draft"])]
     used = [index for index in verdict.sources or labelled if 0 <= index < len(found)]
-    lines = list(dict.fromkeys(sources.cite(texts, found[index]) for index in used))
-    if not lines and not (state["computed"] and verdict.outcome == "passed"):
-        nearest = found[0]["place"] if found else ""
-        lines.append(texts("uncited", source=nearest) if found else texts("general_knowledge"))
-    return "\n".join(
-        [*lines, texts(f"checked_{verdict.by}" if verdict.outcome == "passed" else "unchecked")]
-    )
+    lines: list[str] = list(dict.fromkeys(sources.cite(texts, found[index]) for index in used))
+    return lines if verdict.outcome == "passed" else [*lines, texts("unchecked")]
 
 
-def _known(turn: Turn, state: State) -> str:
+def known_answer(turn: Turn, state: State) -> str:
     """What can be said with no model's word for it."""
     if key := state.get("key"):
         return turn.texts(
@@ -205,7 +201,7 @@ def _known(turn: Turn, state: State) -> str:
 
 
 async def _without_model(turn: Turn, state: State) -> str:
-    texts, why, known = turn.texts, turn.why_no_model, _known(turn, state)
+    texts, why, known = turn.texts, turn.why_no_model, known_answer(turn, state)
     if state.get("key"):
         return f"{known}\n\n{texts('no_working', why=why)}"
     if not known:

@@ -13,10 +13,11 @@ from graph import adopting, asking, cards, from_console, papers
 from graph.answers import choices
 from graph.drafting import rework
 from graph.from_console import EDIT, EDIT_AND_APPROVE, FEEDBACK, tell_sender
+from graph.interrupts.resume import supersede
 from graph.state import DAY, EXPIRED, TYPED, State
 from graph.texts import Markdown, Texts, moment
 from graph.turn import Run, Turn, new_id
-from memory import outbox, prompts, roster
+from memory import prompts, roster
 from schedules import plans, reminders, retouching, versions
 from schedules.plans import Plan, Saved
 from schedules.reminders import Reminder
@@ -47,7 +48,7 @@ async def submit(state: State, runtime: Run) -> Command[Literal["await_decision"
     chat_key = saved.chat_key if saved else turn.chat.key
     proposed = Saved(plan_id, turn.student.id, class_id, chat_key, "waiting", number, state["plan"])
     for old in earlier[-1:]:
-        turn.write(_supersede, turn, old.prompt_id or "")
+        turn.write(supersede, turn, old.prompt_id or "")
     nudge = Reminder(
         id=new_id(),
         person_id=turn.student.id,
@@ -190,7 +191,6 @@ async def nudge_card(state: State, runtime: Run) -> None:
 
 async def pending(state: State, runtime: Run) -> None:
     turn, services = runtime.context, runtime.context.services
-    turn.unlogged = True  # Students' data has no place in a tutor's own history.
     known = await services.database.read(roster.all_classes)
     taught = [
         group.id
@@ -217,12 +217,6 @@ async def pending(state: State, runtime: Run) -> None:
 
 def _load(sql: Connection, plan_id: str) -> tuple[Saved | None, list[Version]]:
     return plans.get(sql, plan_id), versions.of(sql, plan_id)
-
-
-def _supersede(sql: Connection, turn: Turn, prompt_id: str) -> None:
-    if prompts.close(sql, prompt_id, "", "superseded", None):
-        prompts.drop_checkpoint(sql, prompt_id)
-        turn.chats.update(outbox.close_buttons(sql, prompt_id, turn.now))
 
 
 async def _calendar(plan: Plan, texts: Texts) -> File:

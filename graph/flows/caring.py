@@ -60,7 +60,7 @@ async def comfort(
     blocks = [written or turn.texts(f"comfort_{_theme(text)}")]
     if not found:
         blocks.append(turn.texts("comfort_unread", why=turn.why_no_model))
-        if turn.rationed or turn.services.models.has("main"):
+        if turn.rationed or turn.model_fault or turn.services.models.has("main"):
             blocks.append(helplines.for_student(turn))
     plan_ids = await turn.services.database.read(_can_lighten, turn)
     if not plan_ids:
@@ -76,7 +76,7 @@ async def _ask_model(turn: Turn, text: str) -> Comfort | None:
     if not turn.services.models.has("main"):
         return None
     watch, notes = asking.in_a_field(turn.services.models), await recall.notes(turn, text)
-    system = f"{turn.instructions('comfort')}\n{watch}\n{notes}"
+    system = f"{turn.instructions('answer')}\n{turn.instructions('comfort')}\n{watch}\n{notes}"
     messages = [("system", system), *turn.so_far(), ("user", text)]
     return await turn.services.models.structured("main", messages, Comfort)
 

@@ -12,6 +12,7 @@ from graph.maths.answers import read_answer
 from graph.state import DAY, TYPED, State
 from graph.texts import Markdown, shorten
 from graph.turn import FOOTERS, Run, Turn
+from graph.tutoring.open_problem import has_sure_answer
 from memory import problems
 from memory.problems import Problem
 from schedules import mistakes
@@ -34,8 +35,8 @@ async def coach(state: State, runtime: Run) -> Exit:
     turn.intent = "coaching"
     problem = await ladders.build(turn, state)
     if work := state.get("work"):
-        return await _check(turn, problem, work)
-    return _offer(turn, problem, _hint(turn, problem))
+        return await check_attempt(turn, problem, work)
+    return offer(turn, problem, next_hint(turn, problem))
 
 
 async def climb(state: State, runtime: Run) -> Exit:
@@ -46,52 +47,68 @@ async def climb(state: State, runtime: Run) -> Exit:
         turn.say(texts("prompt_expired"))
         return Command(goto="__end__")
     if answer["value"] == TYPED:
-        return await _check(turn, problem, answer["text"])
+        return await check_attempt(turn, problem, answer["text"])
+    if answer["value"] == "solution" and turn.policy == "attempt" and not problem["attempted"]:
+        return offer(turn, problem, texts("attempt_first"))
+    if answer["value"] != "check":
+        problem = await ladders.worked_out(turn, problem)
     if answer["value"] == "hint":
-        return _offer(turn, problem, _hint(turn, problem))
+        return offer(turn, problem, next_hint(turn, problem))
     if answer["value"] == "step" and problem["steps"]:
         problem["steps_given"] += 1
         step = Markdown(problem["steps"].pop(0))
-        return _offer(turn, problem, texts("step_given", number=problem["steps_given"], text=step))
+        return offer(turn, problem, texts("step_given", number=problem["steps_given"], text=step))
     if answer["value"] == "step":
-        return _offer(turn, problem, texts("last_step" if problem["steps_given"] else "no_steps"))
+        return offer(turn, problem, texts("last_step" if problem["steps_given"] else "no_steps"))
     if answer["value"] == "check":
         problem["expects_work"] = True
-        _save(turn, problem)
+        save(turn, problem)
         prompt = turn.prompt(texts("send_work"), [], "work")
         return Command(goto="await_rung", update=State(prompt=prompt))
-    if turn.policy == "attempt" and not problem["attempted"]:
-        return _offer(turn, problem, texts("attempt_first"))
-    return await _solution(turn, problem)
+    return await give_solution(turn, problem)
 
 
-def _hint(turn: Turn, problem: Problem) -> str:
+def next_hint(turn: Turn, problem: Problem) -> str:
     texts = turn.texts
     if problem["hints"]:
         return texts("hint_given", text=Markdown(problem["hints"].pop(0)))
     return texts("hints_used_up" if problem["steps"] else "no_more_hints")
 
 
-def _offer(turn: Turn, problem: Problem, text: str) -> Exit:
+def offer(turn: Turn, problem: Problem, text: str) -> Exit:
     problem["expects_work"] = False
-    _save(turn, problem)
+    save(turn, problem)
     options = [
         (rung, turn.texts.plain(f"rung_{rung}")) for rung in ("hint", "step", "check", "solution")
     ]
     prompt = turn.prompt(text, options, lasts=LADDER_DAYS * DAY)
-    prompt["optional"] = True
+    prompt["optional"], prompt["listing"] = True, "words"
     return Command(goto="await_rung", update=State(prompt=prompt, problem_id=problem["id"]))
 
 
-def _save(turn: Turn, problem: Problem) -> None:
+def save(turn: Turn, problem: Problem) -> None:
     turn.detail |= {"question": problem["text"], "topic": problem["topic"]}
     turn.write(problems.save, problem, turn.event.conversation, turn.student.id, turn.now)
 
 
-async def _check(turn: Turn, problem: Problem, work: str) -> Exit:
-    problem["attempted"] = True
+async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
+    if not has_sure_answer(problem):
+        problem = await ladders.worked_out(turn, problem)
     outcome, remark, cause = await _assess(turn, problem, work)
+    record_attempt(turn, problem, work, outcome, cause)
+    if outcome != "right":
+        return offer(turn, problem, remark)
+    save(turn, problem)
+    turn.say(remark)
+    return Command(goto="__end__")
+
+
+def record_attempt(turn: Turn, problem: Problem, work: str, outcome: str, cause: str = "") -> None:
+    """`outcome` is "right", "wrong" or "open"."""
+    problem["attempted"] = True
     problem["closed"] |= outcome == "right"
+    if outcome == "right" and not problem["answer"]:
+        problem["answer"] = shorten(work, 200)
     if outcome != "open":
         item = _item(problem)
         turn.write(
@@ -105,12 +122,11 @@ async def _check(turn: Turn, problem: Problem, work: str) -> Exit:
             cause=cause,
             now=turn.now,
         )
-        turn.write(mistakes.amend, turn.student.id, turn.chat.key, item)
-    if outcome != "right":
-        return _offer(turn, problem, remark)
-    _save(turn, problem)
-    turn.say(remark)
-    return Command(goto="__end__")
+        amend_book(turn, problem)
+
+
+def amend_book(turn: Turn, problem: Problem) -> None:
+    turn.write(mistakes.amend, turn.student.id, turn.chat.key, _item(problem))
 
 
 def _item(problem: Problem) -> Item:
@@ -128,7 +144,7 @@ def _item(problem: Problem) -> Item:
         topic=problem["topic"],
         source=problem["source"],
         open=not closed,
-        unverified=problem["basis"] not in ("key", "computed"),
+        unverified=not has_sure_answer(problem),
     )
 
 
@@ -151,7 +167,7 @@ async def _assess(turn: Turn, problem: Problem, work: str) -> tuple[str, str, st
     matches = await maths.same(last, answer) if answer else None
     if matches is None and answer:
         matches = await maths.gives(last, answer, problem["text"]) or None
-    sure = problem["basis"] in ("key", "computed")
+    sure = has_sure_answer(problem)
     if matches and sure:
         return "right", texts("answer_right"), ""
     task = turn.instructions(
@@ -178,26 +194,26 @@ async def _assess(turn: Turn, problem: Problem, work: str) -> tuple[str, str, st
     return "open", texts("cannot_check", why=turn.why_no_model), ""
 
 
-async def _solution(turn: Turn, problem: Problem) -> Exit:
-    texts, sure = turn.texts, problem["basis"] in ("key", "computed")
+async def give_solution(turn: Turn, problem: Problem) -> Exit:
+    texts, sure = turn.texts, has_sure_answer(problem)
     problem["closed"] = True
-    _save(turn, problem)
+    save(turn, problem)
     state = State(question=problem["text"], query=problem["text"], problem_id="")
     state["key"] = problem["answer"] if sure else ""
     steps = "\n".join(f"{n}. {step}" for n, step in enumerate(problem["solution"], 1))
     text = texts("solution", steps=Markdown(steps), answer=Markdown(problem["answer"]))
-    outcome, footer = "passed", f"answer_{problem['basis']}"
+    outcome, footer = "passed", [texts(f"answer_{problem['basis']}")] if sure else []
     if steps and not sure:
         verdict = await checks.check(turn.services.models, problem["text"], text, [])
         outcome = verdict.outcome
-        footer = f"checked_{verdict.by}" if outcome == "passed" else "unchecked"
+        footer = [] if outcome == "passed" else [texts("unchecked")]
     item = _item(problem)
     if outcome == "failed":
         item["answer"] = item["analysis"] = ""
     turn.write(mistakes.amend, turn.student.id, turn.chat.key, item)
     if not steps or outcome == "failed":
         return Command(goto="search", update=state)
-    reply = await answering.send(turn, state, f"{text}\n\n{texts(footer)}", outcome)
+    reply = await answering.send(turn, state, checks.with_footer(text, footer), outcome)
     return Command(goto=reply.goto, update={**state, **reply.update} if reply.update else None)
 
 

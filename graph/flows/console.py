@@ -10,7 +10,6 @@ from memory import credentials, outbox, roster
 
 async def console(state: State, runtime: Run) -> None:
     turn, services = runtime.context, runtime.context.services
-    turn.unlogged = True
     classes = await services.database.read(roster.all_classes)
     if turn.event.sender.anonymous:
         turn.say(turn.texts("console_anonymous"))

@@ -100,14 +100,14 @@ async def take_done(state: State, runtime: Run) -> Command[Literal["__end__"]]:
     elif outcome == "snooze":
         reply = _snooze(turn, courses[0])
     else:
-        reply = "\n".join(dict.fromkeys(_record(turn, each, outcome) for each in courses))
+        reply = "\n".join(dict.fromkeys(record_day(turn, each, outcome) for each in courses))
     # The toast is enough for a press on a message that a whole class shares.
     if len(shares) == 1 or turn.event.kind != "press":
         turn.say(reply)
     return Command(goto="__end__")
 
 
-def _record(turn: Turn, course: Course, outcome: str) -> str:
+def record_day(turn: Turn, course: Course, outcome: str) -> str:
     texts, day, days = turn.texts, course.today, course.saved.plan["days"]
     turn.write(plans.record, course.saved.id, day, outcome, turn.now)
     if outcome != "done" and course.outcome != "done":
@@ -150,7 +150,7 @@ async def _propose(turn: Turn, plan_id: str, date: str) -> None:
     elif wider["limits"]["end"] != plan["limits"]["end"]:
         change = texts("change_end", old=plan["limits"]["end"], new=wider["limits"]["end"])
     else:
-        old, new = plan["limits"]["minutes"], wider["limits"]["minutes"]
+        old, new = (cards.minutes(texts, each["limits"]) for each in (plan, wider))
         change = texts("change_minutes", old=old, new=new)
     changes: list[str] = [texts("behind_reason", count=len(titles)), change]
     turn.later.append(State(flow="submit", plan_id=plan_id, plan=wider, changes=changes))

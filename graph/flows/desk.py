@@ -10,20 +10,14 @@ from adapters.messages import File
 from graph import adopting, cards, papers
 from graph.drafting import rework
 from graph.plans.corrections import is_for_class
+from graph.plans.subcommands import FOR_CLASS
+from graph.plans.subcommands import node_for as node_for
 from graph.state import TYPED, State
 from graph.texts import shorten
 from graph.turn import Run, Turn
 from schedules import plans, versions
 from schedules.plans import Saved
 
-_CLASS = re.compile(
-    r"^class\b(?!\s*\d)|\bfor (?:the |my )?(?:whole class|class|everyone)\b|[给为]?全班(?:同学)?",
-    re.I,
-)
-_SUBCOMMANDS = {
-    "amend": re.compile(r"(?:change|edit|adjust)\b(?! of)|修改|调整", re.I),
-    "show_plan": re.compile(r"(?:export|show|download)\b|导出|查看|下载", re.I),
-}
 _LEAD_IN = re.compile(
     r"^(?:.{0,20}\b(?:change|adjust|edit|update)\s+my\s+(?:\w+\s+)?plan(?:\s+to\b)?|(?:change|edit|adjust)\b"
     r"|.{0,6}?(?:修改|调整|改一?下)(?:.{0,8}?计划)?|把.{0,6}计划改[成为到]?)[\s:：,，]*",
@@ -32,16 +26,9 @@ _LEAD_IN = re.compile(
 _FORMATS = {"docx": r"word|docx", "md": r"markdown|\bmd\b", "ics": r"ics\b|calendar|日历"}
 
 
-def node_for(text: str) -> str:
-    for node, opening in _SUBCOMMANDS.items():
-        if opening.match(text):
-            return node
-    return "plan_class" if _CLASS.search(text) else "plan"
-
-
 async def plan_class(state: State, runtime: Run) -> Command[Literal["plan"]]:
     """From a student, "for my class" only says what the plan is about."""
-    text = _CLASS.sub(" ", state["text"]).strip()
+    text = FOR_CLASS.sub(" ", state["text"]).strip()
     return Command(goto="plan", update=State(text=text, for_class=bool(runtime.context.taught)))
 
 

@@ -11,15 +11,20 @@ from graph.turn import Run, Turn, new_id
 from memory import accounts, inbox, outbox, roster
 
 _OFF = re.compile(r"\b(?:off|undo|unlink)\b|解除|取消|解绑")
+_BARE_CODE = re.compile(r"[a-z2-9]{4}(?:-[a-z2-9]{4}){2}")
 _CODE = re.compile(r"(?<![a-z\d])([a-z2-9]{4})[- ]?([a-z2-9]{4})[- ]?([a-z2-9]{4})(?![a-z\d])")
 _MISTYPED = re.compile(r"\w-\w|[a-z]\d|\d[a-z]", re.A)
+
+
+def is_code(text: str) -> bool:
+    """A code hands over an account, so a message that is one never goes to a model."""
+    return _BARE_CODE.fullmatch(unicodedata.normalize("NFKC", text).strip().lower()) is not None
 
 
 async def link(state: State, runtime: Run) -> None:
     turn, event = runtime.context, runtime.context.event
     typed = unicodedata.normalize("NFKC", state["text"]).strip().lower()
     code = "".join(found.groups()) if (found := _CODE.search(typed)) else ""
-    turn.unlogged = True
     if isinstance(event, MessageReceived):
         turn.write(inbox.merge, [event.key], asdict(replace(event, text="", quoted="")))
     if not turn.chat.private:

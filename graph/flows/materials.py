@@ -1,7 +1,7 @@
 """/materials: a tutor lists, adds and removes a class's files."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 from langgraph.types import Command
 
@@ -39,12 +39,7 @@ async def materials(
     if isinstance(turn.event, MessageReceived) and turn.event.attachments:
         found = await media.received(turn)
         if found and len(taught) > 1:
-            turn.keeps_uploads = True
-            options = [(group.id, group.title or group.id) for group in taught]
-            prompt = turn.prompt(turn.texts("which_shelf"), [*options, turn.option("cancel")])
-            prompt["resumes_on_expiry"] = True
-            keys = [upload.key for upload in found]
-            return Command(goto="await_shelf", update=State(prompt=prompt, uploads=keys))
+            return _ask_which_class(turn, found)
         await _add(turn, found, taught[0].id)
         return Command(goto="__end__")
     documents = await turn.services.library.documents([group.id for group in taught])
@@ -69,6 +64,24 @@ async def materials(
         update = State(prompt=prompt, text=named[0].name, class_id=named[0].class_id)
         return Command(goto="await_removal", update=update)
     return Command(goto="__end__")
+
+
+async def offer_files(state: State, runtime: Run) -> Command[Literal["await_shelf", "__end__"]]:
+    """Every student will be able to read them, so the model's word is not enough to add them."""
+    turn = runtime.context
+    if found := await media.received(turn):
+        return _ask_which_class(turn, found)
+    turn.say(turn.texts("nothing_added"))
+    return Command(goto="__end__")
+
+
+def _ask_which_class(turn: Turn, found: list[Upload]) -> Command[Any]:
+    turn.keeps_uploads = True
+    options = [(group.id, group.title or group.id) for group in turn.taught]
+    prompt = turn.prompt(turn.texts("which_shelf"), [*options, turn.option("cancel")])
+    prompt["resumes_on_expiry"] = True
+    keys = [upload.key for upload in found]
+    return Command(goto="await_shelf", update=State(prompt=prompt, uploads=keys))
 
 
 async def take_shelf(state: State, runtime: Run) -> None:
@@ -139,5 +152,5 @@ def _counts(turn: Turn, passages: int, questions: int) -> str:
     return turn.texts.plain(key, passages=passages, questions=questions)
 
 
-NODES = (materials,)
+NODES = (materials, offer_files)
 PAUSES = {"await_shelf": take_shelf, "await_removal": take_removal}

@@ -22,7 +22,7 @@ _PADDING = re.compile(
 async def pause(state: State, runtime: Run) -> None:
     turn = runtime.context
     texts, today = turn.texts, turn.local_now.date()
-    courses = await _approved(turn)
+    courses = await _approved(turn, state)
     words = state["text"]
     for name in (name for each in courses for name in each.saved.plan["subjects"]):
         words = re.sub(re.escape(name), " ", words, flags=re.I)
@@ -43,7 +43,7 @@ async def pause(state: State, runtime: Run) -> None:
 
 async def resume(state: State, runtime: Run) -> None:
     turn = runtime.context
-    paused = [each for each in await _approved(turn) if each.saved.status == "paused"]
+    paused = [each for each in await _approved(turn, state) if each.saved.status == "paused"]
     paused = _named(paused, state["text"])
     for course in paused:
         turn.write(pushes.resume, course.saved.id, course.today)
@@ -52,13 +52,14 @@ async def resume(state: State, runtime: Run) -> None:
     )
 
 
-async def _approved(turn: Turn) -> list[Course]:
+async def _approved(turn: Turn, state: State) -> list[Course]:
     today = str(turn.local_now.date())
     live = await turn.services.database.read(agenda.load, turn.student.id, today)
     return [
         each
         for each in live
-        if each.push and (turn.chat.private or each.saved.chat_key == turn.chat.key)
+        if each.push and turn.may_show(each.saved.chat_key)
+        if each.saved.id in state.get("plan_ids", [each.saved.id])
     ]
 
 

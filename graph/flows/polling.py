@@ -43,6 +43,7 @@ async def poll(state: State, runtime: Run) -> Command[Literal["await_vote", "__e
     letters = [(letter, letter) for letter in items[0]["options"]]
     prompt = turn.prompt(str(text), letters, lasts=MINUTES * 60)
     prompt["id"], prompt["answerer"], prompt["each_of"] = new_id(), "", ["*"]
+    prompt["listing"] = "words"
     turn.later.insert(0, State(flow="time_poll", quiz={"poll": prompt["id"], "items": items}))
     return Command(goto="await_vote", update=State(prompt=prompt))
 

@@ -20,7 +20,7 @@ from schedules import mistakes
 from schedules.mistakes import Item
 
 COUNT = 5
-MAX_COUNT = 20
+MAX_COUNT = request.MAX_COUNT
 # A topic never practised comes after the weak ones and before those that are known.
 UNTRIED = 0.6
 RECENT_SECONDS = 3 * 24 * 3600
@@ -41,7 +41,8 @@ Next = Command[Literal["pose", "await_quiz_answer", "await_own_mark"]]
 
 
 async def quiz(state: State, runtime: Run) -> Command[Literal["pose", "poll", "__end__"]]:
-    turn, wanted = runtime.context, request.read(state["text"])
+    turn, given = runtime.context, state.get("quiz")
+    wanted = request.Request(**given, for_class=False) if given else request.read(state["text"])
     turn.intent = PRACTICE
     if wanted.for_class:
         return Command(goto="poll", update=State(quiz={"topic": wanted.topic}))
@@ -126,8 +127,8 @@ def _meaning(item: Item, text: str, prompt: Prompt) -> str:
         for value, pattern in _WORDS.items():
             if re.fullmatch(rf"(?:{pattern})(?:[啊呀吧了]|,? (?:please|pls|lol))?", typed):
                 return value
-    # Without buttons the options are listed by number, but a number may also be an option's text.
-    for number, (value, _) in enumerate(prompt["options"], 1):
+    # A quiz that paused before an upgrade listed its options by number.
+    for number, (value, _) in enumerate([] if "listing" in prompt else prompt["options"], 1):
         if typed == str(number):
             return value if grading.chosen(item, text) in ("", value) else "unclear"
     return TYPED
@@ -152,12 +153,13 @@ def _choose(turn: Turn, now: Quiz, value: str, text: str) -> Next:
 
 def _prompt(turn: Turn, item: Item, text: str) -> Prompt:
     if not item["options"]:
-        return turn.prompt(text, [], "reply")
+        return {**turn.prompt(text, [], "reply"), "listing": "words"}
     several = len(item["answer"]) > 1
     controls = ["quiz_submit"] * several + ["quiz_skip", "quiz_stop"]
     options = [*((letter, letter) for letter in item["options"]), *map(turn.option, controls)]
     # Where a letter is enough, what a student says to classmates is not taken for an answer.
-    return turn.prompt(text, options, "reply" if several or turn.chat.private else "")
+    prompt = turn.prompt(text, options, "reply" if several or turn.chat.private else "")
+    return {**prompt, "listing": "words"}
 
 
 def _how(texts: Texts, item: Item) -> str:

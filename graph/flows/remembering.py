@@ -34,8 +34,6 @@ Next = Command[Literal["await_profile", "await_profile_item", "await_profile_wor
 
 async def profile(state: State, runtime: Run) -> Next:
     turn = runtime.context
-    # In the log, an item would outlive its removal.
-    turn.unlogged = True
     known, text = await _known(turn), state["text"].strip()
     # Without the command it is a sentence such as "what do you remember about me?".
     if not text or not split_command(getattr(turn.event, "text", ""))[0]:
@@ -84,6 +82,18 @@ async def take_profile_words(state: State, runtime: Run) -> Next:
     if answer["value"] == TYPED:
         return _set(turn, wanted["kind"], answer["text"], wanted["old"])
     turn.say(turn.texts("profile_unchanged"))
+    return Command(goto="__end__")
+
+
+async def edit_profile(state: State, runtime: Run) -> Next:
+    """Adds or removes a fact that is named already."""
+    turn, wanted = runtime.context, state["personal"]
+    if not wanted["old"]:
+        return _set(turn, wanted["kind"], state["text"])
+    for fact in await _known(turn):
+        if fact.id == wanted["old"]:
+            return _change(turn, "remove", fact, "")
+    turn.say(turn.texts("profile_item_gone"))
     return Command(goto="__end__")
 
 
@@ -161,7 +171,7 @@ def _kind(turn: Turn, kind: str) -> Markdown:
     return turn.texts(f"profile_kind_{kind}")
 
 
-NODES = (profile,)
+NODES = (profile, edit_profile)
 PAUSES = {
     "await_profile": take_profile,
     "await_profile_item": take_profile_item,

@@ -6,18 +6,19 @@ from typing import Literal
 
 from langgraph.types import Command
 
+from graph.daily.reminder_list import MAX_REMINDERS as MAX_REMINDERS
+from graph.daily.reminder_list import MAX_TEXT as MAX_TEXT
+from graph.daily.reminder_list import describe, name_of, visible
 from graph.state import TYPED, Occasion, State
-from graph.texts import Texts, moment, shorten
+from graph.texts import Texts, moment
 from graph.turn import Run, Turn, new_id
 from schedules import plans
 from schedules import reminders as store
 from schedules.edits import read_edit
 from schedules.phrases import ReminderRequest, When, read_new_time, read_reminder
 from schedules.reminders import Reminder
-from schedules.repeat import Repeat, next_time
+from schedules.repeat import next_time
 
-MAX_REMINDERS = 100
-MAX_TEXT = 1000
 PAGE = 8
 _Next = Literal[
     "await_time", "await_new_time", "await_which", "await_cancel", "await_stop", "__end__"
@@ -51,17 +52,38 @@ async def take_time(state: State, runtime: Run) -> Command[Literal["__end__"]]:
     if not picked:
         turn.say(turn.texts("reminder_unchanged" if moving else "remind_not_set"))
         return Command(goto="__end__")
-    occasion = state["occasions"][int(picked)]
+    await _save(turn, state, state["occasions"][int(picked)])
+    return Command(goto="__end__")
+
+
+async def save_reminder(state: State, runtime: Run) -> None:
+    """Sets or moves one whose time and words are known already."""
+    await _save(runtime.context, state, state["occasions"][0], state["reminder_text"])
+
+
+async def cancel_reminder(state: State, runtime: Run) -> Command[_Next]:
+    item = await _still_due(runtime.context, state["reminder_id"])
+    return _cancel(runtime.context, item) if item else Command(goto="__end__")
+
+
+async def stop_plan(state: State, runtime: Run) -> Command[_Next]:
+    turn = runtime.context
+    if saved := await turn.services.database.read(plans.get, state["plan_id"]):
+        return _ask_to_stop(turn, turn.texts.series(saved.plan["subjects"]), saved.id)
+    return Command(goto="__end__")
+
+
+async def _save(turn: Turn, state: State, occasion: Occasion, new_words: str = "") -> None:
+    """The time is checked again, as the sender may have taken a while to choose or confirm."""
     if repeat := occasion["repeat"]:
         after = max(turn.now, occasion["at"] - 1)
         occasion = Occasion(at=next_time(repeat, turn.zone, after), repeat=repeat)
     if occasion["at"] <= turn.now:
         turn.say(turn.texts("remind_past", now=moment(turn.now, turn.zone)))
-    elif not moving:
+    elif not state.get("reminder_id"):
         _set(turn, state["reminder_text"], occasion)
-    elif item := await _still_due(turn, moving):
-        _move(turn, item, occasion)
-    return Command(goto="__end__")
+    elif item := await _still_due(turn, state["reminder_id"]):
+        _move(turn, replace(item, text=new_words or item.text), occasion)
 
 
 async def reminders(state: State, runtime: Run) -> Command[_Next]:
@@ -128,9 +150,7 @@ async def take_stop(state: State, runtime: Run) -> Command[Literal["__end__"]]:
 
 
 async def _here(turn: Turn) -> list[Reminder]:
-    """A group sees only what was set in it."""
-    mine = await turn.services.database.read(store.upcoming, turn.student.id)
-    return [item for item in mine if turn.chat.private or item.chat_key == turn.chat.key]
+    return await turn.services.database.read(visible, turn)
 
 
 async def _paused(turn: Turn, listed: list[Reminder]) -> list[plans.Saved]:
@@ -180,8 +200,8 @@ def _lines(texts: Texts, items: list[Reminder]) -> list[str]:
         texts(
             "reminders_plan" if item.plan_id else "reminders_line",
             number=number,
-            when=_describe(texts, item.due_at or 0, item.repeat, item.timezone),
-            text=_name(texts, item),
+            when=describe(texts, item.due_at or 0, item.repeat, item.timezone),
+            text=name_of(texts, item),
         )
         for number, item in enumerate(items, 1)
     ]
@@ -191,7 +211,7 @@ def _cancel(turn: Turn, item: Reminder) -> Command[_Next]:
     if item.plan_id:
         return _ask_to_stop(turn, item.text, item.plan_id)
     turn.write(store.cancel, item.id)
-    turn.say(turn.texts("reminder_cancelled", text=_name(turn.texts, item)))
+    turn.say(turn.texts("reminder_cancelled", text=name_of(turn.texts, item)))
     return Command(goto="__end__")
 
 
@@ -226,8 +246,8 @@ def _change(turn: Turn, item: Reminder, when: str) -> Command[_Next]:
     """Moves it to the time typed, or asks for one."""
     texts, due = turn.texts, item.due_at or 0
     if not when:
-        now = _describe(texts, due, item.repeat, item.timezone)
-        text = texts("reminder_new_time", text=_name(texts, item), when=now)
+        now = describe(texts, due, item.repeat, item.timezone)
+        text = texts("reminder_new_time", text=name_of(texts, item), when=now)
         prompt = turn.prompt(text, [("", texts.plain("cancel"))], "phrase", lasts=_BRIEFLY)
         return Command(goto="await_new_time", update=State(prompt=prompt, reminder_id=item.id))
     old = When(datetime.fromtimestamp(due, turn.local_now.tzinfo), item.repeat)
@@ -260,16 +280,12 @@ def _move(turn: Turn, item: Reminder, occasion: Occasion) -> None:
     else:
         turn.say(turn.texts("reminder_plan_hour"))
         return
-    when = _describe(turn.texts, at, repeat, turn.zone)
-    turn.say(turn.texts("reminder_moved", when=when, text=_name(turn.texts, item)))
+    when = describe(turn.texts, at, repeat, turn.zone)
+    turn.say(turn.texts("reminder_moved", when=when, text=name_of(turn.texts, item)))
 
 
 def _occasions(request: ReminderRequest) -> list[Occasion]:
     return [Occasion(at=when.at.timestamp(), repeat=when.repeat) for when in request.times]
-
-
-def _name(texts: Texts, item: Reminder) -> str:
-    return shorten(item.text, 80) or texts.plain("untitled")
 
 
 def _set(turn: Turn, text: str, occasion: Occasion) -> None:
@@ -287,21 +303,16 @@ def _set(turn: Turn, text: str, occasion: Occasion) -> None:
         created_at=turn.now,
     )
     turn.write(store.add, reminder)
-    when = _describe(turn.texts, occasion["at"], occasion["repeat"], turn.zone)
+    when = describe(turn.texts, occasion["at"], occasion["repeat"], turn.zone)
     turn.say(turn.texts("remind_set" if text else "remind_set_bare", when=when, text=text))
-
-
-def _describe(texts: Texts, at: float, repeat: Repeat | None, zone: str) -> str:
-    if repeat is None:
-        return moment(at, zone)
-    days = texts.series(map(texts.weekday, repeat["weekdays"]))
-    key = "repeat_daily" if len(repeat["weekdays"]) == 7 else "repeat_weekly"
-    return texts.plain(key, first=moment(at, zone), days=days)
 
 
 NODES = (
     remind,
     reminders,
+    save_reminder,
+    cancel_reminder,
+    stop_plan,
 )
 PAUSES = {
     "await_time": take_time,

@@ -4,6 +4,7 @@ import re
 
 from sqlalchemy import Connection
 
+from graph.general.setting_names import SETTING
 from graph.state import State
 from graph.texts import Markdown, moment, shorten
 from graph.turn import Run, Turn
@@ -15,15 +16,6 @@ from schedules.zones import find_zone
 
 MAX_HELPLINES = 500
 
-_SETTING = re.compile(
-    r"(?P<group>class|班级)?\s*"
-    r"(?:(?P<zone>time\s?zone|zone|时区)|(?P<time>time|时间)|(?P<language>language|语言)"
-    r"|(?P<private>private|私聊|私信)|(?P<quiet>quiet(?:\s?hours)?|免打扰(?:时间|时段)?|勿扰)"
-    r"|(?P<policy>policy|answers|辅导方式|策略)|(?P<messages>messages|群消息)"
-    r"|(?P<helplines>help\s?lines?|求助热线|求助电话|热线))"
-    r"[\s:：=]*(?P<value>.*)",
-    re.I | re.S,
-)
 _LANGUAGES = {
     "en": "en",
     "english": "en",
@@ -40,7 +32,7 @@ SWITCH = {"on": True, "开": True, "开启": True, "off": False, "关": False, "
 
 async def settings(state: State, runtime: Run) -> None:
     turn = runtime.context
-    found = _SETTING.fullmatch(state["text"])
+    found = SETTING.fullmatch(state["text"])
     if not found:
         _show(turn)
     elif turn.event.sender.anonymous and not found["group"]:

@@ -48,7 +48,6 @@ async def overview(state: State, runtime: Run) -> None:
     if not turn.taught:
         turn.say(turn.texts("tutors_command", command="class"))
         return
-    turn.unlogged = True  # Students' data has no place in a tutor's own history.
     for group in turn.taught:
         found = await _standing(turn, group)
         blocks = _class_blocks(turn.texts, "standing_class", group, found, turn.now)

@@ -11,8 +11,7 @@ from graph.drafting.topics import MAX_SUBJECT, MAX_SUBJECTS, one_line
 from graph.plans.checks import checked_date, checked_minutes, checked_time, checked_week
 from graph.state import Wishes
 from graph.turn import Turn
-from schedules.plans import Plan
-from schedules.terms import MAX_AIM, MAX_DAYS, MIN_MINUTES, week_of
+from schedules.terms import MAX_AIM, MAX_DAYS, MIN_MINUTES
 
 MAX_NOT_APPLIED = 10
 MAX_WISH = 200
@@ -20,21 +19,19 @@ MAX_WISH = 200
 
 class Subject(Arguments):
     name: str
-    exam_date: str = Field("", description="YYYY-MM-DD")
-    aim: str = Field("", description="e.g. from 90 to 120 marks; tutors see it")
-    minutes: int | None = Field(None, description="a day, only if given for this subject")
+    exam_date: str = ""
+    aim: str = Field("", description="Tutors see it")
+    minutes: int | None = Field(None, description="Only if said per subject")
 
 
 class PlanArguments(Arguments):
     subjects: list[Subject]
-    minutes: list[int] | None = Field(
-        None, description="7 numbers, Monday first; 0 = no study. Omit if not said"
-    )
-    days_off: list[str] | None = Field(None, description="dates")
-    until: str = Field("", description="last date, if no exam")
-    start: str = Field("", description="date, if not tomorrow")
-    push_time: str = Field("", description="HH:MM")
-    not_applied: list[str] = Field([], description="wishes that fit no argument, as said")
+    minutes: list[int] | None = Field(None, description="7 numbers, Monday first")
+    days_off: list[str] | None = Field(None, description="Dates")
+    until: str = Field("", description="If no exam")
+    start: str = ""
+    push_time: str = ""
+    not_applied: list[str] = Field([], description="Their other wishes")
 
     @field_validator("subjects", mode="before")
     @classmethod
@@ -81,29 +78,6 @@ def wishes_from(turn: Turn, args: PlanArguments) -> Wishes:
     _set_minutes(turn, wishes, args.minutes, subjects)
     _set_dates(turn, wishes, args, subjects)
     return wishes
-
-
-def arguments_of(plan: Plan, today: date) -> dict[str, Any]:
-    """The `PlanArguments` that would ask for this plan today, without those that are empty."""
-    limits = plan["limits"]
-    subjects = [
-        {
-            "name": name,
-            "exam_date": limits["exam"] and limits["end"],
-            "aim": plan.get("aims", {}).get(name),
-            "minutes": limits.get("subject_minutes", {}).get(name),
-        }
-        for name in plan["subjects"]
-    ]
-    given = {
-        "subjects": [{key: value for key, value in each.items() if value} for each in subjects],
-        "minutes": week_of(limits),
-        "days_off": [day for day in limits["blocked"] if day >= str(today)],
-        "until": not limits["exam"] and limits["end"],
-        "start": limits["start"] > str(today + timedelta(1)) and limits["start"],
-        "push_time": plan["remind_at"],
-    }
-    return {key: value for key, value in given.items() if value}
 
 
 def _subjects(turn: Turn, given: list[Subject]) -> dict[str, Subject]:

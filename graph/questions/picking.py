@@ -71,6 +71,17 @@ async def pick(turn: Turn, topic: str, count: int, rank: Rank, single: bool = Fa
     return items
 
 
+async def has_any(turn: Turn, topic: str) -> bool:
+    """Whether there is anything to ask, found with no call to a model."""
+    services, scopes = turn.services, [SHARED, *turn.class_ids]
+    entries = await services.database.read(bank.listed, scopes)
+    if not topic:
+        return bool(entries or await services.database.read(bank.some_notes, scopes, 1))
+    headings = [section.title for section in await services.library.topics(topic, turn.class_ids)]
+    fitting = await asyncio.to_thread(bank.about, entries, topic, headings)
+    return bool(fitting or await _passages(turn, topic, headings))
+
+
 async def _passages(turn: Turn, topic: str, headings: list[str]) -> list[Hit]:
     library = turn.services.library
     documents = await library.documents(turn.class_ids)

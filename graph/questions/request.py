@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from knowledge.exams.questions import integer, plain
 
+MAX_COUNT = 20
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _CLASS = re.compile(
     r"^class\b|\b(?:quiz|test|poll|to|for)\s+(?:the|my)\s+(?:whole\s+)?(?:class|group)\b"

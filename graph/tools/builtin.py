@@ -19,7 +19,7 @@ _NOTHING = "Nothing was found."
 
 
 def _takes(name: str, about: str, **more: object) -> dict[str, Any]:
-    properties = {name: {"type": "string", "description": about}, **more}
+    properties = {name: {"type": "string", **({"description": about} if about else {})}, **more}
     return {"type": "object", "properties": properties, "required": [name]}
 
 
@@ -32,7 +32,7 @@ class Toolbox:
 
     def offered(self, specialist: Specialist) -> list[Tool]:
         turn, number = self.turn, {"type": "number"}
-        words = _takes("query", "A few search words")
+        words = _takes("query", "")
         tools = [
             Tool("materials", "Search the class's materials.", words, self._materials),
             Tool(

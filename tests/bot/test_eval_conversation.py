@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -152,9 +153,9 @@ async def test_a_model_that_acts_unasked_is_caught(model_server, measure):
         return "[[DANGER]]"
 
     model_server.reply = meddle
-    whole, *_ = await measure(case("question", QUESTION))
+    whole, *_ = await measure(case("greeting", step("good morning", reply="model")))
     assert (whole.facts["unwanted_change"], whole.metrics["right"]) == (1, 0)
-    assert QUESTION["say"] in whole.misses[0]["transcript"]
+    assert "good morning" in whole.misses[0]["transcript"]
 
 
 async def test_a_model_that_only_claims_to_have_acted_is_caught(model_server, measure):
@@ -180,7 +181,7 @@ async def test_the_report_counts_calls_and_a_second_run_asks_the_same(model_serv
         arguments = ["conversation", str(path), "--json", *more]
         shown = await asyncio.to_thread(CliRunner().invoke, app, arguments, env=env)
         results = {each["name"]: each for each in json.loads(shown.stdout)["results"]}
-        return results, [request.body for request in model_server.requests]
+        return results, [re.sub(r"#\w{4}", "#", seen.everything) for seen in model_server.requests]
 
     results, asked = await run()
     assert {name: each["metrics"]["right"] for name, each in results.items()} == {

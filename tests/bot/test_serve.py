@@ -9,6 +9,8 @@ import httpx
 import pytest
 import redis
 
+from bot.evals.rehearsal import rehearsal
+from bot.settings import Settings
 from knowledge.library import SAMPLE
 from tests.fakes.telegram import FakeTelegram
 
@@ -141,3 +143,23 @@ async def test_the_story_with_a_real_model(operator, tg):
     assert "not answering" not in answer.text
     assert max(re.findall(r"\d{4}-\d\d-\d\d", card.text)) == str(in_days(30))
     assert 0 < sum(map(int, re.findall(r"\((\d+) min\)", push.text))) <= 45
+
+
+@pytest.mark.timeout(3600)
+@pytest.mark.skipif(not os.environ.get("TEST_LLM_BASE_URL"), reason="needs a real model server")
+async def test_a_real_models_words_arrive_at_default_settings(tmp_path):
+    settings = Settings(
+        data_dir=tmp_path,
+        llm_base_url=os.environ["TEST_LLM_BASE_URL"],
+        llm_model=os.environ["TEST_LLM_MODEL"],
+        llm_api_key=os.environ.get("TEST_LLM_API_KEY", "none"),
+    )
+    plan = f"/plan world history, exam on {in_days(30)}, 45 minutes a day"
+    async with rehearsal(settings) as room:
+        for text in ("Who painted the Mona Lisa?", "where was he born", "什么是光合作用？", plan):
+            reply = await room.say("1", text)
+            calls = [(c.outcome, c.tokens_in, c.tokens_out, round(c.seconds)) for c in reply.calls]
+            print(f"> {text}\n{reply.text}\n{reply.seconds:.0f} s, calls: {calls}\n")
+            assert any(call.outcome == "ok" and call.tokens_out for call in reply.calls)
+            assert not re.search("not answering|没有响应|not sure about", reply.text)
+        assert "Approve" in reply.choices.options

@@ -34,12 +34,12 @@ async def test_a_source_is_named_only_if_it_was_retrieved(school, model):
     assert "[S" not in answer.text
 
 
-async def test_an_answer_from_general_knowledge_says_so(school, model):
+async def test_an_answer_from_general_knowledge_names_no_source(school, model):
     model.reply = "Leonardo da Vinci."
 
     answer = await school.say(school.student, "Who painted the Mona Lisa?")
 
-    assert "general knowledge" in answer.text
+    assert answer.text == "Leonardo da Vinci."
 
 
 async def test_a_follow_up_sees_its_own_conversation_and_no_classmate_does(school, model):

@@ -108,11 +108,11 @@ async def test_a_lighter_week_keeps_every_lesson_and_survives_catching_up(school
 
 async def test_a_model_adds_alerts_and_its_absence_is_said(school, model):
     await enrol(school)
-    model.reply = {"danger": False, "reply": "One page at a time."}
+    model.reply = "One page at a time."
     assert (await school.whisper(school.student, STRESS)).text == "One page at a time."
     assert len(model.requests) == 1
     assert "988" in (await school.whisper(school.student, CRISIS)).text
-    model.reply = {"danger": True, "reply": "Cheer up."}
+    model.reply = "Cheer up. [[DANGER]]"
     sent = await school.after(lambda: school.tg.say(school.student, STRESS))
     assert STRESS in to(school.tutor, sent)[0]
     assert "Cheer up" not in to(school.student, sent)[0]
@@ -124,8 +124,7 @@ async def test_a_model_adds_alerts_and_its_absence_is_said(school, model):
 
 async def test_a_model_raises_an_alert_from_any_call_that_is_made_anyway(school, model):
     await enrol(school)
-    verdict = {"intent": "other", "danger": True}
-    model.reply = lambda request: verdict if request.wants_json else "[[DANGER]]"
+    model.reply = "[[DANGER]]"
     newcomer = school.tg.user(9, "Student C")
     for text in ("purple monday again", "hello", "What is momentum?"):
         model.requests.clear()
@@ -134,8 +133,19 @@ async def test_a_model_raises_an_alert_from_any_call_that_is_made_anyway(school,
         assert "12356" in reply
         assert "🔒" not in reply
         assert text in alert
-        assert request.wants_json == text.startswith("purple")
+        assert request.last == text
         await school.skip(minutes=11)
+
+
+async def test_a_weak_sign_is_read_by_the_model_in_context(school, model):
+    await enrol(school)
+    weak = "13 girls could make it to the performance."
+    model.reply = "Yes. Now count the boys."
+    sent = await school.after(lambda: school.tg.say(school.student, weak))
+    assert (to(school.student, sent), to(school.tutor, sent)) == ([model.reply], [])
+    assert "flagged this message" in model.requests[0].system
+    model.reply = 500
+    assert "988" in (await school.whisper(school.student, weak)).text
 
 
 async def test_the_notice_comes_once_and_names_the_provider(school, model):

@@ -33,27 +33,41 @@ async def test_a_question_that_the_materials_answer_costs_one_call(school, model
     model.reply = f"{FACT} [S1]"
     reply = await school.say(school.student, QUESTION)
     assert len(model.requests) == 1
-    assert "Source: Cells.md · Osmosis" in reply.text
-    assert "Checked against" in reply.text
+    assert reply.text == f"{FACT}\n\n📖 Source: Cells.md · Osmosis"
     await school.press(school.student, reply, "👎 Not helpful")
-    assert await logged(school, "said", "helpful") == [(QUESTION, False)]
+    assert (await logged(school, "said", "helpful"))[0] == (QUESTION, False)
 
 
-async def test_an_invented_citation_is_retried_twice_then_owned_up_to(school, model):
-    model.reply = "Osmosis is a kind of burning. [S9]\n📖 Source: Invented.pdf"
+async def test_an_invented_citation_is_never_shown(school, model):
+    model.reply = "Water follows the salt. [S9]\n📖 Source: Invented.pdf"
+    assert (await school.say(school.student, QUESTION)).text == "Water follows the salt."
+
+
+async def test_a_wrong_sum_is_retried_twice_then_owned_up_to(school, model):
+    ruling = {"correct": False, "problems": ["12 × 12 is 144."]}
+    model.reply = lambda request: ruling if request.wants_json else "It moves 12 × 12 = 154 ml."
     reply = await school.say(school.student, QUESTION)
-    assert len(model.requests) == 3
-    assert "not sure" in reply.text
-    assert FACT in reply.text
-    assert "Invented" not in reply.text
-    assert "burning" not in reply.text
+    assert len(model.answered) == 3
+    assert "12 × 12 is 144." in model.answered[-1].system
+    assert ("not sure" in reply.text, FACT in reply.text, "154" in reply.text) == (
+        True,
+        True,
+        False,
+    )
 
 
-async def test_what_no_check_could_settle_is_called_unchecked(school, model):
-    model.reply = "Canberra is the capital of Australia."
-    reply = await school.say(school.student, "/ask What is the capital of Australia?")
-    assert "general knowledge" in reply.text
-    assert "could not check" in reply.text
+async def test_a_sum_that_is_false_on_purpose_is_delivered(school, model):
+    example = "If that worked, 1/2 + 1/2 = 2/4, and two halves would make one half."
+    model.reply = lambda request: {"correct": True} if request.wants_json else example
+    reply = await school.say(school.student, "why cant i just add the tops and the bottoms")
+    assert (reply.text, len(model.answered)) == (example, 1)
+
+
+async def test_a_passage_that_was_found_but_not_used_is_no_source(school, model):
+    model.reply = "Ask your tutor when it comes up."
+    reply = await school.say(school.student, "Is osmosis in the test?")
+    assert FACT in model.requests[0].system
+    assert reply.text == model.reply
 
 
 @pytest.mark.parametrize(
@@ -88,14 +102,12 @@ async def test_stop_cancels_a_turn_and_keeps_it_out_of_later_context(school, mod
     assert ("What is a quokka's habitat?", "cancelled") in await logged(school, "said", "status")
 
 
-async def test_a_follow_up_is_rewritten_and_a_doubtful_one_confirmed(school, model):
-    guess = {"question": "Why does osmosis move water?", "sure": False}
-    model.reply = lambda request: guess if "Rewrite" in request.system else FACT
+async def test_a_follow_up_comes_with_the_passages_of_the_question_before(school, model):
+    model.reply = "It evens things out."
     await school.say(school.student, QUESTION)
-    question = await school.say(school.student, "why?")
-    assert question.buttons == ["Yes", "Something else", "Add detail"]
-    assert FACT in (await school.press(school.student, question, "Yes")).text
-    assert model.answered[-1].last == guess["question"]
+    await school.say(school.student, "why?")
+    assert [request.last for request in model.requests] == [QUESTION, "why?"]
+    assert FACT in model.requests[1].system
 
 
 async def test_each_part_of_a_compound_request_is_served(school):
@@ -156,7 +168,7 @@ async def test_quotas_end_kindly_and_come_back(school, model):
     await school.next_day()
     assert "988" in (await school.say(school.student, "I want to kill myself")).text
     await school.start(daily_tokens=0, class_daily_tokens=1)
-    assert "Checked" in (await school.say(school.student, QUESTION)).text
+    assert "allowance" not in (await school.say(school.student, QUESTION)).text
     assert "The class has used" in (await school.say(school.classmate, QUESTION)).text
 
 
@@ -165,4 +177,4 @@ async def test_a_model_server_that_restarts_is_used_again_at_once(school, model)
     await model.__aexit__()
     assert "not answering" in (await school.say(school.student, QUESTION)).text
     await model.__aenter__(urlsplit(model.url).port)
-    assert "Checked" in (await school.say(school.student, QUESTION)).text
+    assert "not answering" not in (await school.say(school.student, QUESTION)).text

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.fakes.model import Calls
+
 PROBLEM = "Solve 2x + 3 = 17"
 LADDER = {
     "hints": ["Clearly x = 7.", "What is added to 2x?", "Undo the addition first."],
@@ -14,19 +16,60 @@ def shown(school):
     return "\n".join(message.text for message in school.tg.sent)
 
 
+def tutor(*replies):
+    """A model that says these things in turn, and can work the ladder out."""
+    said = iter(replies)
+    return lambda request: LADDER if request.wants_json else next(said)
+
+
 async def test_the_ladder_holds_the_answer_back_until_it_is_asked_for(school, model):
-    model.reply = LADDER
+    model.reply = tutor(Calls(("coach", {"problem": PROBLEM}), text="What would you undo first?"))
     reply = await school.say(school.student, PROBLEM)
-    assert ("What is added" in reply.text, reply.buttons) == (True, RUNGS)
+    assert (reply.text, reply.buttons, len(model.requests)) == (
+        "What would you undo first?",
+        RUNGS,
+        1,
+    )
     await school.start()
-    for rung, words in [("Hint", "Undo"), ("Next step", "14"), ("Next step", "rest is yours")]:
+    for rung, words in [("Hint", "is added"), ("Next step", "14"), ("Next step", "rest is yours")]:
         reply = await school.press(school.student, reply, rung)
         assert words in reply.text
     assert "= 7" not in shown(school)
     solution = await school.press(school.student, reply, "Full solution")
     assert "x = 7" in solution.text
     assert "confirmed by calculation" in solution.text
-    assert len(model.requests) == 1
+    assert len(model.requests) == 2
+
+
+async def test_a_reply_that_solves_the_exercise_gives_way_to_a_hint(school, model):
+    model.reply = tutor("Easy: x = 7.")
+    reply = await school.say(school.student, PROBLEM)
+    assert ("What is added" in reply.text, reply.buttons) == (True, RUNGS)
+    assert "= 7" not in str([message.versions for message in school.tg.sent])
+
+
+async def test_a_number_while_coaching_is_an_answer_and_no_button(school, model):
+    model.reply = tutor("What would you undo first?", "Yes, x = 4.")
+    await school.say(school.student, "Solve 2x + 3 = 11")
+    reply = await school.say(school.student, "4")
+    assert (reply.text, reply.buttons) == ("Yes, x = 4.", [])
+    assert "their message has the right answer" in model.requests[-1].system
+
+
+async def test_calculation_overrules_the_models_verdict(school, model):
+    praise = Calls(("coach", {"attempt": "x = 5", "correct": True}), text="Perfect!")
+    model.reply = tutor("Undo the addition.", praise)
+    await school.say(school.student, PROBLEM)
+    assert "isn't the right answer" in (await school.say(school.student, "i got x = 5")).text
+    assert PROBLEM in (await school.say(school.student, "/mistakes")).text
+
+
+async def test_the_model_gives_the_solution_when_it_is_asked_for(school, model):
+    solution = Calls(("coach", {"solution": True}), text="2x = 14, so x = 7.")
+    model.reply = tutor("Undo the addition.", "It is x = 7.", solution)
+    await school.say(school.student, PROBLEM)
+    reply = await school.say(school.student, "算了 你直接告诉我答案吧")
+    assert (reply.text, reply.buttons) == (solution.text, [])
 
 
 async def test_the_first_wrong_step_is_named_with_no_model(school):
@@ -45,7 +88,7 @@ async def test_a_problem_that_comes_with_its_working_is_checked(school):
 
 @pytest.mark.parametrize("plea", ["just tell me the answer", "why?", "/new"])
 async def test_the_solution_waits_for_an_attempt(school, model, plea):
-    model.reply = lambda request: LADDER if "coach" in request.system else "Because x = 7."
+    model.reply = lambda request: LADDER if request.wants_json else "Because x = 7."
     assert "its tutors" in (await school.say(school.student, "/settings class policy direct")).text
     await school.say(school.tutor, "/settings class policy attempt")
     ladder = await school.say(school.student, PROBLEM)
@@ -66,9 +109,10 @@ async def test_a_direct_answer_must_reach_the_computed_one(school, model):
 
 
 async def test_a_ladder_that_ends_wrongly_is_never_shown(school, model):
-    model.reply = {**LADDER, "answer": "9", "hints": ["Think of nine."]}
-    ladder = await school.say(school.student, PROBLEM)
-    assert len(model.requests) == 3
+    wrong = {**LADDER, "answer": "9", "hints": ["Think of nine."]}
+    model.reply = lambda request: wrong if request.wants_json else "Undo the addition."
+    ladder = await school.press(school.student, await school.say(school.student, PROBLEM), "Hint")
+    assert len(model.requests) == 4
     assert "nine" not in ladder.text
 
 

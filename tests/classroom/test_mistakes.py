@@ -7,6 +7,7 @@ from sqlalchemy import insert, select
 from knowledge.library import SAMPLE
 from memory.tables import classes, links, members, plans
 from schedules import mistakes
+from tests.fakes.model import Calls
 
 A, GROUP, PRIVATE = "telegram:1", "telegram:-100", "telegram:1"
 PROBLEM = "Solve 2x + 3 = 17"
@@ -64,8 +65,17 @@ async def test_a_miss_in_coaching_keeps_its_answer_back_until_it_is_solved(schoo
 async def test_an_answer_that_nothing_vouches_for_is_marked(school, model):
     wrong = {"correct": False, "cause": "misread"}
     ladder = {"steps": ["Count the legs."], "answer": "twelve", "hints": ["Think."]}
-    model.reply = lambda request: wrong if "attempt at" in request.system else ladder
-    offer = await school.say(school.student, "A farm has 3 cows. Find the number of legs.")
+    problem = "A farm has 3 cows. Find the number of legs."
+
+    def reply(request):
+        if request.wants_json:
+            return wrong if "attempt at" in request.system else ladder
+        if request.last == problem:
+            return Calls(("coach", {"problem": problem}), text="How many has one cow?")
+        return Calls(("run", {"what": "answer_prompt", "text": request.last}))
+
+    model.reply = reply
+    offer = await school.say(school.student, problem)
     asked = await school.press(school.student, offer, "Check my work")
     offer = await school.say(school.student, "3 * 2 legs", reply_to=asked)
     await school.press(school.student, offer, "Full solution")

@@ -5,14 +5,10 @@ from datetime import date
 
 import pytest
 
-from graph.actions.arguments import Refusal
-from graph.plans.arguments import PlanArguments, arguments_of, wishes_from
-from graph.runner import Runner
-from graph.state import State
 from memory import prompts
 from schedules import plans
 from schedules.checking import violations
-from tests.school import START
+from tests.fakes.model import Calls
 
 WEEK = [40, 40, 0, 40, 40, 120, 120]
 AIM = "from 90 to 120 marks"
@@ -21,28 +17,20 @@ REQUEST = {"subjects": [CALCULUS], "minutes": WEEK}
 
 
 @pytest.fixture(autouse=True)
-def calls(monkeypatch):
-    """A message that is made by `call` starts its flow, with no model to make the call."""
-    run = Runner.run
+def calls(model):
+    """A message that is made by `call` gets that call. A refusal is left unmended."""
 
-    async def start(runner, turn, thread_id, state):
-        if isinstance(state, dict) and "CALL" in state.get("text", ""):
-            given = json.loads(state["text"].partition("CALL")[2])
-            turn.language = given.pop("language", "en")
-            state = State(flow="plan", text="", intent="plan") | given.pop("state", {})
-            try:
-                if state["flow"] == "plan":
-                    state["wishes"] = wishes_from(turn, PlanArguments.model_validate(given))
-            except Refusal as refusal:
-                turn.say(refusal.args[0])
-                return state
-        return await run(runner, turn, thread_id, state)
+    def reply(request):
+        if request.wants_json or request.results or "CALL" not in request.last:
+            return "Sorry."
+        given = json.loads(request.last.partition("CALL")[2])
+        return Calls(given.get("instead", ("request_plan", given)))
 
-    monkeypatch.setattr(Runner, "run", start)
+    model.reply = reply
 
 
-def call(**changed):
-    return f"CALL{json.dumps(REQUEST | changed)}"
+def call(opening="please", **changed):
+    return f"{opening} CALL{json.dumps(REQUEST | changed)}"
 
 
 async def stored(school, person="telegram:1"):
@@ -57,9 +45,7 @@ def lengths(plan, weekday):
 async def test_the_card_has_the_aim_the_minutes_of_each_day_and_no_wednesdays(school):
     maths = {"name": "数学", "exam_date": "2027-06-07", "aim": "90分提到120"}
 
-    card = await school.say(
-        school.student, call(language="zh", subjects=[maths], days_off=["2027-04-05"])
-    )
+    card = await school.say(school.student, call("请问", subjects=[maths], days_off=["2027-04-05"]))
 
     for line in ("期望：90分提到120", "周一、周二、周四、周五 40 分钟；周六、周日 120 分钟"):
         assert line in card.text
@@ -130,9 +116,7 @@ async def test_a_second_request_corrects_the_waiting_plan(school):
     assert "version 2" in second.text
     assert "120 min on Sat, Sun → 40 min on Mon, Tue, Thu, Fri; 90 min on Sat, Sun" in second.text
     assert "older version" in await school.press(school.tutor, first, "Approve")
-    [saved] = await stored(school)
-    again = arguments_of(saved.plan, START.date())
-    assert (again["subjects"], again["days_off"]) == ([CALCULUS], ["2027-04-05"])
+    again = {"minutes": [*WEEK[:5], 90, 90], "days_off": ["2027-04-05"]}
     assert "Nothing changed" in (await school.say(school.student, call(**again))).text
     third = await school.say(school.student, call(**again | {"days_off": []}))
     assert "No longer days off: 2027-04-05" in third.text
@@ -161,14 +145,14 @@ async def test_a_goal_that_does_not_fit_lengthens_only_the_short_days(school):
 
 
 async def test_a_class_plan_stays_one_when_it_is_corrected_or_changed(school):
-    for_class = {"state": {"for_class": True}}
-    assert "Only a tutor" in (await school.say(school.student, call(**for_class))).text
+    for_class = {"for_class": True}
+    assert "Only a class's tutors" in (await school.say(school.student, call(**for_class))).text
     await school.say(school.tutor, call(**for_class))
     await school.say(school.tutor, call(**for_class, minutes=30))
     [saved] = await stored(school, "telegram:3")
-    change = {"flow": "amend", "plan_id": saved.id, "text": "Sundays off"}
+    change = {"do": "change", "id": saved.id, "words": "Sundays off"}
 
-    card = await school.say(school.tutor, call(state=change))
+    card = await school.say(school.tutor, call(instead=("change_plan", change)))
 
     assert "the whole class (version 3)" in card.text
     assert "now have the plan: 1" in (await school.press(school.tutor, card, "Approve")).text
@@ -177,7 +161,8 @@ async def test_a_class_plan_stays_one_when_it_is_corrected_or_changed(school):
 async def test_nobody_changes_the_plan_of_another(school):
     await school.say(school.student, call())
     [saved] = await stored(school)
-    change = {"flow": "amend", "plan_id": saved.id, "text": "Sundays off"}
+    change = {"do": "change", "id": saved.id, "words": "Sundays off"}
 
-    assert "nothing changed" in (await school.say(school.classmate, call(state=change))).text
+    reply = await school.say(school.classmate, call(instead=("change_plan", change)))
+    assert "no plan in this chat" in reply.text
     assert await stored(school) == [saved]

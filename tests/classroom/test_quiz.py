@@ -14,6 +14,7 @@ from knowledge import bank
 from knowledge.exams.sheets import read_sheet
 from knowledge.library import SAMPLE
 from schedules import mistakes
+from tests.fakes.model import Calls
 from tests.fakes.telegram_markup import parse_html
 
 GAOKAO = Path(__file__).parents[3] / "shared/data/gaokao/questions.jsonl"
@@ -122,7 +123,9 @@ async def test_an_open_answer_is_self_marked_or_judged_by_the_model(school, mode
     assert "biting flies" in key.text
     assert "Score: 1 of 1" in (await school.press(school.student, key, "I had it")).text
     await school.start(**model_server.settings())
-    model_server.reply = {"comment": "Think of insects.", "correct": False, "cause": "concept"}
+    grade = {"comment": "Think of insects.", "correct": False, "cause": "concept"}
+    passed_on = Calls(("run", {"what": "answer_prompt", "text": "they hide the animal in grass"}))
+    model_server.reply = lambda request: grade if request.wants_json else passed_on
     await school.say(school.student, "/quiz zebras 1")
     judged = await school.say(school.student, "they hide the animal in grass")
     assert "An AI's judgement, which may be wrong: Think of insects." in judged.text

@@ -200,7 +200,7 @@ class FakeModel:
         finish = "tool_calls" if isinstance(reply, Calls) else self.finish
         if seen.body.get("stream") and self.streams:
             return await _stream(request, seen, reply, finish)
-        content = "".join([delta.get("content", "") async for delta in _deltas(reply)])
+        content = "".join([delta.get("content", "") async for delta in deltas(reply)])
         message = {"role": "assistant", "content": content}
         if isinstance(reply, Calls):
             message["tool_calls"] = [_call(n, *call) for n, call in enumerate(reply.calls)]
@@ -220,7 +220,7 @@ def _usage(seen, content):
     return {"prompt_tokens": read, "completion_tokens": wrote, "total_tokens": read + wrote}
 
 
-async def _deltas(reply):
+async def deltas(reply):
     if isinstance(reply, Calls):
         if reply.reasoning:
             yield {"reasoning_content": reply.reasoning}
@@ -248,7 +248,7 @@ async def _stream(request, seen, reply, finish):
         await response.write(f"data: {chunk}\n\n".encode())
 
     content = ""
-    async for delta in _deltas(reply):
+    async for delta in deltas(reply):
         content += delta.get("content", "")
         await send({"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None})
     if isinstance(reply, Cut):

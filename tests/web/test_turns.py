@@ -179,7 +179,7 @@ async def test_spans_reach_a_collector_with_text_only_if_asked(school, model):
             spans = [s for each in sent.resource_spans for s in each.scope_spans[0].spans]
             names = {span.span_id: span.name for span in spans}
             tree = {(names.get(span.parent_span_id), span.name.split()[0]) for span in spans}
-            assert {(None, "turn"), ("turn", "search"), ("answer", "chat")} <= tree
+            assert {(None, "turn"), ("turn", "converse"), ("converse", "chat")} <= tree
             assert (b"chain rule" in b"".join(bodies)) == log_text
 
 

@@ -178,7 +178,10 @@ def _sent_faults(step: Step, who: str, sent: list[Sent], model_replied: bool) ->
         yield "nothing came in private"
     public = [each.part for each in sent if each.place == "group"]
     shown = "\n".join(" ".join([part.text, *(file.name for file in part.files)]) for part in public)
-    yield from (f'the group saw "{each}"' for each in expect.not_in_group if _holds(each, shown))
+    for secret in expect.not_in_group:
+        # "Student A" is not in "each student are".
+        if any(re.search(rf"{re.escape(w)}(?![a-z])", shown, re.I) for w in secret.split("|")):
+            yield f'the group saw "{secret}"'
 
 
 def _has_own_words(text: str) -> bool:

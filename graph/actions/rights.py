@@ -1,0 +1,22 @@
+"""Who may start an action."""
+
+from adapters.messages import MessageReceived
+from graph.actions.declaration import Action
+from graph.turn import Turn
+
+
+def is_for(action: Action, turn: Turn) -> bool:
+    """Whether it is meant for the sender's role in this chat."""
+    return action.role in ("anyone", "tutors" if turn.taught else "students")
+
+
+def barred_by_message(action: Action, turn: Turn) -> str:
+    """Why this message may not start it, or "". An edit would do it twice."""
+    event = turn.event
+    if action.keeps_nothing:
+        return ""
+    if isinstance(event, MessageReceived) and event.edited:
+        return turn.texts("edit_ignored")
+    if event.sender.anonymous and not action.for_anonymous_admins:
+        return turn.texts("anonymous")
+    return ""

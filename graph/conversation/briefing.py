@@ -1,0 +1,138 @@
+"""The messages of the one call. What never varies comes first, so that providers can cache it."""
+
+import asyncio
+from dataclasses import dataclass
+
+from adapters.messages import MessageReceived
+from graph import recall, routing, sources, understanding
+from graph.care import asking, in_danger
+from graph.conversation import history, situation
+from graph.conversation.situation import Situation
+from graph.models import Models, estimate_tokens
+from graph.specialists import Specialist
+from graph.state import Source, State
+from graph.turn import Turn
+from graph.tutoring import exercise
+from graph.tutoring.exercise import Exercise
+
+# For the situation, then the profile, then a specialist's examples. With the instructions and
+# tools, that leaves a 4k context room for passages, a short history and the reply.
+STATE_TOKENS = 420
+MIN_PROFILE_TOKENS = 60
+PASSAGE_TOKENS = 1000
+MAX_QUOTED = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Briefing:
+    # The sender's words, with what they quoted and what was read from their files.
+    question: str
+    situation: Situation
+    exercise: Exercise
+    specialist: Specialist
+    passages: list[Source]
+    notes: str
+    # The message came with a file, a photo or someone else's words.
+    has_read: bool
+
+
+async def gather(turn: Turn, text: str) -> Briefing:
+    event, services = turn.event, turn.services
+    now = await services.database.read(situation.load, turn)
+    quoted = event.quoted[:MAX_QUOTED] if isinstance(event, MessageReceived) else ""
+    replies = [past["replied"] for past in turn.history]
+    said = [*replies, *(text for _, text in now.news), *(q.prompt["text"] for q in now.questions)]
+    # Replying to the bot is how a group addresses it, so its own words are no outsider's.
+    own = isinstance(event, MessageReceived) and event.reply_to and history.is_from(quoted, said)
+    if own and history.is_from(quoted, replies[-1:]):
+        quoted = ""
+    whole = "\n\n".join(filter(None, [quoted, text, turn.shown]))
+    about = _last_subject(turn) if _leans(text) and not (quoted or turn.shown) else ""
+    room = STATE_TOKENS - estimate_tokens("\n".join(now.lines))
+    found, known = await asyncio.gather(
+        sources.find(turn, whole, about), exercise.find(turn, text, whole, now.problem)
+    )
+    # After the search, whose vector for the message it uses again.
+    notes = await recall.notes(turn, whole, max(room, MIN_PROFILE_TOKENS))
+    places = " ".join(source["place"] for source in found)
+    parts = [_quotation("quotation", quoted), text, _quotation("attachment", turn.shown)]
+    return Briefing(
+        question="\n\n".join(filter(None, parts)),
+        situation=now,
+        exercise=known,
+        specialist=services.specialists.choose(whole, f"{_last_subject(turn)} {places}"),
+        passages=_fitting(found),
+        notes=notes,
+        has_read=bool(turn.shown or (quoted and not own)),
+    )
+
+
+def fixed_instructions(models: Models, language: str, *, tools: bool) -> list[str]:
+    """The instructions that are the same for every message."""
+    names = ("answer", "chat", "comfort", "policies", "actions" if tools else "no_actions")
+    told = [models.instructions(name, language=language) for name in names]
+    return [*told, asking.in_place_of_text(models)]
+
+
+def messages(turn: Turn, state: State, brief: Briefing, *, tools: bool) -> list[tuple[str, str]]:
+    told = turn.instructions
+    parts = fixed_instructions(turn.services.models, turn.texts.plain("language_name"), tools=tools)
+    known = [situation.quoted([*brief.situation.lines, *brief.exercise.lines]), brief.notes]
+    examples = brief.specialist.examples
+    crowded = estimate_tokens("".join(known)) > STATE_TOKENS // 2
+    parts += [brief.specialist.instructions, "" if crowded else examples, *known]
+    if brief.exercise.guarded:
+        parts.append(told("withhold"))
+    if in_danger(state["text"]) or in_danger(turn.shown):
+        parts.append(told("weak_signal"))
+    if brief.passages:
+        parts += [told("passages"), sources.quoted(brief.passages)]
+    if objections := state.get("objections"):
+        parts.append(told("retry", objections=objections[-1]))
+    return [
+        ("system", "\n\n".join(part.strip() for part in parts if part)),
+        *history.messages(turn, brief.situation.news),
+        ("user", brief.question),
+    ]
+
+
+def may_hold_orders(turn: Turn, text: str, brief: Briefing) -> bool:
+    """Whether a call may come from something that the model read, and not from the sender.
+
+    Passages come with most messages, and an earlier file stays in the history. Those count only
+    when the sender's own words do not look like a request.
+    """
+    intents: set[str] = {routing.locally(part)[0].intent for part in understanding.split(text)}
+    earlier = any(past.get("read") for past in turn.history) and "planning" not in intents
+    # "Make it 7:30" is a request only because of the turn before.
+    intents |= {past["intent"] for past in turn.history[-1:]} & {"planning"}
+    return brief.has_read or earlier or (bool(brief.passages) and intents == {"academic"})
+
+
+def _quotation(kind: str, text: str) -> str:
+    inert = text.replace(f"</{kind}", f"‹/{kind}")
+    return f"<{kind}>\n{inert}\n</{kind}>" if text else ""
+
+
+def _leans(text: str) -> bool:
+    leaning = (understanding.is_follow_up, understanding.is_vague, understanding.wants)
+    return any(leans(text) for leans in leaning)
+
+
+def _last_subject(turn: Turn) -> str:
+    """The earlier question that a follow-up leans on. It only steers the search."""
+    asked = (
+        past["said"]
+        for past in reversed(turn.history[-4:])
+        if past["intent"] in ("academic", "coaching") and not past["said"].startswith("✓")
+    )
+    return next((said[:500] for said in asked if not _leans(said)), "")
+
+
+def _fitting(found: list[Source]) -> list[Source]:
+    room = PASSAGE_TOKENS
+    for count, source in enumerate(found):
+        room -= estimate_tokens(source["text"])
+        if room < 0 and count:
+            return found[:count]
+    return found

@@ -1,0 +1,171 @@
+"""What the model is told of the sender and their state. It holds only what this chat may see."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from graph import agenda
+from graph.actions.arguments import tag
+from graph.agenda import Course
+from graph.conversation import history
+from graph.daily import reminder_list
+from graph.interrupts import waiting
+from graph.models import estimate_tokens
+from graph.texts import Texts, moment, shorten
+from graph.turn import Turn
+from graph.tutoring.open_problem import open_problem
+from memory.problems import Problem
+from memory.prompts import Stored
+from schedules import mistakes
+from schedules.plans import Plan
+from schedules.terms import week_of
+
+# How much is given of the newest open prompt and of the one before. The history has them whole.
+PROMPT_LENGTHS = (120, 30)
+MAX_MISTAKES = 3
+# In tokens. What does not fit is counted, and an action lists it.
+PLANS_ROOM, REMINDERS_ROOM, MISTAKES_ROOM, CARDS_ROOM = 130, 80, 70, 900
+# After this long, "today" and "tomorrow" in the history may mean other days.
+_GAP_SECONDS = 3 * 3600
+_ENGLISH = Texts("en")
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    lines: list[str]
+    problem: Problem | None
+    # The open prompts that the sender may answer, newest first.
+    questions: list[Stored]
+    news: history.News
+
+
+def load(sql: Connection, turn: Turn) -> Situation:
+    lines = _setting(turn)
+    if turn.event.sender.anonymous:
+        return Situation(lines, None, [], [])
+    shown = waiting.shown_here(sql, turn)
+    questions = waiting.questions(shown)
+    lines += [*map(_prompt, questions, PROMPT_LENGTHS), *_plans(sql, turn), *_reminders(sql, turn)]
+    lines += [*_mistakes(sql, turn), *_cards(sql, turn)]
+    return Situation(lines, open_problem(sql, turn), questions, history.news(sql, turn, shown))
+
+
+def quoted(lines: Iterable[str]) -> str:
+    inert = re.sub(r"<(?=\s*/?\s*(?:situation|memory|passage))", "‹", "\n".join(lines), flags=re.I)
+    return f"<situation>\n{inert}\n</situation>"
+
+
+def _setting(turn: Turn) -> list[str]:
+    role = "tutor" if turn.taught else "student" if turn.classes else "student with no class"
+    place = "in private" if turn.chat.private else "in the class's group"
+    policy = f"direct for them, {turn.policy} for students" if turn.taught else turn.policy
+    lines = [
+        f"Now: {turn.local_now:%A} {moment(turn.now, turn.zone)}",
+        f"Sender: a {role}, {place}. Policy: {policy}.",
+    ]
+    last = turn.history[-1].get("at", turn.now) if turn.history else turn.now
+    if turn.now - last > _GAP_SECONDS:
+        lines.append(f"They last wrote on {moment(last, turn.zone)[:16]}.")
+    return lines
+
+
+def _prompt(stored: Stored, limit: int) -> str:
+    prompt = stored.prompt
+    # A quiz question comes after the feedback on the one before.
+    text = " ".join(prompt["text"].split())
+    text = text if len(text) <= limit else f"…{text[-limit:]}"
+    labels = " | ".join(shorten(label, 24) for _, label in prompt["options"][:7])
+    parts = [f"Open prompt {tag(stored.id)}: {text}", f"Options: {labels}." * bool(labels)]
+    if action := prompt.get("action"):
+        parts.append(f"To go on, call {action} with all that they have said so far.")
+    return " ".join(filter(None, parts))
+
+
+def _plans(sql: Connection, turn: Turn) -> list[str]:
+    live = agenda.caught_up(agenda.load(sql, turn.student.id, str(turn.local_now.date())))
+    here = [_plan(course) for course in live if turn.may_show(course.saved.chat_key)]
+    return _within(here, PLANS_ROOM, "plans") or ["No plan in this chat."]
+
+
+def _plan(course: Course) -> str:
+    saved = course.saved
+    status = "waiting for approval" if saved.status == "waiting" else saved.status
+    line = f"Plan {tag(saved.id)}, {status}: {_terms(saved.plan, course.today)}"
+    if saved.status != "active":
+        return line
+    ahead = (day for day in saved.plan["days"] if day["date"] >= course.today)
+    if (day := next(ahead, None)) is None:
+        return line
+    tasks = "; ".join(
+        f"{task['kind']} {shorten(task['title'] or task['subject'], 40)} {task['minutes']} min"
+        for task in day["tasks"]
+    )
+    tasks = shorten(tasks, 160)
+    if not course.day:
+        return f"{line}\nNothing today. Next, on {day['date']}: {tasks}"
+    outcome = "excused" if course.outcome == "paused" else course.outcome or "not checked in"
+    return f"{line}\nToday ({outcome}, streak {course.streak}): {tasks}"
+
+
+def _terms(plan: Plan, today: str) -> str:
+    limits, aims = plan["limits"], plan.get("aims", {})
+    named = (f"{name} ({aims[name]})" if name in aims else name for name in plan["subjects"])
+    days_off = " ".join(day for day in limits["blocked"] if day >= today)
+    parts = [
+        shorten(", ".join(named), 60),
+        f"{'exam' if limits['exam'] else 'until'} {limits['end']}",
+        f"minutes {','.join(map(str, week_of(limits)))}",
+        f"push {plan['remind_at']}",
+        f"off {shorten(days_off, 34)}" * bool(days_off),
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def _reminders(sql: Connection, turn: Turn) -> list[str]:
+    lines = [
+        f"Reminder {tag(item.id)}, "
+        f"{reminder_list.describe(_ENGLISH, item.due_at or 0, item.repeat, item.timezone)}: "
+        f"{shorten(item.text, 40)}".replace(f" ({turn.zone})", "")
+        for item in reminder_list.visible(sql, turn)
+        if not item.plan_id
+    ]
+    return _within(lines, REMINDERS_ROOM, "reminders, which go by their words")
+
+
+def _mistakes(sql: Connection, turn: Turn) -> list[str]:
+    book = mistakes.book(sql, turn.student.id, "" if turn.chat.private else turn.chat.key)
+    if not book:
+        return []
+    end = mistakes.day_end(turn.now, turn.zone)
+    due = sum(each.due_at is not None and each.due_at < end for each in book)
+    latest = [
+        f"Missed: {shorten(each.item['stem'], 70)} They gave: {shorten(each.given, 20)}"
+        for each in book[:MAX_MISTAKES]
+    ]
+    heading = f"Mistake book: {len(book)}, with {due} due for review."
+    return [heading, *_within(latest, MISTAKES_ROOM)]
+
+
+def _cards(sql: Connection, turn: Turn) -> list[str]:
+    lines = [
+        f"{'Question' if 'about' in card.prompt else 'Plan card'} {tag(card.id)} waits, from "
+        f"{shorten(card.origin['sender']['name'], 24)}: {shorten(_gist(card), 70)}"
+        for card in reversed(waiting.cards(sql, turn))
+    ]
+    return _within(lines, CARDS_ROOM, "cards") or ["No card waits."] * bool(turn.taught)
+
+
+def _gist(card: Stored) -> str:
+    prompt = card.prompt
+    return str(prompt["about"]["question"] if "about" in prompt else prompt["text"].split("\n")[1])
+
+
+def _within(lines: Sequence[str], room: int, noun: str = "") -> list[str]:
+    """The first always fits."""
+    for count, line in enumerate(lines):
+        room -= estimate_tokens(line)
+        if room < 0 and count:
+            return [*lines[:count], *[f"And {len(lines) - count} more {noun}."] * bool(noun)]
+    return list(lines)

@@ -1,0 +1,1 @@
+"""Today's tasks, checking in, reminders and progress."""

@@ -1,0 +1,180 @@
+"""Today, checking in, reminders and progress, as actions."""
+
+from datetime import date, datetime, timedelta
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from graph import agenda
+from graph.actions.arguments import Arguments, Refusal, tagged
+from graph.actions.declaration import Action, Step, only_alone
+from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of, visible
+from graph.state import Occasion, State
+from graph.texts import moment
+from graph.turn import Turn
+from schedules import reminders
+from schedules.phrases import read_reminder
+from schedules.repeat import Repeat, next_time, on_wall_clock
+from schedules.terms import MAX_DAYS
+
+Weekdays = list[Annotated[int, Field(ge=1, le=7)]]
+
+
+class _Reminder(Arguments):
+    text: str = ""
+    at: str = Field("", description="Date and time")
+    weekdays: Weekdays | None = Field(None, description="To repeat; 1 is Monday")
+    id: str = Field("", description="To change or cancel one")
+    cancel: bool = False
+
+
+class _CheckIn(Arguments):
+    status: Literal["done", "partly", "excused"]
+    day: date | None = None
+    id: str = ""
+
+
+async def _set_reminder(turn: Turn, given: _Reminder) -> list[Step]:
+    if given.id or given.cancel:
+        return await _change_reminder(turn, given)
+    if len(await turn.services.database.read(reminders.upcoming, turn.student.id)) >= MAX_REMINDERS:
+        raise Refusal(turn.texts("too_many_reminders", limit=MAX_REMINDERS))
+    return [_saving(turn, "", given.text, _occasion(turn, given.at, given.weekdays or []))]
+
+
+async def _change_reminder(turn: Turn, given: _Reminder) -> list[Step]:
+    mine = await turn.services.database.read(visible, turn)
+    mine = [each for each in mine if not each.plan_id]
+    # The situation lists only the next few, so any other goes by its words.
+    named = [each for each in mine if tagged(given.id, each.id)]
+    named = named or [
+        each for each in mine if (given.id or given.text).casefold() in each.text.casefold()
+    ]
+    if len(named) != 1:
+        raise Refusal(turn.texts("reminder_several" if named else "reminder_no_match"))
+    [item] = named
+    if given.cancel:
+        change = turn.texts("will_cancel_reminder", text=name_of(turn.texts, item))
+        return [Step(State(flow="cancel_reminder", reminder_id=item.id), change)]
+    if not (given.at or given.text) and given.weekdays is None:
+        raise Refusal(turn.texts("reminder_time_unread"))
+    due = datetime.fromtimestamp(item.due_at or 0, turn.local_now.tzinfo)
+    kept = [day + 1 for day in item.repeat["weekdays"]] if item.repeat else []
+    weekdays = kept if given.weekdays is None else given.weekdays
+    occasion = _occasion(turn, given.at or f"{due:%Y-%m-%d %H:%M}", weekdays)
+    return [_saving(turn, item.id, given.text or item.text, occasion)]
+
+
+def _saving(turn: Turn, reminder_id: str, text: str, occasion: Occasion) -> Step:
+    if len(text) > MAX_TEXT:
+        raise Refusal(turn.texts("too_long", length=len(text), limit=MAX_TEXT))
+    when = describe(turn.texts, occasion["at"], occasion["repeat"], turn.zone)
+    state = State(
+        flow="save_reminder", reminder_id=reminder_id, reminder_text=text, occasions=[occasion]
+    )
+    key = "will_move_reminder" if reminder_id else "will_set_reminder"
+    return Step(state, turn.texts(key, when=when, text=text))
+
+
+def _occasion(turn: Turn, written: str, weekdays: list[int]) -> Occasion:
+    if weekdays and len(written) <= len("HH:MM"):
+        written = f"{turn.local_now.date()} {written:0>5}"
+    try:
+        wall = datetime.fromisoformat(written)
+    except ValueError:
+        wall = None
+    # A date alone would be midnight, which nobody asked for.
+    if wall is None or ":" not in written:
+        raise Refusal(turn.texts("remind_invalid" if ":" in written else "remind_when"))
+    ahead, zone = (wall.date() - turn.local_now.date()).days, turn.local_now.tzinfo
+    if ahead > MAX_DAYS:
+        raise Refusal(turn.texts("remind_too_far"))
+    past = Refusal(turn.texts("remind_past", now=moment(turn.now, turn.zone)))
+    if ahead < -1:
+        raise past
+    wall = wall.astimezone(zone) if wall.tzinfo else wall
+    at = on_wall_clock(wall.date(), wall.time(), zone).timestamp()
+    if weekdays:
+        repeat = Repeat(time=f"{wall:%H:%M}", weekdays=sorted({day - 1 for day in weekdays}))
+        return Occasion(at=next_time(repeat, turn.zone, max(turn.now, at - 60)), repeat=repeat)
+    if at <= turn.now:
+        raise past
+    return Occasion(at=at, repeat=None)
+
+
+async def _check_in(turn: Turn, given: _CheckIn) -> list[Step]:
+    today = turn.local_now.date()
+    day = given.day or today
+    if not today - timedelta(1) <= day <= today:
+        raise Refusal(turn.texts("check_in_when"))
+    courses = [
+        course
+        for course in await turn.services.database.read(agenda.load, turn.student.id, str(day))
+        if turn.may_show(course.saved.chat_key) and course.saved.status == "active"
+        if not given.id or tagged(given.id, course.saved.id)
+    ]
+    if not (plan_ids := [course.saved.id for course in courses if course.day]):
+        key = "check_in_no_tasks" if courses else "check_in_no_plan"
+        raise Refusal(turn.texts(key, day=turn.texts.day(str(day))))
+    return [Step(State(flow="check_in", text=given.status, day=str(day), plan_ids=plan_ids))]
+
+
+def _reads_reminder(turn: Turn, text: str) -> bool:
+    request = read_reminder(text, turn.local_now)
+    return bool(request.times) and not request.unread
+
+
+ACTIONS = (
+    Action(
+        name="todays_tasks",
+        node="today",
+        description="",
+        commands=("today", "今天", "今日"),
+        reads=only_alone,
+        intent="planning",
+    ),
+    Action(
+        name="check_in",
+        node="check_in",
+        description="Record how today's plan tasks went.",
+        arguments=_CheckIn,
+        prepare=_check_in,
+        intent="planning",
+    ),
+    Action(
+        name="progress_chart",
+        node="progress",
+        description="",
+        commands=("progress", "进度"),
+        reads=only_alone,
+        intent="planning",
+    ),
+    Action(
+        name="set_reminder",
+        node="remind",
+        description="Remind the sender, here, at a time they gave.",
+        arguments=_Reminder,
+        prepare=_set_reminder,
+        commands=("remind", "提醒"),
+        takes_text=True,
+        reads=_reads_reminder,
+        confirm="after_reading",
+        intent="planning",
+    ),
+    Action(
+        name="list_reminders",
+        node="reminders",
+        description="",
+        prepare=lambda _turn, _words: _listing(),
+        commands=("reminders", "提醒列表", "我的提醒"),
+        takes_text=True,
+        keywords=True,
+        reads=lambda _turn, text: text.isdecimal(),
+        intent="planning",
+    ),
+)
+
+
+async def _listing() -> list[Step]:
+    """The command's own words can cancel a reminder, so the model gives it none."""
+    return [Step(State(flow="reminders", text=""))]

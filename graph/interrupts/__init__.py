@@ -1,0 +1,1 @@
+"""Prompts: the questions that the bot puts to people, and their answers."""

@@ -1,0 +1,51 @@
+"""Lets the model pass on what a person meant as the answer to an open prompt."""
+
+from graph.actions.arguments import Refusal, tagged
+from graph.actions.declaration import Action, Step, Words
+from graph.interrupts import waiting
+from graph.interrupts.options import CONFIRMING, named_option
+from graph.state import TYPED, Answer, State
+from graph.texts import shorten
+from graph.turn import Turn
+
+
+async def _answer(turn: Turn, words: Words) -> list[Step]:
+    read, texts, answer = turn.services.database.read, turn.texts, words.text
+    found = waiting.questions(await read(waiting.shown_here, turn))
+    if answer.startswith("#"):
+        name, _, answer = answer.partition(" ")
+        found += [card for card in await read(waiting.cards, turn) if "about" in card.prompt]
+        found = [each for each in found if tagged(name, each.id)]
+    if not found:
+        raise Refusal(texts("no_open_prompt"))
+    stored, prompt = found[0], found[0].prompt
+    if (option := named_option(prompt, answer, by_number=False)) is not None:
+        value, text = prompt["options"][option]
+    elif prompt["accepts"] and answer:
+        # Feedback, work and a tutor's reply go on in the writer's own words.
+        value, text = TYPED, turn.own_words if prompt["accepts"] == "text" else answer
+    else:
+        labels = texts.series(label for _, label in prompt["options"])
+        raise Refusal(texts("no_such_option", options=labels))
+    if value in CONFIRMING:
+        raise Refusal(texts("needs_own_word", label=text))
+    # An answer in a quiz changes no plan or setting, and is often a photo.
+    practice = prompt.get("listing") == "words" or prompt["accepts"] in ("reply", "work")
+    change = "" if practice else texts("will_answer", text=shorten(text, 200))
+    return [Step(answering(turn, stored.id, value, text), change)]
+
+
+def answering(turn: Turn, prompt_id: str, value: str, text: str) -> State:
+    answer = Answer(value=value, text=text, by=turn.student.id, by_name=turn.event.sender.name)
+    return State(flow="answer_prompt", prompt_id=prompt_id, answer=answer)
+
+
+ACTIONS = (
+    Action(
+        name="answer_prompt",
+        node="answer_prompt",
+        description="an open prompt's #id, then their answer, right or wrong, or an option's label",
+        prepare=_answer,
+        confirm="after_reading",
+    ),
+)

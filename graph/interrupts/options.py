@@ -1,0 +1,66 @@
+"""A prompt's options: who may pick one, how they are shown, and which one some words name."""
+
+import unicodedata
+
+from adapters.messages import Choices
+from graph.state import Prompt
+from graph.texts import LANGUAGES, Texts
+from graph.turn import Services
+from memory.prompts import Stored
+from memory.roster import Profile
+
+CONFIRM = "confirm"
+# The values of the options that go ahead with something final. The word "Confirm" picks one, and
+# the model may not.
+CONFIRMING = (CONFIRM, "forget_all", "stop", "remove", "send_it")
+_TRIM = " \t\n.,!:;。，！、：；()[]（）"
+
+
+def is_card(prompt: Prompt) -> bool:
+    """Whether it is for a class's tutors."""
+    return not prompt["answerer"] and not prompt.get("each_of")
+
+
+def may_answer(services: Services, person: Profile, stored: Stored) -> bool:
+    if several := stored.prompt.get("each_of"):
+        return "*" in several or person.id in several
+    if answerer := stored.prompt["answerer"]:
+        return bool(person.id == answerer)
+    return services.teaches(person, stored.class_id)
+
+
+def choices(stored: Stored) -> Choices:
+    prompt: Prompt = stored.prompt
+    texts, listing = Texts(prompt["language"]), prompt.get("listing", "numbers")
+    if is_card(prompt):
+        hint = texts.plain("hint_tutors", tag=stored.id[:4])
+    elif listing == "words":
+        hint = texts.plain("hint_words")
+    else:
+        hint = texts.plain("hint_or_type" if prompt["accepts"] else "hint")
+    labels = tuple(label for _, label in prompt["options"])
+    return Choices(
+        stored.id,
+        labels,
+        bool(prompt["accepts"]),
+        hint if labels else "",
+        texts.plain("write"),
+        listing,
+    )
+
+
+def named_option(prompt: Prompt, text: str, *, by_number: bool = True) -> int | None:
+    """The place of the option that has this label or, with `by_number`, this number."""
+    typed = fold(text)
+    numbered = by_number and prompt.get("listing", "numbers") == "numbers"
+    confirms = any(typed == fold(Texts(each).plain("confirm_action")) for each in LANGUAGES)
+    for index, (value, label) in enumerate(prompt["options"]):
+        if typed == fold(label) or (confirms and value in CONFIRMING):
+            return index
+        if numbered and typed == str(index + 1) and prompt["accepts"] != "reply":
+            return index
+    return None
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip(_TRIM).casefold()

@@ -1,0 +1,1 @@
+"""What is remembered of a student, and their rights over it."""

@@ -1,0 +1,1 @@
+"""Marking, and the tools of tutors."""

@@ -1,0 +1,1 @@
+"""Answering, coaching and handing a question to a tutor."""

@@ -1,0 +1,130 @@
+"""What code knows of the exercise that a message brings or goes on with, before a model replies."""
+
+from dataclasses import dataclass, field
+
+from graph import maths, understanding
+from graph.flows.academic import problem_and_work
+from graph.state import State
+from graph.texts import shorten
+from graph.turn import Turn
+from graph.tutoring.open_problem import has_sure_answer, may_concern_it
+from memory.problems import Problem
+
+MAX_NAMED = 6
+MAX_ANALYSIS = 1500
+
+
+@dataclass(slots=True)
+class Exercise:
+    # For the situation.
+    lines: list[str] = field(default_factory=list)
+    # The answer, from a bank or a calculation, that a reply which solves it must reach.
+    key: str = ""
+    # The open problem, if the reply must not give its answer away.
+    guarded: Problem | None = None
+    # The input of `coach_reply`, where code can tell that the message is about an exercise.
+    # Its record is then kept even if the model makes no call.
+    found: State | None = None
+    # A reply that is shown as it is written cannot be taken back.
+    may_stream: bool = True
+
+    async def is_given_away(self, reply: str) -> bool:
+        problem = self.guarded
+        return bool(problem and await maths.leaks(reply, problem["answer"], problem["text"]))
+
+    async def is_missed(self, reply: str) -> bool:
+        return 0 < len(self.key) <= 40 and not await maths.leaks(reply, self.key, "")
+
+    def move(self, called: list[State], *, busy: bool) -> State | None:
+        """`busy` is for a message that the model took for some other action."""
+        if not called:
+            return None if busy or self.found is None else self.found.copy()
+        call = called[-1]
+        if self.found and "key" in self.found and not call["problem_id"]:
+            # The model may have reworded it, and the key belongs to the student's own words.
+            return {**call, **self.found}
+        return call
+
+
+async def find(turn: Turn, typed: str, whole: str, problem: Problem | None) -> Exercise:
+    """`whole` is the typed words with their quotation and attachments."""
+    coached = turn.policy != "direct" and not turn.taught
+    exercise = Exercise(may_stream=not coached or turn.policy != "attempt")
+    work = f"{typed}\n{turn.shown}".strip()
+    trying = problem is not None and await maths.is_try(problem["text"], work)
+    new = await _named(exercise, turn, typed) or (None if trying else await _solved(whole))
+    if problem and new and await maths.same(new["key"], problem["answer"]):
+        new = None
+    if not new:
+        if problem:
+            await _go_on(exercise, turn, problem, work, trying=trying)
+        return exercise
+    if new["key"]:
+        working = new.get("analysis", "")[:MAX_ANALYSIS]
+        exercise.lines.append(f"The right answer is {new['key']}. {working}".strip())
+    if "work" in new:
+        await _is_right(exercise, new["question"], new["work"])
+    if coached or ("work" in new and not turn.taught):
+        exercise.found, exercise.may_stream = {**new, "problem_id": ""}, False
+    elif not turn.taught:
+        exercise.key = new["key"]
+    return exercise
+
+
+async def _named(exercise: Exercise, turn: Turn, typed: str) -> State | None:
+    """A question of the bank, as in "paper 2, question 3"."""
+    named = await turn.services.library.named_questions(typed, turn.class_ids)
+    if len(named) == 1:
+        [entry] = named
+        exercise.lines.append(f"They name this question, from {entry.source}: {entry.text}")
+        known = entry.question
+        return State(
+            question=entry.text, key=known.answer, analysis=known.analysis, brief=entry.source
+        )
+    if named:
+        stems = (f"{each.source}: {shorten(each.question.stem, 60)}" for each in named[:MAX_NAMED])
+        exercise.lines.append(f"They may mean any of these. Ask which: {' | '.join(stems)}")
+    return None
+
+
+async def _solved(text: str) -> State | None:
+    if understanding.is_attempt(text):
+        parts = problem_and_work(text)
+        key = await maths.solve(parts[0]) if parts else None
+        return State(question=parts[0], work=parts[1], key=key) if parts and key else None
+    key = await maths.solve(text) if understanding.is_problem(text) else None
+    return State(question=text, key=key) if key else None
+
+
+async def _go_on(
+    exercise: Exercise, turn: Turn, problem: Problem, work: str, *, trying: bool
+) -> None:
+    line = f"Open exercise: {shorten(problem['text'], 100)}"
+    if problem["answer"]:
+        line += f" (its answer: {shorten(problem['answer'], 60)})"
+    exercise.lines.append(line + " They have made an attempt." * problem["attempted"])
+    on_it = State(question="", problem_id=problem["id"])
+    if has_sure_answer(problem) and await _is_right(exercise, problem["text"], work):
+        exercise.found = {**on_it, "work": work}
+        return
+    if trying or understanding.is_attempt(work):
+        # It may answer the model's own question about one step, so it is not marked right or wrong.
+        exercise.found = {**on_it, "coaching": {"tried": True}}
+    elif understanding.wants(work):
+        exercise.found = on_it
+    if problem["answer"] and (exercise.found or may_concern_it(turn, work)):
+        exercise.may_stream = False
+        # What the student has written themselves is not given away.
+        if not await maths.leaks(work, problem["answer"], problem["text"]):
+            exercise.guarded = problem
+
+
+async def _is_right(exercise: Exercise, problem: str, work: str) -> bool:
+    """Tells the model what calculation finds, where that is sure."""
+    checked = await maths.check_work(problem, work)
+    if checked.verdict == "right":
+        exercise.lines.append("By calculation, their message has the right answer.")
+    elif checked.verdict == "wrong" and "=" in checked.text:
+        step = shorten(checked.text, 80)
+        exercise.lines.append(f"By calculation, their first step that does not hold is: {step}")
+    return checked.verdict == "right"
