@@ -79,8 +79,9 @@ def messages(turn: Turn, state: State, brief: Briefing, *, tools: bool) -> list[
     parts = fixed_instructions(turn.services.models, turn.texts.plain("language_name"), tools=tools)
     known = [situation.quoted([*brief.situation.lines, *brief.exercise.lines]), brief.notes]
     examples = brief.specialist.examples
-    crowded = estimate_tokens("".join(known)) > STATE_TOKENS // 2
-    parts += [brief.specialist.instructions, "" if crowded else examples, *known]
+    # A model too small for tools copies examples, and their language.
+    spare = tools and estimate_tokens("".join(known)) <= STATE_TOKENS // 2
+    parts += [brief.specialist.instructions, examples if spare else "", *known]
     if brief.exercise.guarded:
         parts.append(told("withhold"))
     if in_danger(state["text"]) or in_danger(turn.shown):
@@ -89,6 +90,7 @@ def messages(turn: Turn, state: State, brief: Briefing, *, tools: bool) -> list[
         parts += [told("passages"), sources.quoted(brief.passages)]
     if objections := state.get("objections"):
         parts.append(told("retry", objections=objections[-1]))
+    parts.append(told("closing"))
     return [
         ("system", "\n\n".join(part.strip() for part in parts if part)),
         *history.messages(turn, brief.situation.news),

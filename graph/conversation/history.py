@@ -16,7 +16,7 @@ HISTORY_TOKENS = 4000
 MAX_NEWS = 4
 NEWS_SECONDS = 2 * DAY
 # Code's own words are marked, or the model would learn from them to say that a thing is done.
-MARK = re.compile(r"</?\s*sent\b[^>\n]{0,60}>", re.I)
+MARK = re.compile(r"</?\s*(?:sent|situation)\b[^>\n]{0,60}>", re.I)
 # Stands for the person before a message that they did not prompt. Some providers need one.
 _SILENCE = "(no message)"
 _TAUGHT = ("academic", "coaching", "emotional")

@@ -36,7 +36,7 @@ async def check(turn: Turn, brief: Briefing, toolbox: Toolbox, body: str) -> Che
     """No model is asked unless code finds a fault."""
     exercise, found = brief.exercise, toolbox.sources
     if history.MARK.search(body):
-        return Checked("It imitates the app's <sent> message. Only a tool call does anything.")
+        return Checked("It imitates the app's own text. Write plain words, or make a call.")
     if not any(map(str.isalnum, body)):
         return Checked()
     if await exercise.is_given_away(body):
