@@ -10,6 +10,7 @@ from adapters.messages import Event, MessageReceived, Person
 from graph.commands import split_command
 from graph.interrupts.options import choices as choices
 from graph.interrupts.options import is_card as is_card
+from graph.interrupts.options import is_confirming
 from graph.interrupts.options import may_answer as may_answer
 from graph.interrupts.options import named_option as named_option
 from graph.questions.grading import unhedged
@@ -143,16 +144,24 @@ def _unaimed(
         if copy.stored.status == "open" and may_answer(services, person, copy.stored)
     ]
     cards = {copy.stored.id for copy in mine if is_card(copy.stored.prompt)}
-    theirs = [copy.row for copy in shown if may_answer(services, person, copy.stored)]
-    chat = message.chat
-    # A number picks from a menu only if that is the last thing the bot said to this person.
-    last = max([outbox.last_to(sql, chat.key, chat.topic, person.id), *theirs]) if shown else 0
+    theirs = [copy for copy in shown if may_answer(services, person, copy.stored)]
+    # All that is said in private is said to this person, whoever's flow sent it.
+    chat, whose = message.chat, None if message.chat.private else person.id
+    last = outbox.last_to(sql, chat.key, chat.topic, whose) if shown else 0
+    last = max([last, *(copy.row for copy in theirs)])
+    if is_confirming(text):
+        # Sent twice, it must not go on to confirm the prompt before.
+        newest = [copy.stored.id for copy in theirs if not copy.stored.prompt.get("optional")][:1]
+        mine = [copy for copy in mine if copy.stored.id in newest]
     for copy in mine:
         stored, is_last = copy.stored, copy.row >= last
         if stored.prompt.get("optional") and (copy is not mine[0] or now - copy.at > FRESH_SECONDS):
             continue
-        if (option := named_option(stored.prompt, text, by_number=is_last)) is not None:
-            return Reply(stored, option, ambiguous=stored.id in cards and len(cards) > 1)
+        if (option := named_option(stored.prompt, text, is_last=is_last)) is not None:
+            # After other talk, a letter may answer a question that the model has put since.
+            letter = not is_last and len(stored.prompt["options"][option][1]) == 1
+            ambiguous = stored.id in cards and len(cards) > 1
+            return Reply(stored, option, ambiguous=ambiguous, guessed=letter)
         if now - copy.at < FRESH_SECONDS and _fits(stored.prompt, text, now):
             plain = is_last and _is_plain(stored.prompt, text, now)
             return Reply(stored, None, text.strip(), guessed=not plain)
@@ -160,7 +169,7 @@ def _unaimed(
         stored, is_last = shown[0].stored, shown[0].row >= last
         # A number after a closed menu is a repeat, which is told so, unless a model can read it.
         repeat = stored.status != "open" and not services.models.has("main")
-        if (option := named_option(stored.prompt, text, by_number=is_last or repeat)) is not None:
+        if (option := named_option(stored.prompt, text, is_last=is_last or repeat)) is not None:
             return Reply(stored, option)
     return None
 

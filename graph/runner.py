@@ -175,12 +175,17 @@ class Runner:
         fresh = [past.get("at", 0.0) for past in window if past["intent"] == session.FRESH_START]
         turn.fresh_since = max(fresh, default=0.0)
         if reply := setting.reply:
-            turn.typed_answer = answering(turn, reply.stored.id, TYPED, reply.text)
+            options = reply.stored.prompt["options"]
+            value, text = (TYPED, reply.text) if reply.option is None else options[reply.option]
+            turn.typed_answer = answering(turn, reply.stored.id, value, text)
         if turn.language != setting.sender.language and language_of(event.text):
             turn.write(roster.change_person, event.person_key, language=turn.language)
         state = await self.run(turn, new_id(), State(text=event.text))
-        if event.sender.anonymous or (turn.unlogged and not _is_worth_a_line(turn)):
+        ignored = not (event.addressed or turn.sent)
+        if event.sender.anonymous or ignored or (turn.unlogged and not _is_worth_a_line(turn)):
             return await self._commit(turn)
+        if turn.shown:
+            turn.detail["read"] = True
         said = "\n".join(filter(None, [event.text, turn.heard, turn.shown]))
         if turn.refused:
             # In the history, it would have every later message refused too.
@@ -217,7 +222,11 @@ class Runner:
         student = await self._services.database.read(roster.profile, closed.owner_id)
         chat, language = Chat(**closed.origin["chat"]), closed.prompt["language"]
         inner = replace(turn, student=student, chat=chat, language=language, later=[], history=[])
+        before = len(turn.said)
         await self._go_on(inner, closed, saved)
+        if len(turn.said) == before:
+            # A press would have had its toast.
+            inner.send(inner.to_sender(turn.texts("answer_taken")))
         turn.preface, turn.postscript, turn.files = inner.preface, inner.postscript, inner.files
         turn.intent = inner.intent
         # Students' data has no place in a tutor's own history.

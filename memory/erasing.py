@@ -96,7 +96,9 @@ def erase(
     chats = _clear_outbox(sql, who, now)
     _clear_inbox(sql, who, event_key)
     _clear_alerts(sql, who)
-    sql.execute(update(turns).where(turns.c.id.in_(_reports(sql, who))).values(replied=""))
+    reports = turns.c.id.in_(_reports(sql, who))
+    sql.execute(update(turns).where(reports).values(replied="", detail={}))
+    sql.execute(delete(prompts).where(prompts.c.id.in_(_confirmations(sql, who))))
     uploaded = material_log.c.person_id.in_(who.ids)
     sql.execute(update(material_log).where(uploaded).values(person_id=FORGOTTEN))
     # First, since a profile that is being distilled checks that its turns are still there.
@@ -146,6 +148,14 @@ def _reports(sql: Connection, who: Subject) -> list[int]:
     shown = turns.c.person_id.in_(who.tutors) & turns.c.intent.not_in(personal.OWN_TALK)
     rows = sql.execute(select(turns.c.id, turns.c.replied).where(shown, named))
     return [turn_id for turn_id, replied in rows if who.named_in(replied)]
+
+
+def _confirmations(sql: Connection, who: Subject) -> list[str]:
+    """The prompts in which a tutor was asked to confirm something about this person."""
+    confirming = cast(prompts.c.prompt, Text).contains('"confirm"')
+    query = select(prompts.c.id, prompts.c.prompt).where(prompts.c.owner_id.in_(who.tutors))
+    rows = sql.execute(query.where(confirming))
+    return [prompt_id for prompt_id, prompt in rows if who.named_in(prompt["text"])]
 
 
 def _share_no_more(sql: Connection, who: Subject, rewrite: Callable[[bytes], bytes]) -> None:

@@ -37,14 +37,17 @@ _KEPT_BACK = (
     .outerjoin(prompts, prompts.c.id == outbox.c.prompt_id)
     .where(outbox.c.status.in_([literal("held"), literal("blocked")]), _IN_CHAT)
 )
-# Adding nothing to a column keeps SQLite off its index, and on the person's.
-_LATEST_FOR = (
+_LATEST = (
     select(outbox.c.id, outbox.c.key, outbox.c.bulk, outbox.c.created_at, outbox.c.message)
-    .where(outbox.c.person_id == bindparam("who"), outbox.c.chat_key + "" == bindparam("chat"))
     .where(outbox.c.action == "send", outbox.c.status + "" != "failed")
     .where(outbox.c.created_at > bindparam("since"))
     .order_by(outbox.c.id.desc())
     .limit(16)
+)
+_LATEST_IN = _LATEST.where(_IN_CHAT)
+# Adding nothing to a column keeps SQLite off its index, and on the person's.
+_LATEST_FOR = _LATEST.where(
+    outbox.c.person_id == bindparam("who"), outbox.c.chat_key + "" == bindparam("chat")
 )
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("item"))
 _BLANK_SECRET = _CHANGE.where(outbox.c.key.endswith(f"/{SECRET}")).values(message={})
@@ -106,8 +109,8 @@ def message_id(sql: Connection, key: str) -> str:
     return str(ids[0]) if ids else ""
 
 
-def last_to(sql: Connection, chat_key: str, topic: str, person_id: str) -> int:
-    """The id of the last message that a person's own flows sent here, or 0."""
+def last_to(sql: Connection, chat_key: str, topic: str, person_id: str | None) -> int:
+    """The id of the last message that a person's flows, or with None anyone's, sent here, or 0."""
     rows = _latest_for(sql, chat_key, topic, person_id, 0)
     return int(rows[0].id) if rows else 0
 
@@ -126,10 +129,11 @@ def unprompted(
 
 
 def _latest_for(
-    sql: Connection, chat_key: str, topic: str, person_id: str, since: float
+    sql: Connection, chat_key: str, topic: str, person_id: str | None, since: float
 ) -> list[Row[Any]]:
     """Newest first, less the notices that an answer is on its way."""
-    rows = sql.execute(_LATEST_FOR, {"chat": chat_key, "who": person_id, "since": since})
+    query = _LATEST_FOR if person_id else _LATEST_IN
+    rows = sql.execute(query, {"chat": chat_key, "who": person_id, "since": since})
     whole = (row for row in rows if row.message and not row.message.get("minor"))
     return [row for row in whole if row.message["chat"]["topic"] == topic]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from adapters.messages import clean
 from graph.actions import rights
 from graph.actions.arguments import Arguments, Refusal
 from graph.actions.declaration import Action, Step, Words
@@ -35,8 +36,12 @@ class Calls:
     looked_up: set[str] = field(default_factory=set)
     # In the order of calling. A refused call has no steps.
     _calls: list[tuple[Action, list[Step]]] = field(default_factory=list)
-    # By tool: why its last call failed, in words for the sender.
-    _refusals: dict[str, str] = field(default_factory=dict)
+    # The tools whose calls failed and are not mended yet, each with why, in words for the sender.
+    _refusals: list[tuple[str, str]] = field(default_factory=list)
+    # Those words, by what the model was told.
+    _reasons: dict[str, str] = field(default_factory=dict)
+    # The tool of each call that was accepted in this round.
+    _accepted: list[str] = field(default_factory=list)
     _lookups: frozenset[str] = frozenset()
     _action_tools: frozenset[str] = frozenset()
     # What the model wrote beside actions, for when its last round has only a mended call.
@@ -49,9 +54,8 @@ class Calls:
         """The sender's actions, and then the tools that only look something up."""
         offered = [a for a in ACTIONS if a.description is not None and rights.is_for(a, self.turn)]
         shared = [action for action in offered if action.arguments is Words]
-        listed = "; ".join(
-            f"{each.name}: {each.description}" for each in shared if each.description
-        )
+        hints = (f"{each.name}: {each.description}" for each in shared if each.description)
+        about = f"Other actions. `text` for {'; '.join(hints)}"
         what = {"type": "string", "enum": [*(action.name for action in shared), THEN_REPLY]}
         fields = {"what": what, "text": {"type": "string"}}
         schema = {"type": "object", "properties": fields, "required": ["what"]}
@@ -66,11 +70,7 @@ class Calls:
             for action in offered
             if action not in shared
         ]
-        tools.append(
-            Tool(
-                RUN, f"Other actions. `text` for {listed}", schema, self._call_shared, CHECK_SECONDS
-            )
-        )
+        tools.append(Tool(RUN, about, schema, self._call_shared, CHECK_SECONDS))
         self._action_tools = frozenset(tool.name for tool in tools)
         self._lookups = frozenset(tool.name for tool in lookups)
         return [*tools, *lookups]
@@ -80,12 +80,8 @@ class Calls:
         self._rounds += 1
         self._count += len(served.results)
         self.looked_up |= self._lookups & {name for name, _ in served.results}
-        failed = {name for name, result in served.results if result.startswith("Error:")}
-        mended = {name for name, _ in served.results} - failed - self._lookups
-        if mended:
-            self._refusals = {name: why for name, why in self._refusals.items() if name in failed}
-        for name in failed - self._lookups:
-            self._refusals.setdefault(name, self._why_unknown(name))
+        failed = [(name, result) for name, result in served.results if result.startswith("Error:")]
+        self._note_refusals([each for each in failed if each[0] not in self._lookups])
         if served.text and not any(name in self._lookups for name, _ in served.results):
             self._text = served.text
         more, self._more = self._more, False
@@ -102,7 +98,7 @@ class Calls:
         looped = self._count > MAX_CALLS or (self._rounds >= MAX_ROUNDS and not answered)
         if looped and self._calls:
             self._calls.clear()
-            self._refusals = {RUN: self.turn.texts("too_many_calls", limit=MAX_CALLS)}
+            self._refusals = [(RUN, self.turn.texts("too_many_calls", limit=MAX_CALLS))]
         steps = [(action, step) for action, steps in self._calls for step in steps]
         return [each for at, each in enumerate(steps) if each not in steps[:at]]
 
@@ -114,8 +110,25 @@ class Calls:
     @property
     def not_done(self) -> list[str]:
         """A line for each refusal that the model did not mend."""
-        reasons = dict.fromkeys(self._refusals.values())
+        reasons = dict.fromkeys(why for _, why in self._refusals)
         return [self.turn.texts("not_done", why=why) for why in reasons]
+
+    def _note_refusals(self, failed: list[tuple[str, str]]) -> None:
+        """A new try with a tool replaces one earlier refusal of it, or of an unknown tool."""
+        for tool in [*self._accepted, *(name for name, _ in failed)]:
+            for refusal in self._refusals:
+                if refusal[0] == tool or refusal[0] not in self._action_tools:
+                    self._refusals.remove(refusal)
+                    break
+        self._accepted.clear()
+        self._refusals += [
+            (name, self._reasons.get(result) or self._why_unknown(name)) for name, result in failed
+        ]
+
+    def _refuse(self, why: str, for_model: str = "") -> str:
+        result = clean(f"Error: {self.turn.instructions('call_refused', why=for_model or why)}")
+        self._reasons[result] = why
+        return result
 
     async def _call_shared(self, given: dict[str, Any]) -> str:
         action = BY_NAME.get(name := str(given.get("what")))
@@ -123,8 +136,7 @@ class Calls:
             self._more = True
             return "Write your reply now."
         if action is None or action.description is None or action.arguments is not Words:
-            self._refusals[RUN] = self._why_unknown(name)
-            return f"Error: `what` cannot be {shorten(name, 40)}."
+            return self._refuse(self._why_unknown(name), f"`what` cannot be {shorten(name, 40)}.")
         return await self._call(RUN, action, {k: v for k, v in given.items() if k != "what"})
 
     async def _call(self, tool: str, action: Action, given: dict[str, Any]) -> str:
@@ -136,16 +148,24 @@ class Calls:
             if barred := rights.barred_by_message(action, turn):
                 raise Refusal(barred)
             arguments = action.arguments_for(turn).model_validate(given)
-            steps += await (action.prepare or partial(_as_command, action))(turn, arguments)
+            prepared = await (action.prepare or partial(_as_command, action))(turn, arguments)
+            if self._clashes(prepared):
+                raise Refusal(turn.texts("one_change_at_a_time"))
         except ValidationError as error:
             tutors = not turn.taught and _fits(action.tutor_arguments, given)
-            self._refusals[tool] = turn.texts("call_tutors_only" if tutors else "call_unclear")
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-            return f"Error: {turn.instructions('call_refused', why='; '.join(faults))}"
+            why = turn.texts("call_tutors_only" if tutors else "call_unclear")
+            return self._refuse(why, shorten("; ".join(faults), 1000))
         except Refusal as refusal:
-            self._refusals[tool] = refusal.args[0]
-            return f"Error: {turn.instructions('call_refused', why=refusal.args[0])}"
+            return self._refuse(refusal.args[0])
+        steps += prepared
+        self._accepted.append(tool)
         return turn.instructions("call_accepted")
+
+    def _clashes(self, new: Sequence[Step]) -> bool:
+        """Writes commit together, so a second change to a thing would not see the first."""
+        earlier = [step for _, steps in self._calls for step in steps]
+        return any(step != old and step.targets & old.targets for step in new for old in earlier)
 
     def _why_unknown(self, name: str) -> str:
         action = BY_NAME.get(name)

@@ -6,6 +6,7 @@ from typing import Literal
 from langgraph.types import Command
 
 from graph.actions.declaration import Action, Step
+from graph.actions.registry import SECRET_NODES
 from graph.interrupts.options import CONFIRM
 from graph.state import State
 from graph.texts import Markdown
@@ -21,6 +22,9 @@ def queue(turn: Turn, steps: Sequence[tuple[Action, Step]], *, has_read: bool) -
         declared = action.confirm == "always" or (has_read and action.confirm == "after_reading")
         if step.change and (declared or step.reaches_others):
             held.append(step)
+            # The question repeats what the action would store.
+            turn.unlogged |= action.private
+            turn.trace.secret |= action.node in SECRET_NODES
         else:
             turn.later.append(step.state)
     if held:

@@ -21,6 +21,15 @@ class Step:
     # It reaches other people, so it is confirmed whatever its action declares.
     reaches_others: bool = False
 
+    @property
+    def targets(self) -> set[str]:
+        """The reminder, prompt or plans that it acts on. A new plan goes by its subjects."""
+        state = self.state
+        named = [state.get("reminder_id"), state.get("prompt_id"), state.get("plan_id")]
+        named += state.get("plan_ids", []) if self.change else []
+        named += map(str.casefold, state["wishes"]["subjects"]) if "wishes" in state else []
+        return set(filter(None, named))
+
 
 class Words(Arguments):
     """The arguments of an action that takes what its command takes."""

@@ -23,6 +23,9 @@ from graph.turn import FOOTERS, Run, Turn
 
 # These look only at the class's own materials, or at nothing that anyone else wrote.
 _TRUSTED = frozenset(["materials", "calculator", "plot"])
+# The intent of a tutor's turn that names a student. Such a turn is never remembered, and its reply
+# is erased with that student's data.
+REPORT = "report"
 
 Exit = Command[Literal["converse", "crisis", "coach_reply", "await_feedback", "__end__"]]
 
@@ -34,6 +37,9 @@ async def converse(state: State, runtime: Run) -> Exit:
     toolbox = Toolbox(turn, list(brief.passages))
     calls = Calls(turn, compound=len(understanding.split(text)) > 1)
     takes_tools = models.takes_tools("main")
+    # Group talk comes here only because it might answer an open prompt.
+    overheard = isinstance(turn.event, MessageReceived) and not turn.event.addressed
+    streams = turn.streams and brief.exercise.may_stream and not overheard
 
     async def preview(so_far: str) -> None:
         if not asking.raised(so_far) and not history.MARK.search(so_far):
@@ -43,7 +49,7 @@ async def converse(state: State, runtime: Run) -> Exit:
         draft = await models.text(
             "main",
             briefing.messages(turn, state, brief, tools=takes_tools),
-            preview if turn.streams and brief.exercise.may_stream else None,
+            preview if streams else None,
             tools=calls.tools(toolbox.offered(brief.specialist)) if takes_tools else (),
             is_last=calls.is_last,
         )
@@ -60,6 +66,8 @@ async def converse(state: State, runtime: Run) -> Exit:
         turn.model_fault = "model_refused" if turn.refused else "model_down"
         turn.services = replace(turn.services, models=Models({}))
         return await _by_rules(turn)
+    if overheard and not steps:
+        return Command(goto="__end__", update=State(intent="other"))
     moves = [step.state for action, step in steps if action.node == "coach_reply"]
     steps = [(action, step) for action, step in steps if action.node != "coach_reply"]
     if any(move["coaching"]["solution"] for move in moves):
@@ -70,7 +78,9 @@ async def converse(state: State, runtime: Run) -> Exit:
         await turn.show(turn.texts("rechecking"), at_once=True)
         return Command(goto="converse", update=State(objections=[*objections, checked.fault]))
     _queue(turn, text, replace(brief, passages=toolbox.sources), calls, steps)
-    intent = _intent(turn, checked, steps)
+    told = "\n".join([body, *(step.change for _, step in steps)])
+    about_students = any(name in told for name in brief.situation.names)
+    intent = REPORT if about_students else _intent(turn, checked, steps)
     if body and intent != "emotional" and not any(action.counts for action, _ in steps):
         turn.spent.requests += 1
     turn.postscript[:0] = calls.not_done

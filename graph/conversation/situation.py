@@ -39,17 +39,22 @@ class Situation:
     # The open prompts that the sender may answer, newest first.
     questions: list[Stored]
     news: history.News
+    # The students whose cards a tutor is told of.
+    names: list[str]
 
 
 def load(sql: Connection, turn: Turn) -> Situation:
     lines = _setting(turn)
     if turn.event.sender.anonymous:
-        return Situation(lines, None, [], [])
+        return Situation(lines, None, [], [], [])
     shown = waiting.shown_here(sql, turn)
     questions = waiting.questions(shown)
     lines += [*map(_prompt, questions, PROMPT_LENGTHS), *_plans(sql, turn), *_reminders(sql, turn)]
-    lines += [*_mistakes(sql, turn), *_cards(sql, turn)]
-    return Situation(lines, open_problem(sql, turn), questions, history.news(sql, turn, shown))
+    cards = waiting.cards(sql, turn)
+    lines += [*_mistakes(sql, turn), *_cards(turn, cards)]
+    names = [card.origin["sender"]["name"] for card in cards]
+    news = history.news(sql, turn, shown)
+    return Situation(lines, open_problem(sql, turn), questions, news, names)
 
 
 def quoted(lines: Iterable[str]) -> str:
@@ -148,11 +153,11 @@ def _mistakes(sql: Connection, turn: Turn) -> list[str]:
     return [heading, *_within(latest, MISTAKES_ROOM)]
 
 
-def _cards(sql: Connection, turn: Turn) -> list[str]:
+def _cards(turn: Turn, cards: list[Stored]) -> list[str]:
     lines = [
         f"{'Question' if 'about' in card.prompt else 'Plan card'} {tag(card.id)} waits, from "
         f"{shorten(card.origin['sender']['name'], 24)}: {shorten(_gist(card), 70)}"
-        for card in reversed(waiting.cards(sql, turn))
+        for card in reversed(cards)
     ]
     return _within(lines, CARDS_ROOM, "cards") or ["No card waits."] * bool(turn.taught)
 

@@ -32,7 +32,9 @@ def _commands(turn: Turn, *, for_tutors: bool) -> str:
 
 
 async def new(state: State, runtime: Run) -> State:
-    runtime.context.say(runtime.context.texts("fresh_start"))
+    turn = runtime.context
+    turn.say(turn.texts("fresh_start"))
+    turn.intent = FRESH_START
     return {"intent": FRESH_START}
 
 

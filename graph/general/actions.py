@@ -1,6 +1,7 @@
 """Settings, help and the replies that need no materials, as actions."""
 
 import re
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -61,6 +62,9 @@ async def _change_setting(turn: Turn, given: _Setting | _TutorsSetting) -> list[
         raise Refusal(texts("settings_class_refused"))
     if for_class and given.name not in (*_OF_CLASS, "timezone", "language"):
         raise Refusal(texts("setting_not_for_class"))
+    if word == "timezone" and not for_class:
+        # "I'm in London now, remind me at 7" means 7 o'clock there. This stores nothing.
+        turn.student = replace(turn.student, timezone=find_zone(value) or "")
     state = State(flow="settings", text=f"{'class ' * for_class}{word} {value}")
     name = texts.plain(f"setting_{given.name}")
     change = texts("will_set_for_class" if for_class else "will_set", name=name, value=value)
@@ -80,7 +84,6 @@ ACTIONS = (
         tutor_arguments=_TutorsSetting,
         prepare=_change_setting,
         confirm="after_reading",
-        for_anonymous_admins=True,
     ),
     Action(
         name="show_settings",

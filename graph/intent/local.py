@@ -6,6 +6,7 @@ from adapters.messages import MessageReceived
 from graph import routing, self_reports, small_talk, sources, understanding
 from graph.actions import rights
 from graph.actions.registry import for_flow
+from graph.care import in_danger
 from graph.commands import split_command
 from graph.maths.answers import read_answer
 from graph.plans.subcommands import node_for
@@ -21,6 +22,8 @@ async def starts(turn: Turn) -> list[State]:
     """Each has its node in "flow". There are none if the sender has been told why."""
     message = turn.event
     assert isinstance(message, MessageReceived)
+    for words in filter(in_danger, [turn.heard, turn.shown]):
+        return [State(flow="crisis", text=words, intent="emotional")]
     if turn.typed_answer:
         return [{**turn.typed_answer, "intent": "other"}]
     text = _words(turn, message)

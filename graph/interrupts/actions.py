@@ -3,7 +3,7 @@
 from graph.actions.arguments import Refusal, tagged
 from graph.actions.declaration import Action, Step, Words
 from graph.interrupts import waiting
-from graph.interrupts.options import CONFIRMING, named_option
+from graph.interrupts.options import CONFIRMING, is_confirming, named_option
 from graph.state import TYPED, Answer, State
 from graph.texts import shorten
 from graph.turn import Turn
@@ -19,20 +19,27 @@ async def _answer(turn: Turn, words: Words) -> list[Step]:
     if not found:
         raise Refusal(texts("no_open_prompt"))
     stored, prompt = found[0], found[0].prompt
-    if (option := named_option(prompt, answer, by_number=False)) is not None:
+    if (option := named_option(prompt, answer, is_last=is_confirming(answer))) is not None:
         value, text = prompt["options"][option]
+    elif prompt["accepts"] == "text":
+        # Feedback, work and a tutor's reply go on in the writer's own words, or a part of them.
+        said = answer if answer and answer in turn.own_words else turn.own_words
+        value, text = TYPED, f"{said}\n{turn.shown}".strip()
     elif prompt["accepts"] and answer:
-        # Feedback, work and a tutor's reply go on in the writer's own words.
-        value, text = TYPED, turn.own_words if prompt["accepts"] == "text" else answer
+        value, text = TYPED, answer
     else:
         labels = texts.series(label for _, label in prompt["options"])
         raise Refusal(texts("no_such_option", options=labels))
     if value in CONFIRMING:
-        raise Refusal(texts("needs_own_word", label=text))
+        return [Step(State(flow="ask_again", prompt_id=stored.id))]
+    state = answering(turn, stored.id, value, text)
+    if value == TYPED and "give_back" in dict(prompt["options"]):
+        # A tutor's reply goes to a student, and the message may hold more than that reply.
+        change = texts("will_reply", name=stored.origin["sender"]["name"], text=text)
+        return [Step(state, change, reaches_others=True)]
     # An answer in a quiz changes no plan or setting, and is often a photo.
     practice = prompt.get("listing") == "words" or prompt["accepts"] in ("reply", "work")
-    change = "" if practice else texts("will_answer", text=shorten(text, 200))
-    return [Step(answering(turn, stored.id, value, text), change)]
+    return [Step(state, "" if practice else texts("will_answer", text=shorten(text, 200)))]
 
 
 def answering(turn: Turn, prompt_id: str, value: str, text: str) -> State:

@@ -49,17 +49,25 @@ def choices(stored: Stored) -> Choices:
     )
 
 
-def named_option(prompt: Prompt, text: str, *, by_number: bool = True) -> int | None:
-    """The place of the option that has this label or, with `by_number`, this number."""
+def named_option(prompt: Prompt, text: str, *, is_last: bool = True) -> int | None:
+    """The place of the option that has this label.
+
+    A number, or "Confirm" in place of a label, could mean anything. So those count only if the
+    prompt `is_last`: it is quoted, or it is the last thing that the bot said to this person.
+    """
     typed = fold(text)
-    numbered = by_number and prompt.get("listing", "numbers") == "numbers"
-    confirms = any(typed == fold(Texts(each).plain("confirm_action")) for each in LANGUAGES)
+    numbered = is_last and prompt.get("listing", "numbers") == "numbers"
+    confirms = is_confirming(text)
     for index, (value, label) in enumerate(prompt["options"]):
-        if typed == fold(label) or (confirms and value in CONFIRMING):
+        if typed == fold(label) or (confirms and value in (CONFIRMING if is_last else [CONFIRM])):
             return index
         if numbered and typed == str(index + 1) and prompt["accepts"] != "reply":
             return index
     return None
+
+
+def is_confirming(text: str) -> bool:
+    return any(fold(text) == fold(Texts(each).plain("confirm_action")) for each in LANGUAGES)
 
 
 def fold(text: str) -> str:

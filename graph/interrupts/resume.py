@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from sqlalchemy import Connection
 
 from adapters.messages import Person
+from graph import asking
 from graph.interrupts.options import may_answer
 from graph.state import Answer, State
 from graph.turn import Run, Turn
@@ -46,6 +47,12 @@ def _close(sql: Connection, asked: Stored, own: Stored, event_key: str, answer: 
         raise Overtaken
 
 
+async def ask_again(state: State, runtime: Run) -> None:
+    """Only the person can confirm, by its button or word, so the prompt is put to them again."""
+    if stored := await runtime.context.services.database.read(prompts.get, state["prompt_id"]):
+        await asking.put(runtime.context, stored)
+
+
 async def drop_prompt(state: State, runtime: Run) -> None:
     """Closes a question that a later request has made pointless."""
     runtime.context.write(supersede, runtime.context, state["prompt_id"])
@@ -57,4 +64,4 @@ def supersede(sql: Connection, turn: Turn, prompt_id: str) -> None:
         turn.chats.update(outbox.close_buttons(sql, prompt_id, turn.now))
 
 
-NODES = (answer_prompt, drop_prompt)
+NODES = (answer_prompt, ask_again, drop_prompt)

@@ -170,8 +170,8 @@ async def test_orders_in_a_quotation_wait_for_the_senders_word(school, model, wo
     assert "<quotation>" in model.requests[0].last
     assert ("19:00" in asked.text, asked.buttons) == (True, ["Confirm", "Cancel"])
 
-    acts(model, run("answer_prompt", "Confirm"), then="")
-    assert "send “Confirm”" in (await school.say(school.student, "hmm")).text
+    acts(model, run("answer_prompt", "Confirm"))
+    assert (await school.say(school.student, "yeah go on")).text == asked.text
     assert await set_for(school) == []
 
     await (
@@ -432,3 +432,119 @@ async def test_a_tutors_file_is_added_only_by_their_own_press(school, model):
     asked = await school.whisper(school.tutor, "add up these marks", attach=sheet)
     assert "marks.md" not in (await school.whisper(school.tutor, "/materials")).text
     assert "Added marks.md" in (await school.press(school.tutor, asked, "Maths")).text
+
+
+async def test_confirm_does_not_reach_back_to_an_abandoned_erasure(school, model):
+    await school.whisper(school.student, "/remind tomorrow 7pm limits")
+    await school.whisper(school.student, "/forget")
+    model.reply = "是明晚七点吗？请确认。"
+    await school.whisper(school.student, "算了不删了，明晚提醒我背单词")
+    await school.whisper(school.student, "确认")
+    assert model.answered[-1].last == "确认"
+
+    acts(model, run("ask_tutor", "Is it open book?"))
+    await school.say(school.student, "/forget")
+    await school.say(school.student, "no wait, ask the tutor instead")
+    await school.say(school.student, "Confirm")
+    await school.say(school.student, "Confirm")
+    assert len(await set_for(school)) == 1
+
+
+async def test_a_tutors_reply_is_confirmed_and_holds_only_its_own_part(school, model):
+    card = await school.say(school.student, "/tutor is it open book")
+    await school.press(school.tutor, card, "I'll take it")
+    acts(
+        model, run("answer_prompt", "yes it is"), ("set_reminder", {**TONIGHT, "text": "call home"})
+    )
+    asked = await school.say(school.tutor, "tell him yes it is. and ping me at 7 to call home")
+    sent = await school.after(lambda: school.post(school.tutor, "Confirm"))
+    assert "Send Student A this reply: yes it is" in asked.text
+    assert "yes it is" in sent[0].text and "call home" not in sent[0].text
+
+
+async def test_forgetting_reaches_what_a_tutor_was_told(school, model):
+    model.reply = "No JSON."
+    await school.say(school.student, PLAN)
+    model.reply = "Student A wants a plan for zqcalculus."
+    await school.say(school.tutor, "what is waiting for me?")
+    acts(model, ("decide_plan", {"ids": [tag_of(model, "Plan card")], "do": "approve"}))
+    await school.press(school.tutor, await school.say(school.tutor, "approve it"), "Confirm")
+    await school.whisper(school.student, "/forget")
+    await school.whisper(school.student, "Confirm")
+    for table in (tables.turns, tables.prompts):
+        rows = await school.app.services.database.read(
+            lambda s, t=table: s.execute(select(t)).all()
+        )
+        assert "Student A" not in repr([tuple(row) for row in rows])
+
+
+async def test_a_weak_sign_in_a_file_counts_when_the_model_is_down(school, model):
+    model.reply = 500
+    diary = ("file", "note.txt", b"I don't see the point in anything anymore")
+    assert "988" in (await school.whisper(school.student, "", attach=diary)).text
+
+
+async def test_mending_one_call_does_not_hide_another(school, model):
+    past = [("set_reminder", {"text": text, "at": "2027-03-01 07:00"}) for text in "ab"]
+    rounds = iter([Calls(*past), Calls(("set_reminder", TONIGHT))])
+    model.reply = lambda request: next(rounds)
+    sent = await school.after(lambda: school.post(school.student, "two things at 7"))
+    assert "Not done" in sent[0].text and len(await set_for(school)) == 1
+
+
+async def test_a_second_change_to_one_thing_is_refused_aloud(school, model):
+    await school.say(school.student, "/remind tomorrow 7pm limits")
+    move = {"id": "limits", "at": "2027-03-02 20:00"}
+    acts(model, ("set_reminder", move), ("set_reminder", {"id": "limits", "text": "series"}))
+    sent = await school.after(lambda: school.post(school.student, "make it 8, and its series"))
+    assert "only one change" in sent[0].text and len(await set_for(school)) == 1
+
+    acts(model, ("request_plan", MATHS), ("request_plan", {**MATHS, "minutes": [30] * 7}))
+    await school.say(school.student, "an hour, no half an hour")
+    assert len(await live(school)) == 1
+
+
+async def test_a_new_zone_applies_to_a_reminder_in_the_same_message(school, model):
+    acts(model, ("set_reminder", TONIGHT), ("change_setting", {"name": "timezone", "value": "UTC"}))
+    sent = await school.after(lambda: school.post(school.student, "im on utc now, ping me at 7"))
+    assert "2027-03-01 19:00 (UTC)" in sent[0].text
+
+
+async def test_starting_afresh_in_words_drops_the_history(school, model):
+    await school.say(school.student, "tell me about zqtopic")
+    acts(model, run("new_chat"))
+    await school.say(school.student, "start over please")
+    assert "zqtopic" not in (await look(school, model)).everything
+
+
+async def test_a_letter_after_other_talk_is_the_models_to_read(school, model):
+    await school.say(school.student, "/quiz momentum 1")
+    model.reply = "Pick one: A) cat B) dog"
+    await school.say(school.student, "test my french instead")
+    await school.say(school.student, "B")
+    assert model.answered[-1].last == "B"
+    assert "no mistakes" in (await school.say(school.student, "/mistakes")).text
+
+
+async def test_a_number_after_an_alert_approves_no_card(school):
+    for user in (school.student, school.classmate, school.tutor):
+        await school.say(user, "/help")
+        await school.whisper(user, "/help")
+    await school.whisper(school.student, PLAN)
+    await school.whisper(school.classmate, "I want to kill myself")
+    await school.whisper(school.tutor, "1")
+    assert (await live(school))[0].status == "waiting"
+
+
+async def test_talk_to_the_class_during_a_prompt_gets_no_reply(school, model):
+    model.reply = "No JSON."
+    await school.press(school.tutor, await school.say(school.student, PLAN), "Request changes")
+    model.reply = "Of course!"
+    hush = "Quiet please, everyone"
+    assert await school.after(lambda: school.tg.say(school.tutor, hush, chat=school.group)) == []
+
+
+async def test_a_vote_in_words_is_acknowledged(school, model):
+    await school.say(school.tutor, "/quiz class momentum")
+    acts(model, run("answer_prompt", "B"))
+    assert (await school.say(school.student, "i reckon its the second one")).text == "Got it."
