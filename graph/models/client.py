@@ -116,6 +116,7 @@ class Models:
                 found = read_shape(reply.content, shape, cut_off=reply.finish == "length")
                 if found is not None or job.messages is not messages:
                     return found
+                job.schema = shape.model_json_schema()
                 job.messages = [
                     *messages,
                     ("assistant", reply.content[:2000]),

@@ -64,6 +64,9 @@ class Fields:
         return reply
 
     def _suspect(self, job: Job, words: str, extras: list[str], switch: str | None) -> str | None:
+        if "json_schema" in extras:
+            # Its refusal may name only `response_format`, which is taken in its plainer form.
+            return "json_schema"
         sent = [*([switch] if switch else []), *extras]
         named = [field for field in sent if mentions(words, field)]
         proven = {*self._accepts, *(self.thinking.working or ())[:1]}

@@ -33,6 +33,8 @@ class Job:
     toolbox: Toolbox
     preview: Preview | None = None
     as_json: bool = False
+    # Set for the second try at JSON, so that a server which can enforce it does.
+    schema: dict[str, Any] | None = None
     # A short job asks for no thinking.
     short: bool = False
     # Whether another provider could take over from the one that is being asked.
@@ -69,6 +71,7 @@ class Job:
     def extras(self) -> list[str]:
         """The fields it would use that a server may refuse, the least missed first."""
         wanted = {
+            "json_schema": self.schema,
             "stream_options": True,
             "response_format": self.as_json,
             "tools": self.toolbox.messages or self.toolbox.on_offer(),
@@ -85,6 +88,9 @@ class Job:
             body["stream_options"] = {"include_usage": True}
         if "response_format" in extras:
             body["response_format"] = {"type": "json_object"}
+        if "json_schema" in extras:
+            enforced = {"name": "reply", "schema": self.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": enforced}
         notes = [overflow.trimmed(note, step) for note in self.toolbox.notes]
         if "tools" in extras:
             messages += [

@@ -161,5 +161,5 @@ async def test_a_real_models_words_arrive_at_default_settings(tmp_path):
             calls = [(c.outcome, c.tokens_in, c.tokens_out, round(c.seconds)) for c in reply.calls]
             print(f"> {text}\n{reply.text}\n{reply.seconds:.0f} s, calls: {calls}\n")
             assert any(call.outcome == "ok" and call.tokens_out for call in reply.calls)
-            assert not re.search("not answering|没有响应|not sure about", reply.text)
+            assert not re.search("not answering|没有响应|not sure about|no usable", reply.text)
         assert "Approve" in reply.choices.options

@@ -100,6 +100,7 @@ class FakeModel:
         self.reply = reply
         self.requests = []
         self.json_mode = True
+        self.enforces_schemas = False
         # Fields of a request that get a 400, such as "tools".
         self.refuses = set()
         self.streams = True
@@ -178,7 +179,7 @@ class FakeModel:
             return _error(401, "invalid key")
         seen = Request(await request.json())
         form = seen.body.get("response_format", {}).get("type")
-        if form == "json_schema" or (form and not self.json_mode):
+        if (form == "json_schema" and not self.enforces_schemas) or (form and not self.json_mode):
             return _error(400, "This response_format type is unavailable now")
         if self.refuses & seen.body.keys():
             return _error(400, "invalid request")

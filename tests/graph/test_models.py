@@ -198,3 +198,14 @@ def test_an_operators_prompt_is_used_and_a_bad_one_is_named_once(tmp_path, caplo
     for name in ("mend", "mend", "json"):
         assert models.instructions(name) == Models({}).instructions(name)
     assert caplog.text.count("mend.md") == 1
+
+
+@pytest.mark.parametrize("enforces", [True, False])
+async def test_a_second_try_at_json_is_held_to_the_schema_where_the_server_can(rig, enforces):
+    def forms():
+        return [seen.body["response_format"]["type"] for seen in rig.main.requests]
+
+    rig.main.enforces_schemas = enforces
+    rig.main.reply = lambda seen: {"right": True} if len(forms()) == 2 else {"properties": {}}
+    assert await rig.models.structured("main", ASK, Verdict) == Verdict(right=True)
+    assert forms() == ["json_object", "json_schema" if enforces else "json_object"]
