@@ -25,6 +25,7 @@ RUN = "run"
 # Called through it, beside an action, by a model that cannot write and call at once.
 THEN_REPLY = "then_reply"
 CHECK_SECONDS = 30
+_WRITE = "Noted. Write your reply now."
 
 
 @dataclass(slots=True)
@@ -47,6 +48,7 @@ class Calls:
     # What the model wrote beside actions, for when its last round has only a mended call.
     _text: str = ""
     _more: bool = False
+    _needs_text: bool = False
     _rounds: int = 0
     _count: int = 0
 
@@ -84,7 +86,8 @@ class Calls:
         self._note_refusals([each for each in failed if each[0] not in self._lookups])
         if served.text and not any(name in self._lookups for name, _ in served.results):
             self._text = served.text
-        more, self._more = self._more, False
+        more, self._more = self._more or (self._needs_text and not self._text), False
+        self._needs_text = False
         if self._count > MAX_CALLS:
             return True
         if failed or any(name in self._lookups for name, _ in served.results):
@@ -134,7 +137,7 @@ class Calls:
         action = BY_NAME.get(name := str(given.get("what")))
         if name == THEN_REPLY:
             self._more = True
-            return "Write your reply now."
+            return _WRITE
         if action is None or action.description is None or action.arguments is not Words:
             return self._refuse(self._why_unknown(name), f"`what` cannot be {shorten(name, 40)}.")
         return await self._call(RUN, action, {k: v for k, v in given.items() if k != "what"})
@@ -160,6 +163,9 @@ class Calls:
             return self._refuse(refusal.args[0])
         steps += prepared
         self._accepted.append(tool)
+        if action.needs_text:
+            self._needs_text = True
+            return _WRITE
         return turn.instructions("call_accepted")
 
     def _clashes(self, new: Sequence[Step]) -> bool:

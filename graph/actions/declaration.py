@@ -50,6 +50,8 @@ class Action:
     # Checks a call and returns its steps, or raises `Refusal`. It writes nothing.
     # With none, a call runs `node` as the command would.
     prepare: Callable[[Turn, Any], Awaitable[Sequence[Step]]] | None = None
+    # Its flow sends the model's text, so a model that wrote none beside the call is asked for it.
+    needs_text: bool = False
 
     # Its English command, its Chinese one, then any others. Its wording is `menu_` and the first.
     commands: tuple[str, ...] = ()

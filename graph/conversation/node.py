@@ -5,7 +5,7 @@ from typing import Literal
 
 from langgraph.types import Command
 
-from adapters.messages import File, MessageReceived
+from adapters.messages import MessageReceived
 from graph import checks, routing, understanding
 from graph.actions import confirmation
 from graph.actions.calls import Calls
@@ -36,28 +36,12 @@ async def converse(state: State, runtime: Run) -> Exit:
     brief = await briefing.gather(turn, text)
     toolbox = Toolbox(turn, list(brief.passages))
     calls = Calls(turn, compound=len(understanding.split(text)) > 1)
-    takes_tools = models.takes_tools("main")
-    # Group talk comes here only because it might answer an open prompt.
-    overheard = isinstance(turn.event, MessageReceived) and not turn.event.addressed
-    streams = turn.streams and brief.exercise.may_stream and not overheard
-
-    async def preview(so_far: str) -> None:
-        if not asking.raised(so_far) and not history.MARK.search(so_far):
-            await turn.show(checks.without_labels(FOOTERS.sub("", so_far)))
-
-    with metering() as made:
-        draft = await models.text(
-            "main",
-            briefing.messages(turn, state, brief, tools=takes_tools),
-            preview if streams else None,
-            tools=calls.tools(toolbox.offered(brief.specialist)) if takes_tools else (),
-            is_last=calls.is_last,
-        )
-    turn.refused |= any(call.outcome == CONTENT_REFUSED for call in made)
+    took_tools = models.takes_tools("main")
+    draft = await _ask(turn, state, brief, toolbox, calls)
     if asking.raised(draft):
         turn.files = []
         return Command(goto="crisis", update=State(text=text or brief.question, intent="emotional"))
-    if takes_tools and not models.takes_tools("main") and local.understands(turn):
+    if took_tools and not models.takes_tools("main") and local.understands(turn):
         # It has only now been found to take no tools, so it cannot have acted.
         return await _by_rules(turn)
     steps = calls.settled(answered=bool(draft))
@@ -66,7 +50,7 @@ async def converse(state: State, runtime: Run) -> Exit:
         turn.model_fault = "model_refused" if turn.refused else "model_down"
         turn.services = replace(turn.services, models=Models({}))
         return await _by_rules(turn)
-    if overheard and not steps:
+    if _is_overheard(turn) and not steps:
         return Command(goto="__end__", update=State(intent="other"))
     moves = [step.state for action, step in steps if action.node == "coach_reply"]
     steps = [(action, step) for action, step in steps if action.node != "coach_reply"]
@@ -77,27 +61,74 @@ async def converse(state: State, runtime: Run) -> Exit:
         turn.files = []
         await turn.show(turn.texts("rechecking"), at_once=True)
         return Command(goto="converse", update=State(objections=[*objections, checked.fault]))
-    _queue(turn, text, replace(brief, passages=toolbox.sources), calls, steps)
+    brief = replace(brief, passages=toolbox.sources)
+    _queue(turn, text, brief, calls, steps)
+    notes = calls.not_done
+    if draft is None and not notes:
+        # Its calls were made, but whatever else was asked has no answer.
+        notes = [turn.texts("rest_unanswered")]
+    return await _send(turn, brief, body, checked, steps=steps, moves=moves, notes=notes)
+
+
+async def _ask(
+    turn: Turn, state: State, brief: Briefing, toolbox: Toolbox, calls: Calls
+) -> str | None:
+    async def preview(so_far: str) -> None:
+        if not asking.raised(so_far) and not history.MARK.search(so_far):
+            await turn.show(checks.without_labels(FOOTERS.sub("", so_far)))
+
+    models = turn.services.models
+    takes_tools = models.takes_tools("main")
+    streams = turn.streams and brief.exercise.may_stream and not _is_overheard(turn)
+    with metering() as made:
+        draft = await models.text(
+            "main",
+            briefing.messages(turn, state, brief, tools=takes_tools),
+            preview if streams else None,
+            tools=calls.tools(toolbox.offered(brief.specialist)) if takes_tools else (),
+            is_last=calls.is_last,
+        )
+    turn.refused |= any(call.outcome == CONTENT_REFUSED for call in made)
+    return draft
+
+
+def _is_overheard(turn: Turn) -> bool:
+    """Group talk comes here only because it might answer an open prompt."""
+    return isinstance(turn.event, MessageReceived) and not turn.event.addressed
+
+
+async def _send(
+    turn: Turn,
+    brief: Briefing,
+    body: str,
+    checked: Checked,
+    *,
+    steps: list[tuple[Action, Step]],
+    moves: list[State],
+    notes: list[str],
+) -> Exit:
+    """`moves` are the calls of `coach`, and `notes` are code's lines on what was not done."""
     told = "\n".join([body, *(step.change for _, step in steps)])
     about_students = any(name in told for name in brief.situation.names)
     intent = REPORT if about_students else _intent(turn, checked, steps)
     if body and intent != "emotional" and not any(action.counts for action, _ in steps):
         turn.spent.requests += 1
-    turn.postscript[:0] = calls.not_done
-    asked = State(question=brief.question, sources=list(checked.used) or toolbox.sources)
+    turn.postscript[:0] = notes
+    asked = State(question=brief.question, sources=list(checked.used) or brief.passages)
     if checked.fault:
         return await _give_up(turn, brief, asked, checked)
     written = reply.with_sources(turn, body, checked.used)
-    if move := brief.exercise.move(moves, busy=bool(steps or calls.not_done)):
+    if move := brief.exercise.move(moves, busy=bool(steps or notes)):
         return Command(goto="coach_reply", update={**move, "draft": written, "intent": "coaching"})
-    if body and turn.heard and (voice := await _spoken(turn, body)):
+    speak = turn.services.speech.speak
+    if body and turn.heard and (voice := await speak(checks.without_labels(body))):
         turn.files.append(voice)
     turn.detail["written"] = len(written)
     if body and intent == "academic":
-        if not (steps or calls.not_done):
-            return await _with_feedback(turn, asked, written, "passed")
-        answering.note(turn, asked, "passed")
-    if written or calls.not_done:
+        if not (steps or notes):
+            return await _with_feedback(turn, asked, written, checked.outcome)
+        answering.note(turn, asked, checked.outcome)
+    if written or notes:
         turn.say(written)
     return Command(goto="__end__", update=State(intent=intent))
 
@@ -110,10 +141,6 @@ def _queue(
     if steps:
         has_read = outside or briefing.may_hold_orders(turn, text, brief)
         confirmation.queue(turn, steps, has_read=has_read)
-
-
-async def _spoken(turn: Turn, body: str) -> File | None:
-    return await turn.services.speech.speak(checks.without_labels(body))
 
 
 async def _give_up(turn: Turn, brief: Briefing, asked: State, checked: Checked) -> Exit:

@@ -21,6 +21,8 @@ class Checked:
     gives_away: bool = False
     # The passages that it rests on.
     used: Sequence[Source] = ()
+    # For the log: "passed" only if code or the judge could verify it.
+    outcome: str = "unchecked"
 
 
 def tidied(draft: str, passages: int) -> str:
@@ -54,7 +56,8 @@ async def check(turn: Turn, brief: Briefing, toolbox: Toolbox, body: str) -> Che
     if verdict.outcome in ("failed", "unchecked"):
         return Checked(" ".join(verdict.reasons))
     places = [number - 1 for number in checks.cited(body)] or repeated
-    return Checked(used=[found[place] for place in places])
+    outcome = "passed" if verdict.outcome == "passed" else "unchecked"
+    return Checked(used=[found[place] for place in places], outcome=outcome)
 
 
 def with_sources(turn: Turn, body: str, used: Sequence[Source]) -> str:

@@ -65,6 +65,7 @@ ACTIONS = (
         "your reply with the call.",
         arguments=_Coach,
         prepare=_coach,
+        needs_text=True,
         role="students",
         keeps_nothing=True,
         intent="academic",

@@ -41,6 +41,13 @@ async def test_the_ladder_holds_the_answer_back_until_it_is_asked_for(school, mo
     assert len(model.requests) == 2
 
 
+async def test_a_model_that_calls_without_writing_is_asked_for_its_hint(school, model):
+    problem = "A jacket costs 80 and is 25% off. What do I pay?"
+    model.reply = tutor(Calls(("coach", {"problem": problem})), "What is a quarter of 80?")
+    reply = await school.say(school.student, problem)
+    assert (reply.text, reply.buttons) == ("What is a quarter of 80?", RUNGS)
+
+
 async def test_a_reply_that_solves_the_exercise_gives_way_to_a_hint(school, model):
     model.reply = tutor("Easy: x = 7.")
     reply = await school.say(school.student, PROBLEM)

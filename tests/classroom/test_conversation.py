@@ -548,3 +548,10 @@ async def test_a_vote_in_words_is_acknowledged(school, model):
     await school.say(school.tutor, "/quiz class momentum")
     acts(model, run("answer_prompt", "B"))
     assert (await school.say(school.student, "i reckon its the second one")).text == "Got it."
+
+
+async def test_a_model_that_dies_after_its_call_is_owned_up_to(school, model):
+    first = Calls(("set_reminder", TONIGHT), run("then_reply"))
+    model.reply = lambda request: 500 if request.results else first
+    sent = await school.after(lambda: school.post(school.student, "ping me at 7 & whats a limit"))
+    assert ["send that again" in sent[0].text, "19:00" in sent[1].text] == [True, True]
