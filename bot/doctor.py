@@ -9,12 +9,12 @@ import httpx
 
 from adapters.base import SetupError
 from adapters.typeset import font_problem
+from bot.model_checkup import check_model
 from bot.platforms import platforms
 from bot.services import mcp_of
 from bot.settings import Settings
 from bot.stores import data_folder, open_stores
 from graph.models import Endpoint, Models, Role, ollama
-from graph.models.checkup import check_model
 from graph.models.endpoint import stands_in
 from graph.specialists import Specialists
 from graph.tools.web import Web
