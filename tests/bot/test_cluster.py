@@ -47,7 +47,8 @@ async def cluster(school, postgres_url, redis_server, model_server):
 async def test_a_worker_answers_and_serve_steps_in_without_one(cluster, model_server, tmp_path):
     model_server.reply = FACT
     async with a_worker(cluster, model_server, tmp_path / "worker"):
-        assert "Checked" in (await cluster.say(cluster.student, "What is momentum?")).text
+        answer = await cluster.say(cluster.student, "What is momentum?")
+        assert answer.text.startswith(f"{FACT}\n\n📖") and "No AI model" not in answer.text
         assert "approved" in (await cluster.approved_plan(PLAN)).text
         services = cluster.app.services
         figures = await services.observe.scrape(services.database, {}, cluster.clock.now())

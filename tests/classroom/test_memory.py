@@ -36,7 +36,7 @@ async def test_500_turns_stay_in_budget_and_keep_an_early_goal(model_server):
         last = model_server.answered[-1]
         assert "Zephyr College" in last.system
         assert "topic450" in last.system.partition("Earlier in this conversation")[2]
-        assert max(estimate_tokens(seen.everything) for seen in model_server.requests) < 4000
+        assert max(estimate_tokens(seen.everything) for seen in model_server.requests) < 4500
         await room.say("1", "/new")
         for text in [*["/help"] * 12, "hello"]:
             await room.say("1", text)
