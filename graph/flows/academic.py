@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from adapters.messages import MessageReceived
 from graph import maths, routing, sources, understanding
 from graph.commands import split_command
+from graph.conversation.history import is_from
 from graph.maths.options import listed
 from graph.state import TYPED, Answer, State
 from graph.texts import Markdown, shorten
@@ -203,9 +204,8 @@ def _quoted(turn: Turn) -> str:
     event = turn.event
     if not isinstance(event, MessageReceived):
         return ""
-    start = "".join(re.findall(r"\w", event.quoted))[:12]
-    last = "".join(re.findall(r"\w", turn.history[-1]["replied"])) if turn.history else ""
-    return "" if event.reply_to and start in last else event.quoted[:2000]
+    last = turn.history[-1]["replied"] if turn.history else ""
+    return "" if event.reply_to and is_from(event.quoted, [last]) else event.quoted[:2000]
 
 
 NODES = (ask,)

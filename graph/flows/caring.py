@@ -90,7 +90,7 @@ def _can_lighten(sql: Connection, turn: Turn) -> list[str]:
     return [
         saved.id
         for saved in plans.live(sql, turn.student.id)
-        if (turn.chat.private or saved.chat_key == turn.chat.key)
+        if turn.may_show(saved.chat_key)
         and lightening.preview(sql, saved.id, str(turn.local_now.date()))
     ]
 

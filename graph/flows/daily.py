@@ -48,7 +48,7 @@ async def today(state: State, runtime: Run) -> Exit:
     courses = await turn.services.database.read(
         lambda sql: agenda.caught_up(agenda.load(sql, turn.student.id, date))
     )
-    here = [each for each in courses if turn.chat.private or each.saved.chat_key == turn.chat.key]
+    here = [each for each in courses if turn.may_show(each.saved.chat_key)]
     agenda.keep(turn, here)
     undone = [
         each

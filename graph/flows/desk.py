@@ -94,7 +94,7 @@ def _exports(turn: Turn, saved: Saved, kinds: list[str]) -> list[File]:
 async def _mine(turn: Turn, words: str) -> list[Saved]:
     """The plans that may be shown here, or those of them whose subject the words name."""
     live = await turn.services.database.read(plans.live, turn.student.id)
-    here = [saved for saved in live if turn.chat.private or saved.chat_key == turn.chat.key]
+    here = [saved for saved in live if turn.may_show(saved.chat_key)]
     named = [
         saved
         for saved in here

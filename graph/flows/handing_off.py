@@ -13,12 +13,12 @@ from graph.questions.showing import literal
 from graph.state import DAY, EXPIRED, TYPED, Prompt, State
 from graph.texts import Markdown, shorten
 from graph.turn import FOOTERS, Run, Turn
+from graph.tutoring.actions import MAX_QUESTION as MAX_QUESTION
 from knowledge.errors import BadFile
 from memory import prompts
 
 WAIT_DAYS = 7
 MAX_OPEN = 5
-MAX_QUESTION = 1500
 MAX_TRIED = 400
 
 

@@ -158,7 +158,7 @@ async def _paused(turn: Turn, listed: list[Reminder]) -> list[plans.Saved]:
         saved
         for saved in await turn.services.database.read(plans.live, turn.student.id)
         if saved.status == "paused"
-        and (turn.chat.private or saved.chat_key == turn.chat.key)
+        and turn.may_show(saved.chat_key)
         and all(item.plan_id != saved.id for item in listed)
     ]
 

@@ -27,7 +27,7 @@ async def progress(state: State, runtime: Run) -> None:
     turn = runtime.context
     read = turn.services.database.read
     found = await read(standing.of_student, turn.student.id, turn.zone, turn.now)
-    found = [plan for plan in found if turn.chat.private or plan.chat_key == turn.chat.key]
+    found = [plan for plan in found if turn.may_show(plan.chat_key)]
     levels = await read(
         mastery.mastery, turn.student.id, "" if turn.chat.private else turn.chat.key
     )

@@ -15,7 +15,7 @@ async def corrected_plan(turn: Turn, subjects: list[str], *, for_class: bool) ->
     """The sender's latest waiting plan for just these subjects, if it may be shown here."""
     read, wanted = turn.services.database.read, {name.casefold() for name in subjects}
     for saved in reversed(await read(plans.live, turn.student.id)):
-        here = turn.chat.private or saved.chat_key == turn.chat.key
+        here = turn.may_show(saved.chat_key)
         same = wanted == {name.casefold() for name in saved.plan["subjects"]}
         waits = here and same and saved.status == "waiting"
         if waits and await read(is_for_class, saved.id) == for_class:
