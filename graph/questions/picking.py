@@ -13,6 +13,7 @@ from knowledge.types import Hit
 from knowledge.words import is_chinese
 from schedules.mistakes import Item
 
+# How many a search finds, and a model is given to write from.
 PASSAGES = 8
 # The bank holds no pictures, so a question that leans on one is a last resort.
 _FIGURE = re.compile(
@@ -62,9 +63,9 @@ async def pick(turn: Turn, topic: str, count: int, rank: Rank, single: bool = Fa
     notes = await services.database.read(bank.some_notes, scopes, 60)
     hits = await _passages(turn, topic, headings) if topic else notes
     hits = [hit for hit in hits if _suits(turn, hit.text)] or hits
-    hits = sorted(hits, key=lambda hit: rank("", "", hit.section))[:PASSAGES]
+    hits = sorted(hits, key=lambda hit: rank("", "", hit.section))
     if hits and services.models.has("main"):
-        items += best(await writing.by_model(turn, hits, count - len(items)))
+        items += best(await writing.by_model(turn, hits[:PASSAGES], count - len(items)))
     if len(items) < count:
         cut = best(await asyncio.to_thread(writing.cloze, turn.texts, hits, notes))
         items += cut[: count - len(items)]

@@ -141,6 +141,12 @@ async def test_questions_come_from_the_notes_where_the_bank_has_none(school, mod
         assert (answer in (await school.say(school.student, "/quiz momentum 1")).text) is kept
 
 
+async def test_a_quiz_is_not_cut_short_by_notes_that_hold_no_question(school):
+    lists = "".join(f"# Page {n}\n\nHomework {n}:\n\n" for n in range(20))
+    await school.app.services.library.add(lists.encode(), "Diary.md", "telegram:-100")
+    assert "Question 1 of 10" in (await school.say(school.student, "/quiz 10")).text
+
+
 @pytest.mark.parametrize("closed_early", [True, False])
 async def test_a_question_for_the_class(school, closed_early):
     await stock(school, {"question": "Which colour?", "options": COLOURS, "answer": "B"})
