@@ -350,9 +350,15 @@ async def test_a_busy_students_briefing_fits_a_small_context(school, model):
     for number in range(12):
         await school.say(school.student, f"/提醒 明晚7点复习第{number}章的错题和笔记")
         await school.say(school.student, f"/profile add weak 第{number}章的综合题总是做不完整")
+    # Whichever come first, four are missed and one stays open. Each is too long to be told whole.
+    stem = "关于斑马在草原上迁徙时的速度、加速度和位移，下列说法中哪一个是正确的？" * 3
+    options = {letter: f"说法{letter}" for letter in "ABCD"}
+    rows = [{"question": f"{stem}（{n}）", "options": options, "answer": "B"} for n in range(5)]
+    sheet = "\n".join(map(json.dumps, rows)).encode()
+    await school.app.services.library.add(sheet, "bank.jsonl", "telegram:-100")
     await school.say(school.student, "/quiz 5")
     for _ in range(4):
-        await school.after(lambda: school.post(school.student, "A"))
+        await school.say(school.student, "A")
     await school.say(school.student, "solve 3x = 12")
     await school.say(school.student, "x = 5")
     model.reply = "Hi."
@@ -362,7 +368,8 @@ async def test_a_busy_students_briefing_fits_a_small_context(school, model):
         seen = model.answered[-1]
         fixed = seen.system.partition("Passages found")[0]
         sizes.append(estimate_tokens(fixed + json.dumps(seen.body["tools"], ensure_ascii=False)))
-    assert all(part in fixed for part in ("Mistake book", "Open prompt", "Plan #", "weak point"))
+    for part in ("Mistake book: 4", "Open prompt", "Plan #", "weak point"):
+        assert part in fixed
     assert max(sizes) <= 2500
     assert len({json.dumps(seen.body["tools"]) for seen in model.answered[-4:]}) == 1
 
