@@ -8,7 +8,7 @@ from graph import recall, routing, sources, understanding
 from graph.care import asking, in_danger
 from graph.conversation import history, situation
 from graph.conversation.situation import Situation
-from graph.models import Models, estimate_tokens
+from graph.models import Models, estimate_tokens, how_many_fit
 from graph.specialists import Specialist
 from graph.state import Source, State
 from graph.turn import Turn
@@ -61,7 +61,7 @@ async def gather(turn: Turn, text: str) -> Briefing:
         situation=now,
         exercise=known,
         specialist=services.specialists.choose(whole, f"{_last_subject(turn)} {places}"),
-        passages=_fitting(found),
+        passages=found[: how_many_fit((source["text"] for source in found), PASSAGE_TOKENS)],
         notes=notes,
         has_read=bool(turn.shown or (quoted and not own)),
     )
@@ -129,12 +129,3 @@ def _last_subject(turn: Turn) -> str:
         if past["intent"] in ("academic", "coaching") and not past["said"].startswith("✓")
     )
     return next((said[:500] for said in asked if not _leans(said)), "")
-
-
-def _fitting(found: list[Source]) -> list[Source]:
-    room = PASSAGE_TOKENS
-    for count, source in enumerate(found):
-        room -= estimate_tokens(source["text"])
-        if room < 0 and count:
-            return found[:count]
-    return found

@@ -12,7 +12,7 @@ from graph.agenda import Course
 from graph.conversation import history
 from graph.daily import reminder_list
 from graph.interrupts import waiting
-from graph.models import estimate_tokens
+from graph.models import how_many_fit
 from graph.texts import Texts, moment, shorten
 from graph.turn import Turn
 from graph.tutoring.open_problem import open_problem
@@ -168,9 +168,6 @@ def _gist(card: Stored) -> str:
 
 
 def _within(lines: Sequence[str], room: int, noun: str = "") -> list[str]:
-    """The first always fits."""
-    for count, line in enumerate(lines):
-        room -= estimate_tokens(line)
-        if room < 0 and count:
-            return [*lines[:count], *[f"And {len(lines) - count} more {noun}."] * bool(noun)]
-    return list(lines)
+    count = how_many_fit(lines, room)
+    more = [f"And {len(lines) - count} more {noun}."] if noun and count < len(lines) else []
+    return [*lines[:count], *more]

@@ -3,7 +3,7 @@
 from graph.models.client import Models
 from graph.models.endpoint import Endpoint, Role
 from graph.models.job import Messages, Preview
-from graph.models.meter import CONTENT_REFUSED, Call, estimate_tokens, metering
+from graph.models.meter import CONTENT_REFUSED, Call, estimate_tokens, how_many_fit, metering
 from graph.models.reply import MAX_REPLY
 from graph.models.toolbox import Round
 
@@ -18,5 +18,6 @@ __all__ = [
     "Role",
     "Round",
     "estimate_tokens",
+    "how_many_fit",
     "metering",
 ]

@@ -1,9 +1,10 @@
 """What a piece of work cost in model requests and tool calls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 # The outcome of a request that a provider's content filter refused.
@@ -49,3 +50,9 @@ def estimate_tokens(text: str) -> int:
     """Four ASCII characters to a token, and a token for any other, such as a Chinese one."""
     narrow = len(text.encode("ascii", "ignore"))
     return (narrow + 3) // 4 + len(text) - narrow
+
+
+def how_many_fit(texts: Iterable[str], tokens: int) -> int:
+    """Counted from the start. The first always fits."""
+    totals = accumulate(map(estimate_tokens, texts))
+    return sum(place == 0 or total <= tokens for place, total in enumerate(totals))
