@@ -32,6 +32,8 @@ class FakeTelegram:
         self.privacy = privacy
         # The bot's messages that can be seen, and those that it has deleted.
         self.sent, self.deleted = [], []
+        # The ids of messages that were accepted in a request that got no answer.
+        self.unanswered = set()
         # The command menus, by (scope, language).
         self.menus = {}
         # While this is set, every send and edit is told to wait for so many seconds.
@@ -235,6 +237,8 @@ class FakeTelegram:
                 raise Refusal(404, "Not Found")
             result = await handler(form)
             if drop:
+                if method.lower().startswith("send") and isinstance(result, dict):
+                    self.unanswered.add(result["message_id"])
                 request.transport.abort()
             return web.json_response({"ok": True, "result": result})
         except Refusal as refusal:

@@ -18,8 +18,8 @@ from tests.faults.traffic import Traffic
 EVENTS_A_ROUND = 2000
 # Longer than Homeroom's longest wait between two tries.
 PATIENCE = 40
-ALLOWED = "repeated in the window"
-COUNTS = ("lost", ALLOWED, "repeated outside it", "out of order", "misdelivered")
+ALLOWED = ("repeated in the window", "drafts left in doubt")
+COUNTS = ("lost", *ALLOWED, "repeated outside it", "out of order", "misdelivered")
 COUNTS += ("decided twice", "unexpected", "not drained", "tracebacks")
 
 
@@ -59,9 +59,9 @@ async def run(options, folder):
     print(f"plans: {plans}")
     for name in COUNTS:
         print(f"{name}: {len(found[name])}")
-        for example in found[name][:5] if name != ALLOWED else ():
+        for example in found[name][:5] if name not in ALLOWED else ():
             print(f"    {example!r:.300}")
-    return any(found[name] for name in COUNTS if name != ALLOWED)
+    return any(found[name] for name in COUNTS if name not in ALLOWED)
 
 
 async def _strike(traffic, fault, errands):

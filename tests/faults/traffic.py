@@ -169,12 +169,17 @@ class Traffic:
     def count(self, window):
         """What went wrong, by name. `window` has the sends that a dying serve had not recorded."""
         found, copies, whole = defaultdict(list), defaultdict(list), set()
+        # A draft stays if its own send got no answer, or that of the reply that takes its place.
+        unanswered = (each for each in self.tg.sent if each.message_id in self.tg.unanswered)
+        in_doubt = {tag for each in unanswered for tag in self._identify(each)[0]} - {None}
         for message in self.tg.sent:
             (tag, *others), kind = self._identify(message)
             key = tag, "answer" if kind == "draft" else kind
             if kind == "notice":
                 continue
-            if not (owed := self.owed.get(key)):
+            if message.text.endswith(" …") and (message.message_id in window or tag in in_doubt):
+                found["drafts left in doubt"].append(message)
+            elif not (owed := self.owed.get(key)):
                 found["unexpected"].append(message)
             elif others or not self._is_for(owed, message, kind):
                 found["misdelivered"].append(message)
