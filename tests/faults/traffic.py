@@ -177,12 +177,13 @@ class Traffic:
             key = tag, "answer" if kind == "draft" else kind
             if kind == "notice":
                 continue
-            if message.text.endswith(" …") and (message.message_id in window or tag in in_doubt):
-                found["drafts left in doubt"].append(message)
-            elif not (owed := self.owed.get(key)):
-                found["unexpected"].append(message)
-            elif others or not self._is_for(owed, message, kind):
+            owed = self.owed.get(key)
+            if owed and (others or not self._is_for(owed, message, kind)):
                 found["misdelivered"].append(message)
+            elif message.text.endswith(" …") and (message.message_id in window or tag in in_doubt):
+                found["drafts left in doubt"].append(message)
+            elif not owed:
+                found["unexpected"].append(message)
             else:
                 copies[key].append(message)
                 whole.add((tag, kind))
