@@ -1,8 +1,7 @@
 """Reads dates, lengths of time and reminders from plain Chinese and English, with no model."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta
-from typing import Literal, TypeVar
+from datetime import date, datetime, timedelta
 
 from schedules.clock import FoundClock, FoundPeriod, find_clocks, find_periods, hh_mm
 from schedules.constraints import take_lengths
@@ -10,11 +9,9 @@ from schedules.cues import Cue, Delay, Lead, Recurrence, Unsupported, find_group
 from schedules.dates import DATE_WORD, FoundDate, days_later, take_dates
 from schedules.durations import DAY, find_durations
 from schedules.layout import MAX_DAYS
-from schedules.repeat import Repeat, next_moment, on_wall_clock
+from schedules.moments import Problem, When, clock_readings, firing_times, of_kind, still_ahead
+from schedules.repeat import Repeat, next_moment
 from schedules.words import GAP, HAN, NUMBER, Sheet, fold, number, peel, quoted, rx, trim
-
-Problem = Literal["", "past", "invalid", "too_far", "unsupported"]
-_Kind = TypeVar("_Kind")
 
 _PADDING = (
     r"\b(?:it'?s|it|is|will|be|on|at|by|in|for|until|before|about|around|roughly|maybe|probably"
@@ -51,14 +48,6 @@ _NAMES_A_DAY = r"(?:on|next|when|the (?:day|night|morning))\b(?! (?:my|the (?!da
 _ABOUT_A_DAY = rf"(?:\A|, |\b[io]n ).?(?:{DATE_WORD})(?:{DATE_WORD}|节|'s| ){{0,3}}(?:\Z|,|to\b)"
 _SETS_A_DAY = rf"(?:\b(?:on|after|during)\s(?:[a-z']+\s)?|(?<!现)在)(?:{DATE_WORD})(?!'s|的)"
 _MANNERS = r"[我你个]\Z|忘"
-# A day with no hour is offered as a morning and an evening.
-_OFFERED = (9 * 60, 19 * 60)
-
-
-@dataclass(frozen=True, slots=True)
-class When:
-    at: datetime  # the first firing, in the student's zone
-    repeat: Repeat | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +101,7 @@ def read_time_of_day(text: str) -> str | None:
     for cue in cues:
         sheet.cross(cue.start, cue.end)
     sheet.take(r"每(?!天)|\b(?:every|each)\b(?! day)")
-    readings = _readings(clocks, periods)
+    readings = clock_readings(clocks, periods)
     return hh_mm(readings[0]) if readings and _only_padding(sheet) else None
 
 
@@ -122,13 +111,13 @@ def read_reminder(text: str, now: datetime) -> ReminderRequest:
     groups = find_groups(text, now.date())
     cues, doubtful = _choose(sheet, groups)
     task = _task(sheet, cues)
-    times, problem = _times(cues, now)
+    times, problem = firing_times(cues, now)
     changing = _changes_the_time(sheet, cues, offered=bool(doubtful))
     if changing and problem != "unsupported":
         return ReminderRequest(task, (), "", changing)
     if doubtful and len(times) == 1:
         # "At 8pm to revise for the test on Friday" may mean tonight or Friday.
-        times += _times(cues + doubtful, now)[0]
+        times += firing_times(cues + doubtful, now)[0]
     distinct = {when.at.timestamp(): when for when in times}
     left = [(cue.start, cue.end) for group in groups for cue in group if cue not in cues]
     left = left or [match.span() for match in sheet.find(DATE_WORD)]
@@ -152,7 +141,7 @@ def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
             # Not before the old time's day, or one that has come today would come again.
             after = max(now.timestamp(), at.timestamp() - 60)
             return ReminderRequest("", (When(next_moment(repeat, now.tzinfo, after), repeat),), "")
-        times, problem = _ahead([at], now)
+        times, problem = still_ahead([at], now)
         return ReminderRequest("", tuple(times), problem)
     sheet = Sheet(text)
     cues, _ = _choose(sheet, find_groups(text, now.date()))
@@ -163,15 +152,17 @@ def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
     if cues and not _has(cues, Delay):
         if not _has(cues, FoundClock, FoundPeriod):
             cues.append(FoundClock(0, 0, old.at.hour, old.at.minute, padded=True))
-        dates = _of(FoundDate, cues)
+        dates = of_kind(FoundDate, cues)
         if old.repeat and not _has(cues, Recurrence):
             weekly = dates and (dates[0].weekly or len(old.repeat["weekdays"]) == 1)
             cues.append(Recurrence(0, 0, () if weekly else tuple(old.repeat["weekdays"])))
-        elif not (dates or _has(cues, Recurrence) or any(p.today for p in _of(FoundPeriod, cues))):
+        elif not (
+            dates or _has(cues, Recurrence) or any(p.today for p in of_kind(FoundPeriod, cues))
+        ):
             kept = [FoundDate(0, 0, (old.at.date(),))]
-    times, problem = _times(cues + kept, now)
+    times, problem = firing_times(cues + kept, now)
     if problem == "past" and kept:
-        times, problem = _times(cues, now)
+        times, problem = firing_times(cues, now)
     return ReminderRequest("", tuple(sorted(times, key=lambda when: when.at)[:2]), problem)
 
 
@@ -189,10 +180,6 @@ def _shift(text: str) -> float | None:
 
 def _only_padding(sheet: Sheet) -> bool:
     return not any(char.isalnum() for char in rx(_PADDING).sub("", sheet.text))
-
-
-def _of(kind: type[_Kind], cues: list[Cue]) -> list[_Kind]:
-    return [cue for cue in cues if isinstance(cue, kind)]
 
 
 def _has(cues: list[Cue], *kinds: type) -> bool:
@@ -221,14 +208,14 @@ def _choose(sheet: Sheet, groups: list[list[Cue]]) -> tuple[list[Cue], list[Cue]
         if group is main:
             continue
         dated = _has(cues, FoundDate, Recurrence)
-        if _modifies(group) and (_of(FoundClock, cues) or not _of(Lead, group)):
+        if _modifies(group) and (of_kind(FoundClock, cues) or not of_kind(Lead, group)):
             cues += group
         elif _has(group, FoundClock, Delay, Lead) or _has(cues, Delay):
             continue
-        elif len(_of(FoundPeriod, group)) == len(group):
-            cues += [] if _of(FoundPeriod, cues) else group
+        elif len(of_kind(FoundPeriod, group)) == len(group):
+            cues += [] if of_kind(FoundPeriod, cues) else group
         elif not dated:
-            late = group[0].start > main[0].start and not _of(Recurrence, group)
+            late = group[0].start > main[0].start and not of_kind(Recurrence, group)
             plain = sheet.after(group[0].start, r"to(?:morrow|day)|tmr")
             if late and not plain:
                 doubtful = group
@@ -275,10 +262,10 @@ def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -
         return ""
     whole = Sheet(sheet.typed)
     starts, ends = {cue.start for cue in cues}, {cue.end for cue in cues}
-    days = {cue.start for cue in _of(FoundDate, cues)}
+    days = {cue.start for cue in of_kind(FoundDate, cues)}
     # With no day among the cues, the next such hour is only a guess.
     guessed = not _has(cues, FoundDate, Recurrence) and not any(
-        period.today for period in _of(FoundPeriod, cues)
+        period.today for period in of_kind(FoundPeriod, cues)
     )
     pieces = [
         (match, words)
@@ -319,98 +306,3 @@ def _precedes_the_task(sheet: Sheet, start: int, end: int) -> bool:
     opened = rx(r"\b(?:to|that|about|of|again)\b").search(sheet.text, 0, end)
     asked = Sheet(sheet.typed).before(start, _ASK)
     return bool(asked and not opened and sheet.after(end, rf"{GAP}+ to\b"))
-
-
-def _readings(clocks: list[FoundClock], periods: list[FoundPeriod]) -> tuple[int, ...]:
-    if clocks:
-        return clocks[0].readings(periods[-1].period if periods else None)
-    return periods[-1].usual() if periods else ()
-
-
-def _times(cues: list[Cue], now: datetime) -> tuple[list[When], Problem]:
-    clocks, periods, dates = _of(FoundClock, cues), _of(FoundPeriod, cues), _of(FoundDate, cues)
-    recurrences, delays = _of(Recurrence, cues), _of(Delay, cues)
-    lead = round(sum(cue.seconds for cue in _of(Lead, cues)) / 60)
-    if _of(Unsupported, cues) or len(clocks) > 1 or len(dates) > 1:
-        return [], "unsupported"
-    if delays and not (clocks or dates or recurrences):
-        if delays[0].seconds > MAX_DAYS * DAY:
-            return [], "too_far"
-        moment = now.astimezone(UTC) + timedelta(seconds=delays[0].seconds)
-        return _ahead([moment.astimezone(now.tzinfo)], now)
-
-    readings = _readings(clocks, periods)
-    if (clocks and not readings) or (dates and not dates[0].options):
-        return [], "invalid"
-    if not (readings or dates or recurrences):
-        return [], ""
-    if lead > MAX_DAYS * 24 * 60:
-        return [], "past"
-    if not readings:
-        counted = dates and dates[0].counted
-        readings = (now.hour * 60 + now.minute,) if counted else _OFFERED
-    minutes = [reading - lead for reading in readings]
-    if recurrences:
-        return _repeating(recurrences, dates, minutes, now)
-    if dates:
-        return _on_date(dates[0], minutes, now)
-    today = now.date()
-    if periods and periods[-1].today:
-        return _ahead([_at(today, each, now) for each in minutes], now)
-    upcoming = [
-        _ahead([_at(today + timedelta(days=days), each, now) for days in (-1, 0, 1)], now)[0][:1]
-        for each in minutes
-    ]
-    times = [when for found in upcoming for when in found]
-    return times, "" if times else "past"
-
-
-def _at(day: date, minutes: int, now: datetime) -> datetime:
-    days, minutes = divmod(minutes, 24 * 60)
-    return on_wall_clock(day + timedelta(days=days), time(*divmod(minutes, 60)), now.tzinfo)
-
-
-def _ahead(moments: list[datetime], now: datetime) -> tuple[list[When], Problem]:
-    times = [When(moment, None) for moment in moments if moment.timestamp() > now.timestamp()]
-    return times, "" if times else "past"
-
-
-def _on_date(found: FoundDate, minutes: list[int], now: datetime) -> tuple[list[When], Problem]:
-    days = list(found.options)
-    distance = (days[0] - now.date()).days
-    if not -1 <= distance <= MAX_DAYS:
-        return [], "past" if distance < 0 else "too_far"
-    if distance == 1 and found.spoken and now.hour < 4 and len(minutes) == 1:
-        days.append(now.date())  # before bed, "tomorrow" often means after waking
-    if len(minutes) > 1:
-        days = days[:1]
-    times, problem = _ahead([_at(day, each, now) for day in days for each in minutes], now)
-    if not times and found.weekly:
-        return _ahead([_at(days[0] + timedelta(days=7), each, now) for each in minutes], now)
-    return times, problem
-
-
-def _repeating(
-    recurrences: list[Recurrence], dates: list[FoundDate], minutes: list[int], now: datetime
-) -> tuple[list[When], Problem]:
-    named = [set(each.weekdays) for each in recurrences if each.weekdays and not each.excluded]
-    after = now.timestamp()
-    if any(len(days) < 7 for days in named):
-        weekdays = set().union(*(days for days in named if len(days) < 7))
-    elif named or any(each.excluded for each in recurrences):
-        weekdays = set(range(7))
-    else:
-        weekdays = {(dates[0].options[0] if dates else now).weekday()}
-    weekdays -= {day for each in recurrences if each.excluded for day in each.weekdays}
-    if not weekdays:
-        return [], "invalid"
-    if dates and dates[0].options[0] > now.date():
-        if (dates[0].options[0] - now.date()).days > MAX_DAYS:
-            return [], "too_far"
-        after = _at(dates[0].options[0], 0, now).timestamp() - 1
-    times = []
-    for each in minutes:
-        shifted = sorted((day + each // (24 * 60)) % 7 for day in weekdays)
-        repeat = Repeat(time=hh_mm(each), weekdays=shifted)
-        times.append(When(next_moment(repeat, now.tzinfo, after), repeat))
-    return times, ""

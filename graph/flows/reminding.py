@@ -15,7 +15,8 @@ from graph.turn import Run, Turn, new_id
 from schedules import plans
 from schedules import reminders as store
 from schedules.edits import read_edit
-from schedules.phrases import ReminderRequest, When, read_new_time, read_reminder
+from schedules.moments import When
+from schedules.phrases import ReminderRequest, read_new_time, read_reminder
 from schedules.reminders import Reminder
 from schedules.repeat import next_time
 
