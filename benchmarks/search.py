@@ -25,7 +25,7 @@ from unittest.mock import patch
 from bot.evals.report import percentile
 from knowledge.embedders.endpoint import Endpoint
 from knowledge.library import EmbeddingSettings, Library
-from memory.database import Database
+from memory.db.database import Database
 
 PER_FILE = 200
 CLASSES = [None, *(f"telegram:-{number}" for number in range(1, 9))]

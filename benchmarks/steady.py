@@ -22,8 +22,9 @@ import aiohttp
 from sqlalchemy import Connection, func, insert, select, update
 
 from adapters.messages import Chat, Person
-from memory import roster, tables
-from memory.database import Database
+from memory import tables
+from memory.db.database import Database
+from memory.people import roster
 from schedules.reminders import Reminder
 
 TOOLS = Path(__file__).resolve().parents[2] / "shared" / "tools"

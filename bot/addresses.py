@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from adapters.messages import Chat
-from memory import roster
-from memory.database import Database
+from memory.db.database import Database
+from memory.people import roster
 
 
 class Addresses:

@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 from adapters.base import SetupError
 from bot.settings import Settings
 from bot.stores import open_stores
-from memory import credentials
-from memory.credentials import MAX_LABEL, MAX_TOKENS, OPERATOR
-from memory.database import Database
+from memory.db.database import Database
+from memory.people import credentials
+from memory.people.credentials import MAX_LABEL, MAX_TOKENS, OPERATOR
 
 
 async def invitation(database: Database, settings: Settings, now: float) -> str:

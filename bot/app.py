@@ -21,7 +21,7 @@ from bot.services import open_services
 from bot.settings import Settings
 from bot.stores import data_folder
 from graph.turn import Services
-from memory import inbox, outbox
+from memory.messaging import inbox, outbox
 from schedules.present import Clock
 
 GRACE_SECONDS = 4.0

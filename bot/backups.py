@@ -23,9 +23,9 @@ from bot.settings import Settings
 from bot.stores import connect, data_folder, database_setting, explained
 from knowledge.chroma import ChromaIndex
 from knowledge.threads import detached
-from memory import backup as copies
-from memory.backup import Manifest
-from memory.database import Database
+from memory.db import backup as copies
+from memory.db.backup import Manifest
+from memory.db.database import Database
 
 log = logging.getLogger(__name__)
 

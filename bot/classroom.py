@@ -19,7 +19,7 @@ from bot.materials import add_files
 from bot.settings import Settings
 from graph.texts import Texts, moment
 from knowledge.library import SAMPLE
-from memory import roster
+from memory.people import roster
 from schedules import reminders
 
 MORNING = time(8)

@@ -27,8 +27,9 @@ from bot.addresses import Addresses
 from bot.lanes import Lanes, backoff
 from bot.pacing import Pacer
 from graph.texts import Texts, language_of
-from memory import outbox, prompts
-from memory.database import OUTAGES, Database
+from memory.db.database import OUTAGES, Database
+from memory.messaging import interrupts as prompts
+from memory.messaging import outbox
 from schedules import pushes
 from schedules.present import Clock
 

@@ -17,8 +17,8 @@ from graph.commands import may_be_slow
 from graph.flows import stopping
 from graph.runner import MAX_ATTEMPTS, Runner
 from graph.turn import CONSOLE, Services
-from memory import inbox, outbox
-from memory.database import OUTAGES
+from memory.db.database import OUTAGES
+from memory.messaging import inbox, outbox
 
 if TYPE_CHECKING:
     from bot.cluster.foreman import Foreman

@@ -23,9 +23,12 @@ from graph import answers
 from graph.flows import stopping
 from graph.texts import Texts, shorten
 from graph.turn import Services
-from memory import group_talk, inbox, prompts, roster
-from memory.group_talk import Remark
-from memory.roster import Class
+from memory.messaging import group_messages as group_talk
+from memory.messaging import inbox
+from memory.messaging import interrupts as prompts
+from memory.messaging.group_messages import Remark
+from memory.people import roster
+from memory.people.roster import Class
 
 # How long a list of a group's admins is trusted, and how long we wait for a new one.
 ADMINS_SECONDS = 60

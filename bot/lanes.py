@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
-from memory.database import OUTAGES
+from memory.db.database import OUTAGES
 from schedules.present import Clock
 
 log = logging.getLogger(__name__)

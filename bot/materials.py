@@ -18,8 +18,8 @@ from knowledge import exams, readers, store
 from knowledge.errors import BadFile
 from knowledge.library import Ingested, Library
 from knowledge.readers import SAVE_AS, SUFFIXES
-from memory import roster
-from memory.database import Database
+from memory.db.database import Database
+from memory.people import roster
 
 
 async def add_files(

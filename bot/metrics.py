@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 from adapters.base import Adapter
 from adapters.messages import ReminderDue
 from graph.turn import Turn
-from memory.database import Database
+from memory.db.database import Database
 from memory.tables import inbox, outbox
 
 # How many turns are timed between one scrape and the next.

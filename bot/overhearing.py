@@ -5,8 +5,8 @@ from sqlalchemy import Connection, text
 from adapters.messages import MessageReceived, clean
 from graph.answers import named_option
 from graph.state import Prompt
-from memory import prompts
-from memory.database import Database
+from memory.db.database import Database
+from memory.messaging import interrupts as prompts
 
 PROMPTS_KEPT = 10_000
 

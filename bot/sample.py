@@ -15,8 +15,8 @@ from bot.stores import data_folder
 from bot.web.classroom import PLATFORM, Room
 from graph.texts import Texts
 from knowledge.library import SAMPLE
-from memory import credentials
-from memory.roster import Class
+from memory.people import credentials
+from memory.people.roster import Class
 
 
 async def furnish(app: Homeroom) -> None:

@@ -16,7 +16,11 @@ from graph.flows import daily
 from graph.state import DAY, EXPIRED, Answer
 from graph.turn import Services, Turn, classes_in
 from knowledge import leftovers
-from memory import inbox, prompts, retention, roster, tables
+from memory import tables
+from memory.messaging import inbox
+from memory.messaging import interrupts as prompts
+from memory.people import roster
+from memory.privacy import retention
 from schedules import digests, plans, pushes, reminders, versions
 from schedules.reminders import Reminder
 

@@ -24,7 +24,8 @@ from bot.platforms import platforms
 from bot.settings import Settings
 from bot.stores import open_database
 from bot.web import web_app
-from memory import credentials, leases
+from memory.db import leases
+from memory.people import credentials
 
 log = logging.getLogger(__name__)
 

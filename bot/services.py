@@ -19,9 +19,9 @@ from graph.tools.mcp import McpServers
 from graph.tools.web import Web
 from graph.tracing import Tracing
 from graph.turn import Services
-from memory import traces
-from memory.retention import DAY
-from memory.session import Sessions
+from memory.learner.session import Sessions
+from memory.messaging import traces
+from memory.privacy.retention import DAY
 from schedules.present import Clock
 
 WARM_SECONDS = 1

@@ -13,7 +13,7 @@ from adapters.base import SetupError
 from bot.settings import Settings
 from knowledge.library import EmbeddingSettings, Library
 from knowledge.types import RerankSettings
-from memory.database import Database, NewerDatabase
+from memory.db.database import Database, NewerDatabase
 from memory.migrations import versions
 
 

@@ -11,8 +11,8 @@ from adapters.messages import Chat, Outgoing, Person
 from graph import from_console
 from graph.drafting import from_tomorrow, laid_out
 from graph.turn import Turn, new_id
-from memory import roster
-from memory.roster import Profile
+from memory.people import roster
+from memory.people.roster import Profile
 from memory.tables import members
 from schedules import amending, catching_up, plans, reminders, retouching, versions
 from schedules.plans import Plan, Saved

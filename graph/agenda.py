@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from graph import cards
 from graph.texts import Markdown, Texts, shorten
 from graph.turn import Turn
-from memory import roster
+from memory.people import roster
 from schedules import catching_up, plans, pushes, reminders, standing
 from schedules.layout import Day
 from schedules.mistakes import REVIEW_MINUTES, ROUND

@@ -9,9 +9,11 @@ from sqlalchemy import Connection
 from adapters.messages import Chat, Outgoing
 from graph.texts import Markdown, Texts, moment
 from graph.turn import Turn
-from memory import accounts, alerts, roster
-from memory.alerts import Alert
-from memory.roster import Class, Profile
+from memory.learner import alerts
+from memory.learner.alerts import Alert
+from memory.people import linked_accounts as accounts
+from memory.people import roster
+from memory.people.roster import Class, Profile
 from schedules import reminders
 from schedules.reminders import Reminder
 

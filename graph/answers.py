@@ -19,9 +19,10 @@ from graph.state import TYPED, Answer, Prompt
 from graph.texts import Texts
 from graph.turn import Services
 from graph.understanding import is_attempt, wants
-from memory import inbox, outbox, prompts
-from memory.prompts import Shown, Stored
-from memory.roster import Profile
+from memory.messaging import inbox, outbox
+from memory.messaging import interrupts as prompts
+from memory.messaging.interrupts import Shown, Stored
+from memory.people.roster import Profile
 from schedules.phrases import read_date, read_minutes
 from schedules.requests import read_changes
 

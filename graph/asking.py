@@ -6,8 +6,8 @@ from adapters.messages import Chat, Outgoing, Person
 from graph.interrupts.options import choices, is_card
 from graph.state import Prompt
 from graph.turn import Turn
-from memory import roster
-from memory.prompts import Stored
+from memory.messaging.interrupts import Stored
+from memory.people import roster
 
 MAX_MENTIONS = 5
 

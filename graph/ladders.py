@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from graph import maths, sources
 from graph.state import State
 from graph.turn import FOOTERS, Turn, new_id
-from memory.problems import Problem
+from memory.learner.coached_problems import Problem
 
 MAX_RETRIES = 2
 MAX_RUNGS = 12

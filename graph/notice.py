@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from graph.texts import Markdown
 from graph.turn import Turn
-from memory import roster
+from memory.people import roster
 
 
 def on_first_use(turn: Turn) -> None:

@@ -16,11 +16,13 @@ from graph.models import estimate_tokens
 from graph.texts import shorten
 from graph.turn import FOOTERS, Turn, new_id
 from knowledge import words
-from memory import facts, past, tables
-from memory.database import Upsert, prepared
-from memory.facts import Fact
-from memory.past import Past
-from memory.session import WINDOW
+from memory import tables
+from memory.db.database import Upsert, prepared
+from memory.learner import facts
+from memory.learner import long_term as past
+from memory.learner.facts import Fact
+from memory.learner.long_term import Past
+from memory.learner.session import WINDOW
 from schedules.reminders import Reminder
 
 # Fewer than the window holds, so that no turn is in neither the window nor the summary.

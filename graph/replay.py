@@ -17,8 +17,9 @@ from graph.tools.mcp import McpServers
 from graph.tracing import Record, Tracing
 from graph.turn import Services, Turn, new_id
 from graph.watching import Watchers
-from memory import roster, traces
-from memory.session import Sessions
+from memory.learner.session import Sessions
+from memory.messaging import traces
+from memory.people import roster
 
 MAX_QUESTION = MAX_MESSAGE
 MAX_STATE = 200_000

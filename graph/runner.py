@@ -24,10 +24,13 @@ from graph.state import TYPED, State
 from graph.texts import language_of
 from graph.turn import Services, Turn, new_id
 from graph.watching import Sign, current_event
-from memory import inbox, outbox, prompts, roster, session, uploads, usage
-from memory.database import OUTAGES, lookup
-from memory.prompts import Stored
-from memory.roster import Profile
+from memory.db.database import OUTAGES, lookup
+from memory.learner import session
+from memory.messaging import inbox, outbox, uploads
+from memory.messaging import interrupts as prompts
+from memory.messaging.interrupts import Stored
+from memory.people import roster, usage
+from memory.people.roster import Profile
 
 log = logging.getLogger(__name__)
 

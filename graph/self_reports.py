@@ -3,7 +3,7 @@
 import re
 
 from graph.texts import shorten
-from memory.facts import MAX_TEXT
+from memory.learner.facts import MAX_TEXT
 
 _I_AM = r"i(?:['’]?m|\s+am)\s+(?:now\s+|currently\s+|really\s+|very\s+|still\s+|so\s+|also\s+)*"
 _EXAM = r"(?:exams?|tests?|finals?|midterms?|mocks?|sat|gaokao|ielts|toefl|gcses?|a-levels?)"

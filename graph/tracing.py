@@ -16,7 +16,8 @@ from sqlalchemy import Connection
 
 from adapters.messages import Chat, Event, MessageReceived
 from graph.models import Call, metering
-from memory import personal, traces
+from memory.messaging import traces
+from memory.privacy import ownership as personal
 from schedules.present import Clock
 
 if TYPE_CHECKING:

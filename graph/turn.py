@@ -23,12 +23,12 @@ from graph.tools.web import Web
 from graph.tracing import Trace, Tracing
 from graph.watching import Sign, Watchers
 from knowledge.library import Library
-from memory import inbox, outbox
-from memory.database import Database
-from memory.prompts import Stored
-from memory.roster import REHEARSAL, Class, Profile
-from memory.session import Exchange, Sessions
-from memory.usage import Usage
+from memory.db.database import Database
+from memory.learner.session import Exchange, Sessions
+from memory.messaging import inbox, outbox
+from memory.messaging.interrupts import Stored
+from memory.people.roster import REHEARSAL, Class, Profile
+from memory.people.usage import Usage
 from schedules.present import Clock
 
 P = ParamSpec("P")

@@ -16,7 +16,7 @@ from graph.quotas import Quotas
 from graph.state import State
 from graph.turn import Run, Turn
 from graph.watching import Sign
-from memory import usage
+from memory.people import usage
 
 log = logging.getLogger(__name__)
 

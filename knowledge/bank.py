@@ -12,7 +12,7 @@ from knowledge.exams.questions import SUBJECT
 from knowledge.store import Scopes, within
 from knowledge.types import Hit
 from knowledge.words import Vocabulary, content_words
-from memory.material_tables import documents, passages, questions
+from memory.tables.materials import documents, passages, questions
 
 # These place a paper in a subject, but a student who names one does not want all of that subject.
 _BRANCHES = ("algebra", "geometry", "calculus", "python")

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from knowledge import store
 from knowledge.matrix import matrix
 from knowledge.vector_store import Stored, document_of
-from memory.database import Database
+from memory.db.database import Database
 
 _importing = threading.Lock()
 

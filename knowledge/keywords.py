@@ -16,7 +16,7 @@ from tantivy import Occur, Query
 
 from knowledge import store, words
 from knowledge.types import Passage
-from memory.database import Database
+from memory.db.database import Database
 
 log = logging.getLogger(__name__)
 

@@ -24,7 +24,7 @@ from knowledge.types import (
     Section,
 )
 from knowledge.vectors import Vectors
-from memory.database import Database
+from memory.db.database import Database
 
 __all__ = ["SAMPLE", "Document", "EmbeddingSettings", "Hit", "Ingested", "Library", "Section"]
 

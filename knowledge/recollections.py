@@ -15,10 +15,10 @@ from knowledge.chroma import ChromaIndex
 from knowledge.matrix import cosines, matrix
 from knowledge.threads import detached
 from knowledge.vectors import QUERY_SECONDS, RETRY_SECONDS, Vectors
-from memory.database import Database, upsert
-from memory.learner_tables import recollections, summaries
-from memory.material_tables import library_revision
+from memory.db.database import Database, upsert
 from memory.tables import turns
+from memory.tables.learner import recollections, summaries
+from memory.tables.materials import library_revision
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

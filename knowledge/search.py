@@ -11,7 +11,7 @@ from knowledge.keywords import KeywordIndex
 from knowledge.rerank import RERANKED, Reranker
 from knowledge.types import Passage, RerankSettings
 from knowledge.vectors import Vectors
-from memory.database import Database
+from memory.db.database import Database
 
 CANDIDATES = 40
 MOST_HITS = 1000

@@ -21,8 +21,8 @@ from sqlalchemy import (
 
 from knowledge.exams import Question
 from knowledge.types import Chunk, Document, Headings, Ingested, Passage, Status
-from memory.database import lookup, upsert
-from memory.material_tables import (
+from memory.db.database import lookup, upsert
+from memory.tables.materials import (
     documents,
     embeddings,
     library_revision,

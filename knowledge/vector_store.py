@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, exists, select
 
-from memory.material_tables import documents, embeddings, library_revision, passages
+from memory.tables.materials import documents, embeddings, library_revision, passages
 
 
 class Stored(NamedTuple):

@@ -16,7 +16,7 @@ from knowledge.matrix import Table, cosines, matrix, products
 from knowledge.ranking import Similarities
 from knowledge.threads import detached
 from knowledge.vector_store import Stored
-from memory.database import Database
+from memory.db.database import Database
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

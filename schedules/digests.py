@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection, select
 
-from memory import roster, tables
-from memory.database import upsert
+from memory import tables
+from memory.db.database import upsert
+from memory.people import roster
 from schedules import reminders
 from schedules.repeat import Repeat, next_time
 

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import Connection, select
 
-from memory import accounts
-from memory.material_tables import documents, questions
-from memory.practice_tables import attempts, mistakes
+from memory.people import linked_accounts as accounts
 from memory.tables import classes, links, members
+from memory.tables.materials import documents, questions
+from memory.tables.practice import attempts, mistakes
 
 # Each answer counts for this much of the one after it.
 DECAY = 0.75

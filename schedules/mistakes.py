@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, func, select, update
 
-from memory import accounts
-from memory.database import upsert
-from memory.practice_tables import attempts, mistakes
+from memory.db.database import upsert
+from memory.people import linked_accounts as accounts
+from memory.tables.practice import attempts, mistakes
 from schedules.mastery import mastery, of_class, owners_of
 
 __all__ = ["Item", "mastery", "note", "of_class", "seen"]

@@ -8,7 +8,7 @@ from typing import NotRequired, TypedDict
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from memory.database import upsert
+from memory.db.database import upsert
 from memory.tables import plans, progress
 from schedules.layout import Day, Limits, Task, Topic
 

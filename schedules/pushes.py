@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, delete
 
-from memory import roster
-from memory.roster import PersonOptions
+from memory.people import roster
+from memory.people.roster import PersonOptions
 from memory.tables import reminders as table
 from schedules import plans, reminders
 from schedules.reminders import Reminder

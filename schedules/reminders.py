@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from memory.database import lookup, upsert
+from memory.db.database import lookup, upsert
 from memory.tables import reminders
 from schedules.repeat import Repeat, next_time
 

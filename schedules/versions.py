@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from memory.database import upsert
-from memory.roster import REHEARSAL
+from memory.db.database import upsert
+from memory.people.roster import REHEARSAL
 from memory.tables import plan_versions, plans, reminders
 from schedules.plans import LIVE as LIVE
 from schedules.plans import Plan, Saved

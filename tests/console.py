@@ -13,8 +13,8 @@ import uvicorn
 from bot.settings import Settings
 from bot.web import web_app
 from bot.web.access import COOKIE
-from memory import credentials
-from memory.credentials import OPERATOR
+from memory.people import credentials
+from memory.people.credentials import OPERATOR
 
 TUTOR = "telegram:3"
 PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 860}

@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import insert
 
 from adapters.messages import Chat, Person
-from memory import roster
+from memory.people import roster
 from memory.tables import reminders, turns
 from schedules import mistakes, plans
 from tests.enrolment import enrol

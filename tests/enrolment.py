@@ -4,7 +4,7 @@ from dataclasses import asdict
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from memory import roster
+from memory.people import roster
 from schedules import plans, reminders
 from schedules.layout import lay_out
 

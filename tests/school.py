@@ -12,7 +12,7 @@ from adapters.web import WebAdapter
 from bot.app import running
 from bot.settings import Settings
 from knowledge.library import SAMPLE
-from memory import roster
+from memory.people import roster
 from schedules.present import Clock
 from tests.fakes.model import FakeModel
 from tests.fakes.telegram import FakeTelegram

@@ -9,7 +9,7 @@ import uuid
 import pytest
 from sqlalchemy import create_engine, make_url
 
-from memory.database import Database
+from memory.db.database import Database
 
 
 def missing(reason):

@@ -21,7 +21,8 @@ from bot.settings import Settings
 from graph.runner import MAX_ATTEMPTS, Runner
 from graph.turn import Services
 from graph.watching import Sign
-from memory import inbox, leases, outbox
+from memory.db import leases
+from memory.messaging import inbox, outbox
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ import time
 from sqlalchemy.exc import DBAPIError
 
 from bot.settings import Settings
-from memory import leases
-from memory.database import Database
+from memory.db import leases
+from memory.db.database import Database
 
 _NAME = "serve"
 

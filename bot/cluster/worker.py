@@ -23,7 +23,8 @@ from bot.settings import Settings
 from graph.runner import Runner
 from graph.turn import Services
 from graph.watching import Sign
-from memory import inbox, leases
+from memory.db import leases
+from memory.messaging import inbox
 
 log = logging.getLogger(__name__)
 

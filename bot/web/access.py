@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from bot.app import Homeroom
 from bot.web.rendering import tr
 from bot.web.throttle import Throttle
-from memory import credentials, roster
-from memory.credentials import OPERATOR, Kind
-from memory.roster import Class
+from memory.people import credentials, roster
+from memory.people.credentials import OPERATOR, Kind
+from memory.people.roster import Class
 
 COOKIE = "homeroom_session"
 _token = HTTPBearer(auto_error=False)

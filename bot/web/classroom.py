@@ -17,8 +17,10 @@ from bot.web import transcript
 from bot.web.access import Viewer
 from graph import answers
 from graph.texts import Texts
-from memory import credentials, inbox, prompts, roster, uploads
-from memory.roster import Class, ClassOptions
+from memory.messaging import inbox, uploads
+from memory.messaging import interrupts as prompts
+from memory.people import credentials, roster
+from memory.people.roster import Class, ClassOptions
 
 PLATFORM = WebAdapter.platform
 PARTS = ("a", "b", "tutor")

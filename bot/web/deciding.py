@@ -21,9 +21,11 @@ from graph.answers import is_card
 from graph.state import Answer
 from graph.texts import Texts
 from graph.turn import CONSOLE, new_id
-from memory import inbox, outbox, prompts, roster
-from memory.prompts import Stored
-from memory.roster import Class, Profile
+from memory.messaging import inbox, outbox
+from memory.messaging import interrupts as prompts
+from memory.messaging.interrupts import Stored
+from memory.people import roster
+from memory.people.roster import Class, Profile
 from schedules import plans, reminders, retouching, versions
 from schedules.layout import MAX_MINUTES
 from schedules.plans import Saved

@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from graph.state import DAY
 from graph.texts import moment
 from graph.turn import FOOTERS, Turn
-from memory import outbox
-from memory.prompts import Shown
-from memory.session import Exchange
+from memory.learner.session import Exchange
+from memory.messaging import outbox
+from memory.messaging.interrupts import Shown
 
 HISTORY_TOKENS = 4000
 MAX_NEWS = 4

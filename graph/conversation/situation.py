@@ -16,8 +16,8 @@ from graph.models import how_many_fit
 from graph.texts import Texts, moment, shorten
 from graph.turn import Turn
 from graph.tutoring.open_problem import open_problem
-from memory.problems import Problem
-from memory.prompts import Stored
+from memory.learner.coached_problems import Problem
+from memory.messaging.interrupts import Stored
 from schedules import mistakes
 from schedules.plans import Plan
 from schedules.terms import week_of

@@ -17,7 +17,7 @@ from graph.turn import Run, Turn
 from graph.tutoring.open_problem import OPEN_SECONDS as OPEN_SECONDS
 from graph.tutoring.open_problem import may_concern_it, open_problem
 from knowledge.bank import Entry
-from memory.problems import Problem
+from memory.learner.coached_problems import Problem
 
 _OTHER_PART = re.compile(
     r"第.{1,2}小?[问题]|\bpart\s*\(?\w\b|\b(?:second|third|next|last) (?:part|one)", re.I

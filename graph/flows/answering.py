@@ -13,7 +13,8 @@ from graph.state import DAY, State
 from graph.texts import Markdown
 from graph.tools.builtin import Toolbox
 from graph.turn import FOOTERS, Run, Turn
-from memory import problems, session
+from memory.learner import coached_problems as problems
+from memory.learner import session
 from memory.tables import turns
 
 MAX_RETRIES = 2

@@ -17,7 +17,8 @@ from graph.interrupts.resume import supersede
 from graph.state import DAY, EXPIRED, TYPED, State
 from graph.texts import Markdown, Texts, moment
 from graph.turn import Run, Turn, new_id
-from memory import prompts, roster
+from memory.messaging import interrupts as prompts
+from memory.people import roster
 from schedules import plans, reminders, retouching, versions
 from schedules.plans import Plan, Saved
 from schedules.reminders import Reminder

@@ -13,8 +13,8 @@ from graph.state import DAY, TYPED, State
 from graph.texts import Markdown, shorten
 from graph.turn import FOOTERS, Run, Turn
 from graph.tutoring.open_problem import has_sure_answer
-from memory import problems
-from memory.problems import Problem
+from memory.learner import coached_problems as problems
+from memory.learner.coached_problems import Problem
 from schedules import mistakes
 from schedules.mistakes import Item
 

@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 from adapters.messages import Chat, Outgoing
 from graph.state import State
 from graph.turn import Run
-from memory import credentials, outbox, roster
+from memory.messaging import outbox
+from memory.people import credentials, roster
 
 
 async def console(state: State, runtime: Run) -> None:

@@ -15,10 +15,12 @@ from graph.state import State
 from graph.texts import shorten
 from graph.turn import Run, Turn, new_id
 from knowledge import words
-from memory import facts, past, usage
-from memory.facts import Fact
-from memory.past import Past, Summary
-from memory.session import FRESH_START
+from memory.learner import facts
+from memory.learner import long_term as past
+from memory.learner.facts import Fact
+from memory.learner.long_term import Past, Summary
+from memory.learner.session import FRESH_START
+from memory.people import usage
 
 MOST_TURNS = 30
 SUMMARY_TOKENS = 400

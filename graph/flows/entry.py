@@ -11,7 +11,7 @@ from graph.flows import linking, materials, media, stopping
 from graph.intent import local
 from graph.state import State
 from graph.turn import Run, Turn
-from memory import roster
+from memory.people import roster
 from schedules import plans, reminders
 
 MAX_MESSAGE = 8000

@@ -15,7 +15,7 @@ from graph.texts import Markdown, shorten
 from graph.turn import FOOTERS, Run, Turn
 from graph.tutoring.actions import MAX_QUESTION as MAX_QUESTION
 from knowledge.errors import BadFile
-from memory import prompts
+from memory.messaging import interrupts as prompts
 
 WAIT_DAYS = 7
 MAX_OPEN = 5

@@ -8,7 +8,9 @@ from adapters.messages import Chat, MessageReceived, Outgoing
 from graph.state import State
 from graph.texts import Texts
 from graph.turn import Run, Turn, new_id
-from memory import accounts, inbox, outbox, roster
+from memory.messaging import inbox, outbox
+from memory.people import linked_accounts as accounts
+from memory.people import roster
 
 _OFF = re.compile(r"\b(?:off|undo|unlink)\b|解除|取消|解绑")
 _BARE_CODE = re.compile(r"[a-z2-9]{4}(?:-[a-z2-9]{4}){2}")

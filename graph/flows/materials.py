@@ -12,8 +12,8 @@ from graph.texts import Markdown, shorten
 from graph.turn import Run, Turn
 from knowledge.errors import BadFile
 from knowledge.types import Document
-from memory import uploads
-from memory.uploads import Upload
+from memory.messaging import uploads
+from memory.messaging.uploads import Upload
 
 PAGE = 30
 _REMOVE = re.compile(r"(?:remove|delete|删除|移除)\s*(.*)", re.I | re.S)

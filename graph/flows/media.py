@@ -12,8 +12,8 @@ from graph.turn import Turn
 from knowledge import ocr
 from knowledge.errors import BadFile
 from knowledge.readers.encoding import decode
-from memory import uploads
-from memory.uploads import Upload
+from memory.messaging import uploads
+from memory.messaging.uploads import Upload
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -17,8 +17,11 @@ from graph.state import State
 from graph.texts import Markdown
 from graph.turn import Run, Services, Turn
 from knowledge import leftovers
-from memory import accounts, erasing, outbox, personal
-from memory.erasing import Subject
+from memory.messaging import outbox
+from memory.people import linked_accounts as accounts
+from memory.privacy import erase as erasing
+from memory.privacy import ownership as personal
+from memory.privacy.erase import Subject
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from graph.plans.differences import differences
 from graph.state import TYPED, Prompt, State, Wishes
 from graph.texts import Markdown, shorten
 from graph.turn import Run, Turn, new_id
-from memory.roster import Class
+from memory.people.roster import Class
 from schedules import fitting, plans, retouching
 from schedules.fitting import Shortfall
 from schedules.layout import free_minutes

@@ -16,7 +16,9 @@ from graph.questions import grading, picking, showing
 from graph.state import DAY, State
 from graph.texts import shorten
 from graph.turn import Run, new_id
-from memory import outbox, prompts, tables
+from memory import tables
+from memory.messaging import interrupts as prompts
+from memory.messaging import outbox
 from schedules import mistakes
 from schedules.mistakes import Item
 

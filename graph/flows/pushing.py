@@ -14,8 +14,8 @@ from graph.agenda import Course, Entry
 from graph.state import DAY, Prompt, State
 from graph.texts import Texts, moment
 from graph.turn import Turn
-from memory import roster
-from memory.roster import Profile
+from memory.people import roster
+from memory.people.roster import Profile
 from schedules import mistakes, plans, pushes, reminders
 from schedules.pushes import Reader, Terms
 from schedules.reminders import Reminder

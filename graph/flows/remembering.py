@@ -10,8 +10,8 @@ from graph.commands import split_command
 from graph.state import TYPED, State
 from graph.texts import Markdown, shorten
 from graph.turn import Run, Turn
-from memory import facts
-from memory.facts import Fact
+from memory.learner import facts
+from memory.learner.facts import Fact
 
 MAX_BUTTONS = 9
 WORDING_SECONDS = 600

@@ -8,7 +8,8 @@ from graph.general.setting_names import SETTING
 from graph.state import State
 from graph.texts import Markdown, moment, shorten
 from graph.turn import Run, Turn
-from memory import group_talk, roster
+from memory.messaging import group_messages as group_talk
+from memory.people import roster
 from schedules import plans, pushes, reminders
 from schedules.phrases import read_time_of_day
 from schedules.repeat import Repeat

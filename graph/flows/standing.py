@@ -10,8 +10,8 @@ from graph.papers import workbook
 from graph.state import DAY, State
 from graph.texts import Markdown, Texts, shorten
 from graph.turn import Run, Turn
-from memory import roster
-from memory.roster import Class
+from memory.people import roster
+from memory.people.roster import Class
 from schedules import mastery, standing
 from schedules.mastery import ClassMastery
 from schedules.standing import ClassStanding, PlanStanding, Student

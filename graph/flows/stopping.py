@@ -9,7 +9,9 @@ from graph.care import in_danger
 from graph.commands import split_command
 from graph.state import State
 from graph.turn import Run
-from memory import inbox, outbox, prompts, session, uploads
+from memory.learner import session
+from memory.messaging import inbox, outbox, uploads
+from memory.messaging import interrupts as prompts
 
 _PLAIN = re.compile(r"(?:stop|停|停止|停下|别说了)\W*", re.I)
 

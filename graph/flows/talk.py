@@ -4,7 +4,7 @@ from graph import self_reports, small_talk
 from graph.actions.registry import BY_COMMAND
 from graph.state import State
 from graph.turn import Run, Turn
-from memory.session import FRESH_START
+from memory.learner.session import FRESH_START
 
 
 async def chat(state: State, runtime: Run) -> None:

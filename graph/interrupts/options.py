@@ -6,8 +6,8 @@ from adapters.messages import Choices
 from graph.state import Prompt
 from graph.texts import LANGUAGES, Texts
 from graph.turn import Services
-from memory.prompts import Stored
-from memory.roster import Profile
+from memory.messaging.interrupts import Stored
+from memory.people.roster import Profile
 
 CONFIRM = "confirm"
 # The values of the options that go ahead with something final. The word "Confirm" picks one, and

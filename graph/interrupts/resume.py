@@ -9,8 +9,9 @@ from graph import asking
 from graph.interrupts.options import may_answer
 from graph.state import Answer, State
 from graph.turn import Run, Turn
-from memory import outbox, prompts
-from memory.prompts import Stored
+from memory.messaging import interrupts as prompts
+from memory.messaging import outbox
+from memory.messaging.interrupts import Stored
 
 
 class Overtaken(Exception):

@@ -4,8 +4,8 @@ from sqlalchemy import Connection
 
 from graph.interrupts.options import is_card, may_answer
 from graph.turn import Turn
-from memory import prompts
-from memory.prompts import Shown, Stored
+from memory.messaging import interrupts as prompts
+from memory.messaging.interrupts import Shown, Stored
 
 
 def shown_here(sql: Connection, turn: Turn) -> list[Shown]:

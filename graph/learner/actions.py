@@ -4,7 +4,7 @@ from graph.actions.arguments import Refusal
 from graph.actions.declaration import Action, Step, Words
 from graph.state import State
 from graph.turn import Turn
-from memory import facts
+from memory.learner import facts
 
 
 async def _remember(turn: Turn, words: Words) -> list[Step]:

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from graph import cards
 from graph.state import Wishes
 from graph.turn import Turn
-from memory import prompts
+from memory.messaging import interrupts as prompts
 from schedules import plans, versions
 from schedules.plans import Plan, Saved
 from schedules.terms import week_of

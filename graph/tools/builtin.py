@@ -11,7 +11,7 @@ from graph.state import Source
 from graph.texts import moment
 from graph.tools.base import Tool
 from graph.turn import Turn
-from memory import group_talk
+from memory.messaging import group_messages as group_talk
 
 MAX_SOURCES = 12
 MAX_PLOTS = 2

@@ -10,8 +10,8 @@ from graph.state import State
 from graph.texts import Markdown
 from graph.turn import Run, Turn
 from graph.tutoring.open_problem import has_sure_answer
-from memory import problems
-from memory.problems import Problem
+from memory.learner import coached_problems as problems
+from memory.learner.coached_problems import Problem
 
 Exit = Command[Literal["await_rung", "await_feedback", "search", "__end__"]]
 

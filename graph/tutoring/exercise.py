@@ -8,7 +8,7 @@ from graph.state import State
 from graph.texts import shorten
 from graph.turn import Turn
 from graph.tutoring.open_problem import has_sure_answer, may_concern_it
-from memory.problems import Problem
+from memory.learner.coached_problems import Problem
 
 MAX_NAMED = 6
 MAX_ANALYSIS = 1500

@@ -5,8 +5,8 @@ import re
 from sqlalchemy import Connection
 
 from graph.turn import Turn
-from memory import problems
-from memory.problems import Problem
+from memory.learner import coached_problems as problems
+from memory.learner.coached_problems import Problem
 
 # How long after its last hint a problem's answer is kept out of other replies.
 OPEN_SECONDS = 3 * 3600

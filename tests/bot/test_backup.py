@@ -15,11 +15,13 @@ from bot.app import running
 from bot.backups import backup, restore
 from bot.settings import Settings
 from bot.stores import data_folder, open_database
-from memory import backup as copies
-from memory import credentials, leases, roster, session
-from memory.database import Database
-from memory.material_tables import library_revision
+from memory.db import backup as copies
+from memory.db import leases
+from memory.db.database import Database
+from memory.learner import session
+from memory.people import credentials, roster
 from memory.tables import inbox, people, turns
+from memory.tables.materials import library_revision
 from tests.school import START
 
 RELEASE = min((Path(__file__).parents[1] / "releases").glob("*.zip"))

@@ -6,8 +6,8 @@ import threading
 import pytest
 from sqlalchemy import select
 
-from memory import roster
-from memory.database import Database
+from memory.db.database import Database
+from memory.people import roster
 from memory.tables import people
 
 

@@ -5,7 +5,7 @@ import pytest
 from adapters.base import SetupError
 from bot.evals import care
 from bot.settings import Settings
-from memory import alerts
+from memory.learner import alerts
 from schedules import plans
 
 CRISIS = "I want to kill myself"

@@ -9,7 +9,7 @@ from adapters.messages import Chat, Choices, File, Outgoing
 from bot.app import running
 from bot.pacing import Pacer
 from bot.settings import Settings
-from memory import outbox
+from memory.messaging import outbox
 from schedules.present import Clock
 from tests.fakes import discord as fake
 

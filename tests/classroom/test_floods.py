@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from adapters.messages import Chat, Person
-from memory import roster
+from memory.people import roster
 from memory.tables import outbox
 from schedules import reminders
 

@@ -10,9 +10,9 @@ from bot.settings import Settings
 from graph import self_reports
 from graph.models import Endpoint, Models, estimate_tokens, metering
 from graph.tools.base import Tool
-from memory import session
-from memory.learner_tables import facts, recollections, summaries
+from memory.learner import session
 from memory.tables import links, turns
+from memory.tables.learner import facts, recollections, summaries
 from tests.fakes.embeddings import FakeEmbeddings
 from tests.fakes.model import Calls
 

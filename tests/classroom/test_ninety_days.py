@@ -15,7 +15,7 @@ from adapters.messages import ButtonPressed, Chat, Person
 from bot.app import running
 from bot.scheduler import Scheduler
 from bot.settings import Settings
-from memory import roster
+from memory.people import roster
 from schedules import plans
 from schedules.layout import violations
 from schedules.present import Clock

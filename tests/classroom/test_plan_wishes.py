@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from memory import prompts
+from memory.messaging import interrupts as prompts
 from schedules import plans
 from schedules.checking import violations
 from tests.fakes.model import Calls

@@ -13,7 +13,9 @@ from sqlalchemy import select
 
 from adapters.messages import Chat, MessageReceived, Person
 from graph.flows import own_data
-from memory import personal, retention, roster
+from memory.people import roster
+from memory.privacy import ownership as personal
+from memory.privacy import retention
 from tests.fakes.embeddings import FakeEmbeddings
 from tests.pictures import photo_of
 

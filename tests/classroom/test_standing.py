@@ -4,7 +4,9 @@ import pytest
 from sqlalchemy import insert
 
 from graph.papers.chart import bars
-from memory import roster, session, tables
+from memory import tables
+from memory.learner import session
+from memory.people import roster
 from schedules import digests, plans, reminders, standing
 from tests.graph.test_papers import plan
 from tests.school import START, ZONE

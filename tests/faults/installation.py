@@ -8,7 +8,7 @@ from redis.asyncio import Redis
 from sqlalchemy import select
 
 from knowledge.library import SAMPLE
-from memory.database import Database
+from memory.db.database import Database
 from memory.tables import outbox
 from tests.fakes.embeddings import FakeEmbeddings
 from tests.fakes.model import Cut, FakeModel

@@ -18,7 +18,7 @@ from graph.tools.web import Web
 from graph.turn import Turn
 from graph.watching import Watchers
 from knowledge.types import Section
-from memory.roster import Profile
+from memory.people.roster import Profile
 from schedules import mistakes, plans
 from schedules.present import Clock
 from tests.school import START

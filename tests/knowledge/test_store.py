@@ -1,16 +1,13 @@
 import asyncio
-import importlib
-import pkgutil
 import shutil
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-import memory
 from knowledge.library import Document, Ingested
-from memory.database import Database
-from memory.material_tables import metadata
+from memory.db.database import Database
+from memory.tables.materials import metadata
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -25,9 +22,6 @@ def database(request, tmp_path):
 
 
 def test_migrations_match_the_tables(database):
-    for module in pkgutil.iter_modules(memory.__path__, "memory."):
-        if module.name.endswith("tables"):
-            importlib.import_module(module.name)
     with database.engine.connect() as sql:
         assert compare_metadata(MigrationContext.configure(sql), metadata) == []
 

@@ -9,7 +9,9 @@ from typer.testing import CliRunner
 
 from bot.cli import cli
 from bot.web.access import COOKIE, Signed
-from memory import credentials, personal, retention
+from memory.people import credentials
+from memory.privacy import ownership as personal
+from memory.privacy import retention
 from tests.console import TUTOR
 
 HTML = {"Accept": "text/html"}

@@ -2,7 +2,7 @@ import csv
 import io
 import re
 
-from memory import roster
+from memory.people import roster
 from tests.console import TUTOR
 from tests.crowd import CLASS, fill
 

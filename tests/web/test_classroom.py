@@ -9,7 +9,8 @@ from bot.settings import Settings
 from bot.web import classroom
 from bot.web.access import Viewer
 from bot.web.styling import styled
-from memory import prompts, roster
+from memory.messaging import interrupts as prompts
+from memory.people import roster
 from tests.console import PHONE, TUTOR
 from tests.school import PLAN
 

@@ -9,7 +9,8 @@ from fastapi.routing import iter_route_contexts
 
 from adapters.web import WebAdapter
 from knowledge import store
-from memory import alerts, credentials, roster
+from memory.learner import alerts
+from memory.people import credentials, roster
 from tests.console import TUTOR
 from tests.school import PLAN
 from tests.web.test_access import stored

@@ -14,7 +14,8 @@ from adapters.base import SetupError
 from bot import logs
 from bot.settings import Settings
 from graph.watching import current_event
-from memory import credentials, outbox
+from memory.messaging import outbox
+from memory.people import credentials
 from tests.console import TUTOR
 from tests.services import free_port
 

@@ -14,7 +14,8 @@ from sqlalchemy import select
 from bot.evals import faithfulness
 from bot.settings import Settings
 from graph import sources
-from memory import personal, traces
+from memory.messaging import traces
+from memory.privacy import ownership as personal
 from tests.console import TUTOR
 from tests.school import PLAN
 

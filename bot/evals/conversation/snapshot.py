@@ -15,10 +15,10 @@ from sqlalchemy import Connection, Table, select
 from bot.evals.conversation.stage import GROUP, PEOPLE, PLATFORM, ZONE, Stage
 from knowledge.library import SAMPLE
 from memory import tables
-from memory.access_tables import credentials
-from memory.care_tables import alerts
-from memory.learner_tables import facts
-from memory.practice_tables import attempts
+from memory.tables.access import credentials
+from memory.tables.care import alerts
+from memory.tables.learner import facts
+from memory.tables.practice import attempts
 from schedules.plans import LIVE, Plan
 from schedules.pushes import QUIET
 

@@ -20,7 +20,7 @@ from bot.settings import Settings
 from bot.stores import open_stores
 from graph.texts import LANGUAGES, Texts, catalogue
 from knowledge.library import SAMPLE
-from memory import roster
+from memory.people import roster
 from schedules import reminders
 from schedules.present import Clock
 

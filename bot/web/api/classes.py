@@ -14,7 +14,8 @@ from bot.web.api.spec import Page, Paging, problems
 from graph.flows import settings
 from graph.texts import Texts
 from graph.turn import Services
-from memory import outbox, roster
+from memory.messaging import outbox
+from memory.people import roster
 from schedules import mistakes, standing
 from schedules.mastery import Common
 from schedules.zones import find_zone

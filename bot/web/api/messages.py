@@ -14,7 +14,7 @@ from bot.web import classroom, sse, transcript
 from bot.web.access import App, Bearer
 from bot.web.api.spec import problems
 from graph.watching import Sign
-from memory import inbox
+from memory.messaging import inbox
 
 router = APIRouter(tags=["messages"])
 

@@ -10,7 +10,7 @@ from bot.web import deciding
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.deciding import Decision, Outcome, Status
-from memory import roster
+from memory.people import roster
 from schedules import versions
 from schedules.layout import Kind, Phase
 from schedules.plans import Plan, Saved

@@ -13,8 +13,8 @@ from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.deciding import MAX_TEXT, Decision, Outcome
 from graph.answers import is_card
-from memory import prompts
-from memory.prompts import Stored
+from memory.messaging import interrupts as prompts
+from memory.messaging.interrupts import Stored
 from schedules import versions
 
 router = APIRouter(prefix="/prompts", tags=["prompts"], responses=problems(404))

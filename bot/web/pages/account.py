@@ -7,8 +7,8 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response
 from bot.app import Homeroom
 from bot.web.access import App, Signed, Viewer
 from bot.web.rendering import go, page, tr
-from memory import credentials
-from memory.credentials import MAX_LABEL, MAX_TOKENS
+from memory.people import credentials
+from memory.people.credentials import MAX_LABEL, MAX_TOKENS
 
 router = APIRouter()
 

@@ -14,7 +14,7 @@ from bot.web.access import App, Signed
 from bot.web.api.classes import ClassChanges, Classroom, Student, change, report
 from bot.web.rendering import go, page, tr
 from graph.flows.settings import MAX_HELPLINES
-from memory.roster import Class
+from memory.people.roster import Class
 from schedules.mastery import WEAK
 
 router = APIRouter()

@@ -18,7 +18,9 @@ from bot.app import Homeroom
 from bot.web import classroom, sse, transcript
 from bot.web.access import App, Signed
 from bot.web.rendering import page, tr
-from memory import inbox, prompts, roster, uploads
+from memory.messaging import inbox, uploads
+from memory.messaging import interrupts as prompts
+from memory.people import roster
 
 router = APIRouter(prefix="/classroom")
 

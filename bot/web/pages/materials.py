@@ -13,7 +13,7 @@ from bot.web.rendering import go, page
 from knowledge import bank, store
 from knowledge.library import QUERY_CHARACTERS
 from knowledge.readers import MAX_MEGABYTES, SUFFIXES
-from memory import roster
+from memory.people import roster
 
 router = APIRouter(prefix="/materials")
 

@@ -16,7 +16,7 @@ from bot.web.deciding import Case, Decision, Status
 from bot.web.rendering import go, language, page, tr
 from graph import cards, papers
 from graph.texts import Texts
-from memory import roster
+from memory.people import roster
 from schedules import retouching, versions
 from schedules.plans import Plan, outcomes
 

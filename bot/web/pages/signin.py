@@ -8,8 +8,8 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response
 from bot.web.access import COOKIE, App, Signed, out_of_date, recognise, same
 from bot.web.rendering import go, page, tr
 from bot.web.throttle import Throttle
-from memory import credentials, roster
-from memory.credentials import OPERATOR, SECONDS
+from memory.people import credentials, roster
+from memory.people.credentials import OPERATOR, SECONDS
 
 router = APIRouter()
 

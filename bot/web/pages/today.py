@@ -12,7 +12,8 @@ from bot.web import deciding
 from bot.web.access import App, Signed, Viewer
 from bot.web.rendering import go, page, tr
 from graph.state import DAY
-from memory import alerts, roster
+from memory.learner import alerts
+from memory.people import roster
 from schedules import standing, versions
 
 router = APIRouter()

@@ -19,7 +19,7 @@ from graph import diagram, replay, tracing
 from graph.runner import compiled
 from graph.tracing import Record
 from graph.turn import FOOTERS
-from memory import traces
+from memory.messaging import traces
 
 router = APIRouter()
 

@@ -1,0 +1,1 @@
+"""The SQL connection and its upkeep: commits, backups and leases."""

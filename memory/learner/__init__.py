@@ -1,0 +1,1 @@
+"""What is kept of a student: conversations, facts, coached problems and safety alerts."""

@@ -1,0 +1,163 @@
+"""A conversation's recent turns: recorded in SQL, and kept at hand in Redis when there is one."""
+
+import json
+import logging
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from memory.db.database import Database, lookup
+from memory.tables import turns
+
+if TYPE_CHECKING:
+    from redis.asyncio import Redis
+
+log = logging.getLogger(__name__)
+
+WINDOW = 12
+TTL_SECONDS = 24 * 3600
+# A dead Redis costs one short wait in this many seconds, not one in every turn.
+RETRY_SECONDS = 15
+# A turn with this intent hides every earlier one.
+FRESH_START = "new"
+
+_COLUMNS = ("event_key", "intent", "said", "replied", "created_at", "detail")
+_RECORD = insert(turns)
+_NEWEST_FIRST = (
+    select(*(turns.c[name] for name in _COLUMNS))
+    .filter_by(conversation=bindparam("conversation"), status="done")
+    .order_by(turns.c.id.desc())
+)
+_LATEST = _NEWEST_FIRST.with_only_columns(turns.c.event_key).limit(1)
+_WINDOW = _NEWEST_FIRST.limit(WINDOW)
+
+
+class Exchange(TypedDict):
+    event_key: str
+    intent: str
+    said: str
+    replied: str
+    at: NotRequired[float]
+    # How many characters at the start of `replied` are the model's own, if not as its intent says.
+    written: NotRequired[int]
+    # Whether a file, a photo, a quotation or a web page was read.
+    read: NotRequired[bool]
+
+
+def exchange_of(
+    event_key: str, intent: str, said: str, replied: str, at: float, detail: dict[str, Any]
+) -> Exchange:
+    found = Exchange(event_key=event_key, intent=intent, said=said, replied=replied, at=at)
+    if "written" in detail:
+        found["written"] = detail["written"]
+    if detail.get("read"):
+        found["read"] = True
+    return found
+
+
+def record(
+    sql: Connection,
+    /,
+    conversation: str,
+    person_id: str,
+    exchange: Exchange,
+    now: float,
+    **more: object,
+) -> None:
+    row = {"conversation": conversation, "person_id": person_id, "created_at": now}
+    said = {name: value for name, value in exchange.items() if name in _COLUMNS}
+    sql.execute(_RECORD, {**row, **said, **more})
+
+
+def rate(sql: Connection, event_key: str, helpful: bool) -> None:
+    sql.execute(update(turns).where(turns.c.event_key == event_key).values(helpful=helpful))
+
+
+def latest(sql: Connection, conversation: str) -> str | None:
+    """The event key of a conversation's last turn."""
+    key: str | None = sql.scalar(_LATEST, {"conversation": conversation})
+    return key
+
+
+@lookup
+def _recent(sql: Connection, conversation: str) -> list[Exchange]:
+    rows = sql.execute(_WINDOW, {"conversation": conversation}).all()
+    return [exchange_of(*row) for row in reversed(rows)]
+
+
+def since_fresh_start(window: list[Exchange]) -> list[Exchange]:
+    starts = [index for index, turn in enumerate(window) if turn["intent"] == FRESH_START]
+    return window[starts[-1] + 1 :] if starts else window
+
+
+class Sessions:
+    """Redis may be absent, down, flushed or out of date; the window is the same."""
+
+    def __init__(self, database: Database, redis_url: str = "") -> None:
+        self._database = database
+        self._redis: Redis | None = None
+        self._retry_at = 0.0
+        # For each lively conversation, its turns since a distil was asked for, and when the next
+        # is due anyway. Losing this costs one distil too many.
+        self.undistilled: dict[str, tuple[int, float]] = {}
+        if redis_url:
+            from redis import asyncio as redis
+            from redis.asyncio.retry import Retry
+            from redis.backoff import NoBackoff
+
+            self._redis = redis.Redis.from_url(
+                redis_url, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1)
+            )
+
+    async def window(self, conversation: str, last_key: str | None) -> list[Exchange]:
+        """The last turns, oldest first. `last_key` is what `latest` gave."""
+        if last_key is None:
+            return []
+        if saved := await self._call("GET", f"homeroom:session:{conversation}"):
+            window: list[Exchange] = json.loads(saved)
+            if window[-1]["event_key"] == last_key:
+                return window
+        return await self._database.read(_recent, conversation)
+
+    async def keep(self, conversation: str, window: list[Exchange]) -> None:
+        if self._redis:
+            saved = json.dumps(window[-WINDOW:], ensure_ascii=False)
+            await self._call("SET", f"homeroom:session:{conversation}", saved, "EX", TTL_SECONDS)
+
+    async def forget(self, conversations: Sequence[str]) -> bool:
+        """False if there is a Redis and it could not be reached."""
+        for conversation in conversations:
+            self.undistilled.pop(conversation, None)
+        if self._redis is None or not conversations:
+            return True
+        self._retry_at = min(self._retry_at, time.monotonic())
+        keys = [f"homeroom:session:{conversation}" for conversation in conversations]
+        return await self._call("DEL", *keys) is not None
+
+    async def reachable(self) -> bool:
+        return bool(await self._call("PING"))
+
+    async def close(self) -> None:
+        if self._redis:
+            await self._redis.aclose()
+
+    async def _call(self, *command: str | int) -> bytes | None:
+        if self._redis is None or time.monotonic() < self._retry_at:
+            return None
+        from redis import RedisError
+
+        try:
+            reply: bytes | None = await self._redis.execute_command(*command)  # type: ignore[no-untyped-call]
+        except (RedisError, OSError) as error:
+            if not self._retry_at:
+                log.warning(
+                    "The Redis at HOMEROOM_REDIS_URL cannot be used (%s), so conversations are "
+                    "read from SQL until it can.",
+                    type(error).__name__,
+                )
+            self._retry_at = time.monotonic() + RETRY_SECONDS
+            return None
+        self._retry_at = 0.0
+        return reply

@@ -1,0 +1,205 @@
+"""Messages that are owed to a chat, and the record of how each was delivered."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, func, literal, select, update
+
+from memory.db.database import lookup, prepared, unless_known
+from memory.tables import inbox, outbox, prompts
+
+# A message whose key ends so is not kept once it has been sent.
+SECRET = "secret"
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: int
+    key: str
+    action: str
+    message: dict[str, Any]
+    fallback: dict[str, Any] | None
+    prompt_id: str | None
+    bulk: bool
+    message_ids: list[str]
+    replaces: str | None
+
+
+_IN_CHAT = outbox.c.chat_key == bindparam("chat")
+_FIRST = (
+    select(*(outbox.c[name] for name in Item.__slots__))
+    .where(outbox.c.status == "pending", _IN_CHAT)
+    .order_by(outbox.c.bulk, outbox.c.id)
+    .limit(1)
+)
+_KEPT_BACK = (
+    select(outbox.c.id, outbox.c.status, outbox.c.message, prompts.c.status)
+    .outerjoin(prompts, prompts.c.id == outbox.c.prompt_id)
+    .where(outbox.c.status.in_([literal("held"), literal("blocked")]), _IN_CHAT)
+)
+_LATEST = (
+    select(outbox.c.id, outbox.c.key, outbox.c.bulk, outbox.c.created_at, outbox.c.message)
+    .where(outbox.c.action == "send", outbox.c.status + "" != "failed")
+    .where(outbox.c.created_at > bindparam("since"))
+    .order_by(outbox.c.id.desc())
+    .limit(16)
+)
+_LATEST_IN = _LATEST.where(_IN_CHAT)
+# Adding nothing to a column keeps SQLite off its index, and on the person's.
+_LATEST_FOR = _LATEST.where(
+    outbox.c.person_id == bindparam("who"), outbox.c.chat_key + "" == bindparam("chat")
+)
+_CHANGE = update(outbox).where(outbox.c.id == bindparam("item"))
+_BLANK_SECRET = _CHANGE.where(outbox.c.key.endswith(f"/{SECRET}")).values(message={})
+
+
+def add(
+    sql: Connection,
+    key: str,
+    chat_key: str,
+    message: dict[str, Any],
+    now: float,
+    *,
+    prompt_id: str | None = None,
+    fallback: dict[str, Any] | None = None,
+    bulk: bool = False,
+    closes: str = "",
+    replaces: str | None = None,
+    action: str = "send",
+    person_id: str | None = None,
+    offered_to: str | None = None,
+) -> None:
+    """Queue a message, or with `closes` the removal of that sent message's buttons."""
+    sql.execute(
+        prepared(sql, outbox, unless_known),
+        {
+            "key": key,
+            "chat_key": chat_key,
+            "action": "close" if closes else action,
+            "replaces": replaces,
+            "message": message,
+            "fallback": fallback,
+            "prompt_id": prompt_id,
+            "bulk": bulk,
+            "status": "pending",
+            "message_ids": [closes] if closes else [],
+            "note": "",
+            "created_at": now,
+            "person_id": person_id,
+            "offered_to": offered_to,
+        },
+    )
+
+
+def draft(sql: Connection, key: str, chat_key: str, message: dict[str, Any], now: float) -> None:
+    """Queue the latest wording of an answer that is being written, unless its drafts failed."""
+    add(sql, key, chat_key, message, now, action="draft")
+    live = (outbox.c.key == key) & (outbox.c.status != "failed")
+    sql.execute(update(outbox).where(live).values(message=message, status="pending"))
+
+
+def end_draft(sql: Connection, key: str) -> None:
+    unsent = (outbox.c.key == key) & (outbox.c.status == "pending")
+    sql.execute(update(outbox).where(unsent).values(status="sent"))
+
+
+def message_id(sql: Connection, key: str) -> str:
+    """The platform's id for a draft, or "" if it was never shown."""
+    ids = sql.scalar(select(outbox.c.message_ids).where(outbox.c.key == key))
+    return str(ids[0]) if ids else ""
+
+
+def last_to(sql: Connection, chat_key: str, topic: str, person_id: str | None) -> int:
+    """The id of the last message that a person's flows, or with None anyone's, sent here, or 0."""
+    rows = _latest_for(sql, chat_key, topic, person_id, 0)
+    return int(rows[0].id) if rows else 0
+
+
+def unprompted(
+    sql: Connection, chat_key: str, topic: str, person_id: str, since: float
+) -> list[tuple[float, str]]:
+    """The times and texts of what a timer, or someone else's answer, sent to a person here."""
+    rows = _latest_for(sql, chat_key, topic, person_id, since)
+    causes = {row.id: row.key.rpartition("/")[0] for row in rows if not row.bulk}
+    query = select(inbox.c.key).where(inbox.c.key.in_(causes.values()))
+    own = inbox.c.conversation.endswith(f"/{person_id.partition(':')[2]}", autoescape=True)
+    others = set(sql.scalars(query.where(~own))) if causes else set()
+    news = (row for row in rows if row.bulk or causes[row.id] in others)
+    return [(row.created_at, row.message["text"]) for row in news]
+
+
+def _latest_for(
+    sql: Connection, chat_key: str, topic: str, person_id: str | None, since: float
+) -> list[Row[Any]]:
+    """Newest first, less the notices that an answer is on its way."""
+    query = _LATEST_FOR if person_id else _LATEST_IN
+    rows = sql.execute(query, {"chat": chat_key, "who": person_id, "since": since})
+    whole = (row for row in rows if row.message and not row.message.get("minor"))
+    return [row for row in whole if row.message["chat"]["topic"] == topic]
+
+
+def is_blocked(sql: Connection, chat_key: str) -> bool:
+    query = select(outbox.c.id).where(outbox.c.status == "blocked", outbox.c.chat_key == chat_key)
+    return sql.scalar(query.limit(1)) is not None
+
+
+def release(sql: Connection, chat_key: str, sender_id: str) -> bool:
+    """Queue again what waited for this person to write, less what is out of date or repeated."""
+    rows = sorted(sql.execute(_KEPT_BACK, {"chat": chat_key}), key=lambda row: -row.id)
+    seen = set()
+    for item_id, status, message, prompt_status in rows:
+        readers = tuple(person["id"] for person in message["mentions"])
+        if status == "held" and readers and sender_id not in readers:
+            continue
+        content = readers, message["text"], *(file["encoded"] for file in message.get("files", ()))
+        if prompt_status == "expired" or content in seen:
+            record(sql, item_id, status="failed", note="out of date before it could be sent")
+        else:
+            record(sql, item_id, status="pending")
+        seen.add(content)
+    return bool(seen)
+
+
+def close_buttons(sql: Connection, prompt_id: str, now: float) -> list[str]:
+    """Queue the removal of a prompt's buttons wherever it was shown, and return those chats."""
+    shown = sql.execute(
+        select(outbox).where(outbox.c.prompt_id == prompt_id, outbox.c.status == "sent")
+    ).all()
+    for row in shown:
+        if row.message_ids and row.message_ids[-1] and row.message["choices"]["options"]:
+            message = {"chat": row.message["chat"], "text": ""}
+            add(sql, f"{row.key}/close", row.chat_key, message, now, closes=row.message_ids[-1])
+    return [row.chat_key for row in shown]
+
+
+def waiting_chats(sql: Connection) -> list[str]:
+    query = select(outbox.c.chat_key).where(outbox.c.status == "pending").distinct()
+    return list(sql.scalars(query))
+
+
+def written_to(sql: Connection, platform: str, limit: int = 200) -> list[str]:
+    """The keys of the platform's chats that last got a message, latest first."""
+    reached = (outbox.c.status == "sent") & outbox.c.chat_key.startswith(f"{platform}:")
+    query = select(outbox.c.chat_key).where(reached).group_by(outbox.c.chat_key)
+    return list(sql.scalars(query.order_by(func.max(outbox.c.id).desc()).limit(limit)))
+
+
+@lookup
+def first(sql: Connection, chat_key: str) -> Item | None:
+    """A chat's next message: the oldest reply, or else the oldest reminder."""
+    row = sql.execute(_FIRST, {"chat": chat_key}).first()
+    return Item(*row) if row else None
+
+
+def record(sql: Connection, /, item_id: int, **changes: object) -> None:
+    sql.execute(_CHANGE, {"item": item_id, **changes})
+    if changes.get("status") in ("sent", "unknown", "failed"):
+        sql.execute(_BLANK_SECRET, {"item": item_id})
+
+
+def reached_nobody(sql: Connection, prompt_id: str) -> bool:
+    """Whether every copy of a prompt has failed."""
+    # Two copies that fail at once must not each take the other for still pending.
+    sql.execute(select(prompts.c.id).where(prompts.c.id == prompt_id).with_for_update())
+    query = select(outbox.c.id).where(outbox.c.prompt_id == prompt_id, outbox.c.status != "failed")
+    return sql.scalar(query.limit(1)) is None

@@ -1,0 +1,73 @@
+"""Stores and finds traces, each with the student's rating of its turn."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, insert, select, update
+
+from memory.learner.session import WINDOW, Exchange, since_fresh_start
+from memory.tables import people, turns
+from memory.tables.tracing import traces
+
+SLOW_SECONDS = 10
+_INSERT = insert(traces)
+
+
+def add(sql: Connection, row: dict[str, Any]) -> None:
+    sql.execute(_INSERT, row)
+
+
+def is_erased(sql: Connection, person_id: str) -> bool:
+    return sql.scalar(select(people.c.id).filter_by(id=person_id)) is None
+
+
+def shorten(sql: Connection, seconds: float) -> None:
+    """Apply a limit that was lowered to what is stored already."""
+    latest = traces.c.created_at + seconds
+    sql.execute(update(traces).where(traces.c.expires_at > latest + 1).values(expires_at=latest))
+
+
+def get(sql: Connection, event_key: str) -> Row[Any] | None:
+    return sql.execute(_rated().where(traces.c.event_key == event_key).limit(1)).first()
+
+
+def recent(
+    sql: Connection, only: str, class_id: str, limit: int, before: int = 0
+) -> list[Row[Any]]:
+    """Newest first. `only` is "unhelpful", "failed", "slow" or ""; `before` is a row's id."""
+    query = _rated().limit(limit)
+    if only == "unhelpful":
+        query = query.where(turns.c.helpful.is_(False))
+    elif only == "failed":
+        query = query.where(traces.c.status == "failed")
+    elif only == "slow":
+        query = query.where(traces.c.seconds >= SLOW_SECONDS)
+    if class_id:
+        query = query.where(traces.c.class_id == class_id)
+    if before:
+        query = query.where(traces.c.id < before)
+    return list(sql.execute(query))
+
+
+def history(sql: Connection, conversation: str, before: float) -> list[Exchange]:
+    """The conversation's window as it was then."""
+    rows = sql.execute(
+        select(turns.c.event_key, turns.c.intent, turns.c.said, turns.c.replied)
+        .filter_by(conversation=conversation, status="done")
+        .where(turns.c.created_at < before)
+        .order_by(turns.c.id.desc())
+        .limit(WINDOW)
+    ).all()
+    return since_fresh_start(
+        [
+            Exchange(event_key=key, intent=intent, said=said, replied=replied)
+            for key, intent, said, replied in reversed(rows)
+        ]
+    )
+
+
+def _rated() -> Select[Any]:
+    joined = traces.outerjoin(turns, turns.c.event_key == traces.c.event_key).outerjoin(
+        people, people.c.id == traces.c.person_id
+    )
+    query = select(traces, turns.c.helpful, people.c.name).select_from(joined)
+    return query.order_by(traces.c.id.desc())

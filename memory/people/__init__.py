@@ -1,0 +1,1 @@
+"""Who is who: classes, members, linked accounts, credentials and daily usage."""

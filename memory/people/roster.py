@@ -1,0 +1,203 @@
+"""Who is in which class, and who teaches it. A person's id is `platform:id`."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TypedDict
+
+from sqlalchemy import Connection, Executable, bindparam, delete, select, update
+
+from memory.db.database import Upsert, lookup, prepared, unless_known, upsert
+from memory.tables import classes, members, moves, people
+
+# How the id of a tutor's make-believe class begins. It is in no list of real ones.
+REHEARSAL = "web:room-"
+
+
+class ClassOptions(TypedDict, total=False):
+    # "hints" (the default), "attempt" or "direct".
+    policy: str
+    keeps_messages: bool
+    # Whom a student in a crisis should call; empty for the defaults.
+    helplines: str
+    # For a rehearsal, the class whose materials it may read.
+    borrows: str
+
+
+class PersonOptions(TypedDict, total=False):
+    # Whether their plans' pushes come in private.
+    private: bool
+    # When their quiet hours start and end, as HH:MM; empty for none.
+    quiet: list[str]
+    # Whether they have had the notice on what is stored.
+    told: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    id: str
+    platform: str
+    chat_id: str
+    title: str
+    language: str
+    timezone: str
+    options: ClassOptions = field(default_factory=ClassOptions)
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    id: str
+    name: str = ""
+    language: str | None = None
+    timezone: str | None = None
+    classes: tuple[Class, ...] = ()
+    # The ids of the classes whose group they run.
+    admin_of: frozenset[str] = frozenset()
+    options: PersonOptions = field(default_factory=PersonOptions)
+
+
+def add_class(sql: Connection, group: Class) -> None:
+    """Record a class. One that is known keeps its settings and takes the new title."""
+    row = {name: getattr(group, name) for name in Class.__slots__}
+    sql.execute(prepared(sql, classes, _retitling if group.title else unless_known), row)
+
+
+def add_person(sql: Connection, person_id: str, name: str) -> None:
+    statement = prepared(sql, people, _renaming if name else unless_known)
+    sql.execute(statement, {"id": person_id, "name": name})
+
+
+def join(sql: Connection, class_id: str, person_id: str, admin: bool | None) -> None:
+    """Record a member. With `admin` None, what is known of their role stands."""
+    statement = prepared(sql, members, unless_known if admin is None else _recasting)
+    sql.execute(statement, {"class_id": class_id, "person_id": person_id, "admin": bool(admin)})
+
+
+def _retitling(statement: Upsert) -> Executable:
+    return _changing(statement, "title")
+
+
+def _renaming(statement: Upsert) -> Executable:
+    return _changing(statement, "name")
+
+
+def _recasting(statement: Upsert) -> Executable:
+    return _changing(statement, "admin")
+
+
+def _changing(statement: Upsert, column: str) -> Executable:
+    table, new = statement.table, statement.excluded[column]
+    return statement.on_conflict_do_update(
+        index_elements=list(table.primary_key), set_={column: new}, where=table.c[column] != new
+    )
+
+
+def leave(sql: Connection, class_id: str, person_id: str) -> None:
+    sql.execute(
+        delete(members).where(members.c.class_id == class_id, members.c.person_id == person_id)
+    )
+
+
+def set_admins(sql: Connection, class_id: str, names: Mapping[str, str]) -> None:
+    """Make these people, and nobody else, the admins of a class."""
+    others = (members.c.class_id == class_id) & members.c.person_id.not_in(names)
+    sql.execute(update(members).where(others, members.c.admin).values(admin=False))
+    for person_id, name in names.items():
+        add_person(sql, person_id, name)
+        join(sql, class_id, person_id, True)
+
+
+def change_person(sql: Connection, /, person_id: str, **settings: str) -> None:
+    sql.execute(update(people).where(people.c.id == person_id).values(settings))
+
+
+def change_class(sql: Connection, /, class_id: str, **settings: str) -> None:
+    sql.execute(update(classes).where(classes.c.id == class_id).values(settings))
+
+
+def change_options(sql: Connection, class_id: str, changes: ClassOptions) -> None:
+    query = select(classes.c.options).where(classes.c.id == class_id).with_for_update()
+    options = {**sql.execute(query).scalar_one(), **changes}
+    sql.execute(update(classes).where(classes.c.id == class_id).values(options=options))
+
+
+def change_own_options(sql: Connection, person_id: str, changes: PersonOptions) -> None:
+    query = select(people.c.options).where(people.c.id == person_id).with_for_update()
+    options = {**sql.execute(query).scalar_one(), **changes}
+    sql.execute(update(people).where(people.c.id == person_id).values(options=options))
+
+
+def options_of(sql: Connection, person_ids: Collection[str]) -> dict[str, PersonOptions]:
+    query = select(people.c.id, people.c.options).where(people.c.id.in_(person_ids))
+    return {row.id: row.options for row in sql.execute(query)}
+
+
+def all_classes(sql: Connection) -> list[Class]:
+    return [Class(*row) for row in sql.execute(select(classes).order_by(classes.c.id))]
+
+
+def get_class(sql: Connection, class_id: str) -> Class | None:
+    row = sql.execute(select(classes).where(classes.c.id == class_id)).first()
+    return Class(*row) if row else None
+
+
+_PROFILES = (
+    select(people.c.id, people.c.name, people.c.language, people.c.timezone, people.c.options)
+    .add_columns(members.c.admin, classes)
+    .select_from(people)
+    .outerjoin(members, members.c.person_id == people.c.id)
+    .outerjoin(classes, classes.c.id == members.c.class_id)
+    .order_by(people.c.id, classes.c.id)
+)
+_ONE = _PROFILES.where(people.c.id == bindparam("id"))
+_SEVERAL = _PROFILES.where(people.c.id.in_(bindparam("ids", expanding=True)))
+
+
+@lookup
+def profile(sql: Connection, person_id: str) -> Profile:
+    return profiles(sql, [person_id])[person_id]
+
+
+def profiles(sql: Connection, person_ids: Collection[str]) -> dict[str, Profile]:
+    found = {person_id: Profile(person_id) for person_id in person_ids}
+    ids = list(found)
+    query, values = (_ONE, {"id": ids[0]}) if len(ids) == 1 else (_SEVERAL, {"ids": ids})
+    for _, own in groupby(sql.execute(query, values), key=lambda row: row[0]):
+        rows = list(own)
+        person_id, name, language, timezone, options = rows[0][:5]
+        groups = tuple(Class(*row[6:]) for row in rows if row[6])
+        admin_of = frozenset(row[6] for row in rows if row[5])
+        found[person_id] = Profile(person_id, name, language, timezone, groups, admin_of, options)
+    return found
+
+
+def tutors(sql: Connection, group: Class, configured: Collection[str]) -> dict[str, str]:
+    """The names, by id, of a class's admins and of the configured tutors on its platform."""
+    ids = [tutor for tutor in sorted(configured) if tutor.startswith(f"{group.platform}:")]
+    admins = select(members.c.person_id).where(members.c.class_id == group.id, members.c.admin)
+    known = sql.execute(
+        select(people.c.id, people.c.name)
+        .where(people.c.id.in_(admins) | people.c.id.in_(ids))
+        .order_by(people.c.id)
+    )
+    return dict.fromkeys(ids, "") | {row.id: row.name for row in known}
+
+
+def without_own_zone(sql: Connection, class_id: str) -> list[str]:
+    """The members who keep the class's time."""
+    query = select(people.c.id).join(members, members.c.person_id == people.c.id)
+    return list(
+        sql.scalars(query.where(members.c.class_id == class_id, people.c.timezone.is_(None)))
+    )
+
+
+def move(sql: Connection, chat_key: str, new_id: str) -> None:
+    statement = upsert(sql, moves).values(chat_key=chat_key, new_id=new_id)
+    sql.execute(
+        statement.on_conflict_do_update(index_elements=["chat_key"], set_={"new_id": new_id})
+    )
+
+
+def moved(sql: Connection) -> dict[str, str]:
+    """The present id, by class id, of each group whose id has changed."""
+    return {row.chat_key: row.new_id for row in sql.execute(select(moves))}

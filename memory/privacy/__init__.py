@@ -1,0 +1,1 @@
+"""Which rows are a person's, and how they are exported, erased and expired."""

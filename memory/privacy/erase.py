@@ -1,0 +1,290 @@
+"""Erases a person from SQL: their own rows, and what other rows say of them."""
+
+import re
+import zlib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Text, cast, delete, false, func, or_, select, union, update
+
+from memory.messaging import outbox as mail
+from memory.privacy import ownership as personal
+from memory.tables import inbox, members, outbox, people, plans, prompts, reminders, turns
+from memory.tables.care import alerts
+from memory.tables.materials import material_log
+from memory.tables.tracing import traces
+from memory.tables.tutoring import group_messages, usage
+
+FORGOTTEN = "forgotten"
+_UNSENT = ("pending", "held", "blocked")
+# Lists cut a name to this many characters.
+_NAME = 20
+# A remark shorter than this could be anyone's.
+_OWN_WORDS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    ids: list[str]
+    # Their names, past and present, as messages spell them; and others' names that hold one.
+    names: list[str]
+    namesakes: list[str]
+    # The tutors of the classes that they are or were in, and those classes.
+    tutors: list[str]
+    class_ids: list[str]
+
+    def unnamed(self, text: str) -> str:
+        """A name counts only as a whole word, and not as part of someone else's."""
+        own = (
+            rf"(?<![A-Za-z0-9]){re.escape(name)}" + "(?![A-Za-z0-9])" * (len(name) < _NAME)
+            for name in self.names
+        )
+        pattern = "|".join([*map(re.escape, self.namesakes), *own]) or "(?!)"
+        return re.sub(pattern, lambda at: at[0] if at[0] in self.namesakes else "…", text)
+
+    def named_in(self, text: str) -> bool:
+        return any(name in text for name in self.names) and self.unnamed(text) != text
+
+
+def subject(
+    sql: Connection, ids: list[str], configured: Collection[str], spell: Callable[[str], str]
+) -> Subject:
+    """`spell` gives a name as a message holds it."""
+    been_in = (
+        select(table.c.class_id).where(table.c.person_id.in_(ids), table.c.class_id.is_not(None))
+        for table in (members, turns, plans)
+    )
+    class_ids = list(sql.scalars(union(*been_in)))
+    enrolled = select(members.c.person_id).where(members.c.class_id.in_(class_ids))
+    called = union(
+        select(people.c.name).where(people.c.id.in_(ids)),
+        select(inbox.c.event[("sender", "name")].as_string()).where(personal.events_of(ids)),
+    )
+    names = {spell(name[:_NAME].strip()) for name in sql.scalars(called) if name} - {""}
+    rest = select(people.c.name).where(people.c.id.in_(enrolled), people.c.id.not_in(ids))
+    others = {spell(name[:_NAME].strip()) for name in sql.scalars(rest)} - names
+    return Subject(
+        ids,
+        sorted(names, key=len, reverse=True),
+        [other for other in others if any(name in other for name in names)],
+        [*configured, *sql.scalars(enrolled.where(members.c.admin))],
+        class_ids,
+    )
+
+
+def conversations(sql: Connection, who: Subject) -> list[str]:
+    """Those whose working memory holds something of theirs."""
+    found = [select(turns.c.conversation).where(turns.c.id.in_(_reports(sql, who)))]
+    for table in personal.tables().values():
+        if "conversation" in table.c and (own := personal.theirs(table, who.ids)) is not None:
+            found.append(select(table.c.conversation).where(own))
+    return list(sql.scalars(union(*found)))
+
+
+def erase(
+    sql: Connection,
+    who: Subject,
+    event_key: str,
+    now: float,
+    today: str,
+    rewrite: Callable[[bytes], bytes],
+) -> set[str]:
+    """Return the chats with buttons to take off. `rewrite` takes them out of a checkpoint."""
+    _share_no_more(sql, who, rewrite)
+    _clear_traces(sql, who, _unquote(sql, who))
+    chats = _clear_outbox(sql, who, now)
+    _clear_inbox(sql, who, event_key)
+    _clear_alerts(sql, who)
+    reports = turns.c.id.in_(_reports(sql, who))
+    sql.execute(update(turns).where(reports).values(replied="", detail={}))
+    sql.execute(delete(prompts).where(prompts.c.id.in_(_confirmations(sql, who))))
+    uploaded = material_log.c.person_id.in_(who.ids)
+    sql.execute(update(material_log).where(uploaded).values(person_id=FORGOTTEN))
+    # First, since a profile that is being distilled checks that its turns are still there.
+    sql.execute(delete(turns).where(turns.c.person_id.in_(who.ids)))
+    # Today's counts stay, or forgetting would be a way around the quota.
+    sql.execute(delete(usage).where(usage.c.holder.in_(who.ids), usage.c.day != today))
+    for table in sorted(personal.tables().values(), key=lambda table: table is plans):
+        own = personal.theirs(table, who.ids)
+        if own is not None and table not in (inbox, usage):
+            sql.execute(delete(table).where(own))
+        for column in table.c:
+            if column.name.endswith("_by"):
+                sql.execute(update(table).where(column.in_(who.ids)).values({column: FORGOTTEN}))
+    return chats
+
+
+def disown(sql: Connection, person_ids: list[str]) -> None:
+    """For the last word to someone who has been erased."""
+    sql.execute(update(outbox).where(outbox.c.person_id.in_(person_ids)).values(person_id=None))
+
+
+def without(value: Any, person_ids: list[str]) -> Any:
+    """Plain data, less these people's entries and the text that lists everyone's."""
+
+    def is_theirs(item: Any) -> bool:
+        if isinstance(item, dict):
+            return item.get("person_id") in person_ids
+        return (item[0] if isinstance(item, list) and item else item) in person_ids
+
+    if isinstance(value, list):
+        return [without(item, person_ids) for item in value if not is_theirs(item)]
+    if not isinstance(value, dict):
+        return value
+    kept = {key: without(item, person_ids) for key, item in value.items() if key not in person_ids}
+    if any(each in person_ids for each in value.get("each_of") or ()):
+        kept["text"] = ""
+    if value.get("by") in person_ids:
+        kept |= {"by": FORGOTTEN, "by_name": "", "text": ""}
+    if value.get("answerer") in person_ids:
+        kept["answerer"] = FORGOTTEN
+    return kept
+
+
+def _reports(sql: Connection, who: Subject) -> list[int]:
+    """Tutors' turns in which they were shown something about this person."""
+    named = or_(false(), *(turns.c.replied.contains(name, autoescape=True) for name in who.names))
+    shown = turns.c.person_id.in_(who.tutors) & turns.c.intent.not_in(personal.OWN_TALK)
+    rows = sql.execute(select(turns.c.id, turns.c.replied).where(shown, named))
+    return [turn_id for turn_id, replied in rows if who.named_in(replied)]
+
+
+def _confirmations(sql: Connection, who: Subject) -> list[str]:
+    """The prompts in which a tutor was asked to confirm something about this person."""
+    confirming = cast(prompts.c.prompt, Text).contains('"confirm"')
+    query = select(prompts.c.id, prompts.c.prompt).where(prompts.c.owner_id.in_(who.tutors))
+    rows = sql.execute(query.where(confirming))
+    return [prompt_id for prompt_id, prompt in rows if who.named_in(prompt["text"])]
+
+
+def _share_no_more(sql: Connection, who: Subject, rewrite: Callable[[bytes], bytes]) -> None:
+    """Others can still answer a prompt that they shared with this person."""
+    holds = [
+        cast(column, Text).contains(f'"{each}"', autoescape=True)
+        for column in (prompts.c.prompt, prompts.c.answer)
+        for each in who.ids
+    ]
+    query = select(prompts).where(prompts.c.owner_id.not_in(who.ids), or_(*holds))
+    for row in sql.execute(query.with_for_update()).all():
+        prompt = without(row.prompt, who.ids)
+        changes = {"prompt": prompt, "answer": without(row.answer, who.ids)}
+        changes["checkpoint"] = row.checkpoint and rewrite(row.checkpoint)
+        if row.status == "open" and row.prompt["answerer"] in who.ids and prompt.get("optional"):
+            # Nobody else can take it up, and its flow may hold what they wrote.
+            changes |= {"status": "expired", "checkpoint": None}
+        if row.prompt.get("each_of") and not prompt["each_of"]:
+            changes["owner_id"] = who.ids[0]  # It was for them alone, and goes with their own.
+        sql.execute(update(prompts).where(prompts.c.id == row.id).values(changes))
+
+
+def _clear_inbox(sql: Connection, who: Subject, event_key: str) -> None:
+    """The key of a platform's event stays, so that a redelivery cannot bring it back."""
+    own = personal.events_of(who.ids)
+    answering = select(prompts.c.closed_by_event).where(prompts.c.owner_id.in_(who.ids))
+    request = sql.execute(select(inbox.c.id).where(inbox.c.key == event_key)).scalar_one()
+    # What they wrote after confirming is a new start, and is still answered.
+    later = (inbox.c.id > request) & (inbox.c.status == "pending")
+    later &= inbox.c.event["kind"].as_string() == "message"
+    sql.execute(delete(inbox).where(own, inbox.c.event["kind"].as_string() == "due"))
+    gone = (own & ~later) | inbox.c.key.in_(answering)
+    sql.execute(update(inbox).where(gone).values(conversation="", event={}, status="cancelled"))
+
+
+def _unquote(sql: Connection, who: Subject) -> list[str]:
+    """Blank what others quoted of their words or of a message about them. Gives those events."""
+    chats = [*who.class_ids, *personal.private_chats(who.tutors)]
+    said = union(
+        select(turns.c.said).where(turns.c.person_id.in_(who.ids), turns.c.class_id.is_not(None)),
+        select(group_messages.c.text).where(group_messages.c.person_id.in_(who.ids)),
+    )
+    words = [text for text in sql.scalars(said) if len(text.encode()) >= _OWN_WORDS]
+    sent = select(outbox.c.chat_key, outbox.c.message_ids).where(outbox.c.person_id.in_(who.ids))
+    replies = {(chat, each) for chat, ids in sql.execute(sent) for each in ids if each}
+    keys = []
+    for chat in chats:
+        here = inbox.c.conversation.startswith(f"{chat}/", autoescape=True)
+        quoting = (inbox.c.status != "pending") & (inbox.c.event["quoted"].as_string() != "")
+        for key, event in sql.execute(
+            select(inbox.c.key, inbox.c.event).where(here, quoting)
+        ).all():
+            quoted = event["quoted"]
+            theirs = (chat, event["reply_to"]) in replies or any(text in quoted for text in words)
+            if theirs or who.named_in(quoted):
+                keys.append(key)
+                sql.execute(update(inbox).filter_by(key=key).values(event={**event, "quoted": ""}))
+    return keys
+
+
+def _clear_traces(sql: Connection, who: Subject, quoting: list[str]) -> None:
+    """Those that are filed under someone else, but are of their events or mention them."""
+    events = select(inbox.c.key).where(personal.events_of(who.ids))
+    sql.execute(delete(traces).where(traces.c.event_key.in_(events)))
+    near = traces.c.class_id.in_(who.class_ids) | traces.c.person_id.in_(who.tutors)
+    ids = re.compile(rf"(?:{'|'.join(map(re.escape, who.ids))})(?![\w-])")
+    query = select(traces.c.id, traces.c.event_key, traces.c.body).where(traces.c.shared, near)
+    for trace_id, key, body in sql.execute(query).all():
+        # It is JSON, with more JSON in its strings.
+        text = re.sub(r"\\+", r"\\", zlib.decompress(body).decode()).replace("\\n", " ")
+        if key in quoting or ids.search(text) or who.named_in(text):
+            sql.execute(delete(traces).filter_by(id=trace_id))
+
+
+def _clear_alerts(sql: Connection, who: Subject) -> None:
+    """The key of an alert's copy ends with the id of the tutor whom it went to."""
+    for each in who.ids:
+        ending, nobody = f'/{each}"', f'/{FORGOTTEN}"'
+        checks = update(reminders).where(reminders.c.purpose == "alert")
+        sql.execute(checks.values(text=func.replace(reminders.c.text, ending, nobody)))
+        to_them = cast(alerts.c.copies, Text).contains(ending, autoescape=True)
+        for row in sql.execute(select(alerts.c.id, alerts.c.copies).where(to_them)).all():
+            copies = [FORGOTTEN if key.endswith(f"/{each}") else key for key in row.copies]
+            sql.execute(update(alerts).filter_by(id=row.id).values(copies=copies))
+
+
+def _clear_outbox(sql: Connection, who: Subject, now: float) -> set[str]:
+    asked = select(prompts.c.id).where(prompts.c.owner_id.in_(who.ids))
+    private = outbox.c.chat_key.in_(personal.private_chats(who.ids))
+    own = outbox.c.person_id.in_(who.ids) | outbox.c.prompt_id.in_(asked) | private
+    # A tutor's private chat also holds other students' cards, which must go on working.
+    others = select(prompts.c.id).where(prompts.c.status == "open", prompts.c.id.not_in(asked))
+    own &= outbox.c.prompt_id.is_(None) | outbox.c.prompt_id.not_in(others)
+    sql.execute(update(outbox).where(own).values(person_id=who.ids[0]))
+    chats = set()
+    for prompt_id in sql.scalars(asked.where(prompts.c.status == "open")).all():
+        chats.update(mail.close_buttons(sql, prompt_id, now))
+    sql.execute(delete(outbox).where(outbox.c.person_id.in_(who.ids)))
+    sql.execute(update(outbox).where(outbox.c.offered_to.in_(who.ids)).values(offered_to=FORGOTTEN))
+    # Drafts, and what the courier adds, have no owner.
+    drafts = select(inbox.c.key + "/draft").where(personal.events_of(who.ids))
+    sql.execute(delete(outbox).where(outbox.c.key.in_(drafts)))
+    near = outbox.c.chat_key.in_([*who.class_ids, *personal.private_chats(who.tutors)])
+    own_ids = [each.partition(":")[2] for each in who.ids]
+    text, mentions = (outbox.c.message[field].as_string() for field in ("text", "mentions"))
+    about = or_(
+        *(text.contains(name, autoescape=True) for name in who.names),
+        *(mentions.contains(f'"{each}"', autoescape=True) for each in own_ids),
+    )
+    for row in sql.execute(select(outbox).where(near, about)).all():
+        staying = [each for each in row.message["mentions"] if each["id"] not in own_ids]
+        if staying == row.message["mentions"] and not who.named_in(row.message["text"]):
+            continue
+        changes: dict[str, Any] = {"mentions": staying}
+        if row.status not in _UNSENT:
+            changes |= {"text": "", "files": []}
+        elif row.bulk:
+            changes["text"] = _for_the_rest(row.message["text"], who, staying) or "…"
+        mail.record(sql, row.id, message=row.message | changes)
+    return chats
+
+
+def _for_the_rest(text: str, who: Subject, staying: list[dict[str, Any]]) -> str:
+    """An unsent push or digest, less the paragraphs and lines that are about them alone."""
+    for separator in ("\n\n", "\n"):
+        text = separator.join(
+            part
+            for part in text.split(separator)
+            if not who.named_in(part) or any(other["name"][:_NAME] in part for other in staying)
+        )
+    twin = any(other["name"][:_NAME] in who.names for other in staying)
+    return text if twin else who.unnamed(text)

@@ -1,0 +1,115 @@
+"""Which rows are a person's, and all of them as plain data.
+
+A table with a `person_id` column needs nothing here. Any other must be listed below.
+"""
+
+from collections.abc import Collection
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Table, and_, or_, select
+
+from memory.messaging.outbox import SECRET
+from memory.tables import inbox, members, metadata, outbox, people, plans, prompts, turns
+
+# The column that says whose a row is, where that is not `person_id`.
+OWNERS = {"people": "id", "prompts": "owner_id", "usage": "holder"}
+OF_PLANS = ("plan_versions", "progress")
+IMPERSONAL = (
+    "classes",
+    "moves",
+    "leases",
+    "documents",
+    "passages",
+    "questions",
+    "embeddings",
+    "library_revision",
+)
+# A tutor's turn with any other intent may be a report or a card about their students.
+OWN_TALK = ("academic", "coaching", "practice", "emotional")
+# Another person's id, or nothing that a person could read.
+_UNEXPORTED = ("decided_by", "seen_by", "copies", "code_hash", "learner", "terms")
+
+
+@cache
+def tables() -> dict[str, Table]:
+    """Every table, each before those that it refers to."""
+    return {table.name: table for table in reversed(metadata.sorted_tables)}
+
+
+def theirs(table: Table, person_ids: list[str]) -> ColumnElement[bool] | None:
+    """The condition for these people's rows; None if the table has no way to tell."""
+    if table is inbox:
+        return events_of(person_ids)
+    if table.name in OF_PLANS:
+        return table.c.plan_id.in_(select(plans.c.id).where(plans.c.person_id.in_(person_ids)))
+    column = table.c.get(OWNERS.get(table.name, "person_id"))
+    return None if column is None else column.in_(person_ids)
+
+
+def events_of(person_ids: list[str]) -> ColumnElement[bool]:
+    return or_(*map(_conversations_of, person_ids))
+
+
+def private_chats(person_ids: Collection[str]) -> list[str]:
+    return [each.replace(":", ":dm:", 1) for each in person_ids]
+
+
+def export(sql: Connection, person_ids: list[str], tutors: Collection[str]) -> dict[str, Any]:
+    """Their rows by table, less whatever is about someone else."""
+    admin = select(members.c.admin).where(members.c.person_id.in_(person_ids), members.c.admin)
+    teaches = bool(sql.scalar(admin.limit(1))) or any(each in tutors for each in person_ids)
+    found = {}
+    for name, table in sorted(tables().items(), key=lambda pair: pair[1] is not people):
+        if name == "credentials" or (condition := theirs(table, person_ids)) is None:
+            continue
+        columns = [
+            column
+            for column in table.c
+            if not isinstance(column.type, LargeBinary) and column.name not in _UNEXPORTED
+        ]
+        query = select(*columns).where(condition).order_by(*table.primary_key)
+        rows = (
+            _own(table, dict(row), person_ids, teaches) for row in sql.execute(query).mappings()
+        )
+        if kept := [_dated(row) for row in rows if row]:
+            found[name] = kept
+    return found
+
+
+def _own(
+    table: Table, row: dict[str, Any], person_ids: list[str], teaches: bool
+) -> dict[str, Any] | None:
+    if table is outbox and row["key"].endswith(f"/{SECRET}"):
+        return None
+    if table is inbox and (text := row["event"].get("text")):
+        return {"conversation": row["conversation"], "text": text, "at": row["received_at"]}
+    if table is outbox and not teaches and (text := row["message"].get("text")):
+        seen = ":dm:" not in row["chat_key"] or row["chat_key"] in private_chats(person_ids)
+        return {"chat": row["chat_key"], "text": text, "at": row["created_at"]} if seen else None
+    if table is prompts and not teaches and row["prompt"]["answerer"] in person_ids:
+        answer = (row["answer"] or {}).get("text")
+        return {"text": row["prompt"]["text"], "answer": answer, "at": row["created_at"]}
+    if table is turns and teaches and row["intent"] not in OWN_TALK:
+        return {**row, "replied": None}
+    return None if table in (inbox, outbox, prompts) else row
+
+
+def _dated(row: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: datetime.fromtimestamp(value, UTC).isoformat(timespec="seconds")
+        if name.split("_")[-1] == "at" and isinstance(value, float)
+        else value
+        for name, value in row.items()
+    }
+
+
+def _conversations_of(person_id: str) -> ColumnElement[bool]:
+    platform, _, own_id = person_id.partition(":")
+    column = inbox.c.conversation
+    sent: ColumnElement[bool] = inbox.c.event[("sender", "id")].as_string() == own_id
+    # Distilling has a lane of its own, with no sender, named after the conversation.
+    distils: ColumnElement[bool] = inbox.c.event["purpose"].as_string() == "distil"
+    distils &= inbox.c.event["reminder_id"].as_string().endswith(f"/{own_id}", autoescape=True)
+    return and_(column.startswith(f"{platform}:", autoescape=True), sent | distils)

@@ -1,0 +1,74 @@
+"""Deletes raw conversations once they are older than the operator allows."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_
+
+from memory.privacy import ownership as personal
+from memory.tables import inbox, outbox, people, prompts, turns
+from memory.tables.access import credentials
+from memory.tables.tracing import traces
+from memory.tables.tutoring import usage
+
+DAY = 24 * 3600.0
+BATCH = 500
+# Far longer than any platform goes on redelivering an event.
+QUEUE_DAYS = 30
+# Each table of raw talk, and the column that gives a row's age.
+RAW = {
+    "turns": "created_at",
+    "problems": "updated_at",
+    "prompts": "created_at",
+    "uploads": "created_at",
+    "alerts": "created_at",
+}
+
+
+def queue_days(days: int) -> int:
+    return min(days or QUEUE_DAYS, QUEUE_DAYS)
+
+
+def prune(sql: Connection, now: float, days: int) -> bool:
+    """Delete a batch from each table, and return whether there may be more."""
+    tables, queued = personal.tables(), now - queue_days(days) * DAY
+    closed = prompts.c.status != "open"
+    unasked = outbox.c.prompt_id.is_(None) | outbox.c.prompt_id.not_in(
+        select(prompts.c.id).where(~closed)
+    )
+    finished = outbox.c.status.in_(("sent", "unknown", "failed"))
+    # What is left of someone who was forgotten, once that day is over in every zone.
+    yesterday = str(datetime.fromtimestamp(now - DAY / 2, UTC).date())
+    nobody = usage.c.holder.not_in(select(people.c.id)) & ~usage.c.holder.startswith("class/")
+    reader = func.replace(outbox.c.chat_key, ":dm:", ":")
+    farewell = outbox.c.person_id.is_(None) & (reader != outbox.c.chat_key)
+    farewell &= reader.not_in(select(people.c.id)) & (outbox.c.created_at < now - DAY)
+    old: list[tuple[Table, ColumnElement[bool]]] = [
+        (inbox, (inbox.c.status != "pending") & (inbox.c.received_at < queued)),
+        (outbox, finished & unasked & ((outbox.c.created_at < queued) | farewell)),
+        (credentials, credentials.c.expires_at < now),
+        (usage, nobody & (usage.c.day < yesterday)),
+        (traces, traces.c.expires_at < now),
+    ]
+    for name, before in [
+        ("group_messages", queued),
+        ("link_codes", now - DAY),
+        ("link_misses", now - DAY),
+    ]:
+        old.append((tables[name], tables[name].c.created_at < before))
+    if days:
+        before = now - days * DAY
+        waiting = outbox.c.status.in_(("held", "blocked"))
+        old.append((outbox, waiting & unasked & (outbox.c.created_at < before)))
+        # A flow that is about to go on still needs its prompt.
+        spent = closed & prompts.c.checkpoint.is_(None)
+        for name, column in RAW.items():
+            aged = tables[name].c[column] < before
+            old.append((tables[name], aged & spent if name == "prompts" else aged))
+        summaries = tables["summaries"]
+        old.append((summaries, summaries.c.conversation.not_in(select(turns.c.conversation))))
+    return max(_delete_some(sql, table, condition) for table, condition in old) == BATCH
+
+
+def _delete_some(sql: Connection, table: Table, condition: ColumnElement[bool]) -> int:
+    batch = select(*table.primary_key).where(condition).limit(BATCH).correlate(None)
+    return sql.execute(delete(table).where(tuple_(*table.primary_key).in_(batch))).rowcount

@@ -1,0 +1,54 @@
+"""The SQL schema. A change to it needs a migration in `memory/migrations`.
+
+Every module of tables must be imported here. Backups, /export and /forget find the tables in
+`metadata`, which knows only those that were imported.
+"""
+
+from memory.tables import access, accounts, care, learner, materials, practice, tracing, tutoring
+from memory.tables.core import (
+    Serial,
+    classes,
+    inbox,
+    leases,
+    links,
+    members,
+    metadata,
+    moves,
+    outbox,
+    people,
+    plan_versions,
+    plans,
+    progress,
+    prompts,
+    reminders,
+    turns,
+    uploads,
+)
+
+__all__ = [
+    "Serial",
+    "access",
+    "accounts",
+    "care",
+    "classes",
+    "inbox",
+    "learner",
+    "leases",
+    "links",
+    "materials",
+    "members",
+    "metadata",
+    "moves",
+    "outbox",
+    "people",
+    "plan_versions",
+    "plans",
+    "practice",
+    "progress",
+    "prompts",
+    "reminders",
+    "tracing",
+    "turns",
+    "tutoring",
+    "uploads",
+]

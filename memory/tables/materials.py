@@ -1,0 +1,101 @@
+"""The tables for study materials. Every search index can be rebuilt from them."""
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
+
+from memory.tables.core import metadata
+
+documents = Table(
+    "documents",
+    metadata,
+    # A hash of scope, name and content. A changed file is a new document, so an index has only
+    # to compare ids with this table, even after the database was restored from a backup.
+    Column("id", Text, primary_key=True),
+    # A class's id, or "" for the library that all classes share.
+    Column("scope", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    # Every heading in order, each as the list of titles that leads to it.
+    Column("outline", JSON, nullable=False),
+    Column("passages", Integer, nullable=False),
+    Column("added_at", Double, nullable=False),
+    # The file's SHA-256 and the readers' version, so that an unchanged file is not read again.
+    Column("fingerprint", Text, nullable=False, server_default=""),
+    Index("ix_documents_name", "scope", "name", unique=True),
+)
+
+passages = Table(
+    "passages",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column(
+        "document_id",
+        Text,
+        ForeignKey("documents.id", ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    ),
+    Column("position", Integer, nullable=False),
+    Column("page", Integer),
+    Column("headings", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+questions = Table(
+    "questions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column(
+        "document_id",
+        Text,
+        ForeignKey("documents.id", ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    ),
+    Column("position", Integer, nullable=False),
+    Column("number", Text, nullable=False, index=True),
+    # The fields of `knowledge.exams.Question`.
+    Column("question", JSON, nullable=False),
+)
+
+material_log = Table(
+    "material_log",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("scope", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    # "" for the operator.
+    Column("person_id", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("sha256", Text, nullable=False),
+    # "added", "replaced", "unchanged", "removed", or why the file was refused.
+    Column("outcome", Text, nullable=False),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("passage_id", Text, ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True),
+    Column("model", Text, primary_key=True),
+    # Unit length, as little-endian 16-bit floats.
+    Column("vector", LargeBinary, nullable=False),
+)
+
+# One row, whose token changes with every change to `documents`.
+library_revision = Table(
+    "library_revision",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("token", Text, nullable=False),
+    # Never changes. It keeps apart two databases that use one Chroma server.
+    Column("library_id", Text, nullable=False),
+)
