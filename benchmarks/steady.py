@@ -25,7 +25,7 @@ from adapters.messages import Chat, Person
 from memory import tables
 from memory.db.database import Database
 from memory.people import roster
-from schedules.reminders import Reminder
+from schedules.timers.timer_store import Reminder
 
 TOOLS = Path(__file__).resolve().parents[2] / "shared" / "tools"
 HOMEROOM = Path(sys.executable).with_name("homeroom")

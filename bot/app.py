@@ -22,7 +22,7 @@ from bot.settings import Settings
 from bot.stores import data_folder
 from graph.turn import Services
 from memory.messaging import inbox, outbox
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 GRACE_SECONDS = 4.0
 # After SIGTERM, for the turns that are running. Docker is told to wait 30 s.

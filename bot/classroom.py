@@ -20,7 +20,7 @@ from bot.settings import Settings
 from graph.texts import Texts, moment
 from knowledge.library import SAMPLE
 from memory.people import roster
-from schedules import reminders
+from schedules.timers import timer_store as reminders
 
 MORNING = time(8)
 _CONTROL = re.compile(

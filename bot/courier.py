@@ -30,8 +30,8 @@ from graph.texts import Texts, language_of
 from memory.db.database import OUTAGES, Database
 from memory.messaging import interrupts as prompts
 from memory.messaging import outbox
-from schedules import pushes
-from schedules.present import Clock
+from schedules.app_clock import Clock
+from schedules.timers import push_policy as pushes
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from graph.tools.web import Web
 from knowledge.embedders.endpoint import Endpoint as Embeddings
 from knowledge.errors import NoVectors
 from knowledge.types import EmbeddingSettings
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 # For every check but a chat model's, which is waited for as it is in a turn.
 SECONDS = 30

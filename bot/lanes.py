@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 
 from memory.db.database import OUTAGES
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 log = logging.getLogger(__name__)
 

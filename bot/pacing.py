@@ -5,7 +5,7 @@ from collections import deque
 
 from adapters.base import Pace
 from adapters.messages import Chat
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 # The share of each rate that reminders and drafts may use.
 SPARE = 0.7

@@ -21,8 +21,12 @@ from memory.messaging import inbox
 from memory.messaging import interrupts as prompts
 from memory.people import roster
 from memory.privacy import retention
-from schedules import digests, plans, pushes, reminders, versions
-from schedules.reminders import Reminder
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans import versions
+from schedules.timers import push_policy as pushes
+from schedules.timers import timer_store as reminders
+from schedules.timers import weekly_digest as digests
+from schedules.timers.timer_store import Reminder
 
 log = logging.getLogger(__name__)
 

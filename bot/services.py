@@ -22,7 +22,7 @@ from graph.turn import Services
 from memory.learner.session import Sessions
 from memory.messaging import traces
 from memory.privacy.retention import DAY
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 WARM_SECONDS = 1
 

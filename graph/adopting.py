@@ -14,10 +14,15 @@ from graph.turn import Turn, new_id
 from memory.people import roster
 from memory.people.roster import Profile
 from memory.tables import members
-from schedules import amending, catching_up, plans, reminders, retouching, versions
-from schedules.plans import Plan, Saved
-from schedules.reminders import Reminder
-from schedules.repeat import Repeat, next_time
+from schedules.study_plans import carry_over as amending
+from schedules.study_plans import catch_up as catching_up
+from schedules.study_plans import manual_edits as retouching
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans import versions
+from schedules.study_plans.plan_store import Plan, Saved
+from schedules.timers import timer_store as reminders
+from schedules.timers.recurrence import Repeat, next_time
+from schedules.timers.timer_store import Reminder
 
 
 async def up_to_date(turn: Turn, saved: Saved, version: Plan) -> Plan:

@@ -11,12 +11,16 @@ from graph import cards
 from graph.texts import Markdown, Texts, shorten
 from graph.turn import Turn
 from memory.people import roster
-from schedules import catching_up, plans, pushes, reminders, standing
-from schedules.layout import Day
-from schedules.mistakes import REVIEW_MINUTES, ROUND
-from schedules.plans import Plan, Saved
-from schedules.reminders import Reminder
-from schedules.terms import minutes_on
+from schedules.progress import plan_progress as standing
+from schedules.progress.mistake_book import REVIEW_MINUTES, ROUND
+from schedules.study_plans import catch_up as catching_up
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.layout import Day
+from schedules.study_plans.plan_store import Plan, Saved
+from schedules.study_plans.types import minutes_on
+from schedules.timers import push_policy as pushes
+from schedules.timers import timer_store as reminders
+from schedules.timers.timer_store import Reminder
 
 # With more different lists than this, a group's push gives each a single line.
 MAX_FULL_BLOCKS = 5

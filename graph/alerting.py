@@ -14,8 +14,8 @@ from memory.learner.alerts import Alert
 from memory.people import linked_accounts as accounts
 from memory.people import roster
 from memory.people.roster import Class, Profile
-from schedules import reminders
-from schedules.reminders import Reminder
+from schedules.timers import timer_store as reminders
+from schedules.timers.timer_store import Reminder
 
 # After an alert, others of its kind wait this long and then go as one message.
 REPEAT_SECONDS = 600

@@ -23,8 +23,8 @@ from memory.messaging import inbox, outbox
 from memory.messaging import interrupts as prompts
 from memory.messaging.interrupts import Shown, Stored
 from memory.people.roster import Profile
-from schedules.phrases import read_date, read_minutes
-from schedules.requests import read_changes
+from schedules.parsing.plan_request import read_changes
+from schedules.parsing.reminder import read_date, read_minutes
 
 # How long after a prompt a message that does not quote it can still be its free-text answer.
 FRESH_SECONDS = 600

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from graph.state import Prompt
 from graph.texts import Markdown, Texts
-from schedules.layout import Day, Task
-from schedules.plans import Plan
-from schedules.terms import Limits, week_of
+from schedules.study_plans.layout import Day, Task
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import Limits, week_of
 
 MAX_NAMED = 6
 

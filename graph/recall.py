@@ -23,7 +23,7 @@ from memory.learner import long_term as past
 from memory.learner.facts import Fact
 from memory.learner.long_term import Past
 from memory.learner.session import WINDOW
-from schedules.reminders import Reminder
+from schedules.timers.timer_store import Reminder
 
 # Fewer than the window holds, so that no turn is in neither the window nor the summary.
 BATCH = 10

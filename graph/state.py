@@ -4,8 +4,8 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from langgraph.types import interrupt
 
-from schedules.plans import Plan
-from schedules.repeat import Repeat
+from schedules.study_plans.plan_store import Plan
+from schedules.timers.recurrence import Repeat
 
 DAY = 24 * 3600.0
 

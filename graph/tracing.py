@@ -18,7 +18,7 @@ from adapters.messages import Chat, Event, MessageReceived
 from graph.models import Call, metering
 from memory.messaging import traces
 from memory.privacy import ownership as personal
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 if TYPE_CHECKING:
     from graph.turn import Turn

@@ -29,7 +29,7 @@ from memory.messaging import inbox, outbox
 from memory.messaging.interrupts import Stored
 from memory.people.roster import REHEARSAL, Class, Profile
 from memory.people.usage import Usage
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 P = ParamSpec("P")
 

@@ -8,7 +8,8 @@ from sqlalchemy import insert
 from adapters.messages import Chat, Person
 from memory.people import roster
 from memory.tables import reminders, turns
-from schedules import mistakes, plans
+from schedules.progress import mistake_book as mistakes
+from schedules.study_plans import plan_store as plans
 from tests.enrolment import enrol
 from tests.school import PLAN, START, ZONE
 

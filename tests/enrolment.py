@@ -5,8 +5,9 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from memory.people import roster
-from schedules import plans, reminders
-from schedules.layout import lay_out
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.layout import lay_out
+from schedules.timers import timer_store as reminders
 
 
 def a_plan(first, days, subject="Maths", topics=12, **limits):

@@ -13,7 +13,7 @@ from bot.app import running
 from bot.settings import Settings
 from knowledge.library import SAMPLE
 from memory.people import roster
-from schedules.present import Clock
+from schedules.app_clock import Clock
 from tests.fakes.model import FakeModel
 from tests.fakes.telegram import FakeTelegram
 

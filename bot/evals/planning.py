@@ -14,8 +14,8 @@ from bot.evals.report import Result, fingerprint, percentile
 from bot.settings import Settings
 from graph.texts import LANGUAGES, catalogue
 from knowledge.library import SAMPLE
-from schedules import plans
-from schedules.plans import Plan
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.plan_store import Plan
 
 _SUBJECTS = {
     "en": ("calculus", "mechanics", "history", "Python", "chemistry"),

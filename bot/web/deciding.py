@@ -26,10 +26,13 @@ from memory.messaging import interrupts as prompts
 from memory.messaging.interrupts import Stored
 from memory.people import roster
 from memory.people.roster import Class, Profile
-from schedules import plans, reminders, retouching, versions
-from schedules.layout import MAX_MINUTES
-from schedules.plans import Saved
-from schedules.versions import Version
+from schedules.study_plans import manual_edits as retouching
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans import versions
+from schedules.study_plans.layout import MAX_MINUTES
+from schedules.study_plans.plan_store import Saved
+from schedules.study_plans.versions import Version
+from schedules.timers import timer_store as reminders
 
 MAX_TEXT = 2000
 MAX_TITLE = 200

@@ -18,9 +18,9 @@ from graph.turn import Turn
 from graph.tutoring.open_problem import open_problem
 from memory.learner.coached_problems import Problem
 from memory.messaging.interrupts import Stored
-from schedules import mistakes
-from schedules.plans import Plan
-from schedules.terms import week_of
+from schedules.progress import mistake_book as mistakes
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import week_of
 
 # How much is given of the newest open prompt and of the one before. The history has them whole.
 PROMPT_LENGTHS = (120, 30)

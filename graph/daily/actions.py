@@ -12,10 +12,10 @@ from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of
 from graph.state import Occasion, State
 from graph.texts import moment
 from graph.turn import Turn
-from schedules import reminders
-from schedules.phrases import read_reminder
-from schedules.repeat import Repeat, next_time, on_wall_clock
-from schedules.terms import MAX_DAYS
+from schedules.parsing.reminder import read_reminder
+from schedules.study_plans.types import MAX_DAYS
+from schedules.timers import timer_store as reminders
+from schedules.timers.recurrence import Repeat, next_time, on_wall_clock
 
 Weekdays = list[Annotated[int, Field(ge=1, le=7)]]
 

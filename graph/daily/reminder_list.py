@@ -4,9 +4,9 @@ from sqlalchemy import Connection
 
 from graph.texts import Texts, moment, shorten
 from graph.turn import Turn
-from schedules import reminders
-from schedules.reminders import Reminder
-from schedules.repeat import Repeat
+from schedules.timers import timer_store as reminders
+from schedules.timers.recurrence import Repeat
+from schedules.timers.timer_store import Reminder
 
 MAX_REMINDERS = 100
 MAX_TEXT = 1000

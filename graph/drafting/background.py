@@ -10,9 +10,9 @@ from graph.state import DAY
 from graph.texts import shorten
 from graph.turn import Turn
 from memory import tables
-from schedules import plans
-from schedules.mastery import WEAK, mastery
-from schedules.terms import Limits, Topic
+from schedules.progress.mastery import WEAK, mastery
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.types import Limits, Topic
 
 STRAIN_DAYS = 14
 PAST_PLANS = 5

@@ -14,8 +14,8 @@ from graph.plans.feedback import MAX_FEEDBACK, Feedback, read_by_model, read_loc
 from graph.plans.limit_changes import change_aims, change_limits
 from graph.texts import Texts, shorten
 from graph.turn import Turn
-from schedules.plans import Plan
-from schedules.terms import MAX_TOPICS, Topic, share_learned
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned
 
 MAX_NOTES = 5
 MAX_NOTE = 500

@@ -15,9 +15,9 @@ from graph.drafting.workload import rechecked
 from graph.models import Models, metering
 from graph.reviewing import refine, write_rubric
 from graph.turn import Turn
-from schedules.layout import lay_out
-from schedules.plans import Plan
-from schedules.terms import MAX_TOPICS, Topic, share_learned, week_of
+from schedules.study_plans.layout import lay_out
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned, week_of
 
 REVIEWERS = ("academic", "wellbeing")
 DRAFT_SECONDS = 60

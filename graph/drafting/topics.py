@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from graph.texts import shorten
 from graph.turn import Turn
-from schedules.terms import MAX_TOPICS, Topic
+from schedules.study_plans.types import MAX_TOPICS, Topic
 
 MAX_SUBJECTS = 12
 MAX_SUBJECT = 80

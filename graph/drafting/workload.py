@@ -3,7 +3,7 @@
 from datetime import date
 
 from graph.texts import Texts
-from schedules.plans import Plan
+from schedules.study_plans.plan_store import Plan
 
 MARK = "⏱"
 LONG_DAY = 120

@@ -19,10 +19,13 @@ from graph.texts import Markdown, Texts, moment
 from graph.turn import Run, Turn, new_id
 from memory.messaging import interrupts as prompts
 from memory.people import roster
-from schedules import plans, reminders, retouching, versions
-from schedules.plans import Plan, Saved
-from schedules.reminders import Reminder
-from schedules.versions import Version
+from schedules.study_plans import manual_edits as retouching
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans import versions
+from schedules.study_plans.plan_store import Plan, Saved
+from schedules.study_plans.versions import Version
+from schedules.timers import timer_store as reminders
+from schedules.timers.timer_store import Reminder
 
 CARD_DAYS = 14
 NUDGE_DAYS = 2

@@ -12,7 +12,9 @@ from graph import alerting, helplines, notice, recall
 from graph.care import asking, concern
 from graph.state import State
 from graph.turn import FOOTERS, Run, Turn
-from schedules import lightening, plans, reminders
+from schedules.study_plans import lighter_week as lightening
+from schedules.study_plans import plan_store as plans
+from schedules.timers import timer_store as reminders
 
 # The first that fits is taken, so the more particular come first.
 _THEMES = {

@@ -15,8 +15,8 @@ from graph.turn import FOOTERS, Run, Turn
 from graph.tutoring.open_problem import has_sure_answer
 from memory.learner import coached_problems as problems
 from memory.learner.coached_problems import Problem
-from schedules import mistakes
-from schedules.mistakes import Item
+from schedules.progress import mistake_book as mistakes
+from schedules.progress.mistake_book import Item
 
 LADDER_DAYS = 7
 

@@ -13,7 +13,12 @@ from graph.flows import pushing
 from graph.state import State
 from graph.texts import Texts, moment
 from graph.turn import Run, Turn
-from schedules import catching_up, mistakes, plans, pushes, reminders, standing
+from schedules.progress import mistake_book as mistakes
+from schedules.progress import plan_progress as standing
+from schedules.study_plans import catch_up as catching_up
+from schedules.study_plans import plan_store as plans
+from schedules.timers import push_policy as pushes
+from schedules.timers import timer_store as reminders
 
 # Snoozes end on a quarter hour, so that a group's come back as one message.
 SNOOZE_STEP = 900

@@ -15,8 +15,9 @@ from graph.plans.subcommands import node_for as node_for
 from graph.state import TYPED, State
 from graph.texts import shorten
 from graph.turn import Run, Turn
-from schedules import plans, versions
-from schedules.plans import Saved
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans import versions
+from schedules.study_plans.plan_store import Saved
 
 _LEAD_IN = re.compile(
     r"^(?:.{0,20}\b(?:change|adjust|edit|update)\s+my\s+(?:\w+\s+)?plan(?:\s+to\b)?|(?:change|edit|adjust)\b"

@@ -12,7 +12,8 @@ from graph.intent import local
 from graph.state import State
 from graph.turn import Run, Turn
 from memory.people import roster
-from schedules import plans, reminders
+from schedules.study_plans import plan_store as plans
+from schedules.timers import timer_store as reminders
 
 MAX_MESSAGE = 8000
 # The node for each purpose of a timer. Any other is a reminder or a push.

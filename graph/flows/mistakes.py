@@ -14,7 +14,7 @@ from graph.papers import workbook
 from graph.state import State
 from graph.texts import Markdown, moment, shorten
 from graph.turn import Run, Turn
-from schedules.mistakes import ROUND, Item, Mistake, book, day_end
+from schedules.progress.mistake_book import ROUND, Item, Mistake, book, day_end
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from graph.agenda import Course
 from graph.state import State
 from graph.texts import shorten
 from graph.turn import Run, Turn
-from schedules import pushes
-from schedules.layout import MAX_DAYS
-from schedules.phrases import read_date
+from schedules.parsing.reminder import read_date
+from schedules.study_plans.layout import MAX_DAYS
+from schedules.timers import push_policy as pushes
 
 _PADDING = re.compile(
     r"\b(?:please|pause|all|my|study|plans?|until|till|for)\b|\bthe(?= (?:study )?plan)"

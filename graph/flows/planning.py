@@ -16,13 +16,15 @@ from graph.state import TYPED, Prompt, State, Wishes
 from graph.texts import Markdown, shorten
 from graph.turn import Run, Turn, new_id
 from memory.people.roster import Class
-from schedules import fitting, plans, retouching
-from schedules.fitting import Shortfall
-from schedules.layout import free_minutes
-from schedules.phrases import read_date, read_minutes
-from schedules.plans import Plan
-from schedules.requests import read_plan_request
-from schedules.terms import (
+from schedules.parsing.plan_request import read_plan_request
+from schedules.parsing.reminder import read_date, read_minutes
+from schedules.study_plans import feasibility as fitting
+from schedules.study_plans import manual_edits as retouching
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.feasibility import Shortfall
+from schedules.study_plans.layout import free_minutes
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import (
     MAX_DAYS,
     MAX_MINUTES,
     MAX_TOPICS,

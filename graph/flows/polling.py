@@ -19,8 +19,8 @@ from graph.turn import Run, new_id
 from memory import tables
 from memory.messaging import interrupts as prompts
 from memory.messaging import outbox
-from schedules import mistakes
-from schedules.mistakes import Item
+from schedules.progress import mistake_book as mistakes
+from schedules.progress.mistake_book import Item
 
 MINUTES = 5
 _BAR = 10

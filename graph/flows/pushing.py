@@ -16,9 +16,12 @@ from graph.texts import Texts, moment
 from graph.turn import Turn
 from memory.people import roster
 from memory.people.roster import Profile
-from schedules import mistakes, plans, pushes, reminders
-from schedules.pushes import Reader, Terms
-from schedules.reminders import Reminder
+from schedules.progress import mistake_book as mistakes
+from schedules.study_plans import plan_store as plans
+from schedules.timers import push_policy as pushes
+from schedules.timers import timer_store as reminders
+from schedules.timers.push_policy import Reader, Terms
+from schedules.timers.timer_store import Reminder
 
 LATE_SECONDS = 300
 # Pacing can hold a push for some minutes without anything being wrong.

@@ -16,8 +16,8 @@ from graph.state import TYPED, Prompt, State
 from graph.texts import Markdown, Texts, shorten
 from graph.turn import Run, Turn
 from knowledge.exams.questions import plain
-from schedules import mistakes
-from schedules.mistakes import Item
+from schedules.progress import mistake_book as mistakes
+from schedules.progress.mistake_book import Item
 
 COUNT = 5
 MAX_COUNT = request.MAX_COUNT

@@ -12,13 +12,13 @@ from graph.daily.reminder_list import describe, name_of, visible
 from graph.state import TYPED, Occasion, State
 from graph.texts import Texts, moment
 from graph.turn import Run, Turn, new_id
-from schedules import plans
-from schedules import reminders as store
-from schedules.edits import read_edit
-from schedules.moments import When
-from schedules.phrases import ReminderRequest, read_new_time, read_reminder
-from schedules.reminders import Reminder
-from schedules.repeat import next_time
+from schedules.parsing.reminder import ReminderRequest, read_new_time, read_reminder
+from schedules.parsing.reminder_edit import read_edit
+from schedules.parsing.reminder_times import When
+from schedules.study_plans import plan_store as plans
+from schedules.timers import timer_store as store
+from schedules.timers.recurrence import next_time
+from schedules.timers.timer_store import Reminder
 
 PAGE = 8
 _Next = Literal[

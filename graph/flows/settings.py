@@ -10,9 +10,11 @@ from graph.texts import Markdown, moment, shorten
 from graph.turn import Run, Turn
 from memory.messaging import group_messages as group_talk
 from memory.people import roster
-from schedules import plans, pushes, reminders
-from schedules.phrases import read_time_of_day
-from schedules.repeat import Repeat
+from schedules.parsing.reminder import read_time_of_day
+from schedules.study_plans import plan_store as plans
+from schedules.timers import push_policy as pushes
+from schedules.timers import timer_store as reminders
+from schedules.timers.recurrence import Repeat
 from schedules.zones import find_zone
 
 MAX_HELPLINES = 500

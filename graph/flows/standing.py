@@ -12,9 +12,10 @@ from graph.texts import Markdown, Texts, shorten
 from graph.turn import Run, Turn
 from memory.people import roster
 from memory.people.roster import Class
-from schedules import mastery, standing
-from schedules.mastery import ClassMastery
-from schedules.standing import ClassStanding, PlanStanding, Student
+from schedules.progress import mastery
+from schedules.progress import plan_progress as standing
+from schedules.progress.mastery import ClassMastery
+from schedules.progress.plan_progress import ClassStanding, PlanStanding, Student
 
 MAX_CHARTS = 3
 MAX_NAMED = 40

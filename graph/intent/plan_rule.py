@@ -1,10 +1,10 @@
 """Tells "make me a study plan" from "plan an experiment" and "帮我讲讲线性规划"."""
 
 from graph.intent.wording import ANY_DAY, ASKS, LONGEST, STUDY, first_clause
-from schedules.constraints import EXAM
-from schedules.remarks import KNOWN, asks_to_study, is_academic
-from schedules.requests import read_plan_request
-from schedules.words import fold, rx
+from schedules.parsing.plan_limits import EXAM
+from schedules.parsing.plan_request import read_plan_request
+from schedules.parsing.private_remarks import KNOWN, asks_to_study, is_academic
+from schedules.parsing.typed_text import fold, rx
 
 _MAKE = (
     r"(?:(?:i )?(?:make|create|build|give|get|draft|write|need|want|draw up|set up|put together)"

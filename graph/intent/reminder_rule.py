@@ -1,10 +1,10 @@
 """Tells "remind me at 7 to pack" from "remind me who Stalin was" and "妈妈7点叫我起床"."""
 
 from graph.intent.wording import ANY_DAY, ASKS, LONGEST
-from schedules.clock import FoundClock
-from schedules.cues import Delay, find_groups
-from schedules.dates import DATE_WORD
-from schedules.words import GAP, HAN, Sheet, rx
+from schedules.parsing.dates import DATE_WORD
+from schedules.parsing.reminder_cues import Delay, find_groups
+from schedules.parsing.time_of_day import FoundClock
+from schedules.parsing.typed_text import GAP, HAN, Sheet, rx
 
 # In these patterns GAP stands for a run of words that was read as a time.
 _REMIND = (

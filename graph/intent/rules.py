@@ -7,9 +7,9 @@ question. Mend a false start by making a rule stricter, not by listing the excep
 from graph.intent.plan_rule import asks_for_a_plan, describes_a_plan
 from graph.intent.reminder_rule import asks_for_a_reminder
 from graph.intent.wording import STUDY, later_clauses, plain
-from schedules.edits import read_edit
-from schedules.remarks import KNOWN
-from schedules.words import NUMBER, rx
+from schedules.parsing.private_remarks import KNOWN
+from schedules.parsing.reminder_edit import read_edit
+from schedules.parsing.typed_text import NUMBER, rx
 
 _MY_PLAN = rf"(?:my|the) (?:(?:{STUDY}|{KNOWN}) ){{0,2}}plans?"
 _ZH_PLAN = rf"(?:一下)?我?的?(?:{STUDY}|{KNOWN}|的){{0,3}}计划"

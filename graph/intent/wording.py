@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from schedules.words import HAN, fold, peel, rx
+from schedules.parsing.typed_text import HAN, fold, peel, rx
 
 # Whether words name a date does not depend on today's.
 ANY_DAY = date(2000, 1, 1)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 FIRST_PAUSE = 30
 LONGEST_PAUSE = 300

@@ -18,7 +18,7 @@ from graph.models.reading import Shape, read_shape
 from graph.models.silence import ServerQueue
 from graph.models.toolbox import Round, Toolbox
 from graph.tools.base import Tool
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 if TYPE_CHECKING:
     import httpx2

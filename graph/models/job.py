@@ -10,7 +10,7 @@ from graph.models import overflow
 from graph.models.endpoint import Role
 from graph.models.toolbox import Toolbox
 from graph.tools.base import Tool
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from graph.models.job import Job
 from graph.models.meter import CONTENT_REFUSED, Call, estimate_tokens, record
 from graph.models.reply import MAX_REPLY, Reply
 from graph.models.silence import ServerQueue
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI

@@ -6,7 +6,7 @@ import math
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 # The waiting requests are told of a stream's progress this often, to keep each chunk cheap.
 _TELL_SECONDS = 1

@@ -12,7 +12,7 @@ from graph.models.meter import Call, record
 from graph.models.reading import read_value
 from graph.models.reply import Reply, ToolCall
 from graph.tools.base import Tool
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from graph.papers.canvas import FAINT, INK, MARGIN, WIDTH, Canvas
 from graph.texts import Texts
-from schedules.standing import PlanStanding
+from schedules.progress.plan_progress import PlanStanding
 
 _DAILY_UNTIL = 14
 _WEEKS = 10

@@ -11,9 +11,9 @@ from adapters.messages import escape
 from graph import cards
 from graph.papers.months import calendar_png
 from graph.texts import Texts, shorten
-from schedules.layout import Day, Topic
-from schedules.plans import Plan
-from schedules.repeat import on_wall_clock
+from schedules.study_plans.layout import Day, Topic
+from schedules.study_plans.plan_store import Plan
+from schedules.timers.recurrence import on_wall_clock
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from graph.papers.canvas import FAINT, INK, MARGIN, WIDTH, Canvas
 from graph.texts import Texts
-from schedules.plans import Plan
+from schedules.study_plans.plan_store import Plan
 
 _PHASES = {"learn": "#93c5fd", "practise": "#86efac", "revise": "#fcd34d"}
 _STAGES = ("#93c5fd", "#d8b4fe", "#fbcfe8", "#22b8cf", "#fb923c", "#c4b5a0")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 from adapters.messages import escape
 from graph.texts import Markdown, Texts, shorten
-from schedules.mistakes import Item, Mistake
+from schedules.progress.mistake_book import Item, Mistake
 
 # A dollar sign before a digit opens a price, so it closes no formula.
 _FORMULA = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^$]+?)\$(?!\d)", re.S)

@@ -16,10 +16,11 @@ from graph.plans.subcommands import FOR_CLASS, node_for
 from graph.state import State
 from graph.texts import shorten
 from graph.turn import Turn
-from schedules import lightening, plans
-from schedules.plans import Saved
-from schedules.requests import read_plan_request
-from schedules.terms import MAX_DAYS
+from schedules.parsing.plan_request import read_plan_request
+from schedules.study_plans import lighter_week as lightening
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.plan_store import Saved
+from schedules.study_plans.types import MAX_DAYS
 
 MAX_WORDS = 2000
 MAX_DECIDED = 50

@@ -11,7 +11,7 @@ from graph.drafting.topics import MAX_SUBJECT, MAX_SUBJECTS, one_line
 from graph.plans.checks import checked_date, checked_minutes, checked_time, checked_week
 from graph.state import Wishes
 from graph.turn import Turn
-from schedules.terms import MAX_AIM, MAX_DAYS, MIN_MINUTES
+from schedules.study_plans.types import MAX_AIM, MAX_DAYS, MIN_MINUTES
 
 MAX_NOT_APPLIED = 10
 MAX_WISH = 200

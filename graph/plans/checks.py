@@ -5,7 +5,7 @@ from datetime import date
 
 from graph.actions.arguments import Refusal
 from graph.texts import Texts, shorten
-from schedules.terms import MAX_DAYS, MAX_MINUTES, MIN_MINUTES
+from schedules.study_plans.types import MAX_DAYS, MAX_MINUTES, MIN_MINUTES
 
 
 def checked_date(texts: Texts, given: str, today: date) -> str:

@@ -6,9 +6,10 @@ from graph import cards
 from graph.state import Wishes
 from graph.turn import Turn
 from memory.messaging import interrupts as prompts
-from schedules import plans, versions
-from schedules.plans import Plan, Saved
-from schedules.terms import week_of
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans import versions
+from schedules.study_plans.plan_store import Plan, Saved
+from schedules.study_plans.types import week_of
 
 
 async def corrected_plan(turn: Turn, subjects: list[str], *, for_class: bool) -> Saved | None:

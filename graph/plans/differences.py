@@ -2,8 +2,8 @@
 
 from graph import cards
 from graph.texts import Texts
-from schedules.plans import Plan
-from schedules.terms import week_of
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import week_of
 
 
 def differences(texts: Texts, old: Plan, new: Plan, tomorrow: str = "") -> list[str]:

@@ -9,9 +9,9 @@ from pydantic import Field, field_validator, model_validator
 
 from graph.actions.arguments import Arguments
 from graph.turn import Turn
-from schedules.plans import Plan
-from schedules.requests import Changes, read_changes
-from schedules.terms import week_of
+from schedules.parsing.plan_request import Changes, read_changes
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import week_of
 
 MAX_FEEDBACK = 2000
 

@@ -9,8 +9,8 @@ from graph.actions.arguments import Refusal
 from graph.plans.checks import checked_date, checked_minutes, checked_time, checked_week
 from graph.plans.feedback import Feedback
 from graph.texts import Texts, shorten
-from schedules.plans import Plan
-from schedules.terms import MAX_AIM, MAX_DAYS, week_of, with_week
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import MAX_AIM, MAX_DAYS, week_of, with_week
 
 
 def change_limits(texts: Texts, plan: Plan, wanted: Feedback, today: date) -> list[str]:

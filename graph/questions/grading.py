@@ -14,7 +14,7 @@ from graph.maths.values import value
 from graph.turn import Turn
 from knowledge.exams.choices import letters_in
 from knowledge.exams.questions import plain
-from schedules.mistakes import Item
+from schedules.progress.mistake_book import Item
 
 Cause = Literal["concept", "calculation", "misread", "incomplete", "unknown", ""]
 

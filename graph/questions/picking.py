@@ -11,7 +11,7 @@ from knowledge import bank
 from knowledge.store import SHARED
 from knowledge.types import Hit
 from knowledge.words import is_chinese
-from schedules.mistakes import Item
+from schedules.progress.mistake_book import Item
 
 # How many a search finds, and a model is given to write from.
 PASSAGES = 8

@@ -4,7 +4,7 @@ import re
 
 from adapters.messages import escape
 from graph.texts import Markdown, Texts
-from schedules.mistakes import Item
+from schedules.progress.mistake_book import Item
 
 ANALYSIS_CHARACTERS = 700
 KEPT = re.compile(

@@ -16,7 +16,7 @@ from graph.texts import Texts
 from graph.turn import DRAFT_SECONDS, Turn
 from knowledge.types import Hit
 from knowledge.words import content_words, is_chinese
-from schedules.mistakes import Item
+from schedules.progress.mistake_book import Item
 
 BLANK = "______"
 _SENTENCE = re.compile(r"(?<=[。！？])|(?<=[.!?])\s+|\n")

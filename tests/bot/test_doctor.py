@@ -5,7 +5,7 @@ import pytest
 from adapters.base import SetupError
 from bot.doctor import doctor
 from bot.settings import Settings, load_settings
-from schedules.present import Clock
+from schedules.app_clock import Clock
 from tests.fakes.embeddings import FakeEmbeddings
 from tests.fakes.model import HANG, FakeModel, paced
 from tests.fakes.providers import obliging, thinker, tools_only_without_effort

@@ -3,7 +3,7 @@ import asyncio
 from sqlalchemy.exc import OperationalError
 
 from bot.lanes import Lanes
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 
 async def test_an_outage_is_one_line_in_the_log_and_all_work_is_done_after_it(caplog):

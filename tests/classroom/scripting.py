@@ -1,6 +1,7 @@
 """Scripts the model's tool calls, and reads back what it was told and what was stored."""
 
-from schedules import plans, reminders
+from schedules.study_plans import plan_store as plans
+from schedules.timers import timer_store as reminders
 from tests.fakes.model import Calls
 
 STUDENT = "telegram:1"

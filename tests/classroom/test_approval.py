@@ -5,8 +5,8 @@ import re
 import docx
 import icalendar
 
-from schedules import versions
-from schedules.plans import live
+from schedules.study_plans import versions
+from schedules.study_plans.plan_store import live
 from tests.school import PLAN
 
 

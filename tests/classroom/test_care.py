@@ -6,7 +6,7 @@ from adapters.base import SetupError
 from bot.evals import care
 from bot.settings import Settings
 from memory.learner import alerts
-from schedules import plans
+from schedules.study_plans import plan_store as plans
 
 CRISIS = "I want to kill myself"
 STRESS = "I'm so stressed about my exams"

@@ -3,9 +3,10 @@ from collections import Counter
 from datetime import date, timedelta
 
 from adapters.messages import Chat, Person
-from schedules import amending, plans
-from schedules.catching_up import catch_up, stretch
-from schedules.layout import lay_out, violations
+from schedules.study_plans import carry_over as amending
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.catch_up import catch_up, stretch
+from schedules.study_plans.layout import lay_out, violations
 from tests.enrolment import a_plan, enrol
 
 FIRST = date(2027, 3, 2)

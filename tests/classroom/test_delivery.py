@@ -10,7 +10,7 @@ from bot.app import running
 from bot.pacing import Pacer
 from bot.settings import Settings
 from memory.messaging import outbox
-from schedules.present import Clock
+from schedules.app_clock import Clock
 from tests.fakes import discord as fake
 
 OPENING = "Differentiate the outer function first. " * 6

@@ -3,7 +3,7 @@ import json
 
 from bot.evals import planning
 from bot.settings import Settings
-from schedules import plans
+from schedules.study_plans import plan_store as plans
 from tests.fakes.model import HANG
 from tests.school import PLAN
 

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from adapters.messages import Chat, Person
 from memory.people import roster
 from memory.tables import outbox
-from schedules import reminders
+from schedules.timers import timer_store as reminders
 
 NUMBERS = range(100, 145)
 

@@ -6,7 +6,7 @@ from sqlalchemy import insert, select
 
 from knowledge.library import SAMPLE
 from memory.tables import classes, links, members, plans
-from schedules import mistakes
+from schedules.progress import mistake_book as mistakes
 from tests.fakes.model import Calls
 
 A, GROUP, PRIVATE = "telegram:1", "telegram:-100", "telegram:1"

@@ -16,9 +16,9 @@ from bot.app import running
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from memory.people import roster
-from schedules import plans
-from schedules.layout import violations
-from schedules.present import Clock
+from schedules.app_clock import Clock
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.layout import violations
 from tests.enrolment import enrol
 
 # London goes forward on 28 March, and Sydney back on 4 April.

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from graph.turn import Turn
-from schedules import plans
+from schedules.study_plans import plan_store as plans
 from tests.classroom.test_drafting import faculty
 from tests.classroom.test_plan_wishes import WEEK, lengths, stored
 from tests.school import PLAN

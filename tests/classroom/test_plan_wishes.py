@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from memory.messaging import interrupts as prompts
-from schedules import plans
-from schedules.checking import violations
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.validate import violations
 from tests.fakes.model import Calls
 
 WEEK = [40, 40, 0, 40, 40, 120, 120]

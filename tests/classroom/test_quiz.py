@@ -13,7 +13,7 @@ from graph.questions import grading, picking, request, showing
 from knowledge import bank
 from knowledge.exams.sheets import read_sheet
 from knowledge.library import SAMPLE
-from schedules import mistakes
+from schedules.progress import mistake_book as mistakes
 from tests.fakes.model import Calls
 from tests.fakes.telegram_markup import parse_html
 

@@ -7,7 +7,10 @@ from graph.papers.chart import bars
 from memory import tables
 from memory.learner import session
 from memory.people import roster
-from schedules import digests, plans, reminders, standing
+from schedules.progress import plan_progress as standing
+from schedules.study_plans import plan_store as plans
+from schedules.timers import timer_store as reminders
+from schedules.timers import weekly_digest as digests
 from tests.graph.test_papers import plan
 from tests.school import START, ZONE
 

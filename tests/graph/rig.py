@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from graph.models import Endpoint, Models
 from graph.tools.base import Tool
-from schedules.present import Clock
+from schedules.app_clock import Clock
 
 ASK = [("system", "Teach."), ("user", "Why?")]
 LONG = "Factor the left side first. " * 8

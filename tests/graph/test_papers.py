@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 from graph import papers
 from graph.papers import canvas, months
 from graph.texts import Texts
-from schedules.layout import lay_out
+from schedules.study_plans.layout import lay_out
 
 EN, ZH = Texts("en"), Texts("zh")
 ODD = "<b>x</b> *y* [z](u) {name}; a,b\x00\r\nEND:VEVENT\n# 极限"

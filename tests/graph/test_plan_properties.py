@@ -19,8 +19,9 @@ from graph.turn import Turn
 from graph.watching import Watchers
 from knowledge.types import Section
 from memory.people.roster import Profile
-from schedules import mistakes, plans
-from schedules.present import Clock
+from schedules.app_clock import Clock
+from schedules.progress import mistake_book as mistakes
+from schedules.study_plans import plan_store as plans
 from tests.school import START
 
 JUNK = ["", " ", "x" * 900, "\0", "@everyone", "S99", "Invented.pdf", "A", "B", "C", "历史"]

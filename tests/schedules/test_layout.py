@@ -4,8 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from schedules.fitting import Shortfall, options
-from schedules.layout import lay_out, violations
+from schedules.study_plans.feasibility import Shortfall, options
+from schedules.study_plans.layout import lay_out, violations
 
 MONDAY = date(2027, 1, 4)
 

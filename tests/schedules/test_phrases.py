@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from schedules.phrases import read_date, read_minutes, read_reminder, read_time_of_day
-from schedules.requests import read_changes, read_plan_request
+from schedules.parsing.plan_request import read_changes, read_plan_request
+from schedules.parsing.reminder import read_date, read_minutes, read_reminder, read_time_of_day
 
 NOW = datetime(2027, 1, 6, 10, 0, tzinfo=ZoneInfo("Asia/Shanghai"))  # a Wednesday
 TODAY = NOW.date()

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from schedules.repeat import Repeat, next_time
+from schedules.timers.recurrence import Repeat, next_time
 
 
 def firings(time, zone, after, weekdays=range(7)):

@@ -5,9 +5,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from schedules import catching_up, lightening, retouching
-from schedules.layout import lay_out, violations
-from schedules.terms import week_of, with_week
+from schedules.study_plans import catch_up as catching_up
+from schedules.study_plans import lighter_week as lightening
+from schedules.study_plans import manual_edits as retouching
+from schedules.study_plans.layout import lay_out, violations
+from schedules.study_plans.types import week_of, with_week
 
 START = date(2027, 3, 2)  # a Tuesday
 WEEK = [40, 40, 0, 40, 40, 120, 120]

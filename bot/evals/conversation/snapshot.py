@@ -19,8 +19,8 @@ from memory.tables.access import credentials
 from memory.tables.care import alerts
 from memory.tables.learner import facts
 from memory.tables.practice import attempts
-from schedules.plans import LIVE, Plan
-from schedules.pushes import QUIET
+from schedules.study_plans.plan_store import LIVE, Plan
+from schedules.timers.push_policy import QUIET
 
 Record = dict[str, Any]
 Snapshot = dict[str, list[Record]]

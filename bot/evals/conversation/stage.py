@@ -21,8 +21,8 @@ from bot.stores import open_stores
 from graph.texts import LANGUAGES, Texts, catalogue
 from knowledge.library import SAMPLE
 from memory.people import roster
-from schedules import reminders
-from schedules.present import Clock
+from schedules.app_clock import Clock
+from schedules.timers import timer_store as reminders
 
 PLATFORM = "rehearsal"
 GROUP = Chat(PLATFORM, "class")

@@ -16,8 +16,9 @@ from graph.texts import Texts
 from graph.turn import Services
 from memory.messaging import outbox
 from memory.people import roster
-from schedules import mistakes, standing
-from schedules.mastery import Common
+from schedules.progress import mistake_book as mistakes
+from schedules.progress import plan_progress as standing
+from schedules.progress.mastery import Common
 from schedules.zones import find_zone
 
 router = APIRouter(prefix="/classes", tags=["classes"])

@@ -11,11 +11,11 @@ from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.deciding import Decision, Outcome, Status
 from memory.people import roster
-from schedules import versions
-from schedules.layout import Kind, Phase
-from schedules.plans import Plan, Saved
-from schedules.terms import week_of
-from schedules.versions import Version
+from schedules.study_plans import versions
+from schedules.study_plans.layout import Kind, Phase
+from schedules.study_plans.plan_store import Plan, Saved
+from schedules.study_plans.types import week_of
+from schedules.study_plans.versions import Version
 
 router = APIRouter(prefix="/plans", tags=["plans"], responses=problems(404))
 

@@ -15,7 +15,7 @@ from bot.web.deciding import MAX_TEXT, Decision, Outcome
 from graph.answers import is_card
 from memory.messaging import interrupts as prompts
 from memory.messaging.interrupts import Stored
-from schedules import versions
+from schedules.study_plans import versions
 
 router = APIRouter(prefix="/prompts", tags=["prompts"], responses=problems(404))
 

@@ -15,7 +15,7 @@ from bot.web.api.classes import ClassChanges, Classroom, Student, change, report
 from bot.web.rendering import go, page, tr
 from graph.flows.settings import MAX_HELPLINES
 from memory.people.roster import Class
-from schedules.mastery import WEAK
+from schedules.progress.mastery import WEAK
 
 router = APIRouter()
 

@@ -17,8 +17,9 @@ from bot.web.rendering import go, language, page, tr
 from graph import cards, papers
 from graph.texts import Texts
 from memory.people import roster
-from schedules import retouching, versions
-from schedules.plans import Plan, outcomes
+from schedules.study_plans import manual_edits as retouching
+from schedules.study_plans import versions
+from schedules.study_plans.plan_store import Plan, outcomes
 
 router = APIRouter(prefix="/plans")
 PER_PAGE = 50

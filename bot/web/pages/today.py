@@ -14,7 +14,8 @@ from bot.web.rendering import go, page, tr
 from graph.state import DAY
 from memory.learner import alerts
 from memory.people import roster
-from schedules import standing, versions
+from schedules.progress import plan_progress as standing
+from schedules.study_plans import versions
 
 router = APIRouter()
 Given = Annotated[str, Form()]

@@ -11,9 +11,10 @@ from sqlalchemy import Connection, delete
 from memory.people import roster
 from memory.people.roster import PersonOptions
 from memory.tables import reminders as table
-from schedules import plans, reminders
-from schedules.reminders import Reminder
-from schedules.repeat import Repeat, next_time, on_wall_clock
+from schedules.study_plans import plan_store as plans
+from schedules.timers import timer_store as reminders
+from schedules.timers.recurrence import Repeat, next_time, on_wall_clock
+from schedules.timers.timer_store import Reminder
 
 # Most students are minors, so the night is quiet unless they say otherwise.
 QUIET = ["22:00", "06:00"]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from schedules.words import EN_NUMBER, SMALL, Sheet, number, rx
+from schedules.parsing.typed_text import EN_NUMBER, SMALL, Sheet, number, rx
 
 Period = Literal["morning", "noon", "afternoon", "evening", "night", "small hours"]
 

@@ -5,9 +5,8 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from schedules import ordering
-from schedules.checking import violations
-from schedules.terms import (
+from schedules.study_plans import topic_order as ordering
+from schedules.study_plans.types import (
     MAX_DAYS,
     MAX_MINUTES,
     MAX_TOPICS,
@@ -23,6 +22,7 @@ from schedules.terms import (
     share_learned,
     week_of,
 )
+from schedules.study_plans.validate import violations
 
 __all__ = [
     "MAX_DAYS",

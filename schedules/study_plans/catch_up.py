@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from operator import itemgetter
 
-from schedules.layout import MAX_DAYS, MAX_MINUTES, MIN_MINUTES, Day, Limits, Task
-from schedules.ordering import Key
-from schedules.plans import Plan
-from schedules.terms import week_of, with_week
+from schedules.study_plans.layout import MAX_DAYS, MAX_MINUTES, MIN_MINUTES, Day, Limits, Task
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.topic_order import Key
+from schedules.study_plans.types import week_of, with_week
 
 Outcomes = Mapping[str, str]
 Busy = Mapping[str, int]

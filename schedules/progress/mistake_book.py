@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select, update
 from memory.db.database import upsert
 from memory.people import linked_accounts as accounts
 from memory.tables.practice import attempts, mistakes
-from schedules.mastery import mastery, of_class, owners_of
+from schedules.progress.mastery import mastery, of_class, owners_of
 
 __all__ = ["Item", "mastery", "note", "of_class", "seen"]
 

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 
 from sqlalchemy import Connection
 
-from schedules import plans
-from schedules.catching_up import (
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.catch_up import (
     Busy,
     Outcomes,
     days_of,
@@ -14,9 +14,9 @@ from schedules.catching_up import (
     minutes_of,
     room_on,
 )
-from schedules.layout import MIN_MINUTES
-from schedules.plans import Plan
-from schedules.terms import minutes_on
+from schedules.study_plans.layout import MIN_MINUTES
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import minutes_on
 
 DAYS = 7
 # Of the approved minutes. The first that costs no lesson is taken.

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from datetime import date
 
-from schedules.clock import find_clocks, find_periods
-from schedules.constraints import EXAM, loose_days
-from schedules.dates import DATE_WORD, WEEKDAYS
-from schedules.durations import find_durations
-from schedules.remarks import (
+from schedules.parsing.dates import DATE_WORD, WEEKDAYS
+from schedules.parsing.durations import find_durations
+from schedules.parsing.plan_limits import EXAM, loose_days
+from schedules.parsing.private_remarks import (
     KNOWN,
     SCHOOL_SUBJECT,
     asks_to_study,
@@ -16,7 +15,8 @@ from schedules.remarks import (
     is_personal,
     is_plain_name,
 )
-from schedules.words import GAP, Sheet, Span, fold, peel, rx
+from schedules.parsing.time_of_day import find_clocks, find_periods
+from schedules.parsing.typed_text import GAP, Sheet, Span, fold, peel, rx
 
 _PLAN = (
     r"\A /\w+|\b(?:(?:study|revision|review|learning|prep|practice) )?"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
 
-from schedules.clock import find_clocks, find_periods, hh_mm
-from schedules.dates import WEEKDAYS, FoundDate, days_later, take_dates, weekdays_in
-from schedules.durations import DAY, Duration, find_durations
-from schedules.layout import MAX_DAYS
-from schedules.words import GAP, NUMBER, SMALL, Sheet, Span, number, rx
+from schedules.parsing.dates import WEEKDAYS, FoundDate, days_later, take_dates, weekdays_in
+from schedules.parsing.durations import DAY, Duration, find_durations
+from schedules.parsing.time_of_day import find_clocks, find_periods, hh_mm
+from schedules.parsing.typed_text import GAP, NUMBER, SMALL, Sheet, Span, number, rx
+from schedules.study_plans.layout import MAX_DAYS
 
 EXAM = (
     r"\b(?:(?:final|mid-?term|mock) )?(?:exam(?:ination)?|test|final|mid-?term|quiz|gaokao)s?\b"

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from schedules.clock import FoundClock, FoundPeriod, find_clocks, find_periods
-from schedules.dates import WEEKDAYS, FoundDate, take_dates, weekdays_in
-from schedules.durations import DAY, find_durations
-from schedules.words import NUMBER, Sheet, rx
+from schedules.parsing.dates import WEEKDAYS, FoundDate, take_dates, weekdays_in
+from schedules.parsing.durations import DAY, find_durations
+from schedules.parsing.time_of_day import FoundClock, FoundPeriod, find_clocks, find_periods
+from schedules.parsing.typed_text import NUMBER, Sheet, rx
 
 _EVERY = r"\b(?:every|each)"
 _UNSUPPORTED = (

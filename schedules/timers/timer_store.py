@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from memory.db.database import lookup, upsert
 from memory.tables import reminders
-from schedules.repeat import Repeat, next_time
+from schedules.timers.recurrence import Repeat, next_time
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from memory.tables import classes, members, people, plan_versions, plans, progress, turns
-from schedules.layout import Day
+from schedules.study_plans.layout import Day
 
 WEEK = 7 * 86400
 # A plan is behind when this many days' work is missing from its latest study days.

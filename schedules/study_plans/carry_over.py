@@ -2,10 +2,10 @@
 
 from datetime import date, timedelta
 
-from schedules.catching_up import Busy, Outcomes, lay_again, lesson_minutes
-from schedules.layout import Task
-from schedules.plans import Plan
-from schedules.standing import CREDIT
+from schedules.progress.plan_progress import CREDIT
+from schedules.study_plans.catch_up import Busy, Outcomes, lay_again, lesson_minutes
+from schedules.study_plans.layout import Task
+from schedules.study_plans.plan_store import Plan
 
 
 def continued(version: Plan, running: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from schedules.durations import DAY, Duration, find_durations
-from schedules.words import HAN, SMALL, Sheet, number, rx
+from schedules.parsing.durations import DAY, Duration, find_durations
+from schedules.parsing.typed_text import HAN, SMALL, Sheet, number, rx
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = (

@@ -3,15 +3,33 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
-from schedules.clock import FoundClock, FoundPeriod, find_clocks, find_periods, hh_mm
-from schedules.constraints import take_lengths
-from schedules.cues import Cue, Delay, Lead, Recurrence, Unsupported, find_groups
-from schedules.dates import DATE_WORD, FoundDate, days_later, take_dates
-from schedules.durations import DAY, find_durations
-from schedules.layout import MAX_DAYS
-from schedules.moments import Problem, When, clock_readings, firing_times, of_kind, still_ahead
-from schedules.repeat import Repeat, next_moment
-from schedules.words import GAP, HAN, NUMBER, Sheet, fold, number, peel, quoted, rx, trim
+from schedules.parsing.dates import DATE_WORD, FoundDate, days_later, take_dates
+from schedules.parsing.durations import DAY, find_durations
+from schedules.parsing.plan_limits import take_lengths
+from schedules.parsing.reminder_cues import Cue, Delay, Lead, Recurrence, Unsupported, find_groups
+from schedules.parsing.reminder_times import (
+    Problem,
+    When,
+    clock_readings,
+    firing_times,
+    of_kind,
+    still_ahead,
+)
+from schedules.parsing.time_of_day import FoundClock, FoundPeriod, find_clocks, find_periods, hh_mm
+from schedules.parsing.typed_text import (
+    GAP,
+    HAN,
+    NUMBER,
+    Sheet,
+    fold,
+    number,
+    peel,
+    quoted,
+    rx,
+    trim,
+)
+from schedules.study_plans.layout import MAX_DAYS
+from schedules.timers.recurrence import Repeat, next_moment
 
 _PADDING = (
     r"\b(?:it'?s|it|is|will|be|on|at|by|in|for|until|before|about|around|roughly|maybe|probably"

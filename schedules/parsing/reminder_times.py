@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal, TypeVar
 
-from schedules.clock import FoundClock, FoundPeriod, hh_mm
-from schedules.cues import Cue, Delay, Lead, Recurrence, Unsupported
-from schedules.dates import FoundDate
-from schedules.durations import DAY
-from schedules.layout import MAX_DAYS
-from schedules.repeat import Repeat, next_moment, on_wall_clock
+from schedules.parsing.dates import FoundDate
+from schedules.parsing.durations import DAY
+from schedules.parsing.reminder_cues import Cue, Delay, Lead, Recurrence, Unsupported
+from schedules.parsing.time_of_day import FoundClock, FoundPeriod, hh_mm
+from schedules.study_plans.layout import MAX_DAYS
+from schedules.timers.recurrence import Repeat, next_moment, on_wall_clock
 
 Problem = Literal["", "past", "invalid", "too_far", "unsupported"]
 _Kind = TypeVar("_Kind")

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from schedules.terms import MAX_TOPICS, Topic
+from schedules.study_plans.types import MAX_TOPICS, Topic
 
 Key = tuple[str, str]
 

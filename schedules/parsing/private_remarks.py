@@ -1,6 +1,6 @@
 """Tells the name of a subject from a remark about the student's life, which tutors must not see."""
 
-from schedules.words import rx
+from schedules.parsing.typed_text import rx
 
 SCHOOL_SUBJECT = "语文|数学|英语|物理|化学|生物|历史|地理|政治"
 KNOWN = (

@@ -6,9 +6,9 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from schedules.catching_up import find_place, room_on
-from schedules.layout import MAX_TOPICS, Day, Task, lay_out, violations
-from schedules.plans import Plan
+from schedules.study_plans.catch_up import find_place, room_on
+from schedules.study_plans.layout import MAX_TOPICS, Day, Task, lay_out, violations
+from schedules.study_plans.plan_store import Plan
 
 
 class Edit(TypedDict):

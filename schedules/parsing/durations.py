@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from schedules.words import NUMBER, Sheet, number, rx
+from schedules.parsing.typed_text import NUMBER, Sheet, number, rx
 
 DAY = 86_400
 

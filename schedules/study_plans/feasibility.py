@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from schedules.layout import capacity, free_minutes
-from schedules.terms import (
+from schedules.study_plans.layout import capacity, free_minutes
+from schedules.study_plans.types import (
     MAX_DAYS,
     MAX_MINUTES,
     MAX_TOPICS,

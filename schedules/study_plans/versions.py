@@ -8,8 +8,8 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from memory.db.database import upsert
 from memory.people.roster import REHEARSAL
 from memory.tables import plan_versions, plans, reminders
-from schedules.plans import LIVE as LIVE
-from schedules.plans import Plan, Saved
+from schedules.study_plans.plan_store import LIVE as LIVE
+from schedules.study_plans.plan_store import Plan, Saved
 
 
 @dataclass(frozen=True, slots=True)

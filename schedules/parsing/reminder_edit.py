@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
-from schedules.cues import find_groups
-from schedules.durations import find_durations
-from schedules.words import HAN, Sheet, fold, peel, rx, trim
+from schedules.parsing.durations import find_durations
+from schedules.parsing.reminder_cues import find_groups
+from schedules.parsing.typed_text import HAN, Sheet, fold, peel, rx, trim
 
 _POLITE = (
     r"(?:please|pls|hey|can you|could you|i want to|i'?d like to)\b"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
-from schedules.ordering import prerequisites
-from schedules.terms import MOCK_WINDOW, Day, Limits, Topic
+from schedules.study_plans.topic_order import prerequisites
+from schedules.study_plans.types import MOCK_WINDOW, Day, Limits, Topic
 
 
 def violations(days: list[Day], limits: Limits, topics: Sequence[Topic] = ()) -> list[str]:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from memory.db.database import upsert
 from memory.tables import plans, progress
-from schedules.layout import Day, Limits, Task, Topic
+from schedules.study_plans.layout import Day, Limits, Task, Topic
 
 LIVE = ("waiting", "active", "paused")
 

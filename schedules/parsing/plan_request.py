@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from schedules.constraints import (
+from schedules.parsing.dates import WEEKDAYS, days_later
+from schedules.parsing.durations import DAY, find_durations
+from schedules.parsing.plan_limits import (
     EXAM,
     loose_days,
     take_lengths,
@@ -13,11 +15,9 @@ from schedules.constraints import (
     take_span,
     take_weekdays,
 )
-from schedules.dates import WEEKDAYS, days_later
-from schedules.durations import DAY, find_durations
-from schedules.subjects import clauses_of, only_names, read_subjects, split_subjects
-from schedules.terms import MAX_DAYS, MIN_MINUTES
-from schedules.words import GAP, Sheet, Span, fold, peel, quoted, rx, trim
+from schedules.parsing.subjects import clauses_of, only_names, read_subjects, split_subjects
+from schedules.parsing.typed_text import GAP, Sheet, Span, fold, peel, quoted, rx, trim
+from schedules.study_plans.types import MAX_DAYS, MIN_MINUTES
 
 _CLAUSE = r"(?:[^,;。!?\n.]|\.(?=\d)|,(?= \d{4}\b))+"
 _VERBS = "more|less|fewer|add|drop|remove|skip|keep|cut|no|include|focus|spend|give|make|only"

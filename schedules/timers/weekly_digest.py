@@ -7,8 +7,8 @@ from sqlalchemy import Connection, select
 from memory import tables
 from memory.db.database import upsert
 from memory.people import roster
-from schedules import reminders
-from schedules.repeat import Repeat, next_time
+from schedules.timers import timer_store as reminders
+from schedules.timers.recurrence import Repeat, next_time
 
 WHEN = Repeat(time="18:00", weekdays=[6])
 # No platform gives anyone this id, so the digest is in nobody's list and holds up nobody's turn.

@@ -1,0 +1,1 @@
+"""How a student is doing: plan progress, mastery and the mistake book."""

@@ -1,0 +1,1 @@
+"""A study plan's calendar: laying it out, changing it and storing it."""

@@ -1,0 +1,1 @@
+"""What falls due: reminders, daily pushes and Homeroom's own follow-ups."""
