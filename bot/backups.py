@@ -21,7 +21,7 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, StatementError
 from adapters.base import SetupError
 from bot.settings import Settings
 from bot.stores import connect, data_folder, database_setting, explained
-from knowledge.chroma import ChromaIndex
+from knowledge.index.chroma import ChromaIndex
 from knowledge.threads import detached
 from memory.db import backup as copies
 from memory.db.backup import Manifest

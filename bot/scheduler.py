@@ -15,7 +15,7 @@ from graph import agenda
 from graph.flows import daily
 from graph.state import DAY, EXPIRED, Answer
 from graph.turn import Services, Turn, classes_in
-from knowledge import leftovers
+from knowledge.index import chroma_scrub as leftovers
 from memory import tables
 from memory.messaging import inbox
 from memory.messaging import interrupts as prompts

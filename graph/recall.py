@@ -15,7 +15,7 @@ from graph.commands import split_command
 from graph.models import estimate_tokens
 from graph.texts import shorten
 from graph.turn import FOOTERS, Turn, new_id
-from knowledge import words
+from knowledge.index import tokenize as words
 from memory import tables
 from memory.db.database import Upsert, prepared
 from memory.learner import facts

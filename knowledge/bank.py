@@ -9,9 +9,9 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from knowledge.exams import Question
 from knowledge.exams.questions import SUBJECT
+from knowledge.index.tokenize import Vocabulary, content_words
 from knowledge.store import Scopes, within
 from knowledge.types import Hit
-from knowledge.words import Vocabulary, content_words
 from memory.tables.materials import documents, passages, questions
 
 # These place a paper in a subject, but a student who names one does not want all of that subject.

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from knowledge import bank, chunks, exams, readers, store, topics
-from knowledge.chroma import ChromaIndex
 from knowledge.embedders.endpoint import Endpoint
 from knowledge.embedders.local import LocalModel
 from knowledge.errors import BadFile
-from knowledge.keywords import KeywordIndex
-from knowledge.readers.scan import scan
-from knowledge.recollections import Recollections
-from knowledge.search import CANDIDATES, Finder
+from knowledge.index.bm25 import KeywordIndex
+from knowledge.index.chroma import ChromaIndex
+from knowledge.index.past_turns import Recollections
+from knowledge.index.search import CANDIDATES, Finder
+from knowledge.index.vectors import Vectors
+from knowledge.readers.antivirus import scan
 from knowledge.types import (
     Block,
     Document,
@@ -23,7 +24,6 @@ from knowledge.types import (
     RerankSettings,
     Section,
 )
-from knowledge.vectors import Vectors
 from memory.db.database import Database
 
 __all__ = ["SAMPLE", "Document", "EmbeddingSettings", "Hit", "Ingested", "Library", "Section"]

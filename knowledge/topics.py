@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from knowledge.index.tokenize import Vocabulary, content_words, is_chinese, plain_words
 from knowledge.types import Headings, Passage, Section
-from knowledge.words import Vocabulary, content_words, is_chinese, plain_words
 
 # The names of a school subject, and after the colon, branches whose notes may never name it.
 _SUBJECTS = (

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from knowledge.words import is_chinese, stem
+from knowledge.index.tokenize import is_chinese, stem
 
 Tokens = tuple[str, ...]
 

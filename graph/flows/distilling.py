@@ -14,7 +14,7 @@ from graph.models import estimate_tokens
 from graph.state import State
 from graph.texts import shorten
 from graph.turn import Run, Turn, new_id
-from knowledge import words
+from knowledge.index import tokenize as words
 from memory.learner import facts
 from memory.learner import long_term as past
 from memory.learner.facts import Fact

@@ -16,7 +16,7 @@ from adapters.messages import Chat, File, Outgoing, escape
 from graph.state import State
 from graph.texts import Markdown
 from graph.turn import Run, Services, Turn
-from knowledge import leftovers
+from knowledge.index import chroma_scrub as leftovers
 from memory.messaging import outbox
 from memory.people import linked_accounts as accounts
 from memory.privacy import erase as erasing

@@ -14,7 +14,8 @@ from graph import maths, reviewing, sources
 from graph.state import TYPED, Source, State
 from graph.texts import Texts, shorten
 from graph.turn import Run, Turn
-from knowledge import bank, store, words
+from knowledge import bank, store
+from knowledge.index import tokenize as words
 
 MAX_TOPIC = 300
 MAX_PASSAGES = 8

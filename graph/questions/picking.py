@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from graph.questions import writing
 from graph.turn import Turn
 from knowledge import bank
+from knowledge.index.tokenize import is_chinese
 from knowledge.store import SHARED
 from knowledge.types import Hit
-from knowledge.words import is_chinese
 from schedules.progress.mistake_book import Item
 
 # How many a search finds, and a model is given to write from.

@@ -14,8 +14,8 @@ from graph import checks, sources
 from graph.questions.showing import KEPT
 from graph.texts import Texts
 from graph.turn import DRAFT_SECONDS, Turn
+from knowledge.index.tokenize import content_words, is_chinese
 from knowledge.types import Hit
-from knowledge.words import content_words, is_chinese
 from schedules.progress.mistake_book import Item
 
 BLANK = "______"

@@ -5,8 +5,8 @@ import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 
-from knowledge import words
 from knowledge.embedders.base import pack
+from knowledge.index import tokenize as words
 
 # A sentence or two, which is what such models were trained on and about the length of a question.
 WINDOW_BYTES = 200

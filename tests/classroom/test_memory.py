@@ -149,7 +149,7 @@ async def test_a_distil_delays_nobody_and_writes_nothing_of_the_forgotten(school
 
 
 async def test_exchanges_are_recalled_by_meaning_until_they_are_dropped(school, model, monkeypatch):
-    monkeypatch.setattr("knowledge.recollections.FEW", 0)
+    monkeypatch.setattr("knowledge.index.past_turns.FEW", 0)
 
     def in_chroma():
         found = []

@@ -150,7 +150,7 @@ async def test_what_is_said_in_private_reaches_no_classmate_and_no_group(school,
 async def test_forget_leaves_no_marker_in_any_store(
     school, model, redis_server, store, request, monkeypatch
 ):
-    monkeypatch.setattr("knowledge.recollections.FEW", 0)
+    monkeypatch.setattr("knowledge.index.past_turns.FEW", 0)
     student, tutor = school.student, school.tutor
     student.name = "Zqname"
     if store == "postgresql":

@@ -6,7 +6,8 @@ import zipfile
 import pytest
 
 from knowledge.errors import BadFile
-from knowledge.readers import child, limits, read_bytes, scan
+from knowledge.readers import antivirus as scan
+from knowledge.readers import child, limits, read_bytes
 from knowledge.readers.sheets import tables
 
 LOCKED = limits.OLE + bytes(600) + "EncryptedPackage".encode("utf-16-le")

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from knowledge import rerank
+from knowledge.index import rerank
 from knowledge.types import RerankSettings
 
 QUESTION = "why does ice float?"

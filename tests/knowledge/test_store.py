@@ -72,7 +72,7 @@ async def test_simultaneous_ingests_leave_one_document_and_no_absolute_path(libr
 async def test_indexes_are_rebuilt_from_sql(
     open_library, endpoint, note, tmp_path, caplog, damage, monkeypatch
 ):
-    monkeypatch.setattr("knowledge.vectors.TABLE_NUMBERS", 0)
+    monkeypatch.setattr("knowledge.index.vectors.TABLE_NUMBERS", 0)
     library = await open_library(endpoint.settings)
     await library.ingest(note("cars.md", "A car."), None)
     await library.settle()

@@ -200,7 +200,7 @@ async def test_a_local_model_by_name_and_by_folder(open_library, pytestconfig, c
 @pytest.fixture
 def large(monkeypatch):
     """Makes any library too large to keep in memory, so that Chroma is asked."""
-    monkeypatch.setattr("knowledge.vectors.TABLE_NUMBERS", 0)
+    monkeypatch.setattr("knowledge.index.vectors.TABLE_NUMBERS", 0)
 
 
 async def best(library, query, class_ids=()):
@@ -336,7 +336,7 @@ async def test_indexes_deleted_while_running(with_cars, endpoint, note, tmp_path
 async def test_a_search_does_not_wait_out_another_writer(library, note, tmp_path, monkeypatch):
     await library.ingest(note("cars.md", "A car."), None)
     await library.settle()
-    monkeypatch.setattr("knowledge.keywords.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("knowledge.index.bm25.PATIENCE_SECONDS", 0)
 
     with FileLock(tmp_path / "index" / "keywords.lock"):
         await library.ingest(note("doctors.md", "A doctor."), None)

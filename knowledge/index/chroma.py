@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 from filelock import FileLock, Timeout
 
 from knowledge import store
-from knowledge.matrix import matrix
-from knowledge.vector_store import Stored, document_of
+from knowledge.index.cosine import matrix
+from knowledge.index.vector_sql import Stored, document_of
 from memory.db.database import Database
 
 _importing = threading.Lock()

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, delete, exists, select
 
 from knowledge import store
-from knowledge.chroma import ChromaIndex
-from knowledge.matrix import cosines, matrix
+from knowledge.index.chroma import ChromaIndex
+from knowledge.index.cosine import cosines, matrix
+from knowledge.index.vectors import QUERY_SECONDS, RETRY_SECONDS, Vectors
 from knowledge.threads import detached
-from knowledge.vectors import QUERY_SECONDS, RETRY_SECONDS, Vectors
 from memory.db.database import Database, upsert
 from memory.tables import turns
 from memory.tables.learner import recollections, summaries

@@ -14,7 +14,8 @@ import tantivy
 from filelock import FileLock, Timeout
 from tantivy import Occur, Query
 
-from knowledge import store, words
+from knowledge import store
+from knowledge.index import tokenize as words
 from knowledge.types import Passage
 from memory.db.database import Database
 

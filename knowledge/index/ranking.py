@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from knowledge.keywords import Matches
+from knowledge.index.bm25 import Matches
+from knowledge.index.tokenize import content_words, is_chinese, plain_words, sentences, vocabulary
 from knowledge.types import Passage
-from knowledge.words import content_words, is_chinese, plain_words, sentences, vocabulary
 
 KEYWORD_WEIGHT = 0.5
 # The part of that weight which goes to a passage's best sentence, and how many passages are read

@@ -8,14 +8,15 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from knowledge import store, vector_store
-from knowledge.chroma import ChromaIndex
+from knowledge import store
 from knowledge.embedders.base import Embedder, alike
 from knowledge.errors import NoVectors
-from knowledge.matrix import Table, cosines, matrix, products
-from knowledge.ranking import Similarities
+from knowledge.index import vector_sql as vector_store
+from knowledge.index.chroma import ChromaIndex
+from knowledge.index.cosine import Table, cosines, matrix, products
+from knowledge.index.ranking import Similarities
+from knowledge.index.vector_sql import Stored
 from knowledge.threads import detached
-from knowledge.vector_store import Stored
 from memory.db.database import Database
 
 T = TypeVar("T")

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from knowledge import ranking, store, words
-from knowledge.keywords import KeywordIndex
-from knowledge.rerank import RERANKED, Reranker
+from knowledge import store
+from knowledge.index import ranking
+from knowledge.index import tokenize as words
+from knowledge.index.bm25 import KeywordIndex
+from knowledge.index.rerank import RERANKED, Reranker
+from knowledge.index.vectors import Vectors
 from knowledge.types import Passage, RerankSettings
-from knowledge.vectors import Vectors
 from memory.db.database import Database
 
 CANDIDATES = 40

@@ -1,0 +1,1 @@
+"""Search over the materials, by keyword and by meaning."""
