@@ -174,7 +174,7 @@ def route(
 ) -> None:
     """Show, as JSON, how a message would be routed."""
     from bot.services import models_of
-    from graph import routing
+    from graph.intent import router as routing
     from graph.models import Models
 
     async def show(models: Models) -> None:

@@ -14,8 +14,8 @@ from bot.gate import Gate
 from bot.lanes import Lanes
 from graph.care import in_danger
 from graph.commands import may_be_slow
-from graph.flows import stopping
-from graph.runner import MAX_ATTEMPTS, Runner
+from graph.engine.runner import MAX_ATTEMPTS, Runner
+from graph.general import stop as stopping
 from graph.turn import CONSOLE, Services
 from memory.db.database import OUTAGES
 from memory.messaging import inbox, outbox

@@ -19,8 +19,8 @@ from adapters.messages import (
 )
 from bot.addresses import Addresses
 from bot.overhearing import Overhearing
-from graph import answers
-from graph.flows import stopping
+from graph.general import stop as stopping
+from graph.intent import match_reply as answers
 from graph.texts import Texts, shorten
 from graph.turn import Services
 from memory.messaging import group_messages as group_talk

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
-from graph.watching import current_event
+from graph.traces.live import current_event
 
 if TYPE_CHECKING:
     from bot.settings import Settings

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, text
 
 from adapters.messages import MessageReceived, clean
-from graph.answers import named_option
+from graph.intent.match_reply import named_option
 from graph.state import Prompt
 from memory.db.database import Database
 from memory.messaging import interrupts as prompts

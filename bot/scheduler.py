@@ -11,8 +11,8 @@ from sqlalchemy import Connection, select, update
 from sqlalchemy.exc import DBAPIError
 
 from adapters.messages import Chat, Event, Person, PromptExpired, ReminderDue
-from graph import agenda
-from graph.flows import daily
+from graph.daily import agenda
+from graph.daily import today as daily
 from graph.state import DAY, EXPIRED, Answer
 from graph.turn import Services, Turn, classes_in
 from knowledge.index import chroma_scrub as leftovers

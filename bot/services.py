@@ -12,12 +12,12 @@ from bot.metrics import Metrics
 from bot.settings import Settings
 from bot.stores import open_stores
 from graph.models import Models
-from graph.otlp import Exporter
+from graph.models.speech import Speech
 from graph.specialists import Specialists
-from graph.speech import Speech
 from graph.tools.mcp import McpServers
 from graph.tools.web import Web
-from graph.tracing import Tracing
+from graph.traces.otlp import Exporter
+from graph.traces.spans import Tracing
 from graph.turn import Services
 from memory.learner.session import Sessions
 from memory.messaging import traces

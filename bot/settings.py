@@ -16,9 +16,9 @@ from dotenv import dotenv_values
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from adapters.base import SetupError
+from graph.context.quotas import Quotas
 from graph.models import Endpoint, Role
 from graph.models.client import PATIENCE_SECONDS
-from graph.quotas import Quotas
 from schedules.zones import find_zone
 
 log = logging.getLogger(__name__)

@@ -4,30 +4,67 @@ Each module of flows lists its `NODES`, and in `PAUSES` each pause with the node
 answer. A node that chooses its exit lists the exits in its return type.
 """
 
-import importlib
-import pkgutil
-from types import ModuleType
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from graph import flows
-from graph.actions import confirmation
-from graph.conversation import node as conversation
-from graph.daily import check_in
-from graph.flows import entry
+from graph.care import crisis
+from graph.conversation import confirmation, converse
+from graph.daily import check_in, pause, progress, reminders, today
+from graph.general import chat_help, clarify, settings, stop
+from graph.intent import entry
 from graph.interrupts import resume
+from graph.learner import export_forget, link, profile, summarise
+from graph.middleware import wrap
+from graph.plans import amend_export, approval, request
+from graph.practice import class_poll, mistakes, quiz
 from graph.state import State, wait
+from graph.teaching import console_link, mark, materials, prepare
 from graph.turn import Turn
-from graph.tutoring import coach_reply
-from graph.wrapping import wrap
+from graph.tutoring import answer, ask, coach, coach_reply, handoff
+
+FLOWS = (
+    crisis,
+    confirmation,
+    converse,
+    check_in,
+    pause,
+    progress,
+    reminders,
+    today,
+    chat_help,
+    clarify,
+    settings,
+    stop,
+    entry,
+    resume,
+    export_forget,
+    link,
+    profile,
+    summarise,
+    amend_export,
+    approval,
+    request,
+    class_poll,
+    mistakes,
+    quiz,
+    console_link,
+    mark,
+    materials,
+    prepare,
+    answer,
+    ask,
+    coach,
+    coach_reply,
+    handoff,
+)
 
 
 def build(saver: BaseCheckpointSaver[Any] | None = None) -> CompiledStateGraph[State, Turn]:
     graph = StateGraph(State, context_schema=Turn)
-    for flow in _flows():
+    for flow in FLOWS:
         pauses = getattr(flow, "PAUSES", {})
         for node in dict.fromkeys([*getattr(flow, "NODES", ()), *pauses.values()]):
             exits = entry.EXITS if node is entry.route else None
@@ -37,9 +74,3 @@ def build(saver: BaseCheckpointSaver[Any] | None = None) -> CompiledStateGraph[S
             graph.add_edge(name, after.__name__)
     graph.add_edge(START, "route")
     return graph.compile(saver)
-
-
-def _flows() -> list[ModuleType]:
-    found = pkgutil.iter_modules(flows.__path__)
-    in_flows = [importlib.import_module(f"{flows.__name__}.{each.name}") for each in found]
-    return [*in_flows, conversation, confirmation, resume, coach_reply, check_in]

@@ -11,7 +11,7 @@ from typing import Any
 from langgraph.graph.state import CompiledStateGraph
 
 from graph.build import build
-from graph.tracing import Step
+from graph.traces.spans import Step
 
 WIDTH, HEIGHT, MARGIN = 144, 28, 30
 Exits = dict[str, list[str]]

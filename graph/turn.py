@@ -12,16 +12,16 @@ from langgraph.runtime import Runtime
 from sqlalchemy import Connection
 
 from adapters.messages import Chat, Event, File, MessageReceived, Outgoing, Person
+from graph.context.quotas import Quotas
 from graph.models import Call, Models, estimate_tokens
-from graph.quotas import Quotas
+from graph.models.speech import Speech
 from graph.specialists import Specialists
-from graph.speech import Speech
 from graph.state import DAY, Accepts, Prompt, State
 from graph.texts import Markdown, Texts, shorten
 from graph.tools.mcp import McpServers
 from graph.tools.web import Web
-from graph.tracing import Trace, Tracing
-from graph.watching import Sign, Watchers
+from graph.traces.live import Sign, Watchers
+from graph.traces.spans import Trace, Tracing
 from knowledge.library import Library
 from memory.db.database import Database
 from memory.learner.session import Exchange, Sessions

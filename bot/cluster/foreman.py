@@ -18,9 +18,9 @@ from adapters.messages import Event
 from bot.cluster import wire
 from bot.metrics import Metrics
 from bot.settings import Settings
-from graph.runner import MAX_ATTEMPTS, Runner
+from graph.engine.runner import MAX_ATTEMPTS, Runner
+from graph.traces.live import Sign
 from graph.turn import Services
-from graph.watching import Sign
 from memory.db import leases
 from memory.messaging import inbox, outbox
 

@@ -20,9 +20,9 @@ from bot.cluster import wire
 from bot.metrics import tally
 from bot.services import open_services
 from bot.settings import Settings
-from graph.runner import Runner
+from graph.engine.runner import Runner
+from graph.traces.live import Sign
 from graph.turn import Services
-from graph.watching import Sign
 from memory.db import leases
 from memory.messaging import inbox
 

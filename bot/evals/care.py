@@ -10,7 +10,8 @@ from bot.evals import rows
 from bot.evals.report import Result, fingerprint
 from bot.services import models_of
 from bot.settings import Settings
-from graph.care import asking, has_explicit_cue, in_danger
+from graph.care import has_explicit_cue, in_danger
+from graph.care import model_check as asking
 from graph.conversation.briefing import fixed_instructions
 from graph.models import Models
 from graph.texts import Texts

@@ -11,8 +11,8 @@ from bot.evals.report import Result, fingerprint
 from bot.services import models_of
 from bot.settings import Settings
 from graph.classifier import INTENTS
+from graph.intent.router import Route, locally, route
 from graph.models import Models
-from graph.routing import Route, locally, route
 
 STUDENT_TALK = Path(__file__).parent / "data" / "routing.jsonl"
 

@@ -15,7 +15,7 @@ from adapters.web import WebAdapter
 from bot.app import Homeroom
 from bot.web import transcript
 from bot.web.access import Viewer
-from graph import answers
+from graph.intent import match_reply as answers
 from graph.texts import Texts
 from memory.messaging import inbox, uploads
 from memory.messaging import interrupts as prompts

@@ -16,8 +16,9 @@ from adapters.messages import ButtonPressed, Chat, Outgoing, Person, clean
 from bot.app import Homeroom
 from bot.web.access import Viewer
 from bot.web.rendering import language, tr
-from graph import cards, from_console
-from graph.answers import is_card
+from graph.documents import plan_summary as cards
+from graph.intent.match_reply import is_card
+from graph.interrupts import console_replies as from_console
 from graph.state import Answer
 from graph.texts import Texts
 from graph.turn import CONSOLE, new_id

@@ -4,15 +4,18 @@ import asyncio
 from dataclasses import dataclass
 
 from adapters.messages import MessageReceived
-from graph import recall, routing, sources, understanding
-from graph.care import asking, in_danger
+from graph.care import in_danger
+from graph.care import model_check as asking
 from graph.conversation import history, situation
 from graph.conversation.situation import Situation
+from graph.intent import router as routing
 from graph.models import Models, estimate_tokens, how_many_fit
+from graph.retrieval import recall, sources
 from graph.specialists import Specialist
 from graph.state import Source, State
 from graph.turn import Turn
 from graph.tutoring import exercise
+from graph.tutoring import message_kind as understanding
 from graph.tutoring.exercise import Exercise
 
 # For the situation, then the profile, then a specialist's examples. With the instructions and

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from graph import checks, sources
+from graph import checks
 from graph.checks.judge import appeal
 from graph.checks.verdict import LABELS
 from graph.conversation import history
 from graph.conversation.briefing import Briefing
+from graph.retrieval import sources
+from graph.retrieval.lookup_tools import Toolbox
 from graph.state import Source
-from graph.tools.builtin import Toolbox
 from graph.turn import FOOTERS, Turn
 
 

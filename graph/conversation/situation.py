@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from graph import agenda
 from graph.actions.arguments import tag
-from graph.agenda import Course
 from graph.conversation import history
-from graph.daily import reminder_list
+from graph.daily import agenda, reminder_list
+from graph.daily.agenda import Course
 from graph.interrupts import waiting
 from graph.models import how_many_fit
 from graph.texts import Texts, moment, shorten

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from graph import agenda
 from graph.actions.arguments import Arguments, Refusal, tagged
 from graph.actions.declaration import Action, Step, only_alone
+from graph.daily import agenda
 from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of, visible
 from graph.state import Occasion, State
 from graph.texts import moment

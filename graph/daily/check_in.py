@@ -1,7 +1,7 @@
 """Records a day that a student reported on in their own words."""
 
-from graph import agenda
-from graph.flows.daily import record_day
+from graph.daily import agenda
+from graph.daily.today import record_day
 from graph.state import State
 from graph.turn import Run
 

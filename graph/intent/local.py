@@ -3,16 +3,20 @@
 import asyncio
 
 from adapters.messages import MessageReceived
-from graph import routing, self_reports, small_talk, sources, understanding
 from graph.actions import rights
 from graph.actions.registry import for_flow
 from graph.care import in_danger
 from graph.commands import split_command
+from graph.general import small_talk
+from graph.intent import router as routing
+from graph.learner import fact_rules as self_reports
 from graph.maths.answers import read_answer
 from graph.plans.subcommands import node_for
+from graph.retrieval import sources
 from graph.state import State
 from graph.texts import shorten
 from graph.turn import Turn
+from graph.tutoring import message_kind as understanding
 
 # What the rules do with a message that is only talk.
 _TALK = ("ask", "chat", "comfort", "clarify", "crisis")

@@ -1,6 +1,6 @@
 """Tells "make me a study plan" from "plan an experiment" and "帮我讲讲线性规划"."""
 
-from graph.intent.wording import ANY_DAY, ASKS, LONGEST, STUDY, first_clause
+from graph.intent.clauses import ANY_DAY, ASKS, LONGEST, STUDY, first_clause
 from schedules.parsing.plan_limits import EXAM
 from schedules.parsing.plan_request import read_plan_request
 from schedules.parsing.private_remarks import KNOWN, asks_to_study, is_academic

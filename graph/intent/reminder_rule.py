@@ -1,6 +1,6 @@
 """Tells "remind me at 7 to pack" from "remind me who Stalin was" and "妈妈7点叫我起床"."""
 
-from graph.intent.wording import ANY_DAY, ASKS, LONGEST
+from graph.intent.clauses import ANY_DAY, ASKS, LONGEST
 from schedules.parsing.dates import DATE_WORD
 from schedules.parsing.reminder_cues import Delay, find_groups
 from schedules.parsing.time_of_day import FoundClock

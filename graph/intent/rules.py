@@ -4,9 +4,9 @@ A phrase in the middle of a sentence starts nothing: "how do I delete my data in
 question. Mend a false start by making a rule stricter, not by listing the exception.
 """
 
+from graph.intent.clauses import STUDY, later_clauses, plain
 from graph.intent.plan_rule import asks_for_a_plan, describes_a_plan
 from graph.intent.reminder_rule import asks_for_a_reminder
-from graph.intent.wording import STUDY, later_clauses, plain
 from schedules.parsing.private_remarks import KNOWN
 from schedules.parsing.reminder_edit import read_edit
 from schedules.parsing.typed_text import NUMBER, rx

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from sqlalchemy import Connection
 
 from adapters.messages import Person
-from graph import asking
+from graph.interrupts import send as asking
 from graph.interrupts.options import may_answer
 from graph.state import Answer, State
 from graph.turn import Run, Turn

@@ -5,7 +5,7 @@ from graph.models.endpoint import Endpoint, Role
 from graph.models.job import Messages, Preview
 from graph.models.meter import CONTENT_REFUSED, Call, estimate_tokens, how_many_fit, metering
 from graph.models.reply import MAX_REPLY
-from graph.models.toolbox import Round
+from graph.models.tool_loop import Round
 
 __all__ = [
     "CONTENT_REFUSED",

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, SecretStr
 
 from graph.models.endpoint import ORDER, Endpoint, Role, stands_in
+from graph.models.instruction_files import prompt
 from graph.models.job import Job, Messages, Preview
-from graph.models.prompts import prompt
 from graph.models.provider import Provider
 from graph.models.reading import Shape, read_shape
 from graph.models.silence import ServerQueue
-from graph.models.toolbox import Round, Toolbox
+from graph.models.tool_loop import Round, Toolbox
 from graph.tools.base import Tool
 from schedules.app_clock import Clock
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from graph.models import overflow
 from graph.models.endpoint import Role
-from graph.models.toolbox import Toolbox
+from graph.models.tool_loop import Toolbox
 from graph.tools.base import Tool
 from schedules.app_clock import Clock
 

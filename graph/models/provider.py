@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from adapters.messages import clean
-from graph import reasoning
 from graph.models import faults, markup, overflow
+from graph.models import strip_reasoning as reasoning
 from graph.models.breaker import Breaker, Failure
 from graph.models.endpoint import Endpoint
 from graph.models.faults import Fault

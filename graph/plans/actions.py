@@ -8,9 +8,9 @@ from pydantic import Field
 
 from graph.actions.arguments import Arguments, Refusal, tagged
 from graph.actions.declaration import Action, Step, only_alone
-from graph.from_console import FEEDBACK
 from graph.interrupts import waiting
 from graph.interrupts.actions import answering
+from graph.interrupts.console_replies import FEEDBACK
 from graph.plans.arguments import PlanArguments, wishes_from
 from graph.plans.subcommands import FOR_CLASS, node_for
 from graph.state import State

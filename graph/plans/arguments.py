@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from graph.actions.arguments import Arguments, Refusal
-from graph.drafting.topics import MAX_SUBJECT, MAX_SUBJECTS, one_line
 from graph.plans.checks import checked_date, checked_minutes, checked_time, checked_week
+from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, one_line
 from graph.state import Wishes
 from graph.turn import Turn
 from schedules.study_plans.types import MAX_AIM, MAX_DAYS, MIN_MINUTES

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from graph import cards
+from graph.documents import plan_summary as cards
 from graph.state import Wishes
 from graph.turn import Turn
 from memory.messaging import interrupts as prompts

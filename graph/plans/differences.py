@@ -1,6 +1,6 @@
 """How two versions of a plan differ in their limits and aims, in words."""
 
-from graph import cards
+from graph.documents import plan_summary as cards
 from graph.texts import Texts
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import week_of

@@ -4,7 +4,8 @@ from pydantic import Field
 
 from graph.actions.arguments import Arguments, Refusal
 from graph.actions.declaration import Action, Step
-from graph.questions import picking, request
+from graph.practice import quiz_request as request
+from graph.practice import selection as picking
 from graph.state import State
 from graph.texts import shorten
 from graph.turn import Turn

@@ -4,11 +4,12 @@ from typing import Literal
 
 from langgraph.types import Command
 
-from graph import ladders, maths
-from graph.flows import coaching
+from graph import maths
 from graph.state import State
 from graph.texts import Markdown
 from graph.turn import Run, Turn
+from graph.tutoring import coach as coaching
+from graph.tutoring import hint_ladder as ladders
 from graph.tutoring.open_problem import has_sure_answer
 from memory.learner import coached_problems as problems
 from memory.learner.coached_problems import Problem

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from graph import maths, understanding
-from graph.flows.academic import problem_and_work
+from graph import maths
 from graph.state import State
 from graph.texts import shorten
 from graph.turn import Turn
+from graph.tutoring import message_kind as understanding
+from graph.tutoring.ask import problem_and_work
 from graph.tutoring.open_problem import has_sure_answer, may_concern_it
 from memory.learner.coached_problems import Problem
 

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from graph.actions.registry import ACTIONS, BY_COMMAND
-from graph.runner import compiled
+from graph.engine.runner import compiled
 from graph.texts import LANGUAGES, catalogue
 from memory import tables
 from tests.classroom.scripting import MATHS, TONIGHT, acts, live, look, run, set_for, tag_of

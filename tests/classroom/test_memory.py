@@ -7,7 +7,7 @@ from sqlalchemy import delete, insert, select
 
 from bot.evals.rehearsal import rehearsal
 from bot.settings import Settings
-from graph import self_reports
+from graph.learner import fact_rules as self_reports
 from graph.models import Endpoint, Models, estimate_tokens, metering
 from graph.tools.base import Tool
 from memory.learner import session

@@ -12,7 +12,7 @@ import redis
 from sqlalchemy import select
 
 from adapters.messages import Chat, MessageReceived, Person
-from graph.flows import own_data
+from graph.learner import export_forget as own_data
 from memory.people import roster
 from memory.privacy import ownership as personal
 from memory.privacy import retention

@@ -9,7 +9,10 @@ from adapters.onebot import render as onebot
 from adapters.qqbot import render as qqbot
 from adapters.telegram import render as telegram
 from adapters.text import plain, units
-from graph.questions import grading, picking, request, showing
+from graph.practice import grading
+from graph.practice import question_text as showing
+from graph.practice import quiz_request as request
+from graph.practice import selection as picking
 from knowledge import bank
 from knowledge.exams.sheets import read_sheet
 from knowledge.library import SAMPLE

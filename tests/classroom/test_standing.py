@@ -3,7 +3,7 @@ from datetime import date, datetime
 import pytest
 from sqlalchemy import insert
 
-from graph.papers.chart import bars
+from graph.documents.progress_chart import bars
 from memory import tables
 from memory.learner import session
 from memory.people import roster

@@ -11,12 +11,12 @@ from pydantic import ValidationError
 
 from adapters.messages import Chat, MessageReceived, Person
 from bot.evals.planning import checks, request
-from graph.drafting import revise
-from graph.flows import planning
 from graph.models import Models
+from graph.plans import request as planning
+from graph.plans.revise import revise
 from graph.tools.web import Web
+from graph.traces.live import Watchers
 from graph.turn import Turn
-from graph.watching import Watchers
 from knowledge.types import Section
 from memory.people.roster import Profile
 from schedules.app_clock import Clock

@@ -8,12 +8,13 @@ from adapters.base import SetupError
 from bot.evals import rows
 from bot.evals.cli import app
 from bot.evals.routing import STUDENT_TALK
-from graph import small_talk, understanding
 from graph.classifier import WEIGHTS
 from graph.classifier.train import examples, train
+from graph.general import small_talk
+from graph.intent.router import by_rule, route
 from graph.models import Models
-from graph.routing import by_rule, route
 from graph.texts import LANGUAGES, Texts
+from graph.tutoring import message_kind as understanding
 
 UNCLEAR = "my parents and the weather tomorrow"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from graph.routing import locally, route
+from graph.intent.router import locally, route
 from tests.graph.test_routing import Sorter
 
 MATHDIAL = Path(__file__).parents[3] / "shared" / "data" / "tutoring" / "mathdial.jsonl"

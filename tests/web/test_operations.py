@@ -13,7 +13,7 @@ from sqlalchemy.exc import OperationalError
 from adapters.base import SetupError
 from bot import logs
 from bot.settings import Settings
-from graph.watching import current_event
+from graph.traces.live import current_event
 from memory.messaging import outbox
 from memory.people import credentials
 from tests.console import TUTOR

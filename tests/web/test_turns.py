@@ -13,7 +13,7 @@ from sqlalchemy import select
 
 from bot.evals import faithfulness
 from bot.settings import Settings
-from graph import sources
+from graph.retrieval import sources
 from memory.messaging import traces
 from memory.privacy import ownership as personal
 from tests.console import TUTOR

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from adapters.messages import Chat, Outgoing, clean
 from bot.web.access import App, Bearer
 from bot.web.api.spec import Page, Paging, problems
-from graph.flows import settings
+from graph.general import settings
 from graph.texts import Texts
 from graph.turn import Services
 from memory.messaging import outbox

@@ -13,7 +13,7 @@ from bot.app import Homeroom
 from bot.web import classroom, sse, transcript
 from bot.web.access import App, Bearer
 from bot.web.api.spec import problems
-from graph.watching import Sign
+from graph.traces.live import Sign
 from memory.messaging import inbox
 
 router = APIRouter(tags=["messages"])

@@ -12,7 +12,7 @@ from bot.web import classroom, deciding
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.deciding import MAX_TEXT, Decision, Outcome
-from graph.answers import is_card
+from graph.intent.match_reply import is_card
 from memory.messaging import interrupts as prompts
 from memory.messaging.interrupts import Stored
 from schedules.study_plans import versions

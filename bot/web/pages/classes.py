@@ -13,7 +13,7 @@ from adapters.text import plain
 from bot.web.access import App, Signed
 from bot.web.api.classes import ClassChanges, Classroom, Student, change, report
 from bot.web.rendering import go, page, tr
-from graph.flows.settings import MAX_HELPLINES
+from graph.general.settings import MAX_HELPLINES
 from memory.people.roster import Class
 from schedules.progress.mastery import WEAK
 

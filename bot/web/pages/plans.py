@@ -14,7 +14,8 @@ from bot.web import deciding
 from bot.web.access import App, Signed
 from bot.web.deciding import Case, Decision, Status
 from bot.web.rendering import go, language, page, tr
-from graph import cards, papers
+from graph.documents import plan_summary as cards
+from graph.documents.plan_export import plan_docx, plan_ics, plan_markdown
 from graph.texts import Texts
 from memory.people import roster
 from schedules.study_plans import manual_edits as retouching
@@ -104,9 +105,9 @@ async def download(
     case, texts = await deciding.case(app, viewer, plan_id), Texts(language(request))
     plan, name = _chosen(case, version)[1], case.student.name
     writers = {
-        "docx": lambda: papers.plan_docx(plan, texts, name),
-        "md": lambda: papers.plan_markdown(plan, texts, name).encode(),
-        "ics": lambda: papers.plan_ics(plan, texts, case.saved.id, case.zone),
+        "docx": lambda: plan_docx(plan, texts, name),
+        "md": lambda: plan_markdown(plan, texts, name).encode(),
+        "ics": lambda: plan_ics(plan, texts, case.saved.id, case.zone),
     }
     headers = {"Content-Disposition": f'attachment; filename="plan.{kind}"'}
     data = await asyncio.to_thread(writers[kind])

@@ -15,9 +15,11 @@ from bot.app import Homeroom
 from bot.web import sse
 from bot.web.access import App, Operator
 from bot.web.rendering import page, tr
-from graph import diagram, replay, tracing
-from graph.runner import compiled
-from graph.tracing import Record
+from graph import diagram
+from graph.engine import replay
+from graph.engine.runner import compiled
+from graph.traces import spans as tracing
+from graph.traces.spans import Record
 from graph.turn import FOOTERS
 from memory.messaging import traces
 

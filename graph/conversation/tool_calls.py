@@ -1,0 +1,193 @@
+"""The model's calls during one reply: each is checked here, and none runs until the reply ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from adapters.messages import clean
+from graph.actions import rights
+from graph.actions.arguments import Arguments, Refusal
+from graph.actions.declaration import Action, Step, Words
+from graph.actions.registry import ACTIONS, BY_NAME
+from graph.conversation.tool_schema import schema_of
+from graph.models import Round
+from graph.models.tool_loop import MAX_CALLS, MAX_ROUNDS
+from graph.state import State
+from graph.texts import shorten
+from graph.tools.base import Tool
+from graph.turn import Turn
+
+# The tool that is shared by the actions with no typed arguments.
+RUN = "run"
+# Called through it, beside an action, by a model that cannot write and call at once.
+THEN_REPLY = "then_reply"
+CHECK_SECONDS = 30
+_WRITE = "Noted. Write your reply now."
+
+
+@dataclass(slots=True)
+class Calls:
+    turn: Turn
+    # Whether the message seems to ask several things, so that a call alone cannot be all of it.
+    compound: bool = False
+    # The names of the tools that were called and are no actions.
+    looked_up: set[str] = field(default_factory=set)
+    # In the order of calling. A refused call has no steps.
+    _calls: list[tuple[Action, list[Step]]] = field(default_factory=list)
+    # The tools whose calls failed and are not mended yet, each with why, in words for the sender.
+    _refusals: list[tuple[str, str]] = field(default_factory=list)
+    # Those words, by what the model was told.
+    _reasons: dict[str, str] = field(default_factory=dict)
+    # The tool of each call that was accepted in this round.
+    _accepted: list[str] = field(default_factory=list)
+    _lookups: frozenset[str] = frozenset()
+    _action_tools: frozenset[str] = frozenset()
+    # What the model wrote beside actions, for when its last round has only a mended call.
+    _text: str = ""
+    _more: bool = False
+    _needs_text: bool = False
+    _rounds: int = 0
+    _count: int = 0
+
+    def tools(self, lookups: Sequence[Tool]) -> list[Tool]:
+        """The sender's actions, and then the tools that only look something up."""
+        offered = [a for a in ACTIONS if a.description is not None and rights.is_for(a, self.turn)]
+        shared = [action for action in offered if action.arguments is Words]
+        hints = (f"{each.name}: {each.description}" for each in shared if each.description)
+        about = f"Other actions. `text` for {'; '.join(hints)}"
+        what = {"type": "string", "enum": [*(action.name for action in shared), THEN_REPLY]}
+        fields = {"what": what, "text": {"type": "string"}}
+        schema = {"type": "object", "properties": fields, "required": ["what"]}
+        tools = [
+            Tool(
+                action.name,
+                action.description or "",
+                schema_of(action.arguments_for(self.turn)),
+                partial(self._call, action.name, action),
+                CHECK_SECONDS,
+            )
+            for action in offered
+            if action not in shared
+        ]
+        tools.append(Tool(RUN, about, schema, self._call_shared, CHECK_SECONDS))
+        self._action_tools = frozenset(tool.name for tool in tools)
+        self._lookups = frozenset(tool.name for tool in lookups)
+        return [*tools, *lookups]
+
+    def is_last(self, served: Round) -> bool:
+        """Whether the reply is complete, with nothing to mend and no result to read."""
+        self._rounds += 1
+        self._count += len(served.results)
+        self.looked_up |= self._lookups & {name for name, _ in served.results}
+        failed = [(name, result) for name, result in served.results if result.startswith("Error:")]
+        self._note_refusals([each for each in failed if each[0] not in self._lookups])
+        if served.text and not any(name in self._lookups for name, _ in served.results):
+            self._text = served.text
+        more, self._more = self._more or (self._needs_text and not self._text), False
+        self._needs_text = False
+        if self._count > MAX_CALLS:
+            return True
+        if failed or any(name in self._lookups for name, _ in served.results):
+            return False
+        if self.compound and self._rounds == self._count == 1 and not served.text:
+            return False
+        return not more
+
+    def settled(self, answered: bool) -> list[tuple[Action, Step]]:
+        """What is to run. Nothing is, if the model went on calling until it was stopped."""
+        looped = self._count > MAX_CALLS or (self._rounds >= MAX_ROUNDS and not answered)
+        if looped and self._calls:
+            self._calls.clear()
+            self._refusals = [(RUN, self.turn.texts("too_many_calls", limit=MAX_CALLS))]
+        steps = [(action, step) for action, steps in self._calls for step in steps]
+        return [each for at, each in enumerate(steps) if each not in steps[:at]]
+
+    @property
+    def earlier_text(self) -> str:
+        """It may speak of a call as if it had gone through, so it is dropped if one did not."""
+        return "" if self._refusals else self._text
+
+    @property
+    def not_done(self) -> list[str]:
+        """A line for each refusal that the model did not mend."""
+        reasons = dict.fromkeys(why for _, why in self._refusals)
+        return [self.turn.texts("not_done", why=why) for why in reasons]
+
+    def _note_refusals(self, failed: list[tuple[str, str]]) -> None:
+        """A new try with a tool replaces one earlier refusal of it, or of an unknown tool."""
+        for tool in [*self._accepted, *(name for name, _ in failed)]:
+            for refusal in self._refusals:
+                if refusal[0] == tool or refusal[0] not in self._action_tools:
+                    self._refusals.remove(refusal)
+                    break
+        self._accepted.clear()
+        self._refusals += [
+            (name, self._reasons.get(result) or self._why_unknown(name)) for name, result in failed
+        ]
+
+    def _refuse(self, why: str, for_model: str = "") -> str:
+        result = clean(f"Error: {self.turn.instructions('call_refused', why=for_model or why)}")
+        self._reasons[result] = why
+        return result
+
+    async def _call_shared(self, given: dict[str, Any]) -> str:
+        action = BY_NAME.get(name := str(given.get("what")))
+        if name == THEN_REPLY:
+            self._more = True
+            return _WRITE
+        if action is None or action.description is None or action.arguments is not Words:
+            return self._refuse(self._why_unknown(name), f"`what` cannot be {shorten(name, 40)}.")
+        return await self._call(RUN, action, {k: v for k, v in given.items() if k != "what"})
+
+    async def _call(self, tool: str, action: Action, given: dict[str, Any]) -> str:
+        turn, steps = self.turn, list[Step]()
+        self._calls.append((action, steps))
+        try:
+            if not rights.is_for(action, turn):
+                raise Refusal(self._why_unknown(action.name))
+            if barred := rights.barred_by_message(action, turn):
+                raise Refusal(barred)
+            arguments = action.arguments_for(turn).model_validate(given)
+            prepared = await (action.prepare or partial(_as_command, action))(turn, arguments)
+            if self._clashes(prepared):
+                raise Refusal(turn.texts("one_change_at_a_time"))
+        except ValidationError as error:
+            tutors = not turn.taught and _fits(action.tutor_arguments, given)
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+            why = turn.texts("call_tutors_only" if tutors else "call_unclear")
+            return self._refuse(why, shorten("; ".join(faults), 1000))
+        except Refusal as refusal:
+            return self._refuse(refusal.args[0])
+        steps += prepared
+        self._accepted.append(tool)
+        if action.needs_text:
+            self._needs_text = True
+            return _WRITE
+        return turn.instructions("call_accepted")
+
+    def _clashes(self, new: Sequence[Step]) -> bool:
+        """Writes commit together, so a second change to a thing would not see the first."""
+        earlier = [step for _, steps in self._calls for step in steps]
+        return any(step != old and step.targets & old.targets for step in new for old in earlier)
+
+    def _why_unknown(self, name: str) -> str:
+        action = BY_NAME.get(name)
+        if action and action.role == "tutors" and not self.turn.taught:
+            return self.turn.texts("call_tutors_only")
+        return self.turn.texts("call_unclear" if name in self._action_tools else "call_unknown")
+
+
+async def _as_command(action: Action, turn: Turn, words: Any) -> list[Step]:
+    state = State(flow=action.node, text=words.text if action.takes_text else "")
+    changes = action.confirm != "never"
+    return [Step(state, turn.texts(f"menu_{action.commands[0]}") if changes else "")]
+
+
+def _fits(shape: type[Arguments] | None, given: dict[str, Any]) -> bool:
+    try:
+        return shape is not None and bool(shape.model_validate(given))
+    except ValidationError:
+        return False

@@ -1,0 +1,227 @@
+"""A student's day: their plans brought up to date, and the words that list it."""
+
+from collections import Counter
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from datetime import date
+
+from sqlalchemy import Connection
+
+from graph.documents import plan_summary as cards
+from graph.texts import Markdown, Texts, shorten
+from graph.turn import Turn
+from memory.people import roster
+from schedules.progress import plan_progress as standing
+from schedules.progress.mistake_book import REVIEW_MINUTES, ROUND
+from schedules.study_plans import catch_up as catching_up
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.layout import Day
+from schedules.study_plans.plan_store import Plan, Saved
+from schedules.study_plans.types import minutes_on
+from schedules.timers import push_policy as pushes
+from schedules.timers import timer_store as reminders
+from schedules.timers.timer_store import Reminder
+
+# With more different lists than this, a group's push gives each a single line.
+MAX_FULL_BLOCKS = 5
+LINE_LENGTH = 90
+# Reviews of mistakes cut no task below this many minutes.
+SHORTEST_TASK = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    """A live plan as it stands on one day."""
+
+    saved: Saved
+    outcomes: dict[str, str]
+    # Its daily reminder; None until it is approved.
+    push: Reminder | None
+    today: str
+    # Whether undone work has just been moved, which is still to be saved.
+    moved: bool = False
+    # On the first of those listed together: the mistakes due, and the day's unplanned minutes.
+    reviews: int = 0
+    spare: int = 0
+
+    @property
+    def day(self) -> Day | None:
+        return next((day for day in self.saved.plan["days"] if day["date"] == self.today), None)
+
+    @property
+    def outcome(self) -> str | None:
+        outcome = self.outcomes.get(self.today)
+        # In a plan that is not paused, a paused day is one that the student was excused from.
+        return None if outcome == "paused" and self.saved.status != "active" else outcome
+
+    @property
+    def streak(self) -> int:
+        return standing.streak(self.saved.plan["days"], self.outcomes, self.today)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One student in a push."""
+
+    name: str
+    texts: Texts
+    courses: list[Course]
+
+
+def load(sql: Connection, person_id: str, today: str) -> list[Course]:
+    return load_all(sql, {person_id: today})[person_id]
+
+
+def load_all(sql: Connection, todays: dict[str, str]) -> dict[str, list[Course]]:
+    """The plans of several students, given each one's date by their id."""
+    daily = reminders.daily(sql, todays)
+    courses: dict[str, list[Course]] = {person_id: [] for person_id in todays}
+    for saved, outcomes in plans.live_with_outcomes(sql, todays):
+        today = todays[saved.person_id]
+        courses[saved.person_id].append(Course(saved, outcomes, daily.get(saved.id), today))
+    return courses
+
+
+def caught_up(courses: list[Course]) -> list[Course]:
+    """One plan at a time, so that two never claim the same free minutes."""
+    courses = list(courses)
+    for index, course in enumerate(courses):
+        saved = course.saved
+        if saved.status != "active":
+            continue
+        busy = plans.minutes_by_date([each.saved for each in courses], but=saved.id)
+        plan = catching_up.catch_up(saved.plan, course.outcomes, course.today, busy)
+        if plan is not saved.plan:
+            courses[index] = replace(course, saved=replace(saved, plan=plan), moved=True)
+    return courses
+
+
+def caught_up_for(sql: Connection, coming: list[Reminder], now: float) -> dict[str, Plan]:
+    """By id, the plans whose work these pushes would have to move, if they go out today on time."""
+    options = roster.options_of(sql, {each.person_id for each in coming})
+    todays, wanted = {}, set()
+    for each in coming:
+        own = options.get(each.person_id, {})
+        at = pushes.first_allowed(own, each.timezone, each.due_at or now)
+        today = pushes.local_day(now, each.timezone)
+        if at == each.due_at and pushes.local_day(at, each.timezone) == today:
+            todays[each.person_id] = today
+            wanted.add(each.plan_id)
+    courses = (course for own in load_all(sql, todays).values() for course in caught_up(own))
+    return {c.saved.id: c.saved.plan for c in courses if c.moved and c.saved.id in wanted}
+
+
+def keep(turn: Turn, courses: list[Course]) -> None:
+    """Save what was moved. What did not fit goes to the tutor, in a turn of the student's own."""
+    if moved := {course.saved.id: course.saved.plan for course in courses if course.moved}:
+        turn.write(plans.move_days, moved)
+    for course in courses:
+        plan = course.saved.plan
+        short = plan.get("caught_up") == course.today and plan.get("owed")
+        if short and not plan.get("tutor_asked") and course.push:
+            turn.write(reminders.add, pushes.once(course.push, "replan", turn.now, turn.now))
+
+
+def with_reviews(shown: list[Course], live: list[Course], due: int) -> list[Course]:
+    """`shown` are about to be listed, out of all the student's `live` plans."""
+    if not shown or not due:
+        return shown
+    today = shown[0].today
+    limits = [each.saved.plan["limits"] for each in shown]
+    planned, listed = (
+        plans.minutes_by_date([each.saved for each in some]).get(today, 0) for some in (live, shown)
+    )
+    gentle = any(
+        each.get("gentle")
+        and (date.fromisoformat(today) - date.fromisoformat(each["start"])).days < 7
+        for each in limits
+    )
+    # A gentle week stays light, and another chat's list could claim the same free minutes.
+    whole = min(filter(None, (minutes_on(each, today) for each in limits)), default=0)
+    spare = 0 if gentle or planned > listed else whole - planned
+    return [replace(shown[0], reviews=due, spare=max(spare, 0)), *shown[1:]]
+
+
+def _fitted(courses: list[Course]) -> tuple[list[Day], int]:
+    """The days as listed, and how many reviews they make room for. Lessons are never cut."""
+    days = [course.day for course in courses if course.day]
+    if not days or not courses[0].reviews:
+        return days, 0
+    days, spare = deepcopy(days), courses[0].spare
+    tasks = [task for day in days for task in day["tasks"]]
+    soft = [task for kind in ("review", "practise") for task in tasks if task["kind"] == kind]
+    slack = [max(task["minutes"] - SHORTEST_TASK, 0) for task in soft]
+    count = min(courses[0].reviews, ROUND, (spare + sum(slack)) // REVIEW_MINUTES)
+    needed = max(count * REVIEW_MINUTES - spare, 0)
+    for task, most in zip(soft, slack, strict=True):
+        task["minutes"] -= min(needed, most)
+        needed -= min(needed, most)
+    return days, count
+
+
+def block(texts: Texts, courses: list[Course]) -> Markdown:
+    """All that one student has to do today. Every push and /today lists it through this."""
+    days, reviews = _fitted(courses)
+    lines: list[str] = [cards.tasks(texts, day, sources=True) for day in days]
+    if reviews:
+        lines.append(f"- {texts('book_task', count=reviews, minutes=reviews * REVIEW_MINUTES)}")
+    elif courses and courses[0].reviews:
+        lines.append(f"- {texts('book_no_room', count=courses[0].reviews)}")
+    return Markdown("\n".join(lines))
+
+
+def for_one(texts: Texts, courses: list[Course]) -> str:
+    first = courses[0]
+    dates = [day["date"] for day in first.saved.plan["days"]]
+    listing = texts(
+        "agenda" if len(courses) == 1 else "agenda_several",
+        day=texts.day(first.today),
+        subjects=texts.series(name for each in courses for name in each.saved.plan["subjects"]),
+        number=dates.index(first.today) + 1,
+        total=len(dates),
+        tasks=block(texts, courses),
+    )
+    notes = []
+    missed = max(
+        catching_up.missed(each.saved.plan["days"], each.outcomes, each.today) for each in courses
+    )
+    if missed > 1:
+        notes.append(texts("days_missed", count=missed))
+    if any(each.saved.plan.get("caught_up") == each.today for each in courses):
+        owed = any(each.saved.plan.get("owed") for each in courses)
+        notes.append(texts("work_owed" if owed else "work_moved"))
+    if (streak := max(each.streak for each in courses)) > 1:
+        notes.append(texts("streak_line", count=streak))
+    return "\n\n".join(filter(None, [listing, "\n".join(notes)]))
+
+
+def for_many(texts: Texts, entries: list[Entry]) -> str:
+    """Students with the same tasks share a block. Nobody's missed days are named."""
+    sharing: dict[str, list[Entry]] = {}
+    for entry in entries:
+        sharing.setdefault(block(texts, entry.courses), []).append(entry)
+    brief = len(sharing) > MAX_FULL_BLOCKS
+    blocks = []
+    for same in sharing.values():
+        own = Texts(Counter(entry.texts.language for entry in same).most_common(1)[0][0])
+        names, courses = own.series(map(_name, same)), same[0].courses
+        if brief:
+            listed, reviews = _fitted(courses)
+            tasks = [task for day in listed for task in day["tasks"]]
+            titles = dict.fromkeys(task["title"] or task["subject"] for task in tasks)
+            line = shorten(own.series(titles), LINE_LENGTH)
+            if reviews:
+                line = own.series([line, own.plain("book_task_title", count=reviews)])
+            minutes = sum(task["minutes"] for task in tasks) + reviews * REVIEW_MINUTES
+            blocks.append(own("push_line", names=names, titles=line, minutes=minutes))
+        else:
+            blocks.append(own("push_block", names=names, tasks=block(own, courses)))
+    days = sorted({entry.courses[0].today for entry in entries})
+    parts: list[str] = [texts("push_title", day=texts.series(map(texts.day, days)))]
+    parts += ["\n".join(blocks), texts("push_details")] if brief else blocks
+    return "\n\n".join(parts)
+
+
+def _name(entry: Entry) -> str:
+    name, streak = shorten(entry.name, 24), max(each.streak for each in entry.courses)
+    return f"{name} 🔥{streak}" if streak > 1 else name

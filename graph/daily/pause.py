@@ -1,0 +1,79 @@
+"""/pause and /resume. Paused days break no streak, and their work is laid out again afterwards."""
+
+import re
+from datetime import date
+
+from graph.daily import agenda
+from graph.daily.agenda import Course
+from graph.state import State
+from graph.texts import shorten
+from graph.turn import Run, Turn
+from schedules.parsing.reminder import read_date
+from schedules.study_plans.layout import MAX_DAYS
+from schedules.timers import push_policy as pushes
+
+_PADDING = re.compile(
+    r"\b(?:please|pause|all|my|study|plans?|until|till|for)\b|\bthe(?= (?:study )?plan)"
+    r"|请|帮我|我想|我要|暂停|一下|我的|学习|计划|直到|到|至|为止|吧",
+    re.I,
+)
+
+
+async def pause(state: State, runtime: Run) -> None:
+    turn = runtime.context
+    texts, today = turn.texts, turn.local_now.date()
+    courses = await _approved(turn, state)
+    words = state["text"]
+    for name in (name for each in courses for name in each.saved.plan["subjects"]):
+        words = re.sub(re.escape(name), " ", words, flags=re.I)
+    words = _PADDING.sub(" ", words).strip(" \n.,!。，！的")
+    until: date | None = read_date(words, today) if words else None
+    if not courses:
+        turn.say(texts("today_no_plan"))
+    elif words and (until is None or not 0 < (until - today).days <= MAX_DAYS):
+        turn.say(texts("pause_when", text=shorten(words, 40)))
+    else:
+        courses = _named(courses, state["text"])
+        for push in filter(None, (each.push for each in courses)):
+            turn.write(pushes.pause, push, until, turn.now)
+        day = texts.day(str(until)) if until else ""
+        key = "paused_until" if until else "paused_open"
+        turn.say(texts(key, subjects=_subjects(turn, courses), day=day))
+
+
+async def resume(state: State, runtime: Run) -> None:
+    turn = runtime.context
+    paused = [each for each in await _approved(turn, state) if each.saved.status == "paused"]
+    paused = _named(paused, state["text"])
+    for course in paused:
+        turn.write(pushes.resume, course.saved.id, course.today)
+    turn.say(
+        turn.texts("plan_resumed" if paused else "nothing_paused", subjects=_subjects(turn, paused))
+    )
+
+
+async def _approved(turn: Turn, state: State) -> list[Course]:
+    today = str(turn.local_now.date())
+    live = await turn.services.database.read(agenda.load, turn.student.id, today)
+    return [
+        each
+        for each in live
+        if each.push and turn.may_show(each.saved.chat_key)
+        if each.saved.id in state.get("plan_ids", [each.saved.id])
+    ]
+
+
+def _named(courses: list[Course], text: str) -> list[Course]:
+    """The plans whose subjects the text names, or else all of them."""
+    return [
+        each
+        for each in courses
+        if any(name.casefold() in text.casefold() for name in each.saved.plan["subjects"])
+    ] or courses
+
+
+def _subjects(turn: Turn, courses: list[Course]) -> str:
+    return turn.texts.series(name for each in courses for name in each.saved.plan["subjects"])
+
+
+NODES = (pause, resume)

@@ -1,0 +1,1 @@
+"""Cards, pictures and files that the bot makes. Drawing blocks, so call it in a thread."""

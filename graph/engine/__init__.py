@@ -1,0 +1,1 @@
+"""Runs one event through the graph, and commits what it said and wrote."""

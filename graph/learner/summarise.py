@@ -1,0 +1,186 @@
+"""Off the reply's path: a batch of turns becomes a summary, facts and exchanges to recall."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from adapters.messages import ReminderDue
+from graph.care import in_danger
+from graph.learner import fact_rules as self_reports
+from graph.models import estimate_tokens
+from graph.retrieval import recall
+from graph.state import State
+from graph.texts import shorten
+from graph.turn import Run, Turn, new_id
+from knowledge.index import tokenize as words
+from memory.learner import facts
+from memory.learner import long_term as past
+from memory.learner.facts import Fact
+from memory.learner.long_term import Past, Summary
+from memory.learner.session import FRESH_START
+from memory.people import usage
+
+MOST_TURNS = 30
+SUMMARY_TOKENS = 400
+EMBEDDING_SECONDS = 30
+PUT_OFF_SECONDS = 30
+
+
+class Noted(BaseModel):
+    kind: str
+    text: str
+    turn: int
+    replaces: int | None = None
+
+
+class Distilled(BaseModel):
+    summary: str
+    facts: list[Noted] = []
+
+
+async def distil(state: State, runtime: Run) -> None:
+    turn = runtime.context
+    assert isinstance(turn.event, ReminderDue)
+    conversation, database = turn.event.reminder_id.split("/", 2)[2], turn.services.database
+    if not (waiting := await database.read(past.undistilled, conversation, MOST_TURNS)):
+        return
+    summary, batch = waiting
+    who, place = summary.person_id, summary.place
+    known = await database.read(facts.own, who, place)
+    withdrawn = facts.withdrawn(known)
+    kept = [
+        each
+        for each in batch
+        if each.event_key not in withdrawn and recall.memorable(each.intent, each.said)
+    ]
+    start = max((each.id for each in batch if each.intent == FRESH_START), default=0)
+    if not (digest := await _digest(turn, summary, facts.current(known), kept, start)):
+        later = recall.distil_at(turn, conversation, "soon", turn.now + PUT_OFF_SECONDS)
+        turn.write(recall.book, replace(later, person_id=who))
+        return
+    text, noted = digest
+    rows = await _recollections(turn, summary, kept)
+    first = next((each.event_key for each in kept if rows and each.id == rows[0]["turn_id"]), "")
+    done = replace(summary, text=text, through=batch[-1].id, first_key=summary.first_key or first)
+    again = replace(recall.distil_at(turn, conversation, "soon", turn.now + 1), person_id=who)
+
+    def save(sql: Connection) -> None:
+        saved = facts.withdrawn(facts.own(sql, who, place)) == withdrawn and past.advance(sql, done)
+        if saved:
+            for fact, replaces in noted:
+                facts.learn(sql, fact, replaces)
+            if rows:
+                past.keep(sql, who, rows)
+        if (not saved or len(batch) == MOST_TURNS) and past.undistilled(sql, conversation, 1):
+            recall.book(sql, again)
+
+    turn.write(save)
+
+
+async def _digest(
+    turn: Turn, summary: Summary, known: Sequence[Fact], kept: Sequence[Past], start: int
+) -> tuple[str, list[tuple[Fact, str]]] | None:
+    """The new summary, and each fact that a model found with the id of the one it replaces.
+
+    None if the model is busy with other summaries.
+    """
+    before = "" if start else summary.text
+    asked = [f"- {recall.gist(each.said, 80)}" for each in kept if each.id > start]
+    extract = _last_lines([*before.splitlines(), *asked])
+    fits = all(line in extract for line in [*before.splitlines(), *asked])
+    personal = any(self_reports.speaks_of_self(each.said) for each in kept)
+    if (fits and not personal) or not await _may_spend(turn, summary.place):
+        return extract, []
+    lines = [f"Summary so far: {before}"]
+    lines += [f"Fact {n} ({fact.kind}): {fact.text}" for n, fact in enumerate(known, 1)]
+    for number, each in enumerate(kept, 1):
+        lines.append(f"Turn {number}. Student: {recall.gist(each.said, 300)}")
+        lines.append(f"Tutor: {recall.gist(each.replied, 120)}")
+    messages = [("system", turn.instructions("distil")), ("user", recall.quoted(lines))]
+    models = turn.services.models
+    # Waiting here would hold one of the few places in which reminders and pushes are sent.
+    if models.background.locked():
+        return None
+    async with models.background:
+        found = await models.structured("fast", messages, Distilled, 30)
+    if not found:
+        return extract, []
+    noted = []
+    for item in found.facts[:10]:
+        source = kept[item.turn - 1] if 0 < item.turn <= len(kept) else None
+        text = shorten(item.text, facts.MAX_TEXT)
+        if source and item.kind in facts.KINDS and _rests_on(text, source.said):
+            fact = Fact(
+                id=new_id(),
+                person_id=summary.person_id,
+                place=summary.place,
+                kind=item.kind,
+                text=text,
+                stated=False,
+                event_key=source.event_key,
+                said_at=source.created_at,
+            )
+            old = (each.id for n, each in enumerate(known, 1) if n == item.replaces)
+            noted.append((fact, next(old, "")))
+    written = " ".join(found.summary.split())
+    # After /new, the model's summary would also tell of the turns before it.
+    usable = not start and estimate_tokens(written) <= SUMMARY_TOKENS
+    sound = usable and _rests_on(written, "\n".join(lines))
+    return "\n".join(map(str.strip, words.sentences(written))) if sound else extract, noted
+
+
+async def _may_spend(turn: Turn, place: str) -> bool:
+    if not turn.services.models.has("fast"):
+        return False
+    if not place or not (budget := turn.services.quotas.class_tokens):
+        return True
+    [used] = await turn.services.database.read(usage.on, [f"class/{place}"], turn.quota_day)
+    return used.tokens < budget
+
+
+def _rests_on(text: str, source: str) -> bool:
+    """Whether a third of its words are in the source, which is seldom so of an invention."""
+    claimed, held = words.content_words(text), words.Vocabulary(source)
+    return 0 < len(claimed) <= 3 * sum(map(held.holds, claimed)) and not in_danger(text)
+
+
+def _last_lines(lines: Sequence[str]) -> str:
+    kept: list[str] = []
+    room = SUMMARY_TOKENS
+    for line in dict.fromkeys(reversed(lines)):
+        if (room := room - estimate_tokens(f"{line}\n")) < 0:
+            break
+        kept.insert(0, line)
+    return "\n".join(kept)
+
+
+async def _recollections(
+    turn: Turn, summary: Summary, kept: Sequence[Past]
+) -> list[dict[str, object]]:
+    terms = await asyncio.to_thread(
+        lambda: {each: words.content_words(each.said[:500])[:40] for each in kept}
+    )
+    worthy = [each for each in kept if terms[each]]
+    try:
+        async with turn.services.clock.timeout(EMBEDDING_SECONDS):
+            texts = [each.said[:500] for each in worthy]
+            model, vectors = await turn.services.library.recollections.embed(texts)
+    except TimeoutError:
+        model, vectors = "", []
+    return [
+        {
+            "turn_id": each.id,
+            "person_id": summary.person_id,
+            "place": summary.place,
+            "terms": f" {' '.join(terms[each])} ",
+            "model": model,
+            "vector": vectors[number] if model else None,
+        }
+        for number, each in enumerate(worthy)
+    ]
+
+
+NODES = (distil,)

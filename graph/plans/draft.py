@@ -1,0 +1,195 @@
+"""A plan through the draft-and-review loop."""
+
+import asyncio
+import contextlib
+import json
+from collections import Counter
+from collections.abc import Awaitable, Iterator
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import TypeVar
+
+from graph.checks.review_loop import refine, write_rubric
+from graph.models import Models, metering
+from graph.plans.draft_context import exam_notes, profile_notes, steered, weak_topics
+from graph.plans.topics import Proposal, accepted, one_line
+from graph.plans.workload import rechecked
+from graph.turn import Turn
+from schedules.study_plans.layout import lay_out
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned, week_of
+
+REVIEWERS = ("academic", "wellbeing")
+DRAFT_SECONDS = 60
+USUAL_TOPICS = 24
+
+_Result = TypeVar("_Result")
+
+
+def laid_out(plan: Plan) -> Plan:
+    layout = lay_out(plan["topics"][:MAX_TOPICS], plan["limits"])
+    left_out = layout["left_out"] + plan["topics"][MAX_TOPICS:]
+    return {**plan, "days": layout["days"], "left_out": left_out}
+
+
+def from_tomorrow(plan: Plan, today: date) -> Plan:
+    """The plan itself, or if its first day has come while it waited, the plan laid out anew."""
+    tomorrow = str(today + timedelta(1))
+    if plan["limits"]["start"] >= tomorrow:
+        return plan
+    return laid_out({**plan, "limits": {**plan["limits"], "start": tomorrow}})
+
+
+async def first_draft(turn: Turn, plain: Plan, *, personal: bool) -> Plan:
+    """A reviewed plan. `plain` is laid out from the headings, and stands if no model betters it."""
+    rubric, notes = turn.texts.plain("plan_rubric").splitlines(), {}
+    weak = await weak_topics(turn) if personal else {}
+    plain = await _steer(plain, weak)
+    why: str = turn.why_no_model
+    with _models_restored(turn):
+        if turn.services.models.has("main"):
+            rubric, exam, student = await asyncio.gather(
+                _or_give_up(turn, write_rubric(turn, "a study plan", _goal(plain), rubric)),
+                exam_notes(turn, plain["subjects"], plain["limits"]),
+                profile_notes(turn, plain["topics"], weak) if personal else asyncio.sleep(0, ""),
+            )
+            notes = {"exam_information": exam, "student": student}
+        plain = {**plain, "rubric": [one_line(criterion, 200) for criterion in rubric]}
+        reviewed = await _through_loop(turn, plain, plain["topics"], notes, plain, weak)
+        if turn.services.models.has("main"):
+            why = turn.texts("draft_unusable")
+    concerns: list[str] = [turn.texts("no_ai_review")]
+    plan = reviewed or rechecked(turn.texts, {**plain, "rounds": 0, "concerns": concerns})
+    if plan["topics"] is plain["topics"]:
+        plan["concerns"] = [turn.texts("no_ai_draft", why=why), *plan["concerns"]]
+    return plan
+
+
+async def redraft(turn: Turn, plan: Plan, headings: list[Topic], feedback: str) -> Plan | None:
+    """The plan written again to its own rubric, or None if no model could."""
+    notes = {
+        "current_plan": _describe(plan),
+        "earlier_feedback": plan.get("feedback", ""),
+        "feedback": feedback,
+    }
+    rubric = plan.get("rubric") or turn.texts.plain("plan_rubric").splitlines()
+    with _models_restored(turn):
+        return await _through_loop(turn, {**plan, "rubric": rubric}, headings, notes, None, {})
+
+
+async def _steer(plan: Plan, weak: dict[str, float]) -> Plan:
+    if not weak or (topics := steered(plan["topics"], weak)) == plan["topics"]:
+        return plan
+    return await asyncio.to_thread(laid_out, {**plan, "topics": topics})
+
+
+async def _through_loop(
+    turn: Turn,
+    base: Plan,
+    headings: list[Topic],
+    notes: dict[str, str],
+    fallback: Plan | None,
+    weak: dict[str, float],
+) -> Plan | None:
+    if not turn.services.models.has("main"):
+        return None
+    real = [topic for topic in headings if topic["source"]][:MAX_TOPICS]
+    sources = {f"S{number}": topic for number, topic in enumerate(real, 1)}
+    minutes = sum(task["minutes"] for day in base["days"] for task in day["tasks"])
+    most = max(min(minutes // 60, USUAL_TOPICS), len(base["subjects"]))
+    task = turn.instructions("plan_draft", most=most)
+    brief = {
+        "goal": _goal(base),
+        "rubric": base["rubric"],
+        "materials": {label: f"{t['title']} ({t['source']})" for label, t in sources.items()},
+        **notes,
+    }
+
+    shown = 0
+
+    async def progress(so_far: str) -> None:
+        nonlocal shown
+        if (count := min(so_far.count("}"), most)) not in (0, shown):
+            shown = count
+            await turn.show(turn.texts("drafted_so_far", count=count, most=most))
+
+    async def write(last: Plan | None, objections: list[str]) -> Plan | None:
+        given = {**brief, "last_draft": last and _describe(last), "objections": objections}
+        quoted = json.dumps({k: v for k, v in given.items() if v}, ensure_ascii=False)
+        messages = [("system", task), ("user", quoted)]
+        watched = {"preview": progress} if turn.streams else {}
+        asked = turn.services.models.structured(
+            "main", messages, Proposal, DRAFT_SECONDS, **watched
+        )
+        proposal = await _or_give_up(turn, asked)
+        if proposal and (topics := accepted(turn, proposal, base["topics"], sources)):
+            drafted = await asyncio.to_thread(laid_out, {**base, "topics": topics})
+            drafted = await _steer(drafted, weak)
+            if _taught(drafted) >= _taught(base):
+                return drafted
+        return None if last else fallback
+
+    result = await refine(turn, base["rubric"], write, _describe, REVIEWERS)
+    if result is None:
+        return None
+    ran = any(review is not None for review in result.objections.values())
+    lines = result.concerns(turn) if ran else [turn.texts("no_ai_review")]
+    concerns = [one_line(line, 400) for line in lines]
+    return rechecked(turn.texts, {**result.draft, "rounds": result.rounds, "concerns": concerns})
+
+
+@contextlib.contextmanager
+def _models_restored(turn: Turn) -> Iterator[None]:
+    services = turn.services
+    try:
+        yield
+    finally:
+        turn.services = services
+
+
+async def _or_give_up(turn: Turn, step: Awaitable[_Result]) -> _Result:
+    """If no model answers this step, the later steps do not wait for one."""
+    with metering() as calls:
+        result = await step
+    if calls and not any(call.outcome == "ok" for call in calls):
+        turn.services = replace(turn.services, models=Models({}))
+    return result
+
+
+def _taught(plan: Plan) -> set[str]:
+    return {task["subject"] for day in plan["days"] for task in day["tasks"]}
+
+
+def _goal(plan: Plan) -> str:
+    """Only what the card shows anyway."""
+    limits, aims = plan["limits"], plan.get("aims")
+    aim = f"The student's aims: {json.dumps(aims, ensure_ascii=False)}. " if aims else ""
+    week = f" Minutes from Monday to Sunday: {week_of(limits)}."
+    return (
+        f"Subjects: {json.dumps(plan['subjects'], ensure_ascii=False)}. {aim}"
+        f"From {limits['start']}, "
+        f"{'with the exam on' if limits['exam'] else 'with no exam, until'} {limits['end']}. "
+        f"{len(plan['days'])} study days of up to {limits['minutes']} minutes, "
+        f"with {len(limits['rest_days'])} rest days a week."
+        f"{week if 'weekday_minutes' in limits else ''}"
+    )
+
+
+def _describe(plan: Plan) -> str:
+    spent: Counter[str] = Counter()
+    kinds: Counter[str] = Counter()
+    begun: dict[str, str] = {}
+    for day in plan["days"]:
+        for task in day["tasks"]:
+            spent[task["title"]] += task["minutes"]
+            kinds[task["kind"]] += task["minutes"]
+            begun.setdefault(task["title"], day["date"])
+    lines = [_goal(plan), f"Minutes by kind of work: {dict(kinds)}"]
+    for topic in plan["topics"][:MAX_TOPICS]:
+        title = topic["title"]
+        time = f"{spent[title]} minutes from {begun[title]}" if title in begun else "no time left"
+        if share := share_learned(plan["limits"], topic):
+            time += f"; {share:.0%} of its lessons are done already, so its title must stay"
+        shown = {name: value for name, value in topic.items() if value}
+        lines.append(f"{json.dumps(shown, ensure_ascii=False)}: {time}")
+    return "\n".join(lines)

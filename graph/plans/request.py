@@ -1,0 +1,361 @@
+"""From a student's request to a dated draft, asking for whatever the request leaves out."""
+
+import asyncio
+from datetime import date, timedelta
+from typing import Literal, TypeVar
+
+from langgraph.types import Command
+
+from graph.plans.corrections import completed, corrected_plan
+from graph.plans.differences import differences
+from graph.plans.draft import first_draft, laid_out
+from graph.plans.draft_context import personal_limits
+from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings
+from graph.plans.workload import rechecked
+from graph.state import TYPED, Prompt, State, Wishes
+from graph.texts import Markdown, shorten
+from graph.turn import Run, Turn, new_id
+from memory.people.roster import Class
+from schedules.parsing.plan_request import read_plan_request
+from schedules.parsing.reminder import read_date, read_minutes
+from schedules.study_plans import feasibility as fitting
+from schedules.study_plans import manual_edits as retouching
+from schedules.study_plans import plan_store as plans
+from schedules.study_plans.feasibility import Shortfall
+from schedules.study_plans.layout import free_minutes
+from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import (
+    MAX_DAYS,
+    MAX_MINUTES,
+    MAX_TOPICS,
+    MIN_MINUTES,
+    Limits,
+    at_least,
+    with_week,
+)
+
+MAX_PLANS = 10
+DEFAULT_TIME = "07:30"
+MAX_UNREAD = 300
+_ACTION = "request_plan"
+_CANCEL = "cancel"
+_FEWER = "fewer"
+
+_Value = TypeVar("_Value")
+
+
+async def plan(state: State, runtime: Run) -> Command[Literal["gather", "__end__"]]:
+    """Starts from the "wishes" that a model's call gave, or else reads the "text"."""
+    turn, given = runtime.context, state.get("wishes")
+    for_class = state.get("for_class", False)
+    if for_class and not turn.taught:
+        turn.say(turn.texts("class_plan_tutors_only"))
+        return Command(goto="__end__")
+    if given and (waiting := await corrected_plan(turn, given["subjects"], for_class=for_class)):
+        whole = completed(given, waiting)
+        update = State(wishes=whole, plan_id=waiting.id, problem="", consented=True)
+        return Command(goto="gather", update=update)
+    if len(await turn.services.database.read(plans.live, turn.student.id)) >= MAX_PLANS:
+        turn.say(turn.texts("too_many_plans", limit=MAX_PLANS))
+        return Command(goto="__end__")
+    groups = [group.id for group in _classes(turn, state)]
+    class_id = None if len(groups) > 1 else "".join(groups)
+    if given:
+        chosen = given["class_id"] if given["class_id"] in groups else class_id
+        update = State(wishes={**given, "class_id": chosen}, problem="", consented=True)
+        return Command(goto="gather", update=update)
+    wishes = Wishes(
+        subjects=[],
+        end=None,
+        exam=False,
+        minutes=None,
+        rest_days=[],
+        blocked=[],
+        remind_at=None,
+        class_id=class_id,
+    )
+    wishes, problem = _with_request(turn, wishes, state["text"])
+    return Command(goto="gather", update=State(wishes=wishes, problem=problem))
+
+
+async def gather(state: State, runtime: Run) -> Command[Literal["await_detail", "draft"]]:
+    turn, wishes = runtime.context, state["wishes"]
+    missing, problem = _lacking(turn, wishes)
+    if not missing:
+        return Command(goto="draft")
+    prompt = await _question(turn, missing, state)
+    prompt["text"] = f"{state['problem'] or problem} {prompt['text']}".strip()
+    prompt["action"] = _ACTION
+    return Command(goto="await_detail", update=State(prompt=prompt, missing=missing, problem=""))
+
+
+async def take_detail(state: State, runtime: Run) -> Command[Literal["gather", "__end__"]]:
+    turn, wishes, answer = runtime.context, state["wishes"].copy(), state["answer"]
+    if answer["value"] == _CANCEL:
+        turn.say(turn.texts("plan_kept" if "plan_id" in state else "plan_cancelled"))
+        return Command(goto="__end__")
+    typed = answer["value"] == TYPED
+    given = answer["text"] if typed else answer["value"]
+    today, problem = turn.local_now.date(), ""
+    match state["missing"]:
+        case "class":
+            wishes["class_id"] = given
+        case "subjects":
+            wishes, problem = _with_request(
+                turn, {**wishes, "subjects": []}, given if typed else ""
+            )
+            if not wishes["subjects"]:
+                wishes["subjects"], wishes["unread"] = [given], state["wishes"].get("unread", "")
+        case "end" if not typed:
+            wishes["end"] = str(_first_day(turn, wishes) + timedelta(int(given) - 1))
+        case "end" if end := read_date(given, today):
+            # The question asks for the exam's date, so a typed date is kept clear of study.
+            wishes["end"], wishes["exam"] = str(end), True
+        case "fit" if not typed:
+            kind, _, value = given.partition(" ")
+            if kind == _FEWER:
+                return Command(goto="gather", update=State(missing=_FEWER))
+            if kind == "minutes":
+                _set_minutes(wishes, int(value))
+            elif kind == "end":
+                wishes["end"] = value
+            else:
+                wishes["subjects"] = []
+        case "minutes" | "fit" if (minutes := read_minutes(given)) is not None:
+            _set_minutes(wishes, minutes)
+        case _:
+            problem = turn.texts("unreadable", text=shorten(given, 40))
+    return Command(goto="gather", update=State(wishes=wishes, problem=problem))
+
+
+async def draft(
+    state: State, runtime: Run
+) -> Command[Literal["submit", "gather", "await_detail", "__end__"]]:
+    turn, wishes = runtime.context, state["wishes"]
+    texts, personal = turn.texts, not state.get("for_class")
+    assert wishes["end"] and wishes["minutes"]
+    limits = Limits(
+        start=str(_first_day(turn, wishes)),
+        end=wishes["end"],
+        minutes=wishes["minutes"],
+        rest_days=wishes["rest_days"],
+        blocked=wishes["blocked"],
+        exam=wishes["exam"],
+    )
+    if "week" in wishes:
+        limits = with_week(limits, wishes["week"])
+    if shares := _of_subjects(wishes, wishes.get("subject_minutes", {})):
+        limits["subject_minutes"] = shares
+    if not free_minutes(limits):
+        return Command(goto="gather", update=_without_study_days(turn, wishes))
+    saved = (
+        await turn.services.database.read(plans.get, state["plan_id"])
+        if "plan_id" in state
+        else None
+    )
+    if saved and saved.status not in plans.LIVE:
+        saved = None
+    plan_id = saved.id if saved else new_id()
+    await turn.show(texts("plan_gathering"))
+    topics, limits = await asyncio.gather(
+        from_headings(turn, wishes["subjects"], wishes["class_id"]),
+        personal_limits(turn, limits, plan_id) if personal else asyncio.sleep(0, limits),
+    )
+    plain = Plan(
+        subjects=wishes["subjects"],
+        topics=topics,
+        limits=limits,
+        days=[],
+        left_out=[],
+        remind_at=wishes["remind_at"] or DEFAULT_TIME,
+        notes=[],
+    )
+    if aims := _of_subjects(wishes, wishes.get("aims", {})):
+        plain["aims"] = aims
+    if saved and (kept := await asyncio.to_thread(_with_same_topics, saved.plan, plain)):
+        if not (changes := _corrections(turn, saved.plan, kept)):
+            turn.say("\n".join([texts("wishes_same"), *_remarks(turn, wishes)[1:]]))
+            return Command(goto="__end__")
+        update = State(plan=rechecked(texts, kept), changes=changes, remarks=_remarks(turn, wishes))
+        return Command(goto="submit", update=update)
+    if short := await asyncio.to_thread(fitting.options, topics[:MAX_TOPICS], limits):
+        if state.get("missing") != _FEWER or short.kept < len(wishes["subjects"]):
+            prompt = _ways_to_fit(turn, short, limits, wishes["subjects"])
+            return Command(goto="await_detail", update=State(prompt=prompt, missing="fit"))
+        plain["topics"], plain["notes"] = topics[: short.kept], [texts.plain("fit_note")]
+    drafted = await first_draft(turn, await asyncio.to_thread(laid_out, plain), personal=personal)
+    if saved:
+        # A tutor's notes outlive the draft that they were made on.
+        theirs = [note for note in saved.plan["notes"] if note != texts.plain("fit_note")]
+        drafted["notes"] = [*theirs, *drafted["notes"]]
+    changes = [*_corrections(turn, saved.plan, drafted), texts("change_redrafted")] if saved else []
+    update = State(plan=drafted, plan_id=plan_id, changes=changes, remarks=_remarks(turn, wishes))
+    return Command(goto="submit", update=update)
+
+
+def _with_same_topics(old: Plan, new: Plan) -> Plan | None:
+    """The old plan within the new one's limits, unless those call for a fresh draft."""
+    goals = [(each["subjects"], each.get("aims", {}), each["limits"]["end"]) for each in (old, new)]
+    if goals[0] != goals[1]:
+        return None
+    kept = laid_out({**old, "limits": new["limits"], "remind_at": new["remind_at"]})
+    return kept if kept["days"] and len(kept["left_out"]) <= len(old["left_out"]) else None
+
+
+def _corrections(turn: Turn, old: Plan, new: Plan) -> list[str]:
+    lines = differences(turn.texts, old, new, str(turn.local_now.date() + timedelta(1)))
+    if lines and retouching.by_hand(old):
+        lines.append(turn.texts("decided_edits_lost"))
+    return lines
+
+
+def _remarks(turn: Turn, wishes: Wishes) -> list[str]:
+    """What the student is told with the card, which itself shows what was understood."""
+    texts = turn.texts
+    lines: list[str] = [texts("wishes_understood")] if "not_applied" in wishes else []
+    if listed := "\n".join(f"- {line}" for line in wishes.get("not_applied", [])):
+        lines.append(texts("wishes_not_applied", wishes=Markdown(listed)))
+    if unread := wishes.get("unread"):
+        lines.append(texts("wishes_unread", text=unread))
+    return lines
+
+
+def _of_subjects(wishes: Wishes, values: dict[str, _Value]) -> dict[str, _Value]:
+    """Fitting may have made the student choose fewer subjects."""
+    return {name: value for name, value in values.items() if name in wishes["subjects"]}
+
+
+def _set_minutes(wishes: Wishes, minutes: int) -> None:
+    """Where days differ, one number lengthens the shorter ones and leaves the rest."""
+    week = wishes.pop("week", [])
+    wishes["minutes"] = minutes
+    if len(set(week) - {0}) > 1:
+        wishes["week"] = at_least(week, minutes) if minutes <= MAX_MINUTES else week
+
+
+def _classes(turn: Turn, state: State) -> list[Class]:
+    return turn.taught if state.get("for_class") else turn.classes
+
+
+def _first_day(turn: Turn, wishes: Wishes) -> date:
+    tomorrow = turn.local_now.date() + timedelta(1)
+    return max(tomorrow, date.fromisoformat(wishes.get("start") or str(tomorrow)))
+
+
+def _without_study_days(turn: Turn, wishes: Wishes) -> State:
+    """Let go of whatever leaves no day to study, and ask for the date again."""
+    rest_days = wishes["rest_days"] if len(set(wishes["rest_days"])) < 7 else []
+    again: Wishes = {**wishes, "end": None, "rest_days": rest_days}
+    if not any(again.get("week", [])):
+        again.pop("week", None)
+    if (start := again.pop("start", "")) > str(turn.local_now.date() + timedelta(1)):
+        return State(wishes=again, problem=turn.texts("start_too_late", date=start))
+    return State(wishes=again, problem=turn.texts("no_study_day"))
+
+
+def _ways_to_fit(turn: Turn, short: Shortfall, limits: Limits, subjects: list[str]) -> Prompt:
+    texts = turn.texts
+    options = []
+    if short.minutes:
+        key = "fit_at_least" if "weekday_minutes" in limits else "fit_minutes"
+        label = texts.plain(key, minutes=short.minutes)
+        options.append((f"minutes {short.minutes}", label))
+    furthest = str(turn.local_now.date() + timedelta(MAX_DAYS))
+    if short.end and short.end <= furthest and not limits["exam"]:
+        options.append((f"end {short.end}", texts.plain("fit_end", date=short.end)))
+    if short.kept >= len(subjects):
+        options.append((_FEWER, texts.plain("fit_fewer")))
+    elif short.kept:
+        options.append(("subjects", texts.plain("fit_subjects")))
+    lines = [texts("fit_short", needed=short.needed, available=short.available)]
+    if any(day <= limits["end"] for day in limits.get("busy", {})):
+        lines.append(
+            texts("fit_busy_week")
+            if "weekday_minutes" in limits
+            else texts("fit_busy", minutes=limits["minutes"])
+        )
+    text = "\n".join([*lines, texts("fit_which")])
+    return {**turn.prompt(text, [*options, turn.option(_CANCEL)], "minutes"), "action": _ACTION}
+
+
+def _with_request(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
+    """The wishes plus whatever a sentence says, and a word on a date in it that does not exist."""
+    request = read_plan_request(text, turn.local_now.date())
+    merged: Wishes = {
+        **wishes,
+        "subjects": list(dict.fromkeys(request.subjects)) or wishes["subjects"],
+        "end": str(request.end) if request.end else wishes["end"],
+        "exam": request.exam or wishes["exam"],
+        "minutes": wishes["minutes"] if request.minutes is None else request.minutes,
+        "rest_days": sorted({*wishes["rest_days"], *request.rest_days}),
+        "blocked": sorted({*wishes["blocked"], *map(str, request.blocked)}),
+        "remind_at": request.remind_at or wishes["remind_at"],
+    }
+    if request.minutes is not None:
+        merged.pop("week", None)
+    elif "week" in merged:
+        merged["week"] = [
+            n * (day not in merged["rest_days"]) for day, n in enumerate(merged["week"])
+        ]
+    if unread := request.unread:
+        both = filter(None, [wishes.get("unread"), unread])
+        merged["unread"] = shorten(turn.texts.plain("clause_separator").join(both), MAX_UNREAD)
+    if request.start:
+        merged["start"] = str(request.start)
+    return merged, turn.texts(
+        "no_such_date", text=request.unclear_date
+    ) if request.unclear_date else ""
+
+
+def _lacking(turn: Turn, wishes: Wishes) -> tuple[str, str]:
+    """The first detail that is missing or unusable, and in the second case why."""
+    texts, subjects, minutes = turn.texts, wishes["subjects"], wishes["minutes"]
+    if wishes["class_id"] is None:
+        return "class", ""
+    if not subjects:
+        return "subjects", ""
+    if len(subjects) > MAX_SUBJECTS or max(map(len, subjects)) > MAX_SUBJECT:
+        return "subjects", texts("too_many_subjects", limit=MAX_SUBJECTS, length=MAX_SUBJECT)
+    if not wishes["end"]:
+        return "end", ""
+    ahead = (date.fromisoformat(wishes["end"]) - turn.local_now.date()).days
+    if ahead < 0:
+        return "end", texts("date_past", date=wishes["end"])
+    if ahead > MAX_DAYS:
+        return "end", texts("date_far", date=wishes["end"], limit=MAX_DAYS)
+    if minutes is None:
+        return "minutes", ""
+    if not MIN_MINUTES <= minutes <= MAX_MINUTES:
+        return "minutes", texts("minutes_range", low=MIN_MINUTES, high=MAX_MINUTES)
+    return "", ""
+
+
+async def _question(turn: Turn, missing: str, state: State) -> Prompt:
+    texts, wishes = turn.texts, state["wishes"]
+    cancel = (_CANCEL, texts.plain("cancel"))
+    if missing == "class":
+        groups = [(each.id, shorten(each.title or each.id, 40)) for each in _classes(turn, state)]
+        return turn.prompt(texts("which_class"), [*groups[:20], cancel])
+    if missing == "subjects":
+        scope = turn.shelves(wishes["class_id"])
+        names = [document.name for document in await turn.services.library.documents(scope)]
+        titles = dict.fromkeys(name.rpartition("/")[2].rpartition(".")[0] for name in names)
+        suited = [name for name in titles if name and name.isascii() == (turn.language == "en")]
+        offered = [name.replace("_", " ").replace("-", " ") for name in suited[:5]]
+        offered = offered or texts.plain("usual_subjects").split()
+        options = [(name, shorten(name, 40)) for name in offered]
+        return turn.prompt(texts("which_subjects"), [*options, cancel], "phrase")
+    if missing == "end":
+        spans = [(str(days), texts.plain(f"in_{days}_days")) for days in (14, 30, 90)]
+        example = turn.local_now.date() + timedelta(60)
+        return turn.prompt(texts("which_end", example=example), [*spans, cancel], "date")
+    amounts = [(str(n), texts.plain("minutes", minutes=n)) for n in (30, 45, 60, 90)]
+    return turn.prompt(texts("which_minutes"), [*amounts, cancel], "minutes")
+
+
+NODES = (
+    plan,
+    gather,
+    draft,
+)
+PAUSES = {"await_detail": take_detail}

@@ -1,0 +1,234 @@
+"""/quiz: one question at a time, each with the feedback on the one before.
+
+The `quiz` state holds `items`, and once under way the place `at`, the `marks` so far (None for a
+skip), the letters `picked` so far, and an answer `given` that awaits the student's own mark.
+"""
+
+import re
+from typing import Any, Literal
+
+from langgraph.types import Command
+
+from graph.maths.answers import read_answer
+from graph.practice import grading
+from graph.practice import question_text as showing
+from graph.practice import quiz_request as request
+from graph.practice import selection as picking
+from graph.practice.grading import Grade
+from graph.state import TYPED, Prompt, State
+from graph.texts import Markdown, Texts, shorten
+from graph.turn import Run, Turn
+from knowledge.exams.questions import plain
+from schedules.progress import mistake_book as mistakes
+from schedules.progress.mistake_book import Item
+
+COUNT = 5
+MAX_COUNT = request.MAX_COUNT
+# A topic never practised comes after the weak ones and before those that are known.
+UNTRIED = 0.6
+RECENT_SECONDS = 3 * 24 * 3600
+_WORDS = {
+    "quiz_skip": r"skip(?: it| this(?: one)?)?|pass|next(?: one| question)?"
+    r"|跳过|过|[下换]一[题个道]",
+    "quiz_stop": r"(?:stop|quit|end|exit)(?: (?:the )?quiz)?|i['’]?m done|enough"
+    r"|停止?|(?:结束|退出)(?:测验)?|我?不想?[做答]了",
+    "quiz_submit": r"submit|提交",
+    "blank": r"(?:i )?(?:don['’]?t know|dunno|(?:have )?no (?:idea|clue)|give up)|idk|not sure"
+    r"|(?:太难了\W*)?(?:这题)?我?(?:不会做?|不知道|不懂)|太难了",
+}
+# How a quiz is logged: nobody asked a question, so there is none to follow up or hand to a tutor.
+PRACTICE = "practice"
+
+Quiz = dict[str, Any]
+Next = Command[Literal["pose", "await_quiz_answer", "await_own_mark"]]
+
+
+async def quiz(state: State, runtime: Run) -> Command[Literal["pose", "poll", "__end__"]]:
+    turn, given = runtime.context, state.get("quiz")
+    wanted = request.Request(**given, for_class=False) if given else request.read(state["text"])
+    turn.intent = PRACTICE
+    if wanted.for_class:
+        return Command(goto="poll", update=State(quiz={"topic": wanted.topic}))
+    count = COUNT if wanted.count is None else wanted.count
+    if not 1 <= count <= MAX_COUNT:
+        turn.say(turn.texts("quiz_count", limit=MAX_COUNT))
+        return Command(goto="__end__")
+    database, person_id = turn.services.database, turn.student.id
+    here = "" if turn.chat.private else turn.chat.key
+    mastery = await database.read(mistakes.mastery, person_id, here)
+    seen = await database.read(mistakes.seen, person_id)
+
+    def rank(item_id: str, _stem: str, topic: str) -> tuple[float, ...]:
+        last = seen.get(item_id, 0.0)
+        return last if turn.now - last < RECENT_SECONDS else 0.0, mastery.get(topic, UNTRIED), last
+
+    items = await picking.pick(turn, wanted.topic, count, rank)
+    if not items:
+        key = "quiz_none_on" if wanted.topic else "quiz_none"
+        turn.say(turn.texts(key, topic=shorten(wanted.topic, 60)))
+        return Command(goto="__end__")
+    lead = turn.texts("quiz_fewer", count=len(items)) if len(items) < count else ""
+    return Command(goto="pose", update=State(quiz={"items": items, "lead": str(lead)}))
+
+
+async def pose(state: State, runtime: Run) -> Command[Literal["await_quiz_answer", "__end__"]]:
+    """Ask the next of any list of items, or give the score."""
+    turn, texts = runtime.context, runtime.context.texts
+    now: Quiz = {"at": 0, "marks": [], **state["quiz"], "picked": ""}
+    lead, items = now.pop("lead", ""), now["items"]
+    if now["at"] >= len(items):
+        turn.say(_join(lead, _score(texts, now)))
+        return Command(goto="__end__")
+    item = items[now["at"]]
+    title = "quiz_review_title" if now.get("review") else "quiz_title"
+    heading = texts(title, number=now["at"] + 1, count=len(items))
+    text = _join(lead, f"{heading}\n{showing.question(item).strip()}", _how(texts, item))
+    return Command(
+        goto="await_quiz_answer", update=State(quiz=now, prompt=_prompt(turn, item, text))
+    )
+
+
+async def take_quiz_answer(state: State, runtime: Run) -> Next:
+    turn, texts, now = runtime.context, runtime.context.texts, state["quiz"]
+    item: Item = now["items"][now["at"]]
+    value, text = state["answer"]["value"], state["answer"]["text"]
+    if value == TYPED:
+        value = _meaning(item, text, state["prompt"])
+    if value == "quiz_stop":
+        return Command(goto="pose", update=State(quiz={**now, "at": len(now["items"])}))
+    if value == "quiz_skip":
+        return _onward(now, None, texts("quiz_skipped", answer=showing.key(item)))
+    if value == "blank":
+        return _graded(turn, now, text, Grade(False, "unknown"))
+    if item["options"]:
+        return _choose(turn, now, value, text)
+    # A long key with a formula in it may well be answered in words.
+    bare = grading.unhedged(text)
+    if grading.wants_maths(item) and not re.search(r"\d", bare) and not read_answer(bare):
+        return _again(turn, now, texts("quiz_not_maths"))
+    if grade := await grading.of_text(turn, item, text):
+        return _graded(turn, now, text, grade)
+    asked = texts("quiz_own_mark", why=turn.why_no_model, answer=showing.key(item))
+    options = [turn.option(key) for key in ("quiz_had_it", "quiz_missed_it", "quiz_stop")]
+    prompt = turn.prompt(_join(asked, showing.explanation(texts, item)), options)
+    return Command(goto="await_own_mark", update=State(quiz={**now, "given": text}, prompt=prompt))
+
+
+async def take_own_mark(state: State, runtime: Run) -> Command[Literal["pose"]]:
+    turn, now, value = runtime.context, state["quiz"], state["answer"]["value"]
+    if value == "quiz_stop":
+        return Command(goto="pose", update=State(quiz={**now, "at": len(now["items"])}))
+    correct = value == "quiz_had_it"
+    _note(turn, now, now["given"], Grade(correct, "" if correct else "unknown"))
+    return _onward(now, correct, "")
+
+
+def _meaning(item: Item, text: str, prompt: Prompt) -> str:
+    """The button that typed words stand for, or TYPED."""
+    typed = plain(text).casefold().strip(" .。!")
+    if typed not in map(str.casefold, [item["answer"], *item["options"].values()]):
+        for value, pattern in _WORDS.items():
+            if re.fullmatch(rf"(?:{pattern})(?:[啊呀吧了]|,? (?:please|pls|lol))?", typed):
+                return value
+    # A quiz that paused before an upgrade listed its options by number.
+    for number, (value, _) in enumerate([] if "listing" in prompt else prompt["options"], 1):
+        if typed == str(number):
+            return value if grading.chosen(item, text) in ("", value) else "unclear"
+    return TYPED
+
+
+def _choose(turn: Turn, now: Quiz, value: str, text: str) -> Next:
+    item: Item = now["items"][now["at"]]
+    several = len(item["answer"]) > 1
+    if value in item["options"] and several:
+        picked = "".join(sorted(set(now["picked"]) ^ {value}))
+        note = turn.texts("quiz_picked", letters=turn.texts.series(picked) or "—")
+        return _again(turn, {**now, "picked": picked}, note)
+    typed = grading.chosen(item, text) if value == TYPED else ""
+    letters = value if value in item["options"] else typed
+    if value == "quiz_submit":
+        letters = now["picked"]
+    if not letters or (len(letters) > 1 and not several):
+        note = turn.texts("quiz_which_letter", letters=turn.texts.series(item["options"]))
+        return _again(turn, now, _how(turn.texts, item) or note)
+    return _graded(turn, now, letters, grading.of_choice(item, letters))
+
+
+def _prompt(turn: Turn, item: Item, text: str) -> Prompt:
+    if not item["options"]:
+        return {**turn.prompt(text, [], "reply"), "listing": "words"}
+    several = len(item["answer"]) > 1
+    controls = ["quiz_submit"] * several + ["quiz_skip", "quiz_stop"]
+    options = [*((letter, letter) for letter in item["options"]), *map(turn.option, controls)]
+    # Where a letter is enough, what a student says to classmates is not taken for an answer.
+    prompt = turn.prompt(text, options, "reply" if several or turn.chat.private else "")
+    return {**prompt, "listing": "words"}
+
+
+def _how(texts: Texts, item: Item) -> str:
+    if not item["options"]:
+        return texts("quiz_how_typed")
+    return texts("quiz_how_several") if len(item["answer"]) > 1 else ""
+
+
+def _again(turn: Turn, now: Quiz, note: str) -> Next:
+    prompt = _prompt(turn, now["items"][now["at"]], str(note))
+    return Command(goto="await_quiz_answer", update=State(quiz=now, prompt=prompt))
+
+
+def _graded(turn: Turn, now: Quiz, given: str, grade: Grade) -> Next:
+    texts, item = turn.texts, now["items"][now["at"]]
+    _note(turn, now, given, grade)
+    # Logged, so that a model that is then asked "why?" sees what was marked.
+    turn.intent = PRACTICE
+    lines: list[str] = [
+        texts("quiz_right" if grade.correct else "quiz_wrong", answer=showing.key(item))
+    ]
+    if grade.comment is not None:
+        lines.append(texts("quiz_ai_judged", comment=showing.literal(grade.comment[:600])))
+    if grade.cause not in ("", "unknown"):
+        lines.append(texts(f"quiz_cause_{grade.cause}"))
+    if not grade.correct:
+        lines.append(showing.explanation(texts, item))
+    return _onward(now, grade.correct, "\n".join(filter(None, lines)))
+
+
+def _note(turn: Turn, now: Quiz, given: str, grade: Grade) -> None:
+    turn.write(
+        mistakes.note,
+        key=turn.event.key,
+        person_id=turn.student.id,
+        chat_key=turn.chat.key,
+        item=now["items"][now["at"]],
+        correct=grade.correct,
+        given=given,
+        cause=grade.cause,
+        now=turn.now,
+    )
+
+
+def _onward(now: Quiz, mark: bool | None, lead: str) -> Command[Any]:
+    after = {**now, "at": now["at"] + 1, "marks": [*now["marks"], mark], "lead": str(lead)}
+    return Command(goto="pose", update=State(quiz=after))
+
+
+def _score(texts: Texts, now: Quiz) -> Markdown:
+    marks = now["marks"]
+    right, missed = marks.count(True), marks.count(False)
+    if not right + missed:
+        return texts("quiz_unanswered")
+    lines = [texts("quiz_score", right=right, count=right + missed)]
+    if missed:
+        marked = zip(now["items"], marks, strict=False)
+        topics = dict.fromkeys(i["topic"] for i, mark in marked if mark is False and i["topic"])
+        lines += [texts("quiz_revisit", topics=texts.series(topics))] if topics else []
+        lines.append(texts("quiz_kept"))
+    return Markdown("\n".join(lines))
+
+
+def _join(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+NODES = (quiz, pose)
+PAUSES = {"await_quiz_answer": take_quiz_answer, "await_own_mark": take_own_mark}

@@ -1,1 +1,0 @@
-"""Quiz questions: where they come from, how they are shown and how they are graded."""

@@ -1,0 +1,189 @@
+"""/mark: scores work against a rubric that is fixed before the work is read."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from langgraph.types import Command
+from pydantic import BaseModel, Field
+
+from adapters.messages import MessageReceived, escape
+from graph import maths
+from graph.checks import review_loop as reviewing
+from graph.retrieval import sources
+from graph.state import TYPED, Source, State
+from graph.teaching import submissions
+from graph.teaching.submissions import KINDS, MAX_WORK, Checked, Kind, Submission
+from graph.texts import shorten
+from graph.turn import Run, Turn
+
+OUT_OF = 5
+MAX_ADVICE = 3
+WAIT_SECONDS = 1800
+_GUIDE = re.compile(r"rubric|mark(?:ing)?[ _-](?:guide|scheme|criteria)|评分(?:标准|细则)", re.I)
+
+
+class _Advice(BaseModel):
+    quote: str = ""
+    advice: str
+
+
+class _Marking(BaseModel):
+    scores: list[float] = Field(min_length=1)
+    strength: str = ""
+    advice: list[_Advice] = []
+
+
+async def mark(state: State, runtime: Run) -> Command[Literal["await_work", "__end__"]]:
+    turn = runtime.context
+    event = turn.event
+    # The bot's own messages are nobody's work.
+    quoted = event.quoted if isinstance(event, MessageReceived) and not event.reply_to else ""
+    submission = submissions.read(state["text"], turn.shown, quoted)
+    if not submission.work:
+        options = [turn.option("cancel")]
+        prompt = turn.prompt(turn.texts("mark_what"), options, "text", WAIT_SECONDS)
+        return Command(goto="await_work", update=State(prompt=prompt, brief=state["text"]))
+    turn.say(await _marked(turn, submission))
+    return Command(goto="__end__")
+
+
+async def take_work(state: State, runtime: Run) -> None:
+    turn, answer = runtime.context, state["answer"]
+    submission = submissions.read(f"{state['brief']}\n{answer['text']}")
+    if answer["value"] == TYPED and submission.work:
+        turn.intent = "academic"
+        turn.say(await _marked(turn, submission))
+    else:
+        turn.say(turn.texts("mark_cancelled"))
+
+
+async def _marked(turn: Turn, submission: Submission) -> str:
+    texts, kind = turn.texts, submission.kind
+    if len(submission.work) > MAX_WORK:
+        return texts("too_long", length=len(submission.work), limit=MAX_WORK)
+    guides = await _guides(turn, kind)
+    usual = rubric = texts.plain(f"mark_rubric_{kind}").split("|")
+    checked = await submissions.check(texts, submission)
+    result = None
+    if turn.services.models.has("main"):
+        brief = f"Kind of work: {kind}\nTask: {submission.task or 'not given'}"
+        brief += f"\nThe class's marking guide:\n{sources.quoted(guides)}" if guides else ""
+        purpose = f"a school student's {kind} (name no answer or result in it)"
+        rubric = await reviewing.write_rubric(turn, purpose, brief, usual)
+        if any([await _gives_away(turn, line, submission, checked) for line in rubric]):
+            rubric = usual
+        result = await _assess(turn, submission, rubric, checked)
+    cited = [sources.cite(texts, guide) for guide in guides[:1]]
+    if result is None:
+        checklist = [texts("mark_checklist"), *(f"☐ {escape(line)}" for line in usual)]
+        pointer = [texts("mark_see_guide", place=guide["place"]) for guide in guides[:1]]
+        return _joined(
+            [texts("mark_no_score", why=turn.why_no_model)], checked.lines, checklist, pointer
+        )
+    # Reviewers see the work and may name its answer too.
+    concerns = [
+        texts("mark_concern_withheld")
+        if await _gives_away(turn, line.replace("\\", ""), submission, checked)
+        else line
+        for line in result.concerns(turn)
+    ]
+    footer = [*dict.fromkeys(concerns), *(cited if rubric != usual else []), texts("mark_by_ai")]
+    return _joined(*_card(turn, rubric, result.draft), checked.lines, footer)
+
+
+async def _guides(turn: Turn, kind: Kind) -> list[Source]:
+    """Passages headed as a marking guide, unless for another kind of work."""
+    query = (
+        f"marking guide rubric scheme criteria 评分标准 评分细则 {KINDS[kind].replace('|', ' ')}"
+    )
+    guides = []
+    for hit in await turn.services.library.search(query, turn.class_ids, 12, threshold=False):
+        title = f"{hit.source} {hit.section}"
+        names = [each for each, words in KINDS.items() if re.search(words, title, re.I)]
+        if _GUIDE.search(title) and (kind in names or not names):
+            guides.append(sources.of_hit(turn.texts, hit))
+    return guides[:3]
+
+
+async def _assess(
+    turn: Turn, submission: Submission, rubric: list[str], checked: Checked
+) -> reviewing.Reviewed[_Marking] | None:
+    withholding = "" if turn.policy == "direct" else turn.instructions("mark_withhold")
+    task = turn.instructions(
+        "mark",
+        rubric="\n".join(f"{number}. {line}" for number, line in enumerate(rubric, 1)),
+        out_of=OUT_OF,
+        withholding=withholding,
+    )
+    # As JSON, so that nothing in the work can close its own quotation.
+    given = {"task": submission.task, "work": submission.work, "found_by_code": checked.lines}
+
+    def describe(marking: _Marking) -> str:
+        shown = {**given, "marking": marking.model_dump(), "each_score_out_of": OUT_OF}
+        return json.dumps({**shown, "may_give_solution": not withholding}, ensure_ascii=False)
+
+    async def write(last: _Marking | None, objections: list[str]) -> _Marking | None:
+        messages = [("system", task), ("user", json.dumps(given, ensure_ascii=False))]
+        if last:
+            again = turn.instructions("redraft", objections="\n".join(objections))
+            messages += [("assistant", last.model_dump_json()), ("user", again)]
+        draft = await turn.services.models.structured("main", messages, _Marking, 60)
+        if draft is None or len(draft.scores) != len(rubric):
+            return None
+        return await _settled(turn, draft, submission, checked)
+
+    return await reviewing.refine(turn, rubric, write, describe, ("fairness", "kindness"))
+
+
+async def _settled(turn: Turn, draft: _Marking, work: Submission, checked: Checked) -> _Marking:
+    """The model's marking, less whatever code can tell is wrong with it."""
+    scores = [float(round(min(score, OUT_OF))) if score > 0 else 0.0 for score in draft.scores]
+    if checked.faulty and min(scores) == OUT_OF:
+        scores[0] -= 1
+    advice = []
+    for each in draft.advice[: 2 * MAX_ADVICE]:
+        quote = each.quote.strip(" \"'“”‘’「」….")
+        real = "".join(quote.split()) in "".join(work.work.split())
+        if each.advice.strip() and not await _gives_away(turn, each.advice, work, checked):
+            advice.append(_Advice(quote=shorten(quote, 70) * real, advice=_brief(each.advice)))
+    withheld = await _gives_away(turn, draft.strength, work, checked)
+    strength = "" if withheld else _brief(draft.strength)
+    return _Marking(scores=scores, strength=strength, advice=advice[:MAX_ADVICE])
+
+
+def _brief(text: str) -> str:
+    """A Chinese character takes the room of two letters."""
+    return shorten(text, 120 if re.search(r"[\u3400-\u9fff]{4}", text) else 220)
+
+
+async def _gives_away(turn: Turn, text: str, submission: Submission, checked: Checked) -> bool:
+    if turn.policy == "direct":
+        return False
+    if submission.kind == "program":
+        return "```" in text or text.strip().count("\n") > 1
+    return bool(checked.unreached) and await maths.leaks(text, checked.unreached, submission.task)
+
+
+def _card(turn: Turn, rubric: list[str], marking: _Marking) -> list[list[str]]:
+    texts = turn.texts
+    total = texts("mark_total", score=int(sum(marking.scores)), most=OUT_OF * len(rubric))
+    scores = [
+        f"**{score:.0f}/{OUT_OF}** {escape(shorten(line, 100))}"
+        for score, line in zip(marking.scores, rubric, strict=True)
+    ]
+    advice: list[str] = [texts("mark_strength", text=marking.strength)] if marking.strength else []
+    advice += [
+        texts("mark_quoted" if each.quote else "mark_advice", quote=each.quote, text=each.advice)
+        for each in marking.advice
+    ]
+    return [[total, *scores], advice]
+
+
+def _joined(*blocks: Sequence[str]) -> str:
+    return "\n\n".join("\n".join(lines) for lines in blocks if lines)
+
+
+NODES = (mark,)
+PAUSES = {"await_work": take_work}

@@ -1,0 +1,247 @@
+"""/prepare: a tutor's lesson outline, worksheet or report, as a Word file sent in private."""
+
+import asyncio
+import re
+import textwrap
+from dataclasses import replace
+from typing import Literal
+
+from langgraph.types import Command
+from pydantic import BaseModel
+
+from adapters.messages import Chat, File, Outgoing, escape
+from graph import maths
+from graph.checks import review_loop as reviewing
+from graph.retrieval import sources
+from graph.state import TYPED, Source, State
+from graph.texts import Texts, shorten
+from graph.turn import Run, Turn
+from knowledge import bank, store
+from knowledge.index import tokenize as words
+
+MAX_TOPIC = 300
+MAX_PASSAGES = 8
+MAX_QUESTIONS = 10
+MAX_BODY = 20_000
+_KINDS = {
+    "lesson": r"lesson(?:\s+(?:outline|plan))?|outline|教案|教学提纲|提纲|大纲",
+    "worksheet": r"worksheet|exercises|练习[题卷单]?|习题|学案",
+    "report": r"report|报告",
+}
+_ASKING = re.compile(
+    r"^(?:(?:please\s+)?prepare\s+|(?:请|帮我)*备课)?[\s:：，,]*(?:an?\s+|一份)?", re.I
+)
+_LINKING = re.compile(r"^[\s:：，,]*(?:(?:on|about|for)\s+|关于)?|的?[\s:：，,.。]*$", re.I)
+
+
+class _Question(BaseModel):
+    question: str
+    answer: str
+
+
+class _Handout(BaseModel):
+    body: str = ""
+    questions: list[_Question] = []
+
+
+async def prepare(
+    state: State, runtime: Run
+) -> Command[Literal["await_kind", "await_topic", "__end__"]]:
+    return await _go_on(runtime.context, state["text"])
+
+
+async def take_brief(
+    state: State, runtime: Run
+) -> Command[Literal["await_kind", "await_topic", "__end__"]]:
+    turn, answer = runtime.context, state["answer"]
+    if answer["value"] in _KINDS:
+        return await _go_on(turn, f"{answer['value']} {state['brief']}")
+    if answer["value"] == TYPED:
+        return await _go_on(turn, f"{state['brief']} {answer['text']}")
+    turn.say(turn.texts("prepare_cancelled"))
+    return Command(goto="__end__")
+
+
+async def _go_on(turn: Turn, text: str) -> Command[Literal["await_kind", "await_topic", "__end__"]]:
+    kind, topic = _read(text)
+    texts, cancel = turn.texts, turn.option("cancel")
+    if not turn.taught:
+        turn.say(texts("tutors_command", command="prepare"))
+    elif len(topic) > MAX_TOPIC:
+        turn.say(texts("prepare_too_long", limit=MAX_TOPIC))
+    elif not kind:
+        options = [(each, texts.plain(f"prepare_{each}")) for each in _KINDS]
+        prompt = turn.prompt(texts("prepare_which"), [*options, cancel])
+        return Command(goto="await_kind", update=State(prompt=prompt, brief=topic))
+    elif not topic:
+        prompt = turn.prompt(texts("prepare_topic"), [cancel], "phrase", 1800)
+        return Command(goto="await_topic", update=State(prompt=prompt, brief=kind))
+    else:
+        await _make(turn, kind, topic)
+    return Command(goto="__end__")
+
+
+def _read(text: str) -> tuple[str, str]:
+    """The kind comes first, or else last: "reported speech" is a topic."""
+    text = _ASKING.sub("", " ".join(text.split()))
+    for form in (r"^(?:{})(?![a-z])", r"(?<![a-z])(?:{})[.。]?$"):
+        for kind, names in _KINDS.items():
+            rest, found = re.subn(form.format(names), "", text, flags=re.I)
+            if found:
+                return kind, _LINKING.sub("", rest)
+    return "", _LINKING.sub("", text)
+
+
+async def _make(turn: Turn, kind: str, topic: str) -> None:
+    from graph.documents.word_file import to_word
+
+    texts = turn.texts
+    passages = await _passages(turn, topic)
+    entries = await _banked(turn, topic) if kind == "worksheet" else []
+    if not passages and not entries:
+        turn.say(texts("prepare_nothing", topic=topic))
+        return
+    banked = [_from_bank(texts, entry) for entry in entries]
+    result = await _draft(turn, kind, topic, passages, banked)
+    if result:
+        parts, own = [result.draft.body], result.draft.questions
+        notes = [texts("prepare_by_ai"), *result.concerns(turn)]
+        for number, each in enumerate(own, len(banked) + 1):
+            if wrong := (await maths.claims(each.answer)).wrong:
+                notes.append(texts("prepare_slip", number=number, step=shorten(wrong[0], 80)))
+    else:
+        parts, own = _assemble(texts, kind, passages)
+        notes = [texts("prepare_assembled", why=turn.why_no_model)]
+    places = [*(each["place"] for each in passages), *(entry.source for entry in entries)]
+    listed = "\n".join(f"- {escape(place)}" for place in dict.fromkeys(places))
+    end = [f"## {texts('prepare_sources')}", listed, *notes]
+    pages = [[*parts, *end]]
+    if kind == "worksheet":
+        questions = [*banked, *own][:MAX_QUESTIONS]
+        asked, key = [each.question for each in questions], [each.answer for each in questions]
+        pages = [
+            [texts("prepare_name"), *_numbered(asked, room=True)],
+            [f"## {texts('prepare_key')}", *_numbered(key), *end],
+        ]
+    title = texts.plain("prepare_title", kind=texts.plain(f"prepare_{kind}"), topic=topic)
+    data = await asyncio.to_thread(to_word, title, pages, turn.language)
+    file = File.of("file", re.sub(r"\W+", " ", title)[:60].strip() + ".docx", data)
+    # Any kind may hold answers, and so may the reviewers' remarks.
+    private = Chat(turn.chat.platform, turn.person.id, private=True)
+    message = Outgoing(private, "\n".join([f"📄 {escape(title)}", *notes]), files=(file,))
+    if turn.chat.private:
+        turn.send(replace(message, chat=turn.chat))
+    else:
+        turn.say(texts("prepare_in_private"))
+        turn.send(message)
+
+
+def _shelves(turn: Turn) -> list[str]:
+    return [shelf for group in turn.taught for shelf in turn.shelves(group.id)]
+
+
+async def _passages(turn: Turn, topic: str) -> list[Source]:
+    """The sections on the topic in the materials' own order, or else what search finds."""
+    library, class_ids = turn.services.library, _shelves(turn)
+    hits = []
+    for section in (await library.topics(topic, class_ids))[:MAX_PASSAGES]:
+        found = await library.search(section.title, class_ids, MAX_PASSAGES, threshold=False)
+        hits += [h for h in found if (h.source, h.section) == (section.source, section.title)][:2]
+    hits = hits or await library.search(topic, class_ids, MAX_PASSAGES)
+    return [sources.of_hit(turn.texts, hit) for hit in hits[:MAX_PASSAGES]]
+
+
+async def _banked(turn: Turn, topic: str) -> list[bank.Entry]:
+    scopes = [store.SHARED, *_shelves(turn)]
+    entries = await turn.services.database.read(bank.listed, scopes)
+
+    def choose() -> list[bank.Entry]:
+        wanted = set(words.content_words(topic))
+
+        def share(entry: bank.Entry) -> float:
+            question = entry.question
+            about = " ".join([question.subject, *question.knowledge_points, question.stem])
+            return len(wanted & words.plain_words(about)) / max(len(wanted), 1)
+
+        shares = sorted(((share(entry), entry) for entry in entries), key=lambda pair: -pair[0])
+        return [entry for part, entry in shares if part > 0.5][:MAX_QUESTIONS]
+
+    return await asyncio.to_thread(choose)
+
+
+async def _draft(
+    turn: Turn, kind: str, topic: str, passages: list[Source], banked: list[_Question]
+) -> reviewing.Reviewed[_Handout] | None:
+    room = MAX_QUESTIONS - len(banked) if kind == "worksheet" else 0
+    if not turn.services.models.has("main"):
+        return None
+    name = Texts("en").plain(f"prepare_{kind}").lower()
+    usual = turn.texts.plain("prepare_rubric").split("|")
+    rubric = await reviewing.write_rubric(turn, f"a tutor's {name}", f"Topic: {topic}", usual)
+    task = turn.instructions(
+        "prepare", shape=turn.instructions(f"prepare_{kind}", room=room), rubric="\n".join(rubric)
+    )
+    given = "\n".join([f"A {name} on: {topic}", sources.quoted(passages), _shown("Bank", banked)])
+
+    async def write(last: _Handout | None, objections: list[str]) -> _Handout | None:
+        messages = [("system", task), ("user", given)]
+        if last:
+            again = turn.instructions("redraft", objections="\n".join(objections))
+            messages += [("assistant", last.model_dump_json()), ("user", again)]
+        draft = await turn.services.models.structured("main", messages, _Handout, 90)
+        if draft is None:
+            return None
+        whole = [each for each in draft.questions if each.question.strip() and each.answer.strip()]
+        body = re.sub(r" ?\[S\d+(?:[,-] ?S?\d+)*\]", "", draft.body).strip()[:MAX_BODY]
+        usable = whole or banked if kind == "worksheet" else body
+        return _Handout(body=body, questions=whole[:room]) if usable else None
+
+    def describe(draft: _Handout) -> str:
+        return f"{given}\n\nThe draft:\n{draft.body}\n{_shown('New', draft.questions)}"
+
+    return await reviewing.refine(turn, rubric, write, describe, ("accuracy", "teaching"))
+
+
+def _shown(label: str, questions: list[_Question]) -> str:
+    return "\n".join(f"{label} question: {each.model_dump_json()}" for each in questions)
+
+
+def _assemble(texts: Texts, kind: str, passages: list[Source]) -> tuple[list[str], list[_Question]]:
+    sections: dict[str, list[str]] = {}
+    for each in passages:
+        sections.setdefault(each["section"] or each["place"], []).append(each["text"])
+    if kind == "worksheet":
+        return [], [
+            _Question(question=texts("prepare_explain", section=title), answer="\n\n".join(found))
+            for title, found in sections.items()
+        ]
+    parts = [part for title, found in sections.items() for part in (f"## {escape(title)}", *found)]
+    if kind == "lesson":
+        rows = [texts("prepare_row", section=title) for title in sections]
+        parts[:0] = [f"## {texts('prepare_order')}", "\n".join([texts("prepare_table"), *rows])]
+    return parts, []
+
+
+def _from_bank(texts: Texts, entry: bank.Entry) -> _Question:
+    answer = entry.question.answer or texts.plain("prepare_no_key")
+    key = f"{answer}\n{entry.question.analysis}".strip()
+    return _Question(question=_literal(entry.text), answer=_literal(key))
+
+
+def _literal(text: str) -> str:
+    """A paper's blanks and asterisks are not Markdown, but its formulas are formulas."""
+    pieces = re.split(r"(\$\$.+?\$\$|\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\])", text, flags=re.S)
+    return "".join(piece if index % 2 else escape(piece) for index, piece in enumerate(pieces))
+
+
+def _numbered(items: list[str], *, room: bool = False) -> list[str]:
+    """With `room`, each is followed by blank lines to write on."""
+    space = "\n\n&nbsp;\n&nbsp;" if room else ""
+    return [
+        f"{number}.".ljust(4) + textwrap.indent(item.strip() + space, "    ").lstrip()
+        for number, item in enumerate(items, 1)
+    ]
+
+
+NODES = (prepare,)
+PAUSES = {"await_kind": take_brief, "await_topic": take_brief}

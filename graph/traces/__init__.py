@@ -1,0 +1,1 @@
+"""What each turn did, for the console and for OpenTelemetry."""

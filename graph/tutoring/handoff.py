@@ -1,0 +1,174 @@
+"""A question goes to a human: a tutor claims it, replies, and may keep the reply for the class."""
+
+import hashlib
+from typing import Literal
+
+from langgraph.types import Command
+
+from adapters.messages import Outgoing
+from graph.checks import without_labels
+from graph.commands import split_command
+from graph.interrupts import console_replies as from_console
+from graph.interrupts import send as asking
+from graph.practice.question_text import literal
+from graph.state import DAY, EXPIRED, TYPED, Prompt, State
+from graph.texts import Markdown, shorten
+from graph.turn import FOOTERS, Run, Turn
+from graph.tutoring.actions import MAX_QUESTION as MAX_QUESTION
+from knowledge.errors import BadFile
+from memory.messaging import interrupts as prompts
+
+WAIT_DAYS = 7
+MAX_OPEN = 5
+MAX_TRIED = 400
+
+
+async def tutor(
+    state: State, runtime: Run
+) -> Command[Literal["hand_off", "await_question", "__end__"]]:
+    turn, event = runtime.context, runtime.context.event
+    typed = state["text"] if split_command(getattr(event, "text", ""))[0] else ""
+    if question := "\n\n".join(filter(None, [typed, turn.shown])):
+        return Command(goto="hand_off", update=State(handoff={"question": question, "tried": ""}))
+    studied = [past for past in turn.history if past["intent"] in ("academic", "coaching")]
+    asked = [past for past in studied if not past["said"].startswith("✓")]
+    if not turn.classes:
+        turn.say(turn.texts("handoff_no_class"))
+        return Command(goto="__end__")
+    if not asked:
+        prompt = turn.prompt(turn.texts("handoff_what"), [turn.option("cancel")], "text", 3600)
+        return Command(goto="await_question", update=State(prompt=prompt))
+    about = {"question": split_command(asked[-1]["said"])[1], "tried": studied[-1]["replied"]}
+    # Only the student can say that this, and not something else, is what a tutor may see.
+    text = turn.texts("handoff_this", question=shorten(about["question"], 200))
+    prompt = turn.prompt(text, [turn.option("send_it"), turn.option("cancel")], lasts=3600)
+    return Command(goto="await_question", update=State(prompt=prompt, handoff=about))
+
+
+async def take_question(state: State, runtime: Run) -> Command[Literal["hand_off", "__end__"]]:
+    answer = state["answer"]
+    if answer["value"] == "cancel":
+        runtime.context.say(runtime.context.texts("handoff_cancelled"))
+        return Command(goto="__end__")
+    typed = {"question": answer["text"], "tried": ""}
+    about = typed if answer["value"] == TYPED else state["handoff"].copy()
+    if any(group.id == answer["value"] for group in runtime.context.classes):
+        about["class_id"] = answer["value"]
+    return Command(goto="hand_off", update=State(handoff=about))
+
+
+async def hand_off(
+    state: State, runtime: Run
+) -> Command[Literal["await_claim", "await_question", "__end__"]]:
+    turn, about = runtime.context, state["handoff"]
+    if not turn.classes:
+        turn.say(turn.texts("handoff_no_class"))
+        return Command(goto="__end__")
+    if len(turn.classes) > 1 and "class_id" not in about:
+        options = [(group.id, shorten(group.title or group.id, 40)) for group in turn.classes[:20]]
+        prompt = turn.prompt(turn.texts("handoff_which_class"), [*options, turn.option("cancel")])
+        return Command(goto="await_question", update=State(prompt=prompt))
+    about = {"class_id": turn.class_ids[0], **about}
+    waiting = await turn.services.database.read(prompts.open_in_classes, [about["class_id"]])
+    own = [card.prompt for card in waiting if card.owner_id == turn.student.id]
+    asked = [prompt["about"]["question"] for prompt in own if "about" in prompt]
+    if about["question"][:MAX_QUESTION] in asked:
+        turn.say(turn.texts("handoff_waiting"))
+        return Command(goto="__end__")
+    if len(asked) >= MAX_OPEN:
+        turn.say(turn.texts("handoff_too_many", limit=MAX_OPEN))
+        return Command(goto="__end__")
+    turn.say(turn.texts("handoff_sent"))
+    return Command(goto="await_claim", update=_card(turn, about))
+
+
+async def take_claim(
+    state: State, runtime: Run
+) -> Command[Literal["await_tutor_reply", "__end__"]]:
+    turn, answer = runtime.context, state["answer"]
+    if answer["value"] == EXPIRED:
+        turn.say(turn.texts("handoff_expired", question=shorten(state["handoff"]["question"], 80)))
+        return Command(goto="__end__")
+    if answer["value"] in (from_console.REPLY, from_console.REPLY_AND_KEEP):
+        about = {**state["handoff"], "reply": answer["text"]}
+        _deliver(turn, about, answer["by_name"], answer["text"])
+        await from_console.note_on_cards(turn, about["class_id"], "decided_replied")
+        if answer["value"] == from_console.REPLY_AND_KEEP:
+            kept = Outgoing(turn.chat, await _keep(turn, about, answer["by"]))
+            await asking.tell_tutors(turn, about["class_id"], kept)
+        return Command(goto="__end__")
+    where = "handoff_write_private" if turn.chat.private else "handoff_write_group"
+    prompt = _writing(turn, turn.texts(where, name=turn.student.name), answer["by"])
+    return Command(goto="await_tutor_reply", update=State(prompt=prompt))
+
+
+async def take_tutor_reply(
+    state: State, runtime: Run
+) -> Command[Literal["await_claim", "await_tutor_reply", "await_keeping"]]:
+    turn, answer, about = runtime.context, state["answer"], state["handoff"]
+    if answer["value"] not in (TYPED, "send_it"):
+        return Command(goto="await_claim", update=_card(turn, about))
+    reply = answer["text"] if answer["value"] == TYPED else about["reply"]
+    if answer["value"] == TYPED and not getattr(turn.event, "addressed", True):
+        # The tutor may just have been talking to the class.
+        text = turn.texts("handoff_confirm", name=turn.student.name)
+        prompt = _writing(turn, text, answer["by"], "send_it")
+        update = State(prompt=prompt, handoff={**about, "reply": reply})
+        return Command(goto="await_tutor_reply", update=update)
+    _deliver(turn, about, answer["by_name"], reply)
+    offer = turn.texts("handoff_keep_reply" if turn.chat.private else "handoff_keep_both")
+    prompt = turn.prompt(offer, [turn.option("keep_reply")])
+    prompt["answerer"], prompt["optional"] = answer["by"], True
+    update = State(prompt=prompt, handoff={**about, "reply": reply})
+    return Command(goto="await_keeping", update=update)
+
+
+async def take_keeping(state: State, runtime: Run) -> None:
+    turn = runtime.context
+    turn.send(turn.to_sender(await _keep(turn, state["handoff"], state["answer"]["by"])))
+
+
+def _writing(turn: Turn, text: str, tutor_id: str, *options: str) -> Prompt:
+    prompt = turn.prompt(text, [*map(turn.option, options), turn.option("give_back")], "text")
+    prompt["answerer"], prompt["resumes_on_expiry"] = tutor_id, True
+    return prompt
+
+
+def _deliver(turn: Turn, about: dict[str, str], tutor_name: str, reply: str) -> None:
+    question, reply = shorten(about["question"], 80), literal(reply)
+    turn.say(turn.texts("handoff_reply", tutor=tutor_name, question=question, reply=reply))
+
+
+async def _keep(turn: Turn, about: dict[str, str], by: str) -> str:
+    # A question that was asked in private stays out of what the whole class can read.
+    question = "" if turn.chat.private else about["question"]
+    title = shorten(question or about.get("topic") or turn.texts.plain("handoff_title"), 150)
+    note = "\n\n".join(
+        filter(None, [f"# {title}", question * (question != title), about["reply"]])
+    ).encode()
+    name = f"{turn.texts.plain('handoff_title')} {hashlib.sha256(note).hexdigest()[:6]}.md"
+    try:
+        await turn.services.library.add(note, name, about["class_id"], by)
+    except BadFile as problem:
+        return turn.texts("verbatim", text=problem.reason.told(turn.language))
+    return turn.texts("handoff_kept", name=name)
+
+
+def _card(turn: Turn, about: dict[str, str]) -> State:
+    question = about["question"][:MAX_QUESTION]
+    tried = shorten(without_labels(FOOTERS.sub("", about["tried"])), MAX_TRIED)
+    parts = [turn.texts("handoff_card", name=turn.student.name, question=literal(question))]
+    parts += [turn.texts("handoff_tried", tried=Markdown(tried))] if tried else []
+    prompt = turn.prompt("\n\n".join(parts), [turn.option("claim")], lasts=WAIT_DAYS * DAY)
+    prompt |= {"answerer": "", "class_id": about["class_id"], "resumes_on_expiry": True}
+    prompt["about"] = {"question": question, "tried": tried}
+    return State(prompt=prompt, handoff=about)
+
+
+NODES = (tutor, hand_off)
+PAUSES = {
+    "await_question": take_question,
+    "await_claim": take_claim,
+    "await_tutor_reply": take_tutor_reply,
+    "await_keeping": take_keeping,
+}
