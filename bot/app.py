@@ -12,11 +12,11 @@ from sqlalchemy.exc import DBAPIError
 
 from adapters.base import Adapter, SetupError
 from adapters.messages import Event
-from bot.addresses import Addresses
-from bot.courier import Courier
-from bot.dispatch import TURNS_AT_ONCE, Dispatcher
-from bot.intake import Intake
-from bot.scheduler import Scheduler
+from bot.pipeline.chat_id_map import Addresses
+from bot.pipeline.delivery import Courier
+from bot.pipeline.dispatch import TURNS_AT_ONCE, Dispatcher
+from bot.pipeline.intake import Intake
+from bot.pipeline.scheduler import Scheduler
 from bot.services import open_services
 from bot.settings import Settings
 from bot.stores import data_folder
@@ -120,7 +120,7 @@ async def running(
         app.courier.may_send = may_send
         stack.push_async_callback(app.courier.lanes.close, grace)
         if settings.clustered:
-            from bot.cluster.foreman import Foreman
+            from bot.cluster.coordinator import Foreman
 
             app.dispatcher.foreman = Foreman(settings, app.services, app.courier.wake_idle)
             stack.push_async_callback(app.dispatcher.foreman.close)

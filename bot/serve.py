@@ -17,9 +17,9 @@ from fastapi import FastAPI
 
 from adapters.base import Adapter, SetupError, Sink
 from adapters.web import WebAdapter
-from bot.admission import invitation
 from bot.app import Homeroom, running, stop_signal
-from bot.cluster.lead import Lead
+from bot.cli.auth import invitation
+from bot.cluster.leader_election import Lead
 from bot.platforms import platforms
 from bot.settings import Settings
 from bot.stores import open_database

@@ -16,7 +16,7 @@ from taskiq.receiver import Receiver
 from adapters.base import SetupError
 from adapters.messages import load_event
 from bot.app import DRAIN_SECONDS, stop_signal
-from bot.cluster import wire
+from bot.cluster import protocol as wire
 from bot.metrics import tally
 from bot.services import open_services
 from bot.settings import Settings

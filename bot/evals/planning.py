@@ -9,7 +9,7 @@ from datetime import date, datetime, timedelta
 from statistics import fmean
 from zoneinfo import ZoneInfo
 
-from bot.evals.rehearsal import rehearsal, tokens
+from bot.evals.harness import rehearsal, tokens
 from bot.evals.report import Result, fingerprint, percentile
 from bot.settings import Settings
 from graph.texts import LANGUAGES, catalogue

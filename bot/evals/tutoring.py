@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from adapters.base import SetupError
-from bot.evals.rehearsal import Rehearsal, rehearsal, tokens
+from bot.evals.harness import Rehearsal, rehearsal, tokens
 from bot.evals.report import Result, fingerprint, percentile
 from bot.settings import Settings
 from graph import maths

@@ -9,7 +9,8 @@ from fastapi.staticfiles import StaticFiles
 
 from bot.app import Homeroom
 from bot.settings import Settings
-from bot.web import api, guards, pages
+from bot.web import api, pages
+from bot.web import middleware as guards
 from bot.web.api.spec import problems
 
 

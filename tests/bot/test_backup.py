@@ -12,7 +12,7 @@ from sqlalchemy import func, insert, select, text
 
 from adapters.base import SetupError
 from bot.app import running
-from bot.backups import backup, restore
+from bot.cli.backups import backup, restore
 from bot.settings import Settings
 from bot.stores import data_folder, open_database
 from memory.db import backup as copies

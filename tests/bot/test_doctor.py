@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from adapters.base import SetupError
-from bot.doctor import doctor
+from bot.cli.doctor_checks import doctor
 from bot.settings import Settings, load_settings
 from schedules.app_clock import Clock
 from tests.fakes.embeddings import FakeEmbeddings

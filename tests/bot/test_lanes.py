@@ -2,7 +2,7 @@ import asyncio
 
 from sqlalchemy.exc import OperationalError
 
-from bot.lanes import Lanes
+from bot.pipeline.keyed_tasks import Lanes
 from schedules.app_clock import Clock
 
 

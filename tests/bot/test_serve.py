@@ -9,7 +9,7 @@ import httpx
 import pytest
 import redis
 
-from bot.evals.rehearsal import rehearsal
+from bot.evals.harness import rehearsal
 from bot.settings import Settings
 from knowledge.library import SAMPLE
 from tests.fakes.telegram import FakeTelegram

@@ -7,7 +7,7 @@ from adapters.base import Pace
 from adapters.discord import DiscordAdapter
 from adapters.messages import Chat, Choices, File, Outgoing
 from bot.app import running
-from bot.pacing import Pacer
+from bot.pipeline.rate_limit import Pacer
 from bot.settings import Settings
 from memory.messaging import outbox
 from schedules.app_clock import Clock

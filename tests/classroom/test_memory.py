@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from sqlalchemy import delete, insert, select
 
-from bot.evals.rehearsal import rehearsal
+from bot.evals.harness import rehearsal
 from bot.settings import Settings
 from graph.learner import fact_rules as self_reports
 from graph.models import Endpoint, Models, estimate_tokens, metering

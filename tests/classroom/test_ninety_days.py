@@ -13,7 +13,7 @@ from sqlalchemy import event
 from adapters.base import Adapter, Part, RetryLater
 from adapters.messages import ButtonPressed, Chat, Person
 from bot.app import running
-from bot.scheduler import Scheduler
+from bot.pipeline.scheduler import Scheduler
 from bot.settings import Settings
 from memory.people import roster
 from schedules.app_clock import Clock

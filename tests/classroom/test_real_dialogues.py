@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.evals.rehearsal import rehearsal
+from bot.evals.harness import rehearsal
 from bot.settings import Settings
 
 MATHDIAL = Path(__file__).parents[3] / "shared" / "data" / "tutoring" / "mathdial.jsonl"

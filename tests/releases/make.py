@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sqlalchemy import select, update
 
-from bot.backups import backup
+from bot.cli.backups import backup
 from bot.settings import Settings
 from knowledge.library import SAMPLE
 from memory.tables import outbox

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.backups import restore
+from bot.cli.backups import restore
 from bot.settings import Settings
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.telegram_types import Sent

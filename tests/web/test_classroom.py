@@ -4,11 +4,11 @@ import json
 import pytest
 from fastapi import HTTPException
 
-from bot import sample
+from bot.cli import sample_class as sample
 from bot.settings import Settings
-from bot.web import classroom
+from bot.web import sandbox as classroom
 from bot.web.access import Viewer
-from bot.web.styling import styled
+from bot.web.markdown_tree import styled
 from memory.messaging import interrupts as prompts
 from memory.people import roster
 from tests.console import PHONE, TUTOR

@@ -7,7 +7,7 @@ from pathlib import Path
 from adapters.base import SetupError
 from bot.evals.conversation import cases
 from bot.evals.conversation.playing import Outcome, play_all
-from bot.evals.rehearsal import tokens
+from bot.evals.harness import tokens
 from bot.evals.report import Result, fingerprint
 from bot.settings import Settings
 

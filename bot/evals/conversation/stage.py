@@ -14,8 +14,8 @@ from sqlalchemy import Connection
 from adapters.base import Adapter, Part, Sink
 from adapters.messages import Attachment, ButtonPressed, Chat, MessageReceived, Outgoing, Person
 from bot.app import Homeroom, running
+from bot.cli.material_commands import add_files
 from bot.evals.conversation.cases import Case, Step, Who
-from bot.materials import add_files
 from bot.settings import Settings
 from bot.stores import open_stores
 from graph.texts import LANGUAGES, Texts, catalogue

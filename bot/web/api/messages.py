@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 
 from adapters.messages import MessageReceived, clean
 from bot.app import Homeroom
-from bot.web import classroom, sse, transcript
+from bot.web import sandbox as classroom
+from bot.web import sse, transcript
 from bot.web.access import App, Bearer
 from bot.web.api.spec import problems
 from graph.traces.live import Sign

@@ -6,10 +6,10 @@ from fastapi import APIRouter, HTTPException, Path, Request
 from pydantic import BaseModel, Field
 
 from adapters.text import plain
-from bot.web import deciding
+from bot.web import decisions as deciding
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
-from bot.web.deciding import Decision, Outcome, Status
+from bot.web.decisions import Decision, Outcome, Status
 from memory.people import roster
 from schedules.study_plans import versions
 from schedules.study_plans.layout import Kind, Phase

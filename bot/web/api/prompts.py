@@ -8,10 +8,11 @@ from sqlalchemy import Connection
 
 from adapters.messages import clean
 from adapters.text import plain
-from bot.web import classroom, deciding
+from bot.web import decisions as deciding
+from bot.web import sandbox as classroom
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
-from bot.web.deciding import MAX_TEXT, Decision, Outcome
+from bot.web.decisions import MAX_TEXT, Decision, Outcome
 from graph.intent.match_reply import is_card
 from memory.messaging import interrupts as prompts
 from memory.messaging.interrupts import Stored

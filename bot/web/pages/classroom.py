@@ -15,7 +15,8 @@ from fastapi.responses import JSONResponse, Response
 
 from adapters.messages import ButtonPressed, Chat, Person, clean
 from bot.app import Homeroom
-from bot.web import classroom, sse, transcript
+from bot.web import sandbox as classroom
+from bot.web import sse, transcript
 from bot.web.access import App, Signed
 from bot.web.rendering import page, tr
 from memory.messaging import inbox, uploads
@@ -158,7 +159,7 @@ async def _require_prompt(request: Request, app: Homeroom, seat: _Seat, prompt_i
 
 
 async def _look(app: Homeroom, seat: _Seat) -> dict[str, Any]:
-    from bot.web.styling import styled
+    from bot.web.markdown_tree import styled
 
     services, recent = app.services, tuple(classroom.adapter_of(app).recent)
     entries, busy = await services.database.read(

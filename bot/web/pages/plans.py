@@ -10,9 +10,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from adapters.text import plain
-from bot.web import deciding
+from bot.web import decisions as deciding
 from bot.web.access import App, Signed
-from bot.web.deciding import Case, Decision, Status
+from bot.web.decisions import Case, Decision, Status
 from bot.web.rendering import go, language, page, tr
 from graph.documents import plan_summary as cards
 from graph.documents.plan_export import plan_docx, plan_ics, plan_markdown

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from adapters.messages import clean
 from adapters.text import plain
 from bot.app import Homeroom
-from bot.web import deciding
+from bot.web import decisions as deciding
 from bot.web.access import App, Signed, Viewer
 from bot.web.rendering import go, page, tr
 from graph.state import DAY

@@ -15,7 +15,7 @@ from rich.text import Text
 from adapters.messages import Person
 from adapters.terminal import TerminalAdapter
 from bot.app import Homeroom, running
-from bot.materials import add_files
+from bot.cli.material_commands import add_files
 from bot.settings import Settings
 from graph.texts import Texts, moment
 from knowledge.library import SAMPLE

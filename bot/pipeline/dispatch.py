@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from adapters.base import Adapter
 from adapters.messages import ButtonPressed, Event, MessageReceived, load_event
-from bot.addresses import Addresses
-from bot.downloads import Downloads
-from bot.gate import Gate
-from bot.lanes import Lanes
+from bot.pipeline.chat_id_map import Addresses
+from bot.pipeline.downloads import Downloads
+from bot.pipeline.fair_semaphore import Gate
+from bot.pipeline.keyed_tasks import Lanes
 from graph.care import in_danger
 from graph.commands import may_be_slow
 from graph.engine.runner import MAX_ATTEMPTS, Runner
@@ -21,7 +21,7 @@ from memory.db.database import OUTAGES
 from memory.messaging import inbox, outbox
 
 if TYPE_CHECKING:
-    from bot.cluster.foreman import Foreman
+    from bot.cluster.coordinator import Foreman
 
 log = logging.getLogger(__name__)
 

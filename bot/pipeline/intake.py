@@ -17,8 +17,8 @@ from adapters.messages import (
     MessageReceived,
     clean,
 )
-from bot.addresses import Addresses
-from bot.overhearing import Overhearing
+from bot.pipeline.chat_id_map import Addresses
+from bot.pipeline.group_filter import Overhearing
 from graph.general import stop as stopping
 from graph.intent import match_reply as answers
 from graph.texts import Texts, shorten

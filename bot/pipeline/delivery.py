@@ -23,9 +23,9 @@ from adapters.base import (
 )
 from adapters.messages import Chat, Outgoing, load_outgoing
 from adapters.typeset import illustrate
-from bot.addresses import Addresses
-from bot.lanes import Lanes, backoff
-from bot.pacing import Pacer
+from bot.pipeline.chat_id_map import Addresses
+from bot.pipeline.keyed_tasks import Lanes, backoff
+from bot.pipeline.rate_limit import Pacer
 from graph.texts import Texts, language_of
 from memory.db.database import OUTAGES, Database
 from memory.messaging import interrupts as prompts

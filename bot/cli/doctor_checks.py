@@ -9,7 +9,7 @@ import httpx
 
 from adapters.base import SetupError
 from adapters.typeset import font_problem
-from bot.model_checkup import check_model
+from bot.cli.doctor_model import check_model
 from bot.platforms import platforms
 from bot.services import mcp_of
 from bot.settings import Settings

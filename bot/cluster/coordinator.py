@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from taskiq.kicker import AsyncKicker
 
 from adapters.messages import Event
-from bot.cluster import wire
+from bot.cluster import protocol as wire
 from bot.metrics import Metrics
 from bot.settings import Settings
 from graph.engine.runner import MAX_ATTEMPTS, Runner

@@ -67,7 +67,7 @@ def serve(
 def _serve(settings: "Settings", sample: bool = False) -> None:
     logs.set_up(timestamps=True, settings=settings)
     if sample:
-        from bot.sample import serve_sample
+        from bot.cli.sample_class import serve_sample
 
         asyncio.run(serve_sample(settings))
     else:
@@ -79,7 +79,7 @@ def _serve(settings: "Settings", sample: bool = False) -> None:
 @cli.command()
 def signin() -> None:
     """Print a one-time link that signs the operator in to the console."""
-    from bot.admission import signin
+    from bot.cli.auth import signin
 
     asyncio.run(signin(_settings()))
 
@@ -91,7 +91,7 @@ def token(
     revoke: Annotated[str | None, typer.Option(metavar="ID", help="Revoke this token.")] = None,
 ) -> None:
     """Print a new token for the API and /metrics, or list or revoke tokens."""
-    from bot.admission import token
+    from bot.cli.auth import token
 
     asyncio.run(token(_settings(), label, listing, revoke))
 
@@ -118,7 +118,7 @@ def chat(
 
 
 def _chat(settings: "Settings", materials: list[Path]) -> None:
-    from bot.classroom import chat
+    from bot.cli.terminal_chat import chat
 
     asyncio.run(chat(settings, materials))
 
@@ -128,7 +128,7 @@ def ingest(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...")], class_id: ClassOption = None
 ) -> None:
     """Add files or folders to one class, or to the library that all classes share."""
-    from bot.materials import ingest
+    from bot.cli.material_commands import ingest
 
     if not asyncio.run(ingest(_settings(), paths, class_id)):
         raise typer.Exit(1)
@@ -141,7 +141,7 @@ def materials(
     log: Annotated[bool, typer.Option("--log", help="Show who added or removed what.")] = False,
 ) -> None:
     """List the materials, or remove one."""
-    from bot.materials import manage
+    from bot.cli.material_commands import manage
 
     asyncio.run(manage(_settings(), class_id, remove, log))
 
@@ -149,7 +149,7 @@ def materials(
 @cli.command()
 def parse(file: Path) -> None:
     """Print the questions of an exam paper or a question sheet as JSON."""
-    from bot.materials import parse
+    from bot.cli.material_commands import parse
 
     if not parse(file):
         raise typer.Exit(1)
@@ -163,7 +163,7 @@ def search(
     class_id: ClassOption = None,
 ) -> None:
     """Show the passages that best match a query."""
-    from bot.materials import search
+    from bot.cli.material_commands import search
 
     asyncio.run(search(_settings(), _lines(query), top_k, as_json, class_id))
 
@@ -194,7 +194,7 @@ def backup(
     ] = None,
 ) -> None:
     """Copy the database and your prompts into one file. Homeroom may be running."""
-    from bot.backups import backup
+    from bot.cli.backups import backup
 
     print(backup(_settings(), file))
 
@@ -205,7 +205,7 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Erase the present data.")] = False,
 ) -> None:
     """Bring a backup back, into SQLite or PostgreSQL. Stop Homeroom first."""
-    from bot.backups import restore
+    from bot.cli.backups import restore
 
     print(asyncio.run(restore(_settings(), file, replace)))
 
@@ -213,7 +213,7 @@ def restore(
 @cli.command()
 def doctor() -> None:
     """Try each configured token, endpoint and store, and say how to mend what is wrong."""
-    from bot.doctor import doctor
+    from bot.cli.doctor_checks import doctor
 
     if not asyncio.run(doctor(_settings())):
         raise typer.Exit(1)

@@ -8,11 +8,11 @@ import webbrowser
 from pathlib import Path
 
 from bot.app import Homeroom
-from bot.materials import add_files
+from bot.cli.material_commands import add_files
 from bot.serve import serve
 from bot.settings import Settings
 from bot.stores import data_folder
-from bot.web.classroom import PLATFORM, Room
+from bot.web.sandbox import PLATFORM, Room
 from graph.texts import Texts
 from knowledge.library import SAMPLE
 from memory.people import credentials
