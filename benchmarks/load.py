@@ -180,7 +180,7 @@ async def workers(bench: Bench) -> None:
     bench.folder.chmod(0o711)  # PostgreSQL may run as another user.
     postgres = servers.Postgres(bench.folder / "postgres", bench.folder)
     chroma = servers.Chroma(bench.folder / "chroma", bench.folder)
-    redis = importlib.import_module("tests.services").RedisServer()
+    redis = importlib.import_module("tests.support.services").RedisServer()
     async with contextlib.AsyncExitStack() as stack:
         for server in (postgres, chroma):
             stack.push_async_callback(server.stop)

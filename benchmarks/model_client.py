@@ -19,7 +19,7 @@ def serve(pipe: Connection) -> None:
             yield "Factor it, then solve. "
 
     async def run() -> None:
-        async with import_module("tests.fakes.model").FakeModel(pieces) as fake:
+        async with import_module("tests.support.fakes.model").FakeModel(pieces) as fake:
             pipe.send((fake.url, fake.key))
             await asyncio.to_thread(pipe.recv)
 

@@ -188,7 +188,7 @@ def _enrol(sql: Connection, students: int, groups: int, pushes: bool, behind: in
         sql.execute(table.delete())
     now, reminder_rows, plan_rows = time.time(), [], []
     first = datetime.now(UTC).date() - timedelta(behind)
-    plan = import_module("tests.enrolment").a_plan(first, 60)
+    plan = import_module("tests.support.enrolment").a_plan(first, 60)
     for number in range(students):
         person = Person(str(FIRST_STUDENT + number), f"Student {number}")
         group, key = Chat("qq", str(FIRST_GROUP + number % groups)), f"qq:{person.id}"

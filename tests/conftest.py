@@ -5,7 +5,12 @@ import pytest
 
 from bot.cli import GARBAGE
 
-pytest_plugins = ["tests.services", "tests.school", "tests.console", "tests.process"]
+pytest_plugins = [
+    "tests.support.services",
+    "tests.support.school",
+    "tests.support.console",
+    "tests.support.process",
+]
 
 
 def pytest_collection_finish():

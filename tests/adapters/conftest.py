@@ -4,7 +4,7 @@ import contextlib
 import pytest
 
 from adapters.telegram import TelegramAdapter
-from tests.fakes.telegram import FakeTelegram
+from tests.support.fakes.telegram import FakeTelegram
 
 
 class Inbox:

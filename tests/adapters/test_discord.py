@@ -10,8 +10,17 @@ import pytest
 from adapters import base
 from adapters.discord import DiscordAdapter, render
 from adapters.messages import Chat, Choices, File, MenuItem, Outgoing, Person, escape
-from tests.fakes import discord as fake
-from tests.fakes.discord import BOT, CHANNEL, CLASSMATE, OWNER, STUDENT, THREAD, TUTOR, Refusal
+from tests.support.fakes import discord as fake
+from tests.support.fakes.discord import (
+    BOT,
+    CHANNEL,
+    CLASSMATE,
+    OWNER,
+    STUDENT,
+    THREAD,
+    TUTOR,
+    Refusal,
+)
 
 GROUP = Chat("discord", CHANNEL, title="maths")
 TOPIC = replace(GROUP, topic=THREAD)

@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from adapters import base
 from adapters.messages import Chat, Choices, File, Outgoing, Person
 from adapters.onebot import OneBotAdapter
-from tests.fakes.onebot import BOT, FakeNapCat, seg
+from tests.support.fakes.onebot import BOT, FakeNapCat, seg
 
 CLASS, STUDENT, TUTOR = 700, 21, 22
 GROUP, PRIVATE = Chat("qq", str(CLASS)), Chat("qq", str(STUDENT), private=True)

@@ -23,8 +23,8 @@ from adapters.base import (
 )
 from adapters.messages import Chat, Choices, File, Outgoing, Person, escape
 from adapters.qqbot import QQBotAdapter
-from tests.fakes.qqbot import APP_ID, GROUP, SECRET
-from tests.stages.qqbot import QQBotStage
+from tests.support.fakes.qqbot import APP_ID, GROUP, SECRET
+from tests.support.platforms.qqbot import QQBotStage
 
 CLASS = Chat("qqbot", GROUP)
 APPROVE = Choices("p1", ("Approve", "Reject"), hint="Answer with a number.")

@@ -7,7 +7,7 @@ import pytest
 from adapters.base import Part, RetryLater, SetupError
 from adapters.messages import Chat, MenuItem
 from adapters.telegram import TelegramAdapter
-from tests.fakes.telegram import FakeTelegram
+from tests.support.fakes.telegram import FakeTelegram
 
 CLASS = Chat("telegram", "-100")
 

@@ -2,7 +2,7 @@ import pytest
 
 from adapters.base import TooLarge, Unavailable
 from adapters.messages import Attachment, BotJoined, Chat, Choices, MemberLeft, Outgoing, Person
-from tests.fakes.telegram import BOT
+from tests.support.fakes.telegram import BOT
 
 CLASS = Chat("telegram", "-100", title="Maths")
 PHOTO = [{"file_id": "f", "file_unique_id": "u", "width": 1, "height": 1}]

@@ -10,9 +10,9 @@ from bot.cluster.worker import Worker
 from bot.services import open_services
 from bot.settings import Settings
 from memory.tables import leases
-from tests.fakes.model import FakeModel
-from tests.school import PLAN
-from tests.services import free_port
+from tests.support.fakes.model import FakeModel
+from tests.support.school import PLAN
+from tests.support.services import free_port
 
 FACT = "Momentum is mass times velocity."
 

@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from knowledge.library import SAMPLE
-from tests.pictures import photo_of
-from tests.stages.discord import DiscordStage
-from tests.stages.onebot import OneBotStage
-from tests.stages.qqbot import QQBotStage
-from tests.stages.telegram import TelegramStage
+from tests.support.pictures import photo_of
+from tests.support.platforms.discord import DiscordStage
+from tests.support.platforms.onebot import OneBotStage
+from tests.support.platforms.qqbot import QQBotStage
+from tests.support.platforms.telegram import TelegramStage
 
 STAGES = [TelegramStage, DiscordStage, OneBotStage, QQBotStage]
 MATHS = r"Integrate: $$\int_0^1 \frac{x^2}{\sqrt{1+\frac{x}{2}}}\,dx = \sum_{n=0}^\infty a_n$$"

@@ -8,7 +8,7 @@ import pytest
 
 from knowledge.library import SAMPLE
 from tests.bot.test_contract import STAGES, offers
-from tests.fakes.model import Calls, deltas
+from tests.support.fakes.model import Calls, deltas
 
 EXAM = (datetime.now(UTC) + timedelta(100)).date()
 WISH = f"我数学90分想提到120，{EXAM.month}月{EXAM.day}日高考，平时40分钟，周末2小时，周三有补习班"

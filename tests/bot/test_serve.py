@@ -12,7 +12,7 @@ import redis
 from bot.evals.harness import rehearsal
 from bot.settings import Settings
 from knowledge.library import SAMPLE
-from tests.fakes.telegram import FakeTelegram
+from tests.support.fakes.telegram import FakeTelegram
 
 DAY = 24 * 3600
 

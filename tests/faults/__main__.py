@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 from random import Random
 
-from tests.fakes.telegram import FakeTelegram
 from tests.faults.installation import OUTAGE, Installation
 from tests.faults.traffic import Traffic
+from tests.support.fakes.telegram import FakeTelegram
 
 EVENTS_A_ROUND = 2000
 # Longer than Homeroom's longest wait between two tries.

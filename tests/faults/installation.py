@@ -10,11 +10,11 @@ from sqlalchemy import select
 from knowledge.library import SAMPLE
 from memory.db.database import Database
 from memory.tables import outbox
-from tests.fakes.embeddings import FakeEmbeddings
-from tests.fakes.model import Cut, FakeModel
 from tests.faults.servers import Chroma, Disk, Node, Postgres, until
 from tests.faults.traffic import FACT, TAG
-from tests.services import RedisServer
+from tests.support.fakes.embeddings import FakeEmbeddings
+from tests.support.fakes.model import Cut, FakeModel
+from tests.support.services import RedisServer
 
 # How long an outage lasts, where no lease decides it.
 OUTAGE = 2

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import aiohttp
 
-from tests.process import Operator
-from tests.services import free_port
+from tests.support.process import Operator
+from tests.support.services import free_port
 
 
 async def until(condition, what, seconds=120):

@@ -8,8 +8,8 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from tests.faults.servers import postgres_programs
-from tests.process import ROOT
-from tests.services import missing
+from tests.support.process import ROOT
+from tests.support.services import missing
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the run freezes processes with signals")

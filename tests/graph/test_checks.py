@@ -7,7 +7,7 @@ from bot.evals import faithfulness
 from bot.settings import load_settings
 from graph.checks import check, check_locally, without_labels
 from graph.models import Endpoint, Models
-from tests.fakes.model import FakeModel
+from tests.support.fakes.model import FakeModel
 
 RULE = "Use the product rule: differentiate each factor in turn, then add the two terms."
 PASSAGES = [

@@ -22,7 +22,7 @@ from memory.people.roster import Profile
 from schedules.app_clock import Clock
 from schedules.progress import mistake_book as mistakes
 from schedules.study_plans import plan_store as plans
-from tests.school import START
+from tests.support.school import START
 
 JUNK = ["", " ", "x" * 900, "\0", "@everyone", "S99", "Invented.pdf", "A", "B", "C", "历史"]
 

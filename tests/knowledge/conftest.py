@@ -1,7 +1,7 @@
 import pytest
 
 from knowledge.library import SAMPLE, EmbeddingSettings, Library
-from tests.fakes.embeddings import FakeEmbeddings
+from tests.support.fakes.embeddings import FakeEmbeddings
 
 KEYWORDS = EmbeddingSettings(model="none")
 

@@ -17,9 +17,9 @@ from bot.cli.backups import backup
 from bot.settings import Settings
 from knowledge.library import SAMPLE
 from memory.tables import outbox
-from tests.fakes.model import FakeModel
-from tests.fakes.telegram import FakeTelegram
-from tests.school import PLAN, School
+from tests.support.fakes.model import FakeModel
+from tests.support.fakes.telegram import FakeTelegram
+from tests.support.school import PLAN, School
 
 HERE = Path(__file__).parent
 LADDER = {

@@ -8,9 +8,9 @@ import pytest
 
 from bot.cli.backups import restore
 from bot.settings import Settings
-from tests.fakes.telegram import FakeTelegram
-from tests.fakes.telegram_types import Sent
-from tests.school import School
+from tests.support.fakes.telegram import FakeTelegram
+from tests.support.fakes.telegram_types import Sent
+from tests.support.school import School
 
 RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
 

@@ -12,7 +12,7 @@ from bot.web.access import COOKIE, Signed
 from memory.people import credentials
 from memory.privacy import ownership as personal
 from memory.privacy import retention
-from tests.console import TUTOR
+from tests.support.console import TUTOR
 
 HTML = {"Accept": "text/html"}
 

@@ -3,8 +3,8 @@ import io
 import re
 
 from memory.people import roster
-from tests.console import TUTOR
-from tests.crowd import CLASS, fill
+from tests.support.console import TUTOR
+from tests.support.crowd import CLASS, fill
 
 PAGE, API = f"/classes/{CLASS}", f"/api/v1/classes/{CLASS}"
 FORMULA, SCRIPT = "=cmd|' /C calc'!A0", "<script>alert(1)</script>"

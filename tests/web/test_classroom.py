@@ -11,8 +11,8 @@ from bot.web.access import Viewer
 from bot.web.markdown_tree import styled
 from memory.messaging import interrupts as prompts
 from memory.people import roster
-from tests.console import PHONE, TUTOR
-from tests.school import PLAN
+from tests.support.console import PHONE, TUTOR
+from tests.support.school import PLAN
 
 QUESTION = "What is the chain rule?"
 

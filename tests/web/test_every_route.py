@@ -11,8 +11,8 @@ from adapters.web import WebAdapter
 from knowledge import store
 from memory.learner import alerts
 from memory.people import credentials, roster
-from tests.console import TUTOR
-from tests.school import PLAN
+from tests.support.console import TUTOR
+from tests.support.school import PLAN
 from tests.web.test_access import stored
 
 CLASS, OUTSIDER = "telegram:-100", "telegram:9"

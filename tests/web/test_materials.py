@@ -1,8 +1,8 @@
 from playwright.async_api import expect
 
 from knowledge.library import SAMPLE
-from tests.console import TUTOR
-from tests.crowd import CLASS
+from tests.support.console import TUTOR
+from tests.support.crowd import CLASS
 
 NOTES = b"# Quokkas\n\nA quokka seems to smile because of its jaw. <script>alert(1)</script>\n"
 OURS = {"class_id": CLASS}

@@ -10,7 +10,7 @@ import sys
 
 from knowledge import store
 from memory.tables import plans, prompts
-from tests.crowd import CLASS, fill
+from tests.support.crowd import CLASS, fill
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance"
 

@@ -16,8 +16,8 @@ from bot.settings import Settings
 from graph.traces.live import current_event
 from memory.messaging import outbox
 from memory.people import credentials
-from tests.console import TUTOR
-from tests.services import free_port
+from tests.support.console import TUTOR
+from tests.support.services import free_port
 
 
 @pytest.fixture

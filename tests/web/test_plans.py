@@ -1,8 +1,8 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.console import PHONE, TUTOR
-from tests.school import PLAN
+from tests.support.console import PHONE, TUTOR
+from tests.support.school import PLAN
 
 SCRIPT = "<script>alert(1)</script>"
 RETITLED = {"day": "2027-03-03", "index": 0, "title": "Workbook page 12", "minutes": 20}

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.async_api import expect
 
-from tests.console import Console
-from tests.fakes.telegram import FakeTelegram
+from tests.support.console import Console
+from tests.support.fakes.telegram import FakeTelegram
 
 NOTES = b"# Quokkas\n\nA quokka seems to smile because of the shape of its jaw."
 

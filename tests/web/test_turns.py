@@ -16,8 +16,8 @@ from bot.settings import Settings
 from graph.retrieval import sources
 from memory.messaging import traces
 from memory.privacy import ownership as personal
-from tests.console import TUTOR
-from tests.school import PLAN
+from tests.support.console import TUTOR
+from tests.support.school import PLAN
 
 QUESTION = "What is the chain rule?"
 
