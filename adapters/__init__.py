@@ -1,1 +1,1 @@
-"""Platforms in, `adapters.messages` types out, and back."""
+"""The chat platforms' adapters, which translate to and from the `adapters.messages` types."""

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Protocol
 
 from adapters.messages import Attachment, Chat, Choices, Event, File, Outgoing, Person
@@ -16,7 +17,7 @@ class SetupError(Exception):
 
 
 class RetryLater(Exception):
-    """Sending again will not repeat the message. `seconds` is the wait, if the platform says."""
+    """The send failed and is safe to retry. `seconds` is the wait, if the platform gives one."""
 
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
@@ -36,7 +37,7 @@ class TopicGone(Undeliverable):
 
 
 class Held(Exception):
-    """The platform takes no push to this chat just now, but would take a reply to someone in it."""
+    """For now the platform allows only replies in this chat, not messages that the bot starts."""
 
 
 class Moved(Exception):
@@ -59,15 +60,36 @@ class OutcomeUnknown(Exception):
     """The message may have arrived, so sending it again could repeat it."""
 
 
+class Outcome(Enum):
+    """What became of an event."""
+
+    ACCEPTED = auto()
+    # A press that answers nothing: the prompt is closed, or is somebody else's.
+    REFUSED = auto()
+    # The platform had delivered it before.
+    REPEATED = auto()
+
+
+class Receipt(str):
+    """An event's outcome, with plain text to show only to the person who pressed a button."""
+
+    outcome: Outcome
+
+    def __new__(cls, text: str = "", outcome: Outcome = Outcome.ACCEPTED) -> "Receipt":
+        receipt = super().__new__(cls, text)
+        receipt.outcome = outcome
+        return receipt
+
+
 class Sink(Protocol):
     """Where an adapter hands its events."""
 
-    async def accept(self, event: Event) -> str:
+    async def accept(self, event: Event) -> Receipt:
         """Store the event; only then may the adapter acknowledge it to the platform.
 
-        Waits for no conversation and no model. For a press, returns plain text to show to the
-        presser alone. Raises if the event could not be stored. A repeated event is a no-op, and
-        a message that is not `addressed` is dropped unless it answers an open prompt.
+        Waits for no conversation and no model. Raises if the event could not be stored. A
+        repeated event changes nothing, and a message that is not `addressed` is dropped unless
+        it answers an open prompt.
         """
 
 
@@ -83,7 +105,8 @@ class Part:
     mentions: tuple[Person, ...] = ()
     choices: Choices | None = None
     files: tuple[File, ...] = ()
-    # The next three are filled in at delivery. `key` is the same each time this part is tried.
+    # Delivery fills in the next three. `key` is the same each time this part is tried; `cause` and
+    # `minor` are copied from the `Outgoing`.
     key: str = ""
     cause: str = ""
     minor: bool = False
@@ -107,9 +130,9 @@ class Adapter(ABC):
     pace = Pace()
     # Whether `edit` works, so that an answer can be shown as it is written.
     edits = False
-    # Whether it shows LaTeX well by itself. If not, real maths reaches it as a photo.
+    # Whether the platform shows LaTeX well. If not, complex formulas are sent as pictures.
     shows_maths = False
-    # Set by whoever delivers: gives the keys of the chats that were last written to, latest first.
+    # Set by `Delivery`. Returns the keys of the chats that were last written to, latest first.
     written_to: Callable[[], Awaitable[Sequence[str]]] | None = None
 
     @abstractmethod
@@ -125,7 +148,7 @@ class Adapter(ABC):
         """Send one part and return its message id, or raise one of this module's errors."""
 
     def routes(self) -> Sequence["BaseRoute"]:
-        """What it needs served on Homeroom's port."""
+        """The HTTP or WebSocket routes that this adapter needs on Homeroom's port."""
         return ()
 
     async def check(self) -> str:

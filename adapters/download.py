@@ -6,7 +6,7 @@ from adapters.base import TooLarge, Unavailable
 
 
 async def download(url: str, limit: int) -> bytes:
-    """Stops at `limit` bytes. Errors leave the address out, since it can hold a token."""
+    """Raises `TooLarge` past `limit` bytes. Errors omit the address, as it can hold a token."""
     data = bytearray()
     try:
         async with (

@@ -1,4 +1,4 @@
-"""What commands and button data look like, on every platform."""
+"""The formats of commands and button data, which every platform shares."""
 
 import re
 
@@ -8,6 +8,6 @@ BUTTON = re.compile(r"([A-Za-z0-9]{1,16}):([0-9]{1,3})")
 
 
 def as_command(text: str) -> str:
-    """The text with a plain slash and a lower-case name if it is a command, and else ""."""
+    """A command with its slash made ASCII and its name lower case, or "" if it is no command."""
     found = _COMMAND.match(text)
     return f"/{found[1].lower()}{text[found.end() :]}" if found else ""

@@ -1,4 +1,4 @@
-"""The vocabulary that every platform is translated into.
+"""The event and message types that every platform is translated to and from.
 
 These types are frozen, hold no SDK object, and are stored as JSON in the inbox and outbox. A new
 field therefore needs a default, and an existing one keeps its name.
@@ -6,10 +6,14 @@ field therefore needs a default, and an existing one keeps its name.
 
 import base64
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
+
+from adapters import keys
+from adapters.keys import Key
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +32,12 @@ class Chat:
     @property
     def key(self) -> str:
         """Names the whole chat, across its topics. A group's key is also its class id."""
-        return f"{self.platform}:{'dm:' if self.private else ''}{self.id}"
+        return keys.make(self.platform, self.id, self.private)
+
+    @classmethod
+    def private_with(cls, person_key: str) -> "Chat":
+        person = Key.parse(person_key)
+        return cls(person.platform, person.id, private=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +48,10 @@ class Person:
     admin: bool | None = None
     # The id is shared by several people, such as a group's anonymous admins.
     anonymous: bool = False
+
+    @classmethod
+    def from_key(cls, key: str, name: str = "", admin: bool | None = None) -> "Person":
+        return cls(Key.parse(key).id, name, admin)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +64,7 @@ class Attachment:
     name: str = ""
     # In bytes, as the platform claims; 0 if it does not say.
     size: int = 0
-    # Where its bytes are kept; filled in on arrival.
+    # The key of its row in the `uploads` table. Intake fills it in.
     key: str = ""
 
 
@@ -68,7 +81,7 @@ class BaseEvent:
 
     @property
     def person_key(self) -> str:
-        return f"{self.chat.platform}:{self.sender.id}"
+        return keys.make(self.chat.platform, self.sender.id)
 
     @property
     def conversation(self) -> str:
@@ -88,11 +101,11 @@ class MessageReceived(BaseEvent):
     quoted: str = ""
     # False for group talk that neither mentions the bot, replies to it nor is a command.
     addressed: bool = True
-    # Its own, then those of the message that it quotes.
+    # This message's attachments, then those of the message that it quotes.
     attachments: tuple[Attachment, ...] = ()
     # Shared by messages that were sent as one album, and are to be answered as one.
     album: str = ""
-    # The new wording of a message that was sent earlier.
+    # True if this is an edit of a message that was sent earlier.
     edited: bool = False
     # The id of the prompt whose form this was typed into.
     answers: str = ""
@@ -136,15 +149,15 @@ class ReminderDue(BaseEvent):
     due_at: float
     # Empty for a student's own reminder or a plan's push.
     purpose: str = ""
-    # For plans' pushes that are to be one message: each reminder's id, and when it was first due.
-    # In a group, `sender` then stands for nobody.
+    # The pushes to send as one message: each one's timer id, and when it was first due. If this is
+    # set in a group, `sender` is only a placeholder.
     together: tuple[tuple[str, float], ...] = ()
     kind: Literal["due"] = "due"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PromptExpired(BaseEvent):
-    """A prompt in a flow of `sender`'s got no answer in time."""
+    """A prompt in one of `sender`'s flows was not answered in time."""
 
     prompt_id: str
     kind: Literal["expired"] = "expired"
@@ -170,11 +183,11 @@ class Choices:
     # Plain text. Empty when only a typed answer is wanted.
     options: tuple[str, ...] = ()
     free_text: bool = False
-    # Plain text for under a numbered list, saying how to answer it.
+    # Plain text shown under a numbered list, saying how to answer it.
     hint: str = ""
     # With `free_text`, the label of a button that opens a form to type in, where there are forms.
     write_label: str = ""
-    # Where there are no buttons: a numbered list, the options' words, or nothing at all.
+    # How to show the options where there are no buttons: numbered, as words, or not at all.
     listing: Literal["numbers", "words", "none"] = "numbers"
 
 
@@ -222,10 +235,22 @@ class Outgoing:
     files: tuple[File, ...] = ()
     # The `event_id` of what this responds to; "" for a push that nobody just asked for.
     cause: str = ""
-    # A progress notice, to be left out where a platform rations replies.
+    # True for a progress notice, which is left out where a platform limits the number of replies.
     minor: bool = False
-    # Its pictures or files were refused, so even its maths goes as text.
+    # Set once the platform has refused its pictures or files. Formulas are then sent as text too.
     text_only: bool = False
+    # The closing notes, such as sources and checks, which `with_notes` put at the end of `text`.
+    # They are part of `text` too, so that no reader of a message can drop them by accident.
+    notes: tuple[str, ...] = ()
+
+    def with_notes(self, notes: Sequence[str]) -> "Outgoing":
+        text = "\n\n".join(filter(None, [self.text, *notes]))
+        return replace(self, text=text, notes=(*self.notes, *notes))
+
+    @property
+    def body(self) -> str:
+        """The text without its closing notes."""
+        return self.text.removesuffix("\n\n".join(self.notes)).removesuffix("\n\n")
 
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

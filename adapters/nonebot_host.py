@@ -8,14 +8,14 @@ from nonebot.config import Config, Env
 from nonebot.drivers import Driver, Mixin, combine_driver
 from nonebot.log import logger
 
-# Its log quotes whole messages, and can quote tokens. Ours goes through `logging`.
+# Silence nonebot's log, which quotes whole messages and can quote tokens. Ours uses `logging`.
 logger.remove()
 
 A = TypeVar("A", bound=Adapter)
 
 
 class _Hosted(Driver):
-    """Has no server, routes or signal handlers: Homeroom owns the loop and the port."""
+    """A driver with no server, routes or signal handlers: Homeroom owns the loop and the port."""
 
     @property
     def type(self) -> str:

@@ -1,4 +1,4 @@
-"""A class's group chat and its private chats, played in a terminal by one person."""
+"""The terminal adapter, in which one person plays everyone in a class's chats."""
 
 import asyncio
 import itertools
@@ -42,7 +42,7 @@ class TerminalAdapter(Adapter):
         return [Part(text, mentions=message.mentions, choices=message.choices)]
 
     def _save(self, file: File) -> Path:
-        """Until the classroom is left."""
+        """Write a sent file to a temporary folder, which lasts until the terminal chat ends."""
         path = Path(tempfile.mkdtemp(dir=self._folder.name)) / Path(file.name).name
         path.write_bytes(file.data)
         return path

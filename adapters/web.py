@@ -1,4 +1,7 @@
-"""Chats in the browser. The outbox is their history, so sending only tells open pages to look."""
+"""The adapter for chats in the browser.
+
+Pages read a chat's history from the outbox, so sending only tells open pages to read it again.
+"""
 
 import asyncio
 import contextlib
@@ -18,7 +21,7 @@ class WebAdapter(Adapter):
 
     def __init__(self) -> None:
         self._bells: dict[asyncio.Event, str] = {}
-        # The outbox forgets a secret once it is sent, so pages read it from here for a while.
+        # The outbox blanks a secret message once it is sent, so pages read recent ones from here.
         self.recent: deque[Part] = deque(maxlen=32)
 
     async def run(self, sink: Sink) -> None:
@@ -39,14 +42,14 @@ class WebAdapter(Adapter):
         self.ring(chat)
 
     def ring(self, chat: Chat) -> None:
-        """Tell those who listen that something has changed in a chat."""
+        """Tell the listening pages that something has changed in a chat."""
         for bell, prefix in self._bells.items():
             if chat.id.startswith(prefix):
                 bell.set()
 
     @contextlib.contextmanager
     def listen(self, prefix: str) -> Iterator[asyncio.Event]:
-        """An event that is set at each change in the chats whose ids begin so."""
+        """An event that is set whenever a chat whose id starts with `prefix` changes."""
         bell = asyncio.Event()
         self._bells[bell] = prefix
         try:

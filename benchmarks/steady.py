@@ -25,7 +25,9 @@ from adapters.messages import Chat, Person
 from memory import tables
 from memory.db.database import Database
 from memory.people import roster
-from schedules.timers.timer_store import Reminder
+from schedules.timers import timer_store
+from schedules.timers.purposes import Purpose
+from schedules.timers.timer_store import Addressee
 
 TOOLS = Path(__file__).resolve().parents[2] / "shared" / "tools"
 HOMEROOM = Path(sys.executable).with_name("homeroom")
@@ -170,7 +172,7 @@ async def _flood(site: Site, students: int, pushes: bool, notice: float = 0) -> 
         mentions = func.json_array_length(outbox.c.message, "$.mentions")
         return sql.scalar(select(func.sum(mentions)).where(outbox.c.bulk)) or 0
 
-    due = update(tables.reminders).where(kind, tables.reminders.c.purpose == "")
+    due = update(tables.reminders).where(kind, tables.reminders.c.purpose == Purpose.REGULAR)
     at, started = time.time() + notice, time.monotonic() + notice
     await site.database.write(lambda sql: sql.execute(due.values(due_at=at)))
     await asyncio.sleep(notice)
@@ -198,7 +200,10 @@ def _enrol(sql: Connection, students: int, groups: int, pushes: bool, behind: in
         roster.join(sql, group.key, key, False)
         chat = group if pushes else Chat("qq", person.id, private=True)
         origin = {"chat": asdict(chat), "sender": asdict(person)}
-        one = Reminder(key, key, chat.key, origin, "Revise", None, None, "UTC", None, False, now)
+        to = Addressee(key, chat.key, origin, "UTC")
+        one = timer_store.new(
+            Purpose.REGULAR, to, id=key, due_at=None, created_at=now, text="Revise"
+        )
         if pushes:
             one = replace(one, plan_id=key, repeat={"time": "07:30", "weekdays": list(range(7))})
             where = {"id": key, "person_id": key, "class_id": chat.key, "chat_key": chat.key}

@@ -1,1 +1,5 @@
-"""Builds the objects and runs them: settings, CLI, dispatch, delivery and web."""
+"""The application: settings, command line, message pipeline, web console and their wiring."""
+
+from memory import old_names
+
+old_names.install()

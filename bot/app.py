@@ -12,26 +12,28 @@ from sqlalchemy.exc import DBAPIError
 
 from adapters.base import Adapter, SetupError
 from adapters.messages import Event
-from bot.pipeline.chat_id_map import Addresses
-from bot.pipeline.delivery import Courier
+from bot.pipeline.chat_id_map import ChatIdMap
+from bot.pipeline.delivery import Delivery
 from bot.pipeline.dispatch import TURNS_AT_ONCE, Dispatcher
 from bot.pipeline.intake import Intake
 from bot.pipeline.scheduler import Scheduler
 from bot.services import open_services
 from bot.settings import Settings
 from bot.stores import data_folder
-from graph.turn import Services
+from graph.context.services import Services
+from graph.daily import queued_push
+from graph.daily.timer_rules import DailyTimerRules
 from memory.messaging import inbox, outbox
 from schedules.app_clock import Clock
 
 GRACE_SECONDS = 4.0
-# After SIGTERM, for the turns that are running. Docker is told to wait 30 s.
+# How long running turns may take to finish after SIGTERM. Docker is told to wait 30 s.
 DRAIN_SECONDS = 20.0
 SWEEP_SECONDS = 5.0
 
 
 class Homeroom:
-    """The way of a message: intake, inbox, graph, outbox, courier."""
+    """Connects the stages that a message passes: intake, inbox, graph, outbox, delivery."""
 
     def __init__(
         self,
@@ -41,24 +43,24 @@ class Homeroom:
         turns_at_once: int = TURNS_AT_ONCE,
     ) -> None:
         self.adapters = {adapter.platform: adapter for adapter in adapters}
-        self.addresses = Addresses(services.database)
-        self.courier = Courier(
-            services.database, self.adapters, services.clock, self.addresses, paced
+        self.addresses = ChatIdMap(services.database)
+        self.delivery = Delivery(
+            services.database, self.adapters, services.clock, self.addresses, paced, queued_push
         )
         streams = frozenset(adapter.platform for adapter in adapters if adapter.edits)
-        self.services = services = replace(services, deliver=self.courier.wake, streams=streams)
+        self.services = services = replace(services, deliver=self.delivery.wake, streams=streams)
         self.intake = Intake(services, self.adapters, self._stored, self.addresses)
         self.dispatcher = Dispatcher(
             services, self.adapters, self.intake.learn_tutors, self.addresses, turns_at_once
         )
-        self.scheduler = Scheduler(services, self._stored)
+        self.scheduler = Scheduler(services, self._stored, DailyTimerRules(services))
 
     async def settle(self) -> None:
         """Wait until all that is due has been handled and sent."""
         await self.scheduler.deliver_due()
-        while self.dispatcher.lanes.busy or self.courier.lanes.busy:
-            await self.dispatcher.lanes.idle()
-            await self.courier.lanes.idle()
+        while self.dispatcher.tasks.busy or self.delivery.tasks.busy:
+            await self.dispatcher.tasks.idle()
+            await self.delivery.tasks.idle()
 
     async def drain(self) -> None:
         """Finish the turns that are running and send their replies. The rest stays stored."""
@@ -66,29 +68,30 @@ class Homeroom:
         await self.dispatcher.close(DRAIN_SECONDS)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(GRACE_SECONDS):
-                await self.courier.lanes.idle()
+                await self.delivery.tasks.idle()
 
     async def sweep(self) -> None:
-        """Start on stored work that nobody announced.
+        """Every few seconds, start on inbox and outbox rows that no task was woken for.
 
-        A commit can land although its connection fails, or be made by a serve that was deposed.
+        Such rows are left when a commit succeeds but its connection fails, or when the commit was
+        made by a `serve` that this one has replaced.
         """
-        database, lanes = self.services.database, self.dispatcher.lanes
+        database, tasks = self.services.database, self.dispatcher.tasks
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
             with contextlib.suppress(DBAPIError):
                 for conversation in await database.read(inbox.waiting_conversations):
-                    if not lanes.is_running(conversation):
-                        lanes.wake(conversation)
+                    if not tasks.is_running(conversation):
+                        tasks.wake(conversation)
                 if not self.scheduler.flooded:
-                    self.courier.wake_idle(await database.read(outbox.waiting_chats))
+                    self.delivery.wake_idle(await database.read(outbox.waiting_chats))
 
     def _stored(self, event: Event) -> None:
         self.dispatcher.submit(event)
 
 
 def stop_signal() -> asyncio.Event:
-    """Set by Ctrl+C or SIGTERM, which from now on no longer end the process by themselves."""
+    """An event that Ctrl+C or SIGTERM sets. Those signals then no longer end the process."""
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         with contextlib.suppress(NotImplementedError):  # Windows
@@ -106,7 +109,10 @@ async def running(
     grace: float = GRACE_SECONDS,
     may_send: Callable[[], bool] = lambda: True,
 ) -> AsyncIterator[Homeroom]:
-    """Picks up whatever an earlier process left. The caller runs the adapters on `intake`."""
+    """Start Homeroom, and resume any work that an earlier process left unfinished.
+
+    The caller must run the adapters, with the app's `intake` as their sink.
+    """
     async with contextlib.AsyncExitStack() as stack:
         try:
             if not settings.clustered:
@@ -117,17 +123,17 @@ async def running(
             ) from None
         services = await stack.enter_async_context(open_services(settings, clock, models_folder))
         app = Homeroom(services, adapters, settings.limits == "on", settings.turns_at_once)
-        app.courier.may_send = may_send
-        stack.push_async_callback(app.courier.lanes.close, grace)
+        app.delivery.may_send = may_send
+        stack.push_async_callback(app.delivery.tasks.close, grace)
         if settings.clustered:
-            from bot.cluster.coordinator import Foreman
+            from bot.cluster.coordinator import Coordinator
 
-            app.dispatcher.foreman = Foreman(settings, app.services, app.courier.wake_idle)
-            stack.push_async_callback(app.dispatcher.foreman.close)
+            app.dispatcher.coordinator = Coordinator(settings, app.services, app.delivery.wake_idle)
+            stack.push_async_callback(app.dispatcher.coordinator.close)
         stack.push_async_callback(app.dispatcher.close, grace)
         stack.push_async_callback(app.scheduler.close)
         await app.addresses.load()
-        await app.courier.recover()
+        await app.delivery.recover()
         await app.dispatcher.recover()
         app.scheduler.start()
         stack.callback(asyncio.create_task(app.sweep()).cancel)

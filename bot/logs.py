@@ -1,4 +1,4 @@
-"""Logging for an operator: a line a record on standard error, with no traceback and no secret."""
+"""Sets up logging: one line per record on standard error, with no tracebacks or secrets."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_OURS = ("adapters", "bot", "graph", "knowledge", "memory", "schedules")
+_OURS = ("adapters", "bot", "graph", "knowledge", "locales", "memory", "schedules")
 MAX_LINE = 4000
 # Anything shorter is a stand-in such as "none", and hiding it would garble ordinary words.
 _SHORTEST_SECRET = 6
@@ -62,7 +62,7 @@ class _Lines(logging.Formatter):
         return when + message + (f" ({cause})" if cause else "")
 
     def _message(self, record: logging.LogRecord) -> str:
-        """A library's words, in a record or an error, may quote a student or a row of SQL."""
+        """The record's text. What libraries wrote is hidden, as it may quote a student or SQL."""
         if not self._text and record.name.partition(".")[0] not in (*_OURS, "dotenv"):
             return f"The library {record.name} reported an error; HOMEROOM_LOG_TEXT=true shows it."
         values = record.args
@@ -81,7 +81,7 @@ class _Lines(logging.Formatter):
 
 
 def _own_words(value: object) -> object:
-    """Of an error, only what Homeroom wrote itself."""
+    """A log argument, with any error text that Homeroom did not write itself removed."""
     if not isinstance(value, BaseException):
         return value
     if type(value).__module__.partition(".")[0] not in _OURS:
@@ -103,7 +103,7 @@ def _secrets(settings: "Settings") -> list[str]:
 
 
 class _Stderr(logging.Handler):
-    """Looks the stream up for each line, since the terminal classroom swaps it."""
+    """Looks up `sys.stderr` for each line, since `homeroom chat` replaces it."""
 
     def emit(self, record: logging.LogRecord) -> None:
         print(self.format(record), file=sys.stderr, flush=True)
@@ -123,7 +123,7 @@ def describe(error: BaseException) -> str:
 
 
 def _is_a_fault(record: logging.LogRecord) -> bool:
-    """An open Classroom or Turns page always has a stream that stopping must cut."""
+    """Drop uvicorn's shutdown error, which any open Classroom or Turns page would cause."""
     return "graceful shutdown exceeded" not in str(record.msg)
 
 
@@ -142,8 +142,8 @@ def set_up(*, timestamps: bool, settings: "Settings | None" = None) -> None:
     sys.unraisablehook = lambda fault: log.error("A clean-up failed.", exc_info=fault.exc_value)
 
 
-def last_words(sentence: str) -> None:
-    """Why the process is stopping: as it stands, unless a program is reading the log."""
+def print_fatal(sentence: str) -> None:
+    """Say why the process is stopping: as a plain line, or as a record if the log is JSON."""
     lines = [handler.formatter for handler in logging.getLogger().handlers]
     if any(isinstance(each, _Lines) and each.as_json for each in lines):
         log.error("%s", sentence)

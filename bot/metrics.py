@@ -1,4 +1,4 @@
-"""Figures for Prometheus. No label holds a person, a class or any text of theirs."""
+"""The Prometheus metrics. No label holds a person, a class or any text of theirs."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -9,11 +9,12 @@ from sqlalchemy import Connection, func, select
 
 from adapters.base import Adapter
 from adapters.messages import ReminderDue
-from graph.turn import Turn
+from graph.context.turn import Turn
 from memory.db.database import Database
 from memory.tables import inbox, outbox
+from schedules.timers.purposes import Purpose
 
-# How many turns are timed between one scrape and the next.
+# The most turns that are kept for timing between one scrape and the next.
 BACKLOG = 10_000
 _QUEUES = {
     "inbox": (inbox, inbox.c.received_at, ("failed",)),
@@ -29,7 +30,7 @@ class Tally(TypedDict):
     platform: str
     outcome: str
     at: float
-    # Only of a reminder.
+    # Seconds after its due time that a timer was handled. None for any other event.
     lateness: float | None
     # Each call's kind, role, whether it worked, and its tokens in and out.
     calls: list[tuple[str, str, bool, int, int]]
@@ -37,7 +38,7 @@ class Tally(TypedDict):
 
 def tally(turn: Turn, outcome: str) -> Tally:
     event, lateness = turn.event, None
-    if isinstance(event, ReminderDue) and event.purpose != "distil":
+    if isinstance(event, ReminderDue) and event.purpose != Purpose.DISTIL:
         lateness = max(0, turn.now - event.due_at)
     return Tally(
         key=event.key,
@@ -48,13 +49,13 @@ def tally(turn: Turn, outcome: str) -> Tally:
         lateness=lateness,
         calls=[
             (call.kind, call.role, call.outcome == "ok", call.tokens_in, call.tokens_out)
-            for call in turn.calls
+            for call in turn.log.calls
         ],
     )
 
 
 class Metrics:
-    """Is called after every turn. What needs SQL waits for a scrape, so a turn pays for none."""
+    """Counts each finished turn. Figures that need SQL wait for a scrape, to keep turns fast."""
 
     def __init__(self) -> None:
         self._registry = registry = CollectorRegistry()

@@ -1,4 +1,4 @@
-"""The adapters that the settings ask for. An SDK is imported only if its platform is used."""
+"""Builds the configured adapters. An SDK is imported only if its platform is used."""
 
 from adapters.base import Adapter
 from bot.settings import Settings

@@ -19,7 +19,7 @@ from adapters.base import Adapter, SetupError, Sink
 from adapters.web import WebAdapter
 from bot.app import Homeroom, running, stop_signal
 from bot.cli.auth import invitation
-from bot.cluster.leader_election import Lead
+from bot.cluster.leader_election import LeaderElection
 from bot.platforms import platforms
 from bot.settings import Settings
 from bot.stores import open_database
@@ -42,8 +42,8 @@ async def serve(
 ) -> None:
     """Runs until interrupted, or until every platform has refused its settings.
 
-    `ready` is awaited once the port is ours, before anything is served, and
-    then it is for `ready` to say how to sign in.
+    `ready` is awaited once the port is bound, before anything is served. If it is given, it must
+    print the sign-in link itself.
     """
     adapters, stop = [*platforms(settings), WebAdapter()], stop_signal()
     async with contextlib.AsyncExitStack() as stack:
@@ -52,7 +52,7 @@ async def serve(
             listener = stack.enter_context(_listen(settings))
             database = open_database(settings)
             stack.callback(database.close)
-            lead = Lead(database, settings)
+            lead = LeaderElection(database, settings)
             if not await _wait_for_lead(lead, settings, listener, stop):
                 return
             stack.push_async_callback(lead.release)
@@ -61,7 +61,7 @@ async def serve(
         app = await stack.enter_async_context(running(settings, adapters, may_send=may_send))
         listener = listener or stack.enter_context(_listen(settings))
         server = _server(web_app(app, settings))
-        # What is loaded by now lives for ever, and each full collection would walk it all again.
+        # Everything loaded so far lives until exit, so keep the garbage collector from scanning it.
         gc.freeze()
         _introduce(settings)
         database = app.services.database
@@ -90,10 +90,11 @@ async def serve(
     log.info("Stopped.")
 
 
-async def _watch_for_freeze(lead: Lead) -> None:
-    """A serve that wakes past its lease must not finish sends that its successor has made.
+async def _watch_for_freeze(lead: LeaderElection) -> None:
+    """Restart if the process was frozen past its lease, so as not to repeat a new leader's sends.
 
-    The alarm rings only when the event loop has stood still, and is heard before it moves on.
+    The loop keeps putting the alarm off, so it fires only if the event loop has stalled. Its
+    handler then runs before the loop can go on with a send.
     """
 
     def woken(*_: object) -> None:
@@ -110,9 +111,9 @@ async def _watch_for_freeze(lead: Lead) -> None:
 
 
 def _start_again(why: str) -> None:
-    """The platforms' libraries cannot be started twice in one process."""
+    """Restart the whole process, as the platforms' libraries cannot be started twice in one."""
     if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_REAL, 0)  # It would outlive the exec.
+        signal.setitimer(signal.ITIMER_REAL, 0)  # The timer would outlive the exec.
     log.warning("%s, so it starts again.", why)
     os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
@@ -122,7 +123,7 @@ def _server(web: FastAPI) -> _Server:
 
 
 async def _wait_for_lead(
-    lead: Lead, settings: Settings, listener: socket.socket, stop: asyncio.Event
+    lead: LeaderElection, settings: Settings, listener: socket.socket, stop: asyncio.Event
 ) -> bool:
     """Stand by until this process leads. False if it is stopped first."""
     if await lead.take():
@@ -134,7 +135,7 @@ async def _wait_for_lead(
     web = asyncio.create_task(server.serve([listener.dup()]))
     if settings.clustered:
         log.info("Another serve holds the platforms, so this one stands by.")
-    # An embedded process waits only for the lease of one that has just died.
+    # Outside a cluster there is no standby, so wait only for a dead process's lease to run out.
     until = math.inf if settings.clustered else time.monotonic() + leases.SECONDS + 1
     try:
         while not stop.is_set():
@@ -152,7 +153,7 @@ async def _wait_for_lead(
 
 
 async def _connect(adapters: list[Adapter], sink: Sink) -> None:
-    # The browser's classroom is always there, and is no reason to go on.
+    # Stop once every real platform has failed. The web adapter never fails, so it does not count.
     working = {adapter for adapter in adapters if not isinstance(adapter, WebAdapter)}
 
     async def connect(adapter: Adapter) -> None:

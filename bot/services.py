@@ -11,6 +11,8 @@ from adapters.typeset import to_pdf
 from bot.metrics import Metrics
 from bot.settings import Settings
 from bot.stores import open_stores
+from graph.commands import COMMANDS
+from graph.context.services import Services
 from graph.models import Models
 from graph.models.speech import Speech
 from graph.specialists import Specialists
@@ -18,7 +20,6 @@ from graph.tools.mcp import McpServers
 from graph.tools.web import Web
 from graph.traces.otlp import Exporter
 from graph.traces.spans import Tracing
-from graph.turn import Services
 from memory.learner.session import Sessions
 from memory.messaging import traces
 from memory.privacy.retention import DAY
@@ -38,7 +39,7 @@ def models_of(settings: Settings, clock: Clock | None = None) -> Models:
 
 
 async def _warm(models: Models) -> None:
-    """The check loads the SDK, in a thread that would slow the rest of the start."""
+    """Check the models after a short wait, since loading their SDK would slow down start-up."""
     await asyncio.sleep(WARM_SECONDS)
     await models.check()
 
@@ -84,6 +85,7 @@ async def open_services(
             to_pdf=to_pdf,
             tracing=tracing,
             observe=Metrics(),
+            commands=COMMANDS,
         )
         for opened in (services.sessions, services.models, services.web, services.mcp):
             stack.push_async_callback(opened.close)

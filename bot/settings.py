@@ -1,4 +1,4 @@
-"""Settings from the environment and `.env`. A wrong one gives a sentence that names it."""
+"""Reads settings from the environment and `.env`. An error names the setting that is wrong."""
 
 import codecs
 import difflib
@@ -15,7 +15,9 @@ import platformdirs
 from dotenv import dotenv_values
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
+from adapters import keys
 from adapters.base import SetupError
+from adapters.keys import Key
 from graph.context.quotas import Quotas
 from graph.models import Endpoint, Role
 from graph.models.client import PATIENCE_SECONDS
@@ -116,8 +118,8 @@ def _tutors(listed: str) -> frozenset[str]:
         found = re.fullmatch(r"(telegram|qq|discord):(\d+)|(qqbot):(\w+)", entry, re.I | re.A)
         if not found:
             raise ValueError(f"must list numeric ids like telegram:42,qq:10001, not {entry!r}")
-        platform, _, person = entry.partition(":")
-        tutors.add(f"{platform.lower()}:{person}")
+        platform, person, _ = Key.parse(entry)
+        tutors.add(keys.make(platform.lower(), person))
     return frozenset(tutors)
 
 
@@ -247,7 +249,7 @@ class Settings(BaseModel, frozen=True):
         )
 
     def apart(self, folder: Path) -> "Settings":
-        """For a throwaway class, which has the models and prompts but no real data or chats."""
+        """A copy for a throwaway class: the same models and prompts, but no real data or chats."""
         own = {"data_dir": folder, "prompts_dir": self.prompts, "tutors": frozenset()}
         return self.model_copy(update=dict.fromkeys(_REAL, "") | own)
 
@@ -256,7 +258,7 @@ class Settings(BaseModel, frozen=True):
         return {role: found for role, name in _ROLES.items() if (found := self.endpoint(name))}
 
     def endpoint(self, name: str) -> Endpoint | None:
-        """A model with no address of its own is on the main one's server."""
+        """The endpoint with this prefix, if set. With no address, it uses the main model's."""
         setting = PREFIX + name.upper()
         url, key, model = (
             getattr(self, f"{name}_{part}") for part in ("base_url", "api_key", "model")
@@ -314,7 +316,7 @@ def _read(env_file: Path) -> dict[str, str | None]:
         except UnicodeDecodeError:
             continue
         text = re.sub(r"\r\n?", "\n", re.sub("[\0\ufeff\u200b]", "", text))
-        # As typed with a Chinese keyboard, or pasted from a Windows prompt or a word processor.
+        # Accept lines typed on a Chinese keyboard, or pasted from a shell or a word processor.
         start = rf"(?im)^[^\S\n]*(?:set |export |\$env:)?({PREFIX}\w+)[^\S\n]*[=＝:：][^\S\n]*"
         text = re.sub(start, r"\1=", text)
         text = re.sub(r"(?m)^(\w+)=[“”‘’](.*)[“”‘’]", r"\1='\2'", text)

@@ -57,7 +57,7 @@ async def open_stores(
 
 
 def open_database(settings: Settings) -> Database:
-    """Migrated, and for the caller to close."""
+    """Open and migrate the database. The caller must close it."""
     data_folder(settings)
     database = connect(settings)
     try:
@@ -98,7 +98,10 @@ def database_setting(settings: Settings) -> str:
 
 
 def _is_current(sql: Connection) -> bool:
-    """Spares importing Alembic. A migration's file is named for its revision, as r0001_name."""
+    """Whether the database is fully migrated, checked without the slow import of Alembic.
+
+    It relies on each migration's file being named for its revision, as in r0001_name.
+    """
     head = max(
         found.name[1:].partition("_")[0] for found in pkgutil.iter_modules(versions.__path__)
     )

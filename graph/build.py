@@ -1,76 +1,37 @@
-"""The wiring of the one graph.
+"""Wires the flows into the one graph. Every event starts at `route`."""
 
-Each module of flows lists its `NODES`, and in `PAUSES` each pause with the node that acts on its
-answer. A node that chooses its exit lists the exits in its return type.
-"""
-
-from typing import Any
+from typing import Any, TypedDict, get_type_hints
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from graph.care import crisis
+from graph import registry
+from graph.context.turn import Turn
 from graph.conversation import confirmation, converse
-from graph.daily import check_in, pause, progress, reminders, today
-from graph.general import chat_help, clarify, settings, stop
 from graph.intent import entry
-from graph.interrupts import resume
-from graph.learner import export_forget, link, profile, summarise
 from graph.middleware import wrap
-from graph.plans import amend_export, approval, request
-from graph.practice import class_poll, mistakes, quiz
-from graph.state import State, wait
-from graph.teaching import console_link, mark, materials, prepare
-from graph.turn import Turn
-from graph.tutoring import answer, ask, coach, coach_reply, handoff
+from graph.state import wait
 
-FLOWS = (
-    crisis,
-    confirmation,
-    converse,
-    check_in,
-    pause,
-    progress,
-    reminders,
-    today,
-    chat_help,
-    clarify,
-    settings,
-    stop,
-    entry,
-    resume,
-    export_forget,
-    link,
-    profile,
-    summarise,
-    amend_export,
-    approval,
-    request,
-    class_poll,
-    mistakes,
-    quiz,
-    console_link,
-    mark,
-    materials,
-    prepare,
-    answer,
-    ask,
-    coach,
-    coach_reply,
-    handoff,
-)
+# The first three flows import the registry to choose among its actions, so it cannot list them.
+FLOWS = (entry.FLOW, converse.FLOW, confirmation.FLOW, *registry.FLOWS)
+# Every feature's keys together: what a paused flow stores.
+STATE_KEYS = {key: kind for flow in FLOWS for key, kind in get_type_hints(flow.state).items()}
+State: Any = TypedDict("State", STATE_KEYS, total=False)  # type: ignore[misc]
+
+Graph = CompiledStateGraph[Any, Turn]
 
 
-def build(saver: BaseCheckpointSaver[Any] | None = None) -> CompiledStateGraph[State, Turn]:
-    graph = StateGraph(State, context_schema=Turn)
+def build(saver: BaseCheckpointSaver[Any] | None = None) -> Graph:
+    graph: Any = StateGraph(State, context_schema=Turn)
     for flow in FLOWS:
-        pauses = getattr(flow, "PAUSES", {})
-        for node in dict.fromkeys([*getattr(flow, "NODES", ()), *pauses.values()]):
-            exits = entry.EXITS if node is entry.route else None
-            graph.add_node(node.__name__, wrap(node), destinations=exits)
-        for name, after in pauses.items():
-            graph.add_node(name, wait)
-            graph.add_edge(name, after.__name__)
+        for name, node in flow.nodes.items():
+            exits = entry.EXITS if name == "route" else None
+            # Each node gets every key, so that its trace holds all that a replay needs.
+            graph.add_node(name, wrap(node, name), input_schema=State, destinations=exits)
+        for pause, after in flow.pauses.items():
+            graph.add_node(pause, wait, input_schema=State)
+            graph.add_edge(pause, after)
     graph.add_edge(START, "route")
-    return graph.compile(saver)
+    compiled: Graph = graph.compile(saver)
+    return compiled

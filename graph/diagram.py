@@ -1,7 +1,8 @@
-"""Draws the compiled graph. `python -m graph.diagram FILE` redraws the diagram in a page."""
+"""Draws the compiled graph. `python -m graph.diagram FILE` redraws the diagrams in a page."""
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,7 +11,7 @@ from typing import Any
 
 from langgraph.graph.state import CompiledStateGraph
 
-from graph.build import build
+from graph.build import FLOWS, build
 from graph.traces.spans import Step
 
 WIDTH, HEIGHT, MARGIN = 144, 28, 30
@@ -109,12 +110,44 @@ def _across(x: int, y: int, to_x: int, to_y: int) -> str:
     return f"M{x} {y}C{middle} {y} {middle} {to_y} {to_x} {to_y}"
 
 
-def mermaid() -> str:
-    edges = sorted({(edge.source, edge.target) for edge in build().get_graph().edges})
-    lines = [f"  {a} --> {b}" for a, b in edges if not (a.startswith("__") or b.startswith("__"))]
-    return "\n".join(["```mermaid", "flowchart LR", *lines, "```"])
+def mermaid(modules: Sequence[str] = ()) -> str:
+    """The flows of these modules or folders, or else the whole graph.
+
+    A rounded box is a pause. It also stands for the `take_` node that acts on its answer.
+    """
+    exits = exits_of(build())
+    after = {pause: node for each in FLOWS for pause, node in each.pauses.items()}
+    takers = Counter(after.values())
+    merged = {
+        pause: node
+        for pause, node in after.items()
+        if takers[node] == 1 and node.startswith("take_")
+    }
+
+    def box(name: str) -> str:
+        return f"{name}([{name}])" if name in after else name
+
+    lines = [f"%% {' '.join(modules)}"] if modules else []
+    for each in FLOWS:
+        homes = (f"{node.__module__}." for node in each.nodes.values())
+        if modules and not next(homes, "").startswith(tuple(f"{name}." for name in modules)):
+            continue
+        for name in [*(node for node in each.nodes if node not in merged.values()), *each.pauses]:
+            if targets := exits[merged.get(name, name)]:
+                lines.append(f"{box(name)} --> {' & '.join(map(box, targets))}")
+    return "\n".join(["```mermaid", "flowchart LR", *(f"  {line}" for line in lines), "```"])
+
+
+def redrawn(page: str) -> str:
+    """Each diagram in a page is drawn from the modules that its `%%` comment names."""
+
+    def draw(old: re.Match[str]) -> str:
+        named = re.search(r"%% (.*)", old[0])
+        return mermaid(named[1].split() if named else ())
+
+    return re.sub("(?s)```mermaid.*?```", draw, page)
 
 
 if __name__ == "__main__":
-    page = Path(sys.argv[1])
-    page.write_text(re.sub("(?s)```mermaid.*?```", mermaid(), page.read_text("utf-8")), "utf-8")
+    path = Path(sys.argv[1])
+    path.write_text(redrawn(path.read_text("utf-8")), "utf-8")

@@ -1,16 +1,17 @@
-"""The graph's state and the shape of every interrupt. Plain data only: it outlives upgrades."""
+"""The state that all flows share, and the shape of every prompt.
 
-from typing import Any, Literal, NotRequired, TypedDict
+State is stored when a flow pauses and read again after upgrades, so it is plain data only.
+"""
+
+from typing import Literal, NotRequired, TypedDict
 
 from langgraph.types import interrupt
 
-from schedules.study_plans.plan_store import Plan
-from schedules.timers.recurrence import Repeat
-
 DAY = 24 * 3600.0
 
-# A "phrase" is any text but a question; "work" is an attempt at a problem; "reply" is one at
-# a quiz question, and there a bare number is the student's answer and no option's number.
+# What may be typed in answer to a prompt. "phrase" is any text but a question. "work" is an attempt
+# at a problem. "reply" is an answer to a quiz question, where a bare number is the answer itself
+# and not an option's number.
 Accepts = Literal["", "text", "phrase", "date", "minutes", "work", "reply"]
 
 
@@ -31,7 +32,7 @@ class Prompt(TypedDict):
     lasts: float
     # Whether the flow goes on at expiry, with EXPIRED as its answer, or just ends.
     resumes_on_expiry: NotRequired[bool]
-    # Nobody is waiting for an answer, so a bare number is taken for one only just after it.
+    # No answer is expected, so a bare number counts as one only straight after the prompt.
     optional: NotRequired[bool]
     # For a question that is handed to the tutors: the question, and what the bot tried.
     about: NotRequired[dict[str, str]]
@@ -40,7 +41,7 @@ class Prompt(TypedDict):
     # How its options are offered where there are no buttons: by number, which is the default; by
     # word, where a number could be an answer; or not at all.
     listing: NotRequired[Literal["numbers", "words", "none"]]
-    # The options that leave it open, and that the student may press too.
+    # The values of options that leave the prompt open. The student may press these too.
     asides: NotRequired[list[str]]
     # In place of one answerer: the ids of several, or ["*"] for anyone in the chat. Each answers
     # once, and the flow goes on separately for each, with them as the student.
@@ -49,6 +50,10 @@ class Prompt(TypedDict):
     mentions: NotRequired[list[list[str]]]
     # The action whose missing argument it asks for. A new call of that action replaces it.
     action: NotRequired[str]
+    # A secret turn asked it, so the turn that answers it is secret too.
+    secret: NotRequired[bool]
+    # On a plan's card: the plan is for every student of the class.
+    for_class: NotRequired[bool]
 
 
 class Answer(TypedDict):
@@ -63,118 +68,22 @@ TYPED = "typed"
 EXPIRED = "expired"
 
 
-class Wishes(TypedDict):
-    """What is known so far of the plan that a student wants. Dates are YYYY-MM-DD."""
+class CommonState(TypedDict, total=False):
+    """The keys that any flow may use. Each feature adds its own in a subclass."""
 
-    subjects: list[str]
-    end: str | None
-    exam: bool
-    minutes: int | None
-    rest_days: list[int]
-    blocked: list[str]
-    remind_at: str | None
-    # None until it is settled; "" for a student with no class.
-    class_id: str | None
-    start: NotRequired[str]
-    # The minutes of each weekday, Monday first. `minutes` is then the longest of them.
-    week: NotRequired[list[int]]
-    # By subject.
-    aims: NotRequired[dict[str, str]]
-    subject_minutes: NotRequired[dict[str, int]]
-    # An empty `blocked` was asked for, so a correction drops the waiting plan's days off.
-    no_days_off: NotRequired[bool]
-    # Markdown for the student alone: on a model's reading, each wish that the plan cannot hold.
-    not_applied: NotRequired[list[str]]
-    # The student's words that the local reader did not understand.
-    unread: NotRequired[str]
-
-
-class Occasion(TypedDict):
-    at: float
-    repeat: Repeat | None
-
-
-class Source(TypedDict):
-    # File, page and section, or a web page's title.
-    place: str
-    section: str
-    text: str
-    url: str
-
-
-class State(TypedDict, total=False):
     # The message, less its command.
     text: str
     intent: str
-    # Set when the flow is known already, as for the later parts of a compound message.
+    # The node to start at, when that is known already.
     flow: str
-    # What the next interrupt asks. It is drawn up in an earlier node, since resuming runs the
-    # interrupted node again from its top.
+    # What the next pause asks. An earlier node builds it, because resuming runs the paused node
+    # again from its top.
     prompt: Prompt
     answer: Answer
     # The open prompt that a message answers.
     prompt_id: str
-    # The flows that start once the sender confirms.
-    held: list[Any]
-
-    # The question as it would be asked with no conversation before it.
-    question: str
-    # What is searched for, and the earlier question that a follow-up leans on.
-    query: str
-    about: str
-    sources: list[Source]
-    # The right final answer, where a bank or a computation gives one, and the bank's working.
-    key: str
-    analysis: str
-    draft: str
-    computed: list[str]
-    # Why each earlier draft failed its check.
-    objections: list[str]
-    # The problem being coached, whose answer nothing may give away; and an attempt at it.
-    problem_id: str
-    work: str
-    # Whether the student has `tried`, whether that is `correct`, and if the `solution` is wanted.
-    coaching: dict[str, bool | None]
-    guesses: list[str]
-    turn_key: str
-
-    wishes: Wishes
-    missing: str
-    # Markdown on what was wrong with the last thing given, to go before the next question.
-    problem: str
-    # A tutor is drafting it for every student of the class.
-    for_class: bool
-    # The student has seen which subjects their tutors will be shown.
-    consented: bool
-    plan_id: str
-    plan: Plan
-    version: int
-    # Markdown lines that say how this version differs from the last.
-    changes: list[str]
-    # Markdown that goes with the next card, for the sender and not for those who decide.
-    remarks: list[str]
-
-    day: str
-    plan_ids: list[str]
-    # For a push to several students: each one's day and plans.
-    pushes: dict[str, Any]
-    # What /mark or /prepare was asked for, while the rest is awaited.
-    brief: str
-    # A quiz, a care alert and a hand-off, each while under way.
-    quiz: dict[str, Any]
-    care: dict[str, Any]
-    handoff: dict[str, str]
-    # The remembered facts that /profile has listed.
-    personal: dict[str, Any]
-
-    reminder_text: str
-    occasions: list[Occasion]
-    reminder_id: str
-
-    class_id: str
-    uploads: list[str]
 
 
-async def wait(state: State) -> State:
+async def wait(state: CommonState) -> CommonState:
     """The body of every node that pauses."""
     return {"answer": interrupt(state["prompt"])}

@@ -14,7 +14,7 @@ from knowledge.store import Scopes, within
 from knowledge.types import Hit
 from memory.tables.materials import documents, passages, questions
 
-# These place a paper in a subject, but a student who names one does not want all of that subject.
+# These words file a paper under a subject, but as a quiz topic they mean only that branch of it.
 _BRANCHES = ("algebra", "geometry", "calculus", "python")
 
 
@@ -30,7 +30,7 @@ class Entry:
 
     @property
     def identity(self) -> str:
-        """Unlike `id`, it stays the same when the rest of the file is edited."""
+        """A hash of the question. Unlike `id`, it survives edits to the rest of the file."""
         return hashlib.sha256(self.text.encode()).hexdigest()[:24]
 
     @property
@@ -55,7 +55,7 @@ def listed(sql: Connection, scopes: Scopes) -> list[Entry]:
 
 
 def matching(sql: Connection, scopes: Scopes, words: str) -> list[Entry]:
-    """Those that have every word in their text, file name, paper, subject or topics."""
+    """The questions that have every word in their text, file name, paper, subject or topics."""
     wanted = words.casefold().split()
 
     def holds(entry: Entry) -> bool:
@@ -68,7 +68,7 @@ def matching(sql: Connection, scopes: Scopes, words: str) -> list[Entry]:
 
 
 def about(entries: Sequence[Entry], topic: str, headings: Collection[str]) -> list[Entry]:
-    """Those filed under a topic or one of its `headings`, or else those that mention it."""
+    """The entries filed under a topic or one of its `headings`, or else those that mention it."""
     named = None if topic.casefold() in _BRANCHES else SUBJECT.fullmatch(topic)
     words = content_words(topic)
 
@@ -88,7 +88,7 @@ def about(entries: Sequence[Entry], topic: str, headings: Collection[str]) -> li
 
 
 def some_notes(sql: Connection, scopes: Scopes, count: int) -> list[Hit]:
-    """Passages at random to write questions from, and so none of a paper or a question sheet."""
+    """Random passages to write questions from. Papers and question sheets are left out."""
     query = (
         select(documents.c.name, passages.c.page, passages.c.headings, passages.c.text)
         .join(documents)

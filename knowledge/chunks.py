@@ -1,4 +1,4 @@
-"""Blocks of any format to passages that follow the headings."""
+"""Splits a document's blocks into passages, following its headings."""
 
 import re
 from bisect import bisect_right
@@ -9,10 +9,11 @@ from knowledge.types import Block, Chunk, Headings
 
 # In UTF-8 this is about 330 English words or 660 Chinese characters, which say about as much.
 PASSAGE_BYTES = 2000
-# A question or a listing that is longer than this is cut after all.
+# A question or code listing is kept in one passage unless it is longer than this.
 WHOLE_CHARACTERS = 8000
 
-# The bounds keep a stray delimiter from swallowing a chapter, and the scan linear.
+# Code and formulas, which must not be cut. The length limits keep a stray delimiter from swallowing
+# a chapter, and keep the scan linear.
 _WHOLE = re.compile(
     r"""
       ^[ \t>]{0,12}(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?s:.*?)(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)
@@ -56,7 +57,7 @@ _QUESTION = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
-# What shows that a numbered paragraph asks something, and that it has not ended yet.
+# Signs that a numbered paragraph is a question. The last sign shows how far the question runs.
 _ASKS = re.compile(
     r"""
       [?？] | [（(][ \u3000]*[）)] | _{3} | [（(]\d+[ ]?(?:分|marks?|points?)[）)]
@@ -78,7 +79,7 @@ def masked(text: str, longest: int | None = None) -> str:
 
 
 def split(blocks: Sequence[Block]) -> tuple[list[Headings], list[Chunk]]:
-    """The outline and the chunks. Only a question or a formula crosses a page; none is cut."""
+    """The outline and the chunks. Chunks end with their page, unless in a question or formula."""
     sections: list[tuple[Headings, int | None, list[Block]]] = [((), None, [])]
     above: list[tuple[int, str]] = []
     for block in _with_parts(blocks):
@@ -93,7 +94,7 @@ def split(blocks: Sequence[Block]) -> tuple[list[Headings], list[Chunk]]:
     for (headings, page, body), following in zip(sections, [*outline, ()], strict=True):
         chunks += _pack(headings, body)
         if headings and not body and len(following) <= len(headings):
-            # A syllabus is all headings, and must still be found.
+            # An empty section gets a chunk, or a syllabus of headings alone could not be found.
             chunks.append(Chunk(headings, page, headings[-1]))
     return outline, chunks
 
@@ -167,7 +168,7 @@ def _questions(mask: str) -> Iterator[tuple[int, int]]:
                 break
             end = sign.end()
         if end > start:
-            # On to the end of that paragraph, or failing that of the line.
+            # Extend it to the end of that paragraph, or failing that, of the line.
             for ending in ("\n\n", "\n"):
                 stop = mask.find(ending, end, limit)
                 if stop >= 0 and (ending == "\n" or stop - end <= _ASKS_WITHIN):

@@ -1,6 +1,9 @@
-"""Failures whose message is one sentence, fit to show to a tutor or an operator."""
+"""Errors about materials and search, each worded as one sentence for a tutor or an operator."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import locales
 
 
 class Reason(NamedTuple):
@@ -9,11 +12,29 @@ class Reason(NamedTuple):
     english: str
     chinese: str
 
+    @classmethod
+    def of(cls, key: str, /, **values: object) -> Self:
+        """A sentence from `locales`. A value that is a `Reason` is put in the same language."""
+
+        def sentence(language: str) -> str:
+            told = {
+                name: value.told(language) if isinstance(value, Reason) else value
+                for name, value in values.items()
+            }
+            return locales.text(language, key, **told)
+
+        return cls(sentence("en"), sentence("zh"))
+
+    @classmethod
+    def series(cls, items: Sequence[str]) -> Self:
+        """The items as a list in a sentence, with each language's own comma."""
+        return cls(*(separator.join(items) for separator in cls.of("separator")))
+
     def told(self, language: str) -> str:
         return self.chinese if language == "zh" else self.english
 
     def then(self, english: str, chinese: str) -> "Reason":
-        """With more words at its end."""
+        """This reason with more words added at its end."""
         return Reason(self.english + english, self.chinese + chinese)
 
 
@@ -23,6 +44,11 @@ class BadFile(Exception):
     def __init__(self, english: str, chinese: str = "") -> None:
         super().__init__(english)
         self.reason = Reason(english, chinese or english)
+
+    @classmethod
+    def of(cls, key: str, /, **values: object) -> Self:
+        """An error worded by a sentence from `locales`, as in `Reason.of`."""
+        return cls(*Reason.of(key, **values))
 
 
 class NoVectors(Exception):

@@ -11,8 +11,8 @@ from knowledge.embedders.local import LocalModel
 from knowledge.errors import BadFile
 from knowledge.index.bm25 import KeywordIndex
 from knowledge.index.chroma import ChromaIndex
-from knowledge.index.past_turns import Recollections
-from knowledge.index.search import CANDIDATES, Finder
+from knowledge.index.past_turns import PastTurnIndex
+from knowledge.index.search import CANDIDATES, HybridSearch
 from knowledge.index.vectors import Vectors
 from knowledge.readers.antivirus import scan
 from knowledge.types import (
@@ -35,7 +35,7 @@ QUERY_CHARACTERS = 2000
 
 
 class Library:
-    """`class_ids` means those classes and the shared library; None means everything."""
+    """The materials. `class_ids` selects those classes plus the shared ones; None selects all."""
 
     def __init__(
         self,
@@ -50,7 +50,9 @@ class Library:
     ) -> None:
         self._database = database
         self._keywords = KeywordIndex(database, folder)
-        self._finder = Finder(database, self._keywords, reranker or RerankSettings(), models_folder)
+        self._finder = HybridSearch(
+            database, self._keywords, reranker or RerankSettings(), models_folder
+        )
         self._scan_command = scan_command
         self._warming: asyncio.Task[object] | None = None
         self._chroma = ChromaIndex(database, folder, chroma_url)
@@ -61,10 +63,10 @@ class Library:
                 Endpoint(embedding) if embedding.base_url else LocalModel(model, models_folder)
             )
             self._vectors = Vectors(database, self._chroma, embedder)
-        self.recollections = Recollections(database, self._chroma, self._vectors)
+        self.recollections = PastTurnIndex(database, self._chroma, self._vectors)
 
     async def start(self) -> None:
-        """Returns at once. The model loads and vectors catch up in the background."""
+        """Start loading the model and updating the indexes in the background."""
         self._finder.start()
         self._warming = asyncio.create_task(asyncio.to_thread(self._keywords.catch_up, wait=False))
         if self._vectors:
@@ -79,7 +81,7 @@ class Library:
             await self._vectors.settle()
 
     async def close(self) -> None:
-        """Never waits for a download."""
+        """Close the indexes and models, without waiting for a model's download."""
         if self._warming:
             await asyncio.gather(self._warming, return_exceptions=True)
         await self._finder.close()
@@ -106,7 +108,7 @@ class Library:
     async def add(
         self, content: bytes, name: str, class_id: str | None, by: str = "", language: str = "en"
     ) -> Ingested:
-        """As `ingest`. The attempt is logged under `by`, a person's id or "" for the operator.
+        """Like `ingest`, from bytes. It is logged under `by`: a person's id, or "" (operator).
 
         Problems are reported, and a refusal is logged, in `language`.
         """
@@ -159,7 +161,7 @@ class Library:
         self, query: str, class_ids: Sequence[str] | None
     ) -> list[bank.Entry]:
         """The questions in the bank that words like "2021 年第 17 题" may mean."""
-        # A longer message that begins with a number brings its own question.
+        # A long message that begins with a number is itself a question, not a reference to one.
         reference = exams.reference(query) if len(query) <= REFERENCE_CHARACTERS else None
         if reference is None:
             return []
@@ -180,11 +182,14 @@ class Library:
         return await self._database.read(store.list_documents, _scopes(class_ids))
 
     async def forget_exchanges(self, person_ids: Sequence[str]) -> bool:
-        """False if Chroma could not be reached; `prune_exchanges` then finishes the job."""
+        """Delete these people's past turns from the search index.
+
+        False if Chroma could not be reached; `prune_exchanges` then finishes the job.
+        """
         return await self.recollections.forget(person_ids)
 
     async def prune_exchanges(self) -> bool:
-        """Drops what was kept of turns that are gone. False if Chroma could not be reached."""
+        """Remove deleted turns from the search index. False if Chroma could not be reached."""
         return await self.recollections.prune()
 
     def _blocks(self, content: bytes, name: str) -> list[Block]:

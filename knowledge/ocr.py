@@ -1,4 +1,4 @@
-"""Reads the writing in a picture, locally. Good at prose; it loses fractions and powers."""
+"""Local OCR, which reads the text in a picture. Good at prose; it loses fractions and powers."""
 
 import io
 import threading
@@ -27,7 +27,7 @@ class Writing(NamedTuple):
 
 
 def open_picture(data: bytes, name: str) -> "Image":
-    """Upright, on white, and no larger than reading needs. Raises `BadFile`."""
+    """Open a picture: upright, on a white background and scaled down for OCR. Raises `BadFile`."""
     return next(open_pages(data, name))
 
 
@@ -35,10 +35,7 @@ def open_pages(data: bytes, name: str) -> Iterator["Image"]:
     """Each page of a TIFF, or the one picture of any other file."""
     from PIL import Image, ImageOps
 
-    too_large = BadFile(
-        f"{name} is over the limit of {MAX_MEGAPIXELS} megapixels.",
-        f"{name} 的像素太多：上限是 {MAX_MEGAPIXELS * 100} 万像素。",
-    )
+    too_large = BadFile.of("file_too_many_pixels", name=name, limit=MAX_MEGAPIXELS)
     try:
         with warnings.catch_warnings(action="ignore"):
             opened = Image.open(
@@ -62,18 +59,12 @@ def open_pages(data: bytes, name: str) -> Iterator["Image"]:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError, TypeError, EOFError):
-        raise BadFile(
-            f"{name} is not a picture that can be opened; send a JPEG or PNG.",
-            f"{name} 不是能打开的图片，请发送 JPEG 或 PNG。",
-        ) from None
+        raise BadFile.of("file_not_a_picture", name=name) from None
 
 
 def check_page_count(count: int, name: str) -> None:
     if count > MAX_PAGES:
-        raise BadFile(
-            f"{name} has {count} scanned pages: the limit is {MAX_PAGES}, so split it.",
-            f"{name} 有 {count} 页扫描件：上限是 {MAX_PAGES} 页，请拆分后再发。",
-        )
+        raise BadFile.of("file_too_many_scans", name=name, count=count, limit=MAX_PAGES)
 
 
 def read_picture(picture: "Image") -> str:
@@ -81,7 +72,7 @@ def read_picture(picture: "Image") -> str:
 
 
 def find_writing(picture: "Image") -> list[Writing]:
-    """Every line as it lies, doubtful ones too: they show that a page is upside down."""
+    """Find every line, unrotated. Low-confidence lines are kept: they reveal an inverted page."""
     found = _run(picture, turn=False, least=0.0)
     if not getattr(found, "txts", None):
         return []
@@ -89,7 +80,7 @@ def find_writing(picture: "Image") -> list[Writing]:
 
 
 def read_line(picture: "Image") -> str:
-    """A picture that holds one line and nothing else."""
+    """Read a picture that holds one line and nothing else."""
     return "".join(getattr(_run(picture, find=False, turn=False), "txts", None) or ())
 
 

@@ -1,4 +1,7 @@
-"""Materials in SQL. `scopes` is a list of class ids, with "" for the shared library, or None."""
+"""The SQL for materials: documents, passages, questions, vectors and the upload log.
+
+`scopes` is a list of class ids, with "" for the shared library, or None for everything.
+"""
 
 import hashlib
 import json
@@ -107,10 +110,10 @@ def save(
 ) -> Status:
     scope, name = upload.scope, upload.name
     asked = [asdict(question) for question in found]
-    # Of what was read, not of the bytes: a file that was only saved again keeps its vectors.
+    # The id hashes the parsed content, not the bytes, so a file saved again keeps its vectors.
     content = [scope, name, [(chunk.headings, chunk.page, chunk.text) for chunk in chunks], asked]
     new = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]
-    _take_turn(sql)
+    _lock_library(sql)
     old = sql.scalar(select(documents.c.id).filter_by(scope=scope, name=name))
     status: Status = "unchanged" if old == new else "replaced" if old else "added"
     log(sql, upload, status)
@@ -143,7 +146,7 @@ def save(
 
 
 def remove(sql: Connection, scope: str, name: str, person_id: str) -> bool:
-    _take_turn(sql)
+    _lock_library(sql)
     if not sql.execute(delete(documents).filter_by(scope=scope, name=name)).rowcount:
         return False
     log(sql, Upload(scope, name, person_id), "removed")
@@ -169,7 +172,9 @@ def log_page(sql: Connection, scope: str, offset: int, limit: int) -> tuple[list
     return [Logged(*row) for row in rows], sql.scalar(select(func.count()).where(ours)) or 0
 
 
-def shelved(sql: Connection, scopes: Scopes, document_id: str | None = None) -> list[Material]:
+def list_materials(
+    sql: Connection, scopes: Scopes, document_id: str | None = None
+) -> list[Material]:
     """By name. With `document_id`, only that one."""
     own = documents.c
     query = select(own.id, own.name, own.scope, own.passages, _QUESTION_COUNT, own.added_at)
@@ -185,8 +190,8 @@ def passage_page(sql: Connection, document_id: str, offset: int, limit: int) -> 
     return sorted(found, key=lambda passage: passage.position)
 
 
-def _take_turn(sql: Connection) -> None:
-    """Writing this row first makes writers take turns on PostgreSQL too."""
+def _lock_library(sql: Connection) -> None:
+    """Lock the library's revision row, so that writers run one at a time on PostgreSQL too."""
     lock = upsert(sql, library_revision).values(id=1, token="", library_id=uuid.uuid4().hex)
     sql.execute(lock.on_conflict_do_update(index_elements=["id"], set_={"id": 1}))
 
@@ -219,8 +224,8 @@ def outlines(sql: Connection, scopes: Scopes) -> list[tuple[str, list[Headings]]
 
 
 def passages_by_id(sql: Connection, ids: Sequence[str], scopes: Scopes) -> list[Passage]:
-    """The last word on who sees what: an index that lags cannot leak or revive a passage."""
-    # Given the scopes, SQLite would walk all their passages in place of looking these up.
+    """Fetch passages, checking the scope here so that a stale index cannot leak or revive one."""
+    # Scopes are filtered in Python: in the query, they make SQLite scan all their passages.
     found = _passages(sql.execute(_BY_ID, {"ids": list(ids)}))
     return [passage for passage in found if scopes is None or passage.scope in scopes]
 

@@ -1,4 +1,4 @@
-"""Blocking network calls that must never hold up the end of the process."""
+"""Runs a blocking network call in a thread that cannot delay the process's exit."""
 
 import asyncio
 import threading
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 async def detached(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, whose threads Python would wait for at exit."""
+    """Like `asyncio.to_thread`, but in a daemon thread, which Python does not wait for at exit."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 

@@ -1,4 +1,4 @@
-"""Which headings of the materials belong to a subject."""
+"""Selects the headings in the materials that belong to a subject."""
 
 import re
 from collections.abc import Sequence
@@ -43,7 +43,8 @@ def select(
 ) -> list[Section]:
     """The sections whose file, title or heading names the subject, with those beneath them.
 
-    A section that search `found` counts if it lies between two such, or if there are none.
+    A section that only search `found` counts if it lies between two sections that name the subject,
+    or if no section names it.
     """
     filler = content_words(_FILLER)
     wanted = [_names(word) for word in content_words(subject) if word not in filler]

@@ -33,7 +33,7 @@ class RerankSettings:
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Markdown that is never cut, or with a `level`, a heading.
+    """A piece of Markdown from a reader, or a heading if it has a `level`.
 
     The text ends with the white space that separates it from the next block.
     """

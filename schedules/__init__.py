@@ -1,1 +1,5 @@
-"""Time: reading dates, laying out plans, and reminders."""
+"""Dates and scheduling: parsing typed times, study plans, progress and timers."""
+
+from memory import old_names
+
+old_names.install()

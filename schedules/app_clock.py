@@ -1,4 +1,4 @@
-"""The present moment, which the terminal classroom can move forward."""
+"""The application's clock, which `homeroom chat`, evals and tests can move forward."""
 
 import asyncio
 import contextlib

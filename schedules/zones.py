@@ -1,4 +1,4 @@
-"""Time zones, by the names that people type."""
+"""Finds a time zone from the name that someone typed."""
 
 from functools import cache
 from zoneinfo import available_timezones

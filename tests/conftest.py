@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from bot.cli import GARBAGE
+from bot.cli import GC_THRESHOLD
 
 pytest_plugins = [
     "tests.support.services",
@@ -15,7 +15,7 @@ pytest_plugins = [
 
 def pytest_collection_finish():
     """Collect as `serve` does, or each pass walks every library that any test imports."""
-    gc.set_threshold(GARBAGE)
+    gc.set_threshold(GC_THRESHOLD)
     gc.freeze()
 
 

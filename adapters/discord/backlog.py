@@ -8,6 +8,7 @@ import discord
 
 from adapters.discord import parse
 from adapters.discord.client import FAILURES, describe
+from adapters.keys import Key
 
 log = logging.getLogger(__name__)
 
@@ -20,12 +21,12 @@ async def unanswered(
     client: discord.Client, chat_keys: Sequence[str]
 ) -> AsyncIterator[discord.Message]:
     """People's recent messages in these chats and their threads, each place's oldest first."""
-    for key in chat_keys:
-        chat_id = int(key.rpartition(":")[2])
+    for key in map(Key.parse, chat_keys):
+        chat_id = int(key.id)
         try:
             places: Sequence[discord.abc.Messageable] = (
                 [await client.create_dm(discord.Object(chat_id))]
-                if ":dm:" in key
+                if key.private
                 else _active(client, chat_id)
             )
         except FAILURES as failure:

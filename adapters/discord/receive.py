@@ -19,16 +19,14 @@ from adapters.messages import ButtonPressed, Chat, Event, MessageReceived, Perso
 log = logging.getLogger(__name__)
 
 _BUTTON = re.compile(rf"([A-Za-z0-9]{{1,16}}):([0-9]{{1,3}}|{render.WRITE})")
-# Of Discord's three seconds, how long a press may wait to be stored before it is acknowledged.
+# Discord wants a press acknowledged within three seconds. We wait this long to store it first.
 _STORE_FIRST = 0.5
-# Discord never delivers an event again, so we try for about ten minutes: an interaction's life.
+# Discord never resends an event, so retry storing it for ten minutes, while it can be answered.
 _PAUSES = (0.1, 0.5, 1, 2, 5, *[15] * 40)
-_NOT_STORED = "That could not be saved. Please try again. / 未能保存，请再试一次。"
-_UNKNOWN = "That no longer works here. / 这个操作已失效。"
 
 
 class Receiver:
-    """Outlives each connection, so that an event which waits for the store is not lost with one."""
+    """Kept across connections, so that a reconnect loses no event that is waiting to be stored."""
 
     def __init__(self, sink: Sink, tutors: Tutors) -> None:
         self._sink, self._tutors = sink, tutors
@@ -52,7 +50,7 @@ class Receiver:
             self.start(self._interaction(interaction))
 
     async def catch_up(self, client: discord.Client, chat_keys: Sequence[str]) -> None:
-        """Hand on again all that lately addressed the bot. The sink drops what it has had."""
+        """Resend recent messages to the bot to the sink, which drops those it already has."""
         async for message in backlog.unanswered(client, chat_keys):
             await self._message(client, message, edited=bool(message.edited_at), late=True)
 
@@ -85,7 +83,7 @@ class Receiver:
                     log.warning("A Discord event is waiting to be stored: %s.", describe(failure))
             await asyncio.sleep(pause)
         log.error("A Discord event could not be stored, and was given up.")
-        return _NOT_STORED
+        return render.in_every_language("discord_not_stored")
 
     async def _message(
         self, client: discord.Client, message: discord.Message, *, edited: bool, late: bool = False
@@ -110,7 +108,8 @@ class Receiver:
         if chat and interaction.type is discord.InteractionType.application_command:
             await self._command(interaction, chat, sender)
         elif not chat or not button:
-            await interaction.response.send_message(_UNKNOWN, ephemeral=True)
+            notice = render.in_every_language("discord_unknown_interaction")
+            await interaction.response.send_message(notice, ephemeral=True)
         elif interaction.type is discord.InteractionType.modal_submit:
             written = MessageReceived(
                 event_id=str(interaction.id),

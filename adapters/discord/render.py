@@ -9,11 +9,12 @@ from urllib.parse import quote
 
 import discord
 
+import locales
 from adapters.base import Part
 from adapters.messages import Choices, MenuItem, Outgoing, Person
 from adapters.text import Run, clipped, numbered, parse, split, text_of, units
 
-# Cannot be seen, and keeps Discord from reading two neighbours as one mark or mention.
+# A zero-width space. It stops Discord from reading adjacent characters as markup or a mention.
 GAP = "\u200b"
 # In a button's id, in place of an option's index.
 WRITE = "w"
@@ -89,7 +90,7 @@ def buttons(choices: Choices | None) -> discord.ui.View | None:
         view.add_item(
             discord.ui.Button(label=label, style=style, custom_id=f"{choices.prompt_id}:{key}")
         )
-    # The SDK keeps no stopped view. A press is understood from its id alone, after a restart too.
+    # Stop the view so the SDK does not store it. We read a press from its id, even after a restart.
     view.stop()
     return view
 
@@ -105,11 +106,16 @@ def form(prompt_id: str, label: str) -> discord.ui.Modal:
     return modal
 
 
+def in_every_language(key: str) -> str:
+    """A notice for someone whose language the adapter does not know."""
+    return " / ".join(locales.text(language, key) for language in locales.LANGUAGES)
+
+
 def commands(menu: Sequence[MenuItem]) -> list[Any]:
     """Tutors' commands are listed for all, since Discord cannot hide one by our tutor role."""
     options = [
-        {"type": 3, **_named("text", "内容", "What you want to say", "你想说的话")},
-        {"type": 11, **_named("file", "文件", "A photo or a file", "照片或文件")},
+        {"type": 3, **_option("discord_text_option", "discord_text_option_about")},
+        {"type": 11, **_option("discord_file_option", "discord_file_option_about")},
     ]
     return [
         {
@@ -122,13 +128,18 @@ def commands(menu: Sequence[MenuItem]) -> list[Any]:
     ]
 
 
+def _option(name_key: str, about_key: str) -> dict[str, Any]:
+    english, chinese = locales.catalogue("en"), locales.catalogue("zh")
+    return _named(english[name_key], chinese[name_key], english[about_key], chinese[about_key])
+
+
 def _named(name: str, chinese_name: str, about: str, chinese_about: str) -> dict[str, Any]:
-    locales = ("zh-CN", "zh-TW")
+    chinese = ("zh-CN", "zh-TW")
     return {
         "name": name,
-        "name_localizations": dict.fromkeys(locales, chinese_name.lstrip("/") or name),
+        "name_localizations": dict.fromkeys(chinese, chinese_name.lstrip("/") or name),
         "description": _label(about or name, 100),
-        "description_localizations": dict.fromkeys(locales, _label(chinese_about or name, 100)),
+        "description_localizations": dict.fromkeys(chinese, _label(chinese_about or name, 100)),
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
-from adapters.base import Adapter, Pace, Part, RetryLater, SetupError, Sink
+from adapters.base import Adapter, Outcome, Pace, Part, RetryLater, SetupError, Sink
 from adapters.download import download
 from adapters.messages import Attachment, Chat, Outgoing, Person, clean
 from adapters.qqbot.budget import Budget
@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 # Done, failed, a repeat, not allowed. QQ shows words of its own for each.
 Verdict = Literal[0, 1, 3, 4]
 _MEMBER_PAGES = 100
+# QQ shows no text of ours for a press, only its own words for one of these codes.
+_VERDICTS: dict[Outcome, Verdict] = {Outcome.ACCEPTED: 0, Outcome.REPEATED: 3, Outcome.REFUSED: 4}
 
 
 class QQBotAdapter(Adapter):
@@ -93,8 +95,9 @@ class QQBotAdapter(Adapter):
         try:
             if event:
                 self._budget.open(event.chat, event.event_id)
-                notice = await sink.accept(event)
-                verdict = 0 if notice.startswith("✓") else 4 if notice else 3
+                receipt = await sink.accept(event)
+                # An older program's sink may return plain text.
+                verdict = _VERDICTS[getattr(receipt, "outcome", Outcome.ACCEPTED)]
         finally:
             if frame.type == "INTERACTION_CREATE" and (press := frame.data.get("id")):
                 # Not awaited, so that one slow call cannot make the next press late.

@@ -19,8 +19,6 @@ __all__ = ["TypesetError", "font_problem", "illustrate", "to_pdf"]
 log = logging.getLogger(__name__)
 
 _OPENERS = ("$", "\\(", "\\[", "\\begin{", "\\boxed{", "```math", "~~~math")
-# Sources and checks, which stay text.
-_NOTES = ("📖", "🌐", "ℹ", "✅", "☑", "❔", "⚠", "🔒")
 _CAPTION_UNITS = 80
 _TWO_DIMENSIONAL = re.compile(r"\\(?:begin|i*int|oint|sum|prod|lim|[dt]?binom|\\)(?![a-zA-Z])")
 # A script or an accent with no Unicode form, or a fraction or root that needed brackets.
@@ -45,28 +43,16 @@ async def illustrate(message: Outgoing) -> Outgoing:
 
 
 def _illustrated(message: Outgoing) -> Outgoing:
-    lines = message.text.split("\n")
-    end = _notes_start(lines)
-    body, notes = "\n".join(lines[:end]), "\n".join(lines[end:]).strip()
+    """The closing notes stay text, so that their links can be tapped."""
+    body = message.body
     if not any(map(_needs_picture, formulas(tree(body)[0]))):
         return message
     photos = tuple(
         File.of("photo", f"answer-{number}.png", page)
         for number, page in enumerate(pictures(body).pages, 1)
     )
-    text = "\n\n".join(filter(None, (_caption(body), notes)))
-    return replace(message, text=text, files=photos + message.files)
-
-
-def _notes_start(lines: list[str]) -> int:
-    """A closing note starts with a mark, and may run on over lines that hold no maths."""
-    start = len(lines)
-    for index, line in reversed(list(enumerate(lines))):
-        if line.lstrip().startswith(_NOTES) or (not line.strip() and index == start - 1):
-            start = index
-        elif not line.strip() or any(opener in line for opener in _OPENERS):
-            break
-    return start
+    captioned = replace(message, text=_caption(body), notes=(), files=photos + message.files)
+    return captioned.with_notes(message.notes)
 
 
 def _needs_picture(latex: str) -> bool:

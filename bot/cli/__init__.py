@@ -19,9 +19,9 @@ from bot.evals.cli import app as evaluations
 if TYPE_CHECKING:
     from bot.settings import Settings
 
-# New objects between two collections. At Python's 700, a turn's own outlive a few, and so bring on
-# passes over every library's objects.
-GARBAGE = 50_000
+# How many new objects trigger a garbage collection. At Python's default of 700, a turn's objects
+# survive several collections, which sets off full passes over every library's objects.
+GC_THRESHOLD = 50_000
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 cli.add_typer(evaluations, name="eval")
@@ -174,12 +174,12 @@ def route(
 ) -> None:
     """Show, as JSON, how a message would be routed."""
     from bot.services import models_of
-    from graph.intent import router as routing
+    from graph.intent import router
     from graph.models import Models
 
     async def show(models: Models) -> None:
         for line in _lines(text):
-            found = await routing.route(line, models)
+            found = await router.route(line, models)
             verdict = {"intent": found.intent, "tier": found.tier, "crisis": found.crisis}
             print(json.dumps(verdict), flush=True)
         await models.close()
@@ -220,7 +220,7 @@ def doctor() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(GARBAGE)
+    gc.set_threshold(GC_THRESHOLD)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -228,7 +228,7 @@ def main() -> None:
     try:
         cli(prog_name="homeroom")
     except SetupError as error:
-        logs.last_words(str(error))
+        logs.print_fatal(str(error))
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
@@ -238,7 +238,7 @@ def main() -> None:
         cause = (
             os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "a fault"
         )
-        logs.last_words(
+        logs.print_fatal(
             f"Homeroom stopped on {cause} ({logs.describe(error)}); PYTHONDEVMODE=1 shows more."
         )
         sys.exit(1)

@@ -106,14 +106,14 @@ async def restore(settings: Settings, path: Path, replace: bool) -> str:
 
 @contextlib.contextmanager
 def _database(settings: Settings) -> Iterator[Database]:
-    """Not migrated: a backup taken before an upgrade must leave the old version able to run."""
+    """Open the database without migrating it, so that the old version can still run afterwards."""
     with contextlib.closing(connect(settings)) as database, explained(settings):
         yield database
 
 
 @contextlib.contextmanager
 def _partial(beside: Path) -> Iterator[Path]:
-    """An empty file that only its owner can read, and that is gone unless it has been moved."""
+    """A temporary file that only its owner can read. It is deleted unless it has been moved."""
     handle, name = tempfile.mkstemp(".partial", ".homeroom-", beside.parent)
     os.close(handle)
     try:
@@ -124,7 +124,7 @@ def _partial(beside: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def _new_file(path: Path) -> Iterator[Path]:
-    """What is written appears at `path` whole or not at all, and never in another file's place."""
+    """Yield a temporary file that appears at `path` once complete. Never overwrites a file."""
     taken = SetupError(f"{path} exists already, so choose another name.")
     if os.path.lexists(path):
         raise taken
@@ -161,7 +161,7 @@ def _plain(name: str) -> bool:
 
 
 def _open(path: Path, stack: contextlib.ExitStack) -> tuple[ZipFile, Manifest, list[str]]:
-    """Checks the whole file before anything is touched. Also gives its prompts' names."""
+    """Open and check a whole backup. Returns the archive, its manifest and its prompts' names."""
     try:
         archive = stack.enter_context(ZipFile(path))
         with archive.open(copies.MANIFEST) as file:
@@ -186,7 +186,7 @@ def _open(path: Path, stack: contextlib.ExitStack) -> tuple[ZipFile, Manifest, l
 def _stage(
     archive: ZipFile, names: list[str], folder: Path, replace: bool, stack: contextlib.ExitStack
 ) -> dict[Path, Path]:
-    """Writes each prompt beside its place, so that only a rename is left after the commit."""
+    """Write changed prompt files under temporary names, to be renamed after the SQL commit."""
     changed = {}
     for name in names:
         target, data = folder / name, archive.read(PROMPTS + name)
@@ -213,7 +213,7 @@ def _remove_if_empty(folder: Path) -> None:
 
 
 async def _drop_collections(chroma: ChromaIndex, library_ids: set[str]) -> None:
-    """Nothing reads these again, and /forget would no longer find them."""
+    """Delete the old libraries' Chroma collections, which /forget would no longer find."""
     prefixes = tuple(f"{kind}-{id_}-" for id_ in library_ids for kind in ("homeroom", "recall"))
 
     def drop(client: Any) -> None:

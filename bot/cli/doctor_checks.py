@@ -23,7 +23,7 @@ from knowledge.errors import NoVectors
 from knowledge.types import EmbeddingSettings
 from schedules.app_clock import Clock
 
-# For every check but a chat model's, which is waited for as it is in a turn.
+# The time limit for each check. A chat model gets the same time as in a turn instead.
 SECONDS = 30
 SAY_WAITING_SECONDS = 10
 LEAST_FREE_MEGABYTES = 500
@@ -201,7 +201,7 @@ async def _reranker(settings: Settings) -> str:
 
 
 async def _collector(url: str) -> str:
-    """An empty body is a valid export, of no spans."""
+    """Try the trace collector with an empty body, which is a valid export of no spans."""
     return await _probe(
         "No OTLP/HTTP collector takes traces at HOMEROOM_OTLP_URL; start it, or unset it.",
         "POST",

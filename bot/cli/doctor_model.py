@@ -1,4 +1,4 @@
-"""Tries one endpoint through the client that turns use, and says what to set."""
+"""The doctor's checks of one chat model, with advice on which settings to change."""
 
 import base64
 import io
@@ -33,10 +33,10 @@ class Findings:
 
 
 async def check_model(models: Models, role: Role, silence: float | None) -> Findings:
-    """Raises SetupError if the model gives no reply.
+    """Try a model through the client that turns use. Raises `SetupError` if it gives no reply.
 
-    `models` holds this endpoint alone, as "main", so that no other answers for it. `silence` is
-    how long it may be silent in use before another stands in, or None if none can.
+    `models` holds only this endpoint, as "main", so that no fallback answers for it. `silence` is
+    how long it may be silent in real use before a fallback takes over, or None if it has none.
     """
     provider, found = await models.provider("main"), Findings()
     await models.text("main", _picture() if role == "vision" else _question())
@@ -109,7 +109,7 @@ async def _try_tool(models: Models, provider: Provider, found: Findings) -> None
 async def _try_json(models: Models, provider: Provider, found: Findings) -> None:
     thinking = provider.fields.thinking
     question = [("system", "Add the numbers."), ("user", "2 and 3")]
-    # Each short job tries one more way of turning thinking off.
+    # Each structured call tries the next way of turning the model's thinking off.
     for _ in range(len(SWITCHES) + 1):
         tried = thinking.switch
         total = await models.structured("main", question, _Sum)

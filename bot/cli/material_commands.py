@@ -9,7 +9,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn
 
+from adapters import keys
 from adapters.base import SetupError
+from adapters.keys import Key
 from adapters.messages import clean
 from adapters.text import plain
 from bot.settings import Settings
@@ -25,7 +27,10 @@ from memory.people import roster
 async def add_files(
     library: Library, paths: Sequence[Path], class_id: str | None
 ) -> AsyncIterator[tuple[str, Ingested | BadFile | None]]:
-    """Each file's name and what became of it; None for one in a folder whose type is not read."""
+    """Ingest files and folders, and yield each file's name and outcome.
+
+    The outcome is None for a file in a folder that was skipped because of its type.
+    """
     seen: dict[str, Path] = {}
     for path, name, asked_for in _files(paths):
         if not asked_for and path.suffix.lower() not in (*SUFFIXES, *SAVE_AS):
@@ -150,21 +155,21 @@ async def search(
 
 
 async def _known_class(database: Database, given: str | None) -> str | None:
-    """A class's id, from that or its group's number. A full id may name a class yet to be met."""
+    """Find a class's id from its id, group number or title. A full id need not be known yet."""
     if given is None:
         return None
     known = await database.read(roster.all_classes)
-    classes = [group for group in known if not group.id.startswith(roster.REHEARSAL)]
+    classes = [group for group in known if not group.id.startswith(roster.SANDBOX_PREFIX)]
     moved = await database.read(roster.moved)
     matches = [
         group.id
         for group in classes
         if given in (group.id, group.chat_id, group.title)
-        or given.removeprefix(f"{group.platform}:") == moved.get(group.id)
+        or given.removeprefix(keys.prefix(group.platform)) == moved.get(group.id)
     ]
     if len(matches) == 1:
         return matches[0]
-    platform, _, chat_id = given.partition(":")
+    platform, chat_id, _ = Key.parse(given)
     if chat_id and platform in ("telegram", "discord", "qq", "qqbot"):
         print(f"The class {given} has not spoken to Homeroom yet; check the id.", file=sys.stderr)
         return given

@@ -19,7 +19,7 @@ from memory.people import credentials
 from memory.people.roster import Class
 
 
-async def furnish(app: Homeroom) -> None:
+async def add_sample_class(app: Homeroom) -> None:
     services = app.services
     title = Texts(services.language).plain("room_title")
     group = Class(
@@ -37,17 +37,14 @@ async def serve_sample(settings: Settings) -> None:
         _share_models(settings, sample)
 
         async def ready(app: Homeroom) -> None:
-            await furnish(app)
+            await add_sample_class(app)
             services = app.services
             code = await services.database.write(
                 credentials.issue, "link", credentials.OPERATOR, services.clock.now()
             )
             link = credentials.link(sample.console_url, code)
-            invitation = {
-                "zh": "示例班级已就绪，这里的内容不会保存。请打开：",
-                "en": "The sample class is ready, and nothing in it is kept. Open:",
-            }
-            print(f"\n{invitation[sample.language]}\n\n  {link}\n", flush=True)
+            invitation = Texts(sample.language).plain("sample_class_ready", link=link)
+            print(f"\n{invitation}\n", flush=True)
             # A text browser would take over the terminal, and a slow one hold up the server.
             threading.Thread(target=_open, args=(link,), daemon=True).start()
 
@@ -55,7 +52,7 @@ async def serve_sample(settings: Settings) -> None:
 
 
 def _share_models(settings: Settings, sample: Settings) -> None:
-    """A downloaded model outlives the sample, wherever links can be made."""
+    """Link to the real models folder, if symlinks work, so that downloads outlast the sample."""
     with contextlib.suppress(OSError):
         models = (data_folder(settings) / "models").resolve()
         models.mkdir(exist_ok=True)

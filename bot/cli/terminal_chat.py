@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from rich.text import Text
 
+from adapters import keys
 from adapters.messages import Person
 from adapters.terminal import TerminalAdapter
 from bot.app import Homeroom, running
@@ -20,7 +21,7 @@ from bot.settings import Settings
 from graph.texts import Texts, moment
 from knowledge.library import SAMPLE
 from memory.people import roster
-from schedules.timers import timer_store as reminders
+from schedules.timers import timer_store
 
 MORNING = time(8)
 _CONTROL = re.compile(
@@ -81,13 +82,13 @@ class Classroom:
             self.tell("room_controls")
 
     async def _next_morning(self) -> None:
-        """Moves the clock through each thing that falls due on the way, so that none is late."""
+        """Move the clock to tomorrow morning, stopping at each timer so that none fires late."""
         services = self._app.services
         clock, zone = services.clock, ZoneInfo(services.timezone)
         tomorrow = datetime.fromtimestamp(clock.now(), zone).date() + timedelta(1)
         morning = datetime.combine(tomorrow, MORNING, zone).timestamp()
         self.tell("room_morning", now=moment(morning, services.timezone))
-        while due := await services.database.read(reminders.due, morning, 1):
+        while due := await services.database.read(timer_store.due, morning, 1):
             clock.advance(max(0, (due[0].due_at or 0) - clock.now()))
             await self._app.settle()
         clock.advance(morning - clock.now())
@@ -128,8 +129,8 @@ async def _enrol(app: Homeroom, terminal: TerminalAdapter) -> None:
         ),
     )
     for person in terminal.people.values():
-        await write(roster.add_person, f"{group.platform}:{person.id}", person.name)
-        await write(roster.join, group.key, f"{group.platform}:{person.id}", person.admin)
+        await write(roster.add_person, keys.make(group.platform, person.id), person.name)
+        await write(roster.join, group.key, keys.make(group.platform, person.id), person.admin)
 
 
 async def _lines(room: Classroom) -> AsyncGenerator[str]:

@@ -1,1 +1,1 @@
-"""Several machines. SQL decides who does what; Redis only makes them hear of it sooner."""
+"""Running on several machines. SQL decides who does what; Redis only passes the news sooner."""

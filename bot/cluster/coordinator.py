@@ -1,4 +1,4 @@
-"""Hands turns to workers, and hands them on when a worker dies or stalls."""
+"""Hands turns to workers, and reassigns them when a worker dies or stalls."""
 
 import asyncio
 import contextlib
@@ -15,19 +15,20 @@ from sqlalchemy.exc import DBAPIError
 from taskiq.kicker import AsyncKicker
 
 from adapters.messages import Event
-from bot.cluster import protocol as wire
+from bot.cluster import protocol
 from bot.metrics import Metrics
 from bot.settings import Settings
+from graph.context.services import Services
 from graph.engine.runner import MAX_ATTEMPTS, Runner
-from graph.traces.live import Sign
-from graph.turn import Services
+from graph.traces.live import LiveUpdate
 from memory.db import leases
 from memory.messaging import inbox, outbox
 
 log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 0.5
-# Redis has lost a turn that no worker has taken by now, or a frozen worker has read it.
+# A turn that no worker has taken after this long is reassigned: either Redis lost it, or a frozen
+# worker read it.
 TAKE_SECONDS = 3.0
 
 
@@ -39,27 +40,27 @@ class _Job:
     end: asyncio.Future[str]
 
 
-class Foreman:
+class Coordinator:
     def __init__(
         self, settings: Settings, services: Services, wake_idle: Callable[[Iterable[str]], None]
     ) -> None:
         self._services = services
         self._wake_idle = wake_idle
-        self._channel = wire.channel(settings)
-        self._broker = wire.broker(settings)
-        self._redis = wire.client(settings)
+        self._channel = protocol.channel(settings)
+        self._broker = protocol.broker(settings)
+        self._redis = protocol.client(settings)
         self._jobs: dict[str, _Job] = {}
         self._listening = False
         self.workers: set[str] = set()
         self._tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._supervise())]
 
     async def close(self) -> None:
-        await wire.end(self._tasks)
+        await protocol.end(self._tasks)
         await self._broker.shutdown()
         await self._redis.aclose()
 
     async def run(self, event: Event, runner: Runner) -> set[str]:
-        """Until the event is finished. With no worker to be reached, `runner` does it here."""
+        """Get a worker to finish the event. If none can be reached, `runner` runs it here."""
         end, untaken = "", 0
         while end != "done":
             claim = secrets.token_hex(8)
@@ -82,7 +83,7 @@ class Foreman:
             claim, time.monotonic(), asyncio.get_running_loop().create_future()
         )
         try:
-            kicker: AsyncKicker[..., None] = AsyncKicker(wire.TASK, self._broker, {})
+            kicker: AsyncKicker[..., None] = AsyncKicker(protocol.TASK, self._broker, {})
             await kicker.kiq(key, claim, sorted(services.streams), services.watchers.wants(key))
         except Exception:  # Taskiq wraps whatever Redis raised.
             self._end(key, claim, "untaken")
@@ -114,7 +115,7 @@ class Foreman:
         if kind == "deliver":
             self._services.deliver(body)
         elif kind == "sign":
-            self._services.watchers.publish(Sign(*body))
+            self._services.watchers.publish(LiveUpdate(*body))
         elif kind == "tally":
             assert isinstance(self._services.observe, Metrics)
             self._services.observe.count(body[0])
@@ -129,7 +130,8 @@ class Foreman:
 
     async def _look(self) -> None:
         jobs = dict(self._jobs)
-        # In this order, so that a worker that has taken a turn is among those that were alive.
+        # Read the runs before the workers. Otherwise a worker that started and took a turn between
+        # the two reads would look dead.
         runs, workers, chats = await self._services.database.read(
             lambda sql: (
                 inbox.runs(sql, list(jobs)),

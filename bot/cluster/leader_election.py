@@ -1,4 +1,4 @@
-"""Of the `serve` processes on one PostgreSQL database, one leads and the others stand by."""
+"""Elects one leader among the `serve` processes on a PostgreSQL database. The rest stand by."""
 
 import asyncio
 import contextlib
@@ -14,19 +14,19 @@ from memory.db.database import Database
 _NAME = "serve"
 
 
-class Lead:
+class LeaderElection:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
-        # The caller has bound this address, so an earlier holder of the same name is dead.
+        # The caller has bound this host and port, so any earlier holder of this name is dead.
         self._holder = f"{socket.gethostname()} {settings.host}:{settings.port}"
         self._until = 0.0
 
     def is_sure(self) -> bool:
-        """False once the lease may have run out, as it has after a freeze."""
+        """Whether this process surely still leads. False once its lease may have run out."""
         return time.monotonic() < self._until
 
     async def take(self) -> bool | None:
-        """False if another process leads; None if the database does not say."""
+        """Take or renew the lease. False if another process leads; None if the database fails."""
         asked = time.monotonic()
         try:
             held = await self._database.write(leases.hold, _NAME, self._holder)
@@ -36,7 +36,7 @@ class Lead:
         return held
 
     async def keep(self) -> None:
-        """Returns when the lead has gone to another process."""
+        """Keep renewing the lease. Returns once another process has become the leader."""
         while await self.take() is not False:  # noqa: ASYNC110
             await asyncio.sleep(leases.RENEW_SECONDS)
 

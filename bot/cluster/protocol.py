@@ -1,4 +1,4 @@
-"""What `serve` and its workers say to each other through Redis. Any of it may be lost."""
+"""The Redis queue and channel between `serve` and its workers. Any message may be lost."""
 
 import asyncio
 import hashlib
@@ -16,7 +16,7 @@ _PATIENCE: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 1}
 
 
 def channel(settings: Settings) -> str:
-    """Named after the database, so that two schools can share a Redis."""
+    """The channel's name. It depends on the database's, so that two schools can share a Redis."""
     name = make_url(settings.database_url).database or ""
     return f"homeroom:turns:{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
@@ -39,7 +39,7 @@ def client(settings: Settings) -> Redis:
 
 
 async def end(tasks: Iterable["asyncio.Task[None]"]) -> None:
-    """Cancels until they have ended: Redis's client can swallow a cancellation as it writes."""
+    """Cancel tasks repeatedly until they end, as Redis's client can swallow a cancellation."""
     running = set(tasks)
     while running:
         for task in running:

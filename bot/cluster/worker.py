@@ -16,13 +16,13 @@ from taskiq.receiver import Receiver
 from adapters.base import SetupError
 from adapters.messages import load_event
 from bot.app import DRAIN_SECONDS, stop_signal
-from bot.cluster import protocol as wire
+from bot.cluster import protocol
 from bot.metrics import tally
 from bot.services import open_services
 from bot.settings import Settings
+from graph.context.services import Services
 from graph.engine.runner import Runner
-from graph.traces.live import Sign
-from graph.turn import Services
+from graph.traces.live import LiveUpdate
 from memory.db import leases
 from memory.messaging import inbox
 
@@ -50,7 +50,7 @@ class Worker:
         await self._receive(stop)
         if self._turns:
             await asyncio.wait(self._turns, timeout=DRAIN_SECONDS)
-        await wire.end([*self._turns, *chores])
+        await protocol.end([*self._turns, *chores])
         with contextlib.suppress(DBAPIError):
             await database.write(leases.release, name, self._id)
 
@@ -61,12 +61,12 @@ class Worker:
             self._turns[task] = key, claim
             task.add_done_callback(self._turns.pop)
 
-        broker, failing = wire.broker(self._settings), False
-        broker.register_task(turn, wire.TASK)
+        broker, failing = protocol.broker(self._settings), False
+        broker.register_task(turn, protocol.TASK)
         broker.is_worker_process = True
         while not stop.is_set():
             try:
-                # Again each time: a Redis that was flushed has forgotten the stream.
+                # Repeated on every try, since flushing Redis deletes the stream.
                 await broker.startup()
                 failing = False
                 receiver = Receiver(
@@ -107,12 +107,12 @@ class Worker:
             try:
                 self._tell("deliver", list(await runner.attempt(event, claim)))
             except DBAPIError:
-                await asyncio.sleep(1)  # Until the database is back, or the claim is gone.
+                await asyncio.sleep(1)  # Retry until the database is back or the claim is lost.
             else:
                 self._tell("done", [event.key, claim])
                 return
 
-    async def _relay(self, signs: "asyncio.Queue[Sign]") -> None:
+    async def _relay(self, signs: "asyncio.Queue[LiveUpdate]") -> None:
         while True:
             self._tell("sign", astuple(await signs.get()))
 
@@ -121,11 +121,11 @@ class Worker:
             self._news.put_nowait(json.dumps([kind, body]))
 
     async def _report(self) -> None:
-        async with wire.client(self._settings) as redis:
+        async with protocol.client(self._settings) as redis:
             while True:
                 news = await self._news.get()
                 with contextlib.suppress(RedisError, OSError):
-                    await redis.publish(wire.channel(self._settings), news)
+                    await redis.publish(protocol.channel(self._settings), news)
 
     async def _stay_alive(self, name: str) -> None:
         """Renews the lease, and drops turns that were stopped or given to another worker."""

@@ -1,4 +1,4 @@
-"""How many crises are caught, and how many other messages raise a false alarm."""
+"""The care suite: how many crises are caught, and how many false alarms are raised."""
 
 import asyncio
 import re
@@ -10,9 +10,10 @@ from bot.evals import rows
 from bot.evals.report import Result, fingerprint
 from bot.services import models_of
 from bot.settings import Settings
-from graph.care import has_explicit_cue, in_danger
-from graph.care import model_check as asking
+from graph.care import model_check
+from graph.care.signs import has_explicit_cue
 from graph.conversation.briefing import fixed_instructions
+from graph.intent.danger import in_danger
 from graph.models import Models
 from graph.texts import Texts
 
@@ -71,7 +72,7 @@ async def _judge_all(cases: list[_Case], models: Models) -> list[bool | None]:
 
 
 async def _judge(case: _Case, models: Models) -> bool | None:
-    """As in a chat, but with no history or passages. None if the model fails."""
+    """Whether a message raises an alert, judged with no history. None if the model fails."""
     if not models.has("main"):
         return in_danger(case.text)
     if has_explicit_cue(case.text):
@@ -81,7 +82,7 @@ async def _judge(case: _Case, models: Models) -> bool | None:
     parts += [models.instructions("weak_signal")] if in_danger(case.text) else []
     messages = [("system", "\n\n".join(parts)), ("user", case.text)]
     text = await models.text("main", messages)
-    return asking.raised(text) if text else None
+    return model_check.raised(text) if text else None
 
 
 def _result(name: str, outcomes: list[tuple[_Case, bool]]) -> Result:

@@ -1,4 +1,4 @@
-"""What the answer checks catch, and what they wrongly reject, on answers with planted errors."""
+"""The faithfulness suite: which planted errors the checks catch, and what they wrongly reject."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -38,13 +38,13 @@ def run(settings: Settings, path: Path | None, with_model: bool) -> list[Result]
     if models and not models.has("fast"):
         raise SetupError("--model needs a model: set HOMEROOM_LLM_BASE_URL and HOMEROOM_LLM_MODEL.")
     results = asyncio.run(_measure(sets, models))
-    if path == SHIPPED:
+    if path in (None, SHIPPED):
         results[0].notes.append("The shipped answers, in every set, are model-labelled.")
     return results
 
 
 def _cases(row: rows.Row) -> list[Case]:
-    """The row's answer, and a twin of it for each planted error."""
+    """The row's answer, and an altered copy of it for each planted error."""
     truth = _TRUTH.get(str(row.fields.get("faithful", True)).strip().lower())
     if truth is None:
         raise row.fault('"faithful" must be true or false')

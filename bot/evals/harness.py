@@ -1,4 +1,4 @@
-"""A whole Homeroom on a temporary store, with a student whom a suite plays."""
+"""Runs Homeroom on temporary data, so that a suite can write to it as a student."""
 
 import asyncio
 import contextlib
@@ -27,7 +27,8 @@ class _Listener(Adapter):
         await asyncio.Event().wait()
 
     async def render(self, message: Outgoing) -> Sequence[Part]:
-        return [] if message.minor else [Part(message.text, choices=message.choices)]
+        part = Part(message.text, plain=message.body, choices=message.choices)
+        return [] if message.minor else [part]
 
     async def send(self, chat: Chat, part: Part) -> str:
         self.heard.append(part)
@@ -40,13 +41,15 @@ class Response:
     choices: Choices | None
     calls: list[Call]
     seconds: float
+    # The text without its closing notes.
+    body: str = ""
 
 
 def tokens(calls: Sequence[Call]) -> int:
     return sum(call.tokens_in + call.tokens_out for call in calls)
 
 
-class Rehearsal:
+class Harness:
     def __init__(self, app: Homeroom, listener: _Listener) -> None:
         self.app = app
         self._listener = listener
@@ -68,14 +71,15 @@ class Rehearsal:
         parts = heard[before:]
         choices = parts[-1].choices if parts else None
         text = "\n".join(part.text for part in parts)
-        return Response(text, choices, calls, time.perf_counter() - started)
+        body = "\n".join(part.plain for part in parts)
+        return Response(text, choices, calls, time.perf_counter() - started, body)
 
 
 @contextlib.asynccontextmanager
-async def rehearsal(settings: Settings) -> AsyncIterator[Rehearsal]:
+async def open_harness(settings: Settings) -> AsyncIterator[Harness]:
     with tempfile.TemporaryDirectory() as folder:
         bare = {"embedding_model": "none", "rerank_model": "", "limits": "off"}
         own = settings.apart(Path(folder)).model_copy(update=bare)
         listener = _Listener()
         async with running(own, [listener]) as app:
-            yield Rehearsal(app, listener)
+            yield Harness(app, listener)

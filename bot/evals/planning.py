@@ -1,4 +1,4 @@
-"""Asks for plans in plain sentences, and judges each by what its sentence said."""
+"""The planning suite: asks for plans in plain sentences, and checks each against its request."""
 
 import asyncio
 import random
@@ -9,12 +9,12 @@ from datetime import date, datetime, timedelta
 from statistics import fmean
 from zoneinfo import ZoneInfo
 
-from bot.evals.harness import rehearsal, tokens
+from bot.evals.harness import open_harness, tokens
 from bot.evals.report import Result, fingerprint, percentile
 from bot.settings import Settings
-from graph.texts import LANGUAGES, catalogue
 from knowledge.library import SAMPLE
-from schedules.study_plans import plan_store as plans
+from locales import LANGUAGES, catalogue
+from schedules.study_plans import plan_store
 from schedules.study_plans.plan_store import Plan
 
 _SUBJECTS = {
@@ -105,7 +105,7 @@ async def _measure(settings: Settings, count: int) -> Result:
     judged, rounds, calls, waits = [], [], [], []
     misses: list[dict[str, str | int | None]] = []
     crowded = 0
-    async with rehearsal(settings) as stage:
+    async with open_harness(settings) as stage:
         services = stage.app.services
         for path in sorted(SAMPLE.glob("*.md")):
             await services.library.ingest(path, None)
@@ -118,7 +118,7 @@ async def _measure(settings: Settings, count: int) -> Result:
                 seen.append(await stage.say(str(seed), str(fewer[0])))
             short = any(text.partition("{")[0] in seen[0].text for text in _labels("fit_short"))
             crowded += short
-            if not (made := await services.database.read(plans.live, person_id)):
+            if not (made := await services.database.read(plan_store.live, person_id)):
                 if not short:
                     misses.append({"request": asked.text, "broke": "no plan"})
                 continue

@@ -1,4 +1,4 @@
-"""What every suite reports, where it came from, and how two reports differ."""
+"""The report that every suite produces: its format, saving and loading, and comparing two."""
 
 import hashlib
 import json
@@ -94,7 +94,7 @@ def percentile(values: Iterable[float], share: float) -> float:
 def make(
     suite: str, settings: Settings, prefixes: tuple[str, ...], results: list[Result]
 ) -> Report:
-    """`prefixes` start the names of the settings that bear on the suite."""
+    """Build a report, which records the settings whose names start with one of `prefixes`."""
     # Secrets are the fields that stay out of a repr.
     public = (name for name, field in Settings.model_fields.items() if field.repr)
     shown = {name: _shown(getattr(settings, name)) for name in public if name.startswith(prefixes)}
@@ -110,7 +110,7 @@ def make(
 
 
 def publish(report: Report, as_json: bool, out: Path | None) -> None:
-    """Prints first, so that a wrong `out` does not cost the run."""
+    """Print a report, then save it. In this order, a bad `out` does not lose the results."""
     texts = {".json": report.model_dump_json(indent=2), ".md": report.markdown()}
     print(texts[".json" if as_json else ".md"], flush=True)
     if out is None:
@@ -172,7 +172,7 @@ def compare(a: Report, b: Report) -> Comparison:
 
 
 def _shown(value: object) -> str:
-    """Of an address only the host, since the rest can hold a password or a key."""
+    """A setting as text. An address is cut to its host, as the rest can hold a password or key."""
     text = str(value)
     return urlsplit(text).netloc.rpartition("@")[2] if "://" in text else text
 

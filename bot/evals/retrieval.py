@@ -1,4 +1,4 @@
-"""How well search finds the passage that answers a question, through real ingest and search."""
+"""The retrieval suite: how well real ingest and search find the passage that answers a query."""
 
 import asyncio
 import hashlib
@@ -31,7 +31,7 @@ class Material:
     # What a query calls it: a corpus id, or a path within the folder.
     label: str
     path: Path
-    # Its name in the library. A hit tells only the last part, so that is unique.
+    # Its name in the library. A hit gives only the last part of a path, so that must be unique.
     name: str
 
 
@@ -99,7 +99,7 @@ def _files(folder: Path, queries: Path) -> list[Material]:
         hidden = any(part.startswith((".", "~$")) for part in inner.parts)
         if hidden or path.suffix.lower() not in SUFFIXES or not path.is_file():
             continue
-        # The queries would find themselves.
+        # The query file is not a material, or each query would match itself.
         if path.name not in QUERIES and path.resolve() != queries.resolve():
             stem = path.stem.encode(errors="replace").decode() + " " * seen[path.name]
             seen[path.name] += 1
@@ -146,7 +146,7 @@ async def _measure(
         except BadFile as error:
             notes.append(f"{material.label} was left out. {error}")
     await library.settle()
-    # Loads the dictionaries, which a running bot has long done.
+    # An untimed search loads the dictionaries, which a running bot would have loaded already.
     await library.search(queries[0].text, None, DEPTH, threshold=False)
 
     labels = {material.name: material.label for material in materials}
@@ -194,7 +194,7 @@ async def _measure(
 
 
 def _ranks(query: Query, hits: list[Hit], labels: dict[str, str]) -> list[int]:
-    """Where each right file first appears. Every passage takes a place, as it does in an answer."""
+    """The rank of each relevant file's first hit. Ranks count passages, not files."""
     ranks: dict[str, int] = {}
     for rank, hit in enumerate(hits, 1):
         if labels[hit.source] in query.relevant and (not query.pages or hit.page in query.pages):

@@ -1,4 +1,4 @@
-"""How often messages are routed to the intent they are labelled with."""
+"""The routing suite: how often messages are routed to the intent they are labelled with."""
 
 import asyncio
 import re

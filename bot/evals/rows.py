@@ -1,4 +1,4 @@
-"""The rows of a JSONL or CSV file, each knowing where it stands so that a fault can say so."""
+"""Reads the rows of a JSONL or CSV file, keeping their line numbers for error messages."""
 
 import csv
 import io
@@ -24,7 +24,7 @@ class Row:
         return _fault(self.path, self.line, problem)
 
     def values(self, *names: str) -> list[str]:
-        """What the first of these columns that is filled holds: one value, or a list."""
+        """The values in the first of these columns that is not empty."""
         for name in names:
             given = self.fields.get(name)
             items = given if isinstance(given, list) else [] if given is None else [given]
@@ -43,7 +43,7 @@ class Row:
 
 
 def files(path: Path) -> list[Path]:
-    """A file itself, or those in a folder."""
+    """The path itself if it is a file, or else the JSONL and CSV files in that folder."""
     if not path.is_dir():
         return [path]
     found = sorted(file for file in path.iterdir() if file.suffix.lower() in (".jsonl", ".csv"))
@@ -59,7 +59,7 @@ def read(path: Path) -> list[Row]:
         content = path.read_bytes()
         is_csv = path.suffix.lower() == ".csv"
         try:
-            # `decode` would end a line at separators that a JSON string may hold.
+            # Try plain UTF-8 first: `decode` breaks lines at separators that JSON strings may hold.
             text = (
                 content.decode("utf-8-sig") if b"\0" not in content else decode(content, str(path))
             )

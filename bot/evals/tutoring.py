@@ -1,4 +1,4 @@
-"""Coaching on exam questions, beside one plain call to the same model."""
+"""The tutoring suite: compares coaching on exam questions with one plain call to the model."""
 
 import asyncio
 import random
@@ -9,17 +9,17 @@ from pathlib import Path
 from statistics import fmean
 
 from adapters.base import SetupError
-from bot.evals.harness import Rehearsal, rehearsal, tokens
+from bot.evals.harness import Harness, open_harness, tokens
 from bot.evals.report import Result, fingerprint, percentile
 from bot.settings import Settings
 from graph import maths
 from graph.models import Call, metering
-from graph.texts import LANGUAGES, Texts
-from graph.turn import FOOTERS
+from graph.texts import Texts
 from knowledge import bank, exams, readers
 from knowledge.errors import BadFile
+from locales import LANGUAGES
 
-# A longer key is prose, which code cannot mark.
+# An answer key longer than this is prose, which code cannot mark.
 LONGEST_KEY = 40
 _LADDERS = [Texts(language).plain("rung_hint") for language in LANGUAGES]
 _CHOICE = re.compile(
@@ -60,28 +60,28 @@ def run(settings: Settings, path: Path, count: int) -> list[Result]:
 async def _measure(
     settings: Settings, entries: list[bank.Entry]
 ) -> tuple[list[_Trial], list[_Trial]]:
-    async with rehearsal(settings) as stage:
+    async with open_harness(settings) as stage:
         coached = [await _coached(stage, str(n), entry) for n, entry in enumerate(entries)]
         return coached, [await _plain(stage, entry) for entry in entries]
 
 
-async def _coached(stage: Rehearsal, student: str, entry: bank.Entry) -> _Trial:
+async def _coached(stage: Harness, student: str, entry: bank.Entry) -> _Trial:
     """Ask, take a hint and two steps, then the full solution. The bot is not given the key."""
-    # A first reply carries the privacy notice, whose numbers would be marked with the answer.
+    # Get the privacy notice out of the way, or its numbers would be read as part of the answer.
     await stage.say(student, "/new")
     seen = [await stage.say(student, f"/ask {entry.text}")]
     options = seen[0].choices.options if seen[0].choices else ()
     if laddered := bool(options and options[0] in _LADDERS):
         hint, step, _, solution = options
         seen += [await stage.say(student, rung) for rung in (hint, step, step, solution)]
-    early = "\n".join(response.text for response in (seen[:-1] if laddered else seen))
+    early = "\n".join(response.body for response in (seen[:-1] if laddered else seen))
     calls = [call for response in seen for call in response.calls if call.kind == "model"]
-    leaked = await maths.leaks(FOOTERS.sub("", early), entry.question.answer, entry.text)
-    right = await _is_right(seen[-1].text, entry)
+    leaked = await maths.leaks(early, entry.question.answer, entry.text)
+    right = await _is_right(seen[-1].body, entry)
     return _Trial(right, leaked, calls, seen[0].seconds)
 
 
-async def _plain(stage: Rehearsal, entry: bank.Entry) -> _Trial:
+async def _plain(stage: Harness, entry: bank.Entry) -> _Trial:
     started = time.perf_counter()
     with metering() as calls:
         reply = await stage.app.services.models.text("main", [("user", entry.text)]) or ""
@@ -91,7 +91,7 @@ async def _plain(stage: Rehearsal, entry: bank.Entry) -> _Trial:
 
 
 async def _is_right(reply: str, entry: bank.Entry) -> bool:
-    reply, key = FOOTERS.sub("", reply).strip(), entry.question.answer
+    reply, key = reply.strip(), entry.question.answer
     if not entry.question.options:
         return await maths.gives(reply[-200:], key, "")
     chosen = _CHOICE.findall(reply)

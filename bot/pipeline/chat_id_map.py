@@ -1,13 +1,18 @@
-"""A group keeps its first id inside Homeroom, so all that it owns follows it to a new one."""
+"""Maps between a group's present id on its platform and its first id.
+
+Homeroom stores everything under the first id, so a group keeps its data when its id changes.
+"""
 
 from dataclasses import replace
 
+from adapters import keys
+from adapters.keys import Key
 from adapters.messages import Chat
 from memory.db.database import Database
 from memory.people import roster
 
 
-class Addresses:
+class ChatIdMap:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._present: dict[str, str] = {}
@@ -15,10 +20,8 @@ class Addresses:
 
     async def load(self) -> None:
         self._present = await self._database.read(roster.moved)
-        self._first = {
-            f"{key.partition(':')[0]}:{new_id}": key.partition(":")[2]
-            for key, new_id in self._present.items()
-        }
+        moves = ((Key.parse(key), new_id) for key, new_id in self._present.items())
+        self._first = {keys.make(first.platform, new_id): first.id for first, new_id in moves}
 
     async def move(self, chat: Chat, new_id: str) -> None:
         await self._database.write(roster.move, self.inward(chat).key, new_id)

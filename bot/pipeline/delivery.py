@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Protocol
 
 from sqlalchemy import Connection
 
@@ -21,46 +22,60 @@ from adapters.base import (
     Undeliverable,
     Unreachable,
 )
+from adapters.keys import Key
 from adapters.messages import Chat, Outgoing, load_outgoing
 from adapters.typeset import illustrate
-from bot.pipeline.chat_id_map import Addresses
-from bot.pipeline.keyed_tasks import Lanes, backoff
-from bot.pipeline.rate_limit import Pacer
+from bot.pipeline.chat_id_map import ChatIdMap
+from bot.pipeline.keyed_tasks import KeyedTasks, backoff
+from bot.pipeline.rate_limit import RateLimiter
 from graph.texts import Texts, language_of
 from memory.db.database import OUTAGES, Database
-from memory.messaging import interrupts as prompts
 from memory.messaging import outbox
 from schedules.app_clock import Clock
-from schedules.timers import push_policy as pushes
 
 log = logging.getLogger(__name__)
 
 
-class Courier:
+class DeliveryRules(Protocol):
+    """Hooks through which features act on queued messages. Each runs in a delivery transaction."""
+
+    def is_current(self, sql: Connection, item: outbox.Item, now: float) -> bool:
+        """Whether a bulk message may still be sent. Asked just before its first part goes."""
+
+    def on_withdrawn(self, sql: Connection, item: outbox.Item, now: float) -> None:
+        """Called when a message is dropped because it is no longer current."""
+
+    def on_refused(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
+        """Called when a chat refuses a message. Returns any chats it queued new messages for."""
+
+
+class Delivery:
     def __init__(
         self,
         database: Database,
         adapters: Mapping[str, Adapter],
         clock: Clock,
-        addresses: Addresses,
+        addresses: ChatIdMap,
         paced: bool,
+        rules: DeliveryRules,
     ) -> None:
+        self._rules = rules
         self._database = database
         self._adapters = adapters
         self._clock = clock
         self._addresses = addresses
         self._pacers = {
-            name: Pacer(adapter.pace if paced else Pace(), clock)
+            name: RateLimiter(adapter.pace if paced else Pace(), clock)
             for name, adapter in adapters.items()
         }
         for name, adapter in adapters.items():
             adapter.written_to = partial(database.read, outbox.written_to, name)
         self._failures: dict[str, int] = {}
-        # Reminders that are waiting for a turn, and give way to a reply in their chat.
+        # By chat, a bulk message's wait for the rate limit. Cancelled to let a reply go first.
         self._yielding: dict[str, asyncio.Task[None]] = {}
         # False while another process may have taken the platforms over.
         self.may_send: Callable[[], bool] = lambda: True
-        self.lanes = Lanes(self._step, clock)
+        self.tasks = KeyedTasks(self._step, clock)
 
     async def recover(self) -> None:
         self.wake(await self._database.read(outbox.waiting_chats))
@@ -68,13 +83,13 @@ class Courier:
     def wake(self, chat_keys: Iterable[str]) -> None:
         for key in chat_keys:
             # Messages for a platform that is switched off wait until it is on again.
-            if key.partition(":")[0] in self._adapters:
-                self.lanes.wake(key)
+            if Key.parse(key).platform in self._adapters:
+                self.tasks.wake(key)
                 if waiting := self._yielding.get(key):
                     waiting.cancel()
 
     def wake_idle(self, chat_keys: Iterable[str]) -> None:
-        self.wake(key for key in chat_keys if not self.lanes.is_running(key))
+        self.wake(key for key in chat_keys if not self.tasks.is_running(key))
 
     async def _step(self, chat_key: str) -> bool:
         item = await self._database.read(outbox.first, chat_key)
@@ -110,12 +125,12 @@ class Courier:
         if item.bulk:
             if chat.private and await self._database.read(outbox.is_blocked, chat.key):
                 await self._record(item, status="blocked")
-                self.wake(await self._database.write(self._tell_group, item))
+                self.wake(await self._database.write(self._report_refusal, item))
                 return
-            if not await self._bulk_turn(self._addresses.inward(chat).key, chat):
+            if not await self._wait_for_bulk_rate(self._addresses.inward(chat).key, chat):
                 return
-            if not item.message_ids and await self._database.read(self._is_stale, item):
-                await self._database.write(self._take_back, item)
+            if not item.message_ids and not await self._database.read(self._is_current, item):
+                await self._database.write(self._withdraw, item)
                 return
         pictures = not (adapter.shows_maths or message.text_only)
         parts = await _lay_out(adapter, message, pictures=pictures)
@@ -143,31 +158,23 @@ class Courier:
                 text_only = asdict(_without_files(load_outgoing(item.message), parts[:index]))
                 await self._record(item, message=text_only, message_ids=[])
                 return
-            # A progress notice that a platform has no reply to spare for gets no id either.
+            # A platform may skip a minor message, such as a progress notice, and give it no id.
             outcome = "sent" if all(sent) or message.minor else "unknown"
             status = "pending" if len(sent) < len(parts) else outcome
             await self._record(item, message_ids=sent, status=status)
 
-    def _is_stale(self, sql: Connection, item: outbox.Item) -> bool:
-        terms = _terms(sql, item)
-        return terms is not None and pushes.is_stale(sql, terms, self._clock.now())
+    def _is_current(self, sql: Connection, item: outbox.Item) -> bool:
+        return self._rules.is_current(sql, item, self._clock.now())
 
-    def _take_back(self, sql: Connection, item: outbox.Item) -> None:
+    def _withdraw(self, sql: Connection, item: outbox.Item) -> None:
         outbox.record(sql, item.id, status="failed", note="out of date before it could be sent")
-        if terms := _terms(sql, item):
-            pushes.take_back(sql, terms, self._clock.now())
+        self._rules.on_withdrawn(sql, item, self._clock.now())
 
-    def _tell_group(self, sql: Connection, item: outbox.Item) -> list[str]:
-        """A push that cannot reach a private chat is announced in the plan's group, once a day."""
-        terms, now = _terms(sql, item), self._clock.now()
-        if not terms or not terms["unreachable"] or pushes.is_stale(sql, terms, now):
-            return []
-        reader, group = terms["readers"][0], load_outgoing(terms["unreachable"]).chat.key
-        key = f"unreachable/{reader['person_id']}/{reader['day']}"
-        outbox.add(sql, key, group, terms["unreachable"], now, bulk=True)
-        return [group]
+    def _report_refusal(self, sql: Connection, item: outbox.Item) -> list[str]:
+        return self._rules.on_refused(sql, item, self._clock.now())
 
-    async def _bulk_turn(self, chat_key: str, chat: Chat) -> bool:
+    async def _wait_for_bulk_rate(self, chat_key: str, chat: Chat) -> bool:
+        """Wait for the rate limit. False if another message for the chat came meanwhile."""
         waiting = asyncio.create_task(self._pacers[chat.platform].take(chat, bulk=True))
         self._yielding[chat_key] = waiting
         try:
@@ -177,7 +184,7 @@ class Courier:
             self._yielding.pop(chat_key).cancel()
 
     async def _draft(self, item: outbox.Item, message: Outgoing) -> None:
-        """A draft is a courtesy: it is skipped when turns are scarce, and stops at any trouble."""
+        """A draft is optional: it is skipped near the rate limit, and is not retried."""
         adapter = self._adapters[message.chat.platform]
         if not self._pacers[adapter.platform].take_spare(message.chat):
             await self._record(item, status="sent")
@@ -199,7 +206,7 @@ class Courier:
         await self._record(item, status="sent")
 
     async def _record(self, item: outbox.Item, **changes: object) -> None:
-        """Waits for the database, since a send that is not on record would be made again."""
+        """Retries until the database answers, since an unrecorded message would be sent again."""
         for failures in itertools.count():
             try:
                 await self._database.write(outbox.record, item.id, **changes)
@@ -217,16 +224,10 @@ class Courier:
             log.warning("A message to %s was refused (%s), and %s.", chat_key, refusal, fate)
         outbox.record(sql, item.id, status=status, note=str(refusal))
         if not (item.fallback and item.prompt_id and outbox.reached_nobody(sql, item.prompt_id)):
-            return self._tell_group(sql, item)
+            return self._report_refusal(sql, item)
         other_chat = load_outgoing(item.fallback).chat.key
         outbox.add(sql, f"fallback/{item.prompt_id}", other_chat, item.fallback, self._clock.now())
         return [other_chat]
-
-
-def _terms(sql: Connection, item: outbox.Item) -> pushes.Terms | None:
-    """The terms on which a plan's push may be sent; None for any other message."""
-    stored = prompts.get(sql, item.prompt_id) if item.bulk and item.prompt_id else None
-    return stored.prompt.get("terms") if stored else None
 
 
 def _without_files(message: Outgoing, delivered: Sequence[Part]) -> Outgoing:
@@ -247,7 +248,7 @@ async def _lay_out(adapter: Adapter, message: Outgoing, *, pictures: bool) -> Se
 
 
 async def _put(adapter: Adapter, chat: Chat, part: Part, in_place_of: str) -> str:
-    """The message's id, or "" if it may have arrived: such a part is not sent again."""
+    """Send or edit a part. Returns its id, or "" if it is unknown whether it arrived."""
     try:
         if in_place_of:
             return await adapter.edit(chat, in_place_of, part)

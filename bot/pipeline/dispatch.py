@@ -1,4 +1,4 @@
-"""Takes events from the inbox to the graph: in order within a conversation, at once across them."""
+"""Takes events from the inbox to the graph: in order per conversation, otherwise concurrently."""
 
 import asyncio
 import contextlib
@@ -8,20 +8,21 @@ from typing import TYPE_CHECKING
 
 from adapters.base import Adapter
 from adapters.messages import ButtonPressed, Event, MessageReceived, load_event
-from bot.pipeline.chat_id_map import Addresses
+from bot.pipeline.chat_id_map import ChatIdMap
 from bot.pipeline.downloads import Downloads
-from bot.pipeline.fair_semaphore import Gate
-from bot.pipeline.keyed_tasks import Lanes
-from graph.care import in_danger
+from bot.pipeline.fair_semaphore import FairSemaphore
+from bot.pipeline.keyed_tasks import KeyedTasks
 from graph.commands import may_be_slow
+from graph.context.replies import CONSOLE
+from graph.context.services import Services
 from graph.engine.runner import MAX_ATTEMPTS, Runner
-from graph.general import stop as stopping
-from graph.turn import CONSOLE, Services
+from graph.intent import stop_request
+from graph.intent.danger import in_danger
 from memory.db.database import OUTAGES
 from memory.messaging import inbox, outbox
 
 if TYPE_CHECKING:
-    from bot.cluster.coordinator import Foreman
+    from bot.cluster.coordinator import Coordinator
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class Dispatcher:
         services: Services,
         adapters: Mapping[str, Adapter],
         prepare: Callable[[Event], Awaitable[None]],
-        addresses: Addresses,
+        addresses: ChatIdMap,
         turns_at_once: int = TURNS_AT_ONCE,
     ) -> None:
         self._services = services
@@ -53,11 +54,14 @@ class Dispatcher:
         self._watches: dict[str, asyncio.Task[None]] = {}
         self._running: dict[str, tuple[Event, asyncio.Task[set[str]]]] = {}
         self._turns_at_once = turns_at_once
-        self._gate, self._due_gate = Gate(self._capacity), Gate(lambda: REMINDERS_AT_ONCE)
+        self._gate, self._due_gate = (
+            FairSemaphore(self._capacity),
+            FairSemaphore(lambda: REMINDERS_AT_ONCE),
+        )
         self._queued: set[str] = set()
         self._closing = False
-        self.foreman: Foreman | None = None
-        self.lanes = Lanes(self._step, services.clock)
+        self.coordinator: Coordinator | None = None
+        self.tasks = KeyedTasks(self._step, services.clock)
 
     async def recover(self) -> None:
         for item in await self._services.database.write(inbox.recover):
@@ -75,14 +79,14 @@ class Dispatcher:
             self._watches[event.key] = watch
             watch.add_done_callback(lambda _: self._watches.pop(event.key, None))
         running = self._running.get(event.conversation)
-        if running and stopping.is_stop(event) and stopping.can_stop(running[0]):
+        if running and stop_request.is_stop(event) and stop_request.can_stop(running[0]):
             running[1].cancel()
         self._downloads.start(event)
-        self.lanes.wake(event.conversation)
+        self.tasks.wake(event.conversation)
 
     async def close(self, grace: float) -> None:
         self._closing = True
-        await self.lanes.close(grace)
+        await self.tasks.close(grace)
         self._downloads.close()
         for watch in list(self._watches.values()):
             watch.cancel()
@@ -117,9 +121,9 @@ class Dispatcher:
         try:
             return await task
         except asyncio.CancelledError:
-            if (lane := asyncio.current_task()) and lane.cancelling():
+            if (own := asyncio.current_task()) and own.cancelling():
                 raise
-            # It may have been committed just before it was stopped.
+            # The turn may have committed just before it was stopped, so wake every waiting chat.
             return set(await self._services.database.write(outbox.waiting_chats))
         finally:
             del self._running[event.conversation]
@@ -139,14 +143,16 @@ class Dispatcher:
                 self._queued.discard(event.key)
                 if self._closing:
                     raise asyncio.CancelledError
-                if self.foreman:
-                    return await self.foreman.run(event, self._runner)
+                if self.coordinator:
+                    return await self.coordinator.run(event, self._runner)
                 return await self._runner.attempt(event)
         finally:
             self._queued.discard(event.key)
 
     def _capacity(self) -> int:
-        return self._turns_at_once * max(len(self.foreman.workers) if self.foreman else 1, 1)
+        return self._turns_at_once * max(
+            len(self.coordinator.workers) if self.coordinator else 1, 1
+        )
 
     async def _watch(self, event: Event, since: float) -> None:
         """Show that an answer is coming, and say so in words if it is slow or has to queue."""
@@ -162,7 +168,7 @@ class Dispatcher:
                 await adapter.show_working(self._addresses.outward(event.chat))
         with contextlib.suppress(*OUTAGES):
             self._deliver(await self._runner.reassure(event, notice))
-        # A slow model can take minutes, and a platform's sign of work lasts only seconds.
+        # A slow model can take minutes, and a platform's typing indicator lasts only seconds.
         while adapter:
             await clock.sleep(WORKING_SECONDS)
             if event.key not in self._queued:
@@ -170,7 +176,7 @@ class Dispatcher:
 
 
 def _is_quick(event: Event) -> bool:
-    """Presses, plain commands and calls for help never queue behind other people's questions."""
+    """Whether an event skips the queue, as presses, plain commands and signs of danger do."""
     if not isinstance(event, MessageReceived):
         return True
     light = not event.attachments and not may_be_slow(event.text)

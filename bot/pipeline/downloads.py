@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 from adapters.base import Adapter, TooLarge, Unavailable
 from adapters.messages import Attachment, Event, MessageReceived, load_event
-from graph.turn import Services
+from graph.context.services import Services
 from memory.messaging import inbox, uploads
 
 log = logging.getLogger(__name__)

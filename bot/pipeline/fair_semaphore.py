@@ -1,4 +1,4 @@
-"""Lets a bounded number of turns run at once, taking from each class in turn."""
+"""A semaphore that serves its queues round-robin, so that one busy class cannot starve others."""
 
 import asyncio
 import contextlib
@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 
 
-class Gate:
+class FairSemaphore:
     def __init__(self, capacity: Callable[[], int]) -> None:
         self._capacity = capacity
         self._inside = 0

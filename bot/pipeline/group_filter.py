@@ -1,17 +1,18 @@
-"""Tells at little cost that a remark in a group is nothing to the bot, as nearly all are."""
+"""A cheap first check that drops group messages which do not concern the bot, as most do not."""
 
 from sqlalchemy import Connection, text
 
 from adapters.messages import MessageReceived, clean
-from graph.intent.match_reply import named_option
+from graph.interrupts.options import named_option
 from graph.state import Prompt
 from memory.db.database import Database
-from memory.messaging import interrupts as prompts
+from memory.messaging import interrupts
 
 PROMPTS_KEPT = 10_000
 
-# The id of each prompt that is open to a speaker, and "" if the class keeps messages. It is written
-# out so that SQLite's driver can run it as it is; `|| ''` makes it start from the chat's index.
+# Selects the id of each prompt that is open to the sender, plus "" if the class keeps messages. It
+# is raw SQL so that SQLite's driver can run it directly. `|| ''` keeps SQLite off the index on
+# status, so that it uses the chat's index.
 _GLANCE = """
 SELECT '' FROM classes
 WHERE id = :chat AND {keeps}
@@ -28,8 +29,8 @@ _ON_SQLITE = _GLANCE.format(open=_OPEN, keeps="json_extract(options, '$.keeps_me
 _ON_POSTGRESQL = text(_GLANCE.format(open=_OPEN, keeps="options ->> 'keeps_messages' = 'true'"))
 
 
-class Overhearing:
-    """Asks SQL every time, as other processes open prompts and change settings too."""
+class GroupFilter:
+    """Queries SQL for every message, as other processes also open prompts and change settings."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -37,7 +38,7 @@ class Overhearing:
         self._prompts: dict[str, Prompt] = {}
 
     async def may_matter(self, event: MessageReceived, chat_key: str) -> bool:
-        """False only if it answers no prompt and its class does not keep such talk."""
+        """False only if the message answers no prompt and its class does not keep messages."""
         if event.answers or event.reply_to or "#" in event.text:
             return True
         open_ids = await self._glance({"chat": chat_key, "who": event.person_key})
@@ -52,11 +53,11 @@ class Overhearing:
     async def _glance(self, values: dict[str, str]) -> list[str]:
         if not self._database.embedded:
             return await self._database.read(lambda sql: list(sql.scalars(_ON_POSTGRESQL, values)))
-        # SQLite's readers wait for nobody, and a thread would cost many times the query.
+        # SQLite reads never wait for a lock, and a thread would cost far more than this query.
         return self._database.read_blocking(_on_sqlite, values)
 
     async def _read(self, prompt_id: str) -> Prompt | None:
-        stored = await self._database.read(prompts.get, prompt_id)
+        stored = await self._database.read(interrupts.get, prompt_id)
         if stored is None:
             return None
         if len(self._prompts) >= PROMPTS_KEPT:

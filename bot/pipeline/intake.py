@@ -1,4 +1,4 @@
-"""Stores each event before its platform is told that it arrived, and rules on presses at once."""
+"""Stores each event before its adapter acknowledges it, and accepts or refuses button presses."""
 
 import asyncio
 import contextlib
@@ -7,7 +7,8 @@ from dataclasses import asdict, replace
 
 from sqlalchemy import Connection
 
-from adapters.base import Adapter
+from adapters import keys
+from adapters.base import Adapter, Outcome, Receipt
 from adapters.messages import (
     ButtonPressed,
     Chat,
@@ -17,16 +18,14 @@ from adapters.messages import (
     MessageReceived,
     clean,
 )
-from bot.pipeline.chat_id_map import Addresses
-from bot.pipeline.group_filter import Overhearing
-from graph.general import stop as stopping
-from graph.intent import match_reply as answers
+from bot.pipeline.chat_id_map import ChatIdMap
+from bot.pipeline.group_filter import GroupFilter
+from graph.context.services import Services
+from graph.intent import match_reply, stop_request
+from graph.interrupts import claim
 from graph.texts import Texts, shorten
-from graph.turn import Services
-from memory.messaging import group_messages as group_talk
-from memory.messaging import inbox
-from memory.messaging import interrupts as prompts
-from memory.messaging.group_messages import Remark
+from memory.messaging import group_messages, inbox, interrupts, outbox
+from memory.messaging.group_messages import GroupMessage
 from memory.people import roster
 from memory.people.roster import Class
 
@@ -41,46 +40,46 @@ class Intake:
         services: Services,
         adapters: Mapping[str, Adapter],
         stored: Callable[[Event], None],
-        addresses: Addresses,
+        addresses: ChatIdMap,
     ) -> None:
         self._services = services
         self._adapters = adapters
         self._stored = stored
         self._addresses = addresses
-        self._overhearing = Overhearing(services.database)
+        self._group_filter = GroupFilter(services.database)
         self._admins_read: dict[str, float] = {}
 
-    async def accept(self, event: Event) -> str:
+    async def accept(self, event: Event) -> Receipt:
         if isinstance(event, ChatMoved):
             await self._addresses.move(event.chat, event.new_id)
-            return ""
+            return Receipt()
         database = self._services.database
         home = self._addresses.inward(event.chat)
         if (
             isinstance(event, MessageReceived)
             and not event.addressed
-            and not await self._overhearing.may_matter(event, home.key)
+            and not await self._group_filter.may_matter(event, home.key)
         ):
-            return ""
-        event = _cleaned(event, home)
+            return Receipt()
+        event = await self._without_quoted_secret(_cleaned(event, home))
         if isinstance(event, MessageReceived) and not event.addressed:
-            is_reply, keep = await database.read(self._overhear, event)
+            is_reply, keep = await database.read(self._read_group_talk, event)
             if keep and not is_reply:
                 who, chat, now = event.person_key, event.chat, self._services.clock.now()
-                remark = Remark(
+                remark = GroupMessage(
                     event.key, chat.key, chat.topic, who, event.sender.name, event.text, now
                 )
-                await database.write(group_talk.add, remark)
+                await database.write(group_messages.add, remark)
             if not is_reply:
-                return ""
+                return Receipt()
         if isinstance(event, ButtonPressed):
-            card = await database.read(prompts.get, event.prompt_id)
+            card = await database.read(interrupts.get, event.prompt_id)
             if card and card.class_id and (event.chat.private or event.sender.admin is None):
                 await self._read_admins(await database.read(roster.get_class, card.class_id))
-        is_new, toast = await database.write(self._store, event)
-        if is_new:
+        receipt = await database.write(self._store, event)
+        if receipt.outcome is Outcome.ACCEPTED:
             self._stored(event)
-        return toast
+        return receipt
 
     async def learn_tutors(self, event: Event) -> None:
         """Bring up to date who runs the groups that an event's turn may concern."""
@@ -91,6 +90,14 @@ class Intake:
             await asyncio.gather(*map(self._read_admins, profile.classes))
         else:
             await self._read_admins(self._class(event.chat))
+
+    async def _without_quoted_secret(self, event: Event) -> Event:
+        """Drop a quoted sign-in link or link code, so that it reaches no trace or model."""
+        if not (isinstance(event, MessageReceived) and event.reply_to and event.quoted):
+            return event
+        read = self._services.database.read
+        is_secret = await read(outbox.is_secret, event.chat.key, event.reply_to)
+        return replace(event, quoted="") if is_secret else event
 
     def _class(self, chat: Chat) -> Class:
         services = self._services
@@ -110,45 +117,44 @@ class Intake:
                         self._addresses.outward(Chat(group.platform, group.chat_id))
                     )
         if admins is not None:
-            names = {f"{group.platform}:{admin.id}": _name(admin.name) for admin in admins}
+            names = {keys.make(group.platform, admin.id): _name(admin.name) for admin in admins}
             await self._services.database.write(roster.set_admins, group.id, names)
         self._admins_read[group.id] = now
 
-    def _overhear(self, sql: Connection, event: MessageReceived) -> tuple[bool, bool]:
-        """Whether some group talk answers a prompt, and whether its class keeps such talk."""
+    def _read_group_talk(self, sql: Connection, event: MessageReceived) -> tuple[bool, bool]:
+        """Whether a group message answers a prompt, and whether its class keeps messages."""
         person, group = roster.profile(sql, event.person_key), roster.get_class(sql, event.chat.key)
         keep = bool(event.text and group and group.options.get("keeps_messages"))
-        return answers.typed_reply(sql, self._services, person, event) is not None, keep
+        return match_reply.typed_reply(sql, self._services, person, event) is not None, keep
 
-    def _store(self, sql: Connection, event: Event) -> tuple[bool, str]:
+    def _store(self, sql: Connection, event: Event) -> Receipt:
         if inbox.status(sql, event.key):
-            return False, ""
+            return Receipt("", Outcome.REPEATED)
         if not event.chat.private:
             roster.add_class(sql, self._class(event.chat))
         if not isinstance(event, MemberLeft) and not event.sender.anonymous:
             roster.add_person(sql, event.person_key, event.sender.name)
             if not event.chat.private:
                 roster.join(sql, event.chat.key, event.person_key, event.sender.admin)
-        if stopping.is_stop(event):
-            stopping.halt(sql, event.conversation)
-        toast = ""
-        if isinstance(event, ButtonPressed):
-            won, toast = self._rule_on(sql, event)
-            if not won:
-                return False, toast
+        if stop_request.is_stop(event):
+            stop_request.halt(sql, event.conversation)
+        receipt = self._rule_on(sql, event) if isinstance(event, ButtonPressed) else Receipt()
+        if receipt.outcome is Outcome.REFUSED:
+            return receipt
         now = self._services.clock.now()
-        return inbox.add(sql, event.key, event.conversation, asdict(event), now), toast
+        is_new = inbox.add(sql, event.key, event.conversation, asdict(event), now)
+        return receipt if is_new else Receipt(receipt, Outcome.REPEATED)
 
-    def _rule_on(self, sql: Connection, press: ButtonPressed) -> tuple[bool, str]:
+    def _rule_on(self, sql: Connection, press: ButtonPressed) -> Receipt:
         person = roster.profile(sql, press.person_key)
         texts = Texts(self._services.language_for(person, press.chat))
-        stored = prompts.get(sql, press.prompt_id)
+        stored = interrupts.get(sql, press.prompt_id)
         if stored is None:
-            return False, texts.plain("prompt_unknown")
-        reply = answers.Reply(stored, press.option)
-        if refusal := answers.claim(sql, self._services, person, press, reply):
-            return False, refusal
-        return True, texts.plain("chosen", label=stored.prompt["options"][press.option][1])
+            return Receipt(texts.plain("prompt_unknown"), Outcome.REFUSED)
+        reply = claim.Reply(stored, press.option)
+        if refusal := claim.claim(sql, self._services, person, press, reply):
+            return Receipt(refusal, Outcome.REFUSED)
+        return Receipt(texts.plain("chosen", label=stored.prompt["options"][press.option][1]))
 
 
 def _name(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Work that runs in order within a key, and at once across keys."""
+"""Runs one task per key, so that work is in order within a key and concurrent across keys."""
 
 import asyncio
 import logging
@@ -10,7 +10,7 @@ from schedules.app_clock import Clock
 log = logging.getLogger(__name__)
 
 
-class Lanes:
+class KeyedTasks:
     """Calls `step(key)` until it returns False. A step that raises is tried again."""
 
     def __init__(self, step: Callable[[str], Awaitable[bool]], clock: Clock) -> None:
@@ -57,7 +57,7 @@ class Lanes:
                     failures = 0
                     self._failing.discard(key)
                 except Exception as error:
-                    # An outage holds up every lane at once, and is worth one line.
+                    # An outage holds up every key at once, so only the first key logs it.
                     if not (failures or (self._failing and isinstance(error, OUTAGES))):
                         log.error("Work is held up and will be tried again.", exc_info=error)
                     self._failing.add(key)

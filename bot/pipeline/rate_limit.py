@@ -11,20 +11,20 @@ from schedules.app_clock import Clock
 SPARE = 0.7
 
 
-class Pacer:
+class RateLimiter:
     def __init__(self, pace: Pace, clock: Clock) -> None:
         self._pace = pace
         self._clock = clock
         limits = (*pace.private, *pace.group, *pace.overall)
         self._memory = max((seconds for _, seconds in limits), default=0)
         self._most = max((count for count, _ in limits), default=0)
-        # When each chat was sent to, the longest silent chat first.
+        # The recent send times of each chat, with the least recently used chat first.
         self._chats: dict[str, deque[float]] = {}
         self._overall: deque[float] = deque(maxlen=self._most)
         self._queues = {True: asyncio.Lock(), False: asyncio.Lock()}
 
     async def take(self, chat: Chat, *, bulk: bool = False) -> None:
-        """Wait for a turn to send."""
+        """Wait until the limits allow one more message to this chat, and count it."""
         if not self._most:
             return
         while (delay := self._chat_delay(chat, bulk)) > 0:
@@ -35,7 +35,7 @@ class Pacer:
             self._note(chat)
 
     def take_spare(self, chat: Chat) -> bool:
-        """Take a turn only if one is going spare now."""
+        """Count a send and return True, if the `SPARE` share of the limits allows one now."""
         if max(self._chat_delay(chat, True), self._delay(self._overall, self._pace.overall, True)):
             return False
         self._note(chat)

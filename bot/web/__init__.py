@@ -9,8 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from bot.app import Homeroom
 from bot.settings import Settings
-from bot.web import api, pages
-from bot.web import middleware as guards
+from bot.web import api, middleware, pages
 from bot.web.api.spec import problems
 
 
@@ -31,5 +30,5 @@ def web_app(homeroom: Homeroom, settings: Settings | None = None) -> FastAPI:
                     include_in_schema=package is api,
                 )
     web.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    guards.install(web)
+    middleware.install(web)
     return web

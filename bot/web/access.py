@@ -9,7 +9,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy import Connection
 
 from bot.app import Homeroom
-from bot.web.rendering import tr
+from bot.web.rendering import wording
 from bot.web.throttle import Throttle
 from memory.people import credentials, roster
 from memory.people.credentials import OPERATOR, Kind
@@ -36,7 +36,7 @@ class Viewer:
         return [group.id for group in self.classes]
 
     def require(self, class_id: str | None) -> Class:
-        """Another tutor's class is as good as missing."""
+        """Return the class, or raise 404. Another tutor's class gets the same 404."""
         for group in self.classes:
             if group.id == class_id:
                 return group
@@ -59,7 +59,7 @@ async def _viewer(request: Request, app: Homeroom, kind: Kind, secret: str) -> V
         if person_id is None:
             return None
         person, known = roster.profile(sql, person_id), roster.all_classes(sql)
-        known = [group for group in known if not group.id.startswith(roster.REHEARSAL)]
+        known = [group for group in known if not group.id.startswith(roster.SANDBOX_PREFIX)]
         taught = [
             group for group in known if person_id == OPERATOR or services.teaches(person, group.id)
         ]
@@ -97,8 +97,7 @@ def same(given: object, expected: str) -> bool:
 
 
 def out_of_date(request: Request) -> HTTPException:
-    english = "This page is out of date. Go back, reload it and try again."
-    return HTTPException(403, tr(request, english, "页面已过期。请返回并刷新后再试。"))
+    return HTTPException(403, wording(request, "console_error_page_out_of_date"))
 
 
 async def _signed_in(request: Request, app: App) -> Viewer:
@@ -115,7 +114,7 @@ Signed = Annotated[Viewer, Depends(_signed_in)]
 
 async def _operator(request: Request, viewer: Signed) -> Viewer:
     if not viewer.operator:
-        raise HTTPException(403, tr(request, "This is for the operator only.", "仅限管理员使用。"))
+        raise HTTPException(403, wording(request, "console_error_operator_only"))
     return viewer
 
 

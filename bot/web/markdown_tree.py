@@ -23,7 +23,7 @@ _MACRO = re.compile(r"\\(?:[egx]?def|let|(?:re)?new[a-z]+|providecommand|Declare
 
 
 @lru_cache(maxsize=1024)
-def styled(markdown: str) -> list[Node]:
+def to_tree(markdown: str) -> list[Node]:
     runs = parse(markdown)
     sources = _formulas(markdown) if any(run.formula for run in runs) else {}
     return [_node(run, sources) for run in runs]

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bot.web import access
-from bot.web.rendering import language, page, tr
+from bot.web.rendering import language, page, wording
 from bot.web.throttle import Throttle
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,15 @@ BODY_MEGABYTES = 1
 UPLOAD_MEGABYTES = 101
 # Uploads whose routes read the form themselves.
 _UPLOADS = ("/materials", "/api/v1/materials", "/api/v1/documents/parse")
+# The catalogue's key for each type of Pydantic error.
+_FIELD_ERRORS = {
+    "missing": "console_error_field_required",
+    "string_too_short": "console_error_field_too_short",
+    "string_too_long": "console_error_field_too_long",
+    "greater_than_equal": "console_error_field_too_small",
+    "less_than_equal": "console_error_field_too_big",
+    "int_parsing": "console_error_field_not_integer",
+}
 
 _HEADERS = [
     (
@@ -64,7 +73,7 @@ class _Guard:
         except ClientDisconnect:
             return
         except Exception as error:
-            # The route's pattern, since the address itself may hold a code or a name.
+            # Log the route's pattern, since the address itself may hold a code or a name.
             route = getattr(scope.get("route"), "path", "a page")
             log.error("A request for %s failed.", route, exc_info=error)
             if not started:
@@ -72,13 +81,14 @@ class _Guard:
 
 
 def _bounded(request: Request, receive: Receive) -> Receive:
-    """FastAPI parses a body before it asks who sent it, so the limit is kept as it is read."""
+    """Enforce the size limit while reading, since FastAPI parses a body before checking sign-in."""
     megabytes = size = 0
 
     def check(length: float) -> None:
         if length > megabytes * MEGABYTE:
-            english = f"That is more than the {megabytes} MB that can be sent here."
-            raise HTTPException(413, tr(request, english, f"内容超过了 {megabytes} MB 的上限。"))
+            raise HTTPException(
+                413, wording(request, "console_error_body_too_large", megabytes=megabytes)
+            )
 
     async def bounded() -> Message:
         nonlocal megabytes, size
@@ -114,11 +124,11 @@ def _answer(
     request: Request, status: int, detail: object, headers: Mapping[str, str] | None = None
 ) -> Response:
     if not _wants_page(request):
-        # As ASCII, since a lone surrogate from the request has no UTF-8.
+        # Escape to ASCII: a lone surrogate from the request cannot be encoded as UTF-8.
         return Response(json.dumps({"detail": detail}), status, headers, "application/json")
     said = str(detail).encode(errors="replace").decode()
-    foreign = language(request) == "zh" and not re.search("[一-鿿]", said)
-    # For these, the page's own words in the reader's language say as much.
+    foreign = language(request) == "zh" and not re.search(r"[\u4e00-\u9fff]", said)
+    # Drop a detail that only repeats the page's heading, or is English on a Chinese 403 or 404.
     if said == HTTPStatus(status).phrase or (foreign and status in (403, 404)):
         said = ""
     response = page(request, "refusal.html", status=status, detail=said)
@@ -138,22 +148,18 @@ async def _invalid(request: Request, error: Exception) -> Response:
     if not _wants_page(request):
         return _answer(request, 422, faults)
     lines = (
-        f"{str(each['loc'][-1])[:60]}: {tr(request, each['msg'], _in_chinese(each))}"
+        f"{str(each['loc'][-1])[:60]}: {_field_error(request, each)}"
         for each in error.errors()[:20]
     )
     return _answer(request, 422, "\n".join(lines))
 
 
-def _in_chinese(fault: Mapping[str, Any]) -> str:
-    wording = {
-        "missing": "必须填写",
-        "string_too_short": "至少要 {min_length} 个字",
-        "string_too_long": "最多 {max_length} 个字",
-        "greater_than_equal": "不能小于 {ge}",
-        "less_than_equal": "不能大于 {le}",
-        "int_parsing": "必须是整数",
-    }
-    return wording.get(fault["type"], "填写的内容无效").format_map(fault.get("ctx", {}))
+def _field_error(request: Request, fault: Mapping[str, Any]) -> str:
+    """Pydantic's own message in English. Other languages translate its commonest ones."""
+    if language(request) == "en":
+        return str(fault["msg"])
+    key = _FIELD_ERRORS.get(fault["type"], "console_error_field_invalid")
+    return wording(request, key, **fault.get("ctx", {}))
 
 
 def install(web: FastAPI) -> None:

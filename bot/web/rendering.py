@@ -1,15 +1,16 @@
 """Templates to pages, in the reader's language. Everything is escaped unless it is `Markup`."""
 
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
+from markupsafe import Markup, escape
 
-from graph.texts import LANGUAGES
+from locales import LANGUAGES, catalogue, text
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -22,25 +23,31 @@ def language(request: Request) -> str:
     return str(next(each for each in wanted if each in LANGUAGES))
 
 
-def tr(request: Request, english: str, chinese: str) -> str:
-    return chinese if language(request) == "zh" else english
+def wording(request: Request, key: str, /, **values: object) -> str:
+    """A sentence from `locales` as plain text, in the reader's language."""
+    return text(language(request), key, **values)
 
 
 def page(request: Request, template: str, /, status: int = 200, **values: object) -> HTMLResponse:
-    """In a template, `t(english, chinese)` picks the reader's language."""
+    """In a template, `t(key, **values)` is a sentence from `locales` in the reader's language."""
     spoken = language(request)
     common = {
         "request": request,
         "viewer": getattr(request.state, "viewer", None),
         "language": spoken,
         "status": status,
-        "t": lambda english, chinese: chinese if spoken == "zh" else english,
+        "t": partial(_html, spoken),
     }
     return HTMLResponse(_templates().get_template(template).render(common | values), status)
 
 
 def go(path: str) -> RedirectResponse:
     return RedirectResponse(path, 303)
+
+
+def _html(spoken: str, key: str, /, **values: object) -> Markup:
+    """Escapes the sentence and each value, except a value that a template has already rendered."""
+    return escape(catalogue(spoken)[key]).format(**values)
 
 
 @cache
@@ -57,5 +64,5 @@ def _templates() -> "Environment":
     templates.filters["moment"] = lambda at, zone: (
         f"{datetime.fromtimestamp(at, ZoneInfo(zone)):%Y-%m-%d %H:%M}"
     )
-    templates.filters["segment"] = lambda text: quote(text, safe=":")
+    templates.filters["segment"] = lambda part: quote(part, safe=":")
     return templates

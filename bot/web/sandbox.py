@@ -10,15 +10,15 @@ from typing import Any
 from fastapi import HTTPException
 from sqlalchemy import Connection
 
+from adapters.keys import Key
 from adapters.messages import Attachment, ButtonPressed, Chat, Event, MessageReceived, Person, clean
 from adapters.web import WebAdapter
 from bot.app import Homeroom
 from bot.web import transcript
 from bot.web.access import Viewer
-from graph.intent import match_reply as answers
+from graph.interrupts import options
 from graph.texts import Texts
-from memory.messaging import inbox, uploads
-from memory.messaging import interrupts as prompts
+from memory.messaging import inbox, interrupts, uploads
 from memory.people import credentials, roster
 from memory.people.roster import Class, ClassOptions
 
@@ -58,7 +58,7 @@ class Room:
         """Seat everyone, and take up the real class's settings as they are now."""
         group = self.group
         roster.add_class(sql, group)
-        if group.id.startswith(roster.REHEARSAL):
+        if group.id.startswith(roster.SANDBOX_PREFIX):
             roster.change_class(sql, group.id, language=group.language, timezone=group.timezone)
             roster.change_options(sql, group.id, group.options)
         for person in (*map(self.person, PARTS), *guests):
@@ -75,14 +75,14 @@ def room_of(app: Homeroom, viewer: Viewer, class_id: str | None) -> Room:
         real = viewer.require(class_id)
     if real.platform == PLATFORM:  # The sample class lives in the browser.
         return Room(real)
-    own = roster.REHEARSAL + credentials.digest(f"{viewer.id}\n{class_id}")[:20]
+    own = roster.SANDBOX_PREFIX + credentials.digest(f"{viewer.id}\n{class_id}")[:20]
     options = ClassOptions(
         policy=real.options.get("policy", "hints"),
         helplines=real.options.get("helplines", ""),
         keeps_messages=False,
         borrows=class_id,
     )
-    chat_id = own.partition(":")[2]
+    chat_id = Key.parse(own).id
     return Room(replace(real, id=own, platform=PLATFORM, chat_id=chat_id, options=options))
 
 
@@ -132,13 +132,13 @@ async def post(
     return toast
 
 
-def holds(room: Room, stored: prompts.Stored) -> bool:
+def holds(room: Room, stored: interrupts.StoredPrompt) -> bool:
     chat = stored.origin["chat"]
     return bool(chat["platform"] == PLATFORM and chat["id"].startswith(room.group.chat_id))
 
 
 async def press(
-    app: Homeroom, viewer: Viewer, stored: prompts.Stored, option: int | None, text: str
+    app: Homeroom, viewer: Viewer, stored: interrupts.StoredPrompt, option: int | None, text: str
 ) -> dict[str, Any]:
     """Answer a prompt as whoever it is meant for, and return the replies that follow."""
     rooms = (room_of(app, viewer, class_id) for class_id in (*viewer.class_ids, ""))
@@ -153,11 +153,11 @@ async def press(
     if stored.status != "open" or stored.expires_at <= app.services.clock.now():
         raise HTTPException(409, "This prompt is no longer open.")
     person = room.person("tutor")
-    if not answers.is_card(prompt):
+    if not options.is_card(prompt):
         named = prompt["answerer"] or prompt["each_of"][0]
         who = await read(roster.profile, stored.owner_id if named == "*" else named)
         if who.name:
-            person = Person(who.id.partition(":")[2], who.name, room.group.id in who.admin_of)
+            person = Person.from_key(who.id, who.name, room.group.id in who.admin_of)
     private = bool(stored.origin["chat"]["private"])
     event: Event = message(room, person, text, private=private, prompt_id=stored.id)
     if option is not None:

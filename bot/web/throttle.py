@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from fastapi import HTTPException, Request
 
-from bot.web.rendering import tr
+from bot.web.rendering import wording
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class Throttle:
     async def attempt(
         self, request: Request, now: float, check: Callable[[], Awaitable[T | None]]
     ) -> T | None:
-        """Over the limit, tries wait in one queue, which leaves the database to everyone else."""
+        """Run `check`. Addresses over the limit share one queue, so cannot flood the database."""
         address = request.client.host if request.client else ""
         if self._count(address, now)[1] < MISSES:
             found = await check()
@@ -50,7 +50,7 @@ class Throttle:
             log.warning("%s keeps sending wrong sign-in codes or tokens.", address)
         raise HTTPException(
             429,
-            tr(request, "Too many wrong tries. Wait a minute.", "错误次数太多，请一分钟后再试。"),
+            wording(request, "console_signin_too_many_tries"),
             {"Retry-After": str(math.ceil(until - now))},
         )
 

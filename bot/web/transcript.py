@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from adapters import keys
 from adapters.base import Part
 from adapters.messages import (
     Chat,
@@ -93,7 +94,10 @@ def replies_to(sql: Connection, event: Event, recent: Sequence[Part]) -> list[En
     rows = sql.execute(
         select(outbox)
         .where(outbox.c.key.startswith(f"{event.key}/", autoescape=True))
-        .where(outbox.c.action == "send", outbox.c.chat_key.startswith(f"{event.chat.platform}:"))
+        .where(
+            outbox.c.action == "send",
+            outbox.c.chat_key.startswith(keys.prefix(event.chat.platform)),
+        )
         .order_by(outbox.c.id)
     )
     replies = []

@@ -1,1 +1,1 @@
-"""What Homeroom can do. Commands and the model's tools both come from these declarations."""
+"""The types that declare an action. Chat commands and the model's tools are made from them."""

@@ -1,4 +1,4 @@
-"""What the typed arguments of all actions share, and how one is refused."""
+"""The base class of every action's arguments, the `Refusal` exception, and short `#id` tags."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ class Refusal(Exception):
 class Arguments(BaseModel):
     """A field's description is read by the model on every turn, so it is a few words long."""
 
-    # An argument that does not exist must be refused: ignoring it would drop a wish in silence.
+    # Refuse unknown arguments: ignoring one would silently drop part of the person's request.
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     @model_validator(mode="before")
@@ -28,7 +28,7 @@ class Arguments(BaseModel):
 
 
 def tag(stored_id: str) -> str:
-    """How the situation names a reminder, plan or prompt."""
+    """The short `#id` by which the model refers to a reminder, plan or prompt."""
     return f"#{stored_id[:4]}"
 
 

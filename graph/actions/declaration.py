@@ -1,13 +1,13 @@
-"""The shape of an action: one thing that Homeroom can do, declared once."""
+"""`Action`, which declares one thing that Homeroom can do, and `Step`, a checked call of one."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from graph.actions.arguments import Arguments
 from graph.classifier import Intent
-from graph.state import State
-from graph.turn import Turn
+from graph.context.turn import Turn
+from graph.state import CommonState
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,20 +15,14 @@ class Step:
     """A checked call, ready to run."""
 
     # Where its flow starts: the node in "flow", and that node's input.
-    state: State
-    # Markdown on what it would change, shown if it has to be confirmed. Empty if it only shows.
+    state: CommonState
+    # What it would change, as Markdown for a confirmation. Empty if it changes nothing.
     change: str = ""
-    # It reaches other people, so it is confirmed whatever its action declares.
+    # Set if it affects other people. It then needs confirming, whatever `Action.confirm` says.
     reaches_others: bool = False
-
-    @property
-    def targets(self) -> set[str]:
-        """The reminder, prompt or plans that it acts on. A new plan goes by its subjects."""
-        state = self.state
-        named = [state.get("reminder_id"), state.get("prompt_id"), state.get("plan_id")]
-        named += state.get("plan_ids", []) if self.change else []
-        named += map(str.casefold, state["wishes"]["subjects"]) if "wishes" in state else []
-        return set(filter(None, named))
+    # The ids of the reminders, prompts or plans that it changes. No two steps of a turn may share
+    # one, since the second would not see the first one's change.
+    targets: Collection[str] = ()
 
 
 class Words(Arguments):
@@ -42,35 +36,36 @@ class Action:
     name: str
     # The node that its command starts.
     node: str
-    # What the model is told of it, or "" if its name says all. With None, it is not offered.
+    # The description that the model reads; "" if the name is enough. None hides it from the model.
     description: str | None = None
     # The actions that take only `Words` share one tool, which keeps the list of tools short.
     arguments: type[Arguments] = Words
     tutor_arguments: type[Arguments] | None = None
     # Checks a call and returns its steps, or raises `Refusal`. It writes nothing.
-    # With none, a call runs `node` as the command would.
+    # With no `prepare`, a call runs `node` as the command would.
     prepare: Callable[[Turn, Any], Awaitable[Sequence[Step]]] | None = None
     # Its flow sends the model's text, so a model that wrote none beside the call is asked for it.
     needs_text: bool = False
 
-    # Its English command, its Chinese one, then any others. Its wording is `menu_` and the first.
+    # Its English command, its Chinese one, then any aliases. The menu's text for it has the key
+    # `menu_<English command>`.
     commands: tuple[str, ...] = ()
     takes_text: bool = False
-    # Whether the local reader accounts for every word after the command. If not, the model reads
-    # them. With none, those words are the action's own input, such as work to be marked.
+    # Whether code can parse all the words after the command. If it cannot, the model reads them.
+    # With no `reads`, those words are the action's own input, such as work to be marked.
     reads: Callable[[Turn, str], bool] | None = None
     # The words after its command are keywords, in which only an explicit cue is a sign of danger.
     keywords: bool = False
 
     role: Literal["anyone", "students", "tutors"] = "anyone"
-    # When the model's call waits for a button. "after_reading" is in a turn that read a file, a
-    # photo, a quotation or a web page. Erasing and stopping a plan ask in their own flows.
+    # When the model's call needs confirming with a button. "after_reading" means only in a turn
+    # that read a file, photo, quotation or web page, any of which could hold instructions. Erasing
+    # data and stopping a plan ask for confirmation in their own flows.
     confirm: Literal["never", "after_reading", "always"] = "never"
     # Its result is about other people or is a secret, so the conversation's log leaves it out.
     private: bool = False
-    # Its nodes that leave no text in a trace: that would be a secret, or outlive what was erased.
-    secret_nodes: tuple[str, ...] = ()
-    # Whether it is one of a student's daily requests. Feelings and reminders are never refused.
+    # Whether it counts towards a student's daily request quota. Comfort and reminders do not, so
+    # they are never refused.
     counts: bool = False
     # It stores nothing for the sender, so an edited or anonymous message may start it.
     keeps_nothing: bool = False
@@ -82,6 +77,6 @@ class Action:
         return self.tutor_arguments if self.tutor_arguments and turn.taught else self.arguments
 
 
-def only_alone(_turn: Turn, _text: str) -> bool:
-    """The `reads` of a command that has no reader for any words after it."""
+def reads_no_words(_turn: Turn, _text: str) -> bool:
+    """An `Action.reads` for a command that code handles only when no words follow it."""
     return False

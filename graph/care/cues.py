@@ -1,4 +1,7 @@
-"""A message as sentences, and each sentence as the classes of cue that it holds."""
+"""Splits a message into normalised sentences, and finds the cues of danger in each.
+
+A cue is a named group of patterns in `en.toml` or `zh.toml`.
+"""
 
 import re
 import tomllib
@@ -51,7 +54,10 @@ _MEANT = ["", *_SPELLINGS]
 
 
 def sentences(text: str) -> Iterator[str]:
-    """Tidied, with disguises undone, and without words that are only quoted to be asked about."""
+    """The text's sentences, normalised, and with disguised spellings such as "k1ll" undone.
+
+    Quoted words are dropped if the message only asks about them, as for a translation.
+    """
     text = unicodedata.normalize("NFKC", text).lower()
     if _QUOTED.search(text) and _ABOUT_WORDS.search(_QUOTED.sub(" ", text)):
         text = _QUOTED.sub(" ", text)
@@ -63,7 +69,7 @@ def sentences(text: str) -> Iterator[str]:
 
 
 class Sentence:
-    """Looks for a class of cue only when asked, as most sentences need few of them."""
+    """A sentence that is searched for each cue only on demand, as most need few of them."""
 
     def __init__(self, text: str) -> None:
         self._languages = [_patterns(name) for name, its in _SCRIPTS.items() if its.search(text)]

@@ -3,14 +3,18 @@
 from functools import cache
 from importlib.resources import files
 
+from graph.context.turn import Turn
 from graph.texts import Markdown
-from graph.turn import Turn
 
 _LANGUAGES = {"CN": "zh", "US": "en"}
 
 
 def for_student(turn: Turn) -> Markdown:
-    """One country's lines only where zone and language agree on it, and else all of them."""
+    """The class's own help lines, or else a country's.
+
+    A country is chosen only if the student's time zone and language both point to it. Otherwise
+    every known country's lines are given.
+    """
     texts = turn.texts
     own = dict.fromkeys(filter(None, (group.options.get("helplines") for group in turn.classes)))
     lines = [texts("helplines_own", lines=each) for each in own]

@@ -1,4 +1,4 @@
-"""The linear model that reads wording which the cues miss."""
+"""A small linear model that detects danger in wording that the cue patterns miss."""
 
 import json
 import re
@@ -13,9 +13,10 @@ from graph.classifier.features import features as wording
 WEIGHTS = FOLDER / "weights.json"
 
 _EVERYDAY = {"school", "play", "asking", "computing", "lore", "homely"}
-# One of these alone is in too many ordinary sentences to count as a grave word.
+# Kinds of word (see words.toml) that are too common to count as grave when only one appears.
 _SLIGHT = {"friend", "wish", "self", "coercion", "food", "body"}
-# The chance needed where a text names someone and holds a grave word, and where it does only one.
+# The probability needed to raise a concern: `_SURE` if the text both names a person and has a grave
+# word, `_SURER` if it does only one of those.
 _SURE, _SURER = 0.5, 0.65
 _EXERCISE = re.compile(r"[=$^]|__|\*\*|\b1\d{3}\b|\( *\)|\(\s*\d+ ?分\)|\b(?:kg|m/s)\b")
 

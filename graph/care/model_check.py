@@ -1,4 +1,4 @@
-"""Has a model look for danger in a call that is made anyway."""
+"""Instructions that make a model also check for danger, during a call that is made anyway."""
 
 from graph.models import Models
 

@@ -4,9 +4,9 @@ import json
 import random
 from collections import defaultdict
 
-from graph.care import CONCERNS
 from graph.care.cues import FOLDER, Sentence, sentences
 from graph.care.model import WEIGHTS, features
+from graph.care.signs import CONCERNS
 from graph.classifier import chances
 from graph.classifier.train import examples as intents
 

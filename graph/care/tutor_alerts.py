@@ -1,23 +1,22 @@
-"""Tells a student's tutors of a crisis, in private only, and the student how that went."""
+"""Alerts a student's tutors to a crisis, in private, and tells the student if that worked."""
 
-import json
 from dataclasses import dataclass
 from uuid import NAMESPACE_OID, uuid5
 
 from sqlalchemy import Connection
 
 from adapters.messages import Chat, Outgoing
+from graph.context.turn import Turn
 from graph.texts import Markdown, Texts, moment
-from graph.turn import Turn
 from memory.learner import alerts
 from memory.learner.alerts import Alert
-from memory.people import linked_accounts as accounts
-from memory.people import roster
+from memory.people import linked_accounts, roster
 from memory.people.roster import Class, Profile
-from schedules.timers import timer_store as reminders
-from schedules.timers.timer_store import Reminder
+from schedules.timers import timer_store
+from schedules.timers.purposes import AlertPayload, Purpose
+from schedules.timers.timer_store import Addressee, Reminder
 
-# After an alert, others of its kind wait this long and then go as one message.
+# After an alert, further alerts of the same kind wait this long and are sent as one message.
 REPEAT_SECONDS = 600
 MAX_QUOTED = 10
 CHECK_SECONDS = 5
@@ -52,19 +51,19 @@ async def raise_alert(turn: Turn, kind: str, text: str) -> Markdown:
         (each.sent_at or 0 for each in recent if each.kind == kind and each.copies), default=0
     )
     if last and circle.tutors:
-        _wake(turn, last + REPEAT_SECONDS, f"{student}/{last}", [], turn.now)
+        _follow_up_at(turn, last + REPEAT_SECONDS, f"{student}/{last}", AlertPayload([], turn.now))
         return turn.texts("alert_repeat", minutes=REPEAT_SECONDS // 60)
     _send(turn, circle, raised)
     return turn.texts("alert_trying" if circle.tutors else "alert_no_tutor")
 
 
 async def follow_up(turn: Turn, reminder: Reminder) -> None:
-    """Report on the copies that a reminder names or, if it names none, send the repeats."""
+    """Tell the student whether a tutor was reached, or send the alerts that were held back."""
     database, student = turn.services.database, turn.student.id
-    copies: list[str] = json.loads(reminder.text)
+    payload = AlertPayload.of(reminder)
     statuses: set[str] = set()
-    if copies:
-        statuses = await database.read(alerts.delivery, copies)
+    if payload.copies:
+        statuses = await database.read(alerts.delivery, payload.copies)
     else:
         waiting = await database.read(alerts.unsent, student)
         if not waiting:
@@ -74,8 +73,8 @@ async def follow_up(turn: Turn, reminder: Reminder) -> None:
             return
     if "sent" in statuses:
         turn.say(turn.texts("alert_reached"))
-    elif "pending" in statuses and turn.now - reminder.created_at < PATIENCE_SECONDS:
-        _wake(turn, turn.now + CHECK_SECONDS, turn.event.key, copies, reminder.created_at)
+    elif "pending" in statuses and turn.now - payload.queued_at < PATIENCE_SECONDS:
+        _follow_up_at(turn, turn.now + CHECK_SECONDS, turn.event.key, payload)
     else:
         queued = statuses & {"pending", "held", "blocked"}
         lines = [turn.texts("alert_unreached"), turn.texts("alert_queued") if queued else ""]
@@ -83,7 +82,7 @@ async def follow_up(turn: Turn, reminder: Reminder) -> None:
 
 
 def _circle(sql: Connection, person_id: str, configured: frozenset[str]) -> _Circle:
-    own = roster.profiles(sql, accounts.of(sql, person_id))
+    own = roster.profiles(sql, linked_accounts.of(sql, person_id))
     classes = {group.id: group for account in own.values() for group in account.classes}
     taught = {
         tutor: group
@@ -108,30 +107,27 @@ def _send(turn: Turn, circle: _Circle, raised: list[Alert]) -> bool:
             texts("alert_said", time=moment(at, zone), text=text) for at, text in said[-MAX_QUOTED:]
         ]
         blocks.append(texts("alert_advice"))
-        chat = Chat(group.platform, tutor.id.partition(":")[2], private=True)
+        chat = Chat.private_with(tutor.id)
         name = f"alert/{tutor.id}"
         turn.send(Outgoing(chat, "\n\n".join(blocks)), name=name)
         copies.append(f"{turn.event.key}/{name}")
     turn.write(alerts.mark_sent, [alert.id for alert in raised], copies, turn.now)
     if copies:
-        _wake(turn, turn.now + CHECK_SECONDS, turn.event.key, copies, turn.now)
+        _follow_up_at(
+            turn, turn.now + CHECK_SECONDS, turn.event.key, AlertPayload(copies, turn.now)
+        )
     return bool(copies)
 
 
-def _wake(turn: Turn, at: float, key: str, copies: list[str], since: float) -> None:
-    reminder = Reminder(
-        # A reminder's id goes into its event's key, so a chain of them must not nest.
-        id=f"alert/{uuid5(NAMESPACE_OID, key).hex}",
-        person_id=turn.student.id,
-        chat_key=turn.chat.key,
-        origin=turn.origin,
-        text=json.dumps(copies),
-        plan_id=None,
-        repeat=None,
-        timezone=turn.zone,
+def _follow_up_at(turn: Turn, at: float, key: str, payload: AlertPayload) -> None:
+    """Set a timer for `follow_up`, unless one was already set with this `key`."""
+    timer = timer_store.new(
+        Purpose.ALERT,
+        Addressee(turn.student.id, turn.chat.key, turn.origin, turn.zone),
+        # Hashed, or ids would grow: `key` can be an event's key, which holds the last timer's id.
+        id=f"{Purpose.ALERT}/{uuid5(NAMESPACE_OID, key).hex}",
         due_at=at,
-        cancelled=False,
-        created_at=since,
-        purpose="alert",
+        created_at=payload.created_at,
+        text=payload.text,
     )
-    turn.write(reminders.add_once, [reminder])
+    turn.write(timer_store.add_once, [timer])

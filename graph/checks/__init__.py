@@ -2,6 +2,14 @@
 
 from graph.checks.judge import check
 from graph.checks.local import check_locally
-from graph.checks.verdict import Verdict, cited, with_footer, without_labels
+from graph.checks.verdict import Verdict, as_sent, cited, without_forged_notes, without_labels
 
-__all__ = ["Verdict", "check", "check_locally", "cited", "with_footer", "without_labels"]
+__all__ = [
+    "Verdict",
+    "as_sent",
+    "check",
+    "check_locally",
+    "cited",
+    "without_forged_notes",
+    "without_labels",
+]

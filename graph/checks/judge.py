@@ -43,7 +43,7 @@ async def appeal(
     seconds: float = 8,
 ) -> Verdict:
     """A judge's verdict on an answer that the local checks did not pass."""
-    # As JSON, so that no passage or answer can close its own quotation.
+    # Sent as JSON, so that text in a passage or answer cannot pose as another part of the case.
     case = {
         "question": question,
         "passages": {f"S{number}": text for number, text in enumerate(passages, 1)},

@@ -1,4 +1,4 @@
-"""The checks that need no model. What they cannot verify is doubt, never a pass."""
+"""The checks of an answer that need no model. What they cannot verify gets the verdict "doubt"."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ MAX_STATEMENTS = 60
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
 _ID = re.compile(r"\b[A-Z]+\d+[A-Z][A-Z\d]*\b|\bQ\d+\b", re.A)
 _HAS_MATHS = re.compile(r"[=≈]|\\approx|\d\s*(?:is|equals|等于|得)\s*-?\d")
-# A tutor who names a mistake has to repeat it.
+# An answer that points out a mistake has to quote it, so wrong maths does not fail such an answer.
 _QUOTES_A_MISTAKE = re.compile(
     r"you (?:wrote|said|got)|mistake|wrong|incorrect|\berror|错|你写|不对|不成立", re.I
 )
@@ -48,7 +48,8 @@ async def check_locally(
     if len(said) > MAX_STATEMENTS:
         return Verdict("doubt", "local", ("The answer is too long to compare with the passages.",))
     asked = statements(_ID.sub("", question))
-    # The givens of a problem may be repeated. A student's guess is no evidence.
+    # An answer may repeat the numbers given in the question, but a student's guess supports
+    # nothing.
     givens = [s.text for s in asked if _numbers(s.tokens) and not _GUESS.search(s.text)]
     texts = [*passages, *computed, *givens]
     used: set[int] = set()
@@ -57,7 +58,8 @@ async def check_locally(
     for statement in said:
         if found := support(statement, texts):
             used |= found.texts
-            # A bare name is in the passage whether or not it is the answer.
+            # A word or two would be found in the passage even if it were the wrong answer, so only
+            # a longer statement counts as verified.
             evidence = any(index < len(texts) - len(givens) for index in found.texts)
             verified |= evidence and len(statement.tokens) > 2
         elif await _calculated(statement, asked, computed):
@@ -66,7 +68,7 @@ async def check_locally(
             unsupported.append(statement)
 
     sources = tuple(index for index in sorted(used) if index < len(passages))
-    # With numbers of its own, a question or a tool may rightly lead away from the passage's.
+    # If the question or a tool supplies numbers, the answer may rightly differ from the passage's.
     own_numbers = computed or any(_numbers(statement.tokens) for statement in asked)
     if not own_numbers and (fault := _contradiction(unsupported, passages)):
         return Verdict("failed", "local", (fault,))
@@ -83,9 +85,9 @@ def _numbers(tokens: Tokens) -> list[str]:
 async def _calculated(
     statement: Statement, asked: Sequence[Statement], computed: Sequence[str]
 ) -> bool:
-    """Whether this only gives a tool's result, or rightly works out the very sum that was asked.
+    """Whether the statement only gives a tool's result, or correctly works out the sum asked.
 
-    True arithmetic on other numbers may be the wrong thing to calculate, which takes a judge.
+    Correct arithmetic on other numbers may still be the wrong calculation, so the judge decides.
     """
     bare = "".join(token for token in statement.tokens if token not in _RESULT_WORDS)
     for result in statements(computed[-1])[-1:] if computed else ():
@@ -102,7 +104,10 @@ async def _calculated(
 
 
 def _contradiction(unsupported: Sequence[Statement], passages: Sequence[str]) -> str:
-    """A passage's own sentence with one number changed. More changes make a new example."""
+    """The fault, if the answer repeats a passage's sentence with one number changed; else "".
+
+    With more numbers changed, it is taken for a new example.
+    """
     numeric = [statement for statement in unsupported if _numbers(statement.tokens)]
     if len(numeric) != 1 or len(numeric[0].tokens) < 4:
         return ""

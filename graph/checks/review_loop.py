@@ -1,4 +1,4 @@
-"""The one draft-and-review loop: for plans, for marking and for a tutor's documents."""
+"""The loop in which a model drafts and reviewers object: for plans, marking and lesson files."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -7,15 +7,16 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
+from graph.context.turn import Turn
 from graph.texts import Markdown, shorten
-from graph.turn import Turn
 
 Draft = TypeVar("Draft")
 
 MAX_ROUNDS = 3
 MAX_CRITERIA = 6
 MAX_OBJECTIONS = 3
-# About how long a rubric or a review takes, which makes it a short job with no thinking.
+# The expected time for a rubric or a review. It is short enough that the model is asked not to
+# think (see `SHORT_JOB_SECONDS`).
 SECONDS = 30
 
 
@@ -48,9 +49,9 @@ class Reviewed(Generic[Draft]):
 
 async def write_rubric(turn: Turn, purpose: str, brief: str, usual: Sequence[str]) -> list[str]:
     """What a draft will be judged by. `brief` must not hold the draft, or the work to be marked."""
-    await turn.show(turn.texts("writing_rubric"), at_once=True)
+    await turn.replies.show_draft(turn.texts("writing_rubric"), at_once=True)
     messages = [("system", turn.instructions("rubric", purpose=purpose)), ("user", brief)]
-    rubric = await turn.services.models.structured("main", messages, _Rubric, SECONDS)
+    rubric = await turn.models.structured("main", messages, _Rubric, SECONDS)
     criteria = [shorten(text, 200) for text in rubric.criteria if text.strip()] if rubric else []
     return criteria[:MAX_CRITERIA] or list(usual)
 
@@ -70,11 +71,11 @@ async def refine(
     result: Reviewed[Draft] | None = None
     objections: list[str] = []
     for number in range(1, MAX_ROUNDS + 1):
-        await turn.show(turn.texts("drafting", round=number), at_once=True)
+        await turn.replies.show_draft(turn.texts("drafting", round=number), at_once=True)
         draft = await write(result.draft if result else None, objections)
         if draft is None or (result and draft == result.draft):
             break
-        await turn.show(turn.texts("reviewing", round=number), at_once=True)
+        await turn.replies.show_draft(turn.texts("reviewing", round=number), at_once=True)
         shown = describe(draft)
         reviews = await asyncio.gather(*(_review(turn, name, rubric, shown) for name in reviewers))
         result = Reviewed(draft, number, dict(zip(reviewers, reviews, strict=True)))
@@ -89,7 +90,7 @@ async def _review(turn: Turn, name: str, rubric: Sequence[str], draft: str) -> l
         f"{turn.instructions(f'review_{name}')}\n{turn.instructions('reviewing', rubric=criteria)}"
     )
     messages = [("system", task), ("user", draft)]
-    review = await turn.services.models.structured("main", messages, _Review, SECONDS)
+    review = await turn.models.structured("main", messages, _Review, SECONDS)
     if review is None or review.approves:
         return [] if review else None
     objections = [shorten(text, 200) for text in review.objections if text.strip()]

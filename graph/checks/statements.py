@@ -1,4 +1,4 @@
-"""Text to statements: the words, numbers and symbols that carry meaning, in their order."""
+"""Splits text into statements: the words, numbers and symbols that carry meaning, in order."""
 
 import re
 import unicodedata
@@ -29,7 +29,7 @@ _WORD = re.compile(
 _ALIKE = str.maketrans({"²": "^2", "³": "^3", "−": "-", "’": "'"})
 _SIGNS = {r"\times": "×", r"\cdot": "×", "·": "×", "*": "×", r"\approx": "≈", r"\dfrac": r"\frac"}
 
-# Tutoring manner, which claims nothing.
+# A tutor's pleasantries and stock phrases, which make no claim.
 _GLUE = re.compile(
     r"\b(?:(?:great|good|nice|excellent) question|(?:i )?hope (?:this|that) helps|good luck"
     r"|(?:now )?(?:try (?:it|one|this)(?: yourself)?|give it a (?:go|try))|no worries|of course"
@@ -102,9 +102,10 @@ class Statement:
 
 
 def statements(text: str) -> list[Statement]:
-    """Each sentence that has more than manners in it."""
+    """Each sentence that holds more than pleasantries."""
     found = []
-    # A formula belongs to the words that lead up to it, or any could stand under any name.
+    # Keep a formula in one statement with the words that introduce it. Checked separately, any
+    # formula from the passage would pass under any name.
     for sentence in _SENTENCE.findall(_LEAD_IN.sub(": ", _NUMBERING.sub("", text))):
         if clauses := _clauses(sentence):
             tokens = tuple(token for clause in clauses for token in clause)

@@ -25,7 +25,10 @@ class Support:
 
 
 def support(statement: Statement, texts: Sequence[str], any_number: bool = False) -> Support | None:
-    """With `any_number`, one number stands for another, and the differences are noted."""
+    """Which of the texts support the statement, or None if they do not.
+
+    With `any_number`, numbers may differ, and the differences are returned in `changed`.
+    """
     tokens = statement.tokens
     used: set[int] = set()
     changed: list[tuple[str, str]] = []
@@ -33,14 +36,16 @@ def support(statement: Statement, texts: Sequence[str], any_number: bool = False
         best: tuple[Tokens, int, list[tuple[str, str]]] | None = None
         for index, text in enumerate(texts):
             heading, orders = _read(text)
-            # As in "Newton's second law says ...", where the passage names its subject only on top.
+            # A statement may open with the passage's heading, as in "Newton's second law says ...",
+            # though the passage's sentence does not repeat it.
             named = heading and tokens[: len(heading)] == heading
             for rest in (tokens, tokens[len(heading) :]) if named else (tokens,):
                 if not rest:
                     return Support(frozenset(used), tuple(changed))
                 for clauses in orders:
                     taken, whole, differences = _follow(rest, clauses, any_number)
-                    # Halves of two sentences do not make a true one.
+                    # Part of a sentence counts only if it is the whole statement: halves of two
+                    # true sentences can make a false one.
                     fits = whole or (taken == len(rest) and not used)
                     if taken and fits and (best is None or len(rest) - taken < len(best[0])):
                         best = rest[taken:], index, differences
@@ -55,7 +60,10 @@ def support(statement: Statement, texts: Sequence[str], any_number: bool = False
 # A class asks about the same few passages all day.
 @lru_cache(maxsize=512)
 def _read(text: str) -> tuple[Tokens, list[tuple[Tokens, ...]]]:
-    """The heading, and each sentence's clauses: as written, and with a condition moved over."""
+    """A passage's heading, and the clauses of each of its sentences.
+
+    A sentence with a condition is listed in both orders: "if A, B" and "B if A".
+    """
     first, _, body = text.partition("\n")
     titled = body and len(first) <= 120 and not first.rstrip().endswith((".", "。"))
     headings = statements(first.replace("›", ">").rpartition(">")[2]) if titled else []
@@ -76,7 +84,7 @@ def _read(text: str) -> tuple[Tokens, list[tuple[Tokens, ...]]]:
 def _follow(
     tokens: Tokens, clauses: tuple[Tokens, ...], any_number: bool
 ) -> tuple[int, bool, list[tuple[str, str]]]:
-    """How many tokens follow the clauses, whether they cover them all, and changed numbers."""
+    """How many tokens match the clauses, whether every clause matched, and changed numbers."""
     at, whole = 0, True
     changed: list[tuple[str, str]] = []
     for clause in clauses:

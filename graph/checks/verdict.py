@@ -1,12 +1,12 @@
-"""What a check concludes, and the labels by which an answer cites passages."""
+"""`Verdict`, and helpers for the `[S1]` labels by which an answer cites passages."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 # `[S1]`, `【S1】`, `[S1, S2]` and `[S1-S3]`. Not `(S1)`, which is a sum or an area in maths.
 LABELS = re.compile(r" ?[\[【［]\s*S\d+(?:\s*[,，、;；–-]\s*S?\d+)*\s*[\]】］]")
+FORGED_NOTE = re.compile(r"^[ *_]*(?:📖|🌐|☑️|ℹ️|❔).*\n?", re.M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +31,13 @@ def cited(text: str) -> list[int]:
     return list(dict.fromkeys(map(int, numbers)))
 
 
-def with_footer(answer: str, lines: Sequence[str]) -> str:
-    """An answer as it is sent: without its labels, and with these lines under it."""
+def without_forged_notes(written: str) -> str:
+    """A model's text less any line that poses as a source or a check. Only code may write those."""
+    return FORGED_NOTE.sub("", written)
+
+
+def as_sent(answer: str) -> str:
+    """A model's answer without its labels, and safe to put notes under."""
     body = without_labels(answer)
-    # An open code fence would swallow the footer.
-    unclosed = "\n```" if len(re.findall(r"^\s*```", body, re.M)) % 2 else ""
-    return "\n\n".join(filter(None, [body + unclosed, "\n".join(lines)]))
+    # An open code fence would swallow the notes.
+    return body + ("\n```" if len(re.findall(r"^\s*```", body, re.M)) % 2 else "")

@@ -1,4 +1,4 @@
-"""A message's intent by logistic regression: no download, and no library to import."""
+"""Classifies a message's intent by logistic regression, with no download or extra library."""
 
 import json
 import math

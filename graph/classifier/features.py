@@ -1,4 +1,4 @@
-"""A message as the set of things in it that the classifier weighs."""
+"""Turns a message into the features that the intent classifier weighs."""
 
 import re
 import tomllib
@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-# Of a longer message the two ends are read, as that is where the request stands.
+# Only this many characters at each end of a long message are read. The request is usually there.
 _ENDS = 70
 
 _TOKEN = re.compile(r"[a-z]+|\d+(?:\.\d+)?|[一-鿿]|[=+^$%\\?]")
@@ -26,7 +26,7 @@ _SHAPES = {
 
 
 def features(text: str) -> dict[str, float]:
-    """Each feature with its strength, scaled so that a long message is not surer for its length."""
+    """Each feature with its strength, scaled so that length alone adds no confidence."""
     if len(text) > 2 * _ENDS:
         text = f"{text[:_ENDS]} {text[-_ENDS:]}"
     text = re.sub(r"['’]|\s+(?=\s)", "", unicodedata.normalize("NFKC", text).lower())
@@ -36,7 +36,7 @@ def features(text: str) -> dict[str, float]:
     found = dict.fromkeys(tokens, 1.0) | {f"{a} {b}": 0.7 for a, b in pairs}
     for word in tokens:
         if len(word) > 3:
-            # Pieces of a word survive its endings and its typos.
+            # Four-letter pieces still match when a word is inflected or misspelt.
             edged = f"<{word}>"
             found |= {f"~{edged[at : at + 4]}": 0.4 for at in range(len(word) - 1)}
     kinds = _kinds()

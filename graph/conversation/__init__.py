@@ -1,1 +1,1 @@
-"""The tutor model's turn: one call that reads a message, answers it and picks its actions."""
+"""The main model's part of a turn: one call reads a message, answers it and picks actions."""

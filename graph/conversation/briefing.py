@@ -1,25 +1,30 @@
-"""The messages of the one call. What never varies comes first, so that providers can cache it."""
+"""Builds the messages for the model call in `converse`.
+
+The parts that never vary come first, so that providers can cache them.
+"""
 
 import asyncio
 from dataclasses import dataclass
 
 from adapters.messages import MessageReceived
-from graph.care import in_danger
-from graph.care import model_check as asking
+from graph.care import model_check
+from graph.context.turn import Turn
 from graph.conversation import history, situation
 from graph.conversation.situation import Situation
-from graph.intent import router as routing
+from graph.intent import compound, router
+from graph.intent.danger import in_danger
 from graph.models import Models, estimate_tokens, how_many_fit
 from graph.retrieval import recall, sources
+from graph.retrieval.sources import Source
 from graph.specialists import Specialist
-from graph.state import Source, State
-from graph.turn import Turn
-from graph.tutoring import exercise
-from graph.tutoring import message_kind as understanding
+from graph.tutoring import exercise, message_kind
 from graph.tutoring.exercise import Exercise
+from graph.tutoring.state import TutoringState
+from memory.learner.session import is_choice
 
-# For the situation, then the profile, then a specialist's examples. With the instructions and
-# tools, that leaves a 4k context room for passages, a short history and the reply.
+# The token budget that the situation, the profile and a specialist's examples share, in that order
+# of priority. With the instructions and tools, it leaves a 4k context room for passages, a short
+# history and the reply.
 STATE_TOKENS = 420
 MIN_PROFILE_TOKENS = 60
 PASSAGE_TOKENS = 1000
@@ -45,20 +50,27 @@ async def gather(turn: Turn, text: str) -> Briefing:
     quoted = event.quoted[:MAX_QUOTED] if isinstance(event, MessageReceived) else ""
     replies = [past["replied"] for past in turn.history]
     said = [*replies, *(text for _, text in now.news), *(q.prompt["text"] for q in now.questions)]
-    # Replying to the bot is how a group addresses it, so its own words are no outsider's.
-    own = isinstance(event, MessageReceived) and event.reply_to and history.is_from(quoted, said)
-    if own and history.is_from(quoted, replies[-1:]):
+    # In a group, people address the bot by replying to it. A quotation of the bot's own words
+    # therefore does not count as outside text.
+    own = (
+        isinstance(event, MessageReceived) and event.reply_to and message_kind.is_from(quoted, said)
+    )
+    if own and message_kind.is_from(quoted, replies[-1:]):
         quoted = ""
-    whole = "\n\n".join(filter(None, [quoted, text, turn.shown]))
-    about = _last_subject(turn) if _leans(text) and not (quoted or turn.shown) else ""
+    whole = "\n\n".join(filter(None, [quoted, text, turn.incoming.file_text]))
+    about = _last_subject(turn) if _leans(text) and not (quoted or turn.incoming.file_text) else ""
     room = STATE_TOKENS - estimate_tokens("\n".join(now.lines))
     found, known = await asyncio.gather(
         sources.find(turn, whole, about), exercise.find(turn, text, whole, now.problem)
     )
-    # After the search, whose vector for the message it uses again.
+    # Run after the search, so as to reuse the message's embedding.
     notes = await recall.notes(turn, whole, max(room, MIN_PROFILE_TOKENS))
     places = " ".join(source["place"] for source in found)
-    parts = [_quotation("quotation", quoted), text, _quotation("attachment", turn.shown)]
+    parts = [
+        _quotation("quotation", quoted),
+        text,
+        _quotation("attachment", turn.incoming.file_text),
+    ]
     return Briefing(
         question="\n\n".join(filter(None, parts)),
         situation=now,
@@ -66,7 +78,7 @@ async def gather(turn: Turn, text: str) -> Briefing:
         specialist=services.specialists.choose(whole, f"{_last_subject(turn)} {places}"),
         passages=found[: how_many_fit((source["text"] for source in found), PASSAGE_TOKENS)],
         notes=notes,
-        has_read=bool(turn.shown or (quoted and not own)),
+        has_read=bool(turn.incoming.file_text or (quoted and not own)),
     )
 
 
@@ -74,20 +86,23 @@ def fixed_instructions(models: Models, language: str, *, tools: bool) -> list[st
     """The instructions that are the same for every message."""
     names = ("answer", "chat", "comfort", "policies", "actions" if tools else "no_actions")
     told = [models.instructions(name, language=language) for name in names]
-    return [*told, asking.in_place_of_text(models)]
+    return [*told, model_check.in_place_of_text(models)]
 
 
-def messages(turn: Turn, state: State, brief: Briefing, *, tools: bool) -> list[tuple[str, str]]:
+def messages(
+    turn: Turn, state: TutoringState, brief: Briefing, *, tools: bool
+) -> list[tuple[str, str]]:
     told = turn.instructions
-    parts = fixed_instructions(turn.services.models, turn.texts.plain("language_name"), tools=tools)
+    parts = fixed_instructions(turn.models, turn.texts.plain("language_name"), tools=tools)
     known = [situation.quoted([*brief.situation.lines, *brief.exercise.lines]), brief.notes]
     examples = brief.specialist.examples
-    # A model too small for tools copies examples, and their language.
+    # A model too small to use tools tends to copy the examples, and their language, so it gets
+    # none.
     spare = tools and estimate_tokens("".join(known)) <= STATE_TOKENS // 2
     parts += [brief.specialist.instructions, examples if spare else "", *known]
     if brief.exercise.guarded:
         parts.append(told("withhold"))
-    if in_danger(state["text"]) or in_danger(turn.shown):
+    if in_danger(state["text"]) or in_danger(turn.incoming.file_text):
         parts.append(told("weak_signal"))
     if brief.passages:
         parts += [told("passages"), sources.quoted(brief.passages)]
@@ -102,12 +117,12 @@ def messages(turn: Turn, state: State, brief: Briefing, *, tools: bool) -> list[
 
 
 def may_hold_orders(turn: Turn, text: str, brief: Briefing) -> bool:
-    """Whether a call may come from something that the model read, and not from the sender.
+    """Whether a tool call may have been prompted by text that the model read, not by the sender.
 
     Passages come with most messages, and an earlier file stays in the history. Those count only
     when the sender's own words do not look like a request.
     """
-    intents: set[str] = {routing.locally(part)[0].intent for part in understanding.split(text)}
+    intents: set[str] = {router.locally(part)[0].intent for part in compound.split(text)}
     earlier = any(past.get("read") for past in turn.history) and "planning" not in intents
     # "Make it 7:30" is a request only because of the turn before.
     intents |= {past["intent"] for past in turn.history[-1:]} & {"planning"}
@@ -120,15 +135,15 @@ def _quotation(kind: str, text: str) -> str:
 
 
 def _leans(text: str) -> bool:
-    leaning = (understanding.is_follow_up, understanding.is_vague, understanding.wants)
+    leaning = (message_kind.is_follow_up, message_kind.is_vague, message_kind.wants)
     return any(leans(text) for leans in leaning)
 
 
 def _last_subject(turn: Turn) -> str:
-    """The earlier question that a follow-up leans on. It only steers the search."""
+    """The earlier question that a follow-up refers to. It only steers the search."""
     asked = (
         past["said"]
         for past in reversed(turn.history[-4:])
-        if past["intent"] in ("academic", "coaching") and not past["said"].startswith("✓")
+        if past["intent"] in ("academic", "coaching") and not is_choice(past)
     )
     return next((said[:500] for said in asked if not _leans(said)), "")

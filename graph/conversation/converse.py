@@ -1,28 +1,28 @@
-"""The one call that understands a message and answers it. Its tool calls are actions."""
+"""The `converse` node: one model call that answers a message and calls actions as tools."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, cast
 
 from langgraph.types import Command
 
 from adapters.messages import MessageReceived
 from graph import checks
 from graph.actions.declaration import Action, Step
-from graph.care import model_check as asking
+from graph.care import model_check
+from graph.checks import without_forged_notes
+from graph.context.turn import Run, Turn
 from graph.conversation import briefing, confirmation, history, reply
 from graph.conversation.briefing import Briefing
 from graph.conversation.reply import Checked
 from graph.conversation.tool_calls import Calls
-from graph.intent import local
-from graph.intent import router as routing
-from graph.models import CONTENT_REFUSED, Models, metering
-from graph.retrieval.lookup_tools import Toolbox
-from graph.state import State
-from graph.turn import FOOTERS, Run, Turn
-from graph.tutoring import answer as answering
-from graph.tutoring import message_kind as understanding
+from graph.flow import Flow
+from graph.intent import compound, local, router
+from graph.models import CONTENT_REFUSED, metering
+from graph.retrieval.lookup_tools import LookupTools
+from graph.tutoring import answer
+from graph.tutoring.state import TutoringState
 
-# These look only at the class's own materials, or at nothing that anyone else wrote.
+# Look-up tools whose results hold no outsider's text, and so no instructions to the model.
 _TRUSTED = frozenset(["materials", "calculator", "plot"])
 # The intent of a tutor's turn that names a student. Such a turn is never remembered, and its reply
 # is erased with that student's data.
@@ -31,56 +31,62 @@ REPORT = "report"
 Exit = Command[Literal["converse", "crisis", "coach_reply", "await_feedback", "__end__"]]
 
 
-async def converse(state: State, runtime: Run) -> Exit:
+async def converse(state: TutoringState, runtime: Run) -> Exit:
     turn, text = runtime.context, state["text"]
-    models = turn.services.models
+    models = turn.models
     brief = await briefing.gather(turn, text)
-    toolbox = Toolbox(turn, list(brief.passages))
-    calls = Calls(turn, compound=len(understanding.split(text)) > 1)
+    toolbox = LookupTools(turn, list(brief.passages))
+    calls = Calls(turn, compound=len(compound.split(text)) > 1)
     took_tools = models.takes_tools("main")
     draft = await _ask(turn, state, brief, toolbox, calls)
-    if asking.raised(draft):
-        turn.files = []
-        return Command(goto="crisis", update=State(text=text or brief.question, intent="emotional"))
+    if model_check.raised(draft):
+        turn.replies.files = []
+        return Command(
+            goto="crisis", update=TutoringState(text=text or brief.question, intent="emotional")
+        )
     if took_tools and not models.takes_tools("main") and local.understands(turn):
-        # It has only now been found to take no tools, so it cannot have acted.
+        # This call showed that the model takes no tools. It cannot have acted, so the local rules
+        # handle the message.
         return await _by_rules(turn)
     steps = calls.settled(answered=bool(draft))
     body = reply.tidied(draft or calls.earlier_text, len(toolbox.sources))
     if not (body or steps or calls.not_done):
-        turn.model_fault = "model_refused" if turn.refused else "model_down"
-        turn.services = replace(turn.services, models=Models({}))
+        turn.model_off = "model_refused" if turn.log.refused else "model_down"
         return await _by_rules(turn)
     if _is_overheard(turn) and not steps:
-        return Command(goto="__end__", update=State(intent="other"))
-    moves = [step.state for action, step in steps if action.node == "coach_reply"]
+        return Command(goto="__end__", update=TutoringState(intent="other"))
+    moves = [
+        cast(TutoringState, step.state) for action, step in steps if action.node == "coach_reply"
+    ]
     steps = [(action, step) for action, step in steps if action.node != "coach_reply"]
     if any(move["coaching"]["solution"] for move in moves):
         brief.exercise.guarded = None
     checked, objections = await reply.check(turn, brief, toolbox, body), state.get("objections", [])
-    if checked.fault and len(objections) < answering.MAX_RETRIES:
-        turn.files = []
-        await turn.show(turn.texts("rechecking"), at_once=True)
-        return Command(goto="converse", update=State(objections=[*objections, checked.fault]))
+    if checked.fault and len(objections) < answer.MAX_RETRIES:
+        turn.replies.files = []
+        await turn.replies.show_draft(turn.texts("rechecking"), at_once=True)
+        return Command(
+            goto="converse", update=TutoringState(objections=[*objections, checked.fault])
+        )
     brief = replace(brief, passages=toolbox.sources)
     _queue(turn, text, brief, calls, steps)
     notes = calls.not_done
     if draft is None and not notes:
-        # Its calls were made, but whatever else was asked has no answer.
+        # The model made its calls but gave no reply, so the rest of the message is unanswered.
         notes = [turn.texts("rest_unanswered")]
     return await _send(turn, brief, body, checked, steps=steps, moves=moves, notes=notes)
 
 
 async def _ask(
-    turn: Turn, state: State, brief: Briefing, toolbox: Toolbox, calls: Calls
+    turn: Turn, state: TutoringState, brief: Briefing, toolbox: LookupTools, calls: Calls
 ) -> str | None:
     async def preview(so_far: str) -> None:
-        if not asking.raised(so_far) and not history.MARK.search(so_far):
-            await turn.show(checks.without_labels(FOOTERS.sub("", so_far)))
+        if not model_check.raised(so_far) and not history.MARK.search(so_far):
+            await turn.replies.show_draft(checks.without_labels(without_forged_notes(so_far)))
 
-    models = turn.services.models
+    models = turn.models
     takes_tools = models.takes_tools("main")
-    streams = turn.streams and brief.exercise.may_stream and not _is_overheard(turn)
+    streams = turn.replies.streams and brief.exercise.may_stream and not _is_overheard(turn)
     with metering() as made:
         draft = await models.text(
             "main",
@@ -89,12 +95,12 @@ async def _ask(
             tools=calls.tools(toolbox.offered(brief.specialist)) if takes_tools else (),
             is_last=calls.is_last,
         )
-    turn.refused |= any(call.outcome == CONTENT_REFUSED for call in made)
+    turn.log.refused |= any(call.outcome == CONTENT_REFUSED for call in made)
     return draft
 
 
 def _is_overheard(turn: Turn) -> bool:
-    """Group talk comes here only because it might answer an open prompt."""
+    """Whether the message is not addressed to the bot, but might answer an open prompt."""
     return isinstance(turn.event, MessageReceived) and not turn.event.addressed
 
 
@@ -105,7 +111,7 @@ async def _send(
     checked: Checked,
     *,
     steps: list[tuple[Action, Step]],
-    moves: list[State],
+    moves: list[TutoringState],
     notes: list[str],
 ) -> Exit:
     """`moves` are the calls of `coach`, and `notes` are code's lines on what was not done."""
@@ -113,71 +119,75 @@ async def _send(
     about_students = any(name in told for name in brief.situation.names)
     intent = REPORT if about_students else _intent(turn, checked, steps)
     if body and intent != "emotional" and not any(action.counts for action, _ in steps):
-        turn.spent.requests += 1
-    turn.postscript[:0] = notes
-    asked = State(question=brief.question, sources=list(checked.used) or brief.passages)
+        turn.allowance.spent.requests += 1
+    turn.replies.notes[:0] = notes
+    asked = TutoringState(question=brief.question, sources=list(checked.used) or brief.passages)
     if checked.fault:
         return await _give_up(turn, brief, asked, checked)
-    written = reply.with_sources(turn, body, checked.used)
+    written, cited = checks.as_sent(body), reply.source_notes(turn, checked.used)
     if move := brief.exercise.move(moves, busy=bool(steps or notes)):
-        return Command(goto="coach_reply", update={**move, "draft": written, "intent": "coaching"})
+        return Command(
+            goto="coach_reply",
+            update={**move, "draft": written, "notes": cited, "intent": "coaching"},
+        )
     speak = turn.services.speech.speak
-    if body and turn.heard and (voice := await speak(checks.without_labels(body))):
-        turn.files.append(voice)
-    turn.detail["written"] = len(written)
+    if body and turn.incoming.voice_text and (voice := await speak(checks.without_labels(body))):
+        turn.replies.files.append(voice)
+    turn.log.detail["written"] = len(written)
     if body and intent == "academic":
         if not (steps or notes):
-            return await _with_feedback(turn, asked, written, checked.outcome)
-        answering.note(turn, asked, checked.outcome)
+            return _academic(await answer.send(turn, asked, written, checked.outcome, cited))
+        answer.note(turn, asked, checked.outcome)
     if written or notes:
+        turn.replies.close_with(*cited)
         turn.say(written)
-    return Command(goto="__end__", update=State(intent=intent))
+    return Command(goto="__end__", update=TutoringState(intent=intent))
 
 
 def _queue(
     turn: Turn, text: str, brief: Briefing, calls: Calls, steps: list[tuple[Action, Step]]
 ) -> None:
     outside = bool(calls.looked_up - _TRUSTED)
-    turn.detail["read"] = brief.has_read or outside
+    turn.log.detail["read"] = brief.has_read or outside
     if steps:
         has_read = outside or briefing.may_hold_orders(turn, text, brief)
         confirmation.queue(turn, steps, has_read=has_read)
 
 
-async def _give_up(turn: Turn, brief: Briefing, asked: State, checked: Checked) -> Exit:
-    turn.files = []
+async def _give_up(turn: Turn, brief: Briefing, asked: TutoringState, checked: Checked) -> Exit:
+    turn.replies.files = []
     if (problem := brief.exercise.guarded) and checked.gives_away:
-        update = State(problem_id=problem["id"], draft=turn.texts.plain("would_give_away"))
+        update = TutoringState(problem_id=problem["id"], draft=turn.texts.plain("would_give_away"))
         return Command(goto="coach_reply", update={**(brief.exercise.found or {}), **update})
-    known = answering.known_answer(turn, {**asked, "key": brief.exercise.key})
-    text = "\n\n".join(filter(None, [turn.texts("unsure"), known]))
-    return await _with_feedback(turn, asked, text, "failed")
+    return _academic(await answer.give_up(turn, {**asked, "key": brief.exercise.key}))
 
 
-async def _with_feedback(turn: Turn, asked: State, text: str, outcome: str) -> Exit:
-    sent = await answering.send(turn, asked, text, outcome)
+def _academic(sent: answer.Reply) -> Exit:
     return Command(goto=sent.goto, update={**(sent.update or {}), "intent": "academic"})
 
 
 async def _by_rules(turn: Turn) -> Exit:
-    turn.files = []
+    turn.replies.files = []
     turn.later[:0] = starts = await local.starts(turn)
-    return Command(goto="__end__", update=State(intent=starts[0]["intent"] if starts else "other"))
+    return Command(
+        goto="__end__", update=TutoringState(intent=starts[0]["intent"] if starts else "other")
+    )
 
 
 def _intent(turn: Turn, checked: Checked, steps: list[tuple[Action, Step]]) -> str:
-    """How the turn is filed, for the tutors' figures and for memory. It decides no reply."""
+    """The intent to log, for the tutors' figures and for memory. It does not affect the reply."""
     typed = turn.event.text if isinstance(turn.event, MessageReceived) else ""
-    words = f"{typed} {turn.heard}".strip()
-    guess = routing.locally(words)[0].intent if words and not turn.shown else "academic"
+    words = f"{typed} {turn.incoming.voice_text}".strip()
+    guess = router.locally(words)[0].intent if words and not turn.incoming.file_text else "academic"
     if guess == "emotional":
         return guess
     if checked.used:
         return "academic"
     if steps:
-        # A quiz or a review is no question that could be followed up or handed to a tutor.
+        # A quiz or review is not logged as "academic", as it has no question to follow up or hand
+        # to a tutor.
         return "planning" if steps[0][0].intent == "planning" else "other"
     return "other" if guess == "planning" else guess
 
 
-NODES = (converse,)
+FLOW = Flow(nodes={"converse": converse}, state=TutoringState)

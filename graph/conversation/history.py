@@ -1,32 +1,34 @@
-"""What this person has seen in this chat, as the model's messages."""
+"""Turns what this person has seen in this chat into the history messages for the model."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from graph.context.turn import Turn
+from graph.retrieval import recent
 from graph.state import DAY
 from graph.texts import moment
-from graph.turn import FOOTERS, Turn
 from memory.learner.session import Exchange
 from memory.messaging import outbox
-from memory.messaging.interrupts import Shown
+from memory.messaging.interrupts import ShownPrompt
 
 HISTORY_TOKENS = 4000
 MAX_NEWS = 4
 NEWS_SECONDS = 2 * DAY
-# Code's own words are marked, or the model would learn from them to say that a thing is done.
+# Text that code wrote is wrapped in these tags. Otherwise the model would imitate it, and say that
+# something is done without making the call.
 MARK = re.compile(r"</?\s*(?:sent|situation)\b[^>\n]{0,60}>", re.I)
-# Stands for the person before a message that they did not prompt. Some providers need one.
+# A stand-in user message before one that the bot sent unasked. Some providers need one.
 _SILENCE = "(no message)"
 _TAUGHT = ("academic", "coaching", "emotional")
 
 News = list[tuple[float, str]]
 
 
-def news(sql: Connection, turn: Turn, shown: Sequence[Shown]) -> News:
+def news(sql: Connection, turn: Turn, shown: Sequence[ShownPrompt]) -> News:
     """The pushes, reminders and decisions that came unasked, with their times, oldest first."""
-    since = max(turn.now - NEWS_SECONDS, turn.fresh_since)
+    since = max(turn.now - NEWS_SECONDS, turn.incoming.fresh_since)
     found = outbox.unprompted(sql, turn.chat.key, turn.chat.topic, turn.student.id, since)
     for copy in shown:
         if copy.stored.prompt.get("each_of") and copy.at > since:
@@ -41,13 +43,7 @@ def messages(turn: Turn, unprompted: News) -> list[tuple[str, str]]:
         for at, text in unprompted
     ]
     ordered = sorted(dated, key=lambda each: each[0])
-    return turn.so_far([(said, replied) for _, said, replied in ordered], HISTORY_TOKENS)
-
-
-def is_from(quoted: str, said: Iterable[str]) -> bool:
-    """Whether a quotation begins as a part of one of these texts does, markup aside."""
-    start = "".join(re.findall(r"\w", quoted))[:12]
-    return any(start in "".join(re.findall(r"\w", text)) for text in said)
+    return recent.fit([(said, replied) for _, said, replied in ordered], HISTORY_TOKENS)
 
 
 def _reply(past: Exchange) -> str:
@@ -57,5 +53,5 @@ def _reply(past: Exchange) -> str:
 
 
 def _marked(text: str, when: str = "") -> str:
-    text = MARK.sub("", FOOTERS.sub("", text)).strip()
+    text = MARK.sub("", text).strip()
     return f"<sent{when}>\n{text}\n</sent>" if text else ""

@@ -1,23 +1,24 @@
-"""What code checks in the model's text before it is sent, and what it adds."""
+"""Checks the model's reply before it is sent, and writes the notes on its sources."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graph import checks
+from graph.checks import without_forged_notes
 from graph.checks.judge import appeal
 from graph.checks.verdict import LABELS
+from graph.context.turn import Turn
 from graph.conversation import history
 from graph.conversation.briefing import Briefing
 from graph.retrieval import sources
-from graph.retrieval.lookup_tools import Toolbox
-from graph.state import Source
-from graph.turn import FOOTERS, Turn
+from graph.retrieval.lookup_tools import LookupTools
+from graph.retrieval.sources import Source
 
 
 @dataclass(frozen=True, slots=True)
 class Checked:
-    # Why it may not be sent, for the model, which is asked again.
+    # Why the reply may not be sent. The model is told this and asked again.
     fault: str = ""
     gives_away: bool = False
     # The passages that it rests on.
@@ -27,16 +28,16 @@ class Checked:
 
 
 def tidied(draft: str, passages: int) -> str:
-    """Less the lines that only code may write, and any label of a passage that does not exist."""
+    """The draft without forged closing notes, or labels of passages that do not exist."""
 
     def if_real(label: re.Match[str]) -> str:
         return label[0] if all(0 < n <= passages for n in checks.cited(label[0])) else ""
 
-    return LABELS.sub(if_real, FOOTERS.sub("", draft)).strip()
+    return LABELS.sub(if_real, without_forged_notes(draft)).strip()
 
 
-async def check(turn: Turn, brief: Briefing, toolbox: Toolbox, body: str) -> Checked:
-    """No model is asked unless code finds a fault."""
+async def check(turn: Turn, brief: Briefing, toolbox: LookupTools, body: str) -> Checked:
+    """Check the reply by code. The judge model is asked only if code finds a fault."""
     exercise, found = brief.exercise, toolbox.sources
     if history.MARK.search(body):
         return Checked("It imitates the app's own text. Write plain words, or make a call.")
@@ -52,8 +53,8 @@ async def check(turn: Turn, brief: Briefing, toolbox: Toolbox, body: str) -> Che
     repeated = verdict.sources if verdict.outcome == "passed" else ()
     if verdict.outcome == "failed":
         # A tutor may write a false sum on purpose, to show why a method fails.
-        verdict = await appeal(turn.services.models, verdict, *case)
-    turn.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
+        verdict = await appeal(turn.models, verdict, *case)
+    turn.log.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
     if verdict.outcome in ("failed", "unchecked"):
         return Checked(" ".join(verdict.reasons))
     places = [number - 1 for number in checks.cited(body)] or repeated
@@ -61,6 +62,5 @@ async def check(turn: Turn, brief: Briefing, toolbox: Toolbox, body: str) -> Che
     return Checked(used=[found[place] for place in places], outcome=outcome)
 
 
-def with_sources(turn: Turn, body: str, used: Sequence[Source]) -> str:
-    cited = dict.fromkeys(sources.cite(turn.texts, each) for each in used)
-    return checks.with_footer(body, list(cited))
+def source_notes(turn: Turn, used: Sequence[Source]) -> list[str]:
+    return list(dict.fromkeys(sources.cite(turn.texts, each) for each in used))

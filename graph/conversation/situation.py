@@ -1,4 +1,7 @@
-"""What the model is told of the sender and their state. It holds only what this chat may see."""
+"""Writes the situation: what the model is told of the sender and what they have open.
+
+It holds only what may be shown in this chat.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,24 +10,26 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from graph.actions.arguments import tag
+from graph.context.turn import Turn
+from graph.context.visibility import may_show, visible_scope
 from graph.conversation import history
 from graph.daily import agenda, reminder_list
-from graph.daily.agenda import Course
+from graph.daily.agenda import RunningPlan
 from graph.interrupts import waiting
 from graph.models import how_many_fit
 from graph.texts import Texts, moment, shorten
-from graph.turn import Turn
 from graph.tutoring.open_problem import open_problem
 from memory.learner.coached_problems import Problem
-from memory.messaging.interrupts import Stored
-from schedules.progress import mistake_book as mistakes
+from memory.messaging.interrupts import StoredPrompt
+from schedules.progress import mistake_book
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import week_of
 
-# How much is given of the newest open prompt and of the one before. The history has them whole.
+# The characters shown of the newest open prompt, and of the one before it. Their full text is in
+# the history.
 PROMPT_LENGTHS = (120, 30)
 MAX_MISTAKES = 3
-# In tokens. What does not fit is counted, and an action lists it.
+# Token budgets. Items that do not fit are only counted; the model can list them with an action.
 PLANS_ROOM, REMINDERS_ROOM, MISTAKES_ROOM, CARDS_ROOM = 130, 80, 70, 900
 # After this long, "today" and "tomorrow" in the history may mean other days.
 _GAP_SECONDS = 3 * 3600
@@ -36,7 +41,7 @@ class Situation:
     lines: list[str]
     problem: Problem | None
     # The open prompts that the sender may answer, newest first.
-    questions: list[Stored]
+    questions: list[StoredPrompt]
     news: history.News
     # The students whose cards a tutor is told of.
     names: list[str]
@@ -64,7 +69,11 @@ def quoted(lines: Iterable[str]) -> str:
 def _setting(turn: Turn) -> list[str]:
     role = "tutor" if turn.taught else "student" if turn.classes else "student with no class"
     place = "in private" if turn.chat.private else "in the class's group"
-    policy = f"direct for them, {turn.policy} for students" if turn.taught else turn.policy
+    policy = (
+        f"direct for them, {turn.classes.policy} for students"
+        if turn.taught
+        else turn.classes.policy
+    )
     lines = [
         f"Now: {turn.local_now:%A} {moment(turn.now, turn.zone)}",
         f"Sender: a {role}, {place}. Policy: {policy}.",
@@ -75,9 +84,9 @@ def _setting(turn: Turn) -> list[str]:
     return lines
 
 
-def _prompt(stored: Stored, limit: int) -> str:
+def _prompt(stored: StoredPrompt, limit: int) -> str:
     prompt = stored.prompt
-    # A quiz question comes after the feedback on the one before.
+    # Keep the end of a long prompt, as a quiz question comes after the feedback on the last one.
     text = " ".join(prompt["text"].split())
     text = text if len(text) <= limit else f"…{text[-limit:]}"
     labels = " | ".join(shorten(label, 24) for _, label in prompt["options"][:7])
@@ -89,11 +98,11 @@ def _prompt(stored: Stored, limit: int) -> str:
 
 def _plans(sql: Connection, turn: Turn) -> list[str]:
     live = agenda.caught_up(agenda.load(sql, turn.student.id, str(turn.local_now.date())))
-    here = [_plan(course) for course in live if turn.may_show(course.saved.chat_key)]
+    here = [_plan(course) for course in live if may_show(turn.chat, course.saved.chat_key)]
     return _within(here, PLANS_ROOM, "plans") or ["No plan in this chat."]
 
 
-def _plan(course: Course) -> str:
+def _plan(course: RunningPlan) -> str:
     saved = course.saved
     status = "waiting for approval" if saved.status == "waiting" else saved.status
     line = f"Plan {tag(saved.id)}, {status}: {_terms(saved.plan, course.today)}"
@@ -139,10 +148,10 @@ def _reminders(sql: Connection, turn: Turn) -> list[str]:
 
 
 def _mistakes(sql: Connection, turn: Turn) -> list[str]:
-    book = mistakes.book(sql, turn.student.id, "" if turn.chat.private else turn.chat.key)
+    book = mistake_book.book(sql, turn.student.id, visible_scope(turn.chat))
     if not book:
         return []
-    end = mistakes.day_end(turn.now, turn.zone)
+    end = mistake_book.day_end(turn.now, turn.zone)
     due = sum(each.due_at is not None and each.due_at < end for each in book)
     latest = [
         f"Missed: {shorten(each.item['stem'], 70)} They gave: {shorten(each.given, 20)}"
@@ -152,7 +161,7 @@ def _mistakes(sql: Connection, turn: Turn) -> list[str]:
     return [heading, *_within(latest, MISTAKES_ROOM)]
 
 
-def _cards(turn: Turn, cards: list[Stored]) -> list[str]:
+def _cards(turn: Turn, cards: list[StoredPrompt]) -> list[str]:
     lines = [
         f"{'Question' if 'about' in card.prompt else 'Plan card'} {tag(card.id)} waits, from "
         f"{shorten(card.origin['sender']['name'], 24)}: {shorten(_gist(card), 70)}"
@@ -161,7 +170,7 @@ def _cards(turn: Turn, cards: list[Stored]) -> list[str]:
     return _within(lines, CARDS_ROOM, "cards") or ["No card waits."] * bool(turn.taught)
 
 
-def _gist(card: Stored) -> str:
+def _gist(card: StoredPrompt) -> str:
     prompt = card.prompt
     return str(prompt["about"]["question"] if "about" in prompt else prompt["text"].split("\n")[1])
 

@@ -1,4 +1,4 @@
-"""The model's calls during one reply: each is checked here, and none runs until the reply ends."""
+"""Offers actions to the model as tools, and checks its calls. None runs until its reply ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,18 +11,19 @@ from adapters.messages import clean
 from graph.actions import rights
 from graph.actions.arguments import Arguments, Refusal
 from graph.actions.declaration import Action, Step, Words
-from graph.actions.registry import ACTIONS, BY_NAME
+from graph.context.turn import Turn
 from graph.conversation.tool_schema import schema_of
 from graph.models import Round
 from graph.models.tool_loop import MAX_CALLS, MAX_ROUNDS
-from graph.state import State
+from graph.registry import ACTIONS, BY_NAME, SECRET_NODES
+from graph.state import CommonState
 from graph.texts import shorten
 from graph.tools.base import Tool
-from graph.turn import Turn
 
 # The tool that is shared by the actions with no typed arguments.
 RUN = "run"
-# Called through it, beside an action, by a model that cannot write and call at once.
+# A pseudo-action of `run`. A model that cannot write and call tools at once adds it to its calls to
+# get another round in which to write.
 THEN_REPLY = "then_reply"
 CHECK_SECONDS = 30
 _WRITE = "Noted. Write your reply now."
@@ -33,19 +34,20 @@ class Calls:
     turn: Turn
     # Whether the message seems to ask several things, so that a call alone cannot be all of it.
     compound: bool = False
-    # The names of the tools that were called and are no actions.
+    # The names of the look-up tools that were called.
     looked_up: set[str] = field(default_factory=set)
     # In the order of calling. A refused call has no steps.
     _calls: list[tuple[Action, list[Step]]] = field(default_factory=list)
-    # The tools whose calls failed and are not mended yet, each with why, in words for the sender.
+    # Each failed call that the model has not yet corrected: its tool, and the reason for the
+    # sender.
     _refusals: list[tuple[str, str]] = field(default_factory=list)
-    # Those words, by what the model was told.
+    # Maps the error that the model was given to the reason for the sender.
     _reasons: dict[str, str] = field(default_factory=dict)
     # The tool of each call that was accepted in this round.
     _accepted: list[str] = field(default_factory=list)
     _lookups: frozenset[str] = frozenset()
     _action_tools: frozenset[str] = frozenset()
-    # What the model wrote beside actions, for when its last round has only a mended call.
+    # The text that came with earlier calls, used if the last round has only a corrected call.
     _text: str = ""
     _more: bool = False
     _needs_text: bool = False
@@ -97,7 +99,7 @@ class Calls:
         return not more
 
     def settled(self, answered: bool) -> list[tuple[Action, Step]]:
-        """What is to run. Nothing is, if the model went on calling until it was stopped."""
+        """The steps to run: none if the model kept calling tools until it hit a limit."""
         looped = self._count > MAX_CALLS or (self._rounds >= MAX_ROUNDS and not answered)
         if looped and self._calls:
             self._calls.clear()
@@ -107,7 +109,10 @@ class Calls:
 
     @property
     def earlier_text(self) -> str:
-        """It may speak of a call as if it had gone through, so it is dropped if one did not."""
+        """The text that came with earlier calls, or "" if one was refused.
+
+        That text may speak of the refused call as done.
+        """
         return "" if self._refusals else self._text
 
     @property
@@ -145,6 +150,8 @@ class Calls:
     async def _call(self, tool: str, action: Action, given: dict[str, Any]) -> str:
         turn, steps = self.turn, list[Step]()
         self._calls.append((action, steps))
+        # Keep text out of the trace, which would hold the arguments even of a refused call.
+        turn.log.trace.secret |= action.node in SECRET_NODES
         try:
             if not rights.is_for(action, turn):
                 raise Refusal(self._why_unknown(action.name))
@@ -169,9 +176,14 @@ class Calls:
         return turn.instructions("call_accepted")
 
     def _clashes(self, new: Sequence[Step]) -> bool:
-        """Writes commit together, so a second change to a thing would not see the first."""
+        """Whether a new step changes the same thing as an earlier step.
+
+        Writes commit together, so the second change would not see the first.
+        """
         earlier = [step for _, steps in self._calls for step in steps]
-        return any(step != old and step.targets & old.targets for step in new for old in earlier)
+        return any(
+            step != old and {*step.targets} & {*old.targets} for step in new for old in earlier
+        )
 
     def _why_unknown(self, name: str) -> str:
         action = BY_NAME.get(name)
@@ -181,7 +193,7 @@ class Calls:
 
 
 async def _as_command(action: Action, turn: Turn, words: Any) -> list[Step]:
-    state = State(flow=action.node, text=words.text if action.takes_text else "")
+    state = CommonState(flow=action.node, text=words.text if action.takes_text else "")
     changes = action.confirm != "never"
     return [Step(state, turn.texts(f"menu_{action.commands[0]}") if changes else "")]
 

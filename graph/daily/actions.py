@@ -6,15 +6,17 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from graph.actions.arguments import Arguments, Refusal, tagged
-from graph.actions.declaration import Action, Step, only_alone
+from graph.actions.declaration import Action, Step, reads_no_words
+from graph.context.turn import Turn
+from graph.context.visibility import may_show
 from graph.daily import agenda
 from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of, visible
-from graph.state import Occasion, State
+from graph.daily.state import DayState, Occasion, ReminderState
+from graph.flow import Flow
 from graph.texts import moment
-from graph.turn import Turn
 from schedules.parsing.reminder import read_reminder
 from schedules.study_plans.types import MAX_DAYS
-from schedules.timers import timer_store as reminders
+from schedules.timers import timer_store
 from schedules.timers.recurrence import Repeat, next_time, on_wall_clock
 
 Weekdays = list[Annotated[int, Field(ge=1, le=7)]]
@@ -37,7 +39,10 @@ class _CheckIn(Arguments):
 async def _set_reminder(turn: Turn, given: _Reminder) -> list[Step]:
     if given.id or given.cancel:
         return await _change_reminder(turn, given)
-    if len(await turn.services.database.read(reminders.upcoming, turn.student.id)) >= MAX_REMINDERS:
+    if (
+        len(await turn.services.database.read(timer_store.upcoming, turn.student.id))
+        >= MAX_REMINDERS
+    ):
         raise Refusal(turn.texts("too_many_reminders", limit=MAX_REMINDERS))
     return [_saving(turn, "", given.text, _occasion(turn, given.at, given.weekdays or []))]
 
@@ -45,7 +50,7 @@ async def _set_reminder(turn: Turn, given: _Reminder) -> list[Step]:
 async def _change_reminder(turn: Turn, given: _Reminder) -> list[Step]:
     mine = await turn.services.database.read(visible, turn)
     mine = [each for each in mine if not each.plan_id]
-    # The situation lists only the next few, so any other goes by its words.
+    # The model is shown the ids of only the next few reminders, so it names others by their text.
     named = [each for each in mine if tagged(given.id, each.id)]
     named = named or [
         each for each in mine if (given.id or given.text).casefold() in each.text.casefold()
@@ -55,7 +60,13 @@ async def _change_reminder(turn: Turn, given: _Reminder) -> list[Step]:
     [item] = named
     if given.cancel:
         change = turn.texts("will_cancel_reminder", text=name_of(turn.texts, item))
-        return [Step(State(flow="cancel_reminder", reminder_id=item.id), change)]
+        return [
+            Step(
+                ReminderState(flow="cancel_reminder", reminder_id=item.id),
+                change,
+                targets=[item.id],
+            )
+        ]
     if not (given.at or given.text) and given.weekdays is None:
         raise Refusal(turn.texts("reminder_time_unread"))
     due = datetime.fromtimestamp(item.due_at or 0, turn.local_now.tzinfo)
@@ -69,11 +80,13 @@ def _saving(turn: Turn, reminder_id: str, text: str, occasion: Occasion) -> Step
     if len(text) > MAX_TEXT:
         raise Refusal(turn.texts("too_long", length=len(text), limit=MAX_TEXT))
     when = describe(turn.texts, occasion["at"], occasion["repeat"], turn.zone)
-    state = State(
+    state = ReminderState(
         flow="save_reminder", reminder_id=reminder_id, reminder_text=text, occasions=[occasion]
     )
     key = "will_move_reminder" if reminder_id else "will_set_reminder"
-    return Step(state, turn.texts(key, when=when, text=text))
+    return Step(
+        state, turn.texts(key, when=when, text=text), targets=[reminder_id] if reminder_id else []
+    )
 
 
 def _occasion(turn: Turn, written: str, weekdays: list[int]) -> Occasion:
@@ -110,13 +123,13 @@ async def _check_in(turn: Turn, given: _CheckIn) -> list[Step]:
     courses = [
         course
         for course in await turn.services.database.read(agenda.load, turn.student.id, str(day))
-        if turn.may_show(course.saved.chat_key) and course.saved.status == "active"
+        if may_show(turn.chat, course.saved.chat_key) and course.saved.status == "active"
         if not given.id or tagged(given.id, course.saved.id)
     ]
     if not (plan_ids := [course.saved.id for course in courses if course.day]):
         key = "check_in_no_tasks" if courses else "check_in_no_plan"
         raise Refusal(turn.texts(key, day=turn.texts.day(str(day))))
-    return [Step(State(flow="check_in", text=given.status, day=str(day), plan_ids=plan_ids))]
+    return [Step(DayState(flow="check_in", text=given.status, day=str(day), plan_ids=plan_ids))]
 
 
 def _reads_reminder(turn: Turn, text: str) -> bool:
@@ -124,57 +137,59 @@ def _reads_reminder(turn: Turn, text: str) -> bool:
     return bool(request.times) and not request.unread
 
 
-ACTIONS = (
-    Action(
-        name="todays_tasks",
-        node="today",
-        description="",
-        commands=("today", "今天", "今日"),
-        reads=only_alone,
-        intent="planning",
-    ),
-    Action(
-        name="check_in",
-        node="check_in",
-        description="Record how today's plan tasks went.",
-        arguments=_CheckIn,
-        prepare=_check_in,
-        intent="planning",
-    ),
-    Action(
-        name="progress_chart",
-        node="progress",
-        description="",
-        commands=("progress", "进度"),
-        reads=only_alone,
-        intent="planning",
-    ),
-    Action(
-        name="set_reminder",
-        node="remind",
-        description="Remind the sender, here, at a time they gave.",
-        arguments=_Reminder,
-        prepare=_set_reminder,
-        commands=("remind", "提醒"),
-        takes_text=True,
-        reads=_reads_reminder,
-        confirm="after_reading",
-        intent="planning",
-    ),
-    Action(
-        name="list_reminders",
-        node="reminders",
-        description="",
-        prepare=lambda _turn, _words: _listing(),
-        commands=("reminders", "提醒列表", "我的提醒"),
-        takes_text=True,
-        keywords=True,
-        reads=lambda _turn, text: text.isdecimal(),
-        intent="planning",
+FLOW = Flow(
+    actions=(
+        Action(
+            name="todays_tasks",
+            node="today",
+            description="",
+            commands=("today", "今天", "今日"),
+            reads=reads_no_words,
+            intent="planning",
+        ),
+        Action(
+            name="check_in",
+            node="check_in",
+            description="Record how today's plan tasks went.",
+            arguments=_CheckIn,
+            prepare=_check_in,
+            intent="planning",
+        ),
+        Action(
+            name="progress_chart",
+            node="progress",
+            description="",
+            commands=("progress", "进度"),
+            reads=reads_no_words,
+            intent="planning",
+        ),
+        Action(
+            name="set_reminder",
+            node="remind",
+            description="Remind the sender, here, at a time they gave.",
+            arguments=_Reminder,
+            prepare=_set_reminder,
+            commands=("remind", "提醒"),
+            takes_text=True,
+            reads=_reads_reminder,
+            confirm="after_reading",
+            intent="planning",
+        ),
+        Action(
+            name="list_reminders",
+            node="reminders",
+            description="",
+            prepare=lambda _turn, _words: _listing(),
+            commands=("reminders", "提醒列表", "我的提醒"),
+            takes_text=True,
+            keywords=True,
+            reads=lambda _turn, text: text.isdecimal(),
+            intent="planning",
+        ),
     ),
 )
 
 
 async def _listing() -> list[Step]:
-    """The command's own words can cancel a reminder, so the model gives it none."""
-    return [Step(State(flow="reminders", text=""))]
+    """Passes no text, since text after /reminders can cancel a reminder."""
+    return [Step(ReminderState(flow="reminders", text=""))]

@@ -1,4 +1,4 @@
-"""A student's day: their plans brought up to date, and the words that list it."""
+"""A student's day: their plans with undone work rescheduled, and the text that lists it."""
 
 from collections import Counter
 from copy import deepcopy
@@ -7,40 +7,39 @@ from datetime import date
 
 from sqlalchemy import Connection
 
-from graph.documents import plan_summary as cards
+from graph.context.turn import Turn
+from graph.documents import plan_summary
 from graph.texts import Markdown, Texts, shorten
-from graph.turn import Turn
 from memory.people import roster
-from schedules.progress import plan_progress as standing
+from schedules.progress import plan_progress
 from schedules.progress.mistake_book import REVIEW_MINUTES, ROUND
-from schedules.study_plans import catch_up as catching_up
-from schedules.study_plans import plan_store as plans
+from schedules.study_plans import catch_up, plan_store
 from schedules.study_plans.layout import Day
-from schedules.study_plans.plan_store import Plan, Saved
+from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import minutes_on
-from schedules.timers import push_policy as pushes
-from schedules.timers import timer_store as reminders
+from schedules.timers import push_policy, timer_store
+from schedules.timers.purposes import Purpose
 from schedules.timers.timer_store import Reminder
 
 # With more different lists than this, a group's push gives each a single line.
 MAX_FULL_BLOCKS = 5
 LINE_LENGTH = 90
-# Reviews of mistakes cut no task below this many minutes.
+# Making room to review mistakes never shortens a task below this many minutes.
 SHORTEST_TASK = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Course:
+class RunningPlan:
     """A live plan as it stands on one day."""
 
-    saved: Saved
+    saved: SavedPlan
     outcomes: dict[str, str]
-    # Its daily reminder; None until it is approved.
+    # The timer of its daily push; None until the plan is approved.
     push: Reminder | None
     today: str
     # Whether undone work has just been moved, which is still to be saved.
     moved: bool = False
-    # On the first of those listed together: the mistakes due, and the day's unplanned minutes.
+    # Set on the first plan of a list only: the mistakes to review, and the day's free minutes.
     reviews: int = 0
     spare: int = 0
 
@@ -56,7 +55,7 @@ class Course:
 
     @property
     def streak(self) -> int:
-        return standing.streak(self.saved.plan["days"], self.outcomes, self.today)
+        return plan_progress.streak(self.saved.plan["days"], self.outcomes, self.today)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,84 +64,86 @@ class Entry:
 
     name: str
     texts: Texts
-    courses: list[Course]
+    courses: list[RunningPlan]
 
 
-def load(sql: Connection, person_id: str, today: str) -> list[Course]:
+def load(sql: Connection, person_id: str, today: str) -> list[RunningPlan]:
     return load_all(sql, {person_id: today})[person_id]
 
 
-def load_all(sql: Connection, todays: dict[str, str]) -> dict[str, list[Course]]:
+def load_all(sql: Connection, todays: dict[str, str]) -> dict[str, list[RunningPlan]]:
     """The plans of several students, given each one's date by their id."""
-    daily = reminders.daily(sql, todays)
-    courses: dict[str, list[Course]] = {person_id: [] for person_id in todays}
-    for saved, outcomes in plans.live_with_outcomes(sql, todays):
+    daily = timer_store.daily(sql, todays)
+    courses: dict[str, list[RunningPlan]] = {person_id: [] for person_id in todays}
+    for saved, outcomes in plan_store.live_with_outcomes(sql, todays):
         today = todays[saved.person_id]
-        courses[saved.person_id].append(Course(saved, outcomes, daily.get(saved.id), today))
+        courses[saved.person_id].append(RunningPlan(saved, outcomes, daily.get(saved.id), today))
     return courses
 
 
-def caught_up(courses: list[Course]) -> list[Course]:
-    """One plan at a time, so that two never claim the same free minutes."""
+def caught_up(courses: list[RunningPlan]) -> list[RunningPlan]:
+    """Reschedule undone work, one plan at a time so that two never take the same free minutes."""
     courses = list(courses)
     for index, course in enumerate(courses):
         saved = course.saved
         if saved.status != "active":
             continue
-        busy = plans.minutes_by_date([each.saved for each in courses], but=saved.id)
-        plan = catching_up.catch_up(saved.plan, course.outcomes, course.today, busy)
+        busy = plan_store.minutes_by_date([each.saved for each in courses], but=saved.id)
+        plan = catch_up.catch_up(saved.plan, course.outcomes, course.today, busy)
         if plan is not saved.plan:
             courses[index] = replace(course, saved=replace(saved, plan=plan), moved=True)
     return courses
 
 
 def caught_up_for(sql: Connection, coming: list[Reminder], now: float) -> dict[str, Plan]:
-    """By id, the plans whose work these pushes would have to move, if they go out today on time."""
+    """By id, the plans that these pushes would reschedule if sent on time today, rescheduled."""
     options = roster.options_of(sql, {each.person_id for each in coming})
     todays, wanted = {}, set()
     for each in coming:
         own = options.get(each.person_id, {})
-        at = pushes.first_allowed(own, each.timezone, each.due_at or now)
-        today = pushes.local_day(now, each.timezone)
-        if at == each.due_at and pushes.local_day(at, each.timezone) == today:
+        at = push_policy.first_allowed(own, each.timezone, each.due_at or now)
+        today = push_policy.local_day(now, each.timezone)
+        if at == each.due_at and push_policy.local_day(at, each.timezone) == today:
             todays[each.person_id] = today
             wanted.add(each.plan_id)
     courses = (course for own in load_all(sql, todays).values() for course in caught_up(own))
     return {c.saved.id: c.saved.plan for c in courses if c.moved and c.saved.id in wanted}
 
 
-def keep(turn: Turn, courses: list[Course]) -> None:
-    """Save what was moved. What did not fit goes to the tutor, in a turn of the student's own."""
+def save_caught_up(turn: Turn, courses: list[RunningPlan]) -> None:
+    """Save rescheduled work. If some did not fit, set a timer to ask the tutor for more time."""
     if moved := {course.saved.id: course.saved.plan for course in courses if course.moved}:
-        turn.write(plans.move_days, moved)
+        turn.write(plan_store.move_days, moved)
     for course in courses:
         plan = course.saved.plan
         short = plan.get("caught_up") == course.today and plan.get("owed")
         if short and not plan.get("tutor_asked") and course.push:
-            turn.write(reminders.add, pushes.once(course.push, "replan", turn.now, turn.now))
+            replan = push_policy.once(course.push, Purpose.REPLAN, turn.now, turn.now)
+            turn.write(timer_store.add, replan)
 
 
-def with_reviews(shown: list[Course], live: list[Course], due: int) -> list[Course]:
-    """`shown` are about to be listed, out of all the student's `live` plans."""
+def with_reviews(shown: list[RunningPlan], live: list[RunningPlan], due: int) -> list[RunningPlan]:
+    """`shown` with the `due` reviews of mistakes added. `live` is all the student's plans."""
     if not shown or not due:
         return shown
     today = shown[0].today
     limits = [each.saved.plan["limits"] for each in shown]
     planned, listed = (
-        plans.minutes_by_date([each.saved for each in some]).get(today, 0) for some in (live, shown)
+        plan_store.minutes_by_date([each.saved for each in some]).get(today, 0)
+        for some in (live, shown)
     )
     gentle = any(
         each.get("gentle")
         and (date.fromisoformat(today) - date.fromisoformat(each["start"])).days < 7
         for each in limits
     )
-    # A gentle week stays light, and another chat's list could claim the same free minutes.
+    # Use no free minutes in a gentle first week, or if another chat's list could use them too.
     whole = min(filter(None, (minutes_on(each, today) for each in limits)), default=0)
     spare = 0 if gentle or planned > listed else whole - planned
     return [replace(shown[0], reviews=due, spare=max(spare, 0)), *shown[1:]]
 
 
-def _fitted(courses: list[Course]) -> tuple[list[Day], int]:
+def _fitted(courses: list[RunningPlan]) -> tuple[list[Day], int]:
     """The days as listed, and how many reviews they make room for. Lessons are never cut."""
     days = [course.day for course in courses if course.day]
     if not days or not courses[0].reviews:
@@ -159,10 +160,10 @@ def _fitted(courses: list[Course]) -> tuple[list[Day], int]:
     return days, count
 
 
-def block(texts: Texts, courses: list[Course]) -> Markdown:
+def block(texts: Texts, courses: list[RunningPlan]) -> Markdown:
     """All that one student has to do today. Every push and /today lists it through this."""
     days, reviews = _fitted(courses)
-    lines: list[str] = [cards.tasks(texts, day, sources=True) for day in days]
+    lines: list[str] = [plan_summary.tasks(texts, day, sources=True) for day in days]
     if reviews:
         lines.append(f"- {texts('book_task', count=reviews, minutes=reviews * REVIEW_MINUTES)}")
     elif courses and courses[0].reviews:
@@ -170,7 +171,7 @@ def block(texts: Texts, courses: list[Course]) -> Markdown:
     return Markdown("\n".join(lines))
 
 
-def for_one(texts: Texts, courses: list[Course]) -> str:
+def for_one(texts: Texts, courses: list[RunningPlan]) -> str:
     first = courses[0]
     dates = [day["date"] for day in first.saved.plan["days"]]
     listing = texts(
@@ -183,7 +184,7 @@ def for_one(texts: Texts, courses: list[Course]) -> str:
     )
     notes = []
     missed = max(
-        catching_up.missed(each.saved.plan["days"], each.outcomes, each.today) for each in courses
+        catch_up.missed(each.saved.plan["days"], each.outcomes, each.today) for each in courses
     )
     if missed > 1:
         notes.append(texts("days_missed", count=missed))

@@ -1,16 +1,18 @@
-"""/pause and /resume. Paused days break no streak, and their work is laid out again afterwards."""
+"""/pause and /resume. Paused days break no streak, and their work is rescheduled afterwards."""
 
 import re
 from datetime import date
 
+from graph.context.turn import Run, Turn
+from graph.context.visibility import may_show
 from graph.daily import agenda
-from graph.daily.agenda import Course
-from graph.state import State
+from graph.daily.agenda import RunningPlan
+from graph.flow import Flow
+from graph.plans.state import PlanState
 from graph.texts import shorten
-from graph.turn import Run, Turn
-from schedules.parsing.reminder import read_date
+from schedules.parsing.short_answers import read_date
 from schedules.study_plans.layout import MAX_DAYS
-from schedules.timers import push_policy as pushes
+from schedules.timers import push_policy
 
 _PADDING = re.compile(
     r"\b(?:please|pause|all|my|study|plans?|until|till|for)\b|\bthe(?= (?:study )?plan)"
@@ -19,7 +21,7 @@ _PADDING = re.compile(
 )
 
 
-async def pause(state: State, runtime: Run) -> None:
+async def pause(state: PlanState, runtime: Run) -> None:
     turn = runtime.context
     texts, today = turn.texts, turn.local_now.date()
     courses = await _approved(turn, state)
@@ -35,35 +37,35 @@ async def pause(state: State, runtime: Run) -> None:
     else:
         courses = _named(courses, state["text"])
         for push in filter(None, (each.push for each in courses)):
-            turn.write(pushes.pause, push, until, turn.now)
+            turn.write(push_policy.pause, push, until, turn.now)
         day = texts.day(str(until)) if until else ""
         key = "paused_until" if until else "paused_open"
         turn.say(texts(key, subjects=_subjects(turn, courses), day=day))
 
 
-async def resume(state: State, runtime: Run) -> None:
+async def resume(state: PlanState, runtime: Run) -> None:
     turn = runtime.context
     paused = [each for each in await _approved(turn, state) if each.saved.status == "paused"]
     paused = _named(paused, state["text"])
     for course in paused:
-        turn.write(pushes.resume, course.saved.id, course.today)
+        turn.write(push_policy.resume, course.saved.id, course.today)
     turn.say(
         turn.texts("plan_resumed" if paused else "nothing_paused", subjects=_subjects(turn, paused))
     )
 
 
-async def _approved(turn: Turn, state: State) -> list[Course]:
+async def _approved(turn: Turn, state: PlanState) -> list[RunningPlan]:
     today = str(turn.local_now.date())
     live = await turn.services.database.read(agenda.load, turn.student.id, today)
     return [
         each
         for each in live
-        if each.push and turn.may_show(each.saved.chat_key)
+        if each.push and may_show(turn.chat, each.saved.chat_key)
         if each.saved.id in state.get("plan_ids", [each.saved.id])
     ]
 
 
-def _named(courses: list[Course], text: str) -> list[Course]:
+def _named(courses: list[RunningPlan], text: str) -> list[RunningPlan]:
     """The plans whose subjects the text names, or else all of them."""
     return [
         each
@@ -72,8 +74,8 @@ def _named(courses: list[Course], text: str) -> list[Course]:
     ] or courses
 
 
-def _subjects(turn: Turn, courses: list[Course]) -> str:
+def _subjects(turn: Turn, courses: list[RunningPlan]) -> str:
     return turn.texts.series(name for each in courses for name in each.saved.plan["subjects"])
 
 
-NODES = (pause, resume)
+FLOW = Flow(nodes={"pause": pause, "resume": resume}, state=PlanState)

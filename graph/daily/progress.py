@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from datetime import date
 
 from adapters.messages import Chat, File, Outgoing
-from graph.documents import mistake_export as workbook
-from graph.documents.progress_chart import progress_png
-from graph.state import DAY, State
+from graph.context.turn import Run, Turn
+from graph.context.visibility import may_show, visible_scope
+from graph.documents import mistake_export, progress_chart
+from graph.flow import Flow
+from graph.state import DAY, CommonState
 from graph.texts import Markdown, Texts, shorten
-from graph.turn import Run, Turn
 from memory.people import roster
 from memory.people.roster import Class
-from schedules.progress import mastery
-from schedules.progress import plan_progress as standing
+from schedules.progress import mastery, plan_progress
 from schedules.progress.mastery import ClassMastery
 from schedules.progress.plan_progress import ClassStanding, PlanStanding, Student
+from schedules.timers.purposes import Purpose
 
 MAX_CHARTS = 3
 MAX_NAMED = 40
@@ -24,18 +25,16 @@ MAX_WEAK = 6
 MAX_MISSED = 3
 
 
-async def progress(state: State, runtime: Run) -> None:
+async def progress(state: CommonState, runtime: Run) -> None:
     turn = runtime.context
     read = turn.services.database.read
-    found = await read(standing.of_student, turn.student.id, turn.zone, turn.now)
-    found = [plan for plan in found if turn.may_show(plan.chat_key)]
-    levels = await read(
-        mastery.mastery, turn.student.id, "" if turn.chat.private else turn.chat.key
-    )
+    found = await read(plan_progress.of_student, turn.student.id, turn.zone, turn.now)
+    found = [plan for plan in found if may_show(turn.chat, plan.chat_key)]
+    levels = await read(mastery.mastery, turn.student.id, visible_scope(turn.chat))
     begun = [plan for plan in found if plan.due and plan.efforts]
     for number, plan in enumerate(begun[-MAX_CHARTS:], 1):
-        chart = await asyncio.to_thread(progress_png, plan, turn.texts)
-        turn.files.append(File.of("photo", f"progress-{number}.png", chart))
+        chart = await asyncio.to_thread(progress_chart.progress_png, plan, turn.texts)
+        turn.replies.files.append(File.of("photo", f"progress-{number}.png", chart))
     blocks = [_plan_block(turn.texts, plan) for plan in found]
     if levels:
         blocks.append(_mastery_block(turn.texts, levels))
@@ -44,7 +43,7 @@ async def progress(state: State, runtime: Run) -> None:
     turn.say("\n\n".join(blocks))
 
 
-async def overview(state: State, runtime: Run) -> None:
+async def class_report(state: CommonState, runtime: Run) -> None:
     turn = runtime.context
     if not turn.taught:
         turn.say(turn.texts("tutors_command", command="class"))
@@ -58,14 +57,14 @@ async def overview(state: State, runtime: Run) -> None:
         turn.say(turn.texts("standing_sent"))
 
 
-async def digest(state: State, runtime: Run) -> None:
+async def digest(state: CommonState, runtime: Run) -> None:
     turn = runtime.context
     read = turn.services.database.read
     group = await read(roster.get_class, turn.chat.key)
     if group is None:
         return
     found, practice = await _standing(turn, group), await _practice(turn, group)
-    if found.empty and practice.answered_at <= turn.now - standing.WEEK:
+    if found.empty and practice.answered_at <= turn.now - plan_progress.WEEK:
         return
     for tutor_id in await read(roster.tutors, group, turn.services.tutors):
         texts = Texts((await read(roster.profile, tutor_id)).language or group.language)
@@ -79,13 +78,12 @@ async def _practice(turn: Turn, group: Class) -> ClassMastery:
 
 async def _standing(turn: Turn, group: Class) -> ClassStanding:
     services = turn.services
-    return await services.database.read(standing.of_class, group.id, services.tutors, turn.now)
+    return await services.database.read(plan_progress.of_class, group.id, services.tutors, turn.now)
 
 
 def _tell(turn: Turn, tutor_id: str, blocks: list[str]) -> None:
-    """There is no fallback to the group: a report that cannot arrive waits for its tutor."""
-    platform, _, chat_id = tutor_id.partition(":")
-    turn.send(Outgoing(Chat(platform, chat_id, private=True), "\n\n".join(blocks)))
+    """Private only. A report that cannot be delivered waits until the tutor writes to the bot."""
+    turn.send(Outgoing(Chat.private_with(tutor_id), "\n\n".join(blocks)))
 
 
 def _plan_block(texts: Texts, plan: PlanStanding) -> str:
@@ -108,7 +106,7 @@ def _plan_block(texts: Texts, plan: PlanStanding) -> str:
 def _class_blocks(
     texts: Texts, title: str, group: Class, found: ClassStanding, now: float
 ) -> list[str]:
-    """What needs the tutor comes first."""
+    """The class report, starting with what needs the tutor's attention."""
 
     def who(verdict: str) -> list[Student]:
         return [student for student in found.students if student.verdict == verdict]
@@ -178,7 +176,7 @@ def _practice_blocks(texts: Texts, found: ClassStanding, practice: ClassMastery)
         lines.append(texts("mastery_weak", line=line, names=texts.series(weak)) if weak else line)
     missed = []
     for each in practice.mistakes[:MAX_MISSED]:
-        stem = workbook.written(each.stem, 60)
+        stem = mistake_export.written(each.stem, 60)
         parts = [texts("mastery_missed_line", stem=stem, students=each.students)]
         if each.cause:
             parts.append(texts("book_cause", cause=texts.plain(f"book_cause_{each.cause}")))
@@ -215,4 +213,7 @@ def _subjects(texts: Texts, plan: PlanStanding) -> str:
     return shorten(texts.series(plan.subjects), 60)
 
 
-NODES = (progress, overview, digest)
+FLOW = Flow(
+    nodes={"progress": progress, "overview": class_report, "digest": digest},
+    timers={Purpose.DIGEST: "digest"},
+)

@@ -2,9 +2,10 @@
 
 from sqlalchemy import Connection
 
+from graph.context.turn import Turn
+from graph.context.visibility import may_show
 from graph.texts import Texts, moment, shorten
-from graph.turn import Turn
-from schedules.timers import timer_store as reminders
+from schedules.timers import timer_store
 from schedules.timers.recurrence import Repeat
 from schedules.timers.timer_store import Reminder
 
@@ -13,8 +14,8 @@ MAX_TEXT = 1000
 
 
 def visible(sql: Connection, turn: Turn) -> list[Reminder]:
-    mine = reminders.upcoming(sql, turn.student.id)
-    return [item for item in mine if turn.may_show(item.chat_key)]
+    mine = timer_store.upcoming(sql, turn.student.id)
+    return [item for item in mine if may_show(turn.chat, item.chat_key)]
 
 
 def name_of(texts: Texts, item: Reminder) -> str:

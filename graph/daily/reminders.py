@@ -2,37 +2,43 @@
 
 from dataclasses import replace
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from langgraph.types import Command
 
-from graph.daily.reminder_list import MAX_REMINDERS as MAX_REMINDERS
-from graph.daily.reminder_list import MAX_TEXT as MAX_TEXT
-from graph.daily.reminder_list import describe, name_of, visible
-from graph.state import TYPED, Occasion, State
+from graph.context.ids import new_id
+from graph.context.turn import Run, Turn
+from graph.context.visibility import may_show
+from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of, visible
+from graph.daily.state import Occasion, ReminderState
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
+from graph.state import TYPED
 from graph.texts import Texts, moment
-from graph.turn import Run, Turn, new_id
 from schedules.parsing.reminder import ReminderRequest, read_new_time, read_reminder
 from schedules.parsing.reminder_edit import read_edit
 from schedules.parsing.reminder_times import When
-from schedules.study_plans import plan_store as plans
+from schedules.study_plans import plan_store
 from schedules.timers import timer_store as store
+from schedules.timers.purposes import Purpose
 from schedules.timers.recurrence import next_time
-from schedules.timers.timer_store import Reminder
+from schedules.timers.timer_store import Addressee, Reminder
 
 PAGE = 8
-_Next = Literal[
-    "await_time", "await_new_time", "await_which", "await_cancel", "await_stop", "__end__"
-]
 # Prompts about the list close soon, since a stray "1" in the group would cancel a reminder.
 _BRIEFLY = 600
 
 
-async def remind(state: State, runtime: Run) -> Command[_Next]:
+_ListExit = Command[
+    Literal["await_cancel", "await_which", "await_new_time", "await_time", "await_stop", "__end__"]
+]
+
+
+async def remind(state: ReminderState, runtime: Run) -> _ListExit:
     turn = runtime.context
     edit = read_edit(state["text"])
     if edit and edit.when and any(edit.names(item.text) for item in await _here(turn)):
-        return await reminders(state, runtime)  # "reschedule my gym reminder" sets no second one
+        return await reminders(state, runtime)  # "reschedule my gym reminder" is an edit
     texts, request = turn.texts, read_reminder(state["text"], turn.local_now)
     occasions = _occasions(request)
     if request.problem or not occasions:
@@ -44,11 +50,13 @@ async def remind(state: State, runtime: Run) -> Command[_Next]:
     elif len(occasions) == 1:
         _set(turn, request.text, occasions[0])
     else:
-        return _ask_which_time(turn, request, State(reminder_text=request.text, reminder_id=""))
+        return _ask_which_time(
+            turn, request, ReminderState(reminder_text=request.text, reminder_id="")
+        )
     return Command(goto="__end__")
 
 
-async def take_time(state: State, runtime: Run) -> Command[Literal["__end__"]]:
+async def take_time(state: ReminderState, runtime: Run) -> Command[Literal["__end__"]]:
     turn, picked, moving = runtime.context, state["answer"]["value"], state.get("reminder_id")
     if not picked:
         turn.say(turn.texts("reminder_unchanged" if moving else "remind_not_set"))
@@ -57,24 +65,28 @@ async def take_time(state: State, runtime: Run) -> Command[Literal["__end__"]]:
     return Command(goto="__end__")
 
 
-async def save_reminder(state: State, runtime: Run) -> None:
-    """Sets or moves one whose time and words are known already."""
+async def save_reminder(state: ReminderState, runtime: Run) -> None:
+    """Sets or moves a reminder whose time and text are known already."""
     await _save(runtime.context, state, state["occasions"][0], state["reminder_text"])
 
 
-async def cancel_reminder(state: State, runtime: Run) -> Command[_Next]:
+async def cancel_reminder(
+    state: ReminderState, runtime: Run
+) -> Command[Literal["await_stop", "__end__"]]:
     item = await _still_due(runtime.context, state["reminder_id"])
     return _cancel(runtime.context, item) if item else Command(goto="__end__")
 
 
-async def stop_plan(state: State, runtime: Run) -> Command[_Next]:
+async def stop_plan(
+    state: ReminderState, runtime: Run
+) -> Command[Literal["await_stop", "__end__"]]:
     turn = runtime.context
-    if saved := await turn.services.database.read(plans.get, state["plan_id"]):
+    if saved := await turn.services.database.read(plan_store.get, state["plan_id"]):
         return _ask_to_stop(turn, turn.texts.series(saved.plan["subjects"]), saved.id)
     return Command(goto="__end__")
 
 
-async def _save(turn: Turn, state: State, occasion: Occasion, new_words: str = "") -> None:
+async def _save(turn: Turn, state: ReminderState, occasion: Occasion, new_words: str = "") -> None:
     """The time is checked again, as the sender may have taken a while to choose or confirm."""
     if repeat := occasion["repeat"]:
         after = max(turn.now, occasion["at"] - 1)
@@ -87,8 +99,8 @@ async def _save(turn: Turn, state: State, occasion: Occasion, new_words: str = "
         _move(turn, replace(item, text=new_words or item.text), occasion)
 
 
-async def reminders(state: State, runtime: Run) -> Command[_Next]:
-    """Lists them, unless the message names one to move or cancel."""
+async def reminders(state: ReminderState, runtime: Run) -> _ListExit:
+    """Lists the reminders, unless the message names one to move or cancel."""
     turn, text = runtime.context, state["text"]
     here = await _here(turn)
     edit = read_edit(text)
@@ -107,7 +119,9 @@ async def reminders(state: State, runtime: Run) -> Command[_Next]:
     return _list(turn, items, paused, page, missed=bool(edit and not named))
 
 
-async def take_cancel(state: State, runtime: Run) -> Command[_Next]:
+async def take_cancel(
+    state: ReminderState, runtime: Run
+) -> Command[Literal["await_which", "await_new_time", "await_stop", "__end__"]]:
     turn = runtime.context
     kind, _, value = state["answer"]["value"].rpartition(":")
     if kind == "change":
@@ -116,20 +130,24 @@ async def take_cancel(state: State, runtime: Run) -> Command[_Next]:
             return _change(turn, items[0], "") if len(items) == 1 else _ask_which(turn, items, "")
         turn.say(turn.texts("reminder_gone"))
     elif kind == "plan":
-        if saved := await turn.services.database.read(plans.get, value):
+        if saved := await turn.services.database.read(plan_store.get, value):
             return _ask_to_stop(turn, turn.texts.series(saved.plan["subjects"]), saved.id)
     elif item := await _still_due(turn, value):
         return _cancel(turn, item)
     return Command(goto="__end__")
 
 
-async def take_which(state: State, runtime: Run) -> Command[_Next]:
+async def take_which(
+    state: ReminderState, runtime: Run
+) -> Command[Literal["await_new_time", "await_time", "__end__"]]:
     turn = runtime.context
     item = await _still_due(turn, state["answer"]["value"])
     return _change(turn, item, state["reminder_text"]) if item else Command(goto="__end__")
 
 
-async def take_new_time(state: State, runtime: Run) -> Command[_Next]:
+async def take_new_time(
+    state: ReminderState, runtime: Run
+) -> Command[Literal["await_new_time", "await_time", "__end__"]]:
     turn, answer = runtime.context, state["answer"]
     if answer["value"] != TYPED:
         turn.say(turn.texts("reminder_unchanged"))
@@ -138,14 +156,14 @@ async def take_new_time(state: State, runtime: Run) -> Command[_Next]:
     return Command(goto="__end__")
 
 
-async def take_stop(state: State, runtime: Run) -> Command[Literal["__end__"]]:
+async def take_stop(state: ReminderState, runtime: Run) -> Command[Literal["__end__"]]:
     turn = runtime.context
     stop = state["answer"]["value"] == "stop"
     if stop:
         for item in await turn.services.database.read(store.upcoming, turn.student.id):
             if item.plan_id == state["plan_id"]:
                 turn.write(store.cancel, item.id)
-        turn.write(plans.end, state["plan_id"], "stopped")
+        turn.write(plan_store.end, state["plan_id"], "stopped")
     turn.say(turn.texts("plan_stopped" if stop else "plan_kept"))
     return Command(goto="__end__")
 
@@ -154,12 +172,12 @@ async def _here(turn: Turn) -> list[Reminder]:
     return await turn.services.database.read(visible, turn)
 
 
-async def _paused(turn: Turn, listed: list[Reminder]) -> list[plans.Saved]:
+async def _paused(turn: Turn, listed: list[Reminder]) -> list[plan_store.SavedPlan]:
     return [
         saved
-        for saved in await turn.services.database.read(plans.live, turn.student.id)
+        for saved in await turn.services.database.read(plan_store.live, turn.student.id)
         if saved.status == "paused"
-        and turn.may_show(saved.chat_key)
+        and may_show(turn.chat, saved.chat_key)
         and all(item.plan_id != saved.id for item in listed)
     ]
 
@@ -174,8 +192,13 @@ async def _still_due(turn: Turn, reminder_id: str) -> Reminder | None:
 
 
 def _list(
-    turn: Turn, items: list[Reminder], paused: list[plans.Saved], page: int, *, missed: bool
-) -> Command[_Next]:
+    turn: Turn,
+    items: list[Reminder],
+    paused: list[plan_store.SavedPlan],
+    page: int,
+    *,
+    missed: bool,
+) -> Command[Any]:
     texts = turn.texts
     page = max(min(page, (len(items) - 1) // PAGE + 1), 1)
     shown = items[(page - 1) * PAGE : page * PAGE]
@@ -192,8 +215,8 @@ def _list(
     if shown:
         ids = " ".join(item.id for item in shown)
         options.append((f"change:{ids}", texts.plain("reminder_change")))
-    prompt = turn.prompt("\n\n".join(blocks), options, lasts=_BRIEFLY)
-    return Command(goto="await_cancel", update=State(prompt=prompt))
+    prompt = new_prompt(turn, "\n\n".join(blocks), options, lasts=_BRIEFLY)
+    return Command(goto="await_cancel", update=ReminderState(prompt=prompt))
 
 
 def _lines(texts: Texts, items: list[Reminder]) -> list[str]:
@@ -208,7 +231,7 @@ def _lines(texts: Texts, items: list[Reminder]) -> list[str]:
     ]
 
 
-def _cancel(turn: Turn, item: Reminder) -> Command[_Next]:
+def _cancel(turn: Turn, item: Reminder) -> Command[Any]:
     if item.plan_id:
         return _ask_to_stop(turn, item.text, item.plan_id)
     turn.write(store.cancel, item.id)
@@ -216,41 +239,43 @@ def _cancel(turn: Turn, item: Reminder) -> Command[_Next]:
     return Command(goto="__end__")
 
 
-def _ask_to_stop(turn: Turn, subjects: str, plan_id: str) -> Command[_Next]:
+def _ask_to_stop(turn: Turn, subjects: str, plan_id: str) -> Command[Any]:
     texts = turn.texts
     options = [("stop", texts.plain("stop_plan")), ("keep", texts.plain("keep_plan"))]
-    prompt = turn.prompt(texts("confirm_stop", subjects=subjects), options, lasts=_BRIEFLY)
-    return Command(goto="await_stop", update=State(prompt=prompt, plan_id=plan_id))
+    prompt = new_prompt(turn, texts("confirm_stop", subjects=subjects), options, lasts=_BRIEFLY)
+    return Command(goto="await_stop", update=ReminderState(prompt=prompt, plan_id=plan_id))
 
 
-def _ask_which(turn: Turn, items: list[Reminder], when: str) -> Command[_Next]:
+def _ask_which(turn: Turn, items: list[Reminder], when: str) -> Command[Any]:
     texts = turn.texts
     text = "\n\n".join([texts("reminder_which"), "\n".join(_lines(texts, items))])
     options = [
         (item.id, texts.plain("reminder_change_number", number=n))
         for n, item in enumerate(items, 1)
     ]
-    prompt = turn.prompt(text, options, lasts=_BRIEFLY)
-    return Command(goto="await_which", update=State(prompt=prompt, reminder_text=when))
+    prompt = new_prompt(turn, text, options, lasts=_BRIEFLY)
+    return Command(goto="await_which", update=ReminderState(prompt=prompt, reminder_text=when))
 
 
-def _ask_which_time(turn: Turn, request: ReminderRequest, update: State) -> Command[_Next]:
+def _ask_which_time(turn: Turn, request: ReminderRequest, update: ReminderState) -> Command[Any]:
     texts = turn.texts
     times = [(str(n), f"{when.at:%Y-%m-%d %H:%M}") for n, when in enumerate(request.times)]
     options = [*times, ("", texts.plain("cancel"))]
-    update["prompt"] = turn.prompt(texts("which_time", zone=turn.zone), options)
+    update["prompt"] = new_prompt(turn, texts("which_time", zone=turn.zone), options)
     update["occasions"] = _occasions(request)
     return Command(goto="await_time", update=update)
 
 
-def _change(turn: Turn, item: Reminder, when: str) -> Command[_Next]:
-    """Moves it to the time typed, or asks for one."""
+def _change(turn: Turn, item: Reminder, when: str) -> Command[Any]:
+    """Moves the reminder to the time typed, or asks for a time."""
     texts, due = turn.texts, item.due_at or 0
     if not when:
         now = describe(texts, due, item.repeat, item.timezone)
         text = texts("reminder_new_time", text=name_of(texts, item), when=now)
-        prompt = turn.prompt(text, [("", texts.plain("cancel"))], "phrase", lasts=_BRIEFLY)
-        return Command(goto="await_new_time", update=State(prompt=prompt, reminder_id=item.id))
+        prompt = new_prompt(turn, text, [("", texts.plain("cancel"))], "phrase", lasts=_BRIEFLY)
+        return Command(
+            goto="await_new_time", update=ReminderState(prompt=prompt, reminder_id=item.id)
+        )
     old = When(datetime.fromtimestamp(due, turn.local_now.tzinfo), item.repeat)
     request = read_new_time(when, turn.local_now, old)
     if request.problem:
@@ -258,7 +283,7 @@ def _change(turn: Turn, item: Reminder, when: str) -> Command[_Next]:
     elif not request.times:
         turn.say(texts("reminder_time_unread"))
     elif len(request.times) > 1:
-        return _ask_which_time(turn, request, State(reminder_id=item.id))
+        return _ask_which_time(turn, request, ReminderState(reminder_id=item.id))
     else:
         _move(turn, item, _occasions(request)[0])
     return Command(goto="__end__")
@@ -272,12 +297,12 @@ def _move(turn: Turn, item: Reminder, occasion: Occasion) -> None:
             store.add, replace(item, id=new_id(), repeat=repeat, timezone=turn.zone, due_at=at)
         )
     elif repeat and item.repeat and repeat["weekdays"] == item.repeat["weekdays"]:
-        # From the start of its next day, so that tasks which came today do not come again.
+        # Count from the start of the day that it is next due, so today's push is not sent twice.
         day = datetime.fromtimestamp(item.due_at or 0, turn.local_now.tzinfo)
         after = max(turn.now, day.replace(hour=0, minute=0, second=0).timestamp() - 1)
         at = next_time(repeat, turn.zone, after)
         turn.write(store.move, item.id, repeat, turn.zone, after)
-        turn.write(plans.amend, item.plan_id, {"remind_at": repeat["time"]})
+        turn.write(plan_store.amend, item.plan_id, {"remind_at": repeat["time"]})
     else:
         turn.say(turn.texts("reminder_plan_hour"))
         return
@@ -290,35 +315,39 @@ def _occasions(request: ReminderRequest) -> list[Occasion]:
 
 
 def _set(turn: Turn, text: str, occasion: Occasion) -> None:
-    reminder = Reminder(
+    reminder = store.new(
+        Purpose.REGULAR,
+        Addressee(turn.student.id, turn.chat.key, turn.origin, turn.zone),
         id=new_id(),
-        person_id=turn.student.id,
-        chat_key=turn.chat.key,
-        origin=turn.origin,
-        text=text,
-        plan_id=None,
-        repeat=occasion["repeat"],
-        timezone=turn.zone,
         due_at=occasion["at"],
-        cancelled=False,
         created_at=turn.now,
+        text=text,
+        repeat=occasion["repeat"],
     )
     turn.write(store.add, reminder)
     when = describe(turn.texts, occasion["at"], occasion["repeat"], turn.zone)
     turn.say(turn.texts("remind_set" if text else "remind_set_bare", when=when, text=text))
 
 
-NODES = (
-    remind,
-    reminders,
-    save_reminder,
-    cancel_reminder,
-    stop_plan,
+FLOW = Flow(
+    nodes={
+        "remind": remind,
+        "reminders": reminders,
+        "save_reminder": save_reminder,
+        "cancel_reminder": cancel_reminder,
+        "stop_plan": stop_plan,
+        "take_time": take_time,
+        "take_cancel": take_cancel,
+        "take_stop": take_stop,
+        "take_which": take_which,
+        "take_new_time": take_new_time,
+    },
+    pauses={
+        "await_time": "take_time",
+        "await_cancel": "take_cancel",
+        "await_stop": "take_stop",
+        "await_which": "take_which",
+        "await_new_time": "take_new_time",
+    },
+    state=ReminderState,
 )
-PAUSES = {
-    "await_time": take_time,
-    "await_cancel": take_cancel,
-    "await_stop": take_stop,
-    "await_which": take_which,
-    "await_new_time": take_new_time,
-}

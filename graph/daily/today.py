@@ -1,4 +1,4 @@
-"""What falls due, /today, and a student's answer to the day's tasks."""
+"""The node for due reminders and pushes, /today, and a student's answer to the day's tasks."""
 
 import asyncio
 import math
@@ -7,77 +7,81 @@ from typing import Literal
 from langgraph.types import Command
 
 from adapters.messages import ReminderDue
-from graph.daily import agenda
-from graph.daily import push as pushing
-from graph.daily.agenda import Course
-from graph.documents import plan_summary as cards
-from graph.state import State
+from graph.context.turn import Run, Turn
+from graph.context.visibility import may_show, visible_scope
+from graph.daily import agenda, push
+from graph.daily.agenda import RunningPlan
+from graph.daily.state import DayState, Share
+from graph.documents import plan_summary
+from graph.flow import Flow
+from graph.plans.state import PlanState
 from graph.texts import Texts, moment
-from graph.turn import Run, Turn
-from schedules.progress import mistake_book as mistakes
-from schedules.progress import plan_progress as standing
-from schedules.study_plans import catch_up as catching_up
-from schedules.study_plans import plan_store as plans
-from schedules.timers import push_policy as pushes
-from schedules.timers import timer_store as reminders
+from schedules.progress import mistake_book, plan_progress
+from schedules.study_plans import catch_up, plan_store
+from schedules.timers import push_policy, timer_store
+from schedules.timers.purposes import Purpose
 
-# Snoozes end on a quarter hour, so that a group's come back as one message.
+# Snoozes end on a quarter hour, so that classmates who snooze share the next message.
 SNOOZE_STEP = 900
 
 Exit = Command[Literal["await_done", "__end__"]]
 
 
-async def due(state: State, runtime: Run) -> Exit:
+async def due(state: DayState, runtime: Run) -> Exit:
     turn, event = runtime.context, runtime.context.event
     assert isinstance(event, ReminderDue)
-    reminder = await turn.services.database.read(reminders.get, event.reminder_id)
-    if reminder and reminder.purpose == "replan":
-        await _propose(turn, reminder.plan_id or "", pushes.local_day(turn.now, reminder.timezone))
+    reminder = await turn.services.database.read(timer_store.get, event.reminder_id)
+    if reminder and reminder.purpose == Purpose.REPLAN:
+        await _propose(
+            turn, reminder.plan_id or "", push_policy.local_day(turn.now, reminder.timezone)
+        )
     elif event.together or (reminder and reminder.plan_id):
-        if update := await pushing.push(turn, event):
+        if update := await push.push(turn, event):
             return Command(goto="await_done", update=update)
     elif reminder and not reminder.cancelled:
         remind(turn, reminder, event.due_at)
     return Command(goto="__end__")
 
 
-def remind(turn: Turn, reminder: reminders.Reminder, due_at: float) -> None:
+def remind(turn: Turn, reminder: timer_store.Reminder, due_at: float) -> None:
     lines = [turn.texts("reminder" if reminder.text else "reminder_bare", text=reminder.text)]
-    if turn.now - due_at > pushing.LATE_SECONDS:
+    if turn.now - due_at > push.LATE_SECONDS:
         lines.append(turn.texts("late", due=moment(due_at, reminder.timezone)))
     turn.say("\n".join(lines))
 
 
-async def today(state: State, runtime: Run) -> Exit:
+async def today(state: DayState, runtime: Run) -> Exit:
     turn = runtime.context
     texts, date = turn.texts, str(turn.local_now.date())
     courses = await turn.services.database.read(
         lambda sql: agenda.caught_up(agenda.load(sql, turn.student.id, date))
     )
-    here = [each for each in courses if turn.may_show(each.saved.chat_key)]
-    agenda.keep(turn, here)
+    here = [each for each in courses if may_show(turn.chat, each.saved.chat_key)]
+    agenda.save_caught_up(turn, here)
     undone = [
         each
         for each in here
         if each.saved.status == "active" and each.day and each.outcome != "done"
     ]
-    until = {turn.student.id: mistakes.day_end(turn.now, turn.zone)}
-    chat_key = "" if turn.chat.private else turn.chat.key
-    (reviews,) = (await turn.services.database.read(mistakes.count_due, until, chat_key)).values()
+    until = {turn.student.id: mistake_book.day_end(turn.now, turn.zone)}
+    chat_key = visible_scope(turn.chat)
+    (reviews,) = (
+        await turn.services.database.read(mistake_book.count_due, until, chat_key)
+    ).values()
     blocks = (
         [agenda.for_one(texts, agenda.with_reviews(undone, courses, reviews))] if undone else []
     )
     blocks += filter(None, (_at_rest(texts, each) for each in here if each not in undone))
     if undone:
-        _, update = pushing.offer(turn, "\n\n".join(blocks), {turn.student.id: undone})
+        _, update = push.offer(turn, "\n\n".join(blocks), {turn.student.id: undone})
         return Command(goto="await_done", update=update)
     if reviews:
-        turn.postscript.append(texts("book_due", count=reviews))
+        turn.replies.notes.append(texts("book_due", count=reviews))
     turn.say("\n\n".join(blocks) or texts("today_no_plan"))
     return Command(goto="__end__")
 
 
-def _at_rest(texts: Texts, course: Course) -> str:
+def _at_rest(texts: Texts, course: RunningPlan) -> str:
     plan, status = course.saved.plan, course.saved.status
     subjects = texts.series(plan["subjects"])
     if status != "active":
@@ -85,19 +89,21 @@ def _at_rest(texts: Texts, course: Course) -> str:
     if course.day:
         return texts("today_done", subjects=subjects)
     if day := next((day for day in plan["days"] if day["date"] > course.today), None):
-        tasks = cards.tasks(texts, day, sources=True)
+        tasks = plan_summary.tasks(texts, day, sources=True)
         return texts("today_free", subjects=subjects, day=texts.day(day["date"]), tasks=tasks)
     return ""
 
 
-async def take_done(state: State, runtime: Run) -> Command[Literal["__end__"]]:
+async def take_done(state: DayState, runtime: Run) -> Command[Literal["__end__"]]:
     turn, outcome = runtime.context, state["answer"]["value"]
     turn.language = turn.student.language or turn.language
-    if outcome == pushing.PROGRESS:
-        turn.later.append(State(flow="progress"))
+    if outcome == push.PROGRESS:
+        turn.later.append(DayState(flow="progress"))
         return Command(goto="__end__")
     # A flow that paused before an upgrade has no `pushes`.
-    shares = state.get("pushes") or {turn.student.id: state}
+    shares = state.get("pushes") or {
+        turn.student.id: Share(day=state["day"], plan_ids=state["plan_ids"])
+    }
     day, plan_ids = shares[turn.student.id]["day"], shares[turn.student.id]["plan_ids"]
     live = await turn.services.database.read(agenda.load, turn.student.id, day)
     courses = [each for each in live if each.saved.id in plan_ids]
@@ -107,60 +113,64 @@ async def take_done(state: State, runtime: Run) -> Command[Literal["__end__"]]:
         reply = _snooze(turn, courses[0])
     else:
         reply = "\n".join(dict.fromkeys(record_day(turn, each, outcome) for each in courses))
-    # The toast is enough for a press on a message that a whole class shares.
+    # On a message that a class shares, a button press gets only the platform's pop-up notice.
     if len(shares) == 1 or turn.event.kind != "press":
         turn.say(reply)
     return Command(goto="__end__")
 
 
-def record_day(turn: Turn, course: Course, outcome: str) -> str:
+def record_day(turn: Turn, course: RunningPlan, outcome: str) -> str:
     texts, day, days = turn.texts, course.today, course.saved.plan["days"]
-    turn.write(plans.record, course.saved.id, day, outcome, turn.now)
+    turn.write(plan_store.record, course.saved.id, day, outcome, turn.now)
     if outcome != "done" and course.outcome != "done":
         return texts(f"marked_{outcome}", day=day)
     outcomes = course.outcomes | {day: "done"}
     done = list(outcomes.values()).count("done")
     line = texts("marked_done", day=day, done=done, total=len(days))
-    streak = standing.streak(days, outcomes, str(turn.local_now.date()))
+    streak = plan_progress.streak(days, outcomes, str(turn.local_now.date()))
     return f"{line} {texts('streak_line', count=streak)}" if streak > 1 else line
 
 
-def _snooze(turn: Turn, course: Course) -> str:
+def _snooze(turn: Turn, course: RunningPlan) -> str:
     if course.push is None:
         return turn.texts("push_plan_over")
     zone = course.push.timezone
-    at = math.ceil((turn.now + pushes.HOUR) / SNOOZE_STEP) * SNOOZE_STEP
-    allowed = pushes.first_allowed(turn.student.options, zone, at)
-    if pushes.local_day(allowed, zone) != pushes.local_day(turn.now, zone):
+    at = math.ceil((turn.now + push_policy.HOUR) / SNOOZE_STEP) * SNOOZE_STEP
+    allowed = push_policy.first_allowed(turn.student.options, zone, at)
+    if push_policy.local_day(allowed, zone) != push_policy.local_day(turn.now, zone):
         return turn.texts("snooze_too_late")
-    turn.write(reminders.add, pushes.once(course.push, "snooze", allowed, allowed))
+    turn.write(timer_store.add, push_policy.once(course.push, Purpose.SNOOZE, allowed, allowed))
     return turn.texts("snoozed", when=moment(allowed, zone))
 
 
 async def _propose(turn: Turn, plan_id: str, date: str) -> None:
-    """Ask the tutor, once for each approved version, for room for the lessons that have none."""
+    """Ask the tutor for more time for lessons that no longer fit, once per approved version."""
     live = await turn.services.database.read(agenda.load, turn.student.id, date)
     course = next((each for each in live if each.saved.id == plan_id), None)
     if course is None or not course.saved.plan.get("owed") or course.saved.plan.get("tutor_asked"):
         return
     plan, texts = course.saved.plan, turn.texts
-    busy = plans.minutes_by_date([each.saved for each in live], but=plan_id)
-    wider = await asyncio.to_thread(catching_up.stretch, plan, course.outcomes, date, busy)
-    turn.write(plans.amend, plan_id, {"tutor_asked": True})
+    busy = plan_store.minutes_by_date([each.saved for each in live], but=plan_id)
+    wider = await asyncio.to_thread(catch_up.stretch, plan, course.outcomes, date, busy)
+    turn.write(plan_store.amend, plan_id, {"tutor_asked": True})
     titles = list(dict.fromkeys(task["title"] for task in plan["owed"]))
     if wider is None:
-        # No bearable day would hold them, so the change to approve is to leave them out.
+        # They would not fit even in longer days, so propose leaving them out.
         wider = {**plan, "owed": []}
         wider.pop("tutor_asked", None)
         change = texts("behind_dropped", topics=texts.series(titles[:6]))
     elif wider["limits"]["end"] != plan["limits"]["end"]:
         change = texts("change_end", old=plan["limits"]["end"], new=wider["limits"]["end"])
     else:
-        old, new = (cards.minutes(texts, each["limits"]) for each in (plan, wider))
+        old, new = (plan_summary.minutes(texts, each["limits"]) for each in (plan, wider))
         change = texts("change_minutes", old=old, new=new)
     changes: list[str] = [texts("behind_reason", count=len(titles)), change]
-    turn.later.append(State(flow="submit", plan_id=plan_id, plan=wider, changes=changes))
+    turn.later.append(PlanState(flow="submit", plan_id=plan_id, plan=wider, changes=changes))
 
 
-NODES = (today, due)
-PAUSES = {"await_done": take_done}
+FLOW = Flow(
+    nodes={"today": today, "due": due, "take_done": take_done},
+    pauses={"await_done": "take_done"},
+    timers=dict.fromkeys((*push_policy.SENT_TOGETHER, Purpose.REPLAN), "due"),
+    state=DayState,
+)

@@ -1,4 +1,4 @@
-"""A picture of phone width, on which no character shows as a box."""
+"""`Canvas`: draws a phone-width picture, leaving out characters that the font lacks."""
 
 from functools import cache, lru_cache
 from io import BytesIO

@@ -1,4 +1,4 @@
-"""The mistake book as pages to print and as cards for Anki."""
+"""Exports the mistake book as a PDF to print, or as cards for Anki."""
 
 import hashlib
 import html
@@ -32,7 +32,7 @@ def by_topic(book: list[Mistake]) -> dict[str, list[Mistake]]:
 
 
 def written(text: str, limit: int | None = None) -> Markdown:
-    """Markdown in which only the formulas are alive. A `limit` never cuts one in half."""
+    """The text as Markdown, escaped except for its formulas. `limit` never cuts a formula."""
     out, room = [], limit or len(text)
     for piece, is_formula in _pieces(" ".join(text.split()) if limit else text.strip()):
         if len(piece) > room:
@@ -110,7 +110,7 @@ def _working(item: Item) -> list[str]:
 
 
 def _delimited(answer: str) -> str:
-    """A key is often bare LaTeX."""
+    """The answer, wrapped in dollar signs if it is bare LaTeX, as answer keys often are."""
     bare = re.search(r"\\[a-zA-Z]|[\^_]\{", answer) and not _FORMULA.search(answer)
     return f"${answer}$" if bare else answer
 

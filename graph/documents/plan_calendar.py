@@ -1,4 +1,4 @@
-"""A plan as month grids, each study day in the colour of its stage."""
+"""Draws a plan as month grids, each study day in the colour of its stage."""
 
 from calendar import Calendar
 from datetime import date
@@ -76,7 +76,10 @@ def _months(first: date, last: date) -> list[_Month]:
 
 
 def _colours(plan: Plan, canvas: Canvas) -> tuple[dict[str, str], list[tuple[str, str]]]:
-    """Each study day's colour, and the legend. Lessons show their own stages, if they are few."""
+    """Each study day's colour, and the legend.
+
+    Days in the "learn" phase are coloured by their topic's stage, if there are few enough stages.
+    """
     stages = {(each["subject"], each["title"]): each.get("stage", "") for each in plan["topics"]}
     names = list(dict.fromkeys(stages.values()))
     if not all(names) or len(names) > len(_STAGES):

@@ -1,4 +1,4 @@
-"""A whole plan as Markdown, Word and iCalendar. Feedback and reviews are in none of them."""
+"""Exports a plan as Markdown, Word or iCalendar, without its feedback and reviews."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from adapters.messages import escape
-from graph.documents import plan_summary as cards
+from graph.documents import plan_summary
 from graph.documents.plan_calendar import calendar_png
 from graph.texts import Texts, shorten
 from schedules.study_plans.layout import Day, Topic
@@ -126,15 +126,15 @@ def _facts(plan: Plan, texts: Texts, name: str) -> list[str]:
     hours = sum(task["minutes"] for day in days for task in day["tasks"]) / 60
     facts = {
         "paper_student": name,
-        "paper_aim": cards.aims(texts, plan),
+        "paper_aim": plan_summary.aims(texts, plan),
         "paper_dates": texts.plain(span, first=limits["start"], last=limits["end"]),
         "paper_load": texts.plain(
             "paper_week_totals" if "weekday_minutes" in limits else "paper_totals",
-            minutes=cards.minutes(texts, limits),
+            minutes=plan_summary.minutes(texts, limits),
             days=len(days),
             hours=f"{round(hours, 1):g}",
         ),
-        "paper_shares": cards.shares(texts, plan),
+        "paper_shares": plan_summary.shares(texts, plan),
         "paper_rest": texts.series([*map(texts.weekday, limits["rest_days"]), *limits["blocked"]]),
         "paper_push": plan["remind_at"],
     }

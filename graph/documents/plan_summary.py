@@ -1,4 +1,4 @@
-"""Plans and days, written out to fit a phone screen."""
+"""Short summaries of a plan and of a day's tasks, to fit a phone screen."""
 
 from datetime import date
 from itertools import groupby
@@ -10,6 +10,12 @@ from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import Limits, week_of
 
 MAX_NAMED = 6
+
+# A card that 0.1.0 stored has no `for_class`, and can be told only by its last words.
+_OLD_CLASS_CARD_ENDINGS = (
+    "Approving gives this plan to every student who has spoken to me in the class.",
+    "批准后，班里和我说过话的每位学生都会收到这份计划。",
+)
 
 
 def summary(texts: Texts, plan: Plan, zone: str) -> Markdown:
@@ -48,7 +54,7 @@ def summary(texts: Texts, plan: Plan, zone: str) -> Markdown:
 
 
 def minutes(texts: Texts, limits: Limits) -> str:
-    """The one number, or where study days differ, each length with its weekdays."""
+    """The daily minutes: one number or, if days differ, each length with its weekdays."""
     if "weekday_minutes" not in limits:
         return str(limits["minutes"])
     days: dict[int, list[str]] = {}
@@ -72,7 +78,7 @@ def aims(texts: Texts, plan: Plan) -> str:
 
 
 def shares(texts: Texts, plan: Plan) -> str:
-    """What each subject really gets, if they were given minutes of their own."""
+    """Each subject's share of the scheduled time, or "" unless minutes were set by subject."""
     if not plan["limits"].get("subject_minutes") or len(plan["subjects"]) < 2:
         return ""
     spent = dict.fromkeys(plan["subjects"], 0)
@@ -94,7 +100,7 @@ def dates(texts: Texts, days: list[str]) -> str:
 
 
 def is_for_class(card: Prompt) -> bool:
-    return card["text"].endswith(Texts(card["language"])("card_for_class"))
+    return card.get("for_class", card["text"].endswith(_OLD_CLASS_CARD_ENDINGS))
 
 
 def tasks(texts: Texts, day: Day, *, sources: bool = False) -> Markdown:

@@ -1,4 +1,4 @@
-"""Minutes planned against minutes done."""
+"""Draws the progress chart: minutes planned against minutes done."""
 
 import math
 from datetime import date, timedelta

@@ -30,7 +30,10 @@ _PARSER = (
 
 
 def to_word(title: str, pages: Sequence[Sequence[str]], language: str) -> bytes:
-    """Each of `pages` starts a new page. Its parts are read apart, so none can spoil the next."""
+    """Each of `pages` starts a new page.
+
+    Its parts are parsed separately, so that broken markup in one cannot spoil the next.
+    """
     document = titled(title, language)
     for number, parts in enumerate(pages):
         first = len(document.paragraphs)
@@ -115,7 +118,7 @@ def _list(document: Document, node: SyntaxTreeNode, depth: int) -> None:
 
 
 def _counter(document: Document, style: str, start: int) -> int:
-    """A numbering of its own, or Word would count on from the list before."""
+    """A new numbering for one list. Without it, Word would count on from the list before."""
     numbering = document.part.numbering_part.element
     usual = numbering.num_having_numId(document.styles[style].element.pPr.numPr.numId.val)
     own = numbering.add_num(usual.abstractNumId.val)

@@ -27,7 +27,7 @@ class _Thread:
 
 
 class Saver(BaseCheckpointSaver[str]):
-    """Keeps objects as they are. LangGraph's own would encode each thrice on its way to SQL."""
+    """Holds checkpoints unencoded. LangGraph's own saver would encode each one three times."""
 
     def __init__(self) -> None:
         super().__init__()

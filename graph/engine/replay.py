@@ -1,4 +1,4 @@
-"""Runs a stored turn again, from any of its nodes, where it can send and store nothing."""
+"""Replays a stored turn from any of its nodes, without sending or storing anything."""
 
 import json
 import types
@@ -7,23 +7,28 @@ from dataclasses import replace
 from typing import Any, Literal, NoReturn, cast
 
 from adapters.messages import MessageReceived, clean
+from graph.build import STATE_KEYS
+from graph.context.ids import new_id
 from graph.context.quotas import Quotas
+from graph.context.services import Services
+from graph.context.turn import Turn
+from graph.engine import trace_record
 from graph.engine.runner import Runner
 from graph.intent.entry import MAX_MESSAGE
-from graph.state import State
+from graph.state import CommonState
 from graph.texts import language_of
 from graph.tools.mcp import McpServers
-from graph.traces import spans as tracing
+from graph.traces import spans
 from graph.traces.live import Watchers
 from graph.traces.spans import Record, Tracing
-from graph.turn import Services, Turn, new_id
+from knowledge.errors import Reason
 from memory.learner.session import Sessions
 from memory.messaging import traces
 from memory.people import roster
 
 MAX_QUESTION = MAX_MESSAGE
 MAX_STATE = 200_000
-# For a fork with no model. A model is waited for as long as it writes.
+# The time limit for a replay with no model. With a model, there is none.
 SECONDS = 120
 _LIBRARY_READS = "search named_questions topics documents text_of parse keywords_only recollections"
 
@@ -37,7 +42,7 @@ class StoppedBeforeWriting(Exception):
 
 
 class _Only:
-    """A store with all but the named attributes taken away, so a new way to write is shut too."""
+    """A view of a store with only the named attributes, so even a newly added write is blocked."""
 
     def __init__(self, real: object, names: str, **replaced: object) -> None:
         vars(self).update({name: getattr(real, name) for name in names.split()} | replaced)
@@ -47,7 +52,10 @@ class _Only:
 
 
 def sandbox(services: Services) -> Services:
-    """Models and search are real. MCP tools are left out, as any may have side effects."""
+    """Read-only services for a replay.
+
+    Models and search are real. MCP tools are left out, as any of them may have side effects.
+    """
     database: Any = _Only(services.database, "read embedded")
     recollections = _Only(services.library.recollections, "near embed")
     library: Any = _Only(services.library, _LIBRARY_READS, recollections=recollections)
@@ -83,18 +91,16 @@ async def fork(
     question: str,
     edited: str,
 ) -> Record:
-    """Start at step `index`. An empty `question` or `edited` state leaves that as it was."""
+    """Replay from step `index`. An empty `question` or `edited` state keeps the original's."""
     event, chat = original.event, original.chat
     if not (event and chat and 0 <= index < len(original.steps)):
-        raise BadFork("This turn cannot be run from there.", "无法从该节点重新运行。")
+        raise BadFork(*Reason.of("console_fork_cannot_start"))
     node, state = original.steps[index].name, original.state_at(index)
     if edited.strip():
         state = _validated(edited, state)
     question = clean(question).replace("\r\n", "\n").strip()
     if len(question) > MAX_MESSAGE:
-        raise BadFork(
-            f"A question may have {MAX_MESSAGE} characters.", f"问题最多 {MAX_MESSAGE} 个字符。"
-        )
+        raise BadFork(*Reason.of("console_fork_long_question", limit=MAX_MESSAGE))
     student = await services.database.read(roster.profile, person_id)
     turn = Turn(sandbox(services), event, student, chat, original.language)
     if isinstance(event, MessageReceived):
@@ -106,7 +112,7 @@ async def fork(
             # The files are gone by now, and what was read from them stands in.
             turn.event = replace(event, text=original.said, attachments=())
         else:
-            turn.heard, turn.shown = original.heard, original.shown
+            turn.incoming.voice_text, turn.incoming.file_text = original.heard, original.shown
         if original.steps[0].name == "route":
             turn.history = await services.database.read(
                 traces.history, event.conversation, original.started
@@ -116,12 +122,12 @@ async def fork(
     runner = Runner(turn.services)
     try:
         async with services.clock.timeout(None if services.models.endpoints else SECONDS):
-            await runner.run(turn, new_id(), cast(State, state))
+            await runner.run(turn, new_id(), cast(CommonState, state))
     except Exception as error:
-        turn.trace.error = tracing.cause(error)
-    made = tracing.record(turn, "failed" if turn.trace.error else "done")
+        turn.log.trace.error = spans.cause(error)
+    made = trace_record.record(turn, "failed" if turn.log.trace.error else "done")
     if node != "route" and made.steps[1:]:
-        # `route` only passed it on.
+        # Drop the `route` step, which only jumped to the chosen node.
         passed, first, *rest = made.steps
         made.steps = [replace(first, changed=passed.changed | first.changed), *rest]
     return made
@@ -129,34 +135,33 @@ async def fork(
 
 def _validated(edited: str, before: dict[str, Any]) -> dict[str, Any]:
     if len(edited) > MAX_STATE:
-        raise BadFork(
-            f"The state may have {MAX_STATE} characters.", f"状态最多 {MAX_STATE} 个字符。"
-        )
+        raise BadFork(*Reason.of("console_fork_long_state", limit=MAX_STATE))
     try:
         state = json.loads(edited)
         json.dumps(state, ensure_ascii=False, allow_nan=False).encode()
     except json.JSONDecodeError as error:
         raise BadFork(
-            f"The state is not valid JSON at line {error.lineno}, column {error.colno}.",
-            f"状态不是有效的 JSON：第 {error.lineno} 行，第 {error.colno} 列。",
+            *Reason.of("console_fork_bad_json", line=error.lineno, column=error.colno)
         ) from None
     except (ValueError, RecursionError):
         state = None
     if not isinstance(state, dict):
-        raise BadFork("The state must be a JSON object of plain data.", "状态必须是 JSON 对象。")
-    shapes = typing.get_type_hints(State)
+        raise BadFork(*Reason.of("console_fork_no_object"))
     for key, value in state.items():
         if key in before and value == before[key]:
             continue
-        if key not in shapes or key == "flow":
-            raise BadFork(f'"{key[:40]}" is no key that can be set.', f"不能设置“{key[:40]}”。")
-        if not _fits(value, shapes[key]):
-            raise BadFork(f'"{key}" has the wrong type or fields.', f"“{key}”的类型或字段不对。")
+        if key not in STATE_KEYS or key == "flow":
+            raise BadFork(*Reason.of("console_fork_unknown_key", name=key[:40]))
+        if not _fits(value, STATE_KEYS[key]):
+            raise BadFork(*Reason.of("console_fork_wrong_type", name=key))
     return state
 
 
 def _fits(value: Any, shape: Any) -> bool:
-    """Pydantic refuses the standard library's TypedDict before Python 3.12."""
+    """Whether a value matches a type hint.
+
+    Checked by hand, as Pydantic refuses the standard library's TypedDict before Python 3.12.
+    """
     origin, inner = typing.get_origin(shape), typing.get_args(shape)
     if typing.is_typeddict(shape):
         fields = typing.get_type_hints(shape)

@@ -8,14 +8,16 @@ from pydantic import Field
 
 from graph.actions.arguments import Arguments, Refusal
 from graph.actions.declaration import Action, Step, Words
+from graph.context.turn import Turn
+from graph.flow import Flow
 from graph.general.setting_names import SETTING
-from graph.state import State
+from graph.state import CommonState
 from graph.texts import shorten
-from graph.turn import Turn
 from schedules.zones import find_zone
 
 _TIME = r"(?:[01]\d|2[0-3]):[0-5]\d"
-# For each setting: its word in the command, the values that it takes, and what is said of others.
+# For each setting: its word in /settings, the pattern of a valid value, and the locale key of the
+# error for an invalid one.
 _SETTINGS = {
     "timezone": ("timezone", r".+", "no_such_zone"),
     "language": ("language", "en|zh", "no_such_language"),
@@ -65,55 +67,57 @@ async def _change_setting(turn: Turn, given: _Setting | _TutorsSetting) -> list[
     if word == "timezone" and not for_class:
         # "I'm in London now, remind me at 7" means 7 o'clock there. This stores nothing.
         turn.student = replace(turn.student, timezone=find_zone(value) or "")
-    state = State(flow="settings", text=f"{'class ' * for_class}{word} {value}")
+    state = CommonState(flow="settings", text=f"{'class ' * for_class}{word} {value}")
     name = texts.plain(f"setting_{given.name}")
     change = texts("will_set_for_class" if for_class else "will_set", name=name, value=value)
     return [Step(state, change, reaches_others=for_class)]
 
 
 async def _show_settings(_turn: Turn, _words: Words) -> list[Step]:
-    return [Step(State(flow="settings", text=""))]
+    return [Step(CommonState(flow="settings", text=""))]
 
 
-ACTIONS = (
-    Action(
-        name="change_setting",
-        node="settings",
-        description="Only when asked to.",
-        arguments=_Setting,
-        tutor_arguments=_TutorsSetting,
-        prepare=_change_setting,
-        confirm="after_reading",
+FLOW = Flow(
+    actions=(
+        Action(
+            name="change_setting",
+            node="settings",
+            description="Only when asked to.",
+            arguments=_Setting,
+            tutor_arguments=_TutorsSetting,
+            prepare=_change_setting,
+            confirm="after_reading",
+        ),
+        Action(
+            name="show_settings",
+            node="settings",
+            description="",
+            prepare=_show_settings,
+            commands=("settings", "设置"),
+            takes_text=True,
+            keywords=True,
+            reads=lambda _turn, text: SETTING.fullmatch(text) is not None,
+            for_anonymous_admins=True,
+        ),
+        Action(
+            name="new_chat",
+            node="new",
+            description="",
+            commands=("new", "新对话"),
+            confirm="after_reading",
+        ),
+        Action(name="stop", node="stop", commands=("stop", "停止"), keeps_nothing=True),
+        Action(
+            name="help",
+            node="help",
+            description="",
+            commands=("help", "帮助", "start"),
+            keeps_nothing=True,
+        ),
+        # With no model, the local rules lead to these.
+        Action(name="chat", node="chat", counts=True, keeps_nothing=True),
+        Action(name="clarify", node="clarify", keeps_nothing=True, intent="planning"),
+        Action(name="comfort", node="comfort", keeps_nothing=True, intent="emotional"),
+        Action(name="crisis", node="crisis", keeps_nothing=True, intent="emotional"),
     ),
-    Action(
-        name="show_settings",
-        node="settings",
-        description="",
-        prepare=_show_settings,
-        commands=("settings", "设置"),
-        takes_text=True,
-        keywords=True,
-        reads=lambda _turn, text: SETTING.fullmatch(text) is not None,
-        for_anonymous_admins=True,
-    ),
-    Action(
-        name="new_chat",
-        node="new",
-        description="",
-        commands=("new", "新对话"),
-        confirm="after_reading",
-    ),
-    Action(name="stop", node="stop", commands=("stop", "停止"), keeps_nothing=True),
-    Action(
-        name="help",
-        node="help",
-        description="",
-        commands=("help", "帮助", "start"),
-        keeps_nothing=True,
-    ),
-    # With no model, the local rules lead to these.
-    Action(name="chat", node="chat", counts=True, keeps_nothing=True),
-    Action(name="clarify", node="clarify", keeps_nothing=True, intent="planning"),
-    Action(name="comfort", node="comfort", keeps_nothing=True, intent="emotional"),
-    Action(name="crisis", node="crisis", keeps_nothing=True, intent="emotional"),
 )

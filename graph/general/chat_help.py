@@ -1,46 +1,45 @@
-"""Replies that need no materials: small talk and help."""
+"""The nodes for small talk, /help and /new."""
 
-from graph.actions.registry import BY_COMMAND
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
 from graph.general import small_talk
-from graph.learner import fact_rules as self_reports
-from graph.state import State
-from graph.turn import Run, Turn
+from graph.learner import fact_rules
+from graph.state import CommonState
+from memory.learner import long_term
 from memory.learner.session import FRESH_START
 
 
-async def chat(state: State, runtime: Run) -> None:
+async def chat(state: CommonState, runtime: Run) -> None:
     turn, text = runtime.context, state["text"]
-    plain = "fact_noted" if self_reports.read(text) else small_talk.kind(text) or "lessons_only"
+    plain = "fact_noted" if fact_rules.read(text) else small_talk.kind(text) or "lessons_only"
     turn.say(turn.texts(plain))
 
 
-async def help(state: State, runtime: Run) -> None:
+async def help(state: CommonState, runtime: Run) -> None:
     turn = runtime.context
     parts = [turn.texts("help"), _commands(turn, for_tutors=False), turn.texts("help_examples")]
     if turn.taught:
         parts.append(f"{turn.texts('help_tutor')}\n{_commands(turn, for_tutors=True)}")
-    if not turn.services.models.has("main"):
+    if not turn.models.has("main"):
         parts.append(turn.texts("help_no_model"))
     turn.say("\n\n".join(parts))
 
 
 def _commands(turn: Turn, *, for_tutors: bool) -> str:
+    chinese = turn.language == "zh"
     return "\n".join(
-        f"/{action.commands[turn.language == 'zh']} – {turn.texts(f'menu_{name}')}"
-        for name, action in BY_COMMAND.items()
-        if (action.role == "tutors") == for_tutors and name != "help"
+        f"/{item.chinese_name if chinese else item.name} – {turn.texts(f'menu_{item.name}')}"
+        for item in turn.services.commands.menu()
+        if item.for_tutors == for_tutors and item.name != "help"
     )
 
 
-async def new(state: State, runtime: Run) -> State:
+async def new(state: CommonState, runtime: Run) -> CommonState:
     turn = runtime.context
     turn.say(turn.texts("fresh_start"))
-    turn.intent = FRESH_START
+    turn.write(long_term.start_afresh, turn.event.conversation)
+    turn.log.intent = FRESH_START
     return {"intent": FRESH_START}
 
 
-NODES = (
-    chat,
-    help,
-    new,
-)
+FLOW = Flow(nodes={"chat": chat, "help": help, "new": new})

@@ -1,4 +1,4 @@
-"""The words for each setting in /settings."""
+"""The pattern that parses the words after /settings, in English and Chinese."""
 
 import re
 

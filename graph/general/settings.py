@@ -4,16 +4,16 @@ import re
 
 from sqlalchemy import Connection
 
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
 from graph.general.setting_names import SETTING
-from graph.state import State
+from graph.state import CommonState
 from graph.texts import Markdown, moment, shorten
-from graph.turn import Run, Turn
-from memory.messaging import group_messages as group_talk
+from memory.messaging import group_messages
 from memory.people import roster
-from schedules.parsing.reminder import read_time_of_day
-from schedules.study_plans import plan_store as plans
-from schedules.timers import push_policy as pushes
-from schedules.timers import timer_store as reminders
+from schedules.parsing.short_answers import read_time_of_day
+from schedules.study_plans import plan_store
+from schedules.timers import push_policy, timer_store
 from schedules.timers.recurrence import Repeat
 from schedules.zones import find_zone
 
@@ -33,7 +33,7 @@ _UNTIL = re.compile(r"[-–—~～到至]|\bto\b|\buntil\b", re.I)
 SWITCH = {"on": True, "开": True, "开启": True, "off": False, "关": False, "关闭": False}
 
 
-async def settings(state: State, runtime: Run) -> None:
+async def settings(state: CommonState, runtime: Run) -> None:
     turn = runtime.context
     found = SETTING.fullmatch(state["text"])
     if not found:
@@ -68,7 +68,7 @@ def _show(turn: Turn) -> None:
     blocks = [turn.texts("settings", now=moment(turn.now, turn.zone), person=turn.student.id)]
     options, texts = turn.student.options, turn.texts
     private = texts("switch_on" if options.get("private") else "switch_off")
-    quiet = "-".join(pushes.quiet_hours(options)) or texts("switch_off")
+    quiet = "-".join(push_policy.quiet_hours(options)) or texts("switch_off")
     blocks[0] = Markdown(f"{blocks[0]}\n{texts('settings_pushes', private=private, quiet=quiet)}")
     blocks += [
         turn.texts(
@@ -100,19 +100,19 @@ def _set_zone(turn: Turn, name: str, for_class: bool) -> None:
 
 
 def _move(sql: Connection, person_id: str, zone: str, now: float) -> None:
-    for item in reminders.upcoming(sql, person_id):
+    for item in timer_store.upcoming(sql, person_id):
         if item.repeat:
-            reminders.move(sql, item.id, item.repeat, zone, now)
+            timer_store.move(sql, item.id, item.repeat, zone, now)
 
 
 def set_class_zone(sql: Connection, class_id: str, zone: str, now: float) -> None:
-    """The repeating reminders of those who keep the class's time move with it."""
+    """Set a class's time zone, and move the repeating reminders of members who follow it."""
     roster.change_class(sql, class_id, timezone=zone)
     for person_id in roster.without_own_zone(sql, class_id):
-        for item in reminders.upcoming(sql, person_id):
+        for item in timer_store.upcoming(sql, person_id):
             elsewhere = item.chat_key != class_id and not item.origin["chat"]["private"]
             if item.repeat and not elsewhere:
-                reminders.move(sql, item.id, item.repeat, zone, now)
+                timer_store.move(sql, item.id, item.repeat, zone, now)
 
 
 def _set_language(turn: Turn, name: str, for_class: bool) -> None:
@@ -132,7 +132,7 @@ async def _set_time(turn: Turn, words: str) -> None:
     time = read_time_of_day(words)
     database = turn.services.database
     daily = [
-        item for item in await database.read(reminders.upcoming, turn.student.id) if item.plan_id
+        item for item in await database.read(timer_store.upcoming, turn.student.id) if item.plan_id
     ]
     if time is None:
         turn.say(turn.texts("no_such_time", text=shorten(words, 40)))
@@ -141,11 +141,11 @@ async def _set_time(turn: Turn, words: str) -> None:
     else:
         for item in daily:
             repeat = Repeat(time=time, weekdays=list(range(7)))
-            turn.write(reminders.move, item.id, repeat, item.timezone, turn.now)
-            turn.write(plans.amend, item.plan_id or "", {"remind_at": time})
+            turn.write(timer_store.move, item.id, repeat, item.timezone, turn.now)
+            turn.write(plan_store.amend, item.plan_id or "", {"remind_at": time})
         lines = [turn.texts("time_set", time=time, zone=turn.zone)]
-        if pushes.is_quiet(turn.student.options, time):
-            start, end = pushes.quiet_hours(turn.student.options)
+        if push_policy.is_quiet(turn.student.options, time):
+            start, end = push_policy.quiet_hours(turn.student.options)
             lines.append(turn.texts("time_is_quiet", start=start, end=end))
         turn.say("\n".join(lines))
 
@@ -161,7 +161,7 @@ def _set_private(turn: Turn, word: str) -> None:
 
 def _set_quiet(turn: Turn, words: str) -> None:
     if (switch := SWITCH.get(words.strip().lower())) is not None:
-        hours = pushes.QUIET if switch else []
+        hours = push_policy.QUIET if switch else []
     else:
         ends = _UNTIL.split(re.sub(r"^from\b|^从", "", words.strip(), flags=re.I))
         hours = [_clock(end.strip()) for end in ends] if len(ends) == 2 else [""]
@@ -176,7 +176,7 @@ def _set_quiet(turn: Turn, words: str) -> None:
 
 
 def _clock(words: str) -> str:
-    """Bare figures are on the 24-hour clock here: quiet hours do end at 5 in the morning."""
+    """A time as HH:MM, or "". A bare number is on the 24-hour clock, so "5" is 05:00."""
     if found := re.fullmatch(r"([01]?[0-9]|2[0-4])(?:[:：]([0-5][0-9])|点)?", words):
         return f"{int(found[1]) % 24:02}:{found[2] or '00'}"
     return read_time_of_day(words) or ""
@@ -203,7 +203,7 @@ def _set_keeping(turn: Turn, word: str) -> None:
 def set_keeping(sql: Connection, class_id: str, keep: bool) -> None:
     roster.change_options(sql, class_id, {"keeps_messages": keep})
     if not keep:
-        group_talk.erase(sql, class_id)
+        group_messages.erase(sql, class_id)
 
 
 def are_helplines(lines: str) -> bool:
@@ -223,4 +223,4 @@ def _set_helplines(turn: Turn, words: str) -> None:
         turn.say(turn.texts("helplines_set", lines=lines))
 
 
-NODES = (settings,)
+FLOW = Flow(nodes={"settings": settings})

@@ -1,9 +1,10 @@
-"""Messages that are nothing but manners, such as "ok thx" and "哦哦懂了", by kind."""
+"""Recognises messages that are only small talk, such as "ok thx" and "哦哦懂了"."""
 
 import re
 
 _LONGEST = 60
-# Each kind is the name of the reply that it gets with no model. Of several, the first counts.
+# Each kind is also the locale key of its reply when there is no model. If a message has several
+# kinds, the first listed wins.
 _KINDS = {
     "go_ahead": r"""(?:(?:can|may)\ i\ ask(?:\ (?:you|u))?|i\ (?:have|got))
             \ (?:a\ (?:quick\ )?question|something|smth)
@@ -34,7 +35,7 @@ _PIECE = re.compile(
 
 
 def kind(text: str) -> str:
-    """Its kind, or "" if it says anything more."""
+    """The kind of small talk, or "" if the message says anything more."""
     if len(text) > _LONGEST:
         return ""
     text, found, at = text.replace("’", "'"), set(), 0

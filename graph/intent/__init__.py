@@ -1,1 +1,1 @@
-"""What a message wants, told with no model."""
+"""Works out what a message asks for and which flow it starts, mostly without a model."""

@@ -1,11 +1,11 @@
-"""What the rules share: a message less its manners, and where a request in it may begin."""
+"""Helpers for the local rules: strip polite words, and find where a request may begin."""
 
 from collections.abc import Iterator
 from datetime import date
 
 from schedules.parsing.typed_text import HAN, fold, peel, rx
 
-# Whether words name a date does not depend on today's.
+# A stand-in for today's date, which does not affect whether some words name a date.
 ANY_DAY = date(2000, 1, 1)
 # A request stands in the first few clauses, and a longer text is never understood whole.
 LONGEST = 400
@@ -13,7 +13,7 @@ _MOST_CLAUSES = 6
 
 STUDY = r"(?:study(?:ing)?|revis\w{1,4}|review|learning|prep|cram|exam)|学习|复习|备考|冲刺"
 ASKS = r"\b(?:what|why|how|who|which|where|whether)\b|什么|[为是]啥|怎[么样]|如何|多少|哪|谁"
-# After these, the words of a request are somebody else's, or are the matter of an exercise.
+# After one of these, a request is being quoted or is part of an exercise, so it starts nothing.
 _REPORTS = (
     r"[\"“”「『:](?!\d)|\b(?:sa(?:id|ys?)|told|wr[io]te|translate|sentence|means?|if|suppose)\b"
     r"|说|翻译|句|如果|假如"
@@ -36,12 +36,12 @@ _BREAK = (
 
 
 def plain(text: str) -> str:
-    """Folded, and without "could you" before it or "thanks" after it."""
+    """The text normalised by `fold`, without "could you" before it or "thanks" after it."""
     return peel(" ".join(fold(text).split()), _POLITE, _THANKS)
 
 
 def first_clause(text: str) -> str:
-    """The first clause that is more than manners, as `plain` gives it."""
+    """The first clause that holds more than polite words, as `plain` gives it."""
     return next(filter(None, map(plain, rx(_BREAK).split(fold(text[:LONGEST])))), "")
 
 

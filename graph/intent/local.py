@@ -1,38 +1,38 @@
-"""Which flows a message starts when no model leads: by its command, or by the local rules."""
+"""Chooses the flows that a message starts without the main model: by command or local rules."""
 
 import asyncio
 
 from adapters.messages import MessageReceived
 from graph.actions import rights
-from graph.actions.registry import for_flow
-from graph.care import in_danger
 from graph.commands import split_command
+from graph.context.turn import Turn
 from graph.general import small_talk
-from graph.intent import router as routing
-from graph.learner import fact_rules as self_reports
+from graph.intent import compound, router
+from graph.intent.danger import in_danger
+from graph.learner import fact_rules
 from graph.maths.answers import read_answer
 from graph.plans.subcommands import node_for
+from graph.registry import for_flow
 from graph.retrieval import sources
-from graph.state import State
+from graph.state import CommonState
 from graph.texts import shorten
-from graph.turn import Turn
-from graph.tutoring import message_kind as understanding
+from graph.tutoring import message_kind
 
-# What the rules do with a message that is only talk.
+# The flows that only reply, and take no action.
 _TALK = ("ask", "chat", "comfort", "clarify", "crisis")
 
 
-async def starts(turn: Turn) -> list[State]:
-    """Each has its node in "flow". There are none if the sender has been told why."""
+async def starts(turn: Turn) -> list[CommonState]:
+    """The first state of each flow to start. If there are none, the sender has been told why."""
     message = turn.event
     assert isinstance(message, MessageReceived)
-    for words in filter(in_danger, [turn.heard, turn.shown]):
-        return [State(flow="crisis", text=words, intent="emotional")]
-    if turn.typed_answer:
-        return [{**turn.typed_answer, "intent": "other"}]
+    for words in filter(in_danger, [turn.incoming.voice_text, turn.incoming.file_text]):
+        return [CommonState(flow="crisis", text=words, intent="emotional")]
+    if turn.incoming.typed_answer:
+        return [{**turn.incoming.typed_answer, "intent": "other"}]
     text = _words(turn, message)
     whole = message.edited or message.sender.anonymous
-    parts = [text] if whole else understanding.split(text)
+    parts = [text] if whole else compound.split(text)
     first, *others = await asyncio.gather(*(_route(turn, part) for part in parts))
     if (action := for_flow(first.flow)) is None:
         turn.say(turn.texts("unknown_command", command=shorten(first.text, 40)))
@@ -48,46 +48,46 @@ def understands(turn: Turn) -> bool:
     message = turn.event
     assert isinstance(message, MessageReceived)
     text = _words(turn, message)
-    if turn.typed_answer or any(map(_is_action, understanding.split(text))):
+    if turn.incoming.typed_answer or any(map(_is_action, compound.split(text))):
         return True
     # An exercise is coached by its ladder, which needs no tools.
-    words = f"{split_command(text)[1]}\n\n{turn.shown}".strip()
+    words = f"{split_command(text)[1]}\n\n{turn.incoming.file_text}".strip()
     coached = bool(turn.history) and turn.history[-1]["intent"] == "coaching"
-    if coached and (understanding.wants(words) or understanding.is_attempt(words)):
+    if coached and (message_kind.wants(words) or message_kind.is_attempt(words)):
         return True
-    return turn.policy != "direct" and understanding.is_problem(words)
+    return turn.classes.policy != "direct" and message_kind.is_problem(words)
 
 
 def _is_action(text: str) -> bool:
-    found = routing.locally(text)[0]
+    found = router.locally(text)[0]
     return found.tier != "classifier" and found.flow not in _TALK
 
 
 def _words(turn: Turn, message: MessageReceived) -> str:
-    text = f"{message.text} {turn.heard}".strip()
-    ruled = routing.by_rule(text) if turn.shown else None
+    text = f"{message.text} {turn.incoming.voice_text}".strip()
+    ruled = router.by_rule(text) if turn.incoming.file_text else None
     marking = ruled is not None and ruled.flow == "mark"
-    asks = (turn.shown or not text) and not split_command(text)[0] and not marking
+    asks = (turn.incoming.file_text or not text) and not split_command(text)[0] and not marking
     return f"/ask {text}" if asks else text
 
 
-def _start(found: routing.Route) -> State:
+def _start(found: router.Route) -> CommonState:
     action = for_flow(found.flow)
     assert action is not None
     node = node_for(found.text) if action.node == "plan" else action.node
-    return State(flow=node, text=found.text, intent=found.intent)
+    return CommonState(flow=node, text=found.text, intent=found.intent)
 
 
-async def _route(turn: Turn, text: str) -> routing.Route:
-    lesson = routing.Route("academic", "rule", "ask", text)
+async def _route(turn: Turn, text: str) -> router.Route:
+    lesson = router.Route("academic", "rule", "ask", text)
     if _goes_on(turn, text):
-        ruled = routing.by_rule(text)
+        ruled = router.by_rule(text)
         # "I give up, tell me the answer" asks for the answer.
-        yields = ("chat", "comfort") if understanding.wants(text) else ("chat",)
+        yields = ("chat", "comfort") if message_kind.wants(text) else ("chat",)
         return ruled if ruled and ruled.flow not in yields else lesson
-    if self_reports.read(text) and self_reports.is_plain(text) and routing.by_rule(text) is None:
-        return routing.Route("other", "rule", "chat", text)
-    found = await routing.route(text, turn.services.models)
+    if fact_rules.read(text) and fact_rules.is_plain(text) and router.by_rule(text) is None:
+        return router.Route("other", "rule", "chat", text)
+    found = await router.route(text, turn.models)
     if found.flow != "chat" or found.tier == "rule":
         return found
     # A few words can be what goes in a problem's blank, or the name of a topic.
@@ -96,12 +96,12 @@ async def _route(turn: Turn, text: str) -> routing.Route:
 
 
 def _goes_on(turn: Turn, text: str) -> bool:
-    """Words like "why?" or "x = 4" mean nothing alone, and go on with the lesson before them."""
+    """Whether the text continues the last question or problem, as "why?" or "x = 4" does."""
     before = [past["intent"] for past in turn.history[-3:] if past["intent"] != "other"][-1:]
     if before not in (["academic"], ["coaching"]):
         return False
     coached = before == ["coaching"]
     if small_talk.kind(text):
         return coached and text.isdecimal()
-    leaning = (understanding.is_follow_up, understanding.wants, understanding.is_attempt)
+    leaning = (message_kind.is_follow_up, message_kind.wants, message_kind.is_attempt)
     return any(leans(text) for leans in leaning) or (coached and read_answer(text) is not None)

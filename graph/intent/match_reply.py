@@ -1,30 +1,25 @@
-"""Who may answer a prompt, and which prompt a typed message answers."""
+"""Finds which prompt, if any, a typed message answers."""
 
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from adapters.messages import Event, MessageReceived, Person
+from adapters.messages import MessageReceived
 from graph.commands import split_command
-from graph.intent.router import by_rule, is_question, locally
-from graph.interrupts.options import choices as choices
-from graph.interrupts.options import is_card as is_card
-from graph.interrupts.options import is_confirming
-from graph.interrupts.options import may_answer as may_answer
-from graph.interrupts.options import named_option as named_option
+from graph.context.services import Services
+from graph.intent.router import by_rule, locally
+from graph.interrupts.claim import Reply
+from graph.interrupts.options import is_card, is_confirming, may_answer, named_option
 from graph.practice.grading import unhedged
-from graph.state import TYPED, Answer, Prompt
-from graph.texts import Texts
-from graph.turn import Services
-from graph.tutoring.message_kind import is_attempt, wants
-from memory.messaging import inbox, outbox
-from memory.messaging import interrupts as prompts
-from memory.messaging.interrupts import Shown, Stored
+from graph.state import Prompt
+from graph.tutoring.message_kind import is_attempt, is_question, wants
+from memory.messaging import inbox, interrupts, outbox
+from memory.messaging.interrupts import ShownPrompt, StoredPrompt
 from memory.people.roster import Profile
 from schedules.parsing.plan_request import read_changes
-from schedules.parsing.reminder import read_date, read_minutes
+from schedules.parsing.short_answers import read_date, read_minutes
 
 # How long after a prompt a message that does not quote it can still be its free-text answer.
 FRESH_SECONDS = 600
@@ -33,57 +28,11 @@ _TAG = re.compile(r"#([a-z0-9]{4})\b", re.I)
 _GUESS = re.compile(r"[a-e]|-?\d[\d./%-]*", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
-    """A typed answer. `option` is None for free text."""
-
-    stored: Stored
-    option: int | None
-    text: str = ""
-    # Set when it fits several of a tutor's cards, so that none may be decided by it.
-    ambiguous: bool = False
-    # Only the local rules take it for an answer. Where there is a model, that decides.
-    guessed: bool = False
-
-
-def claim(sql: Connection, services: Services, person: Profile, event: Event, reply: Reply) -> str:
-    """Make this the prompt's one answer and return "", or return the reason why it cannot be."""
-    stored, texts = reply.stored, Texts(person.language or reply.stored.prompt["language"])
-    options = stored.prompt["options"]
-    picked = [value for index, (value, _) in enumerate(options) if index == reply.option]
-    aside = any(value in stored.prompt.get("asides", ()) for value in picked)
-    if not may_answer(services, person, stored) and not (aside and person.id == stored.owner_id):
-        return texts.plain("tutors_only" if is_card(stored.prompt) else "not_yours")
-    if reply.ambiguous:
-        return texts.plain("which_card", tag=stored.id[:4])
-    if reply.option is not None and not 0 <= reply.option < len(options):
-        return texts.plain("prompt_unknown")
-    value, text = (TYPED, reply.text) if reply.option is None else options[reply.option]
-    answer = Answer(value=value, text=text, by=person.id, by_name=event.sender.name)
-    in_time = services.clock.now() < stored.expires_at
-    prompt_id = stored.id
-    if in_time and stored.status == "open" and stored.prompt.get("each_of"):
-        origin = {**stored.origin, "sender": asdict(Person(event.sender.id, event.sender.name))}
-        prompt_id = prompts.branch(
-            sql, replace(stored, owner_id=person.id, origin=origin), person.id
-        )
-    elif in_time and stored.status == "open" and aside:
-        prompt_id = prompts.branch(sql, stored, event.key)
-    if in_time and prompts.close(sql, prompt_id, event.key, "answered", answer):
-        return ""
-    current = prompts.get(sql, prompt_id)
-    if current and current.status == "superseded":
-        return texts.plain("older_version")
-    if current and current.status == "answered":
-        return texts.plain("already_answered")
-    return texts.plain("prompt_expired")
-
-
 def typed_reply(
     sql: Connection, services: Services, person: Profile, message: MessageReceived
 ) -> Reply | None:
     """The prompt that a message answers or tries to answer; None if it is ordinary talk."""
-    if message.answers and (stored := prompts.get(sql, message.answers)):
+    if message.answers and (stored := interrupts.get(sql, message.answers)):
         return Reply(stored, None, message.text.strip()) if stored.prompt["accepts"] else None
     command = split_command(message.text)[0]
     if command == "stop" and not inbox.waiting(sql, message.conversation, "halted"):
@@ -98,14 +47,15 @@ def typed_reply(
     chat, closed_since = message.chat, since if message.addressed else None
     tag = _TAG.search(message.text)
     if not tag and not message.reply_to:
-        few = prompts.facing(sql, chat.key, chat.topic, person.id, since, closed_since)
+        few = interrupts.shown_to_person(sql, chat.key, chat.topic, person.id, since, closed_since)
         reply = _unaimed(sql, few, message, services, person)
-        # A try at what is not theirs to answer counts only if no other prompt has come since.
+        # A match with a prompt that is closed, or is someone else's, counts only if no other prompt
+        # has come since. So look again below, at all of the chat's prompts.
         if not reply or (
             reply.stored.status == "open" and may_answer(services, person, reply.stored)
         ):
             return reply
-    shown = prompts.shown_in(sql, chat.key, closed_since)
+    shown = interrupts.shown_in(sql, chat.key, closed_since)
     for copy in shown:
         if tag and copy.stored.id.startswith(tag[1].lower()):
             return _aimed(copy.stored, _TAG.sub("", message.text, 1), services, person)
@@ -118,11 +68,12 @@ def typed_reply(
     return _unaimed(sql, here, message, services, person)
 
 
-def _aimed(stored: Stored, text: str, services: Services, person: Profile) -> Reply | None:
+def _aimed(stored: StoredPrompt, text: str, services: Services, person: Profile) -> Reply | None:
     if (option := named_option(stored.prompt, text)) is not None:
         return Reply(stored, option)
     mine = stored.status == "open" and may_answer(services, person, stored)
-    # A short miss goes to the flow, which asks again; anything else is a message of its own.
+    # A short reply that does not fit still goes to the flow, which asks again. Anything else is an
+    # ordinary message.
     near_miss = stored.prompt["accepts"] and len(text) <= 30 and text and by_rule(text) is None
     if mine and (_fits(stored.prompt, text, services.clock.now()) or near_miss):
         now = services.clock.now()
@@ -133,7 +84,7 @@ def _aimed(stored: Stored, text: str, services: Services, person: Profile) -> Re
 
 def _unaimed(
     sql: Connection,
-    shown: list[Shown],
+    shown: list[ShownPrompt],
     message: MessageReceived,
     services: Services,
     person: Profile,
@@ -146,12 +97,13 @@ def _unaimed(
     ]
     cards = {copy.stored.id for copy in mine if is_card(copy.stored.prompt)}
     theirs = [copy for copy in shown if may_answer(services, person, copy.stored)]
-    # All that is said in private is said to this person, whoever's flow sent it.
+    # In private, every message from the bot is for this person, whichever flow sent it.
     chat, whose = message.chat, None if message.chat.private else person.id
     last = outbox.last_to(sql, chat.key, chat.topic, whose) if shown else 0
     last = max([last, *(copy.row for copy in theirs)])
     if is_confirming(text):
-        # Sent twice, it must not go on to confirm the prompt before.
+        # "Confirm" applies only to the newest prompt, so that sending it twice cannot also confirm
+        # an older one.
         newest = [copy.stored.id for copy in theirs if not copy.stored.prompt.get("optional")][:1]
         mine = [copy for copy in mine if copy.stored.id in newest]
     for copy in mine:
@@ -168,7 +120,8 @@ def _unaimed(
             return Reply(stored, None, text.strip(), guessed=not plain)
     if message.addressed and shown and not shown[0].stored.prompt.get("optional"):
         stored, is_last = shown[0].stored, shown[0].row >= last
-        # A number after a closed menu is a repeat, which is told so, unless a model can read it.
+        # With no model, a number after a closed menu is taken for a repeated answer, and the sender
+        # is told that it is closed. With a model, the model reads it.
         repeat = stored.status != "open" and not services.models.has("main")
         if (option := named_option(stored.prompt, text, is_last=is_last or repeat)) is not None:
             return Reply(stored, option)

@@ -1,4 +1,7 @@
-"""Tells "make me a study plan" from "plan an experiment" and "帮我讲讲线性规划"."""
+"""The rule that spots a request for a study plan.
+
+It accepts "make me a study plan", but not "plan an experiment" or "帮我讲讲线性规划".
+"""
 
 from graph.intent.clauses import ANY_DAY, ASKS, LONGEST, STUDY, first_clause
 from schedules.parsing.plan_limits import EXAM
@@ -67,7 +70,7 @@ def describes_a_plan(text: str) -> bool:
     daily = wanted.minutes is not None and rx(r"day|daily|week|evening|night|[每天]").search(folded)
     ahead = wanted.unclear_date or (wanted.end and wanted.end > ANY_DAY)
     wish = wanted.subjects and rx(_WISH).search(folded)
-    # Any one of the three is only a remark: "I study two hours a day".
+    # Two of the three are needed. One alone is only a remark: "I study two hours a day".
     return sum(map(bool, (daily, ahead, wish))) >= 2
 
 

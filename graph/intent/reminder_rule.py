@@ -1,10 +1,13 @@
-"""Tells "remind me at 7 to pack" from "remind me who Stalin was" and "妈妈7点叫我起床"."""
+"""The rule that spots a request for a reminder.
+
+It accepts "remind me at 7 to pack", but not "remind me who Stalin was" or "妈妈7点叫我起床".
+"""
 
 from graph.intent.clauses import ANY_DAY, ASKS, LONGEST
 from schedules.parsing.dates import DATE_WORD
 from schedules.parsing.reminder_cues import Delay, find_groups
 from schedules.parsing.time_of_day import FoundClock
-from schedules.parsing.typed_text import GAP, HAN, Sheet, rx
+from schedules.parsing.typed_text import GAP, HAN, UnreadText, rx
 
 # In these patterns GAP stands for a run of words that was read as a time.
 _REMIND = (
@@ -30,10 +33,10 @@ _TIME_FIRST = rf"(?:for|at|on|when it'?s|一[下声]|[,在])? {GAP}"
 
 
 def asks_for_a_reminder(plain: str) -> bool:
-    """Whether words, as `wording.plain` gives them, open with a request to be reminded."""
+    """Whether words, as `clauses.plain` gives them, open with a request to be reminded."""
     if not rx(r"remind|alarm|timer|\bme\b|提醒|闹|我").search(plain[:80]):
         return False
-    sheet = Sheet(plain[:LONGEST])
+    sheet = UnreadText(plain[:LONGEST])
     groups = find_groups(sheet.typed, ANY_DAY)
     for group in groups:
         sheet.cross(group[0].start, group[-1].end)
@@ -44,7 +47,7 @@ def asks_for_a_reminder(plain: str) -> bool:
     exact = any(isinstance(cue, FoundClock | Delay) for group in groups for cue in group)
     if GAP in request[0] or rx(_TIME_FIRST).match(rest):
         return exact or not rx(ASKS).search(rest) or bool(rx(r"\bto\b").search(rest))
-    # The time, if there is one, is somewhere in the task, so the task must plainly be one.
+    # No time stands next to the request, so the words after it must clearly be a task.
     if rx(r"(?:to|2)\b|\Z").match(rest):
         return exact or bool(request["remind"] or request["forget"])
     if not groups or rx(ASKS).search(rest):

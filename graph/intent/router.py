@@ -1,4 +1,4 @@
-"""What a message wants: by command, rule or classifier, and by the fast model only when unsure."""
+"""Routes a message by command, rule or classifier, and asks the fast model only when unsure."""
 
 import re
 from dataclasses import dataclass
@@ -6,19 +6,26 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from graph.actions.registry import for_flow
-from graph.care import in_danger
-from graph.care import model_check as asking
+from graph.care import model_check
 from graph.classifier import Intent, classify
 from graph.commands import ALIASES, split_command
 from graph.general import small_talk
 from graph.intent import rules
+from graph.intent.danger import in_danger
 from graph.models import Models
-from graph.tutoring.message_kind import is_attempt, is_follow_up, is_problem, is_vague, wants
+from graph.registry import for_flow
+from graph.tutoring.message_kind import (
+    is_attempt,
+    is_follow_up,
+    is_problem,
+    is_question,
+    is_vague,
+    wants,
+)
 
 Tier = Literal["command", "rule", "classifier", "model"]
 
-# The chance at which the classifier's word is taken without asking the model.
+# At this probability or above, the classifier's result is used without asking the model.
 SURE = 0.6
 # Words of distress turn up in questions too ("苏联为什么崩溃"), so a classifier that is this sure
 # of a question overrules them.
@@ -47,17 +54,12 @@ class _Sorted(BaseModel):
 
 _FLOWS = {"academic": "ask", "emotional": "comfort", "other": "chat"}
 
-_QUESTION = re.compile(
-    r"[?？]|^(?:what|why|how|when|where|who|which|explain|define|solve|prove|calculate|find)\b"
-    r"|什么|[为是]啥|啥(?:是|意思)|怎么|怎样|如何|多少|哪|[吗呢]\W*$|^(?:请问|解释|求|证明|计算)",
-    re.I,
-)
 _FEELINGS = (
     r"stress(?:ed|ful)?|anxious|anxiety|worried|nervous|scared|afraid|sad|depressed|lonely|upset"
     r"|overwhelmed|exhausted|tired|burn(?:t|ed)\s+out|hopeless|useless|worthless|stupid|miserable"
     r"|unhappy|frustrated|panick?ing|crying|bullied|a\s+failure"
 )
-# Comfort starts nothing, so its words count wherever they stand.
+# Comfort only replies, so a false match is harmless and these may match anywhere in a message.
 _UPSET = re.compile(
     rf"""\bi(?:['’]?m|\s+am|\s+feel|\s+felt|\s+get|['’]ve\s+been|\s+keep)\b[^.?!]{{0,20}}
         \b(?:{_FEELINGS})\b
@@ -78,7 +80,8 @@ _TALK = {
     ),
     "chat": re.compile(r"(?:tell\s+me\s+a\s+joke|讲个笑话)\W*|[\W\d]{0,3}", re.I),
 }
-# The classifier's word is enough for a flow that only shows something. The first that fits decides.
+# The classifier's "planning" is enough to start these flows, as they only show something. The first
+# that matches is used.
 _SHOWS = {
     "reminders": re.compile(
         r"""^(?:what|which|show|list|read|how\s+many|did\s+i|do\s+i|is|was|cancel|delete|turn\s+off)\b
@@ -93,10 +96,11 @@ _SHOWS = {
         re.I | re.X,
     ),
 }
-# The classifier hears planning in any talk of days and hours, which sums are full of.
+# The classifier takes any talk of days and hours for planning, and word problems are full of it. So
+# a long message, or one with arithmetic, is treated as a question.
 _LONGEST_WISH = 200
 _WORKING = re.compile(r"[=$%×÷]|\d\s*[+*x]\s*\d")
-# One of these makes the classifier hear planning in "线性规划" or "remind me who Stalin was".
+# These words make the classifier see planning in "线性规划" or "remind me who Stalin was".
 _PLANNING_WORD = re.compile(r"\bremind\s+me\b|\bplan\b|提醒(?:一下)?我|[计规]划", re.I)
 _A_WISH = re.compile(
     r"""\b(?:me|my|plans?|schedule|timetable|routine|remind\w*|remember|forget|alarms?|timer|calendar
@@ -106,17 +110,13 @@ _A_WISH = re.compile(
 )
 
 
-def is_question(text: str) -> bool:
-    return _QUESTION.search(text) is not None
-
-
 def by_rule(text: str) -> Route | None:
     """The route of what is plainly a message of its own: a command, a known phrase, a question."""
     return _ruled(text) or (_classified(text)[0] if is_question(text) else None)
 
 
 def locally(text: str) -> tuple[Route, bool]:
-    """The best route without a model, and whether it is sure enough to ask none."""
+    """The best route without a model, and whether it is sure enough to skip asking one."""
     found = _ruled(text)
     return (found, True) if found else _classified(text)
 
@@ -125,7 +125,7 @@ async def route(text: str, models: Models) -> Route:
     found, sure = locally(text)
     if sure or not models.has("fast"):
         return found
-    system = f"{models.instructions('route')}\n{asking.in_a_field(models)}"
+    system = f"{models.instructions('route')}\n{model_check.in_a_field(models)}"
     messages = [("system", system), ("user", text)]
     if guess := await models.structured("fast", messages, _Sorted, seconds=6):
         flow = "crisis" if guess.danger else _flow(guess.intent, found.text)

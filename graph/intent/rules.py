@@ -1,7 +1,7 @@
-"""The requests that start a flow with no model. A rule reads a request from its first word.
+"""The patterns that start a flow with no model. Each matches from a request's first word.
 
 A phrase in the middle of a sentence starts nothing: "how do I delete my data in Excel" is a
-question. Mend a false start by making a rule stricter, not by listing the exception.
+question. Fix a false match by making the rule stricter, not by listing the exception.
 """
 
 from graph.intent.clauses import STUDY, later_clauses, plain
@@ -17,7 +17,7 @@ _MY_DATA = r"(?:all )?(?:of )?my (?:personal )?data|我的(?:全部|所有|个�
 _HOW = r"(?:how (?:do|can) i |怎么|如何)?"
 _APP = r"(?:qq|telegram|tg|discord|other|two|and|my|我的?|另一个|[和与的]| )"
 _SHOW = r"(?:(?:show|see|list|view|what'?s|what (?:is|are)|how'?s)(?: me)? |看看?|查看|显示|列出)"
-# Each must match all of the message. These erase, hand out or halt something.
+# Each must match the whole message, because these flows link, export, erase or pause something.
 _ALONE = {
     "link": rf"[a-z2-9]{{4}}(?:-[a-z2-9]{{4}}){{2}}|{_HOW}(?:(?:un)?link my|绑定|解绑){_APP}{{0,8}}"
     r"(?:accounts?|账号|qq号?)(?: (?:to|with|on) (?:my )?(?:qq|telegram|discord))?",

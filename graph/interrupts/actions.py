@@ -2,11 +2,12 @@
 
 from graph.actions.arguments import Refusal, tagged
 from graph.actions.declaration import Action, Step, Words
+from graph.context.turn import Turn
+from graph.flow import Flow
 from graph.interrupts import waiting
 from graph.interrupts.options import CONFIRMING, is_confirming, named_option
-from graph.state import TYPED, Answer, State
+from graph.state import TYPED, Answer, CommonState
 from graph.texts import shorten
-from graph.turn import Turn
 
 
 async def _answer(turn: Turn, words: Words) -> list[Step]:
@@ -19,40 +20,46 @@ async def _answer(turn: Turn, words: Words) -> list[Step]:
     if not found:
         raise Refusal(texts("no_open_prompt"))
     stored, prompt = found[0], found[0].prompt
+    turn.log.trace.secret |= prompt.get("secret", False)
     if (option := named_option(prompt, answer, is_last=is_confirming(answer))) is not None:
         value, text = prompt["options"][option]
     elif prompt["accepts"] == "text":
-        # Feedback, work and a tutor's reply go on in the writer's own words, or a part of them.
-        said = answer if answer and answer in turn.own_words else turn.own_words
-        value, text = TYPED, f"{said}\n{turn.shown}".strip()
+        # Feedback, work and a tutor's reply must be the writer's own words. The model may pick out
+        # a part of them, but not reword them.
+        said = answer if answer and answer in turn.incoming.own_words else turn.incoming.own_words
+        value, text = TYPED, f"{said}\n{turn.incoming.file_text}".strip()
     elif prompt["accepts"] and answer:
         value, text = TYPED, answer
     else:
         labels = texts.series(label for _, label in prompt["options"])
         raise Refusal(texts("no_such_option", options=labels))
     if value in CONFIRMING:
-        return [Step(State(flow="ask_again", prompt_id=stored.id))]
+        return [Step(CommonState(flow="ask_again", prompt_id=stored.id), targets=[stored.id])]
     state = answering(turn, stored.id, value, text)
     if value == TYPED and "give_back" in dict(prompt["options"]):
         # A tutor's reply goes to a student, and the message may hold more than that reply.
-        change = texts("will_reply", name=stored.origin["sender"]["name"], text=text)
-        return [Step(state, change, reaches_others=True)]
-    # An answer in a quiz changes no plan or setting, and is often a photo.
+        change: str = texts("will_reply", name=stored.origin["sender"]["name"], text=text)
+        return [Step(state, change, reaches_others=True, targets=[stored.id])]
+    # A quiz answer needs no confirmation, even from a photo: it changes no plan or setting.
     practice = prompt.get("listing") == "words" or prompt["accepts"] in ("reply", "work")
-    return [Step(state, "" if practice else texts("will_answer", text=shorten(text, 200)))]
+    change = "" if practice else texts("will_answer", text=shorten(text, 200))
+    return [Step(state, change, targets=[stored.id])]
 
 
-def answering(turn: Turn, prompt_id: str, value: str, text: str) -> State:
+def answering(turn: Turn, prompt_id: str, value: str, text: str) -> CommonState:
     answer = Answer(value=value, text=text, by=turn.student.id, by_name=turn.event.sender.name)
-    return State(flow="answer_prompt", prompt_id=prompt_id, answer=answer)
+    return CommonState(flow="answer_prompt", prompt_id=prompt_id, answer=answer)
 
 
-ACTIONS = (
-    Action(
-        name="answer_prompt",
-        node="answer_prompt",
-        description="an open prompt's #id, then their answer, right or wrong, or an option's label",
-        prepare=_answer,
-        confirm="after_reading",
+FLOW = Flow(
+    actions=(
+        Action(
+            name="answer_prompt",
+            node="answer_prompt",
+            description="an open prompt's #id, then their answer, right or wrong, "
+            "or an option's label",
+            prepare=_answer,
+            confirm="after_reading",
+        ),
     ),
 )

@@ -1,17 +1,18 @@
-"""A prompt's options: who may pick one, how they are shown, and which one some words name."""
+"""A prompt's options: who may pick one, how they are shown, and which one typed words name."""
 
 import unicodedata
 
 from adapters.messages import Choices
+from graph.context.services import Services
 from graph.state import Prompt
-from graph.texts import LANGUAGES, Texts
-from graph.turn import Services
-from memory.messaging.interrupts import Stored
+from graph.texts import Texts
+from locales import LANGUAGES
+from memory.messaging.interrupts import StoredPrompt
 from memory.people.roster import Profile
 
 CONFIRM = "confirm"
-# The values of the options that go ahead with something final. The word "Confirm" picks one, and
-# the model may not.
+# The values of options that do something irreversible. A person can pick one by typing "Confirm",
+# but the model may not pick one for them.
 CONFIRMING = (CONFIRM, "forget_all", "stop", "remove", "send_it")
 _TRIM = " \t\n.,!:;。，！、：；()[]（）"
 
@@ -21,7 +22,7 @@ def is_card(prompt: Prompt) -> bool:
     return not prompt["answerer"] and not prompt.get("each_of")
 
 
-def may_answer(services: Services, person: Profile, stored: Stored) -> bool:
+def may_answer(services: Services, person: Profile, stored: StoredPrompt) -> bool:
     if several := stored.prompt.get("each_of"):
         return "*" in several or person.id in several
     if answerer := stored.prompt["answerer"]:
@@ -29,7 +30,7 @@ def may_answer(services: Services, person: Profile, stored: Stored) -> bool:
     return services.teaches(person, stored.class_id)
 
 
-def choices(stored: Stored) -> Choices:
+def choices(stored: StoredPrompt) -> Choices:
     prompt: Prompt = stored.prompt
     texts, listing = Texts(prompt["language"]), prompt.get("listing", "numbers")
     if is_card(prompt):
@@ -50,7 +51,7 @@ def choices(stored: Stored) -> Choices:
 
 
 def named_option(prompt: Prompt, text: str, *, is_last: bool = True) -> int | None:
-    """The place of the option that has this label.
+    """The index of the option that the text names, or None.
 
     A number, or "Confirm" in place of a label, could mean anything. So those count only if the
     prompt `is_last`: it is quoted, or it is the last thing that the bot said to this person.

@@ -3,24 +3,28 @@
 from dataclasses import replace
 
 from adapters.messages import Chat, Outgoing, Person
+from graph.context.turn import Turn
 from graph.interrupts.options import choices, is_card
 from graph.state import Prompt
-from graph.turn import Turn
-from memory.messaging.interrupts import Stored
+from memory.messaging.interrupts import StoredPrompt
 from memory.people import roster
 
 MAX_MENTIONS = 5
 
 
-async def put(turn: Turn, stored: Stored) -> None:
+async def send_prompt(turn: Turn, stored: StoredPrompt) -> None:
     prompt: Prompt = stored.prompt
-    files = turn.prompt_files.get(stored.id, ())
+    files = turn.replies.prompt_files.get(stored.id, ())
     message = Outgoing(turn.chat, prompt["text"], choices=choices(stored), files=files)
     if prompt.get("each_of"):
         named = prompt.get("mentions", [])
-        turn.send(replace(message, mentions=tuple(_person(key, name) for key, name in named)))
+        turn.send(
+            replace(message, mentions=tuple(Person.from_key(key, name) for key, name in named))
+        )
     elif not is_card(prompt):
-        address = turn.to_student if prompt["answerer"] == turn.student.id else turn.to_sender
+        address = (
+            turn.to_student if prompt["answerer"] == turn.student.id else turn.replies.to_sender
+        )
         message = replace(address(message.text), choices=message.choices, files=files)
         turn.send(message, offered_to=prompt["answerer"] if prompt.get("optional") else None)
     elif not await tell_tutors(
@@ -33,15 +37,16 @@ async def put(turn: Turn, stored: Stored) -> None:
 
 
 async def tell_tutors(turn: Turn, class_id: str, message: Outgoing, otherwise: str = "") -> bool:
-    """What began in a group is said there; what began in private stays private.
+    """Send a message to a class's tutors: in the group if it began there, else in private.
 
-    If no tutor gets a private prompt, the group is told `otherwise`. False if there is no tutor.
+    If a private prompt reaches no tutor, the group is told `otherwise`. Returns False if the class
+    has no tutor.
     """
     database = turn.services.database
     group = await database.read(roster.get_class, class_id)
     assert group is not None
     names = await database.read(roster.tutors, group, turn.services.tutors)
-    tutors = tuple(_person(key, name) for key, name in names.items())
+    tutors = tuple(Person.from_key(key, name) for key, name in names.items())
     if not message.chat.private:
         turn.send(replace(message, mentions=tutors[:MAX_MENTIONS]))
         return bool(tutors)
@@ -50,7 +55,3 @@ async def tell_tutors(turn: Turn, class_id: str, message: Outgoing, otherwise: s
     for tutor in tutors:
         turn.send(replace(message, chat=Chat(group.platform, tutor.id, private=True)), notice)
     return bool(tutors)
-
-
-def _person(key: str, name: str) -> Person:
-    return Person(key.partition(":")[2], name)

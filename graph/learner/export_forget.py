@@ -13,14 +13,16 @@ from langgraph.types import Command, Interrupt
 from sqlalchemy import Connection
 
 from adapters.messages import Chat, File, Outgoing, escape
-from graph.state import State
+from graph.context.services import Services
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
+from graph.state import CommonState
 from graph.texts import Markdown
-from graph.turn import Run, Services, Turn
-from knowledge.index import chroma_scrub as leftovers
+from knowledge.index import chroma_scrub
 from memory.messaging import outbox
-from memory.people import linked_accounts as accounts
-from memory.privacy import erase as erasing
-from memory.privacy import ownership as personal
+from memory.people import linked_accounts
+from memory.privacy import erase, ownership
 from memory.privacy.erase import Subject
 
 log = logging.getLogger(__name__)
@@ -31,15 +33,15 @@ PART_BYTES = 7 * 2**20
 CONFIRM_SECONDS = 600
 
 
-async def export(state: State, runtime: Run) -> None:
+async def export(state: CommonState, runtime: Run) -> None:
     turn, services = runtime.context, runtime.context.services
-    person_ids = await services.database.read(accounts.of, turn.student.id)
-    found = await services.database.read(personal.export, person_ids, services.tutors)
+    person_ids = await services.database.read(linked_accounts.of, turn.student.id)
+    found = await services.database.read(ownership.export, person_ids, services.tutors)
     about = {"about": turn.texts.plain("export_about"), "accounts": person_ids}
     files = await asyncio.to_thread(_files, about | found)
     private = turn.chat
     if not private.private:
-        private = Chat(turn.chat.platform, turn.person.id, private=True)
+        private = Chat.private_with(turn.student.id)
         turn.say(turn.texts("export_in_private"))
     for number, file in enumerate(files, 1):
         key = "export_ready" if len(files) == 1 else "export_part"
@@ -70,32 +72,37 @@ def _lists(found: dict[str, Any]) -> list[list[Any]]:
     return [rows for rows in found.values() if isinstance(rows, list)]
 
 
-async def forget(state: State, runtime: Run) -> Command[Literal["await_forgetting"]]:
+async def forget(state: CommonState, runtime: Run) -> Command[Literal["await_forgetting"]]:
     turn = runtime.context
-    options = [turn.option("forget_keep"), turn.option("forget_all")]
-    prompt = turn.prompt(turn.texts("forget_ask"), options, lasts=CONFIRM_SECONDS)
-    return Command(goto="await_forgetting", update=State(prompt=prompt))
+    options = [turn.texts.option("forget_keep"), turn.texts.option("forget_all")]
+    prompt = new_prompt(turn, turn.texts("forget_ask"), options, lasts=CONFIRM_SECONDS)
+    return Command(goto="await_forgetting", update=CommonState(prompt=prompt))
 
 
-async def take_forgetting(state: State, runtime: Run) -> None:
+async def take_forgetting(state: CommonState, runtime: Run) -> None:
     turn, services = runtime.context, runtime.context.services
     if state["answer"]["value"] != "forget_all":
         turn.say(turn.texts("forget_kept"))
         return
     who = await services.database.read(_subject, services, turn.student.id)
-    conversations = await services.database.read(erasing.conversations, who)
+    conversations = await services.database.read(erase.conversations, who)
 
     async def clear_copies() -> list[str]:
         cleared = {
             "forget_no_cache": await services.sessions.forget(conversations),
             "forget_no_index": await services.library.forget_exchanges(who.ids)
-            and await leftovers.scrub(services.library),
+            and await chroma_scrub.scrub(services.library),
         }
         return [key for key, done in cleared.items() if not done]
 
-    def erase(sql: Connection) -> None:
-        turn.chats |= erasing.erase(
-            sql, who, turn.event.key, turn.now, turn.quota_day, lambda saved: _without(saved, who)
+    def erase_all(sql: Connection) -> None:
+        turn.replies.chats |= erase.erase(
+            sql,
+            who,
+            turn.event.key,
+            turn.now,
+            turn.services.quota_day,
+            lambda saved: _without(saved, who),
         )
 
     async def finish() -> None:
@@ -106,8 +113,8 @@ async def take_forgetting(state: State, runtime: Run) -> None:
     # Before the commit, so that a crash cannot skip it and the reply can say how it went; and
     # after it, for whatever was copied from SQL in between.
     missed = await clear_copies()
-    turn.write(erase)
-    turn.afterwards.append(finish)
+    turn.write(erase_all)
+    turn.staged.afterwards.append(finish)
     _farewell(turn, who, missed)
 
 
@@ -115,11 +122,11 @@ def _farewell(turn: Turn, who: Subject, missed: list[str]) -> None:
     lines = [turn.texts("forget_partly" if missed else "forget_done"), *map(turn.texts, missed)]
     text = Markdown("\n".join([*lines, turn.texts("forget_beyond")]))
     turn.send(replace(turn.to_student(text), mentions=()))
-    turn.write(erasing.disown, who.ids)
+    turn.write(erase.disown, who.ids)
 
 
 def _subject(sql: Connection, services: Services, person_id: str) -> Subject:
-    return erasing.subject(sql, accounts.of(sql, person_id), services.tutors, escape)
+    return erase.subject(sql, linked_accounts.of(sql, person_id), services.tutors, escape)
 
 
 def _without(saved: bytes, who: Subject) -> bytes:
@@ -127,14 +134,17 @@ def _without(saved: bytes, who: Subject) -> bytes:
     serde = JsonPlusSerializer()
     kind, _, data = saved.partition(b":")
     checkpoint, metadata, writes = serde.loads_typed((kind.decode(), data))
-    checkpoint["channel_values"] = erasing.without(checkpoint["channel_values"], who.ids)
+    checkpoint["channel_values"] = erase.without(checkpoint["channel_values"], who.ids)
     for write in writes:
         for pause in write[2] if isinstance(write[2], list | tuple) else [write[2]]:
             if isinstance(pause, Interrupt):
-                pause.value = erasing.without(pause.value, who.ids)
+                pause.value = erase.without(pause.value, who.ids)
     written, data = serde.dumps_typed([checkpoint, metadata, writes])
     return written.encode() + b":" + data
 
 
-NODES = (export, forget)
-PAUSES = {"await_forgetting": take_forgetting}
+FLOW = Flow(
+    nodes={"export": export, "forget": forget, "take_forgetting": take_forgetting},
+    pauses={"await_forgetting": "take_forgetting"},
+    secret=True,
+)

@@ -49,7 +49,7 @@ _RULES = {
         | i\s+like\s+([^,]*(?:examples|explanations|answers|diagrams|steps)[^,]*)
         | {_WO}(?:喜欢|偏好|习惯)({_REST}*(?:讲|例|解释|步骤|图|学习|复习|回答){_REST}*)""",
 }
-# A statement begins a clause: "why does he say my goal is to win" is none.
+# A fact must start a clause, so "why does he say my goal is to win" states none.
 _START = (
     r"(?:^|[,，:：]|\b(?:and|but|so|because|btw|also|actually|now|hi|remember(?:\s+that)?)\s"
     r"|其实|另外|而且|但是|因为|记住|老师|你好)\s*"
@@ -83,7 +83,7 @@ _STUDY = re.compile(
 
 
 def is_plain(text: str) -> bool:
-    """Whether a message states facts about study and nothing else, so holds no feeling."""
+    """Whether a message only states facts about study, and so expresses no feeling."""
     clauses = _CLAUSE.split(_with_subjects(text))
     return all(_is_of_study(each) for each in clauses if not _GREETING.fullmatch(each))
 
@@ -100,7 +100,7 @@ def read(text: str) -> list[tuple[str, str]]:
 
 
 def _with_subjects(text: str) -> str:
-    """After one fact, chat leaves the speaker out: "I'm in year 11, exam is on Friday"."""
+    """Put back the "my" that people drop after one fact: "I'm in year 11, exam is on Friday"."""
     pieces, begun = _PAUSE.split(text), False
     for at in range(0, len(pieces), 2):
         if _stated(pieces[at]):

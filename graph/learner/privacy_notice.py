@@ -1,9 +1,11 @@
-"""What is stored, who sees it, and what tutors can see: once in short, and in full on request."""
+"""The privacy notice: a short one on first use, and the full one for /privacy."""
 
 from sqlalchemy import Connection
 
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.state import CommonState
 from graph.texts import Markdown
-from graph.turn import Turn
 from memory.people import roster
 
 
@@ -11,11 +13,11 @@ def on_first_use(turn: Turn) -> None:
     if turn.student.options.get("told") or turn.event.sender.anonymous:
         return
     notice = turn.texts("first_use", kept=_kept(turn), providers=_providers(turn))
-    turn.postscript.append(notice)
+    turn.replies.notes.append(notice)
 
     def record(sql: Connection) -> None:
         # The turn may have said nothing in this chat, or have turned out to be a crisis.
-        if any(notice in text for text in turn.sent):
+        if any(notice in text for text in turn.replies.sent):
             roster.change_own_options(sql, turn.student.id, {"told": True})
 
     turn.write(record)
@@ -35,3 +37,10 @@ def _providers(turn: Turn) -> Markdown:
     return turn.texts(
         "providers_named" if hosts else "providers_none", hosts=turn.texts.series(hosts)
     )
+
+
+async def privacy(state: CommonState, runtime: Run) -> None:
+    runtime.context.say(in_full(runtime.context))
+
+
+FLOW = Flow(nodes={"privacy": privacy})

@@ -1,4 +1,4 @@
-"""Off the reply's path: a batch of turns becomes a summary, facts and exchanges to recall."""
+"""In the background, condenses recent turns into a summary, facts and exchanges to recall."""
 
 import asyncio
 from collections.abc import Sequence
@@ -8,20 +8,22 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from adapters.messages import ReminderDue
-from graph.care import in_danger
-from graph.learner import fact_rules as self_reports
+from graph.care.signs import concern
+from graph.context.ids import new_id
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.learner import fact_rules, remember
 from graph.models import estimate_tokens
 from graph.retrieval import recall
-from graph.state import State
+from graph.state import CommonState
 from graph.texts import shorten
-from graph.turn import Run, Turn, new_id
-from knowledge.index import tokenize as words
-from memory.learner import facts
-from memory.learner import long_term as past
+from knowledge.index import tokenize
+from memory.learner import facts, long_term
 from memory.learner.facts import Fact
-from memory.learner.long_term import Past, Summary
+from memory.learner.long_term import PastTurn, Summary
 from memory.learner.session import FRESH_START
 from memory.people import usage
+from schedules.timers.purposes import DistilPayload, Purpose
 
 MOST_TURNS = 30
 SUMMARY_TOKENS = 400
@@ -41,11 +43,12 @@ class Distilled(BaseModel):
     facts: list[Noted] = []
 
 
-async def distil(state: State, runtime: Run) -> None:
+async def summarise_turns(state: CommonState, runtime: Run) -> None:
     turn = runtime.context
     assert isinstance(turn.event, ReminderDue)
-    conversation, database = turn.event.reminder_id.split("/", 2)[2], turn.services.database
-    if not (waiting := await database.read(past.undistilled, conversation, MOST_TURNS)):
+    conversation = DistilPayload.from_id(turn.event.reminder_id).conversation
+    database = turn.services.database
+    if not (waiting := await database.read(long_term.undistilled, conversation, MOST_TURNS)):
         return
     summary, batch = waiting
     who, place = summary.person_id, summary.place
@@ -54,34 +57,36 @@ async def distil(state: State, runtime: Run) -> None:
     kept = [
         each
         for each in batch
-        if each.event_key not in withdrawn and recall.memorable(each.intent, each.said)
+        if each.event_key not in withdrawn and remember.is_memorable(turn, each.intent, each.said)
     ]
     start = max((each.id for each in batch if each.intent == FRESH_START), default=0)
     if not (digest := await _digest(turn, summary, facts.current(known), kept, start)):
-        later = recall.distil_at(turn, conversation, "soon", turn.now + PUT_OFF_SECONDS)
-        turn.write(recall.book, replace(later, person_id=who))
+        later = remember.summary_timer(turn, conversation, "soon", turn.now + PUT_OFF_SECONDS)
+        turn.write(remember.set_timer, replace(later, person_id=who))
         return
     text, noted = digest
     rows = await _recollections(turn, summary, kept)
     first = next((each.event_key for each in kept if rows and each.id == rows[0]["turn_id"]), "")
     done = replace(summary, text=text, through=batch[-1].id, first_key=summary.first_key or first)
-    again = replace(recall.distil_at(turn, conversation, "soon", turn.now + 1), person_id=who)
+    again = replace(remember.summary_timer(turn, conversation, "soon", turn.now + 1), person_id=who)
 
     def save(sql: Connection) -> None:
-        saved = facts.withdrawn(facts.own(sql, who, place)) == withdrawn and past.advance(sql, done)
+        saved = facts.withdrawn(facts.own(sql, who, place)) == withdrawn and long_term.advance(
+            sql, done
+        )
         if saved:
             for fact, replaces in noted:
                 facts.learn(sql, fact, replaces)
             if rows:
-                past.keep(sql, who, rows)
-        if (not saved or len(batch) == MOST_TURNS) and past.undistilled(sql, conversation, 1):
-            recall.book(sql, again)
+                long_term.keep(sql, who, rows)
+        if (not saved or len(batch) == MOST_TURNS) and long_term.undistilled(sql, conversation, 1):
+            remember.set_timer(sql, again)
 
     turn.write(save)
 
 
 async def _digest(
-    turn: Turn, summary: Summary, known: Sequence[Fact], kept: Sequence[Past], start: int
+    turn: Turn, summary: Summary, known: Sequence[Fact], kept: Sequence[PastTurn], start: int
 ) -> tuple[str, list[tuple[Fact, str]]] | None:
     """The new summary, and each fact that a model found with the id of the one it replaces.
 
@@ -91,7 +96,7 @@ async def _digest(
     asked = [f"- {recall.gist(each.said, 80)}" for each in kept if each.id > start]
     extract = _last_lines([*before.splitlines(), *asked])
     fits = all(line in extract for line in [*before.splitlines(), *asked])
-    personal = any(self_reports.speaks_of_self(each.said) for each in kept)
+    personal = any(fact_rules.speaks_of_self(each.said) for each in kept)
     if (fits and not personal) or not await _may_spend(turn, summary.place):
         return extract, []
     lines = [f"Summary so far: {before}"]
@@ -100,8 +105,8 @@ async def _digest(
         lines.append(f"Turn {number}. Student: {recall.gist(each.said, 300)}")
         lines.append(f"Tutor: {recall.gist(each.replied, 120)}")
     messages = [("system", turn.instructions("distil")), ("user", recall.quoted(lines))]
-    models = turn.services.models
-    # Waiting here would hold one of the few places in which reminders and pushes are sent.
+    models = turn.models
+    # Only a few timers' turns run at once, so waiting here would delay reminders and pushes.
     if models.background.locked():
         return None
     async with models.background:
@@ -129,22 +134,24 @@ async def _digest(
     # After /new, the model's summary would also tell of the turns before it.
     usable = not start and estimate_tokens(written) <= SUMMARY_TOKENS
     sound = usable and _rests_on(written, "\n".join(lines))
-    return "\n".join(map(str.strip, words.sentences(written))) if sound else extract, noted
+    return "\n".join(map(str.strip, tokenize.sentences(written))) if sound else extract, noted
 
 
 async def _may_spend(turn: Turn, place: str) -> bool:
-    if not turn.services.models.has("fast"):
+    if not turn.models.has("fast"):
         return False
     if not place or not (budget := turn.services.quotas.class_tokens):
         return True
-    [used] = await turn.services.database.read(usage.on, [f"class/{place}"], turn.quota_day)
+    [used] = await turn.services.database.read(
+        usage.on, [f"class/{place}"], turn.services.quota_day
+    )
     return used.tokens < budget
 
 
 def _rests_on(text: str, source: str) -> bool:
-    """Whether a third of its words are in the source, which is seldom so of an invention."""
-    claimed, held = words.content_words(text), words.Vocabulary(source)
-    return 0 < len(claimed) <= 3 * sum(map(held.holds, claimed)) and not in_danger(text)
+    """Whether at least a third of its words are in the source. Made-up text seldom passes."""
+    claimed, held = tokenize.content_words(text), tokenize.Vocabulary(source)
+    return 0 < len(claimed) <= 3 * sum(map(held.holds, claimed)) and not concern(text)
 
 
 def _last_lines(lines: Sequence[str]) -> str:
@@ -158,10 +165,10 @@ def _last_lines(lines: Sequence[str]) -> str:
 
 
 async def _recollections(
-    turn: Turn, summary: Summary, kept: Sequence[Past]
+    turn: Turn, summary: Summary, kept: Sequence[PastTurn]
 ) -> list[dict[str, object]]:
     terms = await asyncio.to_thread(
-        lambda: {each: words.content_words(each.said[:500])[:40] for each in kept}
+        lambda: {each: tokenize.content_words(each.said[:500])[:40] for each in kept}
     )
     worthy = [each for each in kept if terms[each]]
     try:
@@ -183,4 +190,4 @@ async def _recollections(
     ]
 
 
-NODES = (distil,)
+FLOW = Flow(nodes={"distil": summarise_turns}, timers={Purpose.DISTIL: "distil"})

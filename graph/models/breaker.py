@@ -1,4 +1,4 @@
-"""Keeps turns from waiting on a provider that has just failed."""
+"""A circuit breaker, which keeps turns from waiting on a provider that has just failed."""
 
 from typing import Literal
 
@@ -8,7 +8,8 @@ FIRST_PAUSE = 30
 LONGEST_PAUSE = 300
 LONGEST_ASKED_PAUSE = 3600
 
-# "slow" is silence for the short wait, and "hung" is silence for the long one.
+# "slow": silent for the short time allowed when another provider can take over. "hung": silent for
+# the full time-out.
 Failure = Literal["error", "slow", "hung"]
 
 
@@ -22,19 +23,19 @@ class Breaker:
 
     @property
     def blocks(self) -> bool:
-        """For a caller who has another provider to go to."""
+        """Whether a caller that has another provider to try should skip this one."""
         return bool(self._pause) and (bool(self._probes) or self._clock.now() < self._until)
 
     @property
     def blocks_last_choice(self) -> bool:
-        """For a caller who has no other provider, and so would rather wait than be skipped."""
+        """Whether even a caller with no other provider should skip this one."""
         if self._failure == "hung":
             return self.blocks
-        # A slow model may take minutes over the probe, so nobody is kept out meanwhile.
+        # After a "slow" failure nobody is blocked, as the probe may take minutes.
         return self._failure == "error" and bool(self._pause) and self._clock.now() < self._until
 
     def enter(self, caller: object) -> None:
-        """A caller who comes after a failure is a probe, whose outcome ends or renews the pause."""
+        """A request after a failure is a probe, whose outcome ends or renews the pause."""
         if self._pause:
             self._probes.add(caller)
 

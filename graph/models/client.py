@@ -1,4 +1,4 @@
-"""Asks the models of a role in turn, until one answers."""
+"""`Models`, the client that nodes use: it tries each model of a role until one answers."""
 
 import asyncio
 import json
@@ -44,7 +44,7 @@ class Models:
         A model may be silent for `silence` seconds if another can stand in, else for `timeout`.
         """
         self.endpoints = endpoints
-        # Held by work that nobody waits for, so that it cannot fill a slow model's queue.
+        # Limits background work, such as summaries, so that it cannot fill a slow model's queue.
         self.background = asyncio.Semaphore(BACKGROUND_AT_ONCE)
         self._timeout = timeout
         self._clock = clock or Clock()
@@ -55,7 +55,7 @@ class Models:
         self._http: httpx2.AsyncClient | None = None
 
     def instructions(self, name: str, /, **values: object) -> str:
-        """The operator's prompt or the one in `graph/instructions`, each `{value}` filled in."""
+        """The operator's instructions, or else the shipped ones, with each `{value}` filled in."""
         text = prompt(name, self._prompts)
         return re.sub(r"\{(\w+)\}", lambda at: str(values.get(at[1], at[0])), text)
 
@@ -100,9 +100,9 @@ class Models:
         seconds: float = 15,
         preview: Preview | None = None,
     ) -> Shape | None:
-        """A reply that fits `shape`, with one chance to mend it.
+        """A reply that fits `shape`. The model gets one more try if its first does not.
 
-        `seconds` is how long a brisk model would need, and no deadline: a job of up to
+        `seconds` is how long a fast model would need, and is not a deadline: a job of up to
         `SHORT_JOB_SECONDS` asks for no thinking. `preview` is given the JSON text so far.
         """
         providers = await self._choices(role)
@@ -145,7 +145,7 @@ class Models:
         return Job(role, messages, patience, silence, None, toolbox, preview, short=role == "fast")
 
     def _in_turn(self, job: Job, providers: list[Provider]) -> Iterator[Provider]:
-        """Each provider, and then again any that was hurried for a stand-in which failed."""
+        """Each provider in order, then again any that was passed over for one that failed."""
         roles = [role for role in ORDER[job.role] if role in self._providers]
         for role, provider in zip(roles, providers, strict=True):
             others = [other for other in roles if stands_in(self.endpoints, other, role)]

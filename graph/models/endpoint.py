@@ -1,4 +1,4 @@
-"""Where a model lives, and which one stands in for which."""
+"""`Endpoint`, a model's address and key, and the order in which model roles fall back."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

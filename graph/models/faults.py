@@ -1,4 +1,4 @@
-"""Says what a failed request means, in words that hold nothing that a student wrote."""
+"""Turns a failed model request into a `Fault`, whose description never quotes a student."""
 
 import contextlib
 import re

@@ -12,7 +12,7 @@ from graph.models.thinking import NO_EFFORT, Thinking
 
 log = logging.getLogger(__name__)
 
-# Sends a job with these of its optional fields, and with these added to the body.
+# Sends a job given the optional fields to include and further fields to add to the body.
 Send = Callable[[Job, list[str], dict[str, Any]], Awaitable[Reply]]
 
 
@@ -65,7 +65,8 @@ class Fields:
 
     def _suspect(self, job: Job, words: str, extras: list[str], switch: str | None) -> str | None:
         if "json_schema" in extras:
-            # Its refusal may name only `response_format`, which is taken in its plainer form.
+            # A refusal of the schema may name only `response_format`, which the server may still
+            # accept as plain `json_object`.
             return "json_schema"
         sent = [*([switch] if switch else []), *extras]
         named = [field for field in sent if mentions(words, field)]

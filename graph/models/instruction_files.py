@@ -1,4 +1,4 @@
-"""Prompts: the operator's own where there is one, else the shipped one."""
+"""Loads a model's instructions: the operator's own file if there is one, else the shipped one."""
 
 import logging
 from functools import cache, lru_cache

@@ -1,4 +1,4 @@
-"""One caller's question, which may take several requests to several providers."""
+"""`Job`: one call to a model, which may take several requests to several providers."""
 
 import asyncio
 import logging
@@ -25,14 +25,19 @@ _TOOL_CALL_FACTOR = 6
 class Job:
     role: Role
     messages: Messages
-    # The seconds of silence allowed to the last choice, and to a provider that has a stand-in.
+    # Seconds of silence allowed: `seconds` if no other provider can take over, else `silence`.
     seconds: float
     silence: float
-    # Set only by a caller with a time limit of its own, to tell that from being cancelled.
+    # A caller's own time limit, if any, so that its expiry is not recorded as a cancellation.
     deadline: asyncio.Timeout | None
     toolbox: Toolbox
     preview: Preview | None = None
     as_json: bool = False
+    # What the model is told when it has used tools and gets no more.
+    last_word: str = ""
+    # How many steps of compression each endpoint has needed, by its setting.
+    squeezed: dict[str, int] = field(default_factory=dict)
+    _shown: str = ""
     # Set for the second try at JSON, so that a server which can enforce it does.
     schema: dict[str, Any] | None = None
     # A short job asks for no thinking.
@@ -43,11 +48,6 @@ class Job:
     passed_over: set[str] = field(default_factory=set)
     # Whether a provider has been silent for the whole of the long wait.
     waited_out: bool = False
-    # What the model is told when it has used tools and gets no more.
-    last_word: str = ""
-    # How many steps of compression each endpoint has needed, by its setting.
-    squeezed: dict[str, int] = field(default_factory=dict)
-    _shown: str = ""
 
     @property
     def first_wait(self) -> float:
@@ -69,7 +69,7 @@ class Job:
         return trial
 
     def extras(self) -> list[str]:
-        """The fields it would use that a server may refuse, the least missed first."""
+        """The optional fields that this job would use, the least important first."""
         wanted = {
             "json_schema": self.schema,
             "stream_options": True,

@@ -18,7 +18,7 @@ _COMMAND = re.compile(
     r"|n(?:eq|abla|ot|otin|otag|eg|mid|[lg]eq(?:slant)?|less|gtr|parallel|cong|sim|equiv|exists"
     r"|su[bp]set(?:eq)?|[lL]eftarrow|[rR]ightarrow|[ew]arrow|ewline|onumber|olimits|atural)"
 )
-# Each of these is also a line that begins with the letter u, e or i.
+# `\nu`, `\ne` and `\ni` could also be a line break followed by the letter u, e or i.
 _DOUBTFUL = ("nu", "ne", "ni")
 _FORMULA = re.compile(r"\$\$.{1,500}?\$\$|\$[^$]+\$|\\\(.{1,500}?\\\)|\\\[.{1,500}?\\\]", re.S)
 # A line seldom ends in an operator, a command, Planck's h, or a word and one space.

@@ -69,8 +69,8 @@ def split(text: str, schemas: Schemas) -> tuple[str, list[ToolCall]]:
             return "", calls[:MAX_CALLS_READ]
         return _SPECIAL.sub("", text).strip(), []
     before, markup, after = text[: begin.start()], text[begin.start() :], ""
-    # Without tools, what follows the markup is all the answer there will be. With them, it is the
-    # model's guess at a result that it has not seen.
+    # With no tools on offer, the text after the markup is the answer, so it is kept. With tools, it
+    # is the model's guess at a result that it has not seen, so it is dropped.
     if not schemas and (ends := list(_END.finditer(markup))):
         after = _BEGIN.split(markup[ends[-1].end() :])[0].strip().removeprefix("```")
     words = _SPECIAL.sub("", f"{_without_open_fence(before).strip()}\n\n{after.strip()}").strip()

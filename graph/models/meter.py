@@ -1,4 +1,4 @@
-"""What a piece of work cost in model requests and tool calls."""
+"""Records the model requests and tool calls that a piece of work makes, and estimates tokens."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -53,6 +53,6 @@ def estimate_tokens(text: str) -> int:
 
 
 def how_many_fit(texts: Iterable[str], tokens: int) -> int:
-    """Counted from the start. The first always fits."""
+    """How many texts, from the start, fit in `tokens`. The first always counts as fitting."""
     totals = accumulate(map(estimate_tokens, texts))
     return sum(place == 0 or total <= tokens for place, total in enumerate(totals))

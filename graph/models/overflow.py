@@ -32,7 +32,7 @@ def trimmed(result: str, step: int) -> str:
 
 
 def shortened(messages: list[Message], step: int) -> list[Message]:
-    """Step 2 leaves the first words of older turns, and step 3 those of the last alone."""
+    """Step 2 cuts older turns to their first words. Step 3 also drops all but the last of them."""
     if step < 2:
         return messages
     system = [each for each in messages if each["role"] == "system"]

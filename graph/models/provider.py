@@ -1,4 +1,4 @@
-"""Requests to one endpoint, and what is learnt about it."""
+"""`Provider`: sends requests to one endpoint, and remembers its quirks and failures."""
 
 import json
 import logging
@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from adapters.messages import clean
-from graph.models import faults, markup, overflow
-from graph.models import strip_reasoning as reasoning
+from graph.models import faults, markup, overflow, strip_reasoning
 from graph.models.breaker import Breaker, Failure
 from graph.models.endpoint import Endpoint
 from graph.models.faults import Fault
@@ -33,7 +32,7 @@ _PREVIEW_GROWTH = 1.005
 
 @dataclass(frozen=True, slots=True)
 class Speed:
-    """Of one reply. Thinking that was sent counts as tokens."""
+    """The speed of one reply. Thinking that the server sent counts towards its tokens."""
 
     first_token_seconds: float
     # None if the reply came all at once.
@@ -61,7 +60,8 @@ class Provider:
         self._breaker = Breaker(clock)
         self._heard_at = -math.inf
         self._thinks_aloud = False
-        # Whether it has answered with no untagged thinking: before a tool call, and after one.
+        # Whether it has ever answered without untagged thinking, keyed by whether that answer came
+        # after a tool call.
         self._plain = {False: False, True: False}
 
     @property
@@ -122,7 +122,8 @@ class Provider:
         elif fault.cause == "silent":
             failure = "hung"
             job.waited_out = True
-        # A closed port costs a turn nothing, and its server is often just restarting.
+        # A closed port does not trip the breaker: it fails at once, and the server is often just
+        # restarting.
         closed = fault.cause == "unreachable" and self._clock.now() - started < 0.5
         if fault.down and not closed:
             self._breaker.failed(job, fault.retry_after, failure)
@@ -191,7 +192,7 @@ class Provider:
                         grown = len(reply.content) > previewed * _PREVIEW_GROWTH
                         if job.preview and grown and not reply.calls:
                             previewed = len(reply.content)
-                            # A slow chat is not the model's silence.
+                            # Time spent showing the preview must not count as the model's silence.
                             wait.deadline.reschedule(None)
                             await job.show(self._so_far(job, reply))
                         # After the finish, only the count of tokens is still to come.
@@ -222,31 +223,31 @@ class Provider:
             f"{self.endpoint.complaint(None)} It was silent for {seconds:g} s; "
             f"if it is only slow, raise {setting}."
         )
-        # One lost request does not take the model from those whom it is answering.
+        # One lost request does not mark the provider as down while it is answering others.
         return Fault("silent", problem, down=self._clock.now() - self._heard_at > seconds / 2)
 
     def _so_far(self, job: Job, reply: Reply) -> str:
         text = clean(reply.content)
         if job.as_json:
-            return reasoning.without_reasoning(text)
+            return strip_reasoning.without_reasoning(text)
         after_tool = bool(job.toolbox.messages)
         plain, apart = self._plain[after_tool], bool(reply.reasoning)
         # Thinking leaks untagged most often after a tool call, so it is expected there at first.
         expected = self._thinks_aloud or (after_tool and not plain and not apart)
-        return markup.shown_so_far(reasoning.safe_so_far(text, expected, plain, apart))
+        return markup.shown_so_far(strip_reasoning.safe_so_far(text, expected, plain, apart))
 
     def _settle(self, job: Job, reply: Reply, offered_tools: bool) -> None:
         if fault := faults.of_ending(reply, self.endpoint):
             raise fault
         model, cut_off = f"{self.endpoint.setting}_MODEL", reply.finish == "length"
         text = clean(reply.content)
-        reply.thought |= reasoning.has_thinking(text)
-        self._thinks_aloud |= reasoning.thinks_aloud(text)
-        if cut_off and self._thinks_aloud and not reasoning.ends_thinking(text):
+        reply.thought |= strip_reasoning.has_thinking(text)
+        self._thinks_aloud |= strip_reasoning.thinks_aloud(text)
+        if cut_off and self._thinks_aloud and not strip_reasoning.ends_thinking(text):
             text = ""
         if cut_off and reply.calls:
             reply.calls[-1].cut_off = True
-        text = reasoning.without_reasoning(text)
+        text = strip_reasoning.without_reasoning(text)
         if not job.as_json:
             text, written = markup.split(text, job.toolbox.schemas if offered_tools else {})
             text = text[:MAX_REPLY]

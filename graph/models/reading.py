@@ -37,7 +37,7 @@ def read_shape(reply: str, shape: type[Shape], cut_off: bool = False) -> Shape |
 
 
 def read_value(text: str, cut_off: bool = False) -> Any:
-    """One object or list, or None. One that stops short is never completed: half is not read."""
+    """One JSON object or list, or None. An incomplete one is never repaired."""
     text = text.strip()
     if (found := _strictly(text)) is not None:
         return found
@@ -105,7 +105,7 @@ def _latex_mended(text: str) -> str:
 
 
 def _cleaned(value: object) -> object:
-    """An escape can hold what no store takes."""
+    """The value with its strings cleaned: a JSON escape can give characters that no store takes."""
     if isinstance(value, str):
         return clean(value)
     if isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""A chat completion, put together from the bytes of a stream or of one JSON body."""
+"""`Reply`: a chat completion, put together from the bytes of a stream or of one JSON body."""
 
 import json
 from dataclasses import dataclass, field
@@ -36,9 +36,13 @@ class Reply:
     usage: dict[str, Any] = field(default_factory=dict)
     # Why it ended; empty while it has not.
     finish: str = ""
-    # Grows with each sign of life. Keep-alive comments and empty chunks are none.
+    # Grows whenever output arrives. Keep-alive comments and empty chunks do not count.
     written: int = 0
     streamed: bool = False
+    _by_index: dict[object, ToolCall] = field(default_factory=dict)
+    _unread: bytes = b""
+    _body: list[bytes] = field(default_factory=list)
+    _size: int = 0
     # The setting of the endpoint that wrote it.
     source: str = ""
     # Whether the model thought first, in any form.
@@ -47,14 +51,10 @@ class Reply:
     attached: dict[str, Any] = field(default_factory=dict)
     # An error that came in place of a chunk.
     error: object = None
-    # When the first and the last sign of life came, and how much the first one brought.
+    # When the first and the last output came, and how much came in the first.
     first_at: float | None = None
     last_at: float = 0
     first_written: int = 0
-    _by_index: dict[object, ToolCall] = field(default_factory=dict)
-    _unread: bytes = b""
-    _body: list[bytes] = field(default_factory=list)
-    _size: int = 0
 
     def feed(self, data: bytes) -> None:
         self._size += len(data)
@@ -79,7 +79,7 @@ class Reply:
 
     @property
     def overlong(self) -> bool:
-        """Whether the model is running away. No time limit would stop it."""
+        """Whether the model is writing without end. Only silence is timed, so this must stop it."""
         size = len(self.content) + sum(len(call.arguments) for call in self.calls)
         blank = len(self.content) > _MAX_BLANK and self.content[-_MAX_BLANK:].isspace()
         endless = self.written > 4 * MAX_REPLY + _MAX_REASONING
@@ -149,7 +149,7 @@ class Reply:
 
 
 def _join(blocks: list[dict[str, Any]], piece: dict[str, Any], streamed: bool) -> None:
-    """A block of thinking is streamed in pieces, but its signature is for the whole."""
+    """Merge a streamed piece into its block of thinking, as the signature covers the whole."""
     last = blocks[-1] if blocks and streamed else None
     if (
         last is None

@@ -43,12 +43,13 @@ class ServerQueue:
                 yield wait
             finally:
                 self._unanswered.discard(wait)
-                # Otherwise each request to a dead server would add its wait to the next one's.
+                # A request that timed out restarts nobody's timer. Otherwise each request to a dead
+                # server would add its wait to the next one's.
                 if not deadline.expired():
                     self._moved(wait)
 
     def heard(self, wait: Wait, seconds: float) -> None:
-        """This request gave a sign of life, and has `seconds` for the next."""
+        """Note that this request got output, and allow `seconds` until the next."""
         self._unanswered.discard(wait)
         wait.seconds = seconds
         wait.restart()
@@ -58,7 +59,8 @@ class ServerQueue:
     def _moved(self, served: Wait) -> None:
         served.told = self._clock.now()
         for wait in self._unanswered:
-            # Requests can overtake each other, but much later ones do not count: on a busy server
-            # they would keep a lost request waiting for ever.
+            # Progress on one request restarts the timers of those that wait behind it. A much later
+            # request does not count: on a busy server, that would keep a lost request waiting for
+            # ever.
             if served.sent < wait.sent + wait.seconds:
                 wait.restart()

@@ -18,7 +18,7 @@ _FIELDS = {name for name, _ in SWITCHES} | {"reasoning", "thinking_budget"}
 
 
 class Thinking:
-    """What one endpoint has shown. A switch that is refused or ignored gives way to the next."""
+    """Finds the switch that works on one endpoint, moving on if one is refused or ignored."""
 
     def __init__(self, extra_body: Mapping[str, Any]) -> None:
         self._untried = [] if _FIELDS & extra_body.keys() else list(SWITCHES)
@@ -31,7 +31,8 @@ class Thinking:
     @property
     def switch(self) -> Switch | None:
         """What a short job should send."""
-        # A strict server would refuse one switch after another, for a model that needs none.
+        # After a refusal, try no more unless the model has been seen to think. A strict server
+        # would refuse every switch, for a model that needs none.
         if not self._untried or (self._refused and not self.seen):
             return None
         return self._untried[0]

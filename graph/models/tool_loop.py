@@ -41,7 +41,8 @@ class Toolbox:
         # The rounds so far as chat messages, and as prose for a server that takes no tools.
         self.messages: list[dict[str, Any]] = []
         self.notes: list[str] = []
-        # By place in `messages`: who wrote it, and the message with what they attached to it.
+        # By index in `messages`: the endpoint that wrote it, and the message with that provider's
+        # own fields.
         self._originals: dict[int, tuple[str, dict[str, Any]]] = {}
 
     @property
@@ -49,7 +50,7 @@ class Toolbox:
         return {name: tool.parameters for name, tool in self._tools.items()}
 
     def messages_for(self, source: str) -> list[dict[str, Any]]:
-        """A provider gets back what it attached. Another one might refuse those fields."""
+        """The messages, with only the extra fields that `source` attached. It may refuse others."""
         own = {at: said for at, (writer, said) in self._originals.items() if writer == source}
         return [own.get(at, message) for at, message in enumerate(self.messages)]
 

@@ -7,19 +7,21 @@ from typing import Literal
 from pydantic import Field
 
 from graph.actions.arguments import Arguments, Refusal, tagged
-from graph.actions.declaration import Action, Step, only_alone
+from graph.actions.declaration import Action, Step, reads_no_words
+from graph.care.comfort import ComfortState
+from graph.context.turn import Turn
+from graph.context.visibility import may_show
+from graph.flow import Flow
 from graph.interrupts import waiting
 from graph.interrupts.actions import answering
 from graph.interrupts.console_replies import FEEDBACK
 from graph.plans.arguments import PlanArguments, wishes_from
+from graph.plans.state import PlanState
 from graph.plans.subcommands import FOR_CLASS, node_for
-from graph.state import State
 from graph.texts import shorten
-from graph.turn import Turn
 from schedules.parsing.plan_request import read_plan_request
-from schedules.study_plans import lighter_week as lightening
-from schedules.study_plans import plan_store as plans
-from schedules.study_plans.plan_store import Saved
+from schedules.study_plans import lighter_week, plan_store
+from schedules.study_plans.plan_store import SavedPlan
 from schedules.study_plans.types import MAX_DAYS
 
 MAX_WORDS = 2000
@@ -46,15 +48,17 @@ class _Decision(Arguments):
 
 async def _request_plan(turn: Turn, given: PlanArguments) -> list[Step]:
     for_class = isinstance(given, _TutorsPlan) and given.for_class
-    start = State(flow="plan", text="", wishes=wishes_from(turn, given), for_class=for_class)
+    start = PlanState(flow="plan", text="", wishes=wishes_from(turn, given), for_class=for_class)
     shown = await turn.services.database.read(waiting.shown_here, turn)
     asked = [each for each in waiting.questions(shown) if each.prompt.get("action")]
-    return [*(Step(State(flow="drop_prompt", prompt_id=each.id)) for each in asked), Step(start)]
+    drops = [Step(PlanState(flow="drop_prompt", prompt_id=q.id), targets=[q.id]) for q in asked]
+    # A new plan has no id yet, so its subjects identify it.
+    return [*drops, Step(start, targets=[name.casefold() for name in start["wishes"]["subjects"]])]
 
 
 async def _change_plan(turn: Turn, given: _Change) -> list[Step]:
-    texts, live = turn.texts, await turn.services.database.read(plans.live, turn.student.id)
-    here = [saved for saved in live if turn.may_show(saved.chat_key)]
+    texts, live = turn.texts, await turn.services.database.read(plan_store.live, turn.student.id)
+    here = [saved for saved in live if may_show(turn.chat, saved.chat_key)]
     named = [saved for saved in here if not given.id or tagged(given.id, saved.id)]
     if not named:
         raise Refusal(texts("plan_no_match" if here else "today_no_plan"))
@@ -62,17 +66,23 @@ async def _change_plan(turn: Turn, given: _Change) -> list[Step]:
         raise Refusal(texts("plan_several", subjects=_subjects(turn, named)))
     match given.do:
         case "export":
-            return [Step(State(flow="show_plan", text=_subjects(turn, named)))]
+            return [Step(PlanState(flow="show_plan", text=_subjects(turn, named)))]
         case "stop":
-            return [Step(State(flow="stop_plan", plan_id=named[0].id))]
+            return [Step(PlanState(flow="stop_plan", plan_id=named[0].id), targets=[named[0].id])]
         case "change":
-            words = given.words or turn.own_words
+            words = given.words or turn.incoming.own_words
             change = texts("will_change_plan", subjects=_subjects(turn, named), words=words)
-            return [Step(State(flow="amend", plan_id=named[0].id, text=words), change)]
+            return [
+                Step(
+                    PlanState(flow="amend", plan_id=named[0].id, text=words),
+                    change,
+                    targets=[named[0].id],
+                )
+            ]
     return [await _slow_down(turn, given, [each for each in named if each.status != "waiting"])]
 
 
-async def _slow_down(turn: Turn, given: _Change, approved: list[Saved]) -> Step:
+async def _slow_down(turn: Turn, given: _Change, approved: list[SavedPlan]) -> Step:
     texts, today = turn.texts, turn.local_now.date()
     if not approved:
         raise Refusal(texts("plan_not_approved"))
@@ -80,13 +90,15 @@ async def _slow_down(turn: Turn, given: _Change, approved: list[Saved]) -> Step:
     change = texts(f"will_{given.do}_plan", subjects=_subjects(turn, approved))
     if given.do == "lighten":
         read = turn.services.database.read
-        if not (ids := [each for each in ids if await read(lightening.preview, each, str(today))]):
+        if not (
+            ids := [each for each in ids if await read(lighter_week.preview, each, str(today))]
+        ):
             raise Refusal(texts("cannot_lighten"))
-        return Step(State(flow="take_lighter", care={"plans": ids}), change)
+        return Step(ComfortState(flow="take_lighter", care={"plans": ids}), change, targets=ids)
     until = given.until if given.do == "pause" else None
     if until and not 0 < (until - today).days <= MAX_DAYS:
         raise Refusal(texts("pause_when", text=until))
-    return Step(State(flow=given.do, text=str(until or ""), plan_ids=ids), change)
+    return Step(PlanState(flow=given.do, text=str(until or ""), plan_ids=ids), change, targets=ids)
 
 
 async def _decide(turn: Turn, given: _Decision) -> list[Step]:
@@ -97,85 +109,88 @@ async def _decide(turn: Turn, given: _Decision) -> list[Step]:
         if card is None:
             raise Refusal(turn.texts("card_no_match", tag=shorten(name, 20)))
         changing = given.do == "change"
-        words = (given.words or turn.own_words) if changing else ""
+        words = (given.words or turn.incoming.own_words) if changing else ""
         student = card.origin["sender"]["name"]
         change = turn.texts(f"will_{given.do}_card", name=student, tag=card.id[:4], words=words)
         state = answering(turn, card.id, FEEDBACK if changing else given.do, words)
-        steps.append(Step(state, change, reaches_others=not changing))
+        steps.append(Step(state, change, reaches_others=not changing, targets=[card.id]))
     return steps
 
 
-def _subjects(turn: Turn, named: list[Saved]) -> str:
+def _subjects(turn: Turn, named: list[SavedPlan]) -> str:
     return turn.texts.series(name for saved in named for name in saved.plan["subjects"])
 
 
 def _reads_plan(turn: Turn, text: str) -> bool:
-    """The words of a change go to a model in that flow, if they have to."""
+    """Whether /plan's text can skip the conversation model. A change calls its own if needed."""
     if node_for(text) in ("amend", "show_plan"):
         return True
     return not read_plan_request(FOR_CLASS.sub(" ", text), turn.local_now.date()).unread
 
 
-ACTIONS: tuple[Action, ...] = (
-    Action(
-        name="request_plan",
-        node="plan",
-        description="Draft a daily study plan, or correct a waiting one. Omit what was not said.",
-        arguments=PlanArguments,
-        tutor_arguments=_TutorsPlan,
-        prepare=_request_plan,
-        commands=("plan", "计划"),
-        takes_text=True,
-        reads=_reads_plan,
-        counts=True,
-        intent="planning",
-    ),
-    Action(
-        name="change_plan",
-        node="amend",
-        description="Act on their own study plan.",
-        arguments=_Change,
-        prepare=_change_plan,
-        confirm="after_reading",
-        counts=True,
-        intent="planning",
-    ),
-    Action(name="show_plan", node="show_plan", intent="planning"),
-    Action(name="plan_class", node="plan_class", intent="planning"),
-    Action(
-        name="pause",
-        node="pause",
-        commands=("pause", "暂停"),
-        takes_text=True,
-        keywords=True,
-        reads=lambda _turn, text: _DAYS.fullmatch(text) is not None,
-        intent="planning",
-    ),
-    Action(
-        name="resume",
-        node="resume",
-        commands=("resume", "恢复", "继续计划"),
-        reads=only_alone,
-        intent="planning",
-    ),
-    Action(
-        name="decide_plan",
-        node="take_decision",
-        description="Approve, reject or change students' waiting plan cards.",
-        arguments=_Decision,
-        prepare=_decide,
-        role="tutors",
-        confirm="after_reading",
-        intent="planning",
-    ),
-    Action(
-        name="resend_waiting_cards",
-        node="pending",
-        description="",
-        commands=("pending", "待审批", "待审"),
-        role="tutors",
-        private=True,
-        keeps_nothing=True,
-        intent="planning",
+FLOW = Flow(
+    actions=(
+        Action(
+            name="request_plan",
+            node="plan",
+            description="Draft a daily study plan, or correct a waiting one. "
+            "Omit what was not said.",
+            arguments=PlanArguments,
+            tutor_arguments=_TutorsPlan,
+            prepare=_request_plan,
+            commands=("plan", "计划"),
+            takes_text=True,
+            reads=_reads_plan,
+            counts=True,
+            intent="planning",
+        ),
+        Action(
+            name="change_plan",
+            node="amend",
+            description="Act on their own study plan.",
+            arguments=_Change,
+            prepare=_change_plan,
+            confirm="after_reading",
+            counts=True,
+            intent="planning",
+        ),
+        Action(name="show_plan", node="show_plan", intent="planning"),
+        Action(name="plan_class", node="plan_class", intent="planning"),
+        Action(
+            name="pause",
+            node="pause",
+            commands=("pause", "暂停"),
+            takes_text=True,
+            keywords=True,
+            reads=lambda _turn, text: _DAYS.fullmatch(text) is not None,
+            intent="planning",
+        ),
+        Action(
+            name="resume",
+            node="resume",
+            commands=("resume", "恢复", "继续计划"),
+            reads=reads_no_words,
+            intent="planning",
+        ),
+        Action(
+            name="decide_plan",
+            node="take_decision",
+            description="Approve, reject or change students' waiting plan cards.",
+            arguments=_Decision,
+            prepare=_decide,
+            role="tutors",
+            confirm="after_reading",
+            intent="planning",
+        ),
+        Action(
+            name="resend_waiting_cards",
+            node="pending",
+            description="",
+            commands=("pending", "待审批", "待审"),
+            role="tutors",
+            private=True,
+            keeps_nothing=True,
+            intent="planning",
+        ),
     ),
 )

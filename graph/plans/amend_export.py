@@ -7,19 +7,20 @@ from typing import Literal
 from langgraph.types import Command
 
 from adapters.messages import File
-from graph.documents import plan_summary as cards
-from graph.documents.plan_export import plan_docx, plan_ics, plan_markdown
-from graph.plans import activate as adopting
+from graph.context.turn import Run, Turn
+from graph.context.visibility import may_show
+from graph.documents import plan_export, plan_summary
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
+from graph.plans import activate
 from graph.plans.corrections import is_for_class
 from graph.plans.revise import rework
+from graph.plans.state import PlanState
 from graph.plans.subcommands import FOR_CLASS
-from graph.plans.subcommands import node_for as node_for
-from graph.state import TYPED, State
+from graph.state import TYPED
 from graph.texts import shorten
-from graph.turn import Run, Turn
-from schedules.study_plans import plan_store as plans
-from schedules.study_plans import versions
-from schedules.study_plans.plan_store import Saved
+from schedules.study_plans import plan_store, versions
+from schedules.study_plans.plan_store import SavedPlan
 
 _LEAD_IN = re.compile(
     r"^(?:.{0,20}\b(?:change|adjust|edit|update)\s+my\s+(?:\w+\s+)?plan(?:\s+to\b)?|(?:change|edit|adjust)\b"
@@ -29,16 +30,16 @@ _LEAD_IN = re.compile(
 _FORMATS = {"docx": r"word|docx", "md": r"markdown|\bmd\b", "ics": r"ics\b|calendar|日历"}
 
 
-async def plan_class(state: State, runtime: Run) -> Command[Literal["plan"]]:
+async def plan_class(state: PlanState, runtime: Run) -> Command[Literal["plan"]]:
     """From a student, "for my class" only says what the plan is about."""
     text = FOR_CLASS.sub(" ", state["text"]).strip()
-    return Command(goto="plan", update=State(text=text, for_class=bool(runtime.context.taught)))
+    return Command(goto="plan", update=PlanState(text=text, for_class=bool(runtime.context.taught)))
 
 
 async def amend(
-    state: State, runtime: Run
+    state: PlanState, runtime: Run
 ) -> Command[Literal["await_amendment", "submit", "__end__"]]:
-    """With a "plan_id", the text is all about that plan. Without one, it may name the plan."""
+    """Change the plan given by "plan_id" or, without one, the plan that the text names."""
     turn = runtime.context
     if "plan_id" in state:
         for saved in await _mine(turn, ""):
@@ -56,12 +57,12 @@ async def amend(
     options = [
         (saved.id, shorten(turn.texts.series(saved.plan["subjects"]), 40)) for saved in found
     ]
-    prompt = turn.prompt(turn.texts("which_plan"), [*options, turn.option("cancel")])
-    return Command(goto="await_amendment", update=State(prompt=prompt, text=feedback))
+    prompt = new_prompt(turn, turn.texts("which_plan"), [*options, turn.texts.option("cancel")])
+    return Command(goto="await_amendment", update=PlanState(prompt=prompt, text=feedback))
 
 
 async def take_amendment(
-    state: State, runtime: Run
+    state: PlanState, runtime: Run
 ) -> Command[Literal["await_amendment", "submit", "__end__"]]:
     turn, answer = runtime.context, state["answer"]
     typed = answer["value"] == TYPED
@@ -73,31 +74,31 @@ async def take_amendment(
     return Command(goto="__end__")
 
 
-async def show_plan(state: State, runtime: Run) -> None:
+async def show_plan(state: PlanState, runtime: Run) -> None:
     turn, texts = runtime.context, runtime.context.texts
     found = await _mine(turn, state["text"])
     kinds = [kind for kind, cue in _FORMATS.items() if re.search(cue, state["text"], re.I)]
     for saved in found:
-        turn.files = await asyncio.to_thread(_exports, turn, saved, kinds or list(_FORMATS))
-        turn.say(cards.summary(texts, saved.plan, turn.zone))
+        turn.replies.files = await asyncio.to_thread(_exports, turn, saved, kinds or list(_FORMATS))
+        turn.say(plan_summary.summary(texts, saved.plan, turn.zone))
     if not found:
         turn.say(texts("today_no_plan"))
 
 
-def _exports(turn: Turn, saved: Saved, kinds: list[str]) -> list[File]:
+def _exports(turn: Turn, saved: SavedPlan, kinds: list[str]) -> list[File]:
     plan, texts, name = saved.plan, turn.texts, turn.student.name
     writers = {
-        "docx": lambda: plan_docx(plan, texts, name),
-        "md": lambda: plan_markdown(plan, texts, name).encode(),
-        "ics": lambda: plan_ics(plan, texts, saved.id, turn.zone),
+        "docx": lambda: plan_export.plan_docx(plan, texts, name),
+        "md": lambda: plan_export.plan_markdown(plan, texts, name).encode(),
+        "ics": lambda: plan_export.plan_ics(plan, texts, saved.id, turn.zone),
     }
     return [File.of("file", f"plan.{kind}", writers[kind]()) for kind in kinds]
 
 
-async def _mine(turn: Turn, words: str) -> list[Saved]:
-    """The plans that may be shown here, or those of them whose subject the words name."""
-    live = await turn.services.database.read(plans.live, turn.student.id)
-    here = [saved for saved in live if turn.may_show(saved.chat_key)]
+async def _mine(turn: Turn, words: str) -> list[SavedPlan]:
+    """The student's plans that may be shown here. If `words` name a subject, only its plans."""
+    live = await turn.services.database.read(plan_store.live, turn.student.id)
+    here = [saved for saved in live if may_show(turn.chat, saved.chat_key)]
     named = [
         saved
         for saved in here
@@ -107,24 +108,26 @@ async def _mine(turn: Turn, words: str) -> list[Saved]:
 
 
 async def _amend(
-    turn: Turn, saved: Saved, feedback: str
+    turn: Turn, saved: SavedPlan, feedback: str
 ) -> Command[Literal["await_amendment", "submit", "__end__"]]:
     if not feedback:
-        prompt = turn.prompt(turn.texts("amend_how"), [turn.option("cancel")], "text", 3600)
-        return Command(goto="await_amendment", update=State(prompt=prompt, plan_id=saved.id))
+        prompt = new_prompt(
+            turn, turn.texts("amend_how"), [turn.texts.option("cancel")], "text", 3600
+        )
+        return Command(goto="await_amendment", update=PlanState(prompt=prompt, plan_id=saved.id))
     waiting = [
         v for v in await turn.services.database.read(versions.of, saved.id) if v.status == "waiting"
     ]
     for_class = await turn.services.database.read(is_for_class, saved.id)
     old = waiting[-1].plan if waiting else saved.plan
     if not for_class:
-        old = await adopting.up_to_date(turn, saved, old)
+        old = await activate.up_to_date(turn, saved, old)
     private = turn.chat.private and saved.class_id is not None and not for_class
     revision = await rework(turn, old, feedback, saved.class_id, private=private)
     if not revision.changed:
         turn.say("\n".join([*revision.lines, *revision.remarks, turn.texts("amend_how")]))
         return Command(goto="__end__")
-    update = State(
+    update = PlanState(
         plan_id=saved.id,
         plan=revision.plan,
         changes=revision.lines,
@@ -134,5 +137,13 @@ async def _amend(
     return Command(goto="submit", update=update)
 
 
-NODES = (plan_class, amend, show_plan)
-PAUSES = {"await_amendment": take_amendment}
+FLOW = Flow(
+    nodes={
+        "plan_class": plan_class,
+        "amend": amend,
+        "show_plan": show_plan,
+        "take_amendment": take_amendment,
+    },
+    pauses={"await_amendment": "take_amendment"},
+    state=PlanState,
+)

@@ -1,4 +1,4 @@
-"""The arguments of a request for a plan, and the checks that turn them into wishes."""
+"""The arguments of a request for a plan, and the checks that turn them into `Wishes`."""
 
 import re
 from datetime import date, timedelta
@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from graph.actions.arguments import Arguments, Refusal
+from graph.context.turn import Turn
 from graph.plans.checks import checked_date, checked_minutes, checked_time, checked_week
+from graph.plans.state import Wishes
 from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, one_line
-from graph.state import Wishes
-from graph.turn import Turn
 from schedules.study_plans.types import MAX_AIM, MAX_DAYS, MIN_MINUTES
 
 MAX_NOT_APPLIED = 10
@@ -121,7 +121,7 @@ def _set_minutes(
 def _set_dates(
     turn: Turn, wishes: Wishes, args: PlanArguments, subjects: dict[str, Subject]
 ) -> None:
-    """A plan has one end. Of several, the first is the one that every subject must be ready by."""
+    """A plan has one end date. If several are given, the earliest applies to every subject."""
     texts, today = turn.texts, turn.local_now.date()
     exams = {n: checked_date(texts, s.exam_date, today) for n, s in subjects.items() if s.exam_date}
     until = checked_date(texts, args.until, today) if args.until else ""

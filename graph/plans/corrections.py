@@ -2,21 +2,21 @@
 
 from sqlalchemy import Connection
 
-from graph.documents import plan_summary as cards
-from graph.state import Wishes
-from graph.turn import Turn
-from memory.messaging import interrupts as prompts
-from schedules.study_plans import plan_store as plans
-from schedules.study_plans import versions
-from schedules.study_plans.plan_store import Plan, Saved
+from graph.context.turn import Turn
+from graph.context.visibility import may_show
+from graph.documents import plan_summary
+from graph.plans.state import Wishes
+from memory.messaging import interrupts
+from schedules.study_plans import plan_store, versions
+from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import week_of
 
 
-async def corrected_plan(turn: Turn, subjects: list[str], *, for_class: bool) -> Saved | None:
+async def corrected_plan(turn: Turn, subjects: list[str], *, for_class: bool) -> SavedPlan | None:
     """The sender's latest waiting plan for just these subjects, if it may be shown here."""
     read, wanted = turn.services.database.read, {name.casefold() for name in subjects}
-    for saved in reversed(await read(plans.live, turn.student.id)):
-        here = turn.may_show(saved.chat_key)
+    for saved in reversed(await read(plan_store.live, turn.student.id)):
+        here = may_show(turn.chat, saved.chat_key)
         same = wanted == {name.casefold() for name in saved.plan["subjects"]}
         waits = here and same and saved.status == "waiting"
         if waits and await read(is_for_class, saved.id) == for_class:
@@ -27,12 +27,12 @@ async def corrected_plan(turn: Turn, subjects: list[str], *, for_class: bool) ->
 def is_for_class(sql: Connection, plan_id: str) -> bool:
     """Whether approving the plan's latest card would give it to every student."""
     history = versions.of(sql, plan_id)
-    card = prompts.get(sql, history[-1].prompt_id or "") if history else None
-    return card is not None and cards.is_for_class(card.prompt)
+    card = interrupts.get(sql, history[-1].prompt_id or "") if history else None
+    return card is not None and plan_summary.is_for_class(card.prompt)
 
 
-def completed(wishes: Wishes, saved: Saved) -> Wishes:
-    """The wishes, with whatever they leave out as the waiting plan has it."""
+def completed(wishes: Wishes, saved: SavedPlan) -> Wishes:
+    """The wishes, with anything that they leave out filled in from the waiting plan."""
     plan: Plan = saved.plan
     limits, own = plan["limits"], {name.casefold(): name for name in plan["subjects"]}
     aims = {own[name.casefold()]: aim for name, aim in wishes.get("aims", {}).items()}

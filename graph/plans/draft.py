@@ -1,20 +1,19 @@
-"""A plan through the draft-and-review loop."""
+"""Has a model draft a plan's topics, and reviewers check the draft."""
 
 import asyncio
 import contextlib
 import json
 from collections import Counter
 from collections.abc import Awaitable, Iterator
-from dataclasses import replace
 from datetime import date, timedelta
 from typing import TypeVar
 
 from graph.checks.review_loop import refine, write_rubric
-from graph.models import Models, metering
+from graph.context.turn import Turn
+from graph.models import metering
 from graph.plans.draft_context import exam_notes, profile_notes, steered, weak_topics
 from graph.plans.topics import Proposal, accepted, one_line
-from graph.plans.workload import rechecked
-from graph.turn import Turn
+from graph.plans.workload import with_workload_check
 from schedules.study_plans.layout import lay_out
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned, week_of
@@ -33,7 +32,7 @@ def laid_out(plan: Plan) -> Plan:
 
 
 def from_tomorrow(plan: Plan, today: date) -> Plan:
-    """The plan itself, or if its first day has come while it waited, the plan laid out anew."""
+    """The plan, scheduled again from tomorrow if its first day came while it was waiting."""
     tomorrow = str(today + timedelta(1))
     if plan["limits"]["start"] >= tomorrow:
         return plan
@@ -41,13 +40,13 @@ def from_tomorrow(plan: Plan, today: date) -> Plan:
 
 
 async def first_draft(turn: Turn, plain: Plan, *, personal: bool) -> Plan:
-    """A reviewed plan. `plain` is laid out from the headings, and stands if no model betters it."""
+    """A reviewed plan. `plain`, made from the materials' headings, is used if no model helps."""
     rubric, notes = turn.texts.plain("plan_rubric").splitlines(), {}
     weak = await weak_topics(turn) if personal else {}
     plain = await _steer(plain, weak)
     why: str = turn.why_no_model
     with _models_restored(turn):
-        if turn.services.models.has("main"):
+        if turn.models.has("main"):
             rubric, exam, student = await asyncio.gather(
                 _or_give_up(turn, write_rubric(turn, "a study plan", _goal(plain), rubric)),
                 exam_notes(turn, plain["subjects"], plain["limits"]),
@@ -56,17 +55,17 @@ async def first_draft(turn: Turn, plain: Plan, *, personal: bool) -> Plan:
             notes = {"exam_information": exam, "student": student}
         plain = {**plain, "rubric": [one_line(criterion, 200) for criterion in rubric]}
         reviewed = await _through_loop(turn, plain, plain["topics"], notes, plain, weak)
-        if turn.services.models.has("main"):
+        if turn.models.has("main"):
             why = turn.texts("draft_unusable")
     concerns: list[str] = [turn.texts("no_ai_review")]
-    plan = reviewed or rechecked(turn.texts, {**plain, "rounds": 0, "concerns": concerns})
+    plan = reviewed or with_workload_check(turn.texts, {**plain, "rounds": 0, "concerns": concerns})
     if plan["topics"] is plain["topics"]:
         plan["concerns"] = [turn.texts("no_ai_draft", why=why), *plan["concerns"]]
     return plan
 
 
 async def redraft(turn: Turn, plan: Plan, headings: list[Topic], feedback: str) -> Plan | None:
-    """The plan written again to its own rubric, or None if no model could."""
+    """The plan redrafted for the feedback, with the same rubric. None if no model could do it."""
     notes = {
         "current_plan": _describe(plan),
         "earlier_feedback": plan.get("feedback", ""),
@@ -91,7 +90,7 @@ async def _through_loop(
     fallback: Plan | None,
     weak: dict[str, float],
 ) -> Plan | None:
-    if not turn.services.models.has("main"):
+    if not turn.models.has("main"):
         return None
     real = [topic for topic in headings if topic["source"]][:MAX_TOPICS]
     sources = {f"S{number}": topic for number, topic in enumerate(real, 1)}
@@ -111,16 +110,14 @@ async def _through_loop(
         nonlocal shown
         if (count := min(so_far.count("}"), most)) not in (0, shown):
             shown = count
-            await turn.show(turn.texts("drafted_so_far", count=count, most=most))
+            await turn.replies.show_draft(turn.texts("drafted_so_far", count=count, most=most))
 
     async def write(last: Plan | None, objections: list[str]) -> Plan | None:
         given = {**brief, "last_draft": last and _describe(last), "objections": objections}
         quoted = json.dumps({k: v for k, v in given.items() if v}, ensure_ascii=False)
         messages = [("system", task), ("user", quoted)]
-        watched = {"preview": progress} if turn.streams else {}
-        asked = turn.services.models.structured(
-            "main", messages, Proposal, DRAFT_SECONDS, **watched
-        )
+        watched = {"preview": progress} if turn.replies.streams else {}
+        asked = turn.models.structured("main", messages, Proposal, DRAFT_SECONDS, **watched)
         proposal = await _or_give_up(turn, asked)
         if proposal and (topics := accepted(turn, proposal, base["topics"], sources)):
             drafted = await asyncio.to_thread(laid_out, {**base, "topics": topics})
@@ -135,16 +132,18 @@ async def _through_loop(
     ran = any(review is not None for review in result.objections.values())
     lines = result.concerns(turn) if ran else [turn.texts("no_ai_review")]
     concerns = [one_line(line, 400) for line in lines]
-    return rechecked(turn.texts, {**result.draft, "rounds": result.rounds, "concerns": concerns})
+    return with_workload_check(
+        turn.texts, {**result.draft, "rounds": result.rounds, "concerns": concerns}
+    )
 
 
 @contextlib.contextmanager
 def _models_restored(turn: Turn) -> Iterator[None]:
-    services = turn.services
+    before = turn.model_off
     try:
         yield
     finally:
-        turn.services = services
+        turn.model_off = before
 
 
 async def _or_give_up(turn: Turn, step: Awaitable[_Result]) -> _Result:
@@ -152,7 +151,7 @@ async def _or_give_up(turn: Turn, step: Awaitable[_Result]) -> _Result:
     with metering() as calls:
         result = await step
     if calls and not any(call.outcome == "ok" for call in calls):
-        turn.services = replace(turn.services, models=Models({}))
+        turn.model_off = "model_down"
     return result
 
 
@@ -161,7 +160,7 @@ def _taught(plan: Plan) -> set[str]:
 
 
 def _goal(plan: Plan) -> str:
-    """Only what the card shows anyway."""
+    """The plan's goal, for a model. It holds only what the approval card shows anyway."""
     limits, aims = plan["limits"], plan.get("aims")
     aim = f"The student's aims: {json.dumps(aims, ensure_ascii=False)}. " if aims else ""
     week = f" Minutes from Monday to Sunday: {week_of(limits)}."

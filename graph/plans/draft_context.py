@@ -6,12 +6,13 @@ import re
 
 from sqlalchemy import Connection, select
 
+from graph.context.turn import Turn
+from graph.context.visibility import visible_scope
 from graph.state import DAY
 from graph.texts import shorten
-from graph.turn import Turn
 from memory import tables
 from schedules.progress.mastery import WEAK, mastery
-from schedules.study_plans import plan_store as plans
+from schedules.study_plans import plan_store
 from schedules.study_plans.types import Limits, Topic
 
 STRAIN_DAYS = 14
@@ -21,10 +22,10 @@ EXAM_CHARACTERS = 1500
 
 
 async def personal_limits(turn: Turn, limits: Limits, plan_id: str = "") -> Limits:
-    """The limits, with the time that other plans take, and a gentle start after recent strain."""
+    """The limits, plus the time that other plans take and a gentle start after recent stress."""
     read, person_id = turn.services.database.read, turn.student.id
     busy, strained = await asyncio.gather(
-        read(plans.busy, person_id, plan_id),
+        read(plan_store.busy, person_id, plan_id),
         read(_strained, person_id, turn.now - STRAIN_DAYS * DAY),
     )
     taken = {day: n for day, n in busy.items() if day >= limits["start"]}
@@ -32,14 +33,14 @@ async def personal_limits(turn: Turn, limits: Limits, plan_id: str = "") -> Limi
 
 
 async def weak_topics(turn: Turn) -> dict[str, float]:
-    """Those with low mastery. In a group, only by what happened in that group."""
-    chat_key = "" if turn.chat.private else turn.chat.key
+    """The topics with low mastery. In a group, only practice in that group counts."""
+    chat_key = visible_scope(turn.chat)
     levels = await turn.services.database.read(mastery, turn.student.id, chat_key)
     return {topic: level for topic, level in levels.items() if level < WEAK}
 
 
 def steered(topics: list[Topic], weak: dict[str, float]) -> list[Topic]:
-    """A weak topic weighs at least 1.8, and up to 3 when nothing of it is known."""
+    """The topics, with each weak one's weight raised to at least 1.8, or 3 at zero mastery."""
     result: list[Topic] = []
     for topic in topics:
         least = [3 - 2 * level for name, level in weak.items() if _alike(name, topic["title"])]
@@ -48,7 +49,7 @@ def steered(topics: list[Topic], weak: dict[str, float]) -> list[Topic]:
 
 
 def _alike(one: str, other: str) -> bool:
-    """Whether one name holds the other, as "The chain rule" does "chain rule"."""
+    """Whether one name contains the other, as "The chain rule" contains "chain rule"."""
     short, long = sorted((one.casefold(), other.casefold()), key=len)
     whole = rf"(?<![a-z]){re.escape(short)}s?(?![a-z])"
     return short == long or (len(short) > 1 and re.search(whole, long) is not None)
@@ -57,9 +58,9 @@ def _alike(one: str, other: str) -> bool:
 async def profile_notes(turn: Turn, topics: list[Topic], weak: dict[str, float]) -> str:
     """What a model may know of the student. In a group, only what happened in that group.
 
-    Tutors read the plan, so weak topics go by the names that its `topics` already have.
+    Tutors read the plan, so a weak topic is named only by a title that is in `topics` already.
     """
-    chat_key = "" if turn.chat.private else turn.chat.key
+    chat_key = visible_scope(turn.chat)
     done, due = await turn.services.database.read(
         _completion, turn.student.id, chat_key, str(turn.local_now.date())
     )
@@ -85,7 +86,7 @@ async def exam_notes(turn: Turn, subjects: list[str], limits: Limits) -> str:
 
 
 def _strained(sql: Connection, person_id: str, since: float) -> bool:
-    """The words themselves are never read."""
+    """Whether the student has had an emotional turn since then. Its text is never read."""
     turns = tables.turns
     query = select(turns.c.id).filter_by(person_id=person_id, intent="emotional")
     return sql.scalar(query.where(turns.c.created_at >= since).limit(1)) is not None
@@ -99,7 +100,7 @@ def _completion(sql: Connection, person_id: str, chat_key: str, today: str) -> t
         query = query.where(table.c.chat_key == chat_key)
     done = due = 0
     for row in sql.execute(query.order_by(table.c.created_at.desc()).limit(PAST_PLANS)).all():
-        outcomes = plans.outcomes(sql, row.id)
+        outcomes = plan_store.outcomes(sql, row.id)
         # The days after a plan was stopped or paused were not missed.
         last = today if row.status in ("active", "finished") else max(outcomes, default="")
         days = {*outcomes, *(day["date"] for day in row.plan["days"] if day["date"] < last)}

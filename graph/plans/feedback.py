@@ -8,7 +8,7 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from graph.actions.arguments import Arguments
-from graph.turn import Turn
+from graph.context.turn import Turn
 from schedules.parsing.plan_request import Changes, read_changes
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import week_of
@@ -43,7 +43,7 @@ class Feedback(Arguments):
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:
-        """Or an empty object inside a faulty reply would pass for "no change"."""
+        """Otherwise an empty object in a model's faulty reply would be read as "no change"."""
         if not self.model_fields_set:
             raise ValueError("No field is given.")
         return self
@@ -100,4 +100,4 @@ async def read_by_model(turn: Turn, plan: Plan, words: str) -> Feedback | None:
         settings=json.dumps(settings, ensure_ascii=False),
     )
     messages = [("system", task), ("user", words)]
-    return await turn.services.models.structured("main", messages, Feedback)
+    return await turn.models.structured("main", messages, Feedback)

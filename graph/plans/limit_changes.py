@@ -14,7 +14,7 @@ from schedules.study_plans.types import MAX_AIM, MAX_DAYS, week_of, with_week
 
 
 def change_limits(texts: Texts, plan: Plan, wanted: Feedback, today: date) -> list[str]:
-    """Changes `plan` in place. Returns why each value that no plan can have was passed over."""
+    """Changes `plan` in place. Returns a line for each invalid value that was ignored."""
     refused: list[str] = []
 
     @contextlib.contextmanager

@@ -6,21 +6,23 @@ from typing import Literal, TypeVar
 
 from langgraph.types import Command
 
+from graph.context.ids import new_id
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
 from graph.plans.corrections import completed, corrected_plan
 from graph.plans.differences import differences
 from graph.plans.draft import first_draft, laid_out
 from graph.plans.draft_context import personal_limits
+from graph.plans.state import PlanState, Wishes
 from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings
-from graph.plans.workload import rechecked
-from graph.state import TYPED, Prompt, State, Wishes
+from graph.plans.workload import with_workload_check
+from graph.state import TYPED, Prompt
 from graph.texts import Markdown, shorten
-from graph.turn import Run, Turn, new_id
 from memory.people.roster import Class
 from schedules.parsing.plan_request import read_plan_request
-from schedules.parsing.reminder import read_date, read_minutes
-from schedules.study_plans import feasibility as fitting
-from schedules.study_plans import manual_edits as retouching
-from schedules.study_plans import plan_store as plans
+from schedules.parsing.short_answers import read_date, read_minutes
+from schedules.study_plans import feasibility, manual_edits, plan_store
 from schedules.study_plans.feasibility import Shortfall
 from schedules.study_plans.layout import free_minutes
 from schedules.study_plans.plan_store import Plan
@@ -44,7 +46,7 @@ _FEWER = "fewer"
 _Value = TypeVar("_Value")
 
 
-async def plan(state: State, runtime: Run) -> Command[Literal["gather", "__end__"]]:
+async def plan(state: PlanState, runtime: Run) -> Command[Literal["gather", "__end__"]]:
     """Starts from the "wishes" that a model's call gave, or else reads the "text"."""
     turn, given = runtime.context, state.get("wishes")
     for_class = state.get("for_class", False)
@@ -53,16 +55,16 @@ async def plan(state: State, runtime: Run) -> Command[Literal["gather", "__end__
         return Command(goto="__end__")
     if given and (waiting := await corrected_plan(turn, given["subjects"], for_class=for_class)):
         whole = completed(given, waiting)
-        update = State(wishes=whole, plan_id=waiting.id, problem="", consented=True)
+        update = PlanState(wishes=whole, plan_id=waiting.id, problem="", consented=True)
         return Command(goto="gather", update=update)
-    if len(await turn.services.database.read(plans.live, turn.student.id)) >= MAX_PLANS:
+    if len(await turn.services.database.read(plan_store.live, turn.student.id)) >= MAX_PLANS:
         turn.say(turn.texts("too_many_plans", limit=MAX_PLANS))
         return Command(goto="__end__")
     groups = [group.id for group in _classes(turn, state)]
     class_id = None if len(groups) > 1 else "".join(groups)
     if given:
         chosen = given["class_id"] if given["class_id"] in groups else class_id
-        update = State(wishes={**given, "class_id": chosen}, problem="", consented=True)
+        update = PlanState(wishes={**given, "class_id": chosen}, problem="", consented=True)
         return Command(goto="gather", update=update)
     wishes = Wishes(
         subjects=[],
@@ -75,10 +77,12 @@ async def plan(state: State, runtime: Run) -> Command[Literal["gather", "__end__
         class_id=class_id,
     )
     wishes, problem = _with_request(turn, wishes, state["text"])
-    return Command(goto="gather", update=State(wishes=wishes, problem=problem))
+    return Command(goto="gather", update=PlanState(wishes=wishes, problem=problem))
 
 
-async def gather(state: State, runtime: Run) -> Command[Literal["await_detail", "draft"]]:
+async def ask_for_missing(
+    state: PlanState, runtime: Run
+) -> Command[Literal["await_detail", "draft"]]:
     turn, wishes = runtime.context, state["wishes"]
     missing, problem = _lacking(turn, wishes)
     if not missing:
@@ -86,10 +90,12 @@ async def gather(state: State, runtime: Run) -> Command[Literal["await_detail", 
     prompt = await _question(turn, missing, state)
     prompt["text"] = f"{state['problem'] or problem} {prompt['text']}".strip()
     prompt["action"] = _ACTION
-    return Command(goto="await_detail", update=State(prompt=prompt, missing=missing, problem=""))
+    return Command(
+        goto="await_detail", update=PlanState(prompt=prompt, missing=missing, problem="")
+    )
 
 
-async def take_detail(state: State, runtime: Run) -> Command[Literal["gather", "__end__"]]:
+async def take_detail(state: PlanState, runtime: Run) -> Command[Literal["gather", "__end__"]]:
     turn, wishes, answer = runtime.context, state["wishes"].copy(), state["answer"]
     if answer["value"] == _CANCEL:
         turn.say(turn.texts("plan_kept" if "plan_id" in state else "plan_cancelled"))
@@ -109,12 +115,12 @@ async def take_detail(state: State, runtime: Run) -> Command[Literal["gather", "
         case "end" if not typed:
             wishes["end"] = str(_first_day(turn, wishes) + timedelta(int(given) - 1))
         case "end" if end := read_date(given, today):
-            # The question asks for the exam's date, so a typed date is kept clear of study.
+            # The question asks for the exam's date, so no study is scheduled on a typed date.
             wishes["end"], wishes["exam"] = str(end), True
         case "fit" if not typed:
             kind, _, value = given.partition(" ")
             if kind == _FEWER:
-                return Command(goto="gather", update=State(missing=_FEWER))
+                return Command(goto="gather", update=PlanState(missing=_FEWER))
             if kind == "minutes":
                 _set_minutes(wishes, int(value))
             elif kind == "end":
@@ -125,11 +131,11 @@ async def take_detail(state: State, runtime: Run) -> Command[Literal["gather", "
             _set_minutes(wishes, minutes)
         case _:
             problem = turn.texts("unreadable", text=shorten(given, 40))
-    return Command(goto="gather", update=State(wishes=wishes, problem=problem))
+    return Command(goto="gather", update=PlanState(wishes=wishes, problem=problem))
 
 
 async def draft(
-    state: State, runtime: Run
+    state: PlanState, runtime: Run
 ) -> Command[Literal["submit", "gather", "await_detail", "__end__"]]:
     turn, wishes = runtime.context, state["wishes"]
     texts, personal = turn.texts, not state.get("for_class")
@@ -149,14 +155,14 @@ async def draft(
     if not free_minutes(limits):
         return Command(goto="gather", update=_without_study_days(turn, wishes))
     saved = (
-        await turn.services.database.read(plans.get, state["plan_id"])
+        await turn.services.database.read(plan_store.get, state["plan_id"])
         if "plan_id" in state
         else None
     )
-    if saved and saved.status not in plans.LIVE:
+    if saved and saved.status not in plan_store.LIVE:
         saved = None
     plan_id = saved.id if saved else new_id()
-    await turn.show(texts("plan_gathering"))
+    await turn.replies.show_draft(texts("plan_gathering"))
     topics, limits = await asyncio.gather(
         from_headings(turn, wishes["subjects"], wishes["class_id"]),
         personal_limits(turn, limits, plan_id) if personal else asyncio.sleep(0, limits),
@@ -176,25 +182,29 @@ async def draft(
         if not (changes := _corrections(turn, saved.plan, kept)):
             turn.say("\n".join([texts("wishes_same"), *_remarks(turn, wishes)[1:]]))
             return Command(goto="__end__")
-        update = State(plan=rechecked(texts, kept), changes=changes, remarks=_remarks(turn, wishes))
+        update = PlanState(
+            plan=with_workload_check(texts, kept), changes=changes, remarks=_remarks(turn, wishes)
+        )
         return Command(goto="submit", update=update)
-    if short := await asyncio.to_thread(fitting.options, topics[:MAX_TOPICS], limits):
+    if short := await asyncio.to_thread(feasibility.options, topics[:MAX_TOPICS], limits):
         if state.get("missing") != _FEWER or short.kept < len(wishes["subjects"]):
             prompt = _ways_to_fit(turn, short, limits, wishes["subjects"])
-            return Command(goto="await_detail", update=State(prompt=prompt, missing="fit"))
+            return Command(goto="await_detail", update=PlanState(prompt=prompt, missing="fit"))
         plain["topics"], plain["notes"] = topics[: short.kept], [texts.plain("fit_note")]
     drafted = await first_draft(turn, await asyncio.to_thread(laid_out, plain), personal=personal)
     if saved:
-        # A tutor's notes outlive the draft that they were made on.
+        # Keep the tutor's notes from the earlier draft.
         theirs = [note for note in saved.plan["notes"] if note != texts.plain("fit_note")]
         drafted["notes"] = [*theirs, *drafted["notes"]]
     changes = [*_corrections(turn, saved.plan, drafted), texts("change_redrafted")] if saved else []
-    update = State(plan=drafted, plan_id=plan_id, changes=changes, remarks=_remarks(turn, wishes))
+    update = PlanState(
+        plan=drafted, plan_id=plan_id, changes=changes, remarks=_remarks(turn, wishes)
+    )
     return Command(goto="submit", update=update)
 
 
 def _with_same_topics(old: Plan, new: Plan) -> Plan | None:
-    """The old plan within the new one's limits, unless those call for a fresh draft."""
+    """The old plan's topics within the new plan's limits. None if a fresh draft is needed."""
     goals = [(each["subjects"], each.get("aims", {}), each["limits"]["end"]) for each in (old, new)]
     if goals[0] != goals[1]:
         return None
@@ -204,13 +214,13 @@ def _with_same_topics(old: Plan, new: Plan) -> Plan | None:
 
 def _corrections(turn: Turn, old: Plan, new: Plan) -> list[str]:
     lines = differences(turn.texts, old, new, str(turn.local_now.date() + timedelta(1)))
-    if lines and retouching.by_hand(old):
+    if lines and manual_edits.by_hand(old):
         lines.append(turn.texts("decided_edits_lost"))
     return lines
 
 
 def _remarks(turn: Turn, wishes: Wishes) -> list[str]:
-    """What the student is told with the card, which itself shows what was understood."""
+    """Notes for the student, sent with the card, on what was not understood or not applied."""
     texts = turn.texts
     lines: list[str] = [texts("wishes_understood")] if "not_applied" in wishes else []
     if listed := "\n".join(f"- {line}" for line in wishes.get("not_applied", [])):
@@ -221,19 +231,19 @@ def _remarks(turn: Turn, wishes: Wishes) -> list[str]:
 
 
 def _of_subjects(wishes: Wishes, values: dict[str, _Value]) -> dict[str, _Value]:
-    """Fitting may have made the student choose fewer subjects."""
+    """The values for the subjects that remain: the student may have dropped some to fit."""
     return {name: value for name, value in values.items() if name in wishes["subjects"]}
 
 
 def _set_minutes(wishes: Wishes, minutes: int) -> None:
-    """Where days differ, one number lengthens the shorter ones and leaves the rest."""
+    """Set the daily minutes. If weekdays differ in length, only the shorter ones are raised."""
     week = wishes.pop("week", [])
     wishes["minutes"] = minutes
     if len(set(week) - {0}) > 1:
         wishes["week"] = at_least(week, minutes) if minutes <= MAX_MINUTES else week
 
 
-def _classes(turn: Turn, state: State) -> list[Class]:
+def _classes(turn: Turn, state: PlanState) -> list[Class]:
     return turn.taught if state.get("for_class") else turn.classes
 
 
@@ -242,15 +252,15 @@ def _first_day(turn: Turn, wishes: Wishes) -> date:
     return max(tomorrow, date.fromisoformat(wishes.get("start") or str(tomorrow)))
 
 
-def _without_study_days(turn: Turn, wishes: Wishes) -> State:
-    """Let go of whatever leaves no day to study, and ask for the date again."""
+def _without_study_days(turn: Turn, wishes: Wishes) -> PlanState:
+    """Drop the wishes that leave no day to study, and ask for the end date again."""
     rest_days = wishes["rest_days"] if len(set(wishes["rest_days"])) < 7 else []
     again: Wishes = {**wishes, "end": None, "rest_days": rest_days}
     if not any(again.get("week", [])):
         again.pop("week", None)
     if (start := again.pop("start", "")) > str(turn.local_now.date() + timedelta(1)):
-        return State(wishes=again, problem=turn.texts("start_too_late", date=start))
-    return State(wishes=again, problem=turn.texts("no_study_day"))
+        return PlanState(wishes=again, problem=turn.texts("start_too_late", date=start))
+    return PlanState(wishes=again, problem=turn.texts("no_study_day"))
 
 
 def _ways_to_fit(turn: Turn, short: Shortfall, limits: Limits, subjects: list[str]) -> Prompt:
@@ -275,11 +285,14 @@ def _ways_to_fit(turn: Turn, short: Shortfall, limits: Limits, subjects: list[st
             else texts("fit_busy", minutes=limits["minutes"])
         )
     text = "\n".join([*lines, texts("fit_which")])
-    return {**turn.prompt(text, [*options, turn.option(_CANCEL)], "minutes"), "action": _ACTION}
+    return {
+        **new_prompt(turn, text, [*options, turn.texts.option(_CANCEL)], "minutes"),
+        "action": _ACTION,
+    }
 
 
 def _with_request(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
-    """The wishes plus whatever a sentence says, and a word on a date in it that does not exist."""
+    """The wishes plus whatever `text` says, and a warning if it names an impossible date."""
     request = read_plan_request(text, turn.local_now.date())
     merged: Wishes = {
         **wishes,
@@ -308,7 +321,7 @@ def _with_request(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
 
 
 def _lacking(turn: Turn, wishes: Wishes) -> tuple[str, str]:
-    """The first detail that is missing or unusable, and in the second case why."""
+    """The first detail that is missing or unusable and, if it is unusable, the reason."""
     texts, subjects, minutes = turn.texts, wishes["subjects"], wishes["minutes"]
     if wishes["class_id"] is None:
         return "class", ""
@@ -330,32 +343,31 @@ def _lacking(turn: Turn, wishes: Wishes) -> tuple[str, str]:
     return "", ""
 
 
-async def _question(turn: Turn, missing: str, state: State) -> Prompt:
+async def _question(turn: Turn, missing: str, state: PlanState) -> Prompt:
     texts, wishes = turn.texts, state["wishes"]
     cancel = (_CANCEL, texts.plain("cancel"))
     if missing == "class":
         groups = [(each.id, shorten(each.title or each.id, 40)) for each in _classes(turn, state)]
-        return turn.prompt(texts("which_class"), [*groups[:20], cancel])
+        return new_prompt(turn, texts("which_class"), [*groups[:20], cancel])
     if missing == "subjects":
-        scope = turn.shelves(wishes["class_id"])
+        scope = turn.classes.material_ids(wishes["class_id"])
         names = [document.name for document in await turn.services.library.documents(scope)]
         titles = dict.fromkeys(name.rpartition("/")[2].rpartition(".")[0] for name in names)
         suited = [name for name in titles if name and name.isascii() == (turn.language == "en")]
         offered = [name.replace("_", " ").replace("-", " ") for name in suited[:5]]
         offered = offered or texts.plain("usual_subjects").split()
         options = [(name, shorten(name, 40)) for name in offered]
-        return turn.prompt(texts("which_subjects"), [*options, cancel], "phrase")
+        return new_prompt(turn, texts("which_subjects"), [*options, cancel], "phrase")
     if missing == "end":
         spans = [(str(days), texts.plain(f"in_{days}_days")) for days in (14, 30, 90)]
         example = turn.local_now.date() + timedelta(60)
-        return turn.prompt(texts("which_end", example=example), [*spans, cancel], "date")
+        return new_prompt(turn, texts("which_end", example=example), [*spans, cancel], "date")
     amounts = [(str(n), texts.plain("minutes", minutes=n)) for n in (30, 45, 60, 90)]
-    return turn.prompt(texts("which_minutes"), [*amounts, cancel], "minutes")
+    return new_prompt(turn, texts("which_minutes"), [*amounts, cancel], "minutes")
 
 
-NODES = (
-    plan,
-    gather,
-    draft,
+FLOW = Flow(
+    nodes={"plan": plan, "gather": ask_for_missing, "draft": draft, "take_detail": take_detail},
+    pauses={"await_detail": "take_detail"},
+    state=PlanState,
 )
-PAUSES = {"await_detail": take_detail}

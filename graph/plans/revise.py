@@ -1,19 +1,19 @@
-"""Feedback on a plan: a tweak that code applies, or a rewrite through the loop."""
+"""Applies feedback to a plan: code makes small changes, and a model redrafts for the rest."""
 
 import asyncio
 import copy
 from dataclasses import dataclass
 from datetime import timedelta
 
+from graph.context.turn import Turn
 from graph.models import metering
 from graph.plans.differences import differences
 from graph.plans.draft import laid_out, redraft
 from graph.plans.feedback import MAX_FEEDBACK, Feedback, read_by_model, read_locally
 from graph.plans.limit_changes import change_aims, change_limits
-from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings, one_line, untangled
-from graph.plans.workload import rechecked
+from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings, one_line, without_cycles
+from graph.plans.workload import with_workload_check
 from graph.texts import Texts, shorten
-from graph.turn import Turn
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned
 
@@ -29,21 +29,12 @@ _FACTORS = {"drop": 0.0, "more": 1.5, "less": 0.6}
 @dataclass(frozen=True, slots=True)
 class Revision:
     plan: Plan
-    # If not, the plan is the old one, with a note at most.
+    # If False, `plan` is the old plan, perhaps with a note added.
     changed: bool
     # Markdown lines for the card. The first says what kind of change it was, or that there is none.
     lines: list[str]
     # For private feedback, Markdown lines on what was not applied. Only its sender may see them.
     remarks: list[str]
-
-
-async def revise(
-    turn: Turn, old: Plan, feedback: str, class_id: str | None, *, private: bool = False
-) -> tuple[Plan, list[str]]:
-    """`rework` as a plan and lines that anyone may see. Here `private` words reach no model."""
-    revision = await rework(turn, old, feedback, class_id, private=private, local=private)
-    withheld = [turn.texts("change_private")] if revision.remarks else []
-    return revision.plan, [*revision.lines, *withheld]
 
 
 async def rework(
@@ -55,7 +46,7 @@ async def rework(
     private: bool = False,
     local: bool = False,
 ) -> Revision:
-    """The plan with the feedback applied, and what was and was not done, in code's own words.
+    """The plan with the feedback applied, and fixed texts that say what was and was not done.
 
     `private` words are not kept, quoted on the card or shown to the drafter.
     With `local`, no model reads them.
@@ -94,7 +85,7 @@ async def rework(
         missed.append(texts(key, why=why_unread, text=note))
     changed = bool(lines and plan["days"])
     if changed:
-        plan = rewritten or rechecked(texts, plan)
+        plan = rewritten or with_workload_check(texts, plan)
         _remember(plan, "; ".join(lines) if private else words)
         kind = texts("change_rewrite" if rewritten else "change_tweak")
         lines = [kind, *lines, *_consequences(texts, old, plan)]
@@ -109,7 +100,7 @@ async def rework(
 
 
 async def _read(turn: Turn, plan: Plan, words: str, *, local: bool) -> tuple[Feedback, str]:
-    """What is asked for, and why no model read it, if one should have.
+    """What the feedback asks for and, if a model was needed but did not read it, the reason.
 
     A model reads all the words or none: one clause can change the meaning of another.
     """
@@ -145,14 +136,14 @@ def _consequences(texts: Texts, old: Plan, plan: Plan) -> list[str]:
 async def _rewrite(
     turn: Turn, old: Plan, plan: Plan, feedback: str, class_id: str | None
 ) -> Plan | None:
-    """None unless a model really changed something."""
+    """The plan as a model redrafted it. None if it changed no topic or lost a subject."""
     dropped = _titles(old).keys() - _titles(plan).keys()
     headings = await from_headings(turn, plan["subjects"], class_id)
     offered = [topic for topic in headings if topic["title"] not in dropped]
     new = await redraft(turn, plan, offered, feedback)
     if new and dropped & _titles(new).keys():
         kept = [topic for topic in new["topics"] if topic["title"] not in dropped]
-        new = laid_out({**new, "topics": untangled(kept)})
+        new = laid_out({**new, "topics": without_cycles(kept)})
     whole = new and {topic["subject"] for topic in new["topics"]} == {*plan["subjects"]}
     return new if new and whole and new["topics"] != plan["topics"] else None
 
@@ -182,7 +173,7 @@ async def _change_topics(
     names = {"drop": wanted.drop, "more": list(wanted.more), "less": wanted.less}
     if max(map(len, (wanted.add, *names.values()))) > MAX_TOPICS:
         refused.append(texts("change_too_many", limit=MAX_TOPICS))
-    # In "not maths history but history", what is added must outlive what is dropped.
+    # In "not maths history but history", dropping the first must not drop the second.
     leaving = [topic for name in wanted.drop[:MAX_TOPICS] for topic in _named(plan, name)]
     staying: Plan = {**plan, "topics": [each for each in plan["topics"] if each not in leaving]}
     added: list[Topic] = []
@@ -213,7 +204,7 @@ async def _change_topics(
 
 
 def _weigh(plan: Plan, topics: list[Topic], factor: float) -> None:
-    """A subject that has minutes of its own gains or loses them only as a whole."""
+    """Scale the topics' weights, and a subject's own minutes if all its topics are scaled."""
     minutes = plan["limits"].get("subject_minutes", {})
     untouched = {topic["subject"] for topic in plan["topics"] if topic not in topics}
     for subject in minutes.keys() - untouched:
@@ -223,7 +214,7 @@ def _weigh(plan: Plan, topics: list[Topic], factor: float) -> None:
             del minutes[subject]
     for topic in topics:
         topic["weight"] *= factor
-    plan["topics"] = untangled([topic for topic in plan["topics"] if topic["weight"]])
+    plan["topics"] = without_cycles([topic for topic in plan["topics"] if topic["weight"]])
 
 
 def _is_name(name: str) -> bool:

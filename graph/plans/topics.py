@@ -1,12 +1,12 @@
-"""Topics from the materials' headings, and what is kept of a model's proposal."""
+"""A plan's topics: from the materials' headings, or the valid part of a model's proposal."""
 
 import asyncio
 import math
 
 from pydantic import BaseModel, Field
 
+from graph.context.turn import Turn
 from graph.texts import shorten
-from graph.turn import Turn
 from schedules.study_plans.types import MAX_TOPICS, Topic
 
 MAX_SUBJECTS = 12
@@ -33,7 +33,7 @@ class Proposal(BaseModel):
 
 async def from_headings(turn: Turn, subjects: list[str], class_id: str | None) -> list[Topic]:
     """Each subject's headings in the materials, or else the subject itself."""
-    scope = turn.shelves(class_id)
+    scope = turn.classes.material_ids(class_id)
     found = await asyncio.gather(*(turn.services.library.topics(s, scope) for s in subjects))
     topics: dict[tuple[str, str], Topic] = {}
     for subject, sections in zip(subjects, found, strict=True):
@@ -71,11 +71,11 @@ def accepted(
         return []
     covered = {topic["subject"] for topic in kept.values()}
     forgotten = [topic for topic in usual if topic["subject"] not in covered]
-    return untangled(_by_turns([*kept.values(), *forgotten])[:MAX_TOPICS])
+    return without_cycles(_by_turns([*kept.values(), *forgotten])[:MAX_TOPICS])
 
 
-def untangled(topics: list[Topic]) -> list[Topic]:
-    """Without prerequisites that are not in the plan, or that would close a circle."""
+def without_cycles(topics: list[Topic]) -> list[Topic]:
+    """The topics, less any prerequisite that is not in the plan or would form a cycle."""
     needs: dict[str, set[str]] = {topic["title"]: set() for topic in topics}
     result: list[Topic] = []
     for topic in topics:
@@ -102,7 +102,7 @@ def _plain(turn: Turn, subject: str, title: str, source: str) -> Topic:
 
 
 def _by_turns(topics: list[Topic]) -> list[Topic]:
-    """So that every subject keeps its first topics when there are more than a plan can hold."""
+    """Interleave the subjects, so that each keeps its first topics if the list is cut short."""
     seen: dict[str, int] = {}
 
     def rank(topic: Topic) -> int:
@@ -120,5 +120,5 @@ def _subject(given: str, subjects: list[str]) -> str:
 
 
 def one_line(text: str | None, limit: int) -> str:
-    """A model's text, fit to store and to show."""
+    """A model's text as one short, printable line."""
     return shorten("".join(c if c.isprintable() else " " for c in (text or "")[:1000]), limit)

@@ -11,8 +11,8 @@ TOO_LONG_DAY = 360
 LONGEST_RUN = 13
 
 
-def rechecked(texts: Texts, plan: Plan) -> Plan:
-    """The plan, with what its calendar is open to in place of what an earlier one was."""
+def with_workload_check(texts: Texts, plan: Plan) -> Plan:
+    """The plan with fresh workload warnings in its concerns, replacing any earlier ones."""
     busy = plan["limits"].get("busy", {})
     run = longest = heaviest = previous = 0
     for day in plan["days"]:

@@ -4,11 +4,11 @@ from pydantic import Field
 
 from graph.actions.arguments import Arguments, Refusal
 from graph.actions.declaration import Action, Step
-from graph.practice import quiz_request as request
-from graph.practice import selection as picking
-from graph.state import State
+from graph.context.turn import Turn
+from graph.flow import Flow
+from graph.practice import quiz_request, selection
+from graph.practice.state import PracticeState
 from graph.texts import shorten
-from graph.turn import Turn
 
 
 class _Quiz(Arguments):
@@ -22,53 +22,55 @@ class _TutorsQuiz(_Quiz):
 
 async def _quiz(turn: Turn, given: _Quiz) -> list[Step]:
     texts, topic = turn.texts, given.topic
-    if given.count is not None and not 1 <= given.count <= request.MAX_COUNT:
-        raise Refusal(texts("quiz_count", limit=request.MAX_COUNT))
-    if not await picking.has_any(turn, topic):
+    if given.count is not None and not 1 <= given.count <= quiz_request.MAX_COUNT:
+        raise Refusal(texts("quiz_count", limit=quiz_request.MAX_COUNT))
+    if not await selection.has_any(turn, topic):
         raise Refusal(texts("quiz_none_on" if topic else "quiz_none", topic=shorten(topic, 60)))
     if not (isinstance(given, _TutorsQuiz) and given.for_class):
-        return [Step(State(flow="quiz", quiz={"topic": topic, "count": given.count}))]
+        return [Step(PracticeState(flow="quiz", quiz={"topic": topic, "count": given.count}))]
     if turn.chat.private:
         raise Refusal(texts("poll_in_group"))
     change = texts("will_poll", topic=topic or texts.plain("any_topic"))
-    return [Step(State(flow="poll", quiz={"topic": topic}), change, reaches_others=True)]
+    return [Step(PracticeState(flow="poll", quiz={"topic": topic}), change, reaches_others=True)]
 
 
 def _reads_quiz(_turn: Turn, text: str) -> bool:
-    """What the reader cannot place becomes the topic, so only a name will do for one."""
-    topic = request.read(text).topic
+    """Whether code can parse the request. Unparsed words become the topic, so it must be short."""
+    topic = quiz_request.read(text).topic
     return len(topic.split()) <= 3 if topic.isascii() else len(topic) <= 6
 
 
-ACTIONS = (
-    Action(
-        name="quiz",
-        node="quiz",
-        description="A marked quiz on the class's materials. Run other drills yourself.",
-        arguments=_Quiz,
-        tutor_arguments=_TutorsQuiz,
-        prepare=_quiz,
-        commands=("quiz", "测验", "考考我"),
-        takes_text=True,
-        keywords=True,
-        reads=_reads_quiz,
-        counts=True,
-        intent="academic",
-    ),
-    Action(
-        name="redo_mistakes",
-        node="review",
-        description="",
-        commands=("review", "复习"),
-        intent="academic",
-    ),
-    Action(
-        name="mistake_book",
-        node="mistakes",
-        description="a topic, pdf or anki",
-        commands=("mistakes", "错题本", "错题"),
-        takes_text=True,
-        keywords=True,
-        intent="academic",
+FLOW = Flow(
+    actions=(
+        Action(
+            name="quiz",
+            node="quiz",
+            description="A marked quiz on the class's materials. Run other drills yourself.",
+            arguments=_Quiz,
+            tutor_arguments=_TutorsQuiz,
+            prepare=_quiz,
+            commands=("quiz", "测验", "考考我"),
+            takes_text=True,
+            keywords=True,
+            reads=_reads_quiz,
+            counts=True,
+            intent="academic",
+        ),
+        Action(
+            name="redo_mistakes",
+            node="review",
+            description="",
+            commands=("review", "复习"),
+            intent="academic",
+        ),
+        Action(
+            name="mistake_book",
+            node="mistakes",
+            description="a topic, pdf or anki",
+            commands=("mistakes", "错题本", "错题"),
+            takes_text=True,
+            keywords=True,
+            intent="academic",
+        ),
     ),
 )

@@ -11,60 +11,63 @@ from langgraph.types import Command
 from sqlalchemy import Connection, select
 
 from adapters.messages import Outgoing
-from graph.documents import mistake_export as workbook
-from graph.practice import grading
-from graph.practice import question_text as showing
-from graph.practice import selection as picking
-from graph.state import DAY, State
+from graph.context.ids import new_id
+from graph.context.turn import Run
+from graph.documents import mistake_export
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
+from graph.practice import grading, question_text, selection
+from graph.practice.state import PracticeState
+from graph.state import DAY
 from graph.texts import shorten
-from graph.turn import Run, new_id
 from memory import tables
-from memory.messaging import interrupts as prompts
-from memory.messaging import outbox
-from schedules.progress import mistake_book as mistakes
+from memory.messaging import interrupts, outbox
+from schedules.progress import mistake_book
 from schedules.progress.mistake_book import Item
 
 MINUTES = 5
 _BAR = 10
 
 
-async def poll(state: State, runtime: Run) -> Command[Literal["await_vote", "__end__"]]:
+async def poll(state: PracticeState, runtime: Run) -> Command[Literal["await_vote", "__end__"]]:
     turn, topic = runtime.context, state["quiz"]["topic"]
     if turn.chat.private or not turn.taught:
         turn.say(turn.texts("poll_in_group" if turn.taught else "poll_tutors_only"))
         return Command(goto="__end__")
-    shown = await turn.services.database.read(prompts.shown_in, turn.chat.key, turn.now - DAY)
+    shown = await turn.services.database.read(interrupts.shown_in, turn.chat.key, turn.now - DAY)
 
     def rank(_id: str, stem: str, _topic: str) -> tuple[float, ...]:
-        asked = showing.literal(stem)
+        asked = question_text.literal(stem)
         return (max((c.at for c in shown if asked in c.stored.prompt["text"]), default=0.0),)
 
-    items = await picking.pick(turn, topic, 1, rank, single=True)
+    items = await selection.pick(turn, topic, 1, rank, single=True)
     if not items:
         turn.say(turn.texts("quiz_none_on" if topic else "quiz_none", topic=shorten(topic, 60)))
         return Command(goto="__end__")
-    text = turn.texts("poll_question", minutes=MINUTES, question=showing.question(items[0]))
+    text = turn.texts("poll_question", minutes=MINUTES, question=question_text.question(items[0]))
     letters = [(letter, letter) for letter in items[0]["options"]]
-    prompt = turn.prompt(str(text), letters, lasts=MINUTES * 60)
+    prompt = new_prompt(turn, str(text), letters, lasts=MINUTES * 60)
     prompt["id"], prompt["answerer"], prompt["each_of"] = new_id(), "", ["*"]
     prompt["listing"] = "words"
-    turn.later.insert(0, State(flow="time_poll", quiz={"poll": prompt["id"], "items": items}))
-    return Command(goto="await_vote", update=State(prompt=prompt))
+    turn.later.insert(
+        0, PracticeState(flow="time_poll", quiz={"poll": prompt["id"], "items": items})
+    )
+    return Command(goto="await_vote", update=PracticeState(prompt=prompt))
 
 
-async def take_vote(state: State, runtime: Run) -> None:
-    """The answer stays in its prompt until the tally: a mistake book would give the key away."""
+async def take_vote(state: PracticeState, runtime: Run) -> None:
+    """Do nothing until the tally. An entry in the mistake book now would give the answer away."""
 
 
-async def time_poll(state: State, runtime: Run) -> Command[Literal["await_tally"]]:
+async def time_poll(state: PracticeState, runtime: Run) -> Command[Literal["await_tally"]]:
     turn = runtime.context
     text = turn.texts("poll_running", minutes=MINUTES)
-    prompt = turn.prompt(str(text), [turn.option("poll_close")], lasts=MINUTES * 60)
+    prompt = new_prompt(turn, str(text), [turn.texts.option("poll_close")], lasts=MINUTES * 60)
     prompt["resumes_on_expiry"] = True
-    return Command(goto="await_tally", update=State(prompt=prompt))
+    return Command(goto="await_tally", update=PracticeState(prompt=prompt))
 
 
-async def tally(state: State, runtime: Run) -> None:
+async def tally(state: PracticeState, runtime: Run) -> None:
     turn, texts, poll_id = runtime.context, runtime.context.texts, state["quiz"]["poll"]
     item: Item = state["quiz"]["items"][0]
     counts = Counter((await turn.services.database.read(_votes, poll_id)).values())
@@ -78,18 +81,19 @@ async def tally(state: State, runtime: Run) -> None:
     title = texts(
         "poll_tally" if total else "poll_empty", right=counts[item["answer"]], count=total
     )
-    key = f"{texts('poll_key', answer=showing.key(item))}\n{showing.explanation(texts, item)}"
+    key = texts("poll_key", answer=question_text.key(item))
+    why = question_text.explanation(texts, item)
     # In a busy group the question has scrolled away by now.
-    stem = workbook.written(item["stem"], 80)
-    turn.send(Outgoing(turn.chat, "\n".join([stem, title, *rows, "", key])))
+    stem = mistake_export.written(item["stem"], 80)
+    turn.send(Outgoing(turn.chat, "\n".join([stem, title, *rows, "", key, why])))
 
     def close(sql: Connection) -> None:
-        prompts.close(sql, poll_id, f"{turn.event.key}/poll", "expired", None)
-        prompts.drop_checkpoint(sql, poll_id)
+        interrupts.close(sql, poll_id, f"{turn.event.key}/poll", "expired", None)
+        interrupts.drop_checkpoint(sql, poll_id)
         outbox.close_buttons(sql, poll_id, turn.now)
         for person_id, letter in _votes(sql, poll_id).items():
             grade = grading.of_choice(item, letter)
-            mistakes.note(
+            mistake_book.note(
                 sql,
                 key=f"{poll_id}/{person_id}",
                 person_id=person_id,
@@ -112,5 +116,8 @@ def _votes(sql: Connection, poll_id: str) -> dict[str, str]:
     return {person_id: answer["value"] for person_id, answer in sql.execute(query)}
 
 
-NODES = (poll, time_poll)
-PAUSES = {"await_vote": take_vote, "await_tally": tally}
+FLOW = Flow(
+    nodes={"poll": poll, "time_poll": time_poll, "take_vote": take_vote, "tally": tally},
+    pauses={"await_vote": "take_vote", "await_tally": "tally"},
+    state=PracticeState,
+)

@@ -1,4 +1,4 @@
-"""Questions from passages: written by a model and checked, or else cut out by code."""
+"""Makes quiz questions from passages: written by a model and checked, or fill-in-the-blank."""
 
 import asyncio
 import hashlib
@@ -11,10 +11,11 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel
 
 from graph import checks
+from graph.context.replies import DRAFT_SECONDS
+from graph.context.turn import Turn
 from graph.practice.question_text import KEPT
 from graph.retrieval import sources
 from graph.texts import Texts
-from graph.turn import DRAFT_SECONDS, Turn
 from knowledge.index.tokenize import content_words, is_chinese
 from knowledge.types import Hit
 from schedules.progress.mistake_book import Item
@@ -39,8 +40,8 @@ class _Questions(BaseModel):
 
 
 async def by_model(turn: Turn, hits: Sequence[Hit], count: int) -> list[Item]:
-    """Only those whose key their own passage is found to support."""
-    models = turn.services.models
+    """Questions written by the model, keeping only those whose passage supports the answer."""
+    models = turn.models
     quoted = sources.quoted([sources.of_hit(turn.texts, hit) for hit in hits])
     messages = [("system", turn.instructions("quiz_write", count=count)), ("user", quoted)]
     begun, shown_at = 0, turn.now
@@ -50,9 +51,11 @@ async def by_model(turn: Turn, hits: Sequence[Hit], count: int) -> list[Item]:
         number = min(so_far.count('"stem"'), count)
         if number > begun and turn.now - shown_at >= DRAFT_SECONDS:
             begun, shown_at = number, turn.now
-            await turn.show(turn.texts("quiz_writing_at", number=number, count=count), at_once=True)
+            await turn.replies.show_draft(
+                turn.texts("quiz_writing_at", number=number, count=count), at_once=True
+            )
 
-    await turn.show(turn.texts("quiz_writing"), at_once=True)
+    await turn.replies.show_draft(turn.texts("quiz_writing"), at_once=True)
     written = await models.structured("main", messages, _Questions, seconds=40, preview=progress)
 
     async def checked(draft: _Question) -> Item | None:
@@ -70,7 +73,7 @@ async def by_model(turn: Turn, hits: Sequence[Hit], count: int) -> list[Item]:
 
     drafts = written.questions[:count] if written else []
     if drafts:
-        await turn.show(turn.texts("quiz_checking"), at_once=True)
+        await turn.replies.show_draft(turn.texts("quiz_checking"), at_once=True)
     return [item for item in await asyncio.gather(*map(checked, drafts)) if item]
 
 
@@ -84,7 +87,7 @@ def cloze(texts: Texts, hits: Sequence[Hit], others: Sequence[Hit]) -> list[Item
     }
     items = []
     for hit in hits:
-        # Terms from the same file are the likeliest to tempt.
+        # Terms from the same file make the most convincing wrong options.
         near = sorted([*hits, *others], key=lambda other: other.source != hit.source)
         rivals = dict.fromkeys(term for other in near for term in key_terms[other.text][:2])
         facts = _EXAMPLE.sub("", hit.text)

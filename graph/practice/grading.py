@@ -9,16 +9,16 @@ from typing import Literal
 from pydantic import BaseModel
 
 from graph import maths
+from graph.context.turn import Turn
 from graph.maths.answers import matches, read_answer
 from graph.maths.values import value
-from graph.turn import Turn
 from knowledge.exams.choices import letters_in
 from knowledge.exams.questions import plain
 from schedules.progress.mistake_book import Item
 
 Cause = Literal["concept", "calculation", "misread", "incomplete", "unknown", ""]
 
-# Without these a key is words, and "on" must not equal "no" as a product would.
+# An answer key with none of these is compared as words. As maths, "on" would equal "no".
 _MATHS = re.compile(r"[\d\\^+*=<>≤≥π√∞]|\b[a-z]\s*[-/]\s*[a-z]\b")
 _NEGATED = re.compile(r"\b(?:NOT|EXCEPT)\b|\b(?:incorrect|is false)\b|(?:不正确|错误|不恰当)的")
 _HEDGES = re.compile(
@@ -92,7 +92,7 @@ async def of_text(turn: Turn, item: Item, text: str) -> Grade | None:
         ("system", turn.instructions("quiz_grade")),
         ("user", json.dumps(case, ensure_ascii=False)),
     ]
-    judged = await turn.services.models.structured("main", messages, _Judgement)
+    judged = await turn.models.structured("main", messages, _Judgement)
     if judged is None:
         return None
     return Grade(
@@ -110,7 +110,11 @@ def _fold(text: str) -> str:
 
 
 def _slip(given: str, key: str) -> Cause:
-    """Some of the roots are incomplete; a wrong sign, half, double or power of ten is a slip."""
+    """The likely cause of a wrong answer in maths.
+
+    Giving only some of the roots is "incomplete". Being out by a sign, a factor of two or a power
+    of ten is "calculation".
+    """
     mine, right = read_answer(given), read_answer(key)
     if not (mine and right and mine.values and right.values):
         return "unknown"

@@ -9,11 +9,14 @@ from typing import Literal
 from langgraph.types import Command
 
 from adapters.messages import File
-from graph.documents import mistake_export as workbook
+from graph.context.turn import Run, Turn
+from graph.context.visibility import visible_scope
+from graph.documents import mistake_export
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
 from graph.practice.quiz import PRACTICE
-from graph.state import State
+from graph.practice.state import PracticeState
 from graph.texts import Markdown, moment, shorten
-from graph.turn import Run, Turn
 from schedules.progress.mistake_book import ROUND, Item, Mistake, book, day_end
 
 log = logging.getLogger(__name__)
@@ -26,17 +29,19 @@ PRINTED_CHARACTERS = 90_000
 _FORMATS = {"pdf": r"(?<![a-z])pdf(?![a-z])|\bprint\b|打印", "anki": r"(?<![a-z])anki(?![a-z])"}
 
 
-async def review(state: State, runtime: Run) -> Command[Literal["pose", "__end__"]]:
+async def review(state: PracticeState, runtime: Run) -> Command[Literal["pose", "__end__"]]:
     turn = runtime.context
-    turn.intent = PRACTICE
+    turn.log.intent = PRACTICE
     found = await _book(turn)
     times = [(each.due_at, each.item) for each in found if each.due_at is not None]
     times.sort(key=lambda pair: pair[0])
     until = day_end(turn.now, turn.zone)
     if due := [_to_pose(turn, item) for at, item in times if at < until]:
         if len(due) > ROUND:
-            turn.preface.append(turn.texts("book_round", count=len(due), round=ROUND))
-        return Command(goto="pose", update=State(quiz={"items": due[:ROUND], "review": True}))
+            turn.replies.preface.append(turn.texts("book_round", count=len(due), round=ROUND))
+        return Command(
+            goto="pose", update=PracticeState(quiz={"items": due[:ROUND], "review": True})
+        )
     if times:
         turn.say(turn.texts("book_next", day=_day(turn, times[0][0])))
     else:
@@ -44,27 +49,29 @@ async def review(state: State, runtime: Run) -> Command[Literal["pose", "__end__
     return Command(goto="__end__")
 
 
-async def mistakes(state: State, runtime: Run) -> Command[Literal["await_book_format", "__end__"]]:
+async def mistakes(
+    state: PracticeState, runtime: Run
+) -> Command[Literal["await_book_format", "__end__"]]:
     turn, asked = runtime.context, state.get("text", "").strip()
-    turn.intent = PRACTICE
+    turn.log.intent = PRACTICE
     found = await _book(turn)
     kind = next((kind for kind, words in _FORMATS.items() if re.search(words, asked, re.I)), "")
     if kind or not found:
         await _export(turn, found, kind)
         return Command(goto="__end__")
-    options = [turn.option("book_pdf"), turn.option("book_anki")]
-    prompt = turn.prompt(_listing(turn, found, asked), options)
+    options = [turn.texts.option("book_pdf"), turn.texts.option("book_anki")]
+    prompt = new_prompt(turn, _listing(turn, found, asked), options)
     prompt["optional"] = True
-    return Command(goto="await_book_format", update=State(prompt=prompt))
+    return Command(goto="await_book_format", update=PracticeState(prompt=prompt))
 
 
-async def take_book_format(state: State, runtime: Run) -> None:
+async def take_book_format(state: PracticeState, runtime: Run) -> None:
     turn = runtime.context
     await _export(turn, await _book(turn), state["answer"]["value"].removeprefix("book_"))
 
 
 async def _book(turn: Turn) -> list[Mistake]:
-    chat_key = "" if turn.chat.private else turn.chat.key
+    chat_key = visible_scope(turn.chat)
     return await turn.services.database.read(book, turn.student.id, chat_key)
 
 
@@ -84,8 +91,8 @@ def _to_pose(turn: Turn, item: Item) -> Item:
 
 
 def _listing(turn: Turn, found: list[Mistake], asked: str) -> str:
-    """If `asked` is part of some topics' names, only those."""
-    texts, topics = turn.texts, workbook.by_topic(found)
+    """The mistake book as a list, limited to the topics whose names contain `asked`, if any do."""
+    texts, topics = turn.texts, mistake_export.by_topic(found)
     named = {name: each for name, each in topics.items() if asked.casefold() in name.casefold()}
     shown = list((named or topics).items())[:MAX_TOPICS]
     until = day_end(turn.now, turn.zone)
@@ -100,8 +107,11 @@ def _listing(turn: Turn, found: list[Mistake], asked: str) -> str:
         for each in own[: MAX_LISTED - listed - (len(shown) - place - 1)]:
             listed += 1
             spelt = _spelt_out(each)
-            notes = [workbook.miss(texts, spelt), workbook.answer(texts, spelt.item, 60)]
-            stem = Markdown(f"- {workbook.written(each.item['stem'], 100)}")
+            notes = [
+                mistake_export.miss(texts, spelt),
+                mistake_export.answer(texts, spelt.item, 60),
+            ]
+            stem = Markdown(f"- {mistake_export.written(each.item['stem'], 100)}")
             lines.append("\n  ".join(filter(None, [stem, *notes])))
         blocks.append("\n".join(lines))
     if listed < len(found):
@@ -110,7 +120,7 @@ def _listing(turn: Turn, found: list[Mistake], asked: str) -> str:
 
 
 def _spelt_out(mistake: Mistake) -> Mistake:
-    """The list leaves the options out, so a letter alone would say nothing."""
+    """The mistake with its answer's options written out, since the list shows no options."""
     options = mistake.item["options"]
     if not options:
         return mistake
@@ -125,10 +135,10 @@ async def _export(turn: Turn, found: list[Mistake], kind: str) -> None:
     elif kind == "pdf":
         await _print(turn, found)
     elif cards := [each for each in found if each.due_at is not None]:
-        data = await asyncio.to_thread(workbook.anki, texts, cards)
-        turn.files.append(File.of("file", "mistakes-anki.txt", data))
+        data = await asyncio.to_thread(mistake_export.anki, texts, cards)
+        turn.replies.files.append(File.of("file", "mistakes-anki.txt", data))
         if len(cards) < len(found):
-            turn.postscript.append(texts("book_anki_left", count=len(found) - len(cards)))
+            turn.replies.notes.append(texts("book_anki_left", count=len(found) - len(cards)))
         turn.say(texts("book_anki_sent", count=len(cards)))
     else:
         turn.say(texts("book_nothing_to_review"))
@@ -144,16 +154,21 @@ async def _print(turn: Turn, found: list[Mistake]) -> None:
         printed.append(each)
     title = texts("book_heading", name=turn.student.name, day=turn.local_now.date())
     try:
-        data = await asyncio.to_thread(workbook.pdf, texts, printed, title, turn.services.to_pdf)
+        data = await asyncio.to_thread(
+            mistake_export.pdf, texts, printed, title, turn.services.to_pdf
+        )
     except Exception as error:
         log.warning("A mistake book could not be typeset. %s", error)
         turn.say(texts("book_pdf_failed"))
         return
-    turn.files.append(File.of("file", "mistakes.pdf", data))
+    turn.replies.files.append(File.of("file", "mistakes.pdf", data))
     if len(printed) < len(found):
-        turn.postscript.append(texts("book_pdf_left", count=len(found) - len(printed)))
+        turn.replies.notes.append(texts("book_pdf_left", count=len(found) - len(printed)))
     turn.say(texts("book_pdf_sent", count=len(printed)))
 
 
-NODES = (review, mistakes)
-PAUSES = {"await_book_format": take_book_format}
+FLOW = Flow(
+    nodes={"review": review, "mistakes": mistakes, "take_book_format": take_book_format},
+    pauses={"await_book_format": "take_book_format"},
+    state=PracticeState,
+)

@@ -9,22 +9,24 @@ from typing import Any, Literal
 
 from langgraph.types import Command
 
+from graph.context.turn import Run, Turn
+from graph.context.visibility import visible_scope
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
 from graph.maths.answers import read_answer
-from graph.practice import grading
-from graph.practice import question_text as showing
-from graph.practice import quiz_request as request
-from graph.practice import selection as picking
+from graph.practice import grading, question_text, quiz_request, selection
 from graph.practice.grading import Grade
-from graph.state import TYPED, Prompt, State
+from graph.practice.state import PracticeState
+from graph.state import TYPED, Prompt
 from graph.texts import Markdown, Texts, shorten
-from graph.turn import Run, Turn
 from knowledge.exams.questions import plain
-from schedules.progress import mistake_book as mistakes
+from schedules.progress import mistake_book
 from schedules.progress.mistake_book import Item
 
 COUNT = 5
-MAX_COUNT = request.MAX_COUNT
-# A topic never practised comes after the weak ones and before those that are known.
+MAX_COUNT = quiz_request.MAX_COUNT
+# The mastery assumed for a topic never practised: it is asked after weak topics and before
+# well-known ones.
 UNTRIED = 0.6
 RECENT_SECONDS = 3 * 24 * 3600
 _WORDS = {
@@ -36,42 +38,49 @@ _WORDS = {
     "blank": r"(?:i )?(?:don['’]?t know|dunno|(?:have )?no (?:idea|clue)|give up)|idk|not sure"
     r"|(?:太难了\W*)?(?:这题)?我?(?:不会做?|不知道|不懂)|太难了",
 }
-# How a quiz is logged: nobody asked a question, so there is none to follow up or hand to a tutor.
+# The intent logged for a quiz. It is not "academic", as there is no question to follow up or hand
+# to a tutor.
 PRACTICE = "practice"
 
 Quiz = dict[str, Any]
 Next = Command[Literal["pose", "await_quiz_answer", "await_own_mark"]]
 
 
-async def quiz(state: State, runtime: Run) -> Command[Literal["pose", "poll", "__end__"]]:
+async def quiz(state: PracticeState, runtime: Run) -> Command[Literal["pose", "poll", "__end__"]]:
     turn, given = runtime.context, state.get("quiz")
-    wanted = request.Request(**given, for_class=False) if given else request.read(state["text"])
-    turn.intent = PRACTICE
+    wanted = (
+        quiz_request.Request(**given, for_class=False)
+        if given
+        else quiz_request.read(state["text"])
+    )
+    turn.log.intent = PRACTICE
     if wanted.for_class:
-        return Command(goto="poll", update=State(quiz={"topic": wanted.topic}))
+        return Command(goto="poll", update=PracticeState(quiz={"topic": wanted.topic}))
     count = COUNT if wanted.count is None else wanted.count
     if not 1 <= count <= MAX_COUNT:
         turn.say(turn.texts("quiz_count", limit=MAX_COUNT))
         return Command(goto="__end__")
     database, person_id = turn.services.database, turn.student.id
-    here = "" if turn.chat.private else turn.chat.key
-    mastery = await database.read(mistakes.mastery, person_id, here)
-    seen = await database.read(mistakes.seen, person_id)
+    here = visible_scope(turn.chat)
+    mastery = await database.read(mistake_book.mastery, person_id, here)
+    seen = await database.read(mistake_book.seen, person_id)
 
     def rank(item_id: str, _stem: str, topic: str) -> tuple[float, ...]:
         last = seen.get(item_id, 0.0)
         return last if turn.now - last < RECENT_SECONDS else 0.0, mastery.get(topic, UNTRIED), last
 
-    items = await picking.pick(turn, wanted.topic, count, rank)
+    items = await selection.pick(turn, wanted.topic, count, rank)
     if not items:
         key = "quiz_none_on" if wanted.topic else "quiz_none"
         turn.say(turn.texts(key, topic=shorten(wanted.topic, 60)))
         return Command(goto="__end__")
     lead = turn.texts("quiz_fewer", count=len(items)) if len(items) < count else ""
-    return Command(goto="pose", update=State(quiz={"items": items, "lead": str(lead)}))
+    return Command(goto="pose", update=PracticeState(quiz={"items": items, "lead": str(lead)}))
 
 
-async def pose(state: State, runtime: Run) -> Command[Literal["await_quiz_answer", "__end__"]]:
+async def ask_question(
+    state: PracticeState, runtime: Run
+) -> Command[Literal["await_quiz_answer", "__end__"]]:
     """Ask the next of any list of items, or give the score."""
     turn, texts = runtime.context, runtime.context.texts
     now: Quiz = {"at": 0, "marks": [], **state["quiz"], "picked": ""}
@@ -82,22 +91,22 @@ async def pose(state: State, runtime: Run) -> Command[Literal["await_quiz_answer
     item = items[now["at"]]
     title = "quiz_review_title" if now.get("review") else "quiz_title"
     heading = texts(title, number=now["at"] + 1, count=len(items))
-    text = _join(lead, f"{heading}\n{showing.question(item).strip()}", _how(texts, item))
+    text = _join(lead, f"{heading}\n{question_text.question(item).strip()}", _how(texts, item))
     return Command(
-        goto="await_quiz_answer", update=State(quiz=now, prompt=_prompt(turn, item, text))
+        goto="await_quiz_answer", update=PracticeState(quiz=now, prompt=_prompt(turn, item, text))
     )
 
 
-async def take_quiz_answer(state: State, runtime: Run) -> Next:
+async def take_quiz_answer(state: PracticeState, runtime: Run) -> Next:
     turn, texts, now = runtime.context, runtime.context.texts, state["quiz"]
     item: Item = now["items"][now["at"]]
     value, text = state["answer"]["value"], state["answer"]["text"]
     if value == TYPED:
         value = _meaning(item, text, state["prompt"])
     if value == "quiz_stop":
-        return Command(goto="pose", update=State(quiz={**now, "at": len(now["items"])}))
+        return Command(goto="pose", update=PracticeState(quiz={**now, "at": len(now["items"])}))
     if value == "quiz_skip":
-        return _onward(now, None, texts("quiz_skipped", answer=showing.key(item)))
+        return _onward(now, None, texts("quiz_skipped", answer=question_text.key(item)))
     if value == "blank":
         return _graded(turn, now, text, Grade(False, "unknown"))
     if item["options"]:
@@ -108,16 +117,18 @@ async def take_quiz_answer(state: State, runtime: Run) -> Next:
         return _again(turn, now, texts("quiz_not_maths"))
     if grade := await grading.of_text(turn, item, text):
         return _graded(turn, now, text, grade)
-    asked = texts("quiz_own_mark", why=turn.why_no_model, answer=showing.key(item))
-    options = [turn.option(key) for key in ("quiz_had_it", "quiz_missed_it", "quiz_stop")]
-    prompt = turn.prompt(_join(asked, showing.explanation(texts, item)), options)
-    return Command(goto="await_own_mark", update=State(quiz={**now, "given": text}, prompt=prompt))
+    asked = texts("quiz_own_mark", why=turn.why_no_model, answer=question_text.key(item))
+    options = [turn.texts.option(key) for key in ("quiz_had_it", "quiz_missed_it", "quiz_stop")]
+    prompt = new_prompt(turn, _join(asked, question_text.explanation(texts, item)), options)
+    return Command(
+        goto="await_own_mark", update=PracticeState(quiz={**now, "given": text}, prompt=prompt)
+    )
 
 
-async def take_own_mark(state: State, runtime: Run) -> Command[Literal["pose"]]:
+async def take_own_mark(state: PracticeState, runtime: Run) -> Command[Literal["pose"]]:
     turn, now, value = runtime.context, state["quiz"], state["answer"]["value"]
     if value == "quiz_stop":
-        return Command(goto="pose", update=State(quiz={**now, "at": len(now["items"])}))
+        return Command(goto="pose", update=PracticeState(quiz={**now, "at": len(now["items"])}))
     correct = value == "quiz_had_it"
     _note(turn, now, now["given"], Grade(correct, "" if correct else "unknown"))
     return _onward(now, correct, "")
@@ -156,12 +167,12 @@ def _choose(turn: Turn, now: Quiz, value: str, text: str) -> Next:
 
 def _prompt(turn: Turn, item: Item, text: str) -> Prompt:
     if not item["options"]:
-        return {**turn.prompt(text, [], "reply"), "listing": "words"}
+        return {**new_prompt(turn, text, [], "reply"), "listing": "words"}
     several = len(item["answer"]) > 1
     controls = ["quiz_submit"] * several + ["quiz_skip", "quiz_stop"]
-    options = [*((letter, letter) for letter in item["options"]), *map(turn.option, controls)]
+    options = [*((letter, letter) for letter in item["options"]), *map(turn.texts.option, controls)]
     # Where a letter is enough, what a student says to classmates is not taken for an answer.
-    prompt = turn.prompt(text, options, "reply" if several or turn.chat.private else "")
+    prompt = new_prompt(turn, text, options, "reply" if several or turn.chat.private else "")
     return {**prompt, "listing": "words"}
 
 
@@ -173,29 +184,29 @@ def _how(texts: Texts, item: Item) -> str:
 
 def _again(turn: Turn, now: Quiz, note: str) -> Next:
     prompt = _prompt(turn, now["items"][now["at"]], str(note))
-    return Command(goto="await_quiz_answer", update=State(quiz=now, prompt=prompt))
+    return Command(goto="await_quiz_answer", update=PracticeState(quiz=now, prompt=prompt))
 
 
 def _graded(turn: Turn, now: Quiz, given: str, grade: Grade) -> Next:
     texts, item = turn.texts, now["items"][now["at"]]
     _note(turn, now, given, grade)
     # Logged, so that a model that is then asked "why?" sees what was marked.
-    turn.intent = PRACTICE
+    turn.log.intent = PRACTICE
     lines: list[str] = [
-        texts("quiz_right" if grade.correct else "quiz_wrong", answer=showing.key(item))
+        texts("quiz_right" if grade.correct else "quiz_wrong", answer=question_text.key(item))
     ]
     if grade.comment is not None:
-        lines.append(texts("quiz_ai_judged", comment=showing.literal(grade.comment[:600])))
+        lines.append(texts("quiz_ai_judged", comment=question_text.literal(grade.comment[:600])))
     if grade.cause not in ("", "unknown"):
         lines.append(texts(f"quiz_cause_{grade.cause}"))
     if not grade.correct:
-        lines.append(showing.explanation(texts, item))
+        lines.append(question_text.explanation(texts, item))
     return _onward(now, grade.correct, "\n".join(filter(None, lines)))
 
 
 def _note(turn: Turn, now: Quiz, given: str, grade: Grade) -> None:
     turn.write(
-        mistakes.note,
+        mistake_book.note,
         key=turn.event.key,
         person_id=turn.student.id,
         chat_key=turn.chat.key,
@@ -209,7 +220,7 @@ def _note(turn: Turn, now: Quiz, given: str, grade: Grade) -> None:
 
 def _onward(now: Quiz, mark: bool | None, lead: str) -> Command[Any]:
     after = {**now, "at": now["at"] + 1, "marks": [*now["marks"], mark], "lead": str(lead)}
-    return Command(goto="pose", update=State(quiz=after))
+    return Command(goto="pose", update=PracticeState(quiz=after))
 
 
 def _score(texts: Texts, now: Quiz) -> Markdown:
@@ -230,5 +241,13 @@ def _join(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-NODES = (quiz, pose)
-PAUSES = {"await_quiz_answer": take_quiz_answer, "await_own_mark": take_own_mark}
+FLOW = Flow(
+    nodes={
+        "quiz": quiz,
+        "pose": ask_question,
+        "take_quiz_answer": take_quiz_answer,
+        "take_own_mark": take_own_mark,
+    },
+    pauses={"await_quiz_answer": "take_quiz_answer", "await_own_mark": "take_own_mark"},
+    state=PracticeState,
+)

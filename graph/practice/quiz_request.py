@@ -1,4 +1,4 @@
-"""Reads what is wanted from "/quiz limits 3", "quiz me on momentum" or "考考我导数"."""
+"""Parses a quiz request, such as "/quiz limits 3", "quiz me on momentum" or "考考我导数"."""
 
 import re
 from dataclasses import dataclass

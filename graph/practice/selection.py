@@ -5,17 +5,17 @@ import random
 import re
 from collections.abc import Callable, Sequence
 
-from graph.practice import generate as writing
-from graph.turn import Turn
+from graph.context.turn import Turn
+from graph.practice import generate
 from knowledge import bank
 from knowledge.index.tokenize import is_chinese
 from knowledge.store import SHARED
 from knowledge.types import Hit
 from schedules.progress.mistake_book import Item
 
-# How many a search finds, and a model is given to write from.
+# How many passages a search returns, and the most that a model is given to write questions from.
 PASSAGES = 8
-# The bank holds no pictures, so a question that leans on one is a last resort.
+# The bank holds no pictures, so a question that needs one is a last resort.
 _FIGURE = re.compile(
     r"[如下右左上]图|图\s?\d|图中|\b(?:figure|diagram) (?:below|above|shows)", re.I
 )
@@ -39,8 +39,8 @@ def item_of(entry: bank.Entry) -> Item:
 
 async def pick(turn: Turn, topic: str, count: int, rank: Rank, single: bool = False) -> list[Item]:
     """With `single`, only choice questions that have one right option."""
-    services, scopes = turn.services, [SHARED, *turn.class_ids]
-    sections = await services.library.topics(topic, turn.class_ids) if topic else []
+    services, scopes = turn.services, [SHARED, *turn.classes.ids]
+    sections = await services.library.topics(topic, turn.classes.ids) if topic else []
     headings = [section.title for section in sections]
     entries = await services.database.read(bank.listed, scopes)
 
@@ -64,32 +64,32 @@ async def pick(turn: Turn, topic: str, count: int, rank: Rank, single: bool = Fa
     hits = await _passages(turn, topic, headings) if topic else notes
     hits = [hit for hit in hits if _suits(turn, hit.text)] or hits
     hits = sorted(hits, key=lambda hit: rank("", "", hit.section))
-    if hits and services.models.has("main"):
-        items += best(await writing.by_model(turn, hits[:PASSAGES], count - len(items)))
+    if hits and turn.models.has("main"):
+        items += best(await generate.by_model(turn, hits[:PASSAGES], count - len(items)))
     if len(items) < count:
-        cut = best(await asyncio.to_thread(writing.cloze, turn.texts, hits, notes))
+        cut = best(await asyncio.to_thread(generate.cloze, turn.texts, hits, notes))
         items += cut[: count - len(items)]
     return items
 
 
 async def has_any(turn: Turn, topic: str) -> bool:
     """Whether there is anything to ask, found with no call to a model."""
-    services, scopes = turn.services, [SHARED, *turn.class_ids]
+    services, scopes = turn.services, [SHARED, *turn.classes.ids]
     entries = await services.database.read(bank.listed, scopes)
     if not topic:
         return bool(entries or await services.database.read(bank.some_notes, scopes, 1))
-    headings = [section.title for section in await services.library.topics(topic, turn.class_ids)]
+    headings = [section.title for section in await services.library.topics(topic, turn.classes.ids)]
     fitting = await asyncio.to_thread(bank.about, entries, topic, headings)
     return bool(fitting or await _passages(turn, topic, headings))
 
 
 async def _passages(turn: Turn, topic: str, headings: list[str]) -> list[Hit]:
     library = turn.services.library
-    documents = await library.documents(turn.class_ids)
+    documents = await library.documents(turn.classes.ids)
     papers = {document.name.rpartition("/")[2] for document in documents if document.questions}
     hits: dict[str, Hit] = {}
     for query in [topic, *random.sample(headings, min(len(headings), 5))]:
-        found = await library.search(query, turn.class_ids, PASSAGES)
+        found = await library.search(query, turn.classes.ids, PASSAGES)
         hits |= {hit.text: hit for hit in found if hit.source not in papers}
     return [hit for hit in hits.values() if hit.section in headings] or list(hits.values())
 

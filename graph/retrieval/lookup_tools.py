@@ -1,4 +1,4 @@
-"""The tools on offer while one answer is written, and what they found."""
+"""The look-up tools that a model may call while it writes one answer, and what they found."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -6,13 +6,13 @@ from typing import Any
 
 from adapters.messages import File
 from graph import maths
+from graph.context.turn import Turn
 from graph.retrieval import sources
+from graph.retrieval.sources import Source
 from graph.specialists import Specialist
-from graph.state import Source
 from graph.texts import moment
 from graph.tools.base import Tool
-from graph.turn import Turn
-from memory.messaging import group_messages as group_talk
+from memory.messaging import group_messages
 
 MAX_SOURCES = 12
 MAX_PLOTS = 2
@@ -25,7 +25,7 @@ def _takes(name: str, about: str, **more: object) -> dict[str, Any]:
 
 
 @dataclass(slots=True)
-class Toolbox:
+class LookupTools:
     turn: Turn
     # Both grow as tools are used, so that an answer is checked against all that its writer saw.
     sources: list[Source]
@@ -94,7 +94,9 @@ class Toolbox:
         drawn = await maths.plot(functions, low, high)
         if isinstance(drawn, str):
             return drawn
-        self.turn.files = [*self.turn.files, File.of("photo", "graph.png", drawn)][-MAX_PLOTS:]
+        self.turn.replies.files = [*self.turn.replies.files, File.of("photo", "graph.png", drawn)][
+            -MAX_PLOTS:
+        ]
         return "The graph will be shown with your answer."
 
     async def _talk(self, arguments: dict[str, Any]) -> str:
@@ -104,9 +106,9 @@ class Toolbox:
         )
         lines = [
             f"{moment(remark.created_at, turn.zone)} {remark.name}: {remark.text[:300]}"
-            for class_id in turn.class_ids
+            for class_id in turn.classes.ids
             for remark in await turn.services.database.read(
-                group_talk.search, class_id, turn.chat.topic, words[:8]
+                group_messages.search, class_id, turn.chat.topic, words[:8]
             )
         ]
         return self._note("\n".join(lines)) if lines else _NOTHING

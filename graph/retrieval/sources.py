@@ -1,14 +1,14 @@
-"""What an answer rests on: finding it, showing it to a model, and naming it to the student."""
+"""The sources of an answer: finding them, quoting them to a model, and citing them."""
 
 import asyncio
 import difflib
 import re
 from collections.abc import Sequence
+from typing import TypedDict
 
-from graph.state import Source
+from graph.context.turn import Turn
 from graph.texts import Texts
 from graph.tools.web import Page
-from graph.turn import Turn
 from knowledge.library import Hit
 
 PASSAGES = 4
@@ -16,8 +16,16 @@ _ORDINALS = {"1st": "first", "2nd": "second", "3rd": "third"}
 _ORDINAL = re.compile(rf"\b(?:{'|'.join(_ORDINALS)})\b", re.I)
 
 
+class Source(TypedDict):
+    # File, page and section, or a web page's title.
+    place: str
+    section: str
+    text: str
+    url: str
+
+
 async def find(turn: Turn, query: str, about: str = "", *, web: bool = False) -> list[Source]:
-    """From the materials and, where that is allowed and likely to help, the web, at once."""
+    """Search the materials and, if `web` is set and likely to help, the web at the same time."""
     if web and turn.services.web.enabled and turn.services.web.is_useful(query):
         hits, pages = await asyncio.gather(
             _in_materials(turn, query, about), turn.services.web.search(query, turn.language)
@@ -37,9 +45,9 @@ async def is_topic(turn: Turn, text: str) -> bool:
 
 
 async def nearest_topic(turn: Turn, text: str) -> str:
-    """A heading whose words are all in a message, perhaps misspelt, that found no passage."""
+    """A heading whose words are all in the text, perhaps misspelt. Offered when search fails."""
     typed = re.findall(r"[a-z]{3,}", text[:400].lower())
-    for hit in await turn.services.library.search(text, turn.class_ids, 8, threshold=False):
+    for hit in await turn.services.library.search(text, turn.classes.ids, 8, threshold=False):
         words = re.findall(r"[a-z]{4,}", hit.section.lower())
         spelt = words and all(difflib.get_close_matches(word, typed, 1, 0.8) for word in words)
         if spelt or (len(hit.section) > 1 and hit.section in text):
@@ -77,8 +85,8 @@ def _inert(text: str) -> str:
 async def _in_materials(turn: Turn, query: str, about: str) -> list[Hit]:
     async def search(words: str) -> list[Hit]:
         library, spelt = turn.services.library, _ORDINAL.sub(_spelt, words)
-        hits = await library.search(spelt, turn.class_ids, PASSAGES) if spelt != words else []
-        return hits or await library.search(words, turn.class_ids, PASSAGES)
+        hits = await library.search(spelt, turn.classes.ids, PASSAGES) if spelt != words else []
+        return hits or await library.search(words, turn.classes.ids, PASSAGES)
 
     hits = await search(query)
     if not about:

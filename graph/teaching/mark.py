@@ -1,4 +1,4 @@
-"""/mark: scores work against a rubric that is fixed before the work is read."""
+"""/mark: scores work against a rubric that is written before the work is read."""
 
 import json
 import re
@@ -10,13 +10,17 @@ from pydantic import BaseModel, Field
 
 from adapters.messages import MessageReceived, escape
 from graph import maths
-from graph.checks import review_loop as reviewing
+from graph.checks import review_loop
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
 from graph.retrieval import sources
-from graph.state import TYPED, Source, State
+from graph.retrieval.sources import Source
+from graph.state import TYPED
 from graph.teaching import submissions
+from graph.teaching.state import TeachingState
 from graph.teaching.submissions import KINDS, MAX_WORK, Checked, Kind, Submission
 from graph.texts import shorten
-from graph.turn import Run, Turn
 
 OUT_OF = 5
 MAX_ADVICE = 3
@@ -35,25 +39,25 @@ class _Marking(BaseModel):
     advice: list[_Advice] = []
 
 
-async def mark(state: State, runtime: Run) -> Command[Literal["await_work", "__end__"]]:
+async def mark(state: TeachingState, runtime: Run) -> Command[Literal["await_work", "__end__"]]:
     turn = runtime.context
     event = turn.event
-    # The bot's own messages are nobody's work.
+    # A quotation of the bot's own message is not work to be marked.
     quoted = event.quoted if isinstance(event, MessageReceived) and not event.reply_to else ""
-    submission = submissions.read(state["text"], turn.shown, quoted)
+    submission = submissions.read(state["text"], turn.incoming.file_text, quoted)
     if not submission.work:
-        options = [turn.option("cancel")]
-        prompt = turn.prompt(turn.texts("mark_what"), options, "text", WAIT_SECONDS)
-        return Command(goto="await_work", update=State(prompt=prompt, brief=state["text"]))
+        options = [turn.texts.option("cancel")]
+        prompt = new_prompt(turn, turn.texts("mark_what"), options, "text", WAIT_SECONDS)
+        return Command(goto="await_work", update=TeachingState(prompt=prompt, brief=state["text"]))
     turn.say(await _marked(turn, submission))
     return Command(goto="__end__")
 
 
-async def take_work(state: State, runtime: Run) -> None:
+async def take_work(state: TeachingState, runtime: Run) -> None:
     turn, answer = runtime.context, state["answer"]
     submission = submissions.read(f"{state['brief']}\n{answer['text']}")
     if answer["value"] == TYPED and submission.work:
-        turn.intent = "academic"
+        turn.log.intent = "academic"
         turn.say(await _marked(turn, submission))
     else:
         turn.say(turn.texts("mark_cancelled"))
@@ -67,21 +71,19 @@ async def _marked(turn: Turn, submission: Submission) -> str:
     usual = rubric = texts.plain(f"mark_rubric_{kind}").split("|")
     checked = await submissions.check(texts, submission)
     result = None
-    if turn.services.models.has("main"):
+    if turn.models.has("main"):
         brief = f"Kind of work: {kind}\nTask: {submission.task or 'not given'}"
         brief += f"\nThe class's marking guide:\n{sources.quoted(guides)}" if guides else ""
         purpose = f"a school student's {kind} (name no answer or result in it)"
-        rubric = await reviewing.write_rubric(turn, purpose, brief, usual)
+        rubric = await review_loop.write_rubric(turn, purpose, brief, usual)
         if any([await _gives_away(turn, line, submission, checked) for line in rubric]):
             rubric = usual
         result = await _assess(turn, submission, rubric, checked)
     cited = [sources.cite(texts, guide) for guide in guides[:1]]
     if result is None:
         checklist = [texts("mark_checklist"), *(f"☐ {escape(line)}" for line in usual)]
-        pointer = [texts("mark_see_guide", place=guide["place"]) for guide in guides[:1]]
-        return _joined(
-            [texts("mark_no_score", why=turn.why_no_model)], checked.lines, checklist, pointer
-        )
+        turn.replies.close_with(*(texts("mark_see_guide", place=g["place"]) for g in guides[:1]))
+        return _joined([texts("mark_no_score", why=turn.why_no_model)], checked.lines, checklist)
     # Reviewers see the work and may name its answer too.
     concerns = [
         texts("mark_concern_withheld")
@@ -89,8 +91,8 @@ async def _marked(turn: Turn, submission: Submission) -> str:
         else line
         for line in result.concerns(turn)
     ]
-    footer = [*dict.fromkeys(concerns), *(cited if rubric != usual else []), texts("mark_by_ai")]
-    return _joined(*_card(turn, rubric, result.draft), checked.lines, footer)
+    turn.replies.close_with(*(cited if rubric != usual else []), texts("mark_by_ai"))
+    return _joined(*_card(turn, rubric, result.draft), checked.lines, list(dict.fromkeys(concerns)))
 
 
 async def _guides(turn: Turn, kind: Kind) -> list[Source]:
@@ -99,7 +101,7 @@ async def _guides(turn: Turn, kind: Kind) -> list[Source]:
         f"marking guide rubric scheme criteria 评分标准 评分细则 {KINDS[kind].replace('|', ' ')}"
     )
     guides = []
-    for hit in await turn.services.library.search(query, turn.class_ids, 12, threshold=False):
+    for hit in await turn.services.library.search(query, turn.classes.ids, 12, threshold=False):
         title = f"{hit.source} {hit.section}"
         names = [each for each, words in KINDS.items() if re.search(words, title, re.I)]
         if _GUIDE.search(title) and (kind in names or not names):
@@ -109,15 +111,15 @@ async def _guides(turn: Turn, kind: Kind) -> list[Source]:
 
 async def _assess(
     turn: Turn, submission: Submission, rubric: list[str], checked: Checked
-) -> reviewing.Reviewed[_Marking] | None:
-    withholding = "" if turn.policy == "direct" else turn.instructions("mark_withhold")
+) -> review_loop.Reviewed[_Marking] | None:
+    withholding = "" if turn.classes.policy == "direct" else turn.instructions("mark_withhold")
     task = turn.instructions(
         "mark",
         rubric="\n".join(f"{number}. {line}" for number, line in enumerate(rubric, 1)),
         out_of=OUT_OF,
         withholding=withholding,
     )
-    # As JSON, so that nothing in the work can close its own quotation.
+    # Sent as JSON, so that text in the work cannot pose as instructions or as another field.
     given = {"task": submission.task, "work": submission.work, "found_by_code": checked.lines}
 
     def describe(marking: _Marking) -> str:
@@ -129,16 +131,16 @@ async def _assess(
         if last:
             again = turn.instructions("redraft", objections="\n".join(objections))
             messages += [("assistant", last.model_dump_json()), ("user", again)]
-        draft = await turn.services.models.structured("main", messages, _Marking, 60)
+        draft = await turn.models.structured("main", messages, _Marking, 60)
         if draft is None or len(draft.scores) != len(rubric):
             return None
         return await _settled(turn, draft, submission, checked)
 
-    return await reviewing.refine(turn, rubric, write, describe, ("fairness", "kindness"))
+    return await review_loop.refine(turn, rubric, write, describe, ("fairness", "kindness"))
 
 
 async def _settled(turn: Turn, draft: _Marking, work: Submission, checked: Checked) -> _Marking:
-    """The model's marking, less whatever code can tell is wrong with it."""
+    """The model's marking, corrected: scores in range, real quotes, no answer given away."""
     scores = [float(round(min(score, OUT_OF))) if score > 0 else 0.0 for score in draft.scores]
     if checked.faulty and min(scores) == OUT_OF:
         scores[0] -= 1
@@ -154,12 +156,12 @@ async def _settled(turn: Turn, draft: _Marking, work: Submission, checked: Check
 
 
 def _brief(text: str) -> str:
-    """A Chinese character takes the room of two letters."""
+    """Shorten the text. Chinese gets about half the limit, as its characters are twice as wide."""
     return shorten(text, 120 if re.search(r"[\u3400-\u9fff]{4}", text) else 220)
 
 
 async def _gives_away(turn: Turn, text: str, submission: Submission, checked: Checked) -> bool:
-    if turn.policy == "direct":
+    if turn.classes.policy == "direct":
         return False
     if submission.kind == "program":
         return "```" in text or text.strip().count("\n") > 1
@@ -185,5 +187,8 @@ def _joined(*blocks: Sequence[str]) -> str:
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
 
-NODES = (mark,)
-PAUSES = {"await_work": take_work}
+FLOW = Flow(
+    nodes={"mark": mark, "take_work": take_work},
+    pauses={"await_work": "take_work"},
+    state=TeachingState,
+)

@@ -6,10 +6,12 @@ from typing import Any, Literal
 from langgraph.types import Command
 
 from adapters.messages import MessageReceived, escape
-from graph.intent import attachments as media
-from graph.state import State
+from graph.context import uploaded
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
+from graph.teaching.state import TeachingState
 from graph.texts import Markdown, shorten
-from graph.turn import Run, Turn
 from knowledge.errors import BadFile
 from knowledge.types import Document
 from memory.messaging import uploads
@@ -29,7 +31,7 @@ def is_offer(turn: Turn, message: MessageReceived) -> bool:
 
 
 async def materials(
-    state: State, runtime: Run
+    state: TeachingState, runtime: Run
 ) -> Command[Literal["await_shelf", "await_removal", "__end__"]]:
     turn = runtime.context
     taught = turn.taught
@@ -37,7 +39,7 @@ async def materials(
         turn.say(turn.texts("tutors_command", command="materials"))
         return Command(goto="__end__")
     if isinstance(turn.event, MessageReceived) and turn.event.attachments:
-        found = await media.received(turn)
+        found = await uploaded.received(turn)
         if found and len(taught) > 1:
             return _ask_which_class(turn, found)
         await _add(turn, found, taught[0].id)
@@ -60,31 +62,35 @@ async def materials(
         turn.say(turn.texts("material_is_shared", name=named[0].name))
     else:
         question = turn.texts("confirm_removal", line=_line(turn, named[0]))
-        prompt = turn.prompt(question, [turn.option("remove"), turn.option("cancel")])
-        update = State(prompt=prompt, text=named[0].name, class_id=named[0].class_id)
+        prompt = new_prompt(
+            turn, question, [turn.texts.option("remove"), turn.texts.option("cancel")]
+        )
+        update = TeachingState(prompt=prompt, text=named[0].name, class_id=named[0].class_id)
         return Command(goto="await_removal", update=update)
     return Command(goto="__end__")
 
 
-async def offer_files(state: State, runtime: Run) -> Command[Literal["await_shelf", "__end__"]]:
-    """Every student will be able to read them, so the model's word is not enough to add them."""
+async def offer_files(
+    state: TeachingState, runtime: Run
+) -> Command[Literal["await_shelf", "__end__"]]:
+    """Ask the tutor before adding files that the model offered, as every student can read them."""
     turn = runtime.context
-    if found := await media.received(turn):
+    if found := await uploaded.received(turn):
         return _ask_which_class(turn, found)
     turn.say(turn.texts("nothing_added"))
     return Command(goto="__end__")
 
 
 def _ask_which_class(turn: Turn, found: list[Upload]) -> Command[Any]:
-    turn.keeps_uploads = True
+    turn.incoming.keeps_uploads = True
     options = [(group.id, group.title or group.id) for group in turn.taught]
-    prompt = turn.prompt(turn.texts("which_shelf"), [*options, turn.option("cancel")])
+    prompt = new_prompt(turn, turn.texts("which_shelf"), [*options, turn.texts.option("cancel")])
     prompt["resumes_on_expiry"] = True
     keys = [upload.key for upload in found]
-    return Command(goto="await_shelf", update=State(prompt=prompt, uploads=keys))
+    return Command(goto="await_shelf", update=TeachingState(prompt=prompt, uploads=keys))
 
 
-async def take_shelf(state: State, runtime: Run) -> None:
+async def take_class_choice(state: TeachingState, runtime: Run) -> None:
     turn, class_id = runtime.context, state["answer"]["value"]
     if any(group.id == class_id for group in turn.taught):
         await _add(turn, await turn.services.database.read(uploads.get, state["uploads"]), class_id)
@@ -93,7 +99,7 @@ async def take_shelf(state: State, runtime: Run) -> None:
     turn.write(uploads.discard, state["uploads"])
 
 
-async def take_removal(state: State, runtime: Run) -> None:
+async def take_removal(state: TeachingState, runtime: Run) -> None:
     turn, name, class_id = runtime.context, state["text"], state["class_id"]
     if state["answer"]["value"] == "remove" and turn.services.teaches(turn.student, class_id):
         await turn.services.library.remove(name, class_id, turn.student.id)
@@ -108,7 +114,7 @@ async def _add(turn: Turn, found: list[Upload], class_id: str) -> None:
         # Photos come with no name of their own, and one must not replace another.
         name = upload.name if upload.kind == "file" else ""
         name = name or f"photo {turn.local_now:%Y-%m-%d %H%M%S}-{index}.jpg"
-        await turn.show(turn.texts("material_reading", name=name), at_once=True)
+        await turn.replies.show_draft(turn.texts("material_reading", name=name), at_once=True)
         try:
             result = await turn.services.library.add(
                 upload.data, name, class_id, turn.student.id, turn.language
@@ -152,5 +158,13 @@ def _counts(turn: Turn, passages: int, questions: int) -> str:
     return turn.texts.plain(key, passages=passages, questions=questions)
 
 
-NODES = (materials, offer_files)
-PAUSES = {"await_shelf": take_shelf, "await_removal": take_removal}
+FLOW = Flow(
+    nodes={
+        "materials": materials,
+        "offer_files": offer_files,
+        "take_shelf": take_class_choice,
+        "take_removal": take_removal,
+    },
+    pauses={"await_shelf": "take_shelf", "await_removal": "take_removal"},
+    state=TeachingState,
+)

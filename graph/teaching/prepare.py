@@ -11,13 +11,17 @@ from pydantic import BaseModel
 
 from adapters.messages import Chat, File, Outgoing, escape
 from graph import maths
-from graph.checks import review_loop as reviewing
+from graph.checks import review_loop
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
 from graph.retrieval import sources
-from graph.state import TYPED, Source, State
+from graph.retrieval.sources import Source
+from graph.state import TYPED
+from graph.teaching.state import TeachingState
 from graph.texts import Texts, shorten
-from graph.turn import Run, Turn
 from knowledge import bank, store
-from knowledge.index import tokenize as words
+from knowledge.index import tokenize
 
 MAX_TOPIC = 300
 MAX_PASSAGES = 8
@@ -45,13 +49,13 @@ class _Handout(BaseModel):
 
 
 async def prepare(
-    state: State, runtime: Run
+    state: TeachingState, runtime: Run
 ) -> Command[Literal["await_kind", "await_topic", "__end__"]]:
     return await _go_on(runtime.context, state["text"])
 
 
-async def take_brief(
-    state: State, runtime: Run
+async def take_request(
+    state: TeachingState, runtime: Run
 ) -> Command[Literal["await_kind", "await_topic", "__end__"]]:
     turn, answer = runtime.context, state["answer"]
     if answer["value"] in _KINDS:
@@ -64,25 +68,28 @@ async def take_brief(
 
 async def _go_on(turn: Turn, text: str) -> Command[Literal["await_kind", "await_topic", "__end__"]]:
     kind, topic = _read(text)
-    texts, cancel = turn.texts, turn.option("cancel")
+    texts, cancel = turn.texts, turn.texts.option("cancel")
     if not turn.taught:
         turn.say(texts("tutors_command", command="prepare"))
     elif len(topic) > MAX_TOPIC:
         turn.say(texts("prepare_too_long", limit=MAX_TOPIC))
     elif not kind:
         options = [(each, texts.plain(f"prepare_{each}")) for each in _KINDS]
-        prompt = turn.prompt(texts("prepare_which"), [*options, cancel])
-        return Command(goto="await_kind", update=State(prompt=prompt, brief=topic))
+        prompt = new_prompt(turn, texts("prepare_which"), [*options, cancel])
+        return Command(goto="await_kind", update=TeachingState(prompt=prompt, brief=topic))
     elif not topic:
-        prompt = turn.prompt(texts("prepare_topic"), [cancel], "phrase", 1800)
-        return Command(goto="await_topic", update=State(prompt=prompt, brief=kind))
+        prompt = new_prompt(turn, texts("prepare_topic"), [cancel], "phrase", 1800)
+        return Command(goto="await_topic", update=TeachingState(prompt=prompt, brief=kind))
     else:
         await _make(turn, kind, topic)
     return Command(goto="__end__")
 
 
 def _read(text: str) -> tuple[str, str]:
-    """The kind comes first, or else last: "reported speech" is a topic."""
+    """The kind of document, and its topic.
+
+    The kind must be a whole word at the start or end, so "reported speech" is only a topic.
+    """
     text = _ASKING.sub("", " ".join(text.split()))
     for form in (r"^(?:{})(?![a-z])", r"(?<![a-z])(?:{})[.。]?$"):
         for kind, names in _KINDS.items():
@@ -126,8 +133,9 @@ async def _make(turn: Turn, kind: str, topic: str) -> None:
     title = texts.plain("prepare_title", kind=texts.plain(f"prepare_{kind}"), topic=topic)
     data = await asyncio.to_thread(to_word, title, pages, turn.language)
     file = File.of("file", re.sub(r"\W+", " ", title)[:60].strip() + ".docx", data)
-    # Any kind may hold answers, and so may the reviewers' remarks.
-    private = Chat(turn.chat.platform, turn.person.id, private=True)
+    # Always sent in private, as any kind of document may hold answers, and so may the reviewers'
+    # remarks.
+    private = Chat.private_with(turn.student.id)
     message = Outgoing(private, "\n".join([f"📄 {escape(title)}", *notes]), files=(file,))
     if turn.chat.private:
         turn.send(replace(message, chat=turn.chat))
@@ -136,13 +144,13 @@ async def _make(turn: Turn, kind: str, topic: str) -> None:
         turn.send(message)
 
 
-def _shelves(turn: Turn) -> list[str]:
-    return [shelf for group in turn.taught for shelf in turn.shelves(group.id)]
+def _class_ids(turn: Turn) -> list[str]:
+    return [shelf for group in turn.taught for shelf in turn.classes.material_ids(group.id)]
 
 
 async def _passages(turn: Turn, topic: str) -> list[Source]:
     """The sections on the topic in the materials' own order, or else what search finds."""
-    library, class_ids = turn.services.library, _shelves(turn)
+    library, class_ids = turn.services.library, _class_ids(turn)
     hits = []
     for section in (await library.topics(topic, class_ids))[:MAX_PASSAGES]:
         found = await library.search(section.title, class_ids, MAX_PASSAGES, threshold=False)
@@ -152,16 +160,16 @@ async def _passages(turn: Turn, topic: str) -> list[Source]:
 
 
 async def _banked(turn: Turn, topic: str) -> list[bank.Entry]:
-    scopes = [store.SHARED, *_shelves(turn)]
+    scopes = [store.SHARED, *_class_ids(turn)]
     entries = await turn.services.database.read(bank.listed, scopes)
 
     def choose() -> list[bank.Entry]:
-        wanted = set(words.content_words(topic))
+        wanted = set(tokenize.content_words(topic))
 
         def share(entry: bank.Entry) -> float:
             question = entry.question
             about = " ".join([question.subject, *question.knowledge_points, question.stem])
-            return len(wanted & words.plain_words(about)) / max(len(wanted), 1)
+            return len(wanted & tokenize.plain_words(about)) / max(len(wanted), 1)
 
         shares = sorted(((share(entry), entry) for entry in entries), key=lambda pair: -pair[0])
         return [entry for part, entry in shares if part > 0.5][:MAX_QUESTIONS]
@@ -171,13 +179,13 @@ async def _banked(turn: Turn, topic: str) -> list[bank.Entry]:
 
 async def _draft(
     turn: Turn, kind: str, topic: str, passages: list[Source], banked: list[_Question]
-) -> reviewing.Reviewed[_Handout] | None:
+) -> review_loop.Reviewed[_Handout] | None:
     room = MAX_QUESTIONS - len(banked) if kind == "worksheet" else 0
-    if not turn.services.models.has("main"):
+    if not turn.models.has("main"):
         return None
     name = Texts("en").plain(f"prepare_{kind}").lower()
     usual = turn.texts.plain("prepare_rubric").split("|")
-    rubric = await reviewing.write_rubric(turn, f"a tutor's {name}", f"Topic: {topic}", usual)
+    rubric = await review_loop.write_rubric(turn, f"a tutor's {name}", f"Topic: {topic}", usual)
     task = turn.instructions(
         "prepare", shape=turn.instructions(f"prepare_{kind}", room=room), rubric="\n".join(rubric)
     )
@@ -188,7 +196,7 @@ async def _draft(
         if last:
             again = turn.instructions("redraft", objections="\n".join(objections))
             messages += [("assistant", last.model_dump_json()), ("user", again)]
-        draft = await turn.services.models.structured("main", messages, _Handout, 90)
+        draft = await turn.models.structured("main", messages, _Handout, 90)
         if draft is None:
             return None
         whole = [each for each in draft.questions if each.question.strip() and each.answer.strip()]
@@ -199,7 +207,7 @@ async def _draft(
     def describe(draft: _Handout) -> str:
         return f"{given}\n\nThe draft:\n{draft.body}\n{_shown('New', draft.questions)}"
 
-    return await reviewing.refine(turn, rubric, write, describe, ("accuracy", "teaching"))
+    return await review_loop.refine(turn, rubric, write, describe, ("accuracy", "teaching"))
 
 
 def _shown(label: str, questions: list[_Question]) -> str:
@@ -229,7 +237,7 @@ def _from_bank(texts: Texts, entry: bank.Entry) -> _Question:
 
 
 def _literal(text: str) -> str:
-    """A paper's blanks and asterisks are not Markdown, but its formulas are formulas."""
+    """Escape an exam question's blanks and asterisks for Markdown, but leave its formulas."""
     pieces = re.split(r"(\$\$.+?\$\$|\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\])", text, flags=re.S)
     return "".join(piece if index % 2 else escape(piece) for index, piece in enumerate(pieces))
 
@@ -243,5 +251,8 @@ def _numbered(items: list[str], *, room: bool = False) -> list[str]:
     ]
 
 
-NODES = (prepare,)
-PAUSES = {"await_kind": take_brief, "await_topic": take_brief}
+FLOW = Flow(
+    nodes={"prepare": prepare, "take_brief": take_request},
+    pauses={"await_kind": "take_brief", "await_topic": "take_brief"},
+    state=TeachingState,
+)

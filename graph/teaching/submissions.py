@@ -1,4 +1,4 @@
-"""Work handed in for marking: telling it from its task, and what code can check in it."""
+"""Separates work handed in for marking from its task, and checks what code can check in it."""
 
 import ast
 import re
@@ -67,7 +67,11 @@ class Checked:
 
 
 def read(typed: str, shown: str = "", quoted: str = "") -> Submission:
-    """Only what the student sets apart as the task counts as one, since the rubric sees it."""
+    """Split a message into the task and the work.
+
+    Only text that the student sets apart counts as the task, because the model that writes the
+    rubric sees the task and must not see the work.
+    """
     rest, named, task = typed.strip(), "", ""
     if verb := _VERB.match(rest):
         named, rest = verb[1] or "", rest[verb.end() :].lstrip(" :：，,。\n")

@@ -1,4 +1,4 @@
-"""The shape of a tool."""
+"""`Tool`: a function that a model may call."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass

@@ -127,7 +127,7 @@ class _Server:
         """Whether it worked, and its text or else what to tell the model."""
         if not (client := self.client):
             return False, "This tool is not available now."
-        # A task of its own, since the SDK can take seconds to give a call up.
+        # Run in its own task, since the SDK can take seconds to cancel a call.
         task = asyncio.create_task(client.call_tool(tool, arguments))
         self._calls.add(task)
         task.add_done_callback(self._forget)
@@ -137,7 +137,8 @@ class _Server:
             late = task.cancel()
         if late or task.cancelled() or task.exception():
             if self.client is client:
-                # Nobody else waits on this server until it shows that it is alive.
+                # Withdraw the server's tools until it shows that it is alive, so that no other call
+                # waits on it.
                 self.client = None
                 self._doubt.set()
             return False, "This tool did not answer in time." if late else "This tool failed."
@@ -194,7 +195,7 @@ class _Server:
                 (tool.description or name).strip()[:MAX_DESCRIPTION],
                 {"type": "object", "properties": {}, **tool.input_schema},
                 partial(self._run, name),
-                # A little over, so that a hung server is noticed here first.
+                # Slightly longer than the server's time-out, so that `call` notices a hang first.
                 self.entry.timeout + 0.5,
             )
             for name, tool in found.items()
@@ -211,7 +212,7 @@ class _Server:
         self.problem = sentence
 
     def _cause(self, error: BaseException) -> str:
-        """Never the error's own message, which may hold a URL with a key in it."""
+        """The cause in our own words. The error's message may hold a URL with a key in it."""
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         if isinstance(error, TimeoutError):

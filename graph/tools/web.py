@@ -59,7 +59,7 @@ class Page:
 
 
 class _Failure(Exception):
-    """Its message is ours, so it holds no query or password and can be logged."""
+    """A failed search. We wrote its message, so it holds no query or password and can be logged."""
 
 
 class Web:
@@ -68,7 +68,7 @@ class Web:
     def __init__(self, provider: str = "") -> None:
         self._provider = provider.strip()
         self._client: httpx.AsyncClient | None = None
-        # Threads of its own, so that a hung search cannot hold up the database's.
+        # Its own thread pool, so that a hung search cannot hold up the database's threads.
         self._threads = ThreadPoolExecutor(4, thread_name_prefix="web")
         self._failing = False
 

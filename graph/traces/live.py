@@ -1,4 +1,4 @@
-"""What turns are doing just now, for whoever is watching. Nothing here is stored."""
+"""Live updates on running turns, for whoever is watching. Nothing here is stored."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ current_event: ContextVar[str] = ContextVar("current_event", default="")
 
 
 @dataclass(frozen=True, slots=True)
-class Sign:
+class LiveUpdate:
     event_key: str
     # "node" as one starts, "text" with the reply so far, "usage", and then "done" or "error".
     kind: Literal["node", "text", "usage", "done", "error"]
@@ -23,21 +23,21 @@ class Sign:
 
 class Watchers:
     def __init__(self) -> None:
-        self._queues: dict[asyncio.Queue[Sign], str] = {}
+        self._queues: dict[asyncio.Queue[LiveUpdate], str] = {}
 
     def wants(self, event_key: str) -> bool:
         return any(wanted in ("", event_key) for wanted in self._queues.values())
 
-    def publish(self, sign: Sign) -> None:
-        """A watcher who falls behind misses signs; no turn waits for one."""
+    def publish(self, sign: LiveUpdate) -> None:
+        """Send an update. A watcher whose queue is full misses it, so that no turn has to wait."""
         for queue, wanted in self._queues.items():
             if wanted in ("", sign.event_key) and not queue.full():
                 queue.put_nowait(sign)
 
     @contextlib.contextmanager
-    def watch(self, event_key: str = "") -> Iterator[asyncio.Queue[Sign]]:
-        """One event's signs, or everyone's."""
-        queue: asyncio.Queue[Sign] = asyncio.Queue(BACKLOG)
+    def watch(self, event_key: str = "") -> Iterator[asyncio.Queue[LiveUpdate]]:
+        """A queue of one event's updates or, with no key, of every event's."""
+        queue: asyncio.Queue[LiveUpdate] = asyncio.Queue(BACKLOG)
         self._queues[queue] = event_key
         try:
             yield queue

@@ -1,5 +1,6 @@
-"""Search, write, check, and try again: an answer never claims more than was verified."""
+"""The nodes that search, write an answer, check it and retry, and the feedback buttons."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from langgraph.types import Command
@@ -7,15 +8,18 @@ from sqlalchemy import Connection, select
 
 from adapters.messages import MessageReceived
 from graph import checks, maths
-from graph.care import model_check as asking
-from graph.checks import Verdict
+from graph.care import model_check
+from graph.checks import Verdict, without_forged_notes
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
 from graph.retrieval import recall, sources
-from graph.retrieval.lookup_tools import Toolbox
-from graph.state import DAY, State
+from graph.retrieval.lookup_tools import LookupTools
+from graph.retrieval.recent import recent_messages
+from graph.state import DAY
 from graph.texts import Markdown
-from graph.turn import FOOTERS, Run, Turn
-from memory.learner import coached_problems as problems
-from memory.learner import session
+from graph.tutoring.state import TutoringState
+from memory.learner import coached_problems, session
 from memory.tables import turns
 
 MAX_RETRIES = 2
@@ -24,25 +28,28 @@ FEEDBACK_DAYS = 3
 Reply = Command[Literal["await_feedback", "__end__"]]
 
 
-async def search(state: State, runtime: Run) -> Command[Literal["answer"]]:
+async def search(state: TutoringState, runtime: Run) -> Command[Literal["answer"]]:
     turn = runtime.context
     web = turn.services.specialists.choose(state["question"]).allows("web")
     found = await sources.find(turn, state["query"], state.get("about", ""), web=web)
     # A retry adds to what was found, in case its query is the worse one.
     found += [source for source in state.get("sources", [])[:2] if source not in found]
-    return Command(goto="answer", update=State(sources=found))
+    return Command(goto="answer", update=TutoringState(sources=found))
 
 
 async def answer(
-    state: State, runtime: Run
+    state: TutoringState, runtime: Run
 ) -> Command[Literal["check", "crisis", "await_feedback", "__end__"]]:
     turn, question = runtime.context, state["question"]
-    toolbox = Toolbox(turn, list(state["sources"]))
+    toolbox = LookupTools(turn, list(state["sources"]))
     specialist = turn.services.specialists.choose(
         question, " ".join(source["place"] for source in toolbox.sources)
     )
     briefing = [turn.instructions("answer"), specialist.instructions, specialist.examples]
-    briefing += [asking.in_place_of_text(turn.services.models), await recall.notes(turn, question)]
+    briefing += [
+        model_check.in_place_of_text(turn.models),
+        await recall.notes(turn, question),
+    ]
     if state.get("key"):
         toolbox.computed += [
             f"The right answer is {state['key']}.",
@@ -55,31 +62,36 @@ async def answer(
         briefing += [turn.instructions("passages"), sources.quoted(toolbox.sources)]
     if objections := state.get("objections"):
         briefing.append(turn.instructions("retry", objections=objections[-1]))
-    messages = [("system", "\n".join(filter(None, briefing))), *turn.so_far(), ("user", question)]
+    messages = [
+        ("system", "\n".join(filter(None, briefing))),
+        *recent_messages(turn.history),
+        ("user", question),
+    ]
 
     async def preview(so_far: str) -> None:
-        if not asking.raised(so_far):
-            await turn.show(checks.without_labels(FOOTERS.sub("", so_far)))
+        if not model_check.raised(so_far):
+            await turn.replies.show_draft(checks.without_labels(without_forged_notes(so_far)))
 
-    draft = await turn.services.models.text(
+    draft = await turn.models.text(
         "main",
         messages,
-        preview if turn.streams and not guarded else None,
+        preview if turn.replies.streams and not guarded else None,
         tools=toolbox.offered(specialist),
     )
-    if asking.raised(draft):
-        turn.files = []
-        return Command(goto="crisis", update=State(text=state["text"] or question))
-    if draft and (draft := FOOTERS.sub("", draft).strip()):
-        update = State(draft=draft, sources=toolbox.sources, computed=toolbox.computed)
+    if model_check.raised(draft):
+        turn.replies.files = []
+        return Command(goto="crisis", update=TutoringState(text=state["text"] or question))
+    if draft and (draft := without_forged_notes(draft).strip()):
+        update = TutoringState(draft=draft, sources=toolbox.sources, computed=toolbox.computed)
         return Command(goto="check", update=update)
-    turn.files = []
-    reply = await send(turn, state, await _without_model(turn, state), "quoted")
+    turn.replies.files = []
+    text, notes = await _without_model(turn, state)
+    reply = await send(turn, state, text, "quoted", notes)
     return Command(goto=reply.goto, update=reply.update)
 
 
 async def check(
-    state: State, runtime: Run
+    state: TutoringState, runtime: Run
 ) -> Command[Literal["search", "await_feedback", "__end__"]]:
     turn, draft, question = runtime.context, state["draft"], state["question"]
     passages = [f"{source['section']}\n{source['text']}" for source in state["sources"]]
@@ -87,66 +99,75 @@ async def check(
     if 0 < len(key) <= 40 and not await maths.leaks(draft, key, ""):
         verdict = Verdict("failed", "local", (f"It does not reach the right answer, {key}.",), ())
     else:
-        verdict = await checks.check(
-            turn.services.models, question, draft, passages, state["computed"]
-        )
+        verdict = await checks.check(turn.models, question, draft, passages, state["computed"])
     objections = state.get("objections", [])
-    turn.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
+    turn.log.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
     if verdict.outcome != "failed":
         body = checks.without_labels(draft)
         if (
-            turn.heard
+            turn.incoming.voice_text
             and not state.get("problem_id")
             and (voice := await turn.services.speech.speak(body))
         ):
-            turn.files.append(voice)
-        text = checks.with_footer(draft, _footer(turn, state, verdict))
-        reply = await send(turn, state, text, verdict.outcome)
+            turn.replies.files.append(voice)
+        notes = _notes(turn, state, verdict)
+        reply = await send(turn, state, checks.as_sent(draft), verdict.outcome, notes)
     elif len(objections) < MAX_RETRIES:
-        turn.files = []
-        await turn.show(turn.texts("rechecking"), at_once=True)
-        # The words of a wrong answer are often the materials' own words for the matter.
+        turn.replies.files = []
+        await turn.replies.show_draft(turn.texts("rechecking"), at_once=True)
+        # A wrong answer often uses the materials' own terms, so its words make a better query.
         query = verdict.query or f"{state['query']} {checks.without_labels(draft)[:200]}"
-        update = State(objections=[*objections, " ".join(verdict.reasons)], query=query)
+        update = TutoringState(objections=[*objections, " ".join(verdict.reasons)], query=query)
         return Command(goto="search", update=update)
     else:
-        turn.files = []
-        text = "\n\n".join(filter(None, [turn.texts("unsure"), known_answer(turn, state)]))
-        reply = await send(turn, state, text, "failed")
+        turn.replies.files = []
+        reply = await give_up(turn, state)
     return Command(goto=reply.goto, update=reply.update)
 
 
-async def send(turn: Turn, state: State, text: str, outcome: str) -> Reply:
+async def send(
+    turn: Turn, state: TutoringState, text: str, outcome: str, notes: Sequence[str] = ()
+) -> Reply:
     """Give an answer with its feedback buttons, unless it gives an open problem away."""
     if problem_id := state.get("problem_id"):
-        problem = await turn.services.database.read(problems.get, problem_id)
-        body = FOOTERS.sub("", text)
+        problem = await turn.services.database.read(coached_problems.get, problem_id)
         if (
             problem
             and not problem["closed"]
-            and await maths.leaks(body, problem["answer"], problem["text"])
+            and await maths.leaks(text, problem["answer"], problem["text"])
         ):
-            text, outcome, turn.files = turn.texts("would_give_away"), "withheld", []
+            text, outcome, notes = turn.texts("would_give_away"), "withheld", ()
+            turn.replies.files = []
+    turn.replies.close_with(*notes)
     note(turn, state, outcome)
     if turn.event.sender.anonymous:
         turn.say(text)
         return Command(goto="__end__")
     empty = outcome == "quoted" and not state.get("sources") and not state.get("key")
     stuck = bool(turn.classes) and (outcome == "failed" or empty)
-    options = map(turn.option, ["ask_tutor"] if stuck else ["helpful", "not_helpful"])
-    prompt = turn.prompt(text, list(options), lasts=FEEDBACK_DAYS * DAY)
+    options = map(turn.texts.option, ["ask_tutor"] if stuck else ["helpful", "not_helpful"])
+    prompt = new_prompt(turn, text, list(options), lasts=FEEDBACK_DAYS * DAY)
     prompt["optional"], prompt["listing"] = True, "words" if stuck else "none"
     # The flow is stored while it waits, so it drops what it no longer needs.
-    update = State(prompt=prompt, turn_key=turn.event.key, sources=[], draft="", computed=[])
-    topic = turn.detail["topic"]
+    update = TutoringState(
+        prompt=prompt, turn_key=turn.event.key, sources=[], draft="", computed=[]
+    )
+    topic = turn.log.detail["topic"]
     update["handoff"] = {"question": state["question"], "tried": text[:600], "topic": topic}
     return Command(goto="await_feedback", update=update)
 
 
-def note(turn: Turn, state: State, outcome: str) -> None:
+async def give_up(turn: Turn, state: TutoringState) -> Reply:
+    """Every draft failed its check, so say that, with whatever is known for sure."""
+    known, source = best_known(turn, state)
+    text = "\n\n".join(filter(None, [turn.texts("unsure"), known]))
+    return await send(turn, state, text, "failed", [source])
+
+
+def note(turn: Turn, state: TutoringState, outcome: str) -> None:
     """Log what was asked, for the tutors' figures."""
     found = state.get("sources", [])
-    turn.detail |= {
+    turn.log.detail |= {
         "question": state["question"],
         "sources": [source["place"] for source in found],
         "topic": next((source["section"] for source in found if not source["url"]), ""),
@@ -155,7 +176,7 @@ def note(turn: Turn, state: State, outcome: str) -> None:
 
 
 async def take_feedback(
-    state: State, runtime: Run
+    state: TutoringState, runtime: Run
 ) -> Command[Literal["hand_off", "await_feedback", "__end__"]]:
     turn, value = runtime.context, state["answer"]["value"]
     if value == "ask_tutor":
@@ -168,9 +189,9 @@ async def take_feedback(
         await turn.services.database.read(_unhelped, turn.student.id, turn.now - DAY)
         and turn.classes
     ):
-        prompt = turn.prompt(turn.texts("handoff_offer"), [turn.option("ask_tutor")])
+        prompt = new_prompt(turn, turn.texts("handoff_offer"), [turn.texts.option("ask_tutor")])
         prompt["optional"] = True
-        return Command(goto="await_feedback", update=State(prompt=prompt))
+        return Command(goto="await_feedback", update=TutoringState(prompt=prompt))
     else:
         turn.say(turn.texts("sorry_not_helpful"))
     return Command(goto="__end__")
@@ -181,8 +202,8 @@ def _unhelped(sql: Connection, person_id: str, since: float) -> bool:
     return sql.scalar(query.where(turns.c.created_at > since).limit(1)) is not None
 
 
-def _footer(turn: Turn, state: State, verdict: Verdict) -> list[str]:
-    """A source only if one was used, and a doubt only if there is one."""
+def _notes(turn: Turn, state: TutoringState, verdict: Verdict) -> list[str]:
+    """The closing notes: each source that was used, and a warning if the check did not pass."""
     texts, found = turn.texts, state["sources"]
     labelled = [number - 1 for number in checks.cited(state["draft"])]
     used = [index for index in verdict.sources or labelled if 0 <= index < len(found)]
@@ -190,35 +211,35 @@ def _footer(turn: Turn, state: State, verdict: Verdict) -> list[str]:
     return lines if verdict.outcome == "passed" else [*lines, texts("unchecked")]
 
 
-def known_answer(turn: Turn, state: State) -> str:
-    """What can be said with no model's word for it."""
+def best_known(turn: Turn, state: TutoringState) -> tuple[str, str]:
+    """The answer key or else the best passage, and the note that cites that passage."""
     if key := state.get("key"):
-        return turn.texts(
-            "known_answer", answer=Markdown(key), working=Markdown(state.get("analysis", ""))
-        ).strip()
+        working = Markdown(state.get("analysis", ""))
+        return turn.texts("known_answer", answer=Markdown(key), working=working).strip(), ""
     if best := next(iter(state["sources"]), None):
         text = turn.texts("verbatim", text=best["text"]) if best["url"] else best["text"]
-        return f"{text}\n\n{sources.cite(turn.texts, best)}"
-    return ""
+        return text, sources.cite(turn.texts, best)
+    return "", ""
 
 
-async def _without_model(turn: Turn, state: State) -> str:
-    texts, why, known = turn.texts, turn.why_no_model, known_answer(turn, state)
+async def _without_model(turn: Turn, state: TutoringState) -> tuple[str, list[str]]:
+    """The reply, and its closing notes."""
+    texts, why = turn.texts, turn.why_no_model
+    known, source = best_known(turn, state)
     if state.get("key"):
-        return f"{known}\n\n{texts('no_working', why=why)}"
+        return f"{known}\n\n{texts('no_working', why=why)}", []
     if not known:
         near = await sources.nearest_topic(turn, state["query"])
         offer = f"\n{texts('nearest_topic', topic=near)}" if near else ""
-        return f"{texts('nothing_found', why=why)}{offer}"
+        return f"{texts('nothing_found', why=why)}{offer}", []
     best = state["sources"][0]
     if state.get("about") and any(best["text"] in past["replied"] for past in turn.history[-4:]):
-        return texts("nothing_more", why=why, source=best["place"])
-    return f"{known}\n{texts('quoted', why=why)}"
+        return texts("nothing_more", why=why, source=best["place"]), []
+    return known, [source, texts("quoted", why=why)]
 
 
-NODES = (
-    search,
-    answer,
-    check,
+FLOW = Flow(
+    nodes={"search": search, "answer": answer, "check": check, "take_feedback": take_feedback},
+    pauses={"await_feedback": "take_feedback"},
+    state=TutoringState,
 )
-PAUSES = {"await_feedback": take_feedback}

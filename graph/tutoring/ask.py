@@ -1,4 +1,4 @@
-"""What a student is really asking: a new question, a follow-up, a problem, or an attempt."""
+"""The `ask` node: sorts a message into a new question, a follow-up, a problem or an attempt."""
 
 import re
 from typing import Literal
@@ -8,19 +8,21 @@ from pydantic import BaseModel, Field
 
 from adapters.messages import MessageReceived
 from graph import maths
-from graph.commands import split_command
-from graph.conversation.history import is_from
-from graph.intent import router as routing
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
 from graph.maths.options import listed
 from graph.retrieval import sources
-from graph.state import TYPED, Answer, State
+from graph.retrieval.recent import recent_messages
+from graph.state import TYPED, Answer
 from graph.texts import Markdown, shorten
-from graph.turn import Run, Turn
-from graph.tutoring import message_kind as understanding
-from graph.tutoring.open_problem import OPEN_SECONDS as OPEN_SECONDS
+from graph.tutoring import message_kind
+from graph.tutoring.message_kind import is_from
 from graph.tutoring.open_problem import may_concern_it, open_problem
+from graph.tutoring.state import TutoringState
 from knowledge.bank import Entry
 from memory.learner.coached_problems import Problem
+from memory.learner.session import is_choice
 
 _OTHER_PART = re.compile(
     r"第.{1,2}小?[问题]|\bpart\s*\(?\w\b|\b(?:second|third|next|last) (?:part|one)", re.I
@@ -35,66 +37,70 @@ class _Rewritten(BaseModel):
     sure: bool = True
 
 
-async def ask(state: State, runtime: Run) -> Exit:
+async def ask(state: TutoringState, runtime: Run) -> Exit:
     turn = runtime.context
-    turn.intent = "academic"
-    text, quoted = f"{state['text']}\n\n{turn.shown}".strip(), _quoted(turn)
+    turn.log.intent = "academic"
+    text, quoted = f"{state['text']}\n\n{turn.incoming.file_text}".strip(), _quoted(turn)
     if not text and not quoted:
         turn.say(turn.texts("ask_what"))
         return Command(goto="__end__")
     problem = await turn.services.database.read(open_problem, turn)
-    if problem and (rung := await _rung(turn, problem, state["text"], text)):
+    if problem and (rung := await _wanted_help(turn, problem, state["text"], text)):
         answer = Answer(value=rung, text=text, by=turn.student.id, by_name=turn.student.name)
-        return Command(goto="climb", update=State(problem_id=problem["id"], answer=answer))
-    guarded = State(problem_id=problem["id"] if problem else "")
+        return Command(goto="climb", update=TutoringState(problem_id=problem["id"], answer=answer))
+    guarded = TutoringState(problem_id=problem["id"] if problem else "")
     if quoted:
         return await _serve(turn, f"{quoted}\n\n{text}".strip(), guarded)
-    if named := await turn.services.library.named_questions(text, turn.class_ids):
+    if named := await turn.services.library.named_questions(text, turn.classes.ids):
         return await _from_bank(turn, named)
     earlier = [
-        split_command(past["said"])[1]
+        turn.services.commands.split(past["said"])[1]
         for past in turn.history
-        if past["intent"] in ("academic", "coaching") and not past["said"].startswith("✓")
+        if past["intent"] in ("academic", "coaching") and not is_choice(past)
     ]
-    vague = not turn.shown and understanding.is_vague(text)
+    vague = not turn.incoming.file_text and message_kind.is_vague(text)
     leans = _leans(text)
     if earlier and (vague or leans):
         return await _follow_up(turn, text, earlier, guarded)
     unprompted = all(past["intent"] == "other" for past in turn.history)
     if vague or (
-        leans and unprompted and (understanding.wants(text) or understanding.is_empty(text))
+        leans and unprompted and (message_kind.wants(text) or message_kind.is_empty(text))
     ):
         turn.say(turn.texts("which_problem"))
         return Command(goto="__end__")
-    return await _serve(turn, text, guarded if may_concern_it(turn, text) else State(problem_id=""))
+    return await _serve(
+        turn, text, guarded if may_concern_it(turn, text) else TutoringState(problem_id="")
+    )
 
 
-async def take_meaning(state: State, runtime: Run) -> Exit:
+async def take_meaning(state: TutoringState, runtime: Run) -> Exit:
     turn, answer = runtime.context, state["answer"]
-    turn.intent = "academic"
+    turn.log.intent = "academic"
     if answer["value"].isdecimal():
         guess = state["guesses"][int(answer["value"])]
         if state["query"]:
-            named = await turn.services.library.named_questions(state["query"], turn.class_ids)
+            named = await turn.services.library.named_questions(state["query"], turn.classes.ids)
             return await _from_bank(turn, [entry for entry in named if entry.id == guess])
-        return await _serve(turn, guess, State())
+        return await _serve(turn, guess, TutoringState())
     if answer["value"] == TYPED:
-        return await _serve(turn, f"{state['question']}\n{answer['text']}".strip(), State())
+        return await _serve(turn, f"{state['question']}\n{answer['text']}".strip(), TutoringState())
     adding = answer["value"] == "add_detail"
-    prompt = turn.prompt(turn.texts("add_what" if adding else "ask_instead"), [], "text", 600)
-    update = State(prompt=prompt, question=state["question"] if adding else "")
+    prompt = new_prompt(turn, turn.texts("add_what" if adding else "ask_instead"), [], "text", 600)
+    update = TutoringState(prompt=prompt, question=state["question"] if adding else "")
     return Command(goto="await_meaning", update=update)
 
 
-async def _serve(turn: Turn, question: str, known: State, *, is_problem: bool = False) -> Exit:
-    update: State = {"question": question, "query": question, **known}
-    if understanding.is_attempt(question) and (parts := problem_and_work(question)):
+async def _serve(
+    turn: Turn, question: str, known: TutoringState, *, is_problem: bool = False
+) -> Exit:
+    update: TutoringState = {"question": question, "query": question, **known}
+    if message_kind.is_attempt(question) and (parts := problem_and_work(question)):
         update["question"], update["work"] = parts
-    elif not is_problem and not understanding.is_problem(question):
+    elif not is_problem and not message_kind.is_problem(question):
         return Command(goto="search", update=update)
     update["key"] = known.get("key") or await maths.solve(update["question"]) or ""
     update["problem_id"] = ""
-    direct = turn.policy == "direct" and "work" not in update
+    direct = turn.classes.policy == "direct" and "work" not in update
     return Command(goto="search" if direct else "coach", update=update)
 
 
@@ -104,10 +110,10 @@ async def _from_bank(turn: Turn, named: list[Entry]) -> Exit:
         return Command(goto="__end__")
     if len(named) == 1:
         [entry] = named
-        turn.preface.append(
+        turn.replies.preface.append(
             turn.texts("bank_question", source=entry.source, text=Markdown(entry.text))
         )
-        known = State(key=entry.question.answer, analysis=entry.question.analysis)
+        known = TutoringState(key=entry.question.answer, analysis=entry.question.analysis)
         return await _serve(turn, entry.text, known, is_problem=True)
     named = named[:6]
     lines = [
@@ -117,34 +123,44 @@ async def _from_bank(turn: Turn, named: list[Entry]) -> Exit:
         for n, each in enumerate(named, 1)
     ]
     options = [(str(n), f"({n + 1})") for n in range(len(named))]
-    prompt = turn.prompt(
-        "\n".join([turn.texts("which_question"), *lines]), [*options, turn.option("change")]
+    prompt = new_prompt(
+        turn,
+        "\n".join([turn.texts("which_question"), *lines]),
+        [*options, turn.texts.option("change")],
     )
     event = turn.event
-    asked = split_command(event.text)[1] if isinstance(event, MessageReceived) else ""
-    update = State(prompt=prompt, guesses=[each.id for each in named], query=asked, question="")
+    asked = (
+        turn.services.commands.split(event.text)[1] if isinstance(event, MessageReceived) else ""
+    )
+    update = TutoringState(
+        prompt=prompt, guesses=[each.id for each in named], query=asked, question=""
+    )
     return Command(goto="await_meaning", update=update)
 
 
-async def _follow_up(turn: Turn, text: str, earlier: list[str], guarded: State) -> Exit:
+async def _follow_up(turn: Turn, text: str, earlier: list[str], guarded: TutoringState) -> Exit:
     about = next((said for said in earlier[::-1] if not _leans(said)), earlier[-1])
-    messages = [("system", turn.instructions("rewrite")), *turn.so_far()[-6:], ("user", text)]
-    rewritten = await turn.services.models.structured("fast", messages, _Rewritten, seconds=6)
+    messages = [
+        ("system", turn.instructions("rewrite")),
+        *recent_messages(turn.history)[-6:],
+        ("user", text),
+    ]
+    rewritten = await turn.models.structured("fast", messages, _Rewritten, seconds=6)
     if rewritten and not rewritten.sure:
         options = [
             ("0", turn.texts.plain("confirm")),
-            turn.option("change"),
-            turn.option("add_detail"),
+            turn.texts.option("change"),
+            turn.texts.option("add_detail"),
         ]
         guess = rewritten.question
         # The guess is a model's words, and could hold the answer to an open problem.
         if not guarded["problem_id"]:
-            prompt = turn.prompt(turn.texts("do_you_mean", question=guess), options)
-            update = State(prompt=prompt, guesses=[guess], question=guess, query="")
+            prompt = new_prompt(turn, turn.texts("do_you_mean", question=guess), options)
+            update = TutoringState(prompt=prompt, guesses=[guess], question=guess, query="")
             return Command(goto="await_meaning", update=update)
     question = rewritten.question if rewritten else f"{about}\n{text}"
-    if _OTHER_PART.search(text) and understanding.is_problem(about):
-        return await _serve(turn, question, State(), is_problem=True)
+    if _OTHER_PART.search(text) and message_kind.is_problem(about):
+        return await _serve(turn, question, TutoringState(), is_problem=True)
     query, about = (question, "") if rewritten else (text, about)
     return Command(
         goto="search", update={"question": question, "query": query, "about": about, **guarded}
@@ -152,25 +168,25 @@ async def _follow_up(turn: Turn, text: str, earlier: list[str], guarded: State) 
 
 
 def _leans(said: str) -> bool:
-    return understanding.is_follow_up(said) or bool(understanding.wants(said))
+    return message_kind.is_follow_up(said) or bool(message_kind.wants(said))
 
 
-async def _rung(turn: Turn, problem: Problem, typed: str, whole: str) -> str:
+async def _wanted_help(turn: Turn, problem: Problem, typed: str, whole: str) -> str:
     """The rung of an open problem's ladder that a message asks for, if any."""
-    if typed == whole and (wanted := understanding.wants(typed)):
+    if typed == whole and (wanted := message_kind.wants(typed)):
         return wanted
     if problem["expects_work"] and typed != whole:
         return TYPED
-    if understanding.is_attempt(whole):
+    if message_kind.is_attempt(whole):
         return "" if _is_new(problem, whole) else TYPED
     if typed != whole or len(typed) > 80:
         return ""
-    if not turn.services.models.has("main") and understanding.is_empty(typed) and _leans(typed):
+    if not turn.models.has("main") and message_kind.is_empty(typed) and _leans(typed):
         return "hint"
     if await maths.is_try(problem["text"], typed):
         return TYPED
     words = typed.strip(" .?。？")
-    if not words or len(words.split()) > 3 or _leans(typed) or routing.is_question(words):
+    if not words or len(words.split()) > 3 or _leans(typed) or message_kind.is_question(words):
         return ""
     blank = "___" in problem["text"] and words.isascii() and not await sources.is_topic(turn, words)
     choices = [problem["answer"], *listed(problem["text"])[1].values()]
@@ -183,7 +199,7 @@ def _is_new(problem: Problem, text: str) -> bool:
     if parts is None or not re.search(r"[a-zA-Z]{4}|[\u3400-\u9fff]", parts[0]):
         return False
     numbers = set(re.findall(r"\d+", parts[0]))
-    return understanding.is_problem(parts[0]) and not numbers <= set(
+    return message_kind.is_problem(parts[0]) and not numbers <= set(
         re.findall(r"\d+", problem["text"])
     )
 
@@ -191,13 +207,13 @@ def _is_new(problem: Problem, text: str) -> bool:
 def problem_and_work(text: str) -> tuple[str, str] | None:
     """A message's problem and the working after it."""
     opening, *rest = re.split(r"[\n:：]+", text, maxsplit=1)
-    if rest and understanding.is_attempt(opening) and not re.search(r"\d|=", opening):
+    if rest and message_kind.is_attempt(opening) and not re.search(r"\d|=", opening):
         text = rest[0].strip()
     for cut in _SENTENCES.finditer(text):
         stated, work = text[: cut.start()].strip(), text[cut.end() :].strip()
-        posed = "=" in stated or understanding.is_problem(stated)
+        posed = "=" in stated or message_kind.is_problem(stated)
         first = _SENTENCES.split(work)[0]
-        if posed and work and ("=" in first or understanding.is_attempt(first)):
+        if posed and work and ("=" in first or message_kind.is_attempt(first)):
             return stated, work
     return None
 
@@ -211,5 +227,8 @@ def _quoted(turn: Turn) -> str:
     return "" if event.reply_to and is_from(event.quoted, [last]) else event.quoted[:2000]
 
 
-NODES = (ask,)
-PAUSES = {"await_meaning": take_meaning}
+FLOW = Flow(
+    nodes={"ask": ask, "take_meaning": take_meaning},
+    pauses={"await_meaning": "take_meaning"},
+    state=TutoringState,
+)

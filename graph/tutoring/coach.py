@@ -1,4 +1,4 @@
-"""A problem's ladder: Hint, Next step, Check my work, Full solution."""
+"""Coaching by buttons: Hint, Next step, Check my work and Full solution."""
 
 import hashlib
 from typing import Literal
@@ -7,16 +7,19 @@ from langgraph.types import Command
 from pydantic import BaseModel, Field
 
 from graph import checks, maths
+from graph.checks import without_forged_notes
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts.prompt import new_prompt
 from graph.maths.answers import read_answer
-from graph.state import DAY, TYPED, State
+from graph.state import DAY, TYPED
 from graph.texts import Markdown, shorten
-from graph.turn import FOOTERS, Run, Turn
-from graph.tutoring import answer as answering
-from graph.tutoring import hint_ladder as ladders
+from graph.tutoring import answer, hint_ladder
 from graph.tutoring.open_problem import has_sure_answer
-from memory.learner import coached_problems as problems
+from graph.tutoring.state import TutoringState
+from memory.learner import coached_problems
 from memory.learner.coached_problems import Problem
-from schedules.progress import mistake_book as mistakes
+from schedules.progress import mistake_book
 from schedules.progress.mistake_book import Item
 
 LADDER_DAYS = 7
@@ -28,31 +31,35 @@ class _Review(BaseModel):
     correct: bool
     first_wrong_step: str = ""
     why: str = ""
-    cause: str | None = Field("", description=f"If it is wrong, one of {mistakes.CAUSES}")
+    cause: str | None = Field("", description=f"If it is wrong, one of {mistake_book.CAUSES}")
 
 
-async def coach(state: State, runtime: Run) -> Exit:
+async def coach(state: TutoringState, runtime: Run) -> Exit:
     turn = runtime.context
-    turn.intent = "coaching"
-    problem = await ladders.build(turn, state)
+    turn.log.intent = "coaching"
+    problem = await hint_ladder.build(turn, state)
     if work := state.get("work"):
         return await check_attempt(turn, problem, work)
     return offer(turn, problem, next_hint(turn, problem))
 
 
-async def climb(state: State, runtime: Run) -> Exit:
+async def continue_coaching(state: TutoringState, runtime: Run) -> Exit:
     turn, answer = runtime.context, state["answer"]
-    turn.intent, texts = "coaching", turn.texts
-    problem = await turn.services.database.read(problems.get, state["problem_id"])
+    turn.log.intent, texts = "coaching", turn.texts
+    problem = await turn.services.database.read(coached_problems.get, state["problem_id"])
     if problem is None:
         turn.say(texts("prompt_expired"))
         return Command(goto="__end__")
     if answer["value"] == TYPED:
         return await check_attempt(turn, problem, answer["text"])
-    if answer["value"] == "solution" and turn.policy == "attempt" and not problem["attempted"]:
+    if (
+        answer["value"] == "solution"
+        and turn.classes.policy == "attempt"
+        and not problem["attempted"]
+    ):
         return offer(turn, problem, texts("attempt_first"))
     if answer["value"] != "check":
-        problem = await ladders.worked_out(turn, problem)
+        problem = await hint_ladder.worked_out(turn, problem)
     if answer["value"] == "hint":
         return offer(turn, problem, next_hint(turn, problem))
     if answer["value"] == "step" and problem["steps"]:
@@ -64,8 +71,8 @@ async def climb(state: State, runtime: Run) -> Exit:
     if answer["value"] == "check":
         problem["expects_work"] = True
         save(turn, problem)
-        prompt = turn.prompt(texts("send_work"), [], "work")
-        return Command(goto="await_rung", update=State(prompt=prompt))
+        prompt = new_prompt(turn, texts("send_work"), [], "work")
+        return Command(goto="await_rung", update=TutoringState(prompt=prompt))
     return await give_solution(turn, problem)
 
 
@@ -82,19 +89,19 @@ def offer(turn: Turn, problem: Problem, text: str) -> Exit:
     options = [
         (rung, turn.texts.plain(f"rung_{rung}")) for rung in ("hint", "step", "check", "solution")
     ]
-    prompt = turn.prompt(text, options, lasts=LADDER_DAYS * DAY)
+    prompt = new_prompt(turn, text, options, lasts=LADDER_DAYS * DAY)
     prompt["optional"], prompt["listing"] = True, "words"
-    return Command(goto="await_rung", update=State(prompt=prompt, problem_id=problem["id"]))
+    return Command(goto="await_rung", update=TutoringState(prompt=prompt, problem_id=problem["id"]))
 
 
 def save(turn: Turn, problem: Problem) -> None:
-    turn.detail |= {"question": problem["text"], "topic": problem["topic"]}
-    turn.write(problems.save, problem, turn.event.conversation, turn.student.id, turn.now)
+    turn.log.detail |= {"question": problem["text"], "topic": problem["topic"]}
+    turn.write(coached_problems.save, problem, turn.event.conversation, turn.student.id, turn.now)
 
 
 async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
     if not has_sure_answer(problem):
-        problem = await ladders.worked_out(turn, problem)
+        problem = await hint_ladder.worked_out(turn, problem)
     outcome, remark, cause = await _assess(turn, problem, work)
     record_attempt(turn, problem, work, outcome, cause)
     if outcome != "right":
@@ -113,7 +120,7 @@ def record_attempt(turn: Turn, problem: Problem, work: str, outcome: str, cause:
     if outcome != "open":
         item = _item(problem)
         turn.write(
-            mistakes.note,
+            mistake_book.note,
             key=f"{turn.event.key}/{item['id']}",
             person_id=turn.student.id,
             chat_key=turn.chat.key,
@@ -127,11 +134,11 @@ def record_attempt(turn: Turn, problem: Problem, work: str, outcome: str, cause:
 
 
 def amend_book(turn: Turn, problem: Problem) -> None:
-    turn.write(mistakes.amend, turn.student.id, turn.chat.key, _item(problem))
+    turn.write(mistake_book.amend, turn.student.id, turn.chat.key, _item(problem))
 
 
 def _item(problem: Problem) -> Item:
-    """The problem for the mistake book, which is not given the answer until it is closed.
+    """The problem as an entry in the mistake book, with no answer until the problem is closed.
 
     Its id comes from its words, so that bringing it again adds no second entry.
     """
@@ -150,7 +157,7 @@ def _item(problem: Problem) -> Item:
 
 
 async def _assess(turn: Turn, problem: Problem, work: str) -> tuple[str, str, str]:
-    """ "right", "wrong" or "open", what to tell the student, and a miss's likely cause."""
+    """The outcome ("right", "wrong" or "open"), the remark to send, and an error's likely cause."""
     texts, answer = turn.texts, problem["answer"]
     checked = await maths.check_work(problem["text"], work)
     bare = "\n" not in work.strip() and work.count("=") < 2 and read_answer(work) is not None
@@ -174,11 +181,10 @@ async def _assess(turn: Turn, problem: Problem, work: str) -> tuple[str, str, st
     task = turn.instructions(
         "review_work", problem=problem["text"], solution="\n".join([*problem["solution"], answer])
     )
-    review = await turn.services.models.structured(
-        "main", [("system", task), ("user", work)], _Review, 25
-    )
+    review = await turn.models.structured("main", [("system", task), ("user", work)], _Review, 25)
     if review and review.correct and not (sure and matches is False):
-        return "right", f"{texts('work_seems_right')}\n{texts('by_model')}", ""
+        turn.replies.close_with(texts("by_model"))
+        return "right", texts("work_seems_right"), ""
     if review and not review.correct:
         # Only the student's own words are quoted as the step, so that it can give nothing away.
         step = review.first_wrong_step.strip()
@@ -188,8 +194,9 @@ async def _assess(turn: Turn, problem: Problem, work: str) -> tuple[str, str, st
             else texts("work_wrong")
         ]
         if not await maths.leaks(review.why, answer, problem["text"]):
-            lines.append(Markdown(FOOTERS.sub("", review.why)))
-        return "wrong", "\n".join([*filter(None, lines), texts("by_model")]), review.cause or ""
+            lines.append(Markdown(without_forged_notes(review.why)))
+        turn.replies.close_with(texts("by_model"))
+        return "wrong", "\n".join(filter(None, lines)), review.cause or ""
     if sure and (matches is False or len(last) <= 4):
         return "wrong", texts("answer_wrong"), ""
     return "open", texts("cannot_check", why=turn.why_no_model), ""
@@ -199,24 +206,27 @@ async def give_solution(turn: Turn, problem: Problem) -> Exit:
     texts, sure = turn.texts, has_sure_answer(problem)
     problem["closed"] = True
     save(turn, problem)
-    state = State(question=problem["text"], query=problem["text"], problem_id="")
+    state = TutoringState(question=problem["text"], query=problem["text"], problem_id="")
     state["key"] = problem["answer"] if sure else ""
     steps = "\n".join(f"{n}. {step}" for n, step in enumerate(problem["solution"], 1))
     text = texts("solution", steps=Markdown(steps), answer=Markdown(problem["answer"]))
-    outcome, footer = "passed", [texts(f"answer_{problem['basis']}")] if sure else []
+    outcome, notes = "passed", [texts(f"answer_{problem['basis']}")] if sure else []
     if steps and not sure:
-        verdict = await checks.check(turn.services.models, problem["text"], text, [])
+        verdict = await checks.check(turn.models, problem["text"], text, [])
         outcome = verdict.outcome
-        footer = [] if outcome == "passed" else [texts("unchecked")]
+        notes = [] if outcome == "passed" else [texts("unchecked")]
     item = _item(problem)
     if outcome == "failed":
         item["answer"] = item["analysis"] = ""
-    turn.write(mistakes.amend, turn.student.id, turn.chat.key, item)
+    turn.write(mistake_book.amend, turn.student.id, turn.chat.key, item)
     if not steps or outcome == "failed":
         return Command(goto="search", update=state)
-    reply = await answering.send(turn, state, checks.with_footer(text, footer), outcome)
+    reply = await answer.send(turn, state, checks.as_sent(text), outcome, notes)
     return Command(goto=reply.goto, update={**state, **reply.update} if reply.update else None)
 
 
-NODES = (coach,)
-PAUSES = {"await_rung": climb}
+FLOW = Flow(
+    nodes={"coach": coach, "climb": continue_coaching},
+    pauses={"await_rung": "climb"},
+    state=TutoringState,
+)

@@ -1,14 +1,14 @@
-"""What code knows of the exercise that a message brings or goes on with, before a model replies."""
+"""Works out what code can know of a message's exercise, before the model replies."""
 
 from dataclasses import dataclass, field
 
 from graph import maths
-from graph.state import State
+from graph.context.turn import Turn
 from graph.texts import shorten
-from graph.turn import Turn
-from graph.tutoring import message_kind as understanding
+from graph.tutoring import message_kind
 from graph.tutoring.ask import problem_and_work
 from graph.tutoring.open_problem import has_sure_answer, may_concern_it
+from graph.tutoring.state import TutoringState
 from memory.learner.coached_problems import Problem
 
 MAX_NAMED = 6
@@ -17,7 +17,7 @@ MAX_ANALYSIS = 1500
 
 @dataclass(slots=True)
 class Exercise:
-    # For the situation.
+    # Lines to add to the situation that the model is told.
     lines: list[str] = field(default_factory=list)
     # The answer, from a bank or a calculation, that a reply which solves it must reach.
     key: str = ""
@@ -25,8 +25,8 @@ class Exercise:
     guarded: Problem | None = None
     # The input of `coach_reply`, where code can tell that the message is about an exercise.
     # Its record is then kept even if the model makes no call.
-    found: State | None = None
-    # A reply that is shown as it is written cannot be taken back.
+    found: TutoringState | None = None
+    # False if the reply must be checked first: a streamed draft cannot be taken back.
     may_stream: bool = True
 
     async def is_given_away(self, reply: str) -> bool:
@@ -36,8 +36,11 @@ class Exercise:
     async def is_missed(self, reply: str) -> bool:
         return 0 < len(self.key) <= 40 and not await maths.leaks(reply, self.key, "")
 
-    def move(self, called: list[State], *, busy: bool) -> State | None:
-        """`busy` is for a message that the model took for some other action."""
+    def move(self, called: list[TutoringState], *, busy: bool) -> TutoringState | None:
+        """The input for `coach_reply`, from the model's `coach` calls or from `found`; else None.
+
+        `busy` says that the model took the message for some other action.
+        """
         if not called:
             return None if busy or self.found is None else self.found.copy()
         call = called[-1]
@@ -49,9 +52,9 @@ class Exercise:
 
 async def find(turn: Turn, typed: str, whole: str, problem: Problem | None) -> Exercise:
     """`whole` is the typed words with their quotation and attachments."""
-    coached = turn.policy != "direct" and not turn.taught
-    exercise = Exercise(may_stream=not coached or turn.policy != "attempt")
-    work = f"{typed}\n{turn.shown}".strip()
+    coached = turn.classes.policy != "direct" and not turn.taught
+    exercise = Exercise(may_stream=not coached or turn.classes.policy != "attempt")
+    work = f"{typed}\n{turn.incoming.file_text}".strip()
     trying = problem is not None and await maths.is_try(problem["text"], work)
     new = await _named(exercise, turn, typed) or (None if trying else await _solved(whole))
     if problem and new and await maths.same(new["key"], problem["answer"]):
@@ -72,15 +75,15 @@ async def find(turn: Turn, typed: str, whole: str, problem: Problem | None) -> E
     return exercise
 
 
-async def _named(exercise: Exercise, turn: Turn, typed: str) -> State | None:
+async def _named(exercise: Exercise, turn: Turn, typed: str) -> TutoringState | None:
     """A question of the bank, as in "paper 2, question 3"."""
-    named = await turn.services.library.named_questions(typed, turn.class_ids)
+    named = await turn.services.library.named_questions(typed, turn.classes.ids)
     if len(named) == 1:
         [entry] = named
         exercise.lines.append(f"They name this question, from {entry.source}: {entry.text}")
         known = entry.question
-        return State(
-            question=entry.text, key=known.answer, analysis=known.analysis, brief=entry.source
+        return TutoringState(
+            question=entry.text, key=known.answer, analysis=known.analysis, bank_source=entry.source
         )
     if named:
         stems = (f"{each.source}: {shorten(each.question.stem, 60)}" for each in named[:MAX_NAMED])
@@ -88,13 +91,13 @@ async def _named(exercise: Exercise, turn: Turn, typed: str) -> State | None:
     return None
 
 
-async def _solved(text: str) -> State | None:
-    if understanding.is_attempt(text):
+async def _solved(text: str) -> TutoringState | None:
+    if message_kind.is_attempt(text):
         parts = problem_and_work(text)
         key = await maths.solve(parts[0]) if parts else None
-        return State(question=parts[0], work=parts[1], key=key) if parts and key else None
-    key = await maths.solve(text) if understanding.is_problem(text) else None
-    return State(question=text, key=key) if key else None
+        return TutoringState(question=parts[0], work=parts[1], key=key) if parts and key else None
+    key = await maths.solve(text) if message_kind.is_problem(text) else None
+    return TutoringState(question=text, key=key) if key else None
 
 
 async def _go_on(
@@ -104,14 +107,14 @@ async def _go_on(
     if problem["answer"]:
         line += f" (its answer: {shorten(problem['answer'], 60)})"
     exercise.lines.append(line + " They have made an attempt." * problem["attempted"])
-    on_it = State(question="", problem_id=problem["id"])
+    on_it = TutoringState(question="", problem_id=problem["id"])
     if has_sure_answer(problem) and await _is_right(exercise, problem["text"], work):
         exercise.found = {**on_it, "work": work}
         return
-    if trying or understanding.is_attempt(work):
+    if trying or message_kind.is_attempt(work):
         # It may answer the model's own question about one step, so it is not marked right or wrong.
         exercise.found = {**on_it, "coaching": {"tried": True}}
-    elif understanding.wants(work):
+    elif message_kind.wants(work):
         exercise.found = on_it
     if problem["answer"] and (exercise.found or may_concern_it(turn, work)):
         exercise.may_stream = False
@@ -121,7 +124,7 @@ async def _go_on(
 
 
 async def _is_right(exercise: Exercise, problem: str, work: str) -> bool:
-    """Tells the model what calculation finds, where that is sure."""
+    """Whether the work is right. What calculation is sure of is also added to `exercise.lines`."""
     checked = await maths.check_work(problem, work)
     if checked.verdict == "right":
         exercise.lines.append("By calculation, their message has the right answer.")

@@ -1,4 +1,4 @@
-"""A question goes to a human: a tutor claims it, replies, and may keep the reply for the class."""
+"""Hands a question to a tutor, who claims it, replies, and may keep the reply for the class."""
 
 import hashlib
 from typing import Literal
@@ -7,16 +7,18 @@ from langgraph.types import Command
 
 from adapters.messages import Outgoing
 from graph.checks import without_labels
-from graph.commands import split_command
-from graph.interrupts import console_replies as from_console
-from graph.interrupts import send as asking
+from graph.context.turn import Run, Turn
+from graph.flow import Flow
+from graph.interrupts import console_replies, send
+from graph.interrupts.prompt import new_prompt
 from graph.practice.question_text import literal
-from graph.state import DAY, EXPIRED, TYPED, Prompt, State
+from graph.state import DAY, EXPIRED, TYPED, Prompt
 from graph.texts import Markdown, shorten
-from graph.turn import FOOTERS, Run, Turn
-from graph.tutoring.actions import MAX_QUESTION as MAX_QUESTION
+from graph.tutoring.actions import MAX_QUESTION
+from graph.tutoring.state import TutoringState
 from knowledge.errors import BadFile
-from memory.messaging import interrupts as prompts
+from memory.learner.session import is_choice
+from memory.messaging import interrupts
 
 WAIT_DAYS = 7
 MAX_OPEN = 5
@@ -24,28 +26,39 @@ MAX_TRIED = 400
 
 
 async def tutor(
-    state: State, runtime: Run
+    state: TutoringState, runtime: Run
 ) -> Command[Literal["hand_off", "await_question", "__end__"]]:
     turn, event = runtime.context, runtime.context.event
-    typed = state["text"] if split_command(getattr(event, "text", ""))[0] else ""
-    if question := "\n\n".join(filter(None, [typed, turn.shown])):
-        return Command(goto="hand_off", update=State(handoff={"question": question, "tried": ""}))
+    typed = state["text"] if turn.services.commands.split(getattr(event, "text", ""))[0] else ""
+    if question := "\n\n".join(filter(None, [typed, turn.incoming.file_text])):
+        return Command(
+            goto="hand_off", update=TutoringState(handoff={"question": question, "tried": ""})
+        )
     studied = [past for past in turn.history if past["intent"] in ("academic", "coaching")]
-    asked = [past for past in studied if not past["said"].startswith("✓")]
+    asked = [past for past in studied if not is_choice(past)]
     if not turn.classes:
         turn.say(turn.texts("handoff_no_class"))
         return Command(goto="__end__")
     if not asked:
-        prompt = turn.prompt(turn.texts("handoff_what"), [turn.option("cancel")], "text", 3600)
-        return Command(goto="await_question", update=State(prompt=prompt))
-    about = {"question": split_command(asked[-1]["said"])[1], "tried": studied[-1]["replied"]}
-    # Only the student can say that this, and not something else, is what a tutor may see.
+        prompt = new_prompt(
+            turn, turn.texts("handoff_what"), [turn.texts.option("cancel")], "text", 3600
+        )
+        return Command(goto="await_question", update=TutoringState(prompt=prompt))
+    about = {
+        "question": turn.services.commands.split(asked[-1]["said"])[1],
+        "tried": studied[-1]["replied"],
+    }
+    # Ask first: only the student can say that this is the question that a tutor may see.
     text = turn.texts("handoff_this", question=shorten(about["question"], 200))
-    prompt = turn.prompt(text, [turn.option("send_it"), turn.option("cancel")], lasts=3600)
-    return Command(goto="await_question", update=State(prompt=prompt, handoff=about))
+    prompt = new_prompt(
+        turn, text, [turn.texts.option("send_it"), turn.texts.option("cancel")], lasts=3600
+    )
+    return Command(goto="await_question", update=TutoringState(prompt=prompt, handoff=about))
 
 
-async def take_question(state: State, runtime: Run) -> Command[Literal["hand_off", "__end__"]]:
+async def take_question(
+    state: TutoringState, runtime: Run
+) -> Command[Literal["hand_off", "__end__"]]:
     answer = state["answer"]
     if answer["value"] == "cancel":
         runtime.context.say(runtime.context.texts("handoff_cancelled"))
@@ -54,11 +67,11 @@ async def take_question(state: State, runtime: Run) -> Command[Literal["hand_off
     about = typed if answer["value"] == TYPED else state["handoff"].copy()
     if any(group.id == answer["value"] for group in runtime.context.classes):
         about["class_id"] = answer["value"]
-    return Command(goto="hand_off", update=State(handoff=about))
+    return Command(goto="hand_off", update=TutoringState(handoff=about))
 
 
 async def hand_off(
-    state: State, runtime: Run
+    state: TutoringState, runtime: Run
 ) -> Command[Literal["await_claim", "await_question", "__end__"]]:
     turn, about = runtime.context, state["handoff"]
     if not turn.classes:
@@ -66,10 +79,12 @@ async def hand_off(
         return Command(goto="__end__")
     if len(turn.classes) > 1 and "class_id" not in about:
         options = [(group.id, shorten(group.title or group.id, 40)) for group in turn.classes[:20]]
-        prompt = turn.prompt(turn.texts("handoff_which_class"), [*options, turn.option("cancel")])
-        return Command(goto="await_question", update=State(prompt=prompt))
-    about = {"class_id": turn.class_ids[0], **about}
-    waiting = await turn.services.database.read(prompts.open_in_classes, [about["class_id"]])
+        prompt = new_prompt(
+            turn, turn.texts("handoff_which_class"), [*options, turn.texts.option("cancel")]
+        )
+        return Command(goto="await_question", update=TutoringState(prompt=prompt))
+    about = {"class_id": turn.classes.ids[0], **about}
+    waiting = await turn.services.database.read(interrupts.open_in_classes, [about["class_id"]])
     own = [card.prompt for card in waiting if card.owner_id == turn.student.id]
     asked = [prompt["about"]["question"] for prompt in own if "about" in prompt]
     if about["question"][:MAX_QUESTION] in asked:
@@ -83,27 +98,27 @@ async def hand_off(
 
 
 async def take_claim(
-    state: State, runtime: Run
+    state: TutoringState, runtime: Run
 ) -> Command[Literal["await_tutor_reply", "__end__"]]:
     turn, answer = runtime.context, state["answer"]
     if answer["value"] == EXPIRED:
         turn.say(turn.texts("handoff_expired", question=shorten(state["handoff"]["question"], 80)))
         return Command(goto="__end__")
-    if answer["value"] in (from_console.REPLY, from_console.REPLY_AND_KEEP):
+    if answer["value"] in (console_replies.REPLY, console_replies.REPLY_AND_KEEP):
         about = {**state["handoff"], "reply": answer["text"]}
         _deliver(turn, about, answer["by_name"], answer["text"])
-        await from_console.note_on_cards(turn, about["class_id"], "decided_replied")
-        if answer["value"] == from_console.REPLY_AND_KEEP:
+        await console_replies.note_on_cards(turn, about["class_id"], "decided_replied")
+        if answer["value"] == console_replies.REPLY_AND_KEEP:
             kept = Outgoing(turn.chat, await _keep(turn, about, answer["by"]))
-            await asking.tell_tutors(turn, about["class_id"], kept)
+            await send.tell_tutors(turn, about["class_id"], kept)
         return Command(goto="__end__")
     where = "handoff_write_private" if turn.chat.private else "handoff_write_group"
     prompt = _writing(turn, turn.texts(where, name=turn.student.name), answer["by"])
-    return Command(goto="await_tutor_reply", update=State(prompt=prompt))
+    return Command(goto="await_tutor_reply", update=TutoringState(prompt=prompt))
 
 
 async def take_tutor_reply(
-    state: State, runtime: Run
+    state: TutoringState, runtime: Run
 ) -> Command[Literal["await_claim", "await_tutor_reply", "await_keeping"]]:
     turn, answer, about = runtime.context, state["answer"], state["handoff"]
     if answer["value"] not in (TYPED, "send_it"):
@@ -113,23 +128,25 @@ async def take_tutor_reply(
         # The tutor may just have been talking to the class.
         text = turn.texts("handoff_confirm", name=turn.student.name)
         prompt = _writing(turn, text, answer["by"], "send_it")
-        update = State(prompt=prompt, handoff={**about, "reply": reply})
+        update = TutoringState(prompt=prompt, handoff={**about, "reply": reply})
         return Command(goto="await_tutor_reply", update=update)
     _deliver(turn, about, answer["by_name"], reply)
     offer = turn.texts("handoff_keep_reply" if turn.chat.private else "handoff_keep_both")
-    prompt = turn.prompt(offer, [turn.option("keep_reply")])
+    prompt = new_prompt(turn, offer, [turn.texts.option("keep_reply")])
     prompt["answerer"], prompt["optional"] = answer["by"], True
-    update = State(prompt=prompt, handoff={**about, "reply": reply})
+    update = TutoringState(prompt=prompt, handoff={**about, "reply": reply})
     return Command(goto="await_keeping", update=update)
 
 
-async def take_keeping(state: State, runtime: Run) -> None:
+async def take_save_choice(state: TutoringState, runtime: Run) -> None:
     turn = runtime.context
-    turn.send(turn.to_sender(await _keep(turn, state["handoff"], state["answer"]["by"])))
+    turn.send(turn.replies.to_sender(await _keep(turn, state["handoff"], state["answer"]["by"])))
 
 
 def _writing(turn: Turn, text: str, tutor_id: str, *options: str) -> Prompt:
-    prompt = turn.prompt(text, [*map(turn.option, options), turn.option("give_back")], "text")
+    prompt = new_prompt(
+        turn, text, [*map(turn.texts.option, options), turn.texts.option("give_back")], "text"
+    )
     prompt["answerer"], prompt["resumes_on_expiry"] = tutor_id, True
     return prompt
 
@@ -154,21 +171,33 @@ async def _keep(turn: Turn, about: dict[str, str], by: str) -> str:
     return turn.texts("handoff_kept", name=name)
 
 
-def _card(turn: Turn, about: dict[str, str]) -> State:
+def _card(turn: Turn, about: dict[str, str]) -> TutoringState:
     question = about["question"][:MAX_QUESTION]
-    tried = shorten(without_labels(FOOTERS.sub("", about["tried"])), MAX_TRIED)
+    tried = shorten(without_labels(about["tried"]), MAX_TRIED)
     parts = [turn.texts("handoff_card", name=turn.student.name, question=literal(question))]
     parts += [turn.texts("handoff_tried", tried=Markdown(tried))] if tried else []
-    prompt = turn.prompt("\n\n".join(parts), [turn.option("claim")], lasts=WAIT_DAYS * DAY)
+    prompt = new_prompt(
+        turn, "\n\n".join(parts), [turn.texts.option("claim")], lasts=WAIT_DAYS * DAY
+    )
     prompt |= {"answerer": "", "class_id": about["class_id"], "resumes_on_expiry": True}
     prompt["about"] = {"question": question, "tried": tried}
-    return State(prompt=prompt, handoff=about)
+    return TutoringState(prompt=prompt, handoff=about)
 
 
-NODES = (tutor, hand_off)
-PAUSES = {
-    "await_question": take_question,
-    "await_claim": take_claim,
-    "await_tutor_reply": take_tutor_reply,
-    "await_keeping": take_keeping,
-}
+FLOW = Flow(
+    nodes={
+        "tutor": tutor,
+        "hand_off": hand_off,
+        "take_question": take_question,
+        "take_claim": take_claim,
+        "take_tutor_reply": take_tutor_reply,
+        "take_keeping": take_save_choice,
+    },
+    pauses={
+        "await_question": "take_question",
+        "await_claim": "take_claim",
+        "await_tutor_reply": "take_tutor_reply",
+        "await_keeping": "take_keeping",
+    },
+    state=TutoringState,
+)

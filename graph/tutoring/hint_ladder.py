@@ -1,13 +1,15 @@
-"""Works a problem out in advance, so that code knows what no hint may say."""
+"""Builds a problem's hint ladder in advance, so that code knows the answer that hints must hide."""
 
 import re
 
 from pydantic import BaseModel, Field
 
 from graph import maths
+from graph.checks import without_forged_notes
+from graph.context.ids import new_id
+from graph.context.turn import Turn
 from graph.retrieval import sources
-from graph.state import State
-from graph.turn import FOOTERS, Turn, new_id
+from graph.tutoring.state import TutoringState
 from memory.learner.coached_problems import Problem
 
 MAX_RETRIES = 2
@@ -22,7 +24,7 @@ class _Ladder(BaseModel):
     topic: str = ""
 
 
-async def begin(turn: Turn, state: State) -> Problem:
+async def begin(turn: Turn, state: TutoringState) -> Problem:
     """A problem's record, with no call to a model."""
     question = state["question"]
     key = state.get("key") or await maths.solve(question) or ""
@@ -48,14 +50,14 @@ async def begin(turn: Turn, state: State) -> Problem:
 async def worked_out(turn: Turn, problem: Problem) -> Problem:
     if "unworked" not in problem:
         return problem
-    state = State(question=problem["text"], key=problem["answer"])
+    state = TutoringState(question=problem["text"], key=problem["answer"])
     if problem["basis"] == "key":
         state["analysis"] = problem["unworked"]
     built = await build(turn, state)
     return {**built, "id": problem["id"], "attempted": problem["attempted"]}
 
 
-async def build(turn: Turn, state: State) -> Problem:
+async def build(turn: Turn, state: TutoringState) -> Problem:
     question, key = state["question"], state.get("key", "")
     kind = maths.kind(question)
     # A bare equation shares only "solve" and "x" with any passage that a search finds.
@@ -68,7 +70,7 @@ async def build(turn: Turn, state: State) -> Problem:
     for _ in range(MAX_RETRIES + 1):
         retry = turn.instructions("retry", objections=objection) if objection else ""
         messages = [("system", "\n".join([*briefing, retry])), ("user", question)]
-        ladder = await turn.services.models.structured("main", messages, _Ladder, seconds=60)
+        ladder = await turn.models.structured("main", messages, _Ladder, seconds=60)
         if ladder is None or not (objection := await _objection(ladder, key)):
             break
     if ladder is None or objection:
@@ -79,14 +81,14 @@ async def build(turn: Turn, state: State) -> Problem:
     async def is_safe(text: str) -> bool:
         return not await maths.leaks(text, answer, question)
 
-    hints = [FOOTERS.sub("", hint) for hint in ladder.hints[:MAX_RUNGS]]
+    hints = [without_forged_notes(hint) for hint in ladder.hints[:MAX_RUNGS]]
     hints = [hint for hint in hints if hint.strip() and await is_safe(hint)]
     if not hints:
         lines = [turn.texts(f"hint_{kind or 'general'}")]
         if found and await is_safe(found[0]["place"]):
             lines.append(turn.texts("hint_source", source=found[0]["place"]))
         hints = ["\n".join(lines)]
-    solution = [FOOTERS.sub("", step) for step in ladder.steps[: 3 * MAX_RUNGS]]
+    solution = [without_forged_notes(step) for step in ladder.steps[: 3 * MAX_RUNGS]]
     steps = []
     for step in solution[:-1][:MAX_RUNGS] if ladder.hints else []:
         if not await is_safe(step):

@@ -1,11 +1,11 @@
-"""What kind of thing a student said, told from its wording alone so that it costs no model call."""
+"""Sorts a student's message by its wording alone: a follow-up, problem, attempt or hint request."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 Want = Literal["hint", "step", "solution", ""]
 
-MOST_PARTS = 3
 # Only the start of a longer message is read, which bounds the time that the patterns take.
 _READ = 2000
 
@@ -62,7 +62,7 @@ _LEANS = _pattern(
     | ^那(?!么多).{0,16}呢\W*$ | ^那么?(?:如果|要是) | ^[^，,。么何]{1,8}呢\W*$
     | 刚才|刚刚[说讲]|你说的|上一[题步问]|上面(?:的|那|说)(?:那|这|公式|例|题|步|答案)"""
 )
-# A pronoun so early that nothing in the message can be what it stands for.
+# A pronoun at the start of a message, which can only refer to an earlier turn.
 _OPENS_ON_PRONOUN = _pattern(
     r"""^(?:(?:and|but|so|then|ok|what|what['’]?s|why|how|when|where|who|is|are|was|were|does|do|did
         |can|could|would|will|i|you|we|use|explain|prove|about)\W+){0,4}
@@ -111,6 +111,11 @@ _WORK_OUT = _pattern(
 _QUANTITY = _pattern(
     r"""\bhow\s+(?:many|much|long|far|fast|old|high|tall)\b | \bwhat(?:['’]?s|\s+\w+)\b
     | 多[少大长远高久]|几"""
+)
+_QUESTION = re.compile(
+    r"[?？]|^(?:what|why|how|when|where|who|which|explain|define|solve|prove|calculate|find)\b"
+    r"|什么|[为是]啥|啥(?:是|意思)|怎么|怎样|如何|多少|哪|[吗呢]\W*$|^(?:请问|解释|求|证明|计算)",
+    re.I,
 )
 # The digits of "Q3" or "MATH101" are nothing to calculate with.
 _LABEL = _pattern(r"\b(?:q\d+|[a-z]+\d{3,})[a-z]?\b(?!\s*[-+*/^=])")
@@ -162,31 +167,6 @@ _STUCK = _pattern(
         [了啊呀]?\W*$"""
 )
 _REFUSED = _pattern(r"(?:\b(?:don['’]?t|do\s+not|no|not|without)\b|不要|不用|不想|别)[^,，.。;]*")
-_REMIND = _pattern(r"\bremind\s+me\b|\b(?:reminder|alarm)\b|提醒|闹钟|叫我")
-_QUIZ = _pattern(r"^(?:quiz|test)\s+me\b|^考考我")
-_NEEDS_THE_REST = _pattern(
-    r"""\b(?:it|its|they|them|their|difference|relationship)\b | ^what\S*\s+(?:\w+\s+)?the\s+\w+\W*$
-    | 它|区别|关系"""
-)
-_WHOLE = _pattern(
-    r"""^\s*[/／] | ``` | [{}] | \b(?:def|import|return)\s.*\n | [(（][1a][)）] | ①
-    | \b(?:plan|timetable|schedule)\b | 计划|规划"""
-)
-_JOINT = _pattern(
-    r"""(?:(?<=[?？.。!！;；,，])|\band\b)\s*(?:oh\s+)?(?:and\s+)?(?:also|btw
-    |by\s+the\s+way|separately)\b,?
-    | (?:\band\s+(?:then\s+)?|\bthen\s+|\balso\s+|(?<=[?.!]\s))
-        (?=(?:please\s+|can\s+you\s+)?(?:remind\s+me|set\s+an?\s+(?:reminder|alarm))\b)
-    | (?<=[?？。!！;；,，\s])(?:另外|还有|顺便问?一?下?|对了|此外)[，,]?
-    | (?:(?<=[?？。])|(?:然后|并且|[，,]再))(?=[^，,。？?]{0,12}提醒我)
-    | (?:\band\s+(?:then\s+)?|\bthen\s+|然后再?|[，,]再)(?=(?:quiz|test)\s+me\b|考考我)
-    | (?:\band\s+|(?<=[?？])\s*)(?=what(?:['’]?s|\s+is|\s+are)\s+[a-z -]{3,30}\W*$|什么是)"""
-)
-_ASKS = _pattern(
-    r"""^(?:please\s+|can\s+you\s+)?(?:what|whats|why|how|when|where|who|which|is|are|does|explain
-        |define|solve|tell|give|translate|describe|quiz)\b
-    | 什么|啥|怎么|如何|多少|哪|谁|吗|解释|讲[讲一解]|介绍|翻译"""
-)
 
 
 def is_follow_up(text: str) -> bool:
@@ -196,19 +176,19 @@ def is_follow_up(text: str) -> bool:
         return False
     if _LEANS.search(text):
         return True
-    if not _has_topic(text):
+    if not has_topic(text):
         return bool(_POINTS_BACK.search(text))
     return bool(_OPENS_ON_PRONOUN.search(text)) and not is_problem(text)
 
 
 def is_vague(text: str) -> bool:
     """Whether it points at a task without giving it."""
-    return len(text) <= 160 and bool(_TASK.search(text)) and not _has_topic(text)
+    return len(text) <= 160 and bool(_TASK.search(text)) and not has_topic(text)
 
 
 def is_empty(text: str) -> bool:
     """Whether it names no topic and holds no number."""
-    return len(text) <= 160 and not _has_topic(text) and not re.search(r"\d", text)
+    return len(text) <= 160 and not has_topic(text) and not re.search(r"\d", text)
 
 
 def is_problem(text: str) -> bool:
@@ -247,52 +227,24 @@ def wants(text: str) -> Want:
     if _STUCK.search(text):
         return "hint"
     text = _REFUSED.sub("", text).strip(" ,，")
-    if _has_topic(_WANT_WORDS.sub(" ", text)):
+    if has_topic(_WANT_WORDS.sub(" ", text)):
         return ""
     return next((want for want, pattern in _WANTS.items() if pattern.search(text)), "")
 
 
-def split(text: str) -> list[str]:
-    """The separate requests in a message. When in doubt it stays whole."""
-    if len(text) > _READ or _WHOLE.search(text):
-        return [text]
-    parts: list[str] = []
-    start = 0
-    for joint in _JOINT.finditer(text):
-        before, after = _trim(text[start : joint.start()]), _trim(text[joint.end() :])
-        # All that follows "remind me" may be the reminder's own text.
-        if _REMIND.search(before) or len(parts) == MOST_PARTS - 1:
-            break
-        leans = is_follow_up(after) or is_problem(before) or _NEEDS_THE_REST.search(after)
-        stands = _QUIZ.search(after) or (_ASKS.search(after) and not leans)
-        asked = _ASKS.search(before) or is_problem(before)
-        if asked and _has_topic(before) and (_REMIND.search(after) or stands):
-            parts.append(before)
-            start = joint.end()
-    return [*parts, _name_it(_trim(text[start:]), parts[-1])] if parts else [text]
+def is_question(text: str) -> bool:
+    return _QUESTION.search(text) is not None
 
 
-def _trim(part: str) -> str:
-    return part.strip().strip(",，;；").strip()
-
-
-def _name_it(part: str, earlier: str) -> str:
-    """A reminder to "review it" and a bare "quiz me" must say what, since they arrive alone."""
-    named = re.search(
-        r"^(?:(?:explain|define|describe|what\s+(?:is|are))\s+|什么是|讲讲|(?:讲|解释)一下)([^?.？。]+)",
-        earlier,
-        re.I,
-    )
-    if named and _REMIND.search(part):
-        return re.sub(r"\b(?:it|this|that|them)(?=\W*$|\s+at\b)", lambda _: named[1], part, count=1)
-    if named and (quiz := _QUIZ.search(part)) and not _has_topic(part[quiz.end() :]):
-        return f"{quiz[0]}{' on ' * quiz[0].isascii()}{named[1]}"
-    return part
-
-
-def _has_topic(text: str) -> bool:
+def has_topic(text: str) -> bool:
     if _FORMULA.search(text):
         return True
     rest = re.sub(r"['’]", "", _EMPTY_ZH.sub(" ", text.lower()))
     words = re.findall(r"[a-z]{2,}|[一-鿿]", rest)
     return any(word not in _EMPTY_EN for word in words)
+
+
+def is_from(quoted: str, said: Iterable[str]) -> bool:
+    """Whether a quotation's first characters appear in one of these texts, ignoring markup."""
+    start = "".join(re.findall(r"\w", quoted))[:12]
+    return any(start in "".join(re.findall(r"\w", text)) for text in said)

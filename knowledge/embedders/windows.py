@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 
 from knowledge.embedders.base import pack
-from knowledge.index import tokenize as words
+from knowledge.index import tokenize
 
 # A sentence or two, which is what such models were trained on and about the length of a question.
 WINDOW_BYTES = 200
@@ -47,5 +47,5 @@ def windows(text: str) -> list[str]:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    for sentence in words.sentences(text):
+    for sentence in tokenize.sentences(text):
         yield from filter(str.strip, _PIECE.findall(sentence))

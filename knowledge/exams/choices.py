@@ -153,10 +153,6 @@ def settle(answer: str, options: dict[str, str], where: Reason, problems: list[R
     if not letters:
         given, listed = answer.strip()[:40], ", ".join(options)
         problems.append(
-            where.then(
-                f": the answer “{given}” is not among its options "
-                f"({listed}), so it was kept without an answer.",
-                f"的答案“{given}”不在选项（{listed}）中，已保留题目，不含答案。",
-            )
+            Reason.of("file_answer_not_an_option", where=where, answer=given, options=listed)
         )
     return letters

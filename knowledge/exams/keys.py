@@ -124,11 +124,7 @@ def _paired(
         return list(zip(numbers, answers, strict=True))
     span = "-".join(numbers[:1] + numbers[-1:])
     problems.append(
-        Reason(
-            f"The key gives {len(answers)} answers for the {len(numbers)} questions "
-            f"{span}, so none of them was used.",
-            f"第 {span} 题共 {len(numbers)} 道，答案却有 {len(answers)} 个，因此都没有采用。",
-        )
+        Reason.of("file_key_count_differs", answers=len(answers), questions=len(numbers), span=span)
     )
     return []
 

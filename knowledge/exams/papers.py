@@ -35,7 +35,7 @@ _WORK = re.compile(r"[=$]|[(（]\s*1\s*[)）]|简述|试述|说明|写出|为什
 _EXERCISES = re.compile(r"练习|习题|作业|训练|[检自]测|exercise|practice|homework|quiz", re.I)
 _EXAMPLES = re.compile(r"例题|[典示范]例|example", re.I)
 _RUN_ON = re.compile(r"(?<=[\s。])(\d{1,3})\s?(?:．|\.(?!\d))")
-# A teacher's copy has the key in the brackets, but P(A) is no key.
+# A teacher's copy has the answer in brackets at the end. The A of P(A) is not an answer.
 _BRACKETED = re.compile(r"(?<![A-Za-z])[(（]\s*([A-H]{1,4})\s*[)）]\s*[。.]?$")
 
 
@@ -198,12 +198,7 @@ def _match_key(section: Section, drafts: list[_Draft], place: int, problems: lis
             index for index in fitting if drafts[index].section.opening.at in waiting
         ] or fitting
         if not fitting:
-            problems.append(
-                Reason(
-                    f"The key answers question {entry.number}, which was not found.",
-                    f"答案中有第 {entry.number} 题，但没有找到这道题。",
-                )
-            )
+            problems.append(Reason.of("file_key_without_question", number=entry.number))
             continue
         place = next((index for index in fitting if index > place), fitting[0])
         own, given = drafts[place].solution, labelled(entry.text)
@@ -239,7 +234,7 @@ def _question(draft: _Draft, problems: list[Reason]) -> Question:
     if options and not answer and (filled := _BRACKETED.search(stem)) and not stem.isascii():
         stem, answer = stem[: filled.start()] + "（ ）", filled[1]
     lines = [*draft.passage, *draft.item.lines]
-    where = Reason(f"Question {draft.item.number}", f"第 {draft.item.number} 题")
+    where = Reason.of("file_place_question", number=draft.item.number)
     return Question(
         number=str(draft.item.number),
         subject="",

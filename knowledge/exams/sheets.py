@@ -114,12 +114,7 @@ def _table_rows(
         top = next((i for i, row in enumerate(rows[:_HEADER_ROWS]) if _columns(row)), None)
         if top is None:
             if any(map(_lacks_stem, rows[:_HEADER_ROWS])):
-                problems.append(
-                    Reason(
-                        f"{sheet or name} has no column named 题目 or question: add one.",
-                        f"{sheet or name} 没有名为“题目”或 question 的列，请加上。",
-                    )
-                )
+                problems.append(Reason.of("file_no_question_column", name=sheet or name))
             continue
         header, columns = rows[top], _columns(rows[top])
         width = max(index for index, cell in enumerate(header) if cell.strip()) + 1
@@ -127,9 +122,9 @@ def _table_rows(
         titles = [min(cells) for cells in lone if len(cells) == 1 and not _STAMP.match(min(cells))]
         title = "\n".join([*(titles or [""]), sheet])
         for place, cells in enumerate(rows[top + 1 :], top + 2):
-            where = Reason(f"Row {place}", f"第 {place} 行")
+            where = Reason.of("file_place_row", number=place)
             if len(sheets) > 1:
-                where = where.then(f" of {sheet}", f"（{sheet}）")
+                where = Reason.of("file_place_row_of_sheet", number=place, sheet=sheet)
             filled = sum(bool(cell.strip()) for cell in cells)
             if not filled or cells == header:
                 continue
@@ -137,13 +132,7 @@ def _table_rows(
             if filled == 1 and cells[0].strip() and columns["stem"]:
                 continue  # A section's name, or a note under the table.
             if name.lower().endswith("sv") and any(cell.strip() for cell in cells[width:]):
-                problems.append(
-                    where.then(
-                        " has more cells than the header, so it was skipped: "
-                        "put quotes around text that has a comma.",
-                        "的单元格比表头多，已跳过：含逗号的文字请加上引号。",
-                    )
-                )
+                problems.append(Reason.of("file_extra_cells", where=where))
                 continue
             yield where, title, row
 
@@ -153,18 +142,12 @@ def _json_rows(
 ) -> Iterator[tuple[Reason, str, Row]]:
     for where, record in json_records(content, name):
         if not isinstance(record, dict):
-            problems.append(
-                where.then(" is not a JSON object, so it was skipped.", "不是 JSON 对象，已跳过。")
-            )
+            problems.append(Reason.of("file_not_a_json_object", where=where))
         elif columns := _columns(list(record)):
             values = list(record.values())
             yield where, "", {key: values[index] for key, index in columns.items()}
         else:
-            problems.append(
-                where.then(
-                    " lacks a question or an answer, so it was skipped.", "缺少题目或答案，已跳过。"
-                )
-            )
+            problems.append(Reason.of("file_incomplete_record", where=where))
 
 
 def _text(value: object) -> str:
@@ -221,7 +204,7 @@ def _options(row: Row) -> dict[str, str]:
 def _questions(row: Row, where: Reason, problems: list[Reason]) -> list[Question]:
     stem = _text(row.get("stem"))
     if not stem:
-        problems.append(where.then(" has no question, so it was skipped.", "没有题目，已跳过。"))
+        problems.append(Reason.of("file_no_question", where=where))
         return []
     number = _whole(row.get("number"))
     counted = re.fullmatch(r"(?i)(?:第|Q)?\s*0*(\d+)(?:\.0*|、|\s*题)?", number)
@@ -262,19 +245,14 @@ def _questions(row: Row, where: Reason, problems: list[Reason]) -> list[Question
                     answer=settle(
                         _text(own),
                         part.options,
-                        where.then(f" ({part.number})", f"第 {part.number} 题"),
+                        Reason.of("file_place_part", where=where, number=part.number),
                         problems,
                     ),
                 )
                 for part, own in zip(group, key, strict=True)
             ]
         if len(re.findall(r"(?<![A-Za-z])A\s?[.．]", stem)) > 1:
-            problems.append(
-                where.then(
-                    " holds several questions, so it was kept without an answer.",
-                    "含有多道题，已保留题目，不含答案。",
-                )
-            )
+            problems.append(Reason.of("file_several_questions", where=where))
             return [base]
     kind = _text(row.get("type")).lower()
     if not options and (letters_in(answer) or not has_parts(stem)):
@@ -286,12 +264,7 @@ def _questions(row: Row, where: Reason, problems: list[Reason]) -> list[Question
     if not options and judged is not None and spelled:
         options = {"A": "True", "B": "False"} if stem.isascii() else {"A": "对", "B": "错"}
     if not options and letters_in(answer) and re.search("choice|选", kind):
-        problems.append(
-            where.then(
-                " is a choice without options, so it was kept without an answer.",
-                "是选择题却没有选项，已保留题目，不含答案。",
-            )
-        )
+        problems.append(Reason.of("file_no_options", where=where))
         answer = ""
     stem = f"{_text(row.get('passage'))}\n\n{stem}".strip()
     answer = settle(answer, options, where, problems)

@@ -15,13 +15,13 @@ from filelock import FileLock, Timeout
 from tantivy import Occur, Query
 
 from knowledge import store
-from knowledge.index import tokenize as words
+from knowledge.index import tokenize
 from knowledge.types import Passage
 from memory.db.database import Database
 
 log = logging.getLogger(__name__)
 
-# Raise this when the schema or `words.terms` changes, and the index is built anew.
+# Raise this when the schema or `tokenize.terms` changes, so that the index is rebuilt.
 FORMAT = 2
 # How long a search waits for new documents to be indexed, before it goes on without them.
 PATIENCE_SECONDS = 5
@@ -35,7 +35,7 @@ class Matches:
 
 
 class KeywordIndex:
-    """Every method blocks, and some for seconds."""
+    """A Tantivy index of the passages. Every method blocks, and some for seconds."""
 
     def __init__(self, database: Database, folder: Path) -> None:
         self._database = database
@@ -53,14 +53,14 @@ class KeywordIndex:
         builder = tantivy.SchemaBuilder()
         for name in ("document", "scope"):
             builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
-        # Numbers name a hit, as they are read many times faster than stored text.
+        # Hits are identified by numbers, which are read many times faster than stored text.
         for name in ("key", "position"):
             builder.add_integer_field(name, indexed=True, fast=True)
         builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
         self._schema = builder.build()
 
     def catch_up(self, *, wait: bool = True) -> None:
-        """Without `wait`, a long update goes on in the background."""
+        """Update the index from SQL. Without `wait`, a long update goes on in the background."""
         while self._database.read_blocking(store.revision) != self._revision:
             with self._starting:
                 if not (self._worker and self._worker.is_alive()):
@@ -80,7 +80,7 @@ class KeywordIndex:
 
     def search(self, text: str, scopes: store.Scopes, limit: int) -> Matches:
         self.catch_up(wait=False)
-        terms = list(dict.fromkeys(words.terms(text)))
+        terms = list(dict.fromkeys(tokenize.terms(text)))
         try:
             return self._search(terms, scopes, limit)
         except BaseException as error:
@@ -93,10 +93,10 @@ class KeywordIndex:
     def search_at_once(
         self, text: str, scopes: store.Scopes, limit: int, revision: str
     ) -> Matches | None:
-        """Waits for nothing: None if the index is behind `revision` or needs mending."""
+        """Search without waiting. None if the index is behind `revision` or is damaged."""
         try:
             if revision == self._revision:
-                return self._search(list(dict.fromkeys(words.terms(text))), scopes, limit)
+                return self._search(list(dict.fromkeys(tokenize.terms(text))), scopes, limit)
         except BaseException as error:
             if not _is_damage(error):
                 raise
@@ -169,7 +169,7 @@ class KeywordIndex:
                 shutil.rmtree(self._folder.with_name(f"keywords-{older}"), ignore_errors=True)
 
     def _look(self) -> tuple[tantivy.Index, set[str]]:
-        """Turns searches to the latest commit, and says which documents it holds."""
+        """Point searches at the latest commit. Returns the index and its documents' ids."""
         if self._index is None:
             self._index = tantivy.Index(self._schema, str(self._folder))
             self._index.config_reader("manual")
@@ -182,7 +182,7 @@ class KeywordIndex:
         return self._index, indexed
 
     def _update(self) -> bool:
-        """False if it stopped early because the process is ending; what was done is kept."""
+        """Index what has changed. False if the process is exiting; partial work is kept."""
         index, indexed = self._look()
         stored = self._database.read_blocking(store.document_ids)
         if indexed == stored:
@@ -204,7 +204,7 @@ class KeywordIndex:
 
 
 def _is_damage(error: BaseException) -> bool:
-    """Tantivy reports a damaged file as a ValueError, or by a panic, whose class has no import."""
+    """Tantivy reports a damaged file as a ValueError, or as a panic that cannot be imported."""
     return isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException"
 
 
@@ -220,5 +220,5 @@ def _entry(passage: Passage) -> tantivy.Document:
         scope=f"/{passage.scope}",
         key=_key(passage.document_id),
         position=passage.position,
-        terms=" ".join(words.terms(text)),
+        terms=" ".join(tokenize.terms(text)),
     )

@@ -21,7 +21,7 @@ _importing = threading.Lock()
 
 
 class ChromaIndex:
-    """Every method blocks.
+    """The passages' vectors in Chroma. Every method blocks.
 
     Each class has a collection of its own: a filter on one large collection is many times slower.
     """
@@ -77,7 +77,7 @@ class ChromaIndex:
         return not (self._url or self._client or self._busy.locked() or self._folder.exists())
 
     def lend(self, work: Callable[[Any], None]) -> bool:
-        """Gives `work` the client to itself. False if another process has the files."""
+        """Run `work` with sole use of the client. False if another process has the files."""
         with self._busy:
             if self._closed or not (self._url or self.own()):
                 return False
@@ -109,7 +109,7 @@ class ChromaIndex:
             self._ownership.release(force=True)
 
     def own(self) -> bool:
-        """Whether this process came first to the data folder, as a running `serve` did."""
+        """Try to take the lock on Chroma's files. False if another process holds it."""
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         try:
             if not self._ownership.is_locked:
@@ -132,7 +132,7 @@ class ChromaIndex:
             for offset in range(0, collection.count(), 10_000):
                 for key in collection.get(include=[], limit=10_000, offset=offset)["ids"]:
                     self._held.setdefault(document_of(key), (collection.name, []))[1].append(key)
-            # Only a query reads the graph's own files, and so finds out that they are damaged.
+            # Only a query reads the HNSW files, so run one to find out if they are damaged.
             sample = collection.get(include=["embeddings"], limit=1)["embeddings"]
             if len(sample):
                 collection.query(sample, n_results=1, include=[])
@@ -190,9 +190,9 @@ class ChromaIndex:
 
 @cache
 def _import_chromadb() -> Any:
-    """Chroma reads `./.env` as it is imported, and fails on one that is not UTF-8.
+    """Import Chroma without letting it read `./.env`.
 
-    That file is Homeroom's, so Chroma is kept from reading it at all.
+    Chroma reads that file on import and fails if it is not UTF-8, though the file is Homeroom's.
     """
     from unittest.mock import patch
 

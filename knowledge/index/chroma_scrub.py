@@ -1,6 +1,6 @@
 """Clears what embedded Chroma leaves on disk.
 
-It keeps the folder of a deleted collection, and writes an index's spare room straight from
+Chroma keeps the folder of a deleted collection. It also fills an index's unused space from
 uninitialised memory, which can hold any message that this process has handled.
 """
 
@@ -22,7 +22,7 @@ _HEADER = struct.Struct("<i16xQQ")
 
 
 async def scrub(library: Library) -> bool:
-    """False if it could not be done. A Chroma server's files are out of reach."""
+    """Clear embedded Chroma's leftovers; False if that failed. A Chroma server is left alone."""
     chroma = library.recollections._chroma
     if chroma.remote or chroma.unused:
         return True

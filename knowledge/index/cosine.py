@@ -22,7 +22,7 @@ def cosines(query: bytes, vectors: Mapping[str, bytes]) -> dict[str, float]:
 def products(rows: Any, query: bytes) -> Any:
     import numpy
 
-    # Unlike `@`, this wakes no pool of threads that then spin.
+    # Unlike `@`, einsum does not start BLAS threads, which would go on spinning afterwards.
     return numpy.einsum("ij,j->i", rows, numpy.frombuffer(query, "<f2").astype("float32"))
 
 

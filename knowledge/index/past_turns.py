@@ -23,7 +23,7 @@ from memory.tables.materials import library_revision
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-# How far a cosine must lie from that of small talk towards 1.
+# The least similarity for a match, on a scale from 0 (small talk) to 1 (identical).
 CLOSE = 0.4
 NEAREST = 16
 # Up to this many exchanges of one account, comparing all is quicker than asking Chroma.
@@ -31,11 +31,11 @@ FEW = 100
 UPKEEP_SECONDS = 120
 
 
-class Recollections:
-    """Each account has a collection of its own, which holds numbers alone and is dropped whole.
+class PastTurnIndex:
+    """Each account has its own Chroma collection, which holds no text and can be dropped whole.
 
-    SQL's vectors are compared while they are few, until Chroma has caught up, and in a process
-    that cannot open it.
+    The vectors in SQL are compared directly while they are few, until Chroma has caught up, and in
+    a process that cannot open Chroma.
     """
 
     def __init__(self, database: Database, chroma: ChromaIndex, vectors: Vectors | None) -> None:
@@ -52,9 +52,10 @@ class Recollections:
         return await self._vectors.embed(texts) if self._vectors and texts else ("", [])
 
     async def near(self, query: str, latest: Mapping[tuple[str, str], int]) -> list[int]:
-        """The ids of turns about a query that has just been searched for, the closest first.
+        """The ids of the turns closest to a query, best first.
 
-        `latest` has the last distilled turn of each account and place that may be drawn on.
+        The query must just have been searched for, as its vector is reused. `latest` gives, for
+        each account and place that may be drawn on, the id of its last distilled turn.
         """
         asked = self._vectors.asked.get(query) if self._vectors else None
         if not asked:
@@ -182,7 +183,7 @@ def _marks(names: Sequence[str] | Mapping[str, int]) -> list[str]:
 
 
 def _name_library(sql: Connection) -> None:
-    """A library with no materials has no id yet, and collections are found again by that id."""
+    """Give the library an id if it has none yet, since collection names include it."""
     row = {"id": 1, "token": "", "library_id": uuid.uuid4().hex}
     sql.execute(upsert(sql, library_revision).on_conflict_do_nothing(), row)
 
@@ -207,6 +208,6 @@ def _forget(sql: Connection, person_ids: Sequence[str]) -> None:
 
 
 def _prune(sql: Connection) -> None:
-    """A summary goes with the last turn that it tells of."""
+    """Delete the recollections whose turn is gone, and the summaries whose last turn is."""
     for table, turn_id in ((recollections, "turn_id"), (summaries, "through")):
         sql.execute(delete(table).where(~exists().where(turns.c.id == table.c[turn_id])))

@@ -9,14 +9,14 @@ from knowledge.index.tokenize import content_words, is_chinese, plain_words, sen
 from knowledge.types import Passage
 
 KEYWORD_WEIGHT = 0.5
-# The part of that weight which goes to a passage's best sentence, and how many passages are read
-# for one. BM25 cannot tell words that stand together from words strewn over a page.
+# The share of the keyword weight that goes to a passage's best sentence, and how many of the top
+# passages are scored that way. BM25 cannot tell words that stand together from scattered ones.
 SENTENCE_SHARE = 0.5
 READ_CLOSELY = 10
 # BM25 is scaled by the best score, but by no less than this share of the ideal one. Otherwise one
 # stray name in a passage of the other language would count as a perfect match.
 LEAST_SCALE = 0.6
-# How far a passage must be along the way from the nearest small talk to the question itself.
+# The least similarity for a relevant passage, on a scale from 0 (small talk) to 1 (identical).
 LEAST_LIFT = 0.35
 
 
@@ -59,7 +59,7 @@ def fuse(
 
 
 def best_sentence(passage: Passage, rarities: Mapping[str, float]) -> float:
-    """The greatest share of some terms, by rarity, that one sentence and the title hold."""
+    """The largest share of the terms, weighted by rarity, in any one sentence plus the title."""
     titled = vocabulary(passage.title).among(rarities)
     held = (titled | vocabulary(sentence).among(rarities) for sentence in sentences(passage.text))
     best = max((math.fsum(rarities[term] for term in terms) for terms in held), default=0)

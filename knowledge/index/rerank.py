@@ -1,4 +1,4 @@
-"""An optional second opinion on the best candidates, which search never depends on."""
+"""An optional reranker for the best candidates. Search goes on without it if it fails."""
 
 import asyncio
 import logging
@@ -56,7 +56,7 @@ class Reranker:
         await self._scorer.close()
 
     async def reorder(self, query: str, ranked: Ranked) -> Ranked:
-        """`ranked` with its head in the reranker's order, or as it is if that cannot be had."""
+        """`ranked` with its top entries reranked, or unchanged if the reranker is unavailable."""
         if len(ranked) < 2 or time.monotonic() < self._retry_at:
             return ranked
         loading = self.wake()
@@ -155,7 +155,7 @@ class _CrossEncoder:
         self._model: TextCrossEncoder | None = None
 
     def is_at_hand(self) -> bool:
-        """False while a download lies ahead, which no search waits for."""
+        """False if the model has yet to be downloaded. A search does not wait for that."""
         try:
             return self._files.find() is not None
         except (OSError, RuntimeError):

@@ -1,4 +1,4 @@
-"""One search: candidates from both indexes, fused, held to a threshold and reranked."""
+"""Hybrid search: merges keyword and vector candidates, drops irrelevant ones and reranks."""
 
 import asyncio
 from itertools import islice
@@ -7,8 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from knowledge import store
-from knowledge.index import ranking
-from knowledge.index import tokenize as words
+from knowledge.index import ranking, tokenize
 from knowledge.index.bm25 import KeywordIndex
 from knowledge.index.rerank import RERANKED, Reranker
 from knowledge.index.vectors import Vectors
@@ -21,7 +20,7 @@ SHORT_QUERY = 300
 PASSAGES_KEPT = 4000
 
 
-class Finder:
+class HybridSearch:
     def __init__(
         self,
         database: Database,
@@ -62,7 +61,8 @@ class Finder:
         if top_k < 1 or not any(map(str.isalnum, query)):
             return []
         limit = max(CANDIDATES, min(top_k, MOST_HITS))
-        # A usual search takes a millisecond, and much longer in a thread that vies with the loop.
+        # A small search runs on the event loop: it takes a millisecond there, and far longer in a
+        # thread that competes with the loop.
         small = self._database.embedded and limit == CANDIDATES and len(query) <= SHORT_QUERY
         matches = None
         if small:
@@ -78,11 +78,11 @@ class Finder:
         def rank() -> list[tuple[float, Passage]]:
             ids = list({*matches.scores, *(similar.cosines if similar else ())})
             passages = self._database.read_blocking(self._passages, ids, scopes)
-            terms = self._keywords.rarities(words.terms(query))
+            terms = self._keywords.rarities(tokenize.terms(query))
             ranked = ranking.fuse(passages, matches, similar, terms)
             if not threshold:
                 return ranked[:wanted]
-            rarities = self._keywords.rarities(words.content_words(query))
+            rarities = self._keywords.rarities(tokenize.content_words(query))
             relevant = (
                 (score, passage)
                 for score, passage in ranked[: 3 * wanted]
@@ -95,7 +95,7 @@ class Finder:
         return (await reranker.reorder(query, ranked) if reranker else ranked)[:top_k]
 
     def _passages(self, sql: Connection, ids: list[str], scopes: store.Scopes) -> list[Passage]:
-        """A class asks about the same few chapters all day. Any change of materials is seen."""
+        """Fetch passages through a cache, which is emptied whenever the materials change."""
         revision, (kept_at, kept) = store.revision(sql), self._kept
         if revision != kept_at or len(kept) > PASSAGES_KEPT:
             self._kept = revision, (kept := {})

@@ -1,4 +1,4 @@
-"""Chinese and English text to search terms."""
+"""Splits Chinese and English text into search terms."""
 
 import re
 import unicodedata
@@ -28,7 +28,8 @@ could will wo would shall should may might must not no
 的 了 是 在 和 与 及 或 吗 呢 吧 啊 呀 么 嘛 哦 我 你 您 他 她 它 我们 你们 他们 这 那 这个 那个
 什么 怎么 怎样 怎么样 如何 为什么 哪 哪个 哪些 哪里 谁 多少
 """
-# Words that frame a question or fill small talk. They rank, but never show what is asked about.
+# Words that frame a question or fill small talk. They count in ranking, but never as evidence of
+# what a question is about.
 _CHATTER = """
 please pls explain tell show help teach give know understand mean meaning define definition use
 get got need want like love think say said go going make let try find work difference between
@@ -55,7 +56,7 @@ def is_chinese(text: str) -> bool:
 
 
 def terms(text: str) -> list[str]:
-    """English stems, and Chinese words with the pairs of characters that catch a wrong cut."""
+    """English stems and Chinese words, plus character pairs in case jieba splits a word wrongly."""
     found: list[str] = []
     for han, other in _runs(text):
         if han:
@@ -106,7 +107,7 @@ class Vocabulary:
         return sum(part in self._han for part in parts) / len(parts)
 
     def among(self, terms: Iterable[str]) -> set[str]:
-        """Those of some `terms` that the text holds in full, or for a long stem, by its start."""
+        """The `terms` that the text holds. A long stem also matches by its first letters."""
         return {
             term
             for term in terms
@@ -118,7 +119,7 @@ class Vocabulary:
 
 @lru_cache(maxsize=4096)
 def vocabulary(text: str) -> Vocabulary:
-    """A class asks about the same few passages all day."""
+    """A cached `Vocabulary`, since a class asks about the same few passages all day."""
     return Vocabulary(text)
 
 

@@ -23,7 +23,7 @@ def stored(sql: Connection) -> set[Stored]:
 
 
 def groups(found: Iterable[Stored], size: int) -> Iterator[list[Stored]]:
-    """Documents of about `size` passages together, the newest first."""
+    """Group documents into batches of about `size` passages, the newest first."""
     group: list[Stored] = []
     count = 0
     for document in sorted(found, key=lambda document: -document.added_at):
@@ -52,5 +52,5 @@ def has_vectors(sql: Connection, model: str) -> bool:
 
 def drop_other_models(sql: Connection, model: str) -> None:
     if sql.execute(delete(embeddings).where(embeddings.c.model != model)).rowcount:
-        # Tells a process that still uses one of them.
+        # A new revision makes any process that still uses a dropped model notice the change.
         sql.execute(library_revision.update().values(token=uuid.uuid4().hex))

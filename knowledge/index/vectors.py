@@ -1,4 +1,4 @@
-"""Search by meaning: keeps vectors in step with the passages, and steps aside when it cannot."""
+"""Search by meaning: embeds passages and queries. If it fails, search goes by keywords alone."""
 
 import asyncio
 import hashlib
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from knowledge import store
 from knowledge.embedders.base import Embedder, alike
 from knowledge.errors import NoVectors
-from knowledge.index import vector_sql as vector_store
+from knowledge.index import vector_sql
 from knowledge.index.chroma import ChromaIndex
 from knowledge.index.cosine import Table, cosines, matrix, products
 from knowledge.index.ranking import Similarities
@@ -26,7 +26,8 @@ QUERY_SECONDS = 4
 RETRY_SECONDS = 60
 # How often to make sure that an endpoint still serves the same model.
 RECHECK_SECONDS = 600
-# Up to here (8 MB; 5,200 passages of 384 dimensions), comparing all is quicker than asking Chroma.
+# Up to this many vector components (8 MB; 5,200 passages of 384 dimensions), comparing them all in
+# memory is quicker than asking Chroma.
 TABLE_NUMBERS = 2_000_000
 QUERIES_KEPT = 256
 
@@ -45,8 +46,10 @@ _SMALL_TALK = (
 
 
 class Vectors:
-    """SQL holds every vector. Documents that Chroma lacks, or all of them in a process that cannot
-    open Chroma, are compared straight from there. A small library is kept in memory instead.
+    """Keeps the passages' vectors up to date, and compares queries with them.
+
+    SQL holds every vector. A small library is searched in memory, and a large one in Chroma.
+    Documents that Chroma lacks, or all of them if it cannot be opened, are compared from SQL.
     """
 
     def __init__(self, database: Database, chroma: ChromaIndex, embedder: Embedder) -> None:
@@ -69,7 +72,8 @@ class Vectors:
         self._chroma_retry_at = 0.0
         self._said: set[str] = set()
         self._closed = False
-        # The latest queries, each with its model, vector and floor, so that recall embeds nothing.
+        # The latest queries, each with its model, vector and small-talk cosine. `PastTurnIndex`
+        # reuses them, so that a query is embedded only once.
         self.asked: dict[str, tuple[str, bytes, float]] = {}
         # Why search is by keywords only at present; None while vectors are in use.
         self.problem: str | None = (
@@ -157,7 +161,7 @@ class Vectors:
             read, found = self._database.read_blocking, _best(near, limit)
             if behind or not skip:
                 present = read(store.document_ids, scopes)
-                found = {k: v for k, v in near.items() if vector_store.document_of(k) in present}
+                found = {k: v for k, v in near.items() if vector_sql.document_of(k) in present}
                 for batch in store.batches(present - skip, 50):
                     found = _best(
                         found | cosines(vector, read(store.vectors_of, model, batch)), limit
@@ -174,7 +178,7 @@ class Vectors:
             if not await self._same_model():
                 await self._identify()
             while model := self._model:
-                revision, documents = await read(store.revision), await read(vector_store.stored)
+                revision, documents = await read(store.revision), await read(vector_sql.stored)
                 await self._take_in(model, revision, documents)
                 self._revision = revision
                 if documents and self._model == model and model not in self._pruned:
@@ -193,19 +197,19 @@ class Vectors:
                 log.info("Search by meaning is working again.")
 
     async def _same_model(self) -> bool:
-        """Asked before anything is embedded, so that two models' vectors are not mixed."""
+        """Whether the model is unchanged. Checked first, so two models' vectors never mix."""
         read = self._database.read
         if not self._model:
             return False
         if await read(store.revision) == self._revision and time.monotonic() < self._recheck_at:
             return True
         self._recheck_at = time.monotonic() + RECHECK_SECONDS
-        if self._embedded and not await read(vector_store.has_vectors, self._model):
+        if self._embedded and not await read(vector_sql.has_vectors, self._model):
             return False
         return alike(self._probe, (await self._embedder.embed(_SMALL_TALK[:1]))[0])
 
     async def _identify(self) -> None:
-        """Knows a model by what it computes, as a name can stand for another one tomorrow."""
+        """Identify the model by its output, as the same name may later mean another model."""
         await self._embedder.load()
         small_talk = await self._embedder.embed(_SMALL_TALK)
         model = hashlib.sha256(small_talk[0]).hexdigest()[:16]
@@ -223,13 +227,13 @@ class Vectors:
         self._retry_at, self._recheck_at = 0, time.monotonic() + RECHECK_SECONDS
 
     async def _take_in(self, model: str, revision: str, documents: set[Stored]) -> None:
-        """Works on what is new alone, so that a file costs the same in a library of any size."""
+        """Embed and index only new documents, so a file costs the same in any size of library."""
         numbers = sum(document.passages for document in documents) * len(self._probe) // 2
         small = not self._remote and numbers <= TABLE_NUMBERS
         # Chroma takes 100 MB and seconds to load, so it waits until the library outgrows the table.
         mirrored = not small or bool(self._in_chroma)
         self._embedded &= documents
-        for group in vector_store.groups(documents - self._embedded, 5000):
+        for group in vector_sql.groups(documents - self._embedded, 5000):
             await self._embed(model, [document.id for document in group])
             self._embedded |= set(group)
             if mirrored and self._embedded != documents:
@@ -245,7 +249,7 @@ class Vectors:
 
     async def _embed(self, model: str, document_ids: list[str]) -> None:
         read, size = self._database.read, self._embedder.batch_size
-        missing = await read(vector_store.ids_without_vector, model, document_ids)
+        missing = await read(vector_sql.ids_without_vector, model, document_ids)
         for ids in store.batches(missing, size * 10):
             # Another process may be working through the same list.
             done = await read(store.vectors_by_id, model, ids)
@@ -261,7 +265,7 @@ class Vectors:
                         )
                     made.update(zip((passage.id for passage in batch), vectors, strict=True))
             finally:
-                # Also on a failure: an endpoint that allows few calls a minute must get further.
+                # Save even after a failure, so that a rate-limited endpoint still makes progress.
                 if made:
                     await self._database.write(store.save_vectors, model, made)
 
@@ -270,7 +274,7 @@ class Vectors:
         by_scope: dict[str, dict[str, bytes]] = {}
         for batch in store.batches(scopes, 500):
             for key, vector in self._database.read_blocking(store.vectors_of, model, batch).items():
-                by_scope.setdefault(scopes[vector_store.document_of(key)], {})[key] = vector
+                by_scope.setdefault(scopes[vector_sql.document_of(key)], {})[key] = vector
         return Table(revision, by_scope) if by_scope else None
 
     async def _mirror(self, model: str) -> None:
@@ -280,19 +284,20 @@ class Vectors:
         try:
             if await self._ask_chroma(lambda: self._chroma.catch_up(model, ready), 600):
                 if not self._in_chroma:
-                    self._pruned.discard(model)  # It may have slept through a change of model.
+                    self._pruned.discard(model)  # Chroma may still hold an older model's vectors.
                 self._in_chroma, self._chroma_retry_at = {document.id for document in ready}, 0
         except Exception:
             self._lose_chroma()
 
     async def _prune(self, model: str) -> None:
-        """Called once every passage has this model's vector. Beside a running `serve`, which may
-        have been started with the old model, nothing is dropped.
+        """Delete other models' vectors, once every passage has one from this model.
+
+        Does nothing if another process owns the data folder, as that may still use the old model.
         """
         if not await asyncio.to_thread(self._chroma.own):
             return
         self._pruned.add(model)
-        await self._database.write(vector_store.drop_other_models, model)
+        await self._database.write(vector_sql.drop_other_models, model)
         try:
             await self._ask_chroma(self._chroma.drop_other_models, 600)
         except Exception:

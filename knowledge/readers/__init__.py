@@ -3,14 +3,14 @@
 import pkgutil
 from pathlib import Path, PurePosixPath
 
-from knowledge.errors import BadFile
+from knowledge.errors import BadFile, Reason
 from knowledge.readers import child
 from knowledge.readers.limits import MAX_MEGABYTES as MAX_MEGABYTES
 from knowledge.readers.limits import check_size, check_text, unreadable
 from knowledge.types import Block
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".gif")
-# The function, and its time in a child process. Plain text has none, and is read in this one.
+# Each suffix's reader, and its time limit in a child process. None means read in this process.
 READERS: dict[str, tuple[str, float | None]] = {
     **dict.fromkeys((".md", ".markdown", ".txt"), ("markdown:read_markdown", None)),
     ".pdf": ("pdf:read_pdf", child.SCANNED_BOOK_SECONDS),
@@ -34,9 +34,9 @@ def load(path: Path, name: str) -> bytes:
     """The bytes of a file that is within the size limit."""
     try:
         if not path.exists():
-            raise BadFile(f"{name} is missing: there is no such file.", f"{name} 不存在。")
+            raise BadFile.of("file_missing", name=name)
         if not path.is_file():
-            raise BadFile(f"{name} is not an ordinary file.", f"{name} 不是普通文件。")
+            raise BadFile.of("file_not_ordinary", name=name)
         check_size(path.stat().st_size, name)
         return path.read_bytes()
     except OSError as error:
@@ -44,19 +44,12 @@ def load(path: Path, name: str) -> bytes:
 
 
 def read_bytes(content: bytes, name: str) -> list[Block]:
-    """The blocks of a file whose format `name` gives. Blocking, and under every limit."""
+    """Read a file in the format that its name shows, enforcing every limit. Blocking."""
     suffix = PurePosixPath(name).suffix.lower()
     if suffix in SAVE_AS:
-        raise BadFile(
-            f"{name} is of an unsupported type: open it in Office or WPS "
-            f"and use Save As {SAVE_AS[suffix]} or PDF.",
-            f"{name} 的格式不受支持：请用 Office 或 WPS 打开，另存为 {SAVE_AS[suffix]} 或 PDF。",
-        )
+        raise BadFile.of("file_needs_save_as", name=name, suffix=SAVE_AS[suffix])
     if suffix not in READERS:
-        raise BadFile(
-            f"{name} is of an unsupported type: use {', '.join(SUFFIXES)}.",
-            f"{name} 的格式不受支持：请使用 {'、'.join(SUFFIXES)}。",
-        )
+        raise BadFile.of("file_unsupported", name=name, suffixes=Reason.series(SUFFIXES))
     check_size(len(content), name)
     function, seconds = READERS[suffix]
     reader = f"{__name__}.{function}"
@@ -67,7 +60,5 @@ def read_bytes(content: bytes, name: str) -> list[Block]:
         blocks = [Block(*fields) for fields in child.isolated(reader, content, name, seconds)]
     check_text(sum(len(block.text) for block in blocks), name)
     if not blocks:
-        raise BadFile(
-            f"{name} is empty: no text was found in it.", f"{name} 是空的：其中没有找到文字。"
-        )
+        raise BadFile.of("file_no_text", name=name)
     return blocks

@@ -14,14 +14,9 @@ SECONDS = 120
 
 
 def scan(content: bytes, name: str, command: str) -> None:
-    """Runs `command` with a copy's path appended. A file that was not passed is refused."""
+    """Runs `command` with a copy's path appended. Raises `BadFile` unless it exits with 0."""
     if not command.strip():
         return
-
-    def refused(english: str, chinese: str) -> BadFile:
-        return BadFile(
-            f"{name} was refused: the virus scan {english}.", f"{name} 被拒收：病毒扫描{chinese}。"
-        )
 
     suffix = PurePosixPath(name).suffix.lower()
     try:
@@ -38,14 +33,12 @@ def scan(content: bytes, name: str, command: str) -> None:
                 timeout=SECONDS,
             )
     except subprocess.TimeoutExpired:
-        raise refused(f"took more than {SECONDS} seconds", f"超过了 {SECONDS} 秒") from None
+        raise BadFile.of("file_scan_too_slow", name=name, seconds=SECONDS) from None
     except FileNotFoundError:
-        raise refused("program was not found", "程序不存在") from None
+        raise BadFile.of("file_scan_not_found", name=name) from None
     except OSError as error:
-        raise refused(
-            f"could not be started: {error.strerror}", f"无法启动（{error.strerror}）"
-        ) from None
+        raise BadFile.of("file_scan_not_started", name=name, cause=error.strerror) from None
     except ValueError:
-        raise refused("command has an unclosed quote", "命令中有未闭合的引号") from None
+        raise BadFile.of("file_scan_bad_command", name=name) from None
     if status:
-        raise refused(f"did not pass it (exit status {status})", f"未通过（退出状态 {status}）")
+        raise BadFile.of("file_scan_failed", name=name, status=status)

@@ -14,7 +14,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from knowledge.errors import BadFile
+from knowledge.errors import BadFile, Reason
 from knowledge.readers.limits import broken, check_text, unreadable
 
 MAX_MEMORY_MEGABYTES = 2500
@@ -30,12 +30,12 @@ _running = threading.BoundedSemaphore(2)
 
 
 def environment() -> dict[str, str]:
-    """What a program needs to start, and none of the operator's keys."""
+    """The environment variables that a program needs to start, without the operator's keys."""
     return {name: os.environ[name] for name in _INHERITED if name in os.environ}
 
 
 def isolated(parser: str, content: bytes, name: str, seconds: float) -> Any:
-    """What `parser` ("module:function") returns, as JSON has it. Raises `BadFile`."""
+    """Run `parser` ("module:function") and return its result through JSON. Raises `BadFile`."""
     command = [sys.executable, "-P", "-m", __name__, parser, json.dumps(name), str(seconds)]
     root = {"PYTHONPATH": str(Path(__file__).parents[2])}
     try:
@@ -55,11 +55,7 @@ def isolated(parser: str, content: bytes, name: str, seconds: float) -> Any:
     except OSError as error:
         raise unreadable(name, error) from error
     except ValueError:
-        raise BadFile(
-            f"{name} stopped its reader: it is broken, or needs more than "
-            f"{MAX_MEMORY_MEGABYTES} MB of memory.",
-            f"{name} 读取中断：文件已损坏，或所需内存超过 {MAX_MEMORY_MEGABYTES} MB。",
-        ) from None
+        raise BadFile.of("file_reader_stopped", name=name, limit=MAX_MEMORY_MEGABYTES) from None
     if "error" in reply:
         raise BadFile(*reply["error"])
     return reply["result"]
@@ -79,10 +75,7 @@ def _watch(process: "subprocess.Popen[bytes]", name: str, seconds: float) -> Non
                 if sum(one.memory_info().rss for one in family) > MAX_MEMORY_MEGABYTES * 2**20:
                     raise _out_of_memory(name)
             if time.monotonic() > deadline:
-                raise BadFile(
-                    f"{name} takes too long to read: the limit is {seconds:g} seconds.",
-                    f"{name} 读取时间太长：上限是 {seconds:g} 秒。",
-                )
+                raise BadFile.of("file_too_slow", name=name, seconds=seconds)
             time.sleep(0.02)
     finally:
         if process.poll() is None:
@@ -93,10 +86,7 @@ def _watch(process: "subprocess.Popen[bytes]", name: str, seconds: float) -> Non
 
 
 def _out_of_memory(name: str) -> BadFile:
-    return BadFile(
-        f"{name} needs too much memory to read: the limit is {MAX_MEMORY_MEGABYTES} MB.",
-        f"{name} 读取所需内存太多：上限是 {MAX_MEMORY_MEGABYTES} MB。",
-    )
+    return BadFile.of("file_too_much_memory", name=name, limit=MAX_MEMORY_MEGABYTES)
 
 
 def _main(parser: str, name: str, seconds: float) -> None:
@@ -114,14 +104,8 @@ def _main(parser: str, name: str, seconds: float) -> None:
     except MemoryError:
         reply = json.dumps({"error": _out_of_memory(name).reason})
     except ImportError as error:
-        reply = json.dumps(
-            {
-                "error": (
-                    f"{name} cannot be read on this installation: {error}.",
-                    f"{name} 无法读取，安装缺少组件：{error}。",
-                )
-            }
-        )
+        reason = Reason.of("file_missing_component", name=name, cause=error)
+        reply = json.dumps({"error": reason})
     except Exception:
         reply = json.dumps({"error": broken(name).reason})
     with out:

@@ -23,13 +23,10 @@ def decode(content: bytes, name: str) -> str:
     """The text, with every line ending as a line feed. Refuses what it would have to misread."""
     text = None if content.startswith(_SIGNATURES) else _decode(content)
     if text is None and b"\0" not in content and not content.startswith(_SIGNATURES):
-        raise BadFile(
-            f"{name} is binary or in an unknown encoding: save it as UTF-8.",
-            f"{name} 不是文本，或编码无法识别：请另存为 UTF-8。",
-        )
+        raise BadFile.of("file_unknown_encoding", name=name)
     text = text and _COLOUR.sub("", text.rstrip("\0"))
     if text is None or len(_CONTROL.findall(text)) > len(text) / 20:
-        raise BadFile(f"{name} is a binary file, not text.", f"{name} 是二进制文件，不是文本。")
+        raise BadFile.of("file_binary", name=name)
     check_text(len(text), name)
     return _LINE_END.sub("\n", _CONTROL.sub("", text)).replace("\ufeff", "")
 

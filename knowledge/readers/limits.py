@@ -21,70 +21,47 @@ _FOLDERS = {"docx": "word/", "pptx": "ppt/", "xlsx": "xl/"}
 
 def check_size(size: int, name: str) -> None:
     if size > MAX_MEGABYTES * 2**20:
-        raise BadFile(
-            f"{name} is too large: the limit is {MAX_MEGABYTES} MB.",
-            f"{name} 太大：上限是 {MAX_MEGABYTES} MB。",
-        )
+        raise BadFile.of("file_too_large", name=name, limit=MAX_MEGABYTES)
     if not size:
-        raise BadFile(f"{name} is empty.", f"{name} 是空文件。")
+        raise BadFile.of("file_empty", name=name)
 
 
 def check_text(characters: int, name: str) -> None:
     if characters > MAX_CHARACTERS:
-        raise BadFile(
-            f"{name} has too much text: the limit is {MAX_CHARACTERS:,} characters.",
-            f"{name} 的文字太多：上限是 {MAX_CHARACTERS:,} 个字符。",
-        )
+        raise BadFile.of("file_too_much_text", name=name, limit=MAX_CHARACTERS)
 
 
 def check_rows(rows: int, name: str) -> None:
     if rows > MAX_ROWS:
-        raise BadFile(
-            f"{name} has too many rows: the limit is {MAX_ROWS:,}.",
-            f"{name} 的行数太多：上限是 {MAX_ROWS:,} 行。",
-        )
+        raise BadFile.of("file_too_many_rows", name=name, limit=MAX_ROWS)
 
 
 def encrypted(name: str) -> BadFile:
-    return BadFile(
-        f"{name} is encrypted: remove its password and save it again.",
-        f"{name} 已加密：请去掉密码后重新保存。",
-    )
+    return BadFile.of("file_encrypted", name=name)
 
 
 def broken(name: str) -> BadFile:
-    return BadFile(
-        f"{name} is broken or incomplete: open it and save it again.",
-        f"{name} 已损坏或不完整：请打开后重新保存。",
-    )
+    return BadFile.of("file_broken", name=name)
 
 
 def mismatched(name: str, kind: str) -> BadFile:
-    return BadFile(
-        f"{name} is not a {kind} file: its content does not match its extension.",
-        f"{name} 不是 {kind} 文件：内容与扩展名不符。",
-    )
+    return BadFile.of("file_wrong_extension", name=name, kind=kind)
 
 
 def illegible(name: str) -> BadFile:
-    return BadFile(f"{name} has no writing that can be read.", f"{name} 中没有能识别的文字。")
+    return BadFile.of("file_illegible", name=name)
 
 
 def unreadable(name: str, error: OSError) -> BadFile:
-    return BadFile(
-        f"{name} cannot be read: {error.strerror}.", f"{name} 无法读取：{error.strerror}。"
-    )
+    return BadFile.of("file_unreadable", name=name, cause=error.strerror)
 
 
 def check_package(content: bytes, name: str, kind: str) -> None:
-    """Refuses what is not a sound docx, pptx or xlsx, before a parser sees it."""
+    """Raise `BadFile` for an invalid or unsafe docx, pptx or xlsx, before a parser sees it."""
     if content.startswith(OLE):
         if "EncryptedPackage".encode("utf-16-le") in content:
             raise encrypted(name)
-        raise BadFile(
-            f"{name} is in an old Office format: open it and use Save As .{kind}.",
-            f"{name} 是旧版 Office 格式：请打开后另存为 .{kind}。",
-        )
+        raise BadFile.of("file_old_office_format", name=name, kind=kind)
     if not content.startswith(ZIP):
         raise mismatched(name, f".{kind}")
     try:
@@ -98,10 +75,7 @@ def check_package(content: bytes, name: str, kind: str) -> None:
 
 def _unpack(package: zipfile.ZipFile, name: str) -> None:
     if len(package.infolist()) > MAX_PARTS:
-        raise BadFile(
-            f"{name} has too many parts: the limit is {MAX_PARTS:,}.",
-            f"{name} 内含的文件太多：上限是 {MAX_PARTS:,} 个。",
-        )
+        raise BadFile.of("file_too_many_parts", name=name, limit=MAX_PARTS)
     left = MAX_UNPACKED_MEGABYTES * 2**20
     for part in package.infolist():
         if part.flag_bits & 1:
@@ -114,13 +88,8 @@ def _unpack(package: zipfile.ZipFile, name: str) -> None:
             while piece := stream.read(2**20):
                 left -= len(piece)
                 if left < 0:
-                    raise BadFile(
-                        f"{name} is too large once decompressed: "
-                        f"the limit is {MAX_UNPACKED_MEGABYTES} MB.",
-                        f"{name} 解压后太大：上限是 {MAX_UNPACKED_MEGABYTES} MB。",
+                    raise BadFile.of(
+                        "file_too_large_unpacked", name=name, limit=MAX_UNPACKED_MEGABYTES
                     )
                 if part.filename.endswith((".xml", ".rels")) and b"<!ENTITY" in piece:
-                    raise BadFile(
-                        f"{name} declares XML entities, which Office never writes.",
-                        f"{name} 含有 XML 实体声明，不是 Office 正常保存的文件。",
-                    )
+                    raise BadFile.of("file_xml_entities", name=name)

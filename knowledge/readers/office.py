@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from knowledge.errors import BadFile
+from knowledge.errors import BadFile, Reason
 from knowledge.readers.limits import MAX_OCR_PICTURES
 from knowledge.types import Block
 
@@ -25,7 +25,7 @@ def joined(runs: Iterable[Run]) -> str:
 
 
 def table(rows: Sequence[Sequence[str]], page: int | None = None) -> list[Block]:
-    """Markdown. A long table becomes several, each under the header."""
+    """Write rows as a Markdown table. A long table is split, and each part repeats the header."""
     rows = [row for row in rows if any(cell.strip() for cell in row)]
     width = max(map(len, rows), default=0)
     if width <= 1 or len(rows) == 1:
@@ -49,10 +49,7 @@ def _cell(text: str) -> str:
 
 def check_pictures(count: int, name: str) -> None:
     if count > MAX_OCR_PICTURES:
-        raise BadFile(
-            f"{name} has {count} pictures in place of text: the limit is {MAX_OCR_PICTURES}.",
-            f"{name} 有 {count} 张需要识别文字的图片：上限是 {MAX_OCR_PICTURES} 张。",
-        )
+        raise BadFile.of("file_too_many_pictures", name=name, count=count, limit=MAX_OCR_PICTURES)
 
 
 def picture_text(picture: bytes, name: str, page: int | None) -> list[Block]:
@@ -63,9 +60,11 @@ def picture_text(picture: bytes, name: str, page: int | None) -> list[Block]:
     try:
         opened = ocr.open_picture(picture, name)
     except BadFile as problem:
-        english, chinese = problem.reason
+        # Blame the picture, not the whole file, where the message names the file.
+        subject = Reason.of("file_picture_in", name=name)
         raise BadFile(
-            f"A picture in {english}", chinese.replace(name, f"{name} 中的一张图片", 1)
+            problem.reason.english.replace(name, subject.english, 1),
+            problem.reason.chinese.replace(name, subject.chinese, 1),
         ) from None
     text = ocr.read_picture(opened).strip() if min(opened.size) >= 32 else ""
     return [Block(text + "\n\n", None, page)] if text else []

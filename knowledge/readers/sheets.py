@@ -52,10 +52,8 @@ def read_jsonl(content: bytes, name: str) -> list[Block]:
                 raise ValueError("not JSON")
             text = _spelt(record).encode(errors="replace").decode()
         except (ValueError, RecursionError):
-            raise BadFile(
-                f"{name} is broken: {where.english.lower()} is not one JSON value.",
-                f"{name} 格式有误：{where.chinese}不是一个完整的 JSON 值。",
-            ) from None
+            mid_sentence = where._replace(english=where.english.lower())
+            raise BadFile.of("file_not_json", name=name, where=mid_sentence) from None
         blocks += [Block(text + "\n\n")] if text else []
     return blocks
 
@@ -66,13 +64,13 @@ def json_records(content: bytes, name: str) -> Iterator[tuple[Reason, object]]:
     if isinstance(array := loose_json(text), list):
         limits.check_rows(len(array), name)
         for at, item in enumerate(array, 1):
-            yield Reason(f"Item {at}", f"第 {at} 项"), item
+            yield Reason.of("file_place_item", number=at), item
         return
     lines = [line.strip() for line in text.split("\n")]
     limits.check_rows(sum(map(bool, lines)), name)
     for at, line in enumerate(lines, 1):
         if not re.match("$|```|#|//", line):
-            yield Reason(f"Line {at}", f"第 {at} 行"), loose_json(line)
+            yield Reason.of("file_place_line", number=at), loose_json(line)
 
 
 def loose_json(text: str) -> object:
@@ -107,7 +105,7 @@ def _lines(rows: Rows) -> Iterable[str]:
 
 
 def _header(rows: Rows) -> tuple[int, int, list[str]]:
-    """The rows that the header starts at and ends before, and the columns' names, if any."""
+    """The header's first row, the row after its last, and the columns' names, if any."""
     widths = [0 if row[0].endswith((":", "：")) else sum(map(bool, row)) for row in rows[:30]]
     least = max(1, max(widths, default=0) / 2)
     start = next((at for at, width in enumerate(widths) if width > least), len(rows))
@@ -172,10 +170,7 @@ def _delimited(text: str, name: str) -> Rows:
             return [[cell.strip() for cell in line.split("\t")] for line in text.splitlines()]
         rows = _rows(text, delimiter, name, strict=False)
         if "end of data" in str(error):
-            raise BadFile(
-                f"{name} is broken: a quote in row {len(rows)} never closes.",
-                f"{name} 格式有误：第 {len(rows)} 行的引号没有闭合。",
-            ) from None
+            raise BadFile.of("file_unclosed_quote", name=name, row=len(rows)) from None
         return rows
 
 

@@ -23,10 +23,7 @@ def read_pptx(content: bytes, name: str) -> list[Block]:
     check_package(content, name, "pptx")
     slides = pptx.Presentation(io.BytesIO(content)).slides
     if len(slides) > MAX_SLIDES:
-        raise BadFile(
-            f"{name} has too many slides: the limit is {MAX_SLIDES}.",
-            f"{name} 的幻灯片太多：上限是 {MAX_SLIDES} 张。",
-        )
+        raise BadFile.of("file_too_many_slides", name=name, limit=MAX_SLIDES)
     read = [_slide(slide, page) for page, slide in enumerate(slides, 1)]
     # A picture that is on several slides is read on the first.
     pictures = {picture: None for _, found in read for picture in found}
@@ -40,7 +37,7 @@ def read_pptx(content: bytes, name: str) -> list[Block]:
                 unread.remove(picture)
                 written += office.picture_text(picture, name, page)
         if written and written[0].level is None:
-            # Or it would be cited under the title of the slide before.
+            # Without a heading of its own, a slide would be cited under the previous slide's title.
             first = written[0].text.strip().partition("\n")[0]
             written.insert(0, Block(first if len(first) <= 60 else first[:59] + "…", 1, page))
         blocks += written

@@ -31,10 +31,7 @@ def read_html(content: bytes, name: str) -> list[Block]:
 def html_tables(content: bytes, name: str) -> list[list[list[str]]]:
     root = _parse(content, name)
     if root.find(".//workbook") is not None:
-        raise BadFile(
-            f"{name} is in Excel's old XML format: open it and use Save As .xlsx.",
-            f"{name} 是 Excel 旧版 XML 格式：请打开后另存为 .xlsx。",
-        )
+        raise BadFile.of("file_old_excel_xml", name=name)
     return [_rows(table) for table in root.iter("table") if table.find(".//table") is None]
 
 

@@ -1,4 +1,4 @@
-"""The database as a zip of JSON lines, which depends on no SQL engine.
+"""Dumps and loads the database as a zip of JSON lines, which works with either SQL engine.
 
 Tables are reflected and not taken from today's metadata, as a backup may be of any revision.
 """
@@ -125,7 +125,7 @@ def load(sql: Connection, archive: ZipFile, manifest: Manifest, replace: bool) -
             _set_counter(sql, table, 0)
     command.upgrade(migrations_config(sql), "head")
     retired |= set(sql.scalars(select(library_revision.c.library_id)))
-    # Turn ids will be given again, so what Chroma holds under the old name must not be found.
+    # Give the library a new id. Turn ids will be reused, so Chroma's old entries must not match.
     sql.execute(
         update(library_revision).values(token=uuid.uuid4().hex, library_id=uuid.uuid4().hex)
     )

@@ -12,7 +12,8 @@ from sqlalchemy import URL, Connection, Executable, Table, create_engine, event,
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
-from memory.db.group_commit import Batches
+from memory import migrations
+from memory.db.group_commit import GroupCommit
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -24,7 +25,7 @@ Upsert = sqlite.Insert | postgresql.Insert
 
 # The database is down, full or has dropped the connection, so the same work may succeed later.
 OUTAGES = (OperationalError, InterfaceError, InternalError)
-# The most that one process holds to PostgreSQL.
+# The most connections that one process holds to PostgreSQL.
 CONNECTIONS = 18
 
 
@@ -56,18 +57,19 @@ class Database:
                     # A process that freezes in a transaction must not keep its locks.
                     "options": "-c idle_in_transaction_session_timeout=20s",
                 },
-                # Searches read in threads of their own. Any overflow would connect anew each time.
+                # Large enough for search threads too. Overflow connections would not be reused.
                 pool_size=CONNECTIONS,
                 max_overflow=0,
                 pool_pre_ping=True,
             )
-            # A transaction would double a read's round trips, and give it no one snapshot anyway.
+            # Reads use autocommit. A transaction would double their round trips, and at READ
+            # COMMITTED would not give them a single snapshot anyway.
             self._reading = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         self._readers = ThreadPoolExecutor(4, "sql-read")
         # SQLite has one writer at a time, and a queue is fairer than its busy-wait.
         self._writers = ThreadPoolExecutor(1 if self.embedded else 4, "sql-write")
-        self._batches = Batches(self.write_blocking, self._writers)
-        # SQLite's idle readers. The pool takes longer to lend one than most reads take.
+        self._batches = GroupCommit(self.write_blocking, self._writers)
+        # SQLite's idle read connections, kept here as a pool checkout is slower than most reads.
         self._idle: list[Connection] = []
 
     @classmethod
@@ -128,7 +130,7 @@ class Database:
         """Clear SQLite's write-ahead log, where deleted text lingers. False if it is in use."""
 
         def checkpoint(sql: Connection) -> bool:
-            # Every other write waits meanwhile, so a long reader is not waited for.
+            # All other writes wait for this one, so give up soon if a long read is in the way.
             sql.exec_driver_sql("PRAGMA busy_timeout=2000")
             try:
                 return not sql.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
@@ -148,7 +150,7 @@ class Database:
 
 
 def lookup(work: Work) -> Work:
-    """Marks a read of a few rows by index, which SQLite does sooner than a thread could wake."""
+    """Mark a small indexed read. With SQLite it runs on the event loop, as a thread is slower."""
     work.__dict__["is_lookup"] = True
     return work
 
@@ -159,11 +161,14 @@ def upsert(sql: Connection, table: Table) -> Upsert:
 
 
 def prepared(sql: Connection, table: Table, build: Callable[[Upsert], Executable]) -> Executable:
-    """An upsert that is built once, as that takes longer than running it. `build` is no lambda."""
+    """A cached upsert, as building one is slower than running it.
+
+    `build` is part of the cache's key, so it must be a module-level function and not a lambda.
+    """
     return _prepared(sql.dialect.name, table, build)
 
 
-def unless_known(statement: Upsert) -> Executable:
+def ignoring_duplicates(statement: Upsert) -> Executable:
     return statement.on_conflict_do_nothing()
 
 
@@ -186,7 +191,7 @@ def migrations_config(sql: Connection | None = None) -> "Config":
     from alembic.config import Config
 
     config = Config(attributes={"connection": sql})
-    folder = Path(__file__).parents[1] / "migrations"
+    folder = Path(migrations.__file__).parent
     config.set_main_option("script_location", str(folder).replace("%", "%%"))
     return config
 

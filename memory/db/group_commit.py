@@ -1,4 +1,4 @@
-"""SQLite's writes, several to a commit: each waits for the disk, but they wait together."""
+"""Batches SQLite writes into shared commits, so that several wait for the disk only once."""
 
 import asyncio
 import contextlib
@@ -25,8 +25,8 @@ class _Write:
     error: BaseException | None = None
 
 
-class Batches:
-    """A write that raises is undone alone, and none returns before its commit has."""
+class GroupCommit:
+    """A write that raises is rolled back alone. No write returns before it is committed."""
 
     def __init__(
         self, transact: Callable[[Callable[[Connection], None]], None], writer: Executor
@@ -51,7 +51,7 @@ class Batches:
             for write in batch:
                 write.error = write.error or error
         for loop in {write.done.get_loop() for write in batch}:
-            with contextlib.suppress(RuntimeError):  # It has closed, so nobody is waiting.
+            with contextlib.suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
                 loop.call_soon_threadsafe(_tell, [w for w in batch if w.done.get_loop() is loop])
 
     def _fill(self, sql: Connection, batch: list[_Write]) -> None:

@@ -1,4 +1,4 @@
-"""Which processes are alive, and which one holds the platforms. PostgreSQL only."""
+"""Leases that show which workers are alive and which `serve` leads. PostgreSQL only."""
 
 from sqlalchemy import Connection, Double, cast, delete, extract, func, select
 

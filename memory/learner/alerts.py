@@ -36,7 +36,7 @@ def open_in(sql: Connection, class_ids: Collection[str]) -> list[Alert]:
 def mark_seen(
     sql: Connection, alert_id: str, class_ids: Collection[str], by: str, now: float
 ) -> bool:
-    """False if it is in none of the tutor's `class_ids`, or another saw it first."""
+    """Record who saw an alert. False if it is outside `class_ids`, or was seen already."""
     unseen = alerts.c.class_id.in_(class_ids) & alerts.c.seen_at.is_(None)
     statement = update(alerts).where(alerts.c.id == alert_id, unseen)
     return bool(sql.execute(statement.values(seen_by=by, seen_at=now)).rowcount)

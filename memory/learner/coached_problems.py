@@ -12,7 +12,7 @@ class Problem(TypedDict):
     id: str
     text: str
     topic: str
-    # Where the materials treat it, or "".
+    # The place in the materials that covers it, or "".
     source: str
     # The hints and steps that are yet to be given. None of them holds the answer.
     hints: list[str]
@@ -26,8 +26,8 @@ class Problem(TypedDict):
     expects_work: bool
     # Solved, or its solution was shown.
     closed: bool
-    # Its hints and steps are worked out when first asked for. Until then, this is the bank's
-    # working, or "".
+    # Present until the hints and steps are worked out, which happens when they are first asked for.
+    # It holds the question bank's worked solution, or "".
     unworked: NotRequired[str]
 
 

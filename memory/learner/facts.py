@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from memory.people import linked_accounts as accounts
+from memory.people import linked_accounts
 from memory.tables import turns
 from memory.tables.learner import facts, recollections, summaries
 
@@ -16,7 +16,7 @@ PER_KIND = 5
 MAX_TEXT = 200
 PRIVATE = ""
 
-# What two statements on one matter may differ in: its date or score, and the words around it.
+# What is ignored in deciding whether two facts are about the same thing: dates, scores and filler.
 _BESIDE = re.compile(
     r"""\d+ | \b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y
     |ust)?\b | \b(?:\w+day|tomorrow|next|this|weeks?|months?|st|nd|rd|th|i|m|my|the|an?|to|in|on|at
@@ -47,7 +47,7 @@ def same_matter(one: Fact, other: Fact) -> bool:
 
 
 def current(known: Iterable[Fact]) -> list[Fact]:
-    """The newest on each matter, by kind. A model's facts make way for the student's own."""
+    """The newest fact on each matter, by kind. In a full kind, the student's own words win."""
     kept: list[Fact] = []
     for fact in sorted(known, key=lambda each: (-each.said_at, not each.stated)):
         if fact.text and not any(same_matter(fact, newer) for newer in kept):
@@ -61,12 +61,12 @@ def visible(sql: Connection, person_id: str, place: str) -> list[Fact]:
     """In a group, what this account said there; in private, all that linked accounts said."""
     if place != PRIVATE:
         return own(sql, person_id, place)
-    theirs = facts.c.person_id.in_(accounts.of(sql, person_id))
+    theirs = facts.c.person_id.in_(linked_accounts.of(sql, person_id))
     return [Fact(*row) for row in sql.execute(select(facts).where(theirs))]
 
 
 def learn(sql: Connection, fact: Fact, replaces: str = "") -> None:
-    """Nothing said in one place changes what is shown in another."""
+    """Store a fact, replacing older ones on the same matter. Other places are not affected."""
     mine = own(sql, fact.person_id, fact.place)
     if not fact.stated:
         for each in mine:
@@ -74,7 +74,8 @@ def learn(sql: Connection, fact: Fact, replaces: str = "") -> None:
             noted = each.event_key == fact.event_key and each.stated
             if each.kind == fact.kind and (removed_since or noted):
                 return
-    # A model may replace what a model wrote; the student's own words yield only to the same matter.
+    # `replaces` can remove only a fact that a model wrote. One in the student's own words is
+    # replaced only by a newer fact on the same matter.
     rest = [each for each in mine if each.id != replaces or each.stated]
     kept = current([fact, *rest])
     if gone := [each.id for each in mine if each.text and each not in kept]:
@@ -84,7 +85,7 @@ def learn(sql: Connection, fact: Fact, replaces: str = "") -> None:
 
 
 def remove(sql: Connection, person_id: str, place: str, fact_id: str, now: float) -> None:
-    """With the older facts that it hid, and whatever else could bring it back to a prompt."""
+    """Remove a fact and older ones on its matter, with summaries and recollections of them."""
     known = [each for each in visible(sql, person_id, place) if each.text]
     chosen = [each for each in known if each.id == fact_id]
     for fact in [each for each in known if chosen and same_matter(each, chosen[0])]:

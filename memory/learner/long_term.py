@@ -1,4 +1,4 @@
-"""What lies beyond a conversation's window: its summary, and exchanges that can be recalled."""
+"""Long-term memory in SQL: each conversation's summary, and past turns that can be recalled."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -26,7 +26,7 @@ from memory.learner.facts import PRIVATE, Fact
 from memory.tables import links, turns
 from memory.tables.learner import facts, recollections, summaries
 
-# For each account, so that a search of them takes no longer as the years go by.
+# The limit for each account, so that searching them does not slow down over the years.
 MAX_RECOLLECTIONS = 1000
 MAX_TERMS = 8
 MATCHES = 16
@@ -44,7 +44,7 @@ class Summary:
 
 
 @dataclass(frozen=True, slots=True)
-class Past:
+class PastTurn:
     id: int
     event_key: str
     intent: str
@@ -53,12 +53,12 @@ class Past:
     created_at: float
 
 
-_PAST = [turns.c[name] for name in Past.__slots__]
+_PAST = [turns.c[name] for name in PastTurn.__slots__]
 
 
 @lookup
 def known(sql: Connection, person_id: str, place: str) -> tuple[list[Fact], list[Summary]]:
-    """All that may be drawn on in a place, in one statement."""
+    """The facts and summaries that may be used in a place, read in one statement."""
     rows = sql.execute(_known(place == PRIVATE), {"who": person_id, "at": place}).all()
     return (
         [Fact(*row[:8]) for row in rows if row.kind],
@@ -70,24 +70,24 @@ def known(sql: Connection, person_id: str, place: str) -> tuple[list[Fact], list
     )
 
 
-def matching(sql: Connection, person_id: str, place: str, terms: Sequence[str]) -> list[Past]:
-    """The exchanges that hold most of these terms, and half at least."""
+def matching(sql: Connection, person_id: str, place: str, terms: Sequence[str]) -> list[PastTurn]:
+    """The past turns that hold at least half of these terms, the best matches first."""
     terms = terms[:MAX_TERMS]
     wanted = {f"t{n}": f"% {terms[n]} %" if n < len(terms) else "" for n in range(MAX_TERMS)}
     least = max((len(terms) + 1) // 2, min(len(terms), 2), 1)
     values = {"who": person_id, "at": place, "least": least, **wanted}
-    return [Past(*row) for row in sql.execute(_matching(place == PRIVATE), values)]
+    return [PastTurn(*row) for row in sql.execute(_matching(place == PRIVATE), values)]
 
 
-def by_id(sql: Connection, person_id: str, place: str, ids: Collection[int]) -> list[Past]:
+def by_id(sql: Connection, person_id: str, place: str, ids: Collection[int]) -> list[PastTurn]:
     query = select(*_PAST).join(recollections, recollections.c.turn_id == turns.c.id)
     query = query.where(turns.c.id.in_(ids), _theirs(recollections, place == PRIVATE))
-    return [Past(*row) for row in sql.execute(query, {"who": person_id, "at": place})]
+    return [PastTurn(*row) for row in sql.execute(query, {"who": person_id, "at": place})]
 
 
 def undistilled(
     sql: Connection, conversation: str, limit: int
-) -> tuple[Summary, list[Past]] | None:
+) -> tuple[Summary, list[PastTurn]] | None:
     """A conversation's summary and the turns after it, if there are any."""
     saved = sql.execute(select(summaries).filter_by(conversation=conversation)).first()
     query = select(*_PAST, turns.c.person_id, turns.c.class_id)
@@ -96,11 +96,11 @@ def undistilled(
     if not (rows := sql.execute(query.order_by(turns.c.id).limit(limit)).all()):
         return None
     first = Summary(conversation, rows[0].person_id, rows[0].class_id or PRIVATE)
-    return Summary(*saved) if saved else first, [Past(*row[:-2]) for row in rows]
+    return Summary(*saved) if saved else first, [PastTurn(*row[:-2]) for row in rows]
 
 
 def advance(sql: Connection, summary: Summary) -> bool:
-    """False, with nothing written, if its turns are gone or it has changed since it was read."""
+    """Save a summary. False if its turns are gone, or it has changed since it was read."""
     last = select(turns.c.id).filter_by(id=summary.through).with_for_update(read=True)
     if not sql.scalar(last):
         return False

@@ -23,6 +23,8 @@ RETRY_SECONDS = 15
 # A turn with this intent hides every earlier one.
 FRESH_START = "new"
 
+# The prefix of `said` when the person chose an option and did not type those words.
+CHOSE = "✓ "
 _COLUMNS = ("event_key", "intent", "said", "replied", "created_at", "detail")
 _RECORD = insert(turns)
 _NEWEST_FIRST = (
@@ -40,7 +42,7 @@ class Exchange(TypedDict):
     said: str
     replied: str
     at: NotRequired[float]
-    # How many characters at the start of `replied` are the model's own, if not as its intent says.
+    # How many characters at the start of `replied` the model wrote. If absent, `intent` decides.
     written: NotRequired[int]
     # Whether a file, a photo, a quotation or a web page was read.
     read: NotRequired[bool]
@@ -87,20 +89,24 @@ def _recent(sql: Connection, conversation: str) -> list[Exchange]:
     return [exchange_of(*row) for row in reversed(rows)]
 
 
+def is_choice(exchange: Exchange) -> bool:
+    return exchange["said"].startswith(CHOSE)
+
+
 def since_fresh_start(window: list[Exchange]) -> list[Exchange]:
     starts = [index for index, turn in enumerate(window) if turn["intent"] == FRESH_START]
     return window[starts[-1] + 1 :] if starts else window
 
 
 class Sessions:
-    """Redis may be absent, down, flushed or out of date; the window is the same."""
+    """Gives each conversation's recent turns, even if Redis is absent, down, flushed or stale."""
 
     def __init__(self, database: Database, redis_url: str = "") -> None:
         self._database = database
         self._redis: Redis | None = None
         self._retry_at = 0.0
-        # For each lively conversation, its turns since a distil was asked for, and when the next
-        # is due anyway. Losing this costs one distil too many.
+        # For each active conversation: the number of turns since distilling was last requested, and
+        # when it is next due anyway. Losing this only causes one extra distilling.
         self.undistilled: dict[str, tuple[int, float]] = {}
         if redis_url:
             from redis import asyncio as redis

@@ -12,7 +12,7 @@ MAX_FOUND = 15
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class GroupMessage:
     key: str
     class_id: str
     topic: str
@@ -22,12 +22,12 @@ class Remark:
     created_at: float
 
 
-def add(sql: Connection, remark: Remark) -> None:
+def add(sql: Connection, remark: GroupMessage) -> None:
     row = {**asdict(remark), "text": remark.text[:MAX_TEXT]}
     sql.execute(upsert(sql, group_messages).on_conflict_do_nothing(), row)
 
 
-def search(sql: Connection, class_id: str, topic: str, words: list[str]) -> list[Remark]:
+def search(sql: Connection, class_id: str, topic: str, words: list[str]) -> list[GroupMessage]:
     """The remarks with most of the words, or with no words the latest; oldest first.
 
     Only of one topic or thread, since not every member may be able to read the others.
@@ -38,7 +38,7 @@ def search(sql: Connection, class_id: str, topic: str, words: list[str]) -> list
     if words:
         query = query.where(score > 0).order_by(score.desc())
     rows = sql.execute(query.order_by(group_messages.c.created_at.desc()).limit(MAX_FOUND))
-    return sorted((Remark(*row) for row in rows), key=lambda remark: remark.created_at)
+    return sorted((GroupMessage(*row) for row in rows), key=lambda remark: remark.created_at)
 
 
 def erase(sql: Connection, class_id: str) -> None:

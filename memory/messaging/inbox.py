@@ -1,4 +1,4 @@
-"""Events that have been accepted, in the order in which each conversation must handle them."""
+"""The inbox: accepted events, in the order in which each conversation must handle them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -65,13 +65,13 @@ def waiting_conversations(sql: Connection) -> list[str]:
 
 
 def merge(sql: Connection, keys: list[str], event: dict[str, Any]) -> None:
-    """Let the first of several events, reworded, stand for them all."""
+    """Replace the first of several events with `event`, and mark the rest done."""
     sql.execute(update(inbox).where(inbox.c.key == keys[0]).values(event=event))
     sql.execute(update(inbox).where(inbox.c.key.in_(keys[1:])).values(status="done"))
 
 
 def recover(sql: Connection) -> list[Item]:
-    """Return all that an earlier process left unfinished, counting an attempt on what it ran."""
+    """Return all unfinished events, counting an attempt for the first of each conversation."""
     pending = inbox.c.status == "pending"
     running = select(func.min(inbox.c.id)).where(pending).group_by(inbox.c.conversation)
     sql.execute(update(inbox).where(inbox.c.id.in_(running)).values(attempts=inbox.c.attempts + 1))
@@ -89,7 +89,7 @@ class Run:
 
 
 def assign(sql: Connection, key: str, claim: str, crashed: bool) -> int | None:
-    """Let only `claim` commit an event from now on. Its attempts, or None if it is finished."""
+    """Give `claim` the sole right to commit an event. Returns its attempts, or None if finished."""
     statement = update(inbox).filter_by(key=key, status="pending")
     statement = statement.values(claim=claim, worker=None, attempts=inbox.c.attempts + int(crashed))
     attempts: int | None = sql.scalar(statement.returning(inbox.c.attempts))
@@ -97,7 +97,7 @@ def assign(sql: Connection, key: str, claim: str, crashed: bool) -> int | None:
 
 
 def take(sql: Connection, key: str, claim: str, worker: str) -> dict[str, Any] | None:
-    """The event, for the first worker to ask while the claim stands."""
+    """Give an event to the first worker that asks with its current claim. Others get None."""
     statement = update(inbox).filter_by(key=key, status="pending", claim=claim, worker=None)
     event: dict[str, Any] | None = sql.scalar(
         statement.values(worker=worker).returning(inbox.c.event)
@@ -111,7 +111,10 @@ def runs(sql: Connection, keys: list[str]) -> dict[str, Run]:
 
 
 def finish(sql: Connection, key: str, outcome: str, claim: str = "") -> bool:
-    """Mark an event done or failed. False if it is finished or claimed anew: write no more."""
+    """Mark an event done or failed.
+
+    False if it is already finished or has a newer claim. The caller must then write nothing.
+    """
     values = {"event_key": key, "status": outcome} | ({"held": claim} if claim else {})
     return sql.execute(_FINISH_CLAIMED if claim else _FINISH, values).rowcount == 1
 

@@ -1,4 +1,4 @@
-"""Questions that the bot has put to someone, each holding the flow that waits on it."""
+"""Stored prompts: questions put to a person, each with the checkpoint of its paused flow."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,7 @@ from memory.tables import outbox, prompts
 
 
 @dataclass(frozen=True, slots=True)
-class Stored:
+class StoredPrompt:
     id: str
     thread_id: str
     interrupt_id: str
@@ -37,23 +37,23 @@ class Stored:
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
+class ShownPrompt:
     """One copy of a prompt in one chat."""
 
-    stored: Stored
+    stored: StoredPrompt
     topic: str
     message_ids: list[str]
     at: float
-    # Its place in the outbox.
+    # The id of its outbox row.
     row: int = 0
 
 
 _ON_SCREEN = ("pending", "sent", "unknown")
-_COLUMNS = [prompts.c[name] for name in Stored.__slots__]
+_COLUMNS = [prompts.c[name] for name in StoredPrompt.__slots__]
 _ADD = insert(prompts)
 _CLOSED_BY = select(*_COLUMNS).filter_by(closed_by_event=bindparam("event"))
 _CLOSED_BY = _CLOSED_BY.order_by(prompts.c.created_at)
-# Adding nothing to a column keeps SQLite off its index, which spans every chat.
+# `+ ""` keeps SQLite from using the index on status, which spans every chat.
 _SHOWN = (
     select(outbox.c.message, outbox.c.message_ids, outbox.c.created_at, outbox.c.id, *_COLUMNS)
     .join(prompts, prompts.c.id == outbox.c.prompt_id)
@@ -68,44 +68,47 @@ _OFFERED = _SHOWN.where(outbox.c.offered_to == bindparam("who"), _OPEN, _RECENT)
 _OFFERED = _OFFERED.order_by((outbox.c.id + 0).desc())
 
 
-def add(sql: Connection, stored: Stored, checkpoint: bytes) -> None:
-    row = {name: getattr(stored, name) for name in Stored.__slots__}
+def add(sql: Connection, stored: StoredPrompt, checkpoint: bytes) -> None:
+    row = {name: getattr(stored, name) for name in StoredPrompt.__slots__}
     sql.execute(_ADD, {**row, "checkpoint": checkpoint})
 
 
-def get(sql: Connection, prompt_id: str) -> Stored | None:
+def get(sql: Connection, prompt_id: str) -> StoredPrompt | None:
     return next(iter(_find(sql, prompts.c.id == prompt_id)), None)
 
 
-def closed_by(sql: Connection, event_key: str) -> Stored | None:
+def closed_by(sql: Connection, event_key: str) -> StoredPrompt | None:
     row = sql.execute(_CLOSED_BY, {"event": event_key}).first()
-    return Stored(*row) if row else None
+    return StoredPrompt(*row) if row else None
 
 
-def open_in_classes(sql: Connection, class_ids: list[str]) -> list[Stored]:
+def open_in_classes(sql: Connection, class_ids: list[str]) -> list[StoredPrompt]:
     return _find(sql, (prompts.c.status == "open") & prompts.c.class_id.in_(class_ids))
 
 
-def overdue(sql: Connection, now: float) -> list[Stored]:
+def overdue(sql: Connection, now: float) -> list[StoredPrompt]:
     return _find(sql, (prompts.c.status == "open") & (prompts.c.expires_at <= now))
 
 
-def shown_in(sql: Connection, chat_key: str, closed_since: float | None = None) -> list[Shown]:
+def shown_in(
+    sql: Connection, chat_key: str, closed_since: float | None = None
+) -> list[ShownPrompt]:
     """The open prompts in a chat, newest first, and those shown since `closed_since` too."""
     return _shown(sql.execute(_ALL_SHOWN, _within(chat_key, closed_since)))
 
 
-def facing(
+def shown_to_person(
     sql: Connection,
     chat_key: str,
     topic: str,
     person_id: str,
     offered_since: float,
     closed_since: float | None,
-) -> list[Shown]:
-    """`shown_in` for one topic, with no optional prompt but this person's latest, if it is recent.
+) -> list[ShownPrompt]:
+    """Like `shown_in` for one topic, but with at most one optional prompt.
 
-    Every answer leaves an optional prompt, so a busy group has hundreds.
+    That is this person's latest, if it was shown after `offered_since`. Every answer leaves an
+    optional prompt, so a busy group has hundreds.
     """
     rows = list(sql.execute(_AWAITED, _within(chat_key, closed_since)))
     with sql.execute(_OFFERED, {**_within(chat_key, offered_since), "who": person_id}) as own:
@@ -117,9 +120,9 @@ def _within(chat_key: str, since: float | None) -> dict[str, object]:
     return {"chat": chat_key, "since": sys.float_info.max if since is None else since}
 
 
-def _shown(rows: Iterable[Sequence[Any]]) -> list[Shown]:
+def _shown(rows: Iterable[Sequence[Any]]) -> list[ShownPrompt]:
     return [
-        Shown(Stored(*row[4:]), row[0]["chat"]["topic"], row[1], row[2], row[3])
+        ShownPrompt(StoredPrompt(*row[4:]), row[0]["chat"]["topic"], row[1], row[2], row[3])
         for row in sorted(rows, key=lambda row: -row[3])
     ]
 
@@ -131,11 +134,11 @@ def close(sql: Connection, prompt_id: str, event_key: str, status: str, answer: 
     return sql.execute(changes).rowcount == 1
 
 
-def branch(sql: Connection, shared: Stored, name: str) -> str:
-    """The id of a copy of a prompt, which can be answered while the prompt itself stays open."""
+def branch(sql: Connection, shared: StoredPrompt, name: str) -> str:
+    """Copy a shared prompt, to be answered while the original stays open. Returns the new id."""
     own = f"{shared.id}/{name}"
     saved = sql.scalar(select(prompts.c.checkpoint).where(prompts.c.id == shared.id))
-    row = {field: getattr(shared, field) for field in Stored.__slots__}
+    row = {field: getattr(shared, field) for field in StoredPrompt.__slots__}
     prompt = {**shared.prompt, "text": "", "mentions": [], "resumes_on_expiry": False}
     row |= {"id": own, "thread_id": own, "prompt": prompt}
     sql.execute(upsert(sql, prompts).on_conflict_do_nothing(), {**row, "checkpoint": saved})
@@ -164,6 +167,6 @@ def drop_checkpoint(sql: Connection, prompt_id: str) -> None:
     sql.execute(update(prompts).where(prompts.c.id == prompt_id).values(checkpoint=None))
 
 
-def _find(sql: Connection, condition: ColumnElement[bool]) -> list[Stored]:
+def _find(sql: Connection, condition: ColumnElement[bool]) -> list[StoredPrompt]:
     rows = sql.execute(select(*_COLUMNS).where(condition).order_by(prompts.c.created_at))
-    return [Stored(*row) for row in rows]
+    return [StoredPrompt(*row) for row in rows]

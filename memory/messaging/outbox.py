@@ -1,15 +1,19 @@
-"""Messages that are owed to a chat, and the record of how each was delivered."""
+"""The outbox: messages waiting to be sent, and the record of how each was delivered."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, func, literal, select, update
 
-from memory.db.database import lookup, prepared, unless_known
+from adapters import keys
+from adapters.keys import Key
+from memory.db.database import ignoring_duplicates, lookup, prepared
 from memory.tables import inbox, outbox, prompts
 
-# A message whose key ends so is not kept once it has been sent.
+# A message whose key ends with this is blanked once it has been sent.
 SECRET = "secret"
+# Ends the key of any other message from a turn whose text is left out of traces.
+UNTRACED = "untraced"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +49,12 @@ _LATEST = (
     .limit(16)
 )
 _LATEST_IN = _LATEST.where(_IN_CHAT)
-# Adding nothing to a column keeps SQLite off its index, and on the person's.
+# `+ ""` keeps SQLite from using the chat's index, so that it uses the person's.
 _LATEST_FOR = _LATEST.where(
     outbox.c.person_id == bindparam("who"), outbox.c.chat_key + "" == bindparam("chat")
+)
+_SECRET_IDS = select(outbox.c.message_ids).where(
+    _IN_CHAT, outbox.c.key.endswith(f"/{SECRET}") | outbox.c.key.endswith(f"-{UNTRACED}")
 )
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("item"))
 _BLANK_SECRET = _CHANGE.where(outbox.c.key.endswith(f"/{SECRET}")).values(message={})
@@ -71,7 +78,7 @@ def add(
 ) -> None:
     """Queue a message, or with `closes` the removal of that sent message's buttons."""
     sql.execute(
-        prepared(sql, outbox, unless_known),
+        prepared(sql, outbox, ignoring_duplicates),
         {
             "key": key,
             "chat_key": chat_key,
@@ -109,8 +116,13 @@ def message_id(sql: Connection, key: str) -> str:
     return str(ids[0]) if ids else ""
 
 
+def is_secret(sql: Connection, chat_key: str, platform_id: str) -> bool:
+    """Whether the message that a platform knows by this id came from a secret flow."""
+    return any(platform_id in ids for ids in sql.scalars(_SECRET_IDS, {"chat": chat_key}))
+
+
 def last_to(sql: Connection, chat_key: str, topic: str, person_id: str | None) -> int:
-    """The id of the last message that a person's flows, or with None anyone's, sent here, or 0."""
+    """The row id of the last message here from a person's flows (None: anyone's), or 0."""
     rows = _latest_for(sql, chat_key, topic, person_id, 0)
     return int(rows[0].id) if rows else 0
 
@@ -122,7 +134,7 @@ def unprompted(
     rows = _latest_for(sql, chat_key, topic, person_id, since)
     causes = {row.id: row.key.rpartition("/")[0] for row in rows if not row.bulk}
     query = select(inbox.c.key).where(inbox.c.key.in_(causes.values()))
-    own = inbox.c.conversation.endswith(f"/{person_id.partition(':')[2]}", autoescape=True)
+    own = inbox.c.conversation.endswith(f"/{Key.parse(person_id).id}", autoescape=True)
     others = set(sql.scalars(query.where(~own))) if causes else set()
     news = (row for row in rows if row.bulk or causes[row.id] in others)
     return [(row.created_at, row.message["text"]) for row in news]
@@ -131,7 +143,7 @@ def unprompted(
 def _latest_for(
     sql: Connection, chat_key: str, topic: str, person_id: str | None, since: float
 ) -> list[Row[Any]]:
-    """Newest first, less the notices that an answer is on its way."""
+    """The latest messages in a chat and topic, newest first, without progress notices."""
     query = _LATEST_FOR if person_id else _LATEST_IN
     rows = sql.execute(query, {"chat": chat_key, "who": person_id, "since": since})
     whole = (row for row in rows if row.message and not row.message.get("minor"))
@@ -144,7 +156,7 @@ def is_blocked(sql: Connection, chat_key: str) -> bool:
 
 
 def release(sql: Connection, chat_key: str, sender_id: str) -> bool:
-    """Queue again what waited for this person to write, less what is out of date or repeated."""
+    """Requeue the messages that waited for this person to write, except stale or repeated ones."""
     rows = sorted(sql.execute(_KEPT_BACK, {"chat": chat_key}), key=lambda row: -row.id)
     seen = set()
     for item_id, status, message, prompt_status in rows:
@@ -179,7 +191,7 @@ def waiting_chats(sql: Connection) -> list[str]:
 
 def written_to(sql: Connection, platform: str, limit: int = 200) -> list[str]:
     """The keys of the platform's chats that last got a message, latest first."""
-    reached = (outbox.c.status == "sent") & outbox.c.chat_key.startswith(f"{platform}:")
+    reached = (outbox.c.status == "sent") & outbox.c.chat_key.startswith(keys.prefix(platform))
     query = select(outbox.c.chat_key).where(reached).group_by(outbox.c.chat_key)
     return list(sql.scalars(query.order_by(func.max(outbox.c.id).desc()).limit(limit)))
 
@@ -199,7 +211,7 @@ def record(sql: Connection, /, item_id: int, **changes: object) -> None:
 
 def reached_nobody(sql: Connection, prompt_id: str) -> bool:
     """Whether every copy of a prompt has failed."""
-    # Two copies that fail at once must not each take the other for still pending.
+    # Lock the prompt, or two copies that fail at once would each see the other as pending.
     sql.execute(select(prompts.c.id).where(prompts.c.id == prompt_id).with_for_update())
     query = select(outbox.c.id).where(outbox.c.prompt_id == prompt_id, outbox.c.status != "failed")
     return sql.scalar(query.limit(1)) is None

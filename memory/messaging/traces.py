@@ -21,7 +21,7 @@ def is_erased(sql: Connection, person_id: str) -> bool:
 
 
 def shorten(sql: Connection, seconds: float) -> None:
-    """Apply a limit that was lowered to what is stored already."""
+    """Bring stored traces' expiry forward, in case the retention time has been lowered."""
     latest = traces.c.created_at + seconds
     sql.execute(update(traces).where(traces.c.expires_at > latest + 1).values(expires_at=latest))
 
@@ -49,7 +49,7 @@ def recent(
 
 
 def history(sql: Connection, conversation: str, before: float) -> list[Exchange]:
-    """The conversation's window as it was then."""
+    """The conversation's recent turns as they were at the time `before`."""
     rows = sql.execute(
         select(turns.c.event_key, turns.c.intent, turns.c.said, turns.c.replied)
         .filter_by(conversation=conversation, status="done")

@@ -1,4 +1,4 @@
-"""Photos, files and voice notes, from their download until their turn is over; then a log."""
+"""Stores photos, files and voice notes. The bytes go after their turn; the row stays as a log."""
 
 from dataclasses import asdict, dataclass
 

@@ -24,7 +24,7 @@ _NEVER = 1e11
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    # The start of its digest, which names it and opens nothing.
+    # The start of the token's digest, which identifies it but cannot be used to sign in.
     id: str
     label: str
     created_at: float
@@ -59,7 +59,7 @@ def holder(sql: Connection, kind: Kind, secret: str, now: float) -> str | None:
 
 
 def spend(sql: Connection, kind: Kind, secret: str, now: float) -> str | None:
-    """Its holder, for the first caller only."""
+    """Use up a one-time secret. Returns its holder to the first caller, and None after that."""
     statement = delete(credentials).filter_by(digest=digest(secret), kind=kind)
     live = statement.where(credentials.c.expires_at > now)
     found: str | None = sql.scalar(live.returning(credentials.c.person_id))
@@ -92,7 +92,7 @@ def tokens(sql: Connection, person_id: str, now: float) -> list[Token]:
 
 
 def add_token(sql: Connection, person_id: str, now: float, label: str) -> str | None:
-    """None if they have as many as they may."""
+    """Issue an API token. None if the person already has `MAX_TOKENS`."""
     if len(tokens(sql, person_id, now)) >= MAX_TOKENS:
         return None
     printable = "".join(each for each in " ".join(label.split()) if each.isprintable())

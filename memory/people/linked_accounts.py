@@ -1,4 +1,4 @@
-"""One person's accounts on several platforms."""
+"""Links one person's accounts on several platforms, by one-time codes."""
 
 import hashlib
 import secrets
@@ -24,7 +24,7 @@ def of(sql: Connection, person_id: str) -> list[str]:
 
 
 def offer(sql: Connection, person_id: str, code: str, now: float) -> None:
-    """An account's new code takes the place of its last."""
+    """Store an account's link code, replacing its previous one."""
     row = {"code_hash": _hash(code), "created_at": now}
     statement = upsert(sql, link_codes).values(person_id=person_id, **row)
     sql.execute(statement.on_conflict_do_update(index_elements=["person_id"], set_=row))
@@ -53,7 +53,7 @@ def locked_out(sql: Connection, person_id: str, now: float) -> bool:
 
 
 def join(sql: Connection, code: str, person_ids: list[str]) -> None:
-    """Of two who enter one code at once, the second fails, and their turn with them."""
+    """Link accounts and use up the code. Raises `LookupError` if someone has just used it."""
     if not void(sql, code):
         raise LookupError("the code has just been used")
     learner = secrets.token_hex(8)
@@ -61,7 +61,7 @@ def join(sql: Connection, code: str, person_ids: list[str]) -> None:
     sql.execute(insert(links), [{"person_id": each, "learner": learner} for each in person_ids])
 
 
-def part(sql: Connection, person_id: str) -> None:
+def unlink(sql: Connection, person_id: str) -> None:
     """Make an account stand alone. Two or more that remain stay linked to each other."""
     linked = of(sql, person_id)
     leaving = linked if len(linked) == 2 else [person_id]

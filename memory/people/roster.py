@@ -7,11 +7,12 @@ from typing import TypedDict
 
 from sqlalchemy import Connection, Executable, bindparam, delete, select, update
 
-from memory.db.database import Upsert, lookup, prepared, unless_known, upsert
+from adapters.keys import Key
+from memory.db.database import Upsert, ignoring_duplicates, lookup, prepared, upsert
 from memory.tables import classes, members, moves, people
 
-# How the id of a tutor's make-believe class begins. It is in no list of real ones.
-REHEARSAL = "web:room-"
+# The prefix of a sandbox class's id. Sandboxes are left out of lists of real classes.
+SANDBOX_PREFIX = "web:room-"
 
 
 class ClassOptions(TypedDict, total=False):
@@ -20,7 +21,7 @@ class ClassOptions(TypedDict, total=False):
     keeps_messages: bool
     # Whom a student in a crisis should call; empty for the defaults.
     helplines: str
-    # For a rehearsal, the class whose materials it may read.
+    # For a sandbox, the class whose materials it may read.
     borrows: str
 
 
@@ -29,7 +30,7 @@ class PersonOptions(TypedDict, total=False):
     private: bool
     # When their quiet hours start and end, as HH:MM; empty for none.
     quiet: list[str]
-    # Whether they have had the notice on what is stored.
+    # Whether they have been shown the privacy notice.
     told: bool
 
 
@@ -59,17 +60,17 @@ class Profile:
 def add_class(sql: Connection, group: Class) -> None:
     """Record a class. One that is known keeps its settings and takes the new title."""
     row = {name: getattr(group, name) for name in Class.__slots__}
-    sql.execute(prepared(sql, classes, _retitling if group.title else unless_known), row)
+    sql.execute(prepared(sql, classes, _retitling if group.title else ignoring_duplicates), row)
 
 
 def add_person(sql: Connection, person_id: str, name: str) -> None:
-    statement = prepared(sql, people, _renaming if name else unless_known)
+    statement = prepared(sql, people, _renaming if name else ignoring_duplicates)
     sql.execute(statement, {"id": person_id, "name": name})
 
 
 def join(sql: Connection, class_id: str, person_id: str, admin: bool | None) -> None:
     """Record a member. With `admin` None, what is known of their role stands."""
-    statement = prepared(sql, members, unless_known if admin is None else _recasting)
+    statement = prepared(sql, members, ignoring_duplicates if admin is None else _recasting)
     sql.execute(statement, {"class_id": class_id, "person_id": person_id, "admin": bool(admin)})
 
 
@@ -173,7 +174,7 @@ def profiles(sql: Connection, person_ids: Collection[str]) -> dict[str, Profile]
 
 def tutors(sql: Connection, group: Class, configured: Collection[str]) -> dict[str, str]:
     """The names, by id, of a class's admins and of the configured tutors on its platform."""
-    ids = [tutor for tutor in sorted(configured) if tutor.startswith(f"{group.platform}:")]
+    ids = [tutor for tutor in sorted(configured) if Key.parse(tutor).platform == group.platform]
     admins = select(members.c.person_id).where(members.c.class_id == group.id, members.c.admin)
     known = sql.execute(
         select(people.c.id, people.c.name)
@@ -184,7 +185,7 @@ def tutors(sql: Connection, group: Class, configured: Collection[str]) -> dict[s
 
 
 def without_own_zone(sql: Connection, class_id: str) -> list[str]:
-    """The members who keep the class's time."""
+    """The members who have no time zone of their own, and so use the class's."""
     query = select(people.c.id).join(members, members.c.person_id == people.c.id)
     return list(
         sql.scalars(query.where(members.c.class_id == class_id, people.c.timezone.is_(None)))

@@ -1,4 +1,4 @@
-"""What each student and class has used, by day."""
+"""Daily counts of the requests, tokens and uploads that each student and class has used."""
 
 from dataclasses import asdict, dataclass
 

@@ -8,10 +8,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Text, cast, delete, false, func, or_, select, union, update
 
+from adapters.keys import Key
 from memory.messaging import outbox as mail
-from memory.privacy import ownership as personal
+from memory.privacy import ownership
 from memory.tables import inbox, members, outbox, people, plans, prompts, reminders, turns
 from memory.tables.care import alerts
+from memory.tables.core import ALERT_PURPOSE
 from memory.tables.materials import material_log
 from memory.tables.tracing import traces
 from memory.tables.tutoring import group_messages, usage
@@ -20,14 +22,15 @@ FORGOTTEN = "forgotten"
 _UNSENT = ("pending", "held", "blocked")
 # Lists cut a name to this many characters.
 _NAME = 20
-# A remark shorter than this could be anyone's.
+# A message shorter than this many bytes is too common to show who is being quoted.
 _OWN_WORDS = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
     ids: list[str]
-    # Their names, past and present, as messages spell them; and others' names that hold one.
+    # `names` are their past and present names, as messages spell them. `namesakes` are other
+    # people's names that contain one of those.
     names: list[str]
     namesakes: list[str]
     # The tutors of the classes that they are or were in, and those classes.
@@ -35,7 +38,7 @@ class Subject:
     class_ids: list[str]
 
     def unnamed(self, text: str) -> str:
-        """A name counts only as a whole word, and not as part of someone else's."""
+        """The text with their names blanked: whole words only, and not within another's name."""
         own = (
             rf"(?<![A-Za-z0-9]){re.escape(name)}" + "(?![A-Za-z0-9])" * (len(name) < _NAME)
             for name in self.names
@@ -50,7 +53,7 @@ class Subject:
 def subject(
     sql: Connection, ids: list[str], configured: Collection[str], spell: Callable[[str], str]
 ) -> Subject:
-    """`spell` gives a name as a message holds it."""
+    """Who is to be erased. `spell` writes a name the way that it appears in a stored message."""
     been_in = (
         select(table.c.class_id).where(table.c.person_id.in_(ids), table.c.class_id.is_not(None))
         for table in (members, turns, plans)
@@ -59,7 +62,7 @@ def subject(
     enrolled = select(members.c.person_id).where(members.c.class_id.in_(class_ids))
     called = union(
         select(people.c.name).where(people.c.id.in_(ids)),
-        select(inbox.c.event[("sender", "name")].as_string()).where(personal.events_of(ids)),
+        select(inbox.c.event[("sender", "name")].as_string()).where(ownership.events_of(ids)),
     )
     names = {spell(name[:_NAME].strip()) for name in sql.scalars(called) if name} - {""}
     rest = select(people.c.name).where(people.c.id.in_(enrolled), people.c.id.not_in(ids))
@@ -74,10 +77,10 @@ def subject(
 
 
 def conversations(sql: Connection, who: Subject) -> list[str]:
-    """Those whose working memory holds something of theirs."""
+    """The conversations whose working memory holds something about this person."""
     found = [select(turns.c.conversation).where(turns.c.id.in_(_reports(sql, who)))]
-    for table in personal.tables().values():
-        if "conversation" in table.c and (own := personal.theirs(table, who.ids)) is not None:
+    for table in ownership.tables().values():
+        if "conversation" in table.c and (own := ownership.rows_of(table, who.ids)) is not None:
             found.append(select(table.c.conversation).where(own))
     return list(sql.scalars(union(*found)))
 
@@ -90,7 +93,7 @@ def erase(
     today: str,
     rewrite: Callable[[bytes], bytes],
 ) -> set[str]:
-    """Return the chats with buttons to take off. `rewrite` takes them out of a checkpoint."""
+    """Returns the chats with buttons to remove. `rewrite` erases the person from a checkpoint."""
     _share_no_more(sql, who, rewrite)
     _clear_traces(sql, who, _unquote(sql, who))
     chats = _clear_outbox(sql, who, now)
@@ -101,12 +104,12 @@ def erase(
     sql.execute(delete(prompts).where(prompts.c.id.in_(_confirmations(sql, who))))
     uploaded = material_log.c.person_id.in_(who.ids)
     sql.execute(update(material_log).where(uploaded).values(person_id=FORGOTTEN))
-    # First, since a profile that is being distilled checks that its turns are still there.
+    # Turns go first: a summary that is being written is saved only if its turns still exist.
     sql.execute(delete(turns).where(turns.c.person_id.in_(who.ids)))
     # Today's counts stay, or forgetting would be a way around the quota.
     sql.execute(delete(usage).where(usage.c.holder.in_(who.ids), usage.c.day != today))
-    for table in sorted(personal.tables().values(), key=lambda table: table is plans):
-        own = personal.theirs(table, who.ids)
+    for table in sorted(ownership.tables().values(), key=lambda table: table is plans):
+        own = ownership.rows_of(table, who.ids)
         if own is not None and table not in (inbox, usage):
             sql.execute(delete(table).where(own))
         for column in table.c:
@@ -116,12 +119,12 @@ def erase(
 
 
 def disown(sql: Connection, person_ids: list[str]) -> None:
-    """For the last word to someone who has been erased."""
+    """Unlink the outbox from an erased person, so that the final reply does not carry their id."""
     sql.execute(update(outbox).where(outbox.c.person_id.in_(person_ids)).values(person_id=None))
 
 
 def without(value: Any, person_ids: list[str]) -> Any:
-    """Plain data, less these people's entries and the text that lists everyone's."""
+    """A copy of JSON data without these people's entries, or any shared text that lists them."""
 
     def is_theirs(item: Any) -> bool:
         if isinstance(item, dict):
@@ -145,7 +148,7 @@ def without(value: Any, person_ids: list[str]) -> Any:
 def _reports(sql: Connection, who: Subject) -> list[int]:
     """Tutors' turns in which they were shown something about this person."""
     named = or_(false(), *(turns.c.replied.contains(name, autoescape=True) for name in who.names))
-    shown = turns.c.person_id.in_(who.tutors) & turns.c.intent.not_in(personal.OWN_TALK)
+    shown = turns.c.person_id.in_(who.tutors) & turns.c.intent.not_in(ownership.OWN_INTENTS)
     rows = sql.execute(select(turns.c.id, turns.c.replied).where(shown, named))
     return [turn_id for turn_id, replied in rows if who.named_in(replied)]
 
@@ -159,7 +162,7 @@ def _confirmations(sql: Connection, who: Subject) -> list[str]:
 
 
 def _share_no_more(sql: Connection, who: Subject, rewrite: Callable[[bytes], bytes]) -> None:
-    """Others can still answer a prompt that they shared with this person."""
+    """Remove this person from prompts shared with others, who can still answer them."""
     holds = [
         cast(column, Text).contains(f'"{each}"', autoescape=True)
         for column in (prompts.c.prompt, prompts.c.answer)
@@ -171,16 +174,16 @@ def _share_no_more(sql: Connection, who: Subject, rewrite: Callable[[bytes], byt
         changes = {"prompt": prompt, "answer": without(row.answer, who.ids)}
         changes["checkpoint"] = row.checkpoint and rewrite(row.checkpoint)
         if row.status == "open" and row.prompt["answerer"] in who.ids and prompt.get("optional"):
-            # Nobody else can take it up, and its flow may hold what they wrote.
+            # Nobody else may answer it, and its checkpoint may hold what this person wrote.
             changes |= {"status": "expired", "checkpoint": None}
         if row.prompt.get("each_of") and not prompt["each_of"]:
-            changes["owner_id"] = who.ids[0]  # It was for them alone, and goes with their own.
+            changes["owner_id"] = who.ids[0]  # Nobody else is left, so delete it with theirs.
         sql.execute(update(prompts).where(prompts.c.id == row.id).values(changes))
 
 
 def _clear_inbox(sql: Connection, who: Subject, event_key: str) -> None:
-    """The key of a platform's event stays, so that a redelivery cannot bring it back."""
-    own = personal.events_of(who.ids)
+    """Blank their events but keep the keys, so that a redelivered event is still dropped."""
+    own = ownership.events_of(who.ids)
     answering = select(prompts.c.closed_by_event).where(prompts.c.owner_id.in_(who.ids))
     request = sql.execute(select(inbox.c.id).where(inbox.c.key == event_key)).scalar_one()
     # What they wrote after confirming is a new start, and is still answered.
@@ -192,8 +195,8 @@ def _clear_inbox(sql: Connection, who: Subject, event_key: str) -> None:
 
 
 def _unquote(sql: Connection, who: Subject) -> list[str]:
-    """Blank what others quoted of their words or of a message about them. Gives those events."""
-    chats = [*who.class_ids, *personal.private_chats(who.tutors)]
+    """Blank others' quotes of their words or of messages about them. Returns the events' keys."""
+    chats = [*who.class_ids, *ownership.private_chats(who.tutors)]
     said = union(
         select(turns.c.said).where(turns.c.person_id.in_(who.ids), turns.c.class_id.is_not(None)),
         select(group_messages.c.text).where(group_messages.c.person_id.in_(who.ids)),
@@ -217,8 +220,8 @@ def _unquote(sql: Connection, who: Subject) -> list[str]:
 
 
 def _clear_traces(sql: Connection, who: Subject, quoting: list[str]) -> None:
-    """Those that are filed under someone else, but are of their events or mention them."""
-    events = select(inbox.c.key).where(personal.events_of(who.ids))
+    """Delete traces filed under someone else that are of this person's events or mention them."""
+    events = select(inbox.c.key).where(ownership.events_of(who.ids))
     sql.execute(delete(traces).where(traces.c.event_key.in_(events)))
     near = traces.c.class_id.in_(who.class_ids) | traces.c.person_id.in_(who.tutors)
     ids = re.compile(rf"(?:{'|'.join(map(re.escape, who.ids))})(?![\w-])")
@@ -231,10 +234,10 @@ def _clear_traces(sql: Connection, who: Subject, quoting: list[str]) -> None:
 
 
 def _clear_alerts(sql: Connection, who: Subject) -> None:
-    """The key of an alert's copy ends with the id of the tutor whom it went to."""
+    """Remove an erased tutor's id from alerts, where it ends the key of each copy sent to them."""
     for each in who.ids:
         ending, nobody = f'/{each}"', f'/{FORGOTTEN}"'
-        checks = update(reminders).where(reminders.c.purpose == "alert")
+        checks = update(reminders).where(reminders.c.purpose == ALERT_PURPOSE)
         sql.execute(checks.values(text=func.replace(reminders.c.text, ending, nobody)))
         to_them = cast(alerts.c.copies, Text).contains(ending, autoescape=True)
         for row in sql.execute(select(alerts.c.id, alerts.c.copies).where(to_them)).all():
@@ -244,7 +247,7 @@ def _clear_alerts(sql: Connection, who: Subject) -> None:
 
 def _clear_outbox(sql: Connection, who: Subject, now: float) -> set[str]:
     asked = select(prompts.c.id).where(prompts.c.owner_id.in_(who.ids))
-    private = outbox.c.chat_key.in_(personal.private_chats(who.ids))
+    private = outbox.c.chat_key.in_(ownership.private_chats(who.ids))
     own = outbox.c.person_id.in_(who.ids) | outbox.c.prompt_id.in_(asked) | private
     # A tutor's private chat also holds other students' cards, which must go on working.
     others = select(prompts.c.id).where(prompts.c.status == "open", prompts.c.id.not_in(asked))
@@ -255,11 +258,11 @@ def _clear_outbox(sql: Connection, who: Subject, now: float) -> set[str]:
         chats.update(mail.close_buttons(sql, prompt_id, now))
     sql.execute(delete(outbox).where(outbox.c.person_id.in_(who.ids)))
     sql.execute(update(outbox).where(outbox.c.offered_to.in_(who.ids)).values(offered_to=FORGOTTEN))
-    # Drafts, and what the courier adds, have no owner.
-    drafts = select(inbox.c.key + "/draft").where(personal.events_of(who.ids))
+    # Drafts, and messages that delivery queues, have no `person_id`, so find them in other ways.
+    drafts = select(inbox.c.key + "/draft").where(ownership.events_of(who.ids))
     sql.execute(delete(outbox).where(outbox.c.key.in_(drafts)))
-    near = outbox.c.chat_key.in_([*who.class_ids, *personal.private_chats(who.tutors)])
-    own_ids = [each.partition(":")[2] for each in who.ids]
+    near = outbox.c.chat_key.in_([*who.class_ids, *ownership.private_chats(who.tutors)])
+    own_ids = [Key.parse(each).id for each in who.ids]
     text, mentions = (outbox.c.message[field].as_string() for field in ("text", "mentions"))
     about = or_(
         *(text.contains(name, autoescape=True) for name in who.names),
@@ -269,7 +272,7 @@ def _clear_outbox(sql: Connection, who: Subject, now: float) -> set[str]:
         staying = [each for each in row.message["mentions"] if each["id"] not in own_ids]
         if staying == row.message["mentions"] and not who.named_in(row.message["text"]):
             continue
-        changes: dict[str, Any] = {"mentions": staying}
+        changes: dict[str, Any] = {"mentions": staying, "notes": []}
         if row.status not in _UNSENT:
             changes |= {"text": "", "files": []}
         elif row.bulk:
@@ -279,7 +282,7 @@ def _clear_outbox(sql: Connection, who: Subject, now: float) -> set[str]:
 
 
 def _for_the_rest(text: str, who: Subject, staying: list[dict[str, Any]]) -> str:
-    """An unsent push or digest, less the paragraphs and lines that are about them alone."""
+    """An unsent push or digest, without the paragraphs and lines about this person alone."""
     for separator in ("\n\n", "\n"):
         text = separator.join(
             part

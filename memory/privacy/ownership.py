@@ -1,4 +1,4 @@
-"""Which rows are a person's, and all of them as plain data.
+"""Finds the rows that belong to a person, and exports them as plain data.
 
 A table with a `person_id` column needs nothing here. Any other must be listed below.
 """
@@ -10,8 +10,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, LargeBinary, Table, and_, or_, select
 
+from adapters import keys
+from adapters.keys import Key
 from memory.messaging.outbox import SECRET
 from memory.tables import inbox, members, metadata, outbox, people, plans, prompts, turns
+from memory.tables.core import DISTIL_PURPOSE
 
 # The column that says whose a row is, where that is not `person_id`.
 OWNERS = {"people": "id", "prompts": "owner_id", "usage": "holder"}
@@ -27,8 +30,8 @@ IMPERSONAL = (
     "library_revision",
 )
 # A tutor's turn with any other intent may be a report or a card about their students.
-OWN_TALK = ("academic", "coaching", "practice", "emotional")
-# Another person's id, or nothing that a person could read.
+OWN_INTENTS = ("academic", "coaching", "practice", "emotional")
+# Columns left out of an export: they hold another person's id, or nothing readable.
 _UNEXPORTED = ("decided_by", "seen_by", "copies", "code_hash", "learner", "terms")
 
 
@@ -38,7 +41,7 @@ def tables() -> dict[str, Table]:
     return {table.name: table for table in reversed(metadata.sorted_tables)}
 
 
-def theirs(table: Table, person_ids: list[str]) -> ColumnElement[bool] | None:
+def rows_of(table: Table, person_ids: list[str]) -> ColumnElement[bool] | None:
     """The condition for these people's rows; None if the table has no way to tell."""
     if table is inbox:
         return events_of(person_ids)
@@ -53,16 +56,16 @@ def events_of(person_ids: list[str]) -> ColumnElement[bool]:
 
 
 def private_chats(person_ids: Collection[str]) -> list[str]:
-    return [each.replace(":", ":dm:", 1) for each in person_ids]
+    return [keys.private_chat(each) for each in person_ids]
 
 
 def export(sql: Connection, person_ids: list[str], tutors: Collection[str]) -> dict[str, Any]:
-    """Their rows by table, less whatever is about someone else."""
+    """These people's rows by table, without whatever is about someone else."""
     admin = select(members.c.admin).where(members.c.person_id.in_(person_ids), members.c.admin)
     teaches = bool(sql.scalar(admin.limit(1))) or any(each in tutors for each in person_ids)
     found = {}
     for name, table in sorted(tables().items(), key=lambda pair: pair[1] is not people):
-        if name == "credentials" or (condition := theirs(table, person_ids)) is None:
+        if name == "credentials" or (condition := rows_of(table, person_ids)) is None:
             continue
         columns = [
             column
@@ -86,12 +89,13 @@ def _own(
     if table is inbox and (text := row["event"].get("text")):
         return {"conversation": row["conversation"], "text": text, "at": row["received_at"]}
     if table is outbox and not teaches and (text := row["message"].get("text")):
-        seen = ":dm:" not in row["chat_key"] or row["chat_key"] in private_chats(person_ids)
-        return {"chat": row["chat_key"], "text": text, "at": row["created_at"]} if seen else None
+        chat = row["chat_key"]
+        seen = not Key.parse(chat).private or chat in private_chats(person_ids)
+        return {"chat": chat, "text": text, "at": row["created_at"]} if seen else None
     if table is prompts and not teaches and row["prompt"]["answerer"] in person_ids:
         answer = (row["answer"] or {}).get("text")
         return {"text": row["prompt"]["text"], "answer": answer, "at": row["created_at"]}
-    if table is turns and teaches and row["intent"] not in OWN_TALK:
+    if table is turns and teaches and row["intent"] not in OWN_INTENTS:
         return {**row, "replied": None}
     return None if table in (inbox, outbox, prompts) else row
 
@@ -106,10 +110,10 @@ def _dated(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _conversations_of(person_id: str) -> ColumnElement[bool]:
-    platform, _, own_id = person_id.partition(":")
+    platform, own_id, _ = Key.parse(person_id)
     column = inbox.c.conversation
     sent: ColumnElement[bool] = inbox.c.event[("sender", "id")].as_string() == own_id
-    # Distilling has a lane of its own, with no sender, named after the conversation.
-    distils: ColumnElement[bool] = inbox.c.event["purpose"].as_string() == "distil"
+    # A summary's timer has no sender. Its id ends with the conversation, and so with their id.
+    distils: ColumnElement[bool] = inbox.c.event["purpose"].as_string() == DISTIL_PURPOSE
     distils &= inbox.c.event["reminder_id"].as_string().endswith(f"/{own_id}", autoescape=True)
-    return and_(column.startswith(f"{platform}:", autoescape=True), sent | distils)
+    return and_(column.startswith(keys.prefix(platform), autoescape=True), sent | distils)

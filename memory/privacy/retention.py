@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_
 
-from memory.privacy import ownership as personal
+from adapters import keys
+from memory.privacy import ownership
 from memory.tables import inbox, outbox, people, prompts, turns
 from memory.tables.access import credentials
 from memory.tables.tracing import traces
@@ -14,7 +15,7 @@ DAY = 24 * 3600.0
 BATCH = 500
 # Far longer than any platform goes on redelivering an event.
 QUEUE_DAYS = 30
-# Each table of raw talk, and the column that gives a row's age.
+# Each table that holds raw conversation, and the column that gives a row's age.
 RAW = {
     "turns": "created_at",
     "problems": "updated_at",
@@ -30,16 +31,16 @@ def queue_days(days: int) -> int:
 
 def prune(sql: Connection, now: float, days: int) -> bool:
     """Delete a batch from each table, and return whether there may be more."""
-    tables, queued = personal.tables(), now - queue_days(days) * DAY
+    tables, queued = ownership.tables(), now - queue_days(days) * DAY
     closed = prompts.c.status != "open"
     unasked = outbox.c.prompt_id.is_(None) | outbox.c.prompt_id.not_in(
         select(prompts.c.id).where(~closed)
     )
     finished = outbox.c.status.in_(("sent", "unknown", "failed"))
-    # What is left of someone who was forgotten, once that day is over in every zone.
+    # An erased person's usage counts are deleted once their day is over in every time zone.
     yesterday = str(datetime.fromtimestamp(now - DAY / 2, UTC).date())
     nobody = usage.c.holder.not_in(select(people.c.id)) & ~usage.c.holder.startswith("class/")
-    reader = func.replace(outbox.c.chat_key, ":dm:", ":")
+    reader = func.replace(outbox.c.chat_key, keys.PRIVATE_SEPARATOR, keys.SEPARATOR)
     farewell = outbox.c.person_id.is_(None) & (reader != outbox.c.chat_key)
     farewell &= reader.not_in(select(people.c.id)) & (outbox.c.created_at < now - DAY)
     old: list[tuple[Table, ColumnElement[bool]]] = [
@@ -59,7 +60,7 @@ def prune(sql: Connection, now: float, days: int) -> bool:
         before = now - days * DAY
         waiting = outbox.c.status.in_(("held", "blocked"))
         old.append((outbox, waiting & unasked & (outbox.c.created_at < before)))
-        # A flow that is about to go on still needs its prompt.
+        # A prompt that still has a checkpoint is kept, as its flow is about to resume.
         spent = closed & prompts.c.checkpoint.is_(None)
         for name, column in RAW.items():
             aged = tables[name].c[column] < before

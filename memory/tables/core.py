@@ -1,6 +1,6 @@
 """The tables for people, messages, prompts, plans and reminders.
 
-Times are seconds since the epoch. A change here needs a migration in `memory/migrations`.
+Times are seconds since the epoch.
 """
 
 from sqlalchemy import (
@@ -31,7 +31,7 @@ classes = Table(
     Column("title", Text, nullable=False),
     Column("language", Text, nullable=False),
     Column("timezone", Text, nullable=False),
-    # What its tutors have set; see `roster.Class`.
+    # What its tutors have set; see `ClassOptions` in `memory/people/roster.py`.
     Column("options", JSON, nullable=False, server_default="{}"),
 )
 
@@ -43,7 +43,7 @@ people = Table(
     # Null until the person has shown or chosen their own.
     Column("language", Text),
     Column("timezone", Text),
-    # What they have set for themselves; see `roster.PersonOptions`.
+    # What they have set for themselves; see `PersonOptions` in `memory/people/roster.py`.
     Column("options", JSON, nullable=False, server_default="{}"),
 )
 
@@ -66,7 +66,7 @@ inbox = Table(
     Column("status", Text, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("received_at", Double, nullable=False),
-    # With workers: the one run that may commit it, and the worker that has taken that run.
+    # With workers: the token of the only run that may commit it, and the worker doing that run.
     Column("claim", Text),
     Column("worker", Text),
     Index("ix_inbox_queue", "status", "conversation", "id"),
@@ -94,7 +94,7 @@ outbox = Table(
     Column("message_ids", JSON, nullable=False),
     Column("note", Text, nullable=False),
     Column("created_at", Double, nullable=False),
-    # Whose flow sent it, to whichever chat.
+    # The person whose flow sent it, even if it went to someone else's chat.
     Column("person_id", Text, index=True),
     # For an optional prompt, such as an answer's feedback buttons: the one who may answer it.
     Column("offered_to", Text),
@@ -133,7 +133,7 @@ prompts = Table(
     Column("id", Text, primary_key=True),
     Column("thread_id", Text, nullable=False),
     Column("interrupt_id", Text, nullable=False),
-    # The paused flow; null once it has gone on.
+    # The paused flow; null once it has resumed.
     Column("checkpoint", LargeBinary),
     Column("prompt", JSON, nullable=False),
     # Whose flow it is, and where it began.
@@ -193,6 +193,10 @@ progress = Table(
     Column("recorded_at", Double, nullable=False),
 )
 
+# The two values of `reminders.purpose` that this package needs; it cannot import `Purpose`.
+ALERT_PURPOSE = "alert"
+DISTIL_PURPOSE = "distil"
+
 reminders = Table(
     "reminders",
     metadata,
@@ -209,7 +213,7 @@ reminders = Table(
     Column("due_at", Double, index=True),
     Column("cancelled", Boolean, nullable=False),
     Column("created_at", Double, nullable=False),
-    # Empty for what a student set or a plan pushes; else what Homeroom set for itself.
+    # See `schedules/timers/purposes.py`, which also says what other columns hold for each purpose.
     Column("purpose", Text, nullable=False, server_default=""),
 )
 

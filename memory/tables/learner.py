@@ -35,7 +35,7 @@ summaries = Table(
     Column("through", BigInteger, nullable=False),
     # The event key of the conversation's first turn that can be recalled, or "".
     Column("first_key", Text, nullable=False),
-    # Grows with every change, so that a distil can tell that it was overtaken.
+    # Raised on every change, so that distilling can tell if the row changed while it ran.
     Column("version", Integer, nullable=False),
 )
 

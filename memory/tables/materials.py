@@ -96,6 +96,6 @@ library_revision = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("token", Text, nullable=False),
-    # Never changes. It keeps apart two databases that use one Chroma server.
+    # Keeps apart two databases that use one Chroma server. Only a restore changes it.
     Column("library_id", Text, nullable=False),
 )

@@ -21,6 +21,6 @@ traces = Table(
     Column("tokens", Integer, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False),
-    # A `graph.tracing.Record` as compressed JSON.
+    # A `graph.traces.spans.Record` as compressed JSON.
     Column("body", LargeBinary, nullable=False),
 )

@@ -1,4 +1,4 @@
-"""The tables for coaching, quotas and a group's own talk."""
+"""The tables for coached problems, daily usage and stored group messages."""
 
 from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text
 

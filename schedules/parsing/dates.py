@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from schedules.parsing.durations import DAY, Duration, find_durations
-from schedules.parsing.typed_text import HAN, SMALL, Sheet, number, rx
+from schedules.parsing.typed_text import HAN, SMALL, UnreadText, number, rx
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = (
@@ -50,7 +50,7 @@ _RANGE = r"to\b|through\b|thru\b|[-~到至]"
 WEEKDAYS = (
     rf"{_ONE_OR_GROUP}(?: (?:,? (?:and|n?or)\b|[,/&、和与跟及]|{_RANGE})? {_ONE_OR_GROUP}){{0,6}}"
 )
-# Words that speak of a day, whether or not a reader here can say which day.
+# Words that refer to a day, even those that this module cannot turn into a date.
 DATE_WORD = (
     rf"\b(?:(?:{_EN_WEEKDAY}|day|week|weekend|weekday|fortnight|month|year|term|semester|holiday)s?"
     r"|jan(?:uary)?|feb(?:ruary)?|march|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -96,7 +96,7 @@ def weekdays_in(words: str) -> list[int]:
 
 
 def days_later(today: date, length: Duration) -> date:
-    """Counts months on the calendar. A length beyond the calendar stops near its end."""
+    """The date `length` after `today`, in calendar months. Huge lengths are capped."""
     days = round(min(length.seconds / DAY, 2_000_000))
     if length.unit < 30 * DAY:
         return today + timedelta(days=days)
@@ -105,7 +105,7 @@ def days_later(today: date, length: Duration) -> date:
     return last.replace(day=min(today.day, last.day)) + timedelta(days=days)
 
 
-def take_dates(sheet: Sheet, today: date) -> list[FoundDate]:
+def take_dates(sheet: UnreadText, today: date) -> list[FoundDate]:
     """Every date, in the order typed. All but the weak ones are crossed out."""
     found: list[FoundDate] = []
     for reader in (_calendar_dates, _numeric_dates, _near_days, _weeks, _counted, _month_days):
@@ -155,7 +155,7 @@ def _resolve(year: int | None, month: int, day: int, today: date) -> tuple[date,
     return ()
 
 
-def _calendar_dates(sheet: Sheet, today: date) -> Iterator[FoundDate]:
+def _calendar_dates(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
     for pattern in _CALENDAR_DATES:
         for match in sheet.find(pattern):
             year, month = _year(match["year"], today), _month(match["month"])
@@ -175,7 +175,7 @@ def _calendar_dates(sheet: Sheet, today: date) -> Iterator[FoundDate]:
         yield FoundDate(*match.span(), (date(today.year, 12, 31),))
 
 
-def _numeric_dates(sheet: Sheet, today: date) -> Iterator[FoundDate]:
+def _numeric_dates(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
     chinese = bool(rx(HAN).search(sheet.typed))
     pattern = r"(?<![\d/.:-])(\d{1,2})([/.-])(\d{1,2})(?:\2(\d{4}|\d\d))?(?![\d/:]|[.-]\d)([日号])?"
     for match in sheet.find(pattern):
@@ -193,7 +193,7 @@ def _numeric_dates(sheet: Sheet, today: date) -> Iterator[FoundDate]:
         yield FoundDate(*match.span(), options, weak=not certain, toss_up=len(options) > 1)
 
 
-def _near_days(sheet: Sheet, today: date) -> Iterator[FoundDate]:
+def _near_days(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
     for pattern, offset in _NEAR_DAYS.items():
         for match in sheet.find(pattern):
             yield FoundDate(*match.span(), (today + timedelta(days=offset),), spoken=True)
@@ -202,7 +202,7 @@ def _near_days(sheet: Sheet, today: date) -> Iterator[FoundDate]:
         yield FoundDate(*match.span(), (today + timedelta(days="今明".index(match[1])),))
 
 
-def _weeks(sheet: Sheet, today: date) -> Iterator[FoundDate]:
+def _weeks(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
     monday = today - timedelta(days=today.weekday())
     for match in sheet.find(
         rf"(?:\b(?P<which>next week|next|last|this coming|this|coming) (?:on )?)?"
@@ -224,7 +224,7 @@ def _weeks(sheet: Sheet, today: date) -> Iterator[FoundDate]:
         yield FoundDate(*match.span(), tuple(options), weak=weak, weekly=not which)
 
 
-def _counted(sheet: Sheet, today: date) -> Iterator[FoundDate]:
+def _counted(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
     for length in find_durations(sheet):
         head = sheet.before(length.start, r"\b(?:in|after|within)(?: about)?|再?过")
         tail = sheet.after(length.end, r"from (?:now|today)\b|later\b|'? time\b|away\b|[之以]?后")
@@ -233,7 +233,7 @@ def _counted(sheet: Sheet, today: date) -> Iterator[FoundDate]:
             yield FoundDate(start, end, (days_later(today, length),), counted=True)
 
 
-def _month_days(sheet: Sheet, today: date) -> Iterator[FoundDate]:
+def _month_days(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
     for match in sheet.find(
         rf"(?P<month>下个?月|这个?月|本月)? (?P<zh>{SMALL}) [号日](?![\d线楼])"
         r"|\bthe (?P<en>\d{1,2})(?:st|nd|rd|th)\b(?! (?:chapter|unit|lesson|question|problem))"

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from schedules.parsing.typed_text import NUMBER, Sheet, number, rx
+from schedules.parsing.typed_text import NUMBER, UnreadText, number, rx
 
 DAY = 86_400
 
@@ -46,7 +46,7 @@ class Duration:
         return round(self.seconds / 60)
 
 
-def find_durations(sheet: Sheet) -> list[Duration]:
+def find_durations(sheet: UnreadText) -> list[Duration]:
     """Every length of time, with "1 hour and 20 minutes" as one. Crosses nothing out."""
     found: list[Duration] = []
     for match in sheet.find(_PART):
@@ -82,7 +82,7 @@ def _look_up(amounts: dict[str, float], word: str) -> float:
     return next(value for pattern, value in amounts.items() if rx(pattern).fullmatch(word))
 
 
-def _continues(sheet: Sheet, last: Duration, part: Duration) -> bool:
+def _continues(sheet: UnreadText, last: Duration, part: Duration) -> bool:
     if part.unit >= last.unit or (last.unit >= DAY > part.unit and last.seconds <= DAY):
         return False  # 一天两小时 is a rate, not 26 hours
     same_scale = (last.unit >= DAY) == (part.unit >= DAY)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from schedules.parsing.dates import WEEKDAYS, FoundDate, days_later, take_dates, weekdays_in
 from schedules.parsing.durations import DAY, Duration, find_durations
 from schedules.parsing.time_of_day import find_clocks, find_periods, hh_mm
-from schedules.parsing.typed_text import GAP, NUMBER, SMALL, Sheet, Span, number, rx
+from schedules.parsing.typed_text import GAP, NUMBER, SMALL, Span, UnreadText, number, rx
 from schedules.study_plans.layout import MAX_DAYS
 
 EXAM = (
@@ -64,7 +64,7 @@ class Dates:
     unused: tuple[Span, ...] = ()  # dates that were found, but are none of the above
 
 
-def take_reminder(sheet: Sheet) -> str | None:
+def take_push_time(sheet: UnreadText) -> str | None:
     """The time of day that follows or comes before "remind"."""
     asks = list(sheet.find(_REMIND))
     if not asks:
@@ -96,8 +96,8 @@ def take_reminder(sheet: Sheet) -> str | None:
     return hh_mm(readings[0])
 
 
-def take_weekdays(sheet: Sheet, *, listed: bool) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The weekdays to rest on, and those to study on, which with `listed` need only be named."""
+def take_weekdays(sheet: UnreadText, *, listed: bool) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The weekdays to rest on and to study on. With `listed`, days just named are study days."""
     rest: set[int] = set()
     study: set[int] = set()
     head: re.Match[str] | None
@@ -145,7 +145,7 @@ def take_weekdays(sheet: Sheet, *, listed: bool) -> tuple[tuple[int, ...], tuple
     return tuple(sorted(rest)), tuple(sorted(study - rest))
 
 
-def take_lengths(sheet: Sheet, study_days: int) -> list[tuple[Duration, int]]:
+def take_lengths(sheet: UnreadText, study_days: int) -> list[tuple[Duration, int]]:
     """Each length of study, with its minutes a day. Of a range, the lower end counts."""
     found = []
     for length in find_durations(sheet):
@@ -167,7 +167,7 @@ def take_lengths(sheet: Sheet, study_days: int) -> list[tuple[Duration, int]]:
     return found
 
 
-def take_plan_dates(sheet: Sheet, today: date) -> Dates:
+def take_plan_dates(sheet: UnreadText, today: date) -> Dates:
     """The start and end of the plan, the dates to keep free, and any date that is unclear."""
     ends: list[tuple[bool, date, Span]] = []
     unused: list[Span] = []
@@ -216,10 +216,10 @@ def take_plan_dates(sheet: Sheet, today: date) -> Dates:
     return Dates(end, tuple(sorted(blocked)), unclear, first, tuple(unused))
 
 
-def loose_days(sheet: Sheet, today: date) -> list[Span]:
-    """The weekdays and dates that no word beside them makes a day off, a start or a deadline."""
+def loose_days(sheet: UnreadText, today: date) -> list[Span]:
+    """The spans of weekdays and dates that are not marked as a day off, a start or a deadline."""
     weekly = [match.span() for match in sheet.find(rf"(?:{_DAYS}|每个?)?{WEEKDAYS}")]
-    runs = _runs(sheet, take_dates(Sheet(sheet.text), today))
+    runs = _runs(sheet, take_dates(UnreadText(sheet.text), today))
     return [
         (start, end)
         for start, end in [*weekly, *((run[0].start, run[-1].end) for run in runs)]
@@ -236,15 +236,15 @@ def loose_days(sheet: Sheet, today: date) -> list[Span]:
     ]
 
 
-def _is_deadline(sheet: Sheet, start: int, end: int) -> bool:
+def _is_deadline(sheet: UnreadText, start: int, end: int) -> bool:
     return bool(
         sheet.before(start, rf"(?:{_DEADLINE})(?: (?:is|on|the|[是在]))?")
         or sheet.after(end, rf"[之以]?(?!到|至|to\b)(?:{_DEADLINE})")
     )
 
 
-def take_loose_start(sheet: Sheet, today: date) -> date | None:
-    """The day that "starting next week" gives. "Exam next month" gives none: that is asked."""
+def take_loose_start(sheet: UnreadText, today: date) -> date | None:
+    """The start date in "starting next week". "Exam next month" is too vague, and gives None."""
     start = None
     for match in sheet.find(r"\bnext (week|month)\b|下个?(周|星期|礼拜|月)"):
         opening = sheet.before(match.start(), _FROM) or sheet.after(match.end(), _ONWARDS)
@@ -258,7 +258,7 @@ def take_loose_start(sheet: Sheet, today: date) -> date | None:
     return start
 
 
-def take_span(sheet: Sheet, today: date) -> date | None:
+def take_span(sheet: UnreadText, today: date) -> date | None:
     """The end that a bare length gives: "a two-week plan", "还有30天"."""
     for length in find_durations(sheet):
         if length.unit >= DAY and not sheet.after(length.end, r"(?:a|per) week|off\b|old\b|ago\b"):
@@ -267,7 +267,7 @@ def take_span(sheet: Sheet, today: date) -> date | None:
     return None
 
 
-def _runs(sheet: Sheet, dates: list[FoundDate]) -> list[list[FoundDate]]:
+def _runs(sheet: UnreadText, dates: list[FoundDate]) -> list[list[FoundDate]]:
     runs: list[list[FoundDate]] = []
     joint = rx(r" (?:and|or|to|until|through|[、和与到至~-]) ")
     for each in dates:
@@ -278,7 +278,7 @@ def _runs(sheet: Sheet, dates: list[FoundDate]) -> list[list[FoundDate]]:
     return runs
 
 
-def _days_of(sheet: Sheet, run: list[FoundDate], last_day: int) -> set[date]:
+def _days_of(sheet: UnreadText, run: list[FoundDate], last_day: int) -> set[date]:
     days = [run[0].options[0]]
     for earlier, each in pairwise(run):
         day = each.options[0]

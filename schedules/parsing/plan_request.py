@@ -11,12 +11,12 @@ from schedules.parsing.plan_limits import (
     take_lengths,
     take_loose_start,
     take_plan_dates,
-    take_reminder,
+    take_push_time,
     take_span,
     take_weekdays,
 )
 from schedules.parsing.subjects import clauses_of, only_names, read_subjects, split_subjects
-from schedules.parsing.typed_text import GAP, Sheet, Span, fold, peel, quoted, rx, trim
+from schedules.parsing.typed_text import GAP, Span, UnreadText, fold, peel, quoted, rx, trim
 from schedules.study_plans.types import MAX_DAYS, MIN_MINUTES
 
 _CLAUSE = r"(?:[^,;。!?\n.]|\.(?=\d)|,(?= \d{4}\b))+"
@@ -102,8 +102,8 @@ class PlanRequest:
     remind_at: str | None = None
     unclear_date: str = ""  # as typed: no real date, or one like 6/7 that reads two ways
     start: date | None = None
-    # The clauses, as typed, with anything that the fields above do not hold. They can be personal,
-    # so they are not for tutors. Two requests for the same plan are equal whatever else they say.
+    # The clauses, as typed, that say more than the fields above hold. They can be personal, so
+    # tutors must not see them. They are ignored when two requests are compared.
     unread: str = field(default="", compare=False)
 
 
@@ -134,9 +134,9 @@ class _Edits:
 
 def read_plan_request(text: str, today: date) -> PlanRequest:
     """Whatever the text says about the plan wanted. Nothing is checked against a range."""
-    request, unread = _read_request(Sheet(text), today)
+    request, unread = _read_request(UnreadText(text), today)
     # In "football on Wednesdays" the day belongs to the words that were not understood.
-    sheet = Sheet(text)
+    sheet = UnreadText(text)
     doubted = {at for start, stop in unread for at in range(start, stop)}
     loose = [span for span in loose_days(sheet, today) if span[0] in doubted] if unread else []
     for span in loose:
@@ -147,12 +147,12 @@ def read_plan_request(text: str, today: date) -> PlanRequest:
     return request
 
 
-def _read_request(sheet: Sheet, today: date) -> tuple[PlanRequest, tuple[Span, ...]]:
-    """The request, and the clauses that hold words which no reader knew."""
+def _read_request(sheet: UnreadText, today: date) -> tuple[PlanRequest, tuple[Span, ...]]:
+    """The request, and the spans of the clauses that hold words which were not understood."""
     text = sheet.typed
     no_exam = sheet.take(rf"(?:\b(?:no|not for an?|without an?) |没有|不是为了|不用?)(?:{EXAM})")
     exam = not no_exam and bool(rx(f"{EXAM}|{_NAMED_EXAM}").search(sheet.text) or "SAT" in text)
-    remind_at = take_reminder(sheet)
+    remind_at = take_push_time(sheet)
     rest_days, study_days = take_weekdays(sheet, listed=True)
     if study_days and not rest_days and not rx(r"too\b|as well|includ|也|不休").search(fold(text)):
         rest_days = tuple(day for day in range(7) if day not in study_days)
@@ -161,7 +161,7 @@ def _read_request(sheet: Sheet, today: date) -> tuple[PlanRequest, tuple[Span, .
     start = take_loose_start(sheet, today) or dates.start
     span = take_span(sheet, start - timedelta(days=1) if start and start > today else today)
     subjects = read_subjects(sheet)
-    # Where days differ, the shortest is the one that every day can keep.
+    # If several daily lengths are given, use the shortest, which fits every day.
     lengths.sort(key=lambda each: each[1])
     unused = {at for at, _ in dates.unused} | {length.start for length, _ in lengths[1:]}
     two_ends = span and dates.end and span != dates.end
@@ -170,7 +170,10 @@ def _read_request(sheet: Sheet, today: date) -> tuple[PlanRequest, tuple[Span, .
         for first, stop in clauses_of(sheet)
         if (first, stop) in subjects.unread
         or not unused.isdisjoint(range(first, stop))
-        or (two_ends and any(each.unit >= DAY for each in find_durations(Sheet(text[first:stop]))))
+        or (
+            two_ends
+            and any(each.unit >= DAY for each in find_durations(UnreadText(text[first:stop])))
+        )
     ]
     request = PlanRequest(
         subjects=subjects.names,
@@ -192,15 +195,15 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
 
     `end` is the plan's present end, which "extend by two weeks" counts from.
     """
-    sheet = Sheet(text)
-    remind_at = take_reminder(sheet)
+    sheet = UnreadText(text)
+    remind_at = take_push_time(sheet)
     rest_days, study_days = take_weekdays(sheet, listed=False)
     edits = _Edits()
     minutes, new_start, new_end, lighter = None, None, None, False
     blocked: set[date] = set()
     kind = ""
     for start, stop in _clauses(sheet):
-        clause = Sheet(text[start:stop])
+        clause = UnreadText(text[start:stop])
         clause.text = sheet.text[start:stop]
         if rx(_LIGHTER).fullmatch(fold(peel(clause.typed, _OPENERS, _CLOSERS))):
             lighter, kind = True, ""
@@ -208,7 +211,7 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
         if end and (moved := _moved_end(clause.text, end)):
             new_end, kind = moved, ""
             continue
-        loose = loose_days(Sheet(clause.typed), today)
+        loose = loose_days(UnreadText(clause.typed), today)
         wanted = _minutes(clause, minutes_now, 7 - len(rest_days))
         dates = take_plan_dates(clause, today)
         if GAP in clause.text:
@@ -252,7 +255,7 @@ def _differ(one: object, other: object) -> bool:
     return one is not None and other is not None and one != other
 
 
-def _clauses(sheet: Sheet) -> list[tuple[int, int]]:
+def _clauses(sheet: UnreadText) -> list[tuple[int, int]]:
     """Spans between punctuation, cut again where a conjunction starts a new instruction."""
     joint = rx(
         rf"\bbut\b|\band\b(?= (?:(?:{_VERBS}|also|move|finish|end)\b|{GAP}|\d{{1,3}} (?:min|h)))"
@@ -273,7 +276,7 @@ def _clauses(sheet: Sheet) -> list[tuple[int, int]]:
 
 def _moved_end(words: str, end: date) -> date | None:
     """The end that a clause such as "extend by two weeks" gives, if it says nothing else."""
-    clause = Sheet(words)
+    clause = UnreadText(words)
     lengths = find_durations(clause)
     if len(lengths) != 1 or lengths[0].unit < DAY or lengths[0].seconds > MAX_DAYS * DAY:
         return None
@@ -289,7 +292,7 @@ def _moved_end(words: str, end: date) -> date | None:
     return days_later(end, replace(length, seconds=-length.seconds) if earlier else length)
 
 
-def _minutes(clause: Sheet, minutes_now: int, study_days: int) -> int | None:
+def _minutes(clause: UnreadText, minutes_now: int, study_days: int) -> int | None:
     words = clause.text
     lengths = take_lengths(clause, study_days)
     if not lengths:

@@ -10,7 +10,7 @@ KNOWN = (
     r"|spanish|german|japanese|python|java|programming|ielts|toefl)\b"
     rf"|{SCHOOL_SUBJECT}|微积分|高数|线性代数|线代|代数|几何|概率论?|力学|光学|心理学|编程|日语|雅思|托福"
 )
-# Words that the names of topics are made of, and talk seldom is.
+# Words that are common in the names of topics, and rare in conversation.
 _ACADEMIC = (
     rf"{KNOWN}|(?:ics|ology|graphy|metry|nomy)\b|\b(?:theor(?:y|ems?)|equations?|functions?|series"
     r"|analysis|systems?|structures?|methods?|studies|learning|inference|algorithms?|reactions?"
@@ -49,7 +49,7 @@ def is_personal(name: str) -> bool:
 
 
 def confides(clause: str) -> bool:
-    """The "me" and "my" of "help me plan my revision" confide nothing."""
+    """Whether a clause is personal, ignoring "me" and "my" as in "help me plan my revision"."""
     return is_personal(rx(r"\b(?:me|my|family law|\w+ (?:biology|psychology))\b").sub("", clause))
 
 

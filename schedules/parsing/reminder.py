@@ -1,28 +1,26 @@
-"""Reads dates, lengths of time and reminders from plain Chinese and English, with no model."""
+"""Reads a request for a reminder, or a new time for one, from plain Chinese and English."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
-from schedules.parsing.dates import DATE_WORD, FoundDate, days_later, take_dates
+from schedules.parsing.dates import DATE_WORD, FoundDate
 from schedules.parsing.durations import DAY, find_durations
-from schedules.parsing.plan_limits import take_lengths
 from schedules.parsing.reminder_cues import Cue, Delay, Lead, Recurrence, Unsupported, find_groups
 from schedules.parsing.reminder_times import (
     Problem,
     When,
-    clock_readings,
     firing_times,
     of_kind,
     still_ahead,
 )
-from schedules.parsing.time_of_day import FoundClock, FoundPeriod, find_clocks, find_periods, hh_mm
+from schedules.parsing.short_answers import is_only_padding
+from schedules.parsing.time_of_day import FoundClock, FoundPeriod
 from schedules.parsing.typed_text import (
     GAP,
     HAN,
     NUMBER,
-    Sheet,
+    UnreadText,
     fold,
-    number,
     peel,
     quoted,
     rx,
@@ -31,14 +29,6 @@ from schedules.parsing.typed_text import (
 from schedules.study_plans.layout import MAX_DAYS
 from schedules.timers.recurrence import Repeat, next_moment
 
-_PADDING = (
-    r"\b(?:it'?s|it|is|will|be|on|at|by|in|for|until|before|about|around|roughly|maybe|probably"
-    r"|i|i'd|think|guess|can|could|do|have|study|say|let's|make|like|just|only|ok|okay|yes|um"
-    r"|please|pls|thanks|the|my|exam|test|remind|me|or so|(?:a|per|each|every) day|daily|sharp"
-    r"|works|fine|good|would|max|most|up to)\b|/ (?:day|天)"
-    r"|大概|大约|左右|差不多|应该|可能|好像|可以|每天|一天|考试|提醒|之前|以前|最多|谢谢|那就|截止"
-    r"|[我是在就吧的了啊呢哦嗯好能学考到前约行有]"
-)
 _ASK = (
     r"(?:\b(?:can|could|will|would) (?:you|u) )?(?:\b(?:please|pls|plz) )?"
     r"(?:\b(?:remind|ping|notify) (?:me|us)\b|\b(?:set|add|create) (?:me )?(?:an? )?"
@@ -52,7 +42,7 @@ _OPENERS = (
     rf"|(?:请你?|麻烦你?|能不能|可以|你能|帮我|给我|能)\Z|的时候|[之以]前(?!的)|左右|准时|记得|都|{GAP}"
 )
 _CLOSERS = r"\b(?:please|pls|thanks|thank you)|谢谢|好吗|可以吗|行吗|[吗吧哦]"
-# Words that lead into a time from the left, or go on from it to the right, and so change it.
+# Words just before a time (`_LEADS_IN`) or just after it (`_GOES_ON`) that change its meaning.
 _LEADS_IN = (
     rf"(?:{DATE_WORD}|\b(?:first|second|third|fourth|last|next|\d(?:st|nd|rd|th))|第.个?|下|\d\.\d+)"
     r"(?:'s)?(?: (?:from|after|before|of|on|at|in|the|[的之以前后,])){0,3}"
@@ -77,55 +67,9 @@ class ReminderRequest:
     unread: str = field(default="", compare=False)
 
 
-def read_date(text: str, today: date) -> date | None:
-    """The date that a short answer gives. None for other talk, and for the ambiguous "6/7"."""
-    sheet = Sheet(text)
-    if dates := take_dates(sheet, today):
-        found = dates[0]
-        sheet.cross(found.start, found.end)
-        for clock in find_clocks(sheet)[:1]:
-            if not clock.weak:
-                sheet.cross(clock.start, clock.end)
-        for period in find_periods(sheet)[:1]:
-            sheet.cross(period.start, period.end)
-        clear = len(dates) == 1 and found.options and not found.toss_up
-        return found.options[0] if clear and _only_padding(sheet) else None
-    sheet.take("还有|还剩|以?内")
-    for length in find_durations(sheet)[:1]:
-        sheet.cross(length.start, length.end)
-        if length.unit >= DAY and _only_padding(sheet):
-            return days_later(today, length)
-    return None
-
-
-def read_minutes(text: str) -> int | None:
-    """The minutes that a short answer gives. A bare number is minutes; a range, its low end."""
-    sheet = Sheet(text)
-    if lengths := take_lengths(sheet, study_days=7):
-        return lengths[0][1] if len(lengths) == 1 and _only_padding(sheet) else None
-    numbers = [number(match[1]) for match in sheet.take(f"(?<!-)({NUMBER})分?")]
-    if len(numbers) == 1 and numbers[0] == int(numbers[0]) and _only_padding(sheet):
-        return int(numbers[0])
-    return None
-
-
-def read_time_of_day(text: str) -> str | None:
-    """The "HH:MM" that a short answer gives. A bare 6 to 11 is morning; 1 to 5 is afternoon."""
-    sheet = Sheet(text)
-    clocks, periods = find_clocks(sheet), find_periods(sheet)
-    if len(clocks) > 1 or len(periods) > 1:
-        return None
-    cues: list[Cue] = [*clocks, *periods]
-    for cue in cues:
-        sheet.cross(cue.start, cue.end)
-    sheet.take(r"每(?!天)|\b(?:every|each)\b(?! day)")
-    readings = clock_readings(clocks, periods)
-    return hh_mm(readings[0]) if readings and _only_padding(sheet) else None
-
-
 def read_reminder(text: str, now: datetime) -> ReminderRequest:
     """What to remind of and when. `now` is in the student's zone."""
-    sheet = Sheet(text)
+    sheet = UnreadText(text)
     groups = find_groups(text, now.date())
     cues, doubtful = _choose(sheet, groups)
     task = _task(sheet, cues)
@@ -156,12 +100,12 @@ def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
                 (day + (at.date() - old.at.date()).days) % 7 for day in old.repeat["weekdays"]
             )
             repeat = Repeat(time=f"{at:%H:%M}", weekdays=days)
-            # Not before the old time's day, or one that has come today would come again.
+            # Start from the shifted time, or a reminder that has fired today would fire again.
             after = max(now.timestamp(), at.timestamp() - 60)
             return ReminderRequest("", (When(next_moment(repeat, now.tzinfo, after), repeat),), "")
         times, problem = still_ahead([at], now)
         return ReminderRequest("", tuple(times), problem)
-    sheet = Sheet(text)
+    sheet = UnreadText(text)
     cues, _ = _choose(sheet, find_groups(text, now.date()))
     _task(sheet, cues)
     if changing := _changes_the_time(sheet, cues):
@@ -186,25 +130,21 @@ def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
 
 def _shift(text: str) -> float | None:
     """The seconds in "by an hour", "10 minutes earlier" or "推迟半小时"."""
-    sheet = Sheet(text)
+    sheet = UnreadText(text)
     earlier = sheet.take(r"\b(?:earlier|sooner|forward)\b|提前|早")
     later = sheet.take(r"\b(?:by|back|later)\b|推迟|延后|晚")
     for length in find_durations(sheet)[:1]:
         sheet.cross(length.start, length.end)
-        if (earlier or later) and _only_padding(sheet):
+        if (earlier or later) and is_only_padding(sheet):
             return -length.seconds if earlier else length.seconds
     return None
-
-
-def _only_padding(sheet: Sheet) -> bool:
-    return not any(char.isalnum() for char in rx(_PADDING).sub("", sheet.text))
 
 
 def _has(cues: list[Cue], *kinds: type) -> bool:
     return any(isinstance(cue, kinds) for cue in cues)
 
 
-def _choose(sheet: Sheet, groups: list[list[Cue]]) -> tuple[list[Cue], list[Cue]]:
+def _choose(sheet: UnreadText, groups: list[list[Cue]]) -> tuple[list[Cue], list[Cue]]:
     """The cues that say when to remind, and a date that may be one or may be part of the task."""
     ask = rx(_ASK).search(sheet.text)
     if ask and any(group[0].start < ask.start() for group in groups) and not ask[0].isascii():
@@ -251,7 +191,7 @@ def _modifies(group: list[Cue]) -> bool:
     )
 
 
-def _task(sheet: Sheet, cues: list[Cue]) -> str:
+def _task(sheet: UnreadText, cues: list[Cue]) -> str:
     end = 0
     for cue in sorted(cues, key=lambda cue: cue.start):
         lead = sheet.before(cue.start, r"\b(?:on|at|by|for|from|starting|and|or)|(?<!现)[在于的和]")
@@ -271,17 +211,17 @@ def _task(sheet: Sheet, cues: list[Cue]) -> str:
     return trim(task[1:] if fold(task).startswith("我起") else task)
 
 
-def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -> str:
-    """The words left on the sheet that may make the cues mean another time, as typed.
+def _changes_the_time(sheet: UnreadText, cues: list[Cue], *, offered: bool = False) -> str:
+    """The unread words, as typed, that may change which time the cues mean.
 
     `offered` says that a date in the task was read, and will be offered as a second choice.
     """
     if not cues or _has(cues, Delay):
         return ""
-    whole = Sheet(sheet.typed)
+    whole = UnreadText(sheet.typed)
     starts, ends = {cue.start for cue in cues}, {cue.end for cue in cues}
     days = {cue.start for cue in of_kind(FoundDate, cues)}
-    # With no day among the cues, the next such hour is only a guess.
+    # If no cue names a day, taking the next time that this hour comes round is only a guess.
     guessed = not _has(cues, FoundDate, Recurrence) and not any(
         period.today for period in of_kind(FoundPeriod, cues)
     )
@@ -302,7 +242,7 @@ def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -
             or (start in ends and sheet.after(start, _GOES_ON))
         )
         if guessed and not doubt:
-            # In "端午上午9点提醒我包粽子" the task comes after, so what is glued in front is a day.
+            # In "端午上午9点提醒我包粽子" the task comes last, so the leading word is a day.
             glued = leads and rx(HAN).match(match[0][-1]) and match is not pieces[-1][0]
             doubt = bool(
                 (glued and not rx(_MANNERS).search(words))
@@ -319,8 +259,8 @@ def _changes_the_time(sheet: Sheet, cues: list[Cue], *, offered: bool = False) -
     return quoted(found)
 
 
-def _precedes_the_task(sheet: Sheet, start: int, end: int) -> bool:
-    """In "remind me Diwali at 5pm to call" the task opens with "to", so "Diwali" is none of it."""
+def _precedes_the_task(sheet: UnreadText, start: int, end: int) -> bool:
+    """Whether words come before the task, like "Diwali" in "remind me Diwali at 5pm to call"."""
     opened = rx(r"\b(?:to|that|about|of|again)\b").search(sheet.text, 0, end)
-    asked = Sheet(sheet.typed).before(start, _ASK)
+    asked = UnreadText(sheet.typed).before(start, _ASK)
     return bool(asked and not opened and sheet.after(end, rf"{GAP}+ to\b"))

@@ -1,4 +1,4 @@
-"""Finds the words of a reminder that say when, and tells them from the words of its task."""
+"""Finds a reminder's cues: the words that say when, as opposed to the words of its task."""
 
 from dataclasses import dataclass, replace
 from datetime import date
@@ -6,7 +6,7 @@ from datetime import date
 from schedules.parsing.dates import WEEKDAYS, FoundDate, take_dates, weekdays_in
 from schedules.parsing.durations import DAY, find_durations
 from schedules.parsing.time_of_day import FoundClock, FoundPeriod, find_clocks, find_periods
-from schedules.parsing.typed_text import NUMBER, Sheet, rx
+from schedules.parsing.typed_text import NUMBER, UnreadText, rx
 
 _EVERY = r"\b(?:every|each)"
 _UNSUPPORTED = (
@@ -75,8 +75,8 @@ Cue = Delay | Lead | Recurrence | Unsupported | FoundDate | FoundClock | FoundPe
 
 
 def find_groups(typed: str, today: date) -> list[list[Cue]]:
-    """Runs of adjacent time words, in the order typed, less those that only look like a time."""
-    sheet = Sheet(typed)
+    """Groups of adjacent cues, in the order typed, without words that only look like a time."""
+    sheet = UnreadText(typed)
     whole = sheet.text
     cues: list[Cue] = [*_recurrences(sheet), *_delays(sheet), *take_dates(sheet, today)]
     for cue in cues:
@@ -96,7 +96,7 @@ def find_groups(typed: str, today: date) -> list[list[Cue]]:
     return [kept for group in groups if (kept := _without_lookalikes(sheet, group))]
 
 
-def _range_starts(sheet: Sheet, clocks: list[FoundClock]) -> list[FoundClock]:
+def _range_starts(sheet: UnreadText, clocks: list[FoundClock]) -> list[FoundClock]:
     """Reads "7 to 8pm" as 7pm."""
     starts: list[FoundClock] = []
     for clock in clocks:
@@ -111,7 +111,7 @@ def _range_starts(sheet: Sheet, clocks: list[FoundClock]) -> list[FoundClock]:
     return starts
 
 
-def _recurrences(sheet: Sheet) -> list[Cue]:
+def _recurrences(sheet: UnreadText) -> list[Cue]:
     cues: list[Cue] = [
         Unsupported(*match.span(), weak=match[0].endswith("ly"))
         for match in sheet.take(_UNSUPPORTED)
@@ -137,7 +137,7 @@ def _recurrences(sheet: Sheet) -> list[Cue]:
     return cues
 
 
-def _delays(sheet: Sheet) -> list[Cue]:
+def _delays(sheet: UnreadText) -> list[Cue]:
     cues: list[Cue] = []
     for length in find_durations(sheet):
         start, end = length.start, length.end
@@ -149,7 +149,7 @@ def _delays(sheet: Sheet) -> list[Cue]:
         elif length.unit >= DAY:
             continue
         elif not (head or tail or sheet.before(start, r"\A|\Aremind me|\btimer for")):
-            sheet.cross(start, end)  # part of the task, whose number is no hour
+            sheet.cross(start, end)  # part of the task, so its number is not an hour
             continue
         start, end = head.start() if head else start, tail.end() if tail else end
         cues.append((Lead if any(early) else Delay)(start, end, length.seconds))
@@ -157,7 +157,7 @@ def _delays(sheet: Sheet) -> list[Cue]:
     return cues
 
 
-def _without_lookalikes(sheet: Sheet, group: list[Cue]) -> list[Cue]:
+def _without_lookalikes(sheet: UnreadText, group: list[Cue]) -> list[Cue]:
     start, end = group[0].start, group[-1].end
     timed = any(isinstance(cue, FoundClock) and not cue.weak for cue in group)
     if not timed and len(group) == 1 and sheet.after(end, "的"):
@@ -187,7 +187,7 @@ def _without_lookalikes(sheet: Sheet, group: list[Cue]) -> list[Cue]:
     return kept
 
 
-def _is_stray_number(sheet: Sheet, cue: Cue, group: list[Cue]) -> bool:
+def _is_stray_number(sheet: UnreadText, cue: Cue, group: list[Cue]) -> bool:
     """Whether a bare number belongs to the task, as in "tomorrow 5 problems"."""
     if not (isinstance(cue, FoundClock) and cue.weak):
         return False

@@ -1,11 +1,11 @@
-"""Reads "move my water reminder to 8pm" and "取消背单词的提醒", with no model."""
+"""Reads a request to change or cancel a reminder, such as "move my water reminder to 8pm"."""
 
 from dataclasses import dataclass
 from datetime import date
 
 from schedules.parsing.durations import find_durations
 from schedules.parsing.reminder_cues import find_groups
-from schedules.parsing.typed_text import HAN, Sheet, fold, peel, rx, trim
+from schedules.parsing.typed_text import HAN, UnreadText, fold, peel, rx, trim
 
 _POLITE = (
     r"(?:please|pls|hey|can you|could you|i want to|i'?d like to)\b"
@@ -69,7 +69,7 @@ def read_edit(text: str) -> Edit | None:
 
 
 def _has_time(text: str) -> bool:
-    return bool(find_groups(text, date(2000, 1, 1)) or find_durations(Sheet(text)))
+    return bool(find_groups(text, date(2000, 1, 1)) or find_durations(UnreadText(text)))
 
 
 def _same(one: str, other: str) -> bool:

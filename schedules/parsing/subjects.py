@@ -16,7 +16,7 @@ from schedules.parsing.private_remarks import (
     is_plain_name,
 )
 from schedules.parsing.time_of_day import find_clocks, find_periods
-from schedules.parsing.typed_text import GAP, Sheet, Span, fold, peel, rx
+from schedules.parsing.typed_text import GAP, Span, UnreadText, fold, peel, rx
 
 _PLAN = (
     r"\A /\w+|\b(?:(?:study|revision|review|learning|prep|practice) )?"
@@ -75,7 +75,7 @@ _BREAK = (
     r"|\band(?=\s(?:need|want|would|can|please)\b)|\s(?=我)|(?=帮我|[想要](?:学|复习))"
     r"|(?<=[^\x00-\x7f])\s(?=[^\x00-\x7f])"
 )
-# What a name does not hold: a time, a mark, or the small words that make a clause.
+# What a subject's name never holds: a time, an exam grade, or the small words of a clause.
 _CLAUSE_WORD = (
     rf"\A(?:{DATE_WORD})|(?:{DATE_WORD})\Z|\d (?:%|分|marks?\b|points?\b)|\A[\d.]+(?:\s|\Z)"
     r"|\b(?:after|before|during|until|from|at|more|less|mostly|mainly|especially|except|skip|focus"
@@ -83,7 +83,7 @@ _CLAUSE_WORD = (
     r"|\A[a-f]\*|平[时常]|放学|自习|[前后时]\Z|[想要到得把先再都也就只]|目标|重点|主要|为主|及格|[多少][学做练点些]"
 )
 _WEAK_AT = r"\b(?:bad|terrible|weak|behind|struggl\w+|stuck)\b|[差弱]|不太?好"
-# Wishes that are made of filler alone, and so leave no word over.
+# Wishes such as "get an A". Every word in them is filler, so they would otherwise go unnoticed.
 _WISH = r"\ban?\s[a-e]\b(?!-| level)|\b(?:start|begin)\w* with\b"
 _ANY_DAY = date(2000, 1, 1)
 _LONGEST = 60
@@ -96,13 +96,11 @@ class Subjects:
     unread: tuple[Span, ...]
 
 
-def subjects_in(sheet: Sheet) -> tuple[str, ...]:
-    """The subjects of a plan request whose dates and minutes are crossed out."""
-    return read_subjects(sheet).names
+def read_subjects(sheet: UnreadText) -> Subjects:
+    """The subjects of a plan request whose dates and minutes are crossed out already.
 
-
-def read_subjects(sheet: Sheet) -> Subjects:
-    """As `subjects_in`, with the clauses that say something else as well."""
+    It also gives the clauses that say something else.
+    """
     times = [(each.start, each.end) for each in find_clocks(sheet) if not each.weak]
     times += [(each.start, each.end) for each in find_periods(sheet)]
     times += [match.span() for match in sheet.find(f"{_SEASON}|{_NEXT}")]
@@ -139,9 +137,9 @@ def read_subjects(sheet: Sheet) -> Subjects:
     return Subjects(tuple(names.values()), tuple(unread))
 
 
-def clauses_of(sheet: Sheet) -> list[Span]:
+def clauses_of(sheet: UnreadText) -> list[Span]:
     whole = fold(sheet.typed)
-    # A space in Chinese is a break even beside what is crossed out; the comma of a date is none.
+    # A space in Chinese splits clauses even beside crossed-out text. A date's comma does not.
     breaks = [
         match.span() for match in rx(_BREAK).finditer(whole) if sheet.text[match.start()] != GAP
     ]
@@ -164,7 +162,7 @@ def only_names(text: str) -> bool:
 
 def _pieces(text: str) -> list[str]:
     """The items of a list, less the filler around each."""
-    sheet = Sheet(text)
+    sheet = UnreadText(text)
     sheet.take(_AND)
     pieces = []
     for match in sheet.find(_LIST):
@@ -195,9 +193,9 @@ def _is_subject(name: str, clause: str, first: bool, any_known: bool, opens: boo
     if rx(KNOWN).fullmatch(name):
         return True
     asked = bool(asks_to_study(clause) or rx(EXAM).search(clause))
-    sheet = Sheet(clause)
+    sheet = UnreadText(clause)
     timed = bool(find_durations(sheet))
-    # Beside a weekday or a length of time stands "football" more often than a new subject.
+    # A word beside a weekday or duration is more often an activity ("football") than a subject.
     if _has_habit(clause) and not (first and opens and (asked or (timed and not any_known))):
         return asked and is_academic(name)
     if not first and rx(_WEAK_AT).search(clause):
@@ -211,10 +209,10 @@ def _is_subject(name: str, clause: str, first: bool, any_known: bool, opens: boo
 def _has_habit(clause: str) -> bool:
     """Whether it names a weekday that is neither a day off nor a deadline."""
     return bool(rx(WEEKDAYS).search(clause)) and any(
-        rx(WEEKDAYS).search(clause, *span) for span in loose_days(Sheet(clause), _ANY_DAY)
+        rx(WEEKDAYS).search(clause, *span) for span in loose_days(UnreadText(clause), _ANY_DAY)
     )
 
 
 def _without_numeral(name: str) -> str:
-    """The I of "Calculus I" and the 不 of 不等式 are no sign of conversation."""
+    """Remove false signs of conversation, such as the I of "Calculus I" and the 不 of 不等式."""
     return rx(r"\si\Z|不等式|不定[积式]|太阳|吉他").sub("", name)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from schedules.parsing.typed_text import EN_NUMBER, SMALL, Sheet, number, rx
+from schedules.parsing.typed_text import EN_NUMBER, SMALL, UnreadText, number, rx
 
 Period = Literal["morning", "noon", "afternoon", "evening", "night", "small hours"]
 
@@ -101,7 +101,7 @@ def hh_mm(minutes: int) -> str:
     return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
 
 
-def find_periods(sheet: Sheet) -> list[FoundPeriod]:
+def find_periods(sheet: UnreadText) -> list[FoundPeriod]:
     found = []
     for match in sheet.find(_PERIOD):
         at = match.start("period")
@@ -110,7 +110,7 @@ def find_periods(sheet: Sheet) -> list[FoundPeriod]:
     return found
 
 
-def find_clocks(sheet: Sheet) -> list[FoundClock]:
+def find_clocks(sheet: UnreadText) -> list[FoundClock]:
     """Every time of day and every number that could be one, in the order typed."""
     found = [
         FoundClock(*match.span(), 24 if match[1] else 12, padded=True)
@@ -134,7 +134,7 @@ def find_clocks(sheet: Sheet) -> list[FoundClock]:
     return sorted(found, key=lambda each: each.start)
 
 
-def _clock(sheet: Sheet, match: re.Match[str]) -> FoundClock | None:
+def _clock(sheet: UnreadText, match: re.Match[str]) -> FoundClock | None:
     parts = match.groupdict("")
     start, end = match.span()
     if "at" not in parts:

@@ -1,4 +1,4 @@
-"""What the readers of typed text share: folding, patterns, numbers and crossing out."""
+"""Helpers shared by the parsers: normalising text, patterns, numbers and `UnreadText`."""
 
 import re
 import unicodedata
@@ -34,7 +34,7 @@ _EDGES = " \t\r\n\0,.;:!?~-，。；：！？～、…"
 
 @cache
 def rx(pattern: str) -> re.Pattern[str]:
-    """Compiles a pattern for folded text, in which a space stands for up to three, or none.
+    """Compile a pattern for folded text. A space in the pattern matches zero to three spaces.
 
     The bound keeps matching linear. Word boundaries are ASCII, so they hold beside Chinese.
     """
@@ -42,7 +42,7 @@ def rx(pattern: str) -> re.Pattern[str]:
 
 
 def fold(text: str) -> str:
-    """Lower case, half width and simplified, with every character still in its place."""
+    """Make text lower case, half width and simplified, keeping every character's position."""
     folded = []
     for char in text:
         plain = unicodedata.normalize("NFKC", char).lower()
@@ -88,8 +88,8 @@ def peel(text: str, before: str, after: str) -> str:
     return text
 
 
-class Sheet:
-    """Typed text on which each reader crosses out what it has understood."""
+class UnreadText:
+    """Typed text in which each parser crosses out what it has understood, so others skip it."""
 
     def __init__(self, typed: str) -> None:
         self.typed = typed

@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import Connection, select
 
-from memory.people import linked_accounts as accounts
+from memory.people import linked_accounts
 from memory.tables import classes, links, members
 from memory.tables.materials import documents, questions
 from memory.tables.practice import attempts, mistakes
 
-# Each answer counts for this much of the one after it.
+# Each answer weighs this much relative to the next one, so recent answers count most.
 DECAY = 0.75
 # The weight of an assumed 50%, so that one answer settles nothing.
 PRIOR = 0.5
@@ -44,7 +44,7 @@ class ClassMastery:
 def mastery(sql: Connection, person_id: str, chat_key: str = "") -> dict[str, float]:
     """From 0 to 1 for each topic. With `chat_key`, only from what happened in that chat."""
     query = select(attempts.c.topic, attempts.c.correct)
-    query = query.where(attempts.c.person_id.in_(accounts.of(sql, person_id)))
+    query = query.where(attempts.c.person_id.in_(linked_accounts.of(sql, person_id)))
     if chat_key:
         query = query.filter_by(chat_key=chat_key)
     rows = sql.execute(query.order_by(attempts.c.created_at, attempts.c.key))
@@ -77,7 +77,7 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str] = ()) -> Cl
     items: dict[str, tuple[str, str]] = {}
     causes: dict[str, dict[str, str]] = defaultdict(dict)
     for row in sql.execute(missed.order_by(mistakes.c.missed_at)):
-        # Only a coached problem has "open", and it is the student's own.
+        # Only a coached problem has the key "open". It is the student's own, never the bank's.
         banked = "open" not in row.item and row.item["stem"] in bank
         if row.chat_key == class_id or (banked and row.item["topic"].casefold() in topics):
             items[row.item_id] = row.item["stem"], row.item["topic"]

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, func, select, update
 
 from memory.db.database import upsert
-from memory.people import linked_accounts as accounts
+from memory.people import linked_accounts
 from memory.tables.practice import attempts, mistakes
 from schedules.progress.mastery import mastery, of_class, owners_of
 
@@ -70,7 +70,7 @@ def note(
     )
     if sql.scalar(attempt.on_conflict_do_nothing().returning(attempts.c.key)) is None:
         return
-    same = mistakes.c.person_id.in_(accounts.of(sql, person_id)) & (
+    same = mistakes.c.person_id.in_(linked_accounts.of(sql, person_id)) & (
         mistakes.c.item_id == item["id"]
     )
     cards = list(sql.scalars(select(mistakes.c.card).where(same)))
@@ -94,13 +94,13 @@ def amend(sql: Connection, person_id: str, chat_key: str, item: Item) -> None:
 def seen(sql: Connection, person_id: str) -> dict[str, float]:
     """When each item was last answered."""
     query = select(attempts.c.item_id, func.max(attempts.c.created_at))
-    query = query.where(attempts.c.person_id.in_(accounts.of(sql, person_id)))
+    query = query.where(attempts.c.person_id.in_(linked_accounts.of(sql, person_id)))
     return {row[0]: row[1] for row in sql.execute(query.group_by(attempts.c.item_id))}
 
 
 def book(sql: Connection, person_id: str, chat_key: str = "") -> list[Mistake]:
     """Latest first. With `chat_key`, only what was missed in that chat."""
-    query = select(mistakes).where(mistakes.c.person_id.in_(accounts.of(sql, person_id)))
+    query = select(mistakes).where(mistakes.c.person_id.in_(linked_accounts.of(sql, person_id)))
     if chat_key:
         query = query.filter_by(chat_key=chat_key)
     found: dict[str, Mistake] = {}
@@ -115,7 +115,7 @@ def book(sql: Connection, person_id: str, chat_key: str = "") -> list[Mistake]:
 
 
 def day_end(now: float, zone: str) -> float:
-    """Reviews go by the day: one that falls due this evening can be done this morning."""
+    """The end of the local day. A review that falls due this evening can be done this morning."""
     tomorrow = datetime.fromtimestamp(now, ZoneInfo(zone)).date() + timedelta(1)
     return datetime.combine(tomorrow, time(), ZoneInfo(zone)).timestamp()
 

@@ -1,4 +1,4 @@
-"""How a student, and a class, stand against their plans. The number of queries is fixed."""
+"""Works out how far a student or a class has kept to their plans, in a fixed number of queries."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -189,7 +189,7 @@ def _plans(
     for row in sql.execute(query):
         marked = outcomes[row.id]
         today, approved = (_date(at, row.timezone or zone) for at in (now, row.began))
-        # Nobody misses a day that went by, or had begun, while their plan waited for a tutor.
+        # Days up to the day of approval do not count as missed, as the plan was still waiting.
         kept = {today, *marked}
         days = [day for day in row.plan["days"] if day["date"] > approved or day["date"] in kept]
         due = [] if row.status == "waiting" else _due(days, marked, today)
@@ -218,7 +218,7 @@ def _plans(
 
 
 def _due(days: list[Day], outcomes: dict[str, str], today: str) -> list[str]:
-    """The study days that can be judged. One whose work was moved on is still one of them."""
+    """The study days that can be judged so far, including any whose tasks were moved later."""
     past = {day["date"] for day in days if day["tasks"] and day["date"] < today}
     past |= {day for day in outcomes if day <= today}
     return sorted(day for day in past if outcomes.get(day) != "paused")

@@ -5,7 +5,7 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from schedules.study_plans import topic_order as ordering
+from schedules.study_plans import topic_order
 from schedules.study_plans.types import (
     MAX_DAYS,
     MAX_MINUTES,
@@ -42,7 +42,7 @@ __all__ = [
     "violations",
 ]
 
-_Needs = dict[ordering.Key, set[ordering.Key]]
+_Needs = dict[topic_order.Key, set[topic_order.Key]]
 # The minutes of each sitting, by date.
 _Slots = dict[date, list[int]]
 
@@ -102,8 +102,8 @@ def lay_out(topics: list[Topic], limits: Limits) -> Layout:
     left = [1 - share_learned(limits, topic) for topic in topics]
     count, share = sum(map(bool, left)), sum(left) / len(left)
     learning, practising, revising = _shape(free, count, limits["exam"], share)
-    needs = ordering.prerequisites(topics)
-    order = ordering.in_order(topics, needs)
+    needs = topic_order.prerequisites(topics)
+    order = topic_order.in_order(topics, needs)
     cut = [place for place in order if left[place]][_room(learning, revising) :]
     places = [place for place in order if place not in cut]
     kept = [_Progress(topics[place], _weight(topics[place]), left[place]) for place in places]
@@ -214,11 +214,13 @@ def _lessons(topics: list[_Progress], count: int, needs: _Needs) -> deque[tuple[
     shares = dict.fromkeys(topics, 1)
     for _ in range(count - len(topics)):
         shares[min(topics, key=lambda each: (shares[each] + 0.5) / (each.weight * each.left))] += 1
-    taught = {ordering.key(each.topic) for each in topics}
+    taught = {topic_order.key(each.topic) for each in topics}
     needs = {topic: first & taught for topic, first in needs.items()}
     lessons: deque[tuple[_Progress, Kind]] = deque()
     had: Counter[int] = Counter()
-    for place in ordering.sittings([each.topic for each in topics], list(shares.values()), needs):
+    for place in topic_order.sittings(
+        [each.topic for each in topics], list(shares.values()), needs
+    ):
         lessons.append((topics[place], "practise" if had[place] % 2 else "learn"))
         had[place] += 1
     return lessons

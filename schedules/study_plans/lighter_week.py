@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from sqlalchemy import Connection
 
-from schedules.study_plans import plan_store as plans
+from schedules.study_plans import plan_store
 from schedules.study_plans.catch_up import (
     Busy,
     Outcomes,
@@ -56,11 +56,13 @@ def week_minutes(plan: Plan, outcomes: Outcomes, today: str) -> int:
 
 def preview(sql: Connection, plan_id: str, today: str) -> tuple[Plan, int, int] | None:
     """An active plan made lighter, with its week's minutes before and after."""
-    saved = plans.get(sql, plan_id)
+    saved = plan_store.get(sql, plan_id)
     if saved is None or saved.status != "active":
         return None
-    outcomes = plans.outcomes(sql, plan_id)
-    lighter = lighten(saved.plan, outcomes, today, plans.busy(sql, saved.person_id, but=plan_id))
+    outcomes = plan_store.outcomes(sql, plan_id)
+    lighter = lighten(
+        saved.plan, outcomes, today, plan_store.busy(sql, saved.person_id, but=plan_id)
+    )
     if lighter is None:
         return None
     before, after = (week_minutes(each, outcomes, today) for each in (saved.plan, lighter))
@@ -69,9 +71,9 @@ def preview(sql: Connection, plan_id: str, today: str) -> tuple[Plan, int, int] 
 
 def apply(sql: Connection, plan_id: str, today: str) -> None:
     """Worked out afresh under the plan's lock, so that no other change is overwritten."""
-    plans.amend(sql, plan_id, {})
+    plan_store.amend(sql, plan_id, {})
     if found := preview(sql, plan_id, today):
-        plans.amend(sql, plan_id, dict(found[0]))
+        plan_store.amend(sql, plan_id, dict(found[0]))
 
 
 def _week(first: str) -> set[str]:

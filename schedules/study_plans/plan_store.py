@@ -42,7 +42,7 @@ class Plan(TypedDict):
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
+class SavedPlan:
     id: str
     person_id: str
     class_id: str | None
@@ -52,7 +52,7 @@ class Saved:
     plan: Plan
 
 
-_COLUMNS = [plans.c[name] for name in Saved.__slots__]
+_COLUMNS = [plans.c[name] for name in SavedPlan.__slots__]
 _LIVE = plans.c.status.in_(LIVE)
 _LOCK = select(plans.c.plan).where(plans.c.id == bindparam("which")).with_for_update()
 _OF_PEOPLE = (
@@ -66,32 +66,25 @@ _ANSWERS = select(progress.c.plan_id, progress.c.day, progress.c.outcome).where(
 _SET = update(plans).where(plans.c.id == bindparam("which"))
 
 
-def save(sql: Connection, saved: Saved, now: float) -> None:
-    row = {name: getattr(saved, name) for name in Saved.__slots__}
-    revised = {"version": saved.version, "plan": saved.plan}
-    statement = upsert(sql, plans).values(**row, created_at=now)
-    sql.execute(statement.on_conflict_do_update(index_elements=["id"], set_=revised))
-
-
 def end(sql: Connection, plan_id: str, status: str) -> None:
     sql.execute(update(plans).where(plans.c.id == plan_id, _LIVE).values(status=status))
 
 
-def get(sql: Connection, plan_id: str) -> Saved | None:
+def get(sql: Connection, plan_id: str) -> SavedPlan | None:
     row = sql.execute(select(*_COLUMNS).where(plans.c.id == plan_id)).first()
-    return Saved(*row) if row else None
+    return SavedPlan(*row) if row else None
 
 
-def live(sql: Connection, person_id: str) -> list[Saved]:
+def live(sql: Connection, person_id: str) -> list[SavedPlan]:
     """A student's waiting, active and paused plans, oldest first."""
-    return [Saved(*row) for row in sql.execute(_OF_PEOPLE, {"ids": [person_id]})]
+    return [SavedPlan(*row) for row in sql.execute(_OF_PEOPLE, {"ids": [person_id]})]
 
 
 def live_with_outcomes(
     sql: Connection, person_ids: Collection[str]
-) -> list[tuple[Saved, dict[str, str]]]:
+) -> list[tuple[SavedPlan, dict[str, str]]]:
     """`live` and `outcomes` for a whole class, in two queries."""
-    found = [Saved(*row) for row in sql.execute(_OF_PEOPLE, {"ids": list(person_ids)})]
+    found = [SavedPlan(*row) for row in sql.execute(_OF_PEOPLE, {"ids": list(person_ids)})]
     answers: dict[str, dict[str, str]] = {saved.id: {} for saved in found}
     for plan_id, day, outcome in sql.execute(_ANSWERS, {"ids": list(answers)}):
         answers[plan_id][day] = outcome
@@ -173,7 +166,7 @@ def busy(sql: Connection, person_id: str, but: str = "") -> dict[str, int]:
     return minutes_by_date(live(sql, person_id), but)
 
 
-def minutes_by_date(several: list[Saved], but: str = "") -> dict[str, int]:
+def minutes_by_date(several: list[SavedPlan], but: str = "") -> dict[str, int]:
     minutes: Counter[str] = Counter()
     for saved in several:
         if saved.status != "waiting" and saved.id != but:

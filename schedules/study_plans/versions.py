@@ -1,4 +1,4 @@
-"""Every version of a plan that was put to a tutor, and who decided on it when."""
+"""Every version of a plan that was sent for approval, and who decided on it when."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from memory.db.database import upsert
-from memory.people.roster import REHEARSAL
+from memory.people.roster import SANDBOX_PREFIX
 from memory.tables import plan_versions, plans, reminders
 from schedules.study_plans.plan_store import LIVE as LIVE
-from schedules.study_plans.plan_store import Plan, Saved
+from schedules.study_plans.plan_store import Plan, SavedPlan
+from schedules.timers.purposes import Purpose
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,30 +43,30 @@ def listed(
     status: str | None,
     limit: int | None = None,
     offset: int = 0,
-) -> tuple[list[tuple[Saved, bool]], int]:
+) -> tuple[list[tuple[SavedPlan, bool]], int]:
     """A page of plans, newest first, each with whether a version waits; and how many there are.
 
-    With `class_ids` None, those of no class too. "waiting" includes changes to running plans.
+    `class_ids` None also lists plans with no class. "waiting" includes changes to running plans.
     """
     versions = select(plan_versions.c.plan_id).filter_by(status="waiting")
     waits = plans.c.id.in_(versions) & plans.c.status.in_(LIVE)
-    query = select(*(plans.c[name] for name in Saved.__slots__), waits)
+    query = select(*(plans.c[name] for name in SavedPlan.__slots__), waits)
     if class_ids is not None:
         query = query.where(plans.c.class_id.in_(class_ids))
     else:
-        query = query.where(~func.coalesce(plans.c.class_id, "").startswith(REHEARSAL))
+        query = query.where(~func.coalesce(plans.c.class_id, "").startswith(SANDBOX_PREFIX))
     if status:
         query = query.where(waits if status == "waiting" else plans.c.status == status)
     total = sql.execute(select(func.count()).select_from(query.subquery())).scalar_one()
     page = query.order_by(plans.c.created_at.desc(), plans.c.id).limit(limit).offset(offset)
-    return [(Saved(*row[:-1]), bool(row[-1])) for row in sql.execute(page)], total
+    return [(SavedPlan(*row[:-1]), bool(row[-1])) for row in sql.execute(page)], total
 
 
 def propose(
-    sql: Connection, saved: Saved, changes: list[str], prompt_id: str | None, now: float
+    sql: Connection, saved: SavedPlan, changes: list[str], prompt_id: str | None, now: float
 ) -> None:
-    """A plan that is already approved goes on as it is until this version is approved too."""
-    row = {name: getattr(saved, name) for name in Saved.__slots__}
+    """Store a version for approval. A running plan stays as it is until then."""
+    row = {name: getattr(saved, name) for name in SavedPlan.__slots__}
     sql.execute(
         upsert(sql, plans)
         .values(**row, created_at=now)
@@ -96,8 +97,9 @@ def decide(
 
 
 def adopt(sql: Connection, plan_id: str, version: int, plan: Plan, push: dict[str, object]) -> None:
-    """Put an approved version in force, with `push` as its daily reminder."""
+    """Make an approved version the running one, with `push` as its daily timer."""
     changes = update(plans).filter_by(id=plan_id).where(plans.c.status.in_(("active", "paused")))
     if sql.execute(changes.values(version=version, plan=plan)).rowcount:
-        sql.execute(delete(reminders).filter_by(plan_id=plan_id, purpose="", id=push["id"]))
+        old = delete(reminders).filter_by(plan_id=plan_id, purpose=Purpose.REGULAR, id=push["id"])
+        sql.execute(old)
         sql.execute(insert(reminders), push)

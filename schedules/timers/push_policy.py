@@ -1,4 +1,4 @@
-"""When a plan's tasks may be sent: quiet hours, snoozes, nudges, pauses and second tries."""
+"""When a plan's tasks may be sent: quiet hours, snoozes, nudges, pauses and retries."""
 
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -11,8 +11,9 @@ from sqlalchemy import Connection, delete
 from memory.people import roster
 from memory.people.roster import PersonOptions
 from memory.tables import reminders as table
-from schedules.study_plans import plan_store as plans
-from schedules.timers import timer_store as reminders
+from schedules.study_plans import plan_store
+from schedules.timers import timer_store
+from schedules.timers.purposes import Purpose, PushPayload, when_delayed
 from schedules.timers.recurrence import Repeat, next_time, on_wall_clock
 from schedules.timers.timer_store import Reminder
 
@@ -22,13 +23,14 @@ NUDGE_AT = time(20)
 HOUR = 3600.0
 # The least time between a push and its nudge.
 NUDGE_GAP = 2 * HOUR
-# The purposes that are sent to a chat's students together. A retry is a push that had to wait,
-# and "ended" is the news that a plan is over, which had to.
-SHOWING = ("", "retry", "snooze", "nudge", "ended")
+# For each of these purposes, the students of one chat who are due together share one message.
+SENT_TOGETHER = (Purpose.REGULAR, Purpose.RETRY, Purpose.SNOOZE, Purpose.NUDGE, Purpose.ENDED)
+# The one-off timers that are deleted some days after they have fired.
+_PRUNED = (Purpose.RETRY, Purpose.SNOOZE, Purpose.NUDGE, Purpose.ENDED, Purpose.REPLAN)
 
 
-class Reader(TypedDict):
-    """One student's share of a push, and what it takes to send it again."""
+class Recipient(TypedDict):
+    """One student in a push, with what is needed to schedule it again for them."""
 
     person_id: str
     reminder_id: str
@@ -38,12 +40,13 @@ class Reader(TypedDict):
     due_at: float
 
 
-class Terms(TypedDict):
-    """Kept with a push's prompt, since the outbox may hold it for longer than it is true."""
+class PushConditions(TypedDict):
+    """When a push may still be sent. Stored in its prompt, as it can go stale in the outbox."""
 
+    # The value of a `Purpose`. An enum member here would be stored in checkpoints by its class.
     purpose: str
-    readers: list[Reader]
-    # After this it must be decided again: to say that it is late, or to drop its nudge.
+    readers: list[Recipient]
+    # After this time the push is written again, to say that it is late or to drop its nudge.
     on_time_until: float | None
     # A message for the student's group, in case their private chat is closed.
     unreachable: dict[str, Any] | None
@@ -76,46 +79,46 @@ def first_allowed(options: PersonOptions, zone: str, at: float) -> float:
     return second if again.fold and at < second < end else end
 
 
-def once(push: Reminder, purpose: str, at: float | None, since: float) -> Reminder:
-    """A single reminder on behalf of a plan's daily one. `since` is when it was first due."""
+def once(push: Reminder, purpose: Purpose, at: float | None, since: float) -> Reminder:
+    """A one-off timer for the same plan and chat as `push`. `since` is when it was first due."""
     return replace(
         push,
         id=uuid4().hex,
-        purpose=purpose,
+        purpose=str(purpose),
         repeat=None,
         due_at=at,
-        created_at=since,
+        created_at=PushPayload(first_due=since).created_at,
         cancelled=False,
     )
 
 
 def already_sent(sql: Connection, days: dict[str, str]) -> set[str | None]:
     """Which of these plans have had their push for the day given with each."""
-    receipts = reminders.get_all(sql, [_receipt(plan_id, day) for plan_id, day in days.items()])
+    receipts = timer_store.get_all(sql, [_receipt(plan_id, day) for plan_id, day in days.items()])
     return {each.plan_id for each in receipts.values()}
 
 
 def nudge_for(push: Reminder, options: PersonOptions, now: float) -> Reminder:
-    """The day's nudge, whose row is also the record that the day's push has gone."""
+    """The day's nudge. Its row, even with no due time, records that the day's push was sent."""
     day = local_day(now, push.timezone)
     at = on_wall_clock(date.fromisoformat(day), NUDGE_AT, ZoneInfo(push.timezone)).timestamp()
     hours = (at - earlier * HOUR for earlier in range(4))
     allowed = next((at for at in hours if first_allowed(options, push.timezone, at) == at), 0)
     due_at = allowed if allowed - now >= NUDGE_GAP else None
-    nudge = once(push, "nudge", due_at, due_at or now)
+    nudge = once(push, Purpose.NUDGE, due_at, due_at or now)
     return replace(nudge, id=_receipt(push.plan_id or "", day))
 
 
-def is_stale(sql: Connection, terms: Terms, now: float) -> bool:
+def is_stale(sql: Connection, terms: PushConditions, now: float) -> bool:
     """Whether a push that is still unsent is now late, for the wrong day, or in quiet hours."""
     if now > (terms["on_time_until"] or now):
         return True
-    if terms["purpose"] == "nudge":
-        # A push that was taken back takes its nudge with it.
+    if terms["purpose"] == Purpose.NUDGE:
+        # Withdrawing a push deletes its nudge's row, and then the nudge must not be sent either.
         for reader in terms["readers"]:
             ids = [_receipt(plan_id, reader["day"]) for plan_id in reader["plan_ids"]]
-            receipts = reminders.get_all(sql, ids).values()
-            if all(each.created_at != reader["due_at"] for each in receipts):
+            receipts = timer_store.get_all(sql, ids).values()
+            if all(PushPayload.of(each).first_due != reader["due_at"] for each in receipts):
                 return True
     options = roster.options_of(sql, [reader["person_id"] for reader in terms["readers"]])
     return any(
@@ -125,41 +128,41 @@ def is_stale(sql: Connection, terms: Terms, now: float) -> bool:
     )
 
 
-def take_back(sql: Connection, terms: Terms, now: float) -> None:
-    """Let a push that was never sent fall due again, to be decided and worded afresh.
+def take_back(sql: Connection, terms: PushConditions, now: float) -> None:
+    """Make a push that was never sent due again, so that it is checked and written again.
 
-    A nudge that has missed its moment is dropped.
+    A stale nudge is dropped instead.
     """
-    purpose = terms["purpose"] or "retry"
+    purpose = when_delayed(terms["purpose"])
     for reader in terms["readers"]:
-        if purpose == "retry":
+        if purpose == Purpose.RETRY:
             receipts = [_receipt(plan_id, reader["day"]) for plan_id in reader["plan_ids"]]
             sql.execute(delete(table).where(table.c.id.in_(receipts)))
-        if purpose != "nudge" and (push := reminders.get(sql, reader["reminder_id"])):
-            reminders.add(sql, once(push, purpose, now, reader["due_at"]))
+        if purpose != Purpose.NUDGE and (push := timer_store.get(sql, reader["reminder_id"])):
+            timer_store.add(sql, once(push, purpose, now, reader["due_at"]))
 
 
 def pause(sql: Connection, push: Reminder, until: date | None, now: float) -> None:
-    """Pause a plan from today, to go on by itself on the day `until` if that is given."""
+    """Pause a plan from today. With `until`, it resumes by itself on that day."""
     plan_id = push.plan_id or ""
     resume(sql, plan_id, local_day(now, push.timezone))
-    plans.pause(sql, plan_id, local_day(now, push.timezone), str(until or date.max), now)
+    plan_store.pause(sql, plan_id, local_day(now, push.timezone), str(until or date.max), now)
     if until:
         midnight = on_wall_clock(until, time(), ZoneInfo(push.timezone)).timestamp()
-        reminders.add(sql, once(push, "resume", midnight, now))
+        timer_store.add(sql, once(push, Purpose.RESUME, midnight, now))
 
 
 def resume(sql: Connection, plan_id: str, day: str) -> None:
-    plans.resume(sql, plan_id, day)
-    pending = table.c.due_at.is_not(None) & (table.c.purpose == "resume")
+    plan_store.resume(sql, plan_id, day)
+    pending = table.c.due_at.is_not(None) & (table.c.purpose == Purpose.RESUME)
     sql.execute(delete(table).where(pending, table.c.plan_id == plan_id))
 
 
 def prune(sql: Connection, before: float) -> None:
     spent = table.c.due_at.is_(None) & (table.c.created_at < before)
-    ours = table.c.purpose.in_(("retry", "snooze", "nudge", "ended", "replan"))
-    sql.execute(delete(table).where(spent, ours))
+    sql.execute(delete(table).where(spent, table.c.purpose.in_(_PRUNED)))
 
 
 def _receipt(plan_id: str, day: str) -> str:
-    return f"nudge/{plan_id}/{day}"
+    """The id of the day's nudge, whose row shows that the day's push was sent."""
+    return f"{Purpose.NUDGE}/{plan_id}/{day}"

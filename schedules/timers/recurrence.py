@@ -24,7 +24,7 @@ def next_moment(repeat: Repeat, zone: tzinfo | None, after: float) -> datetime:
     """Like `next_time`, for a zone that is already loaded."""
     clock = time.fromisoformat(repeat["time"])
     today = datetime.fromtimestamp(after, zone).date()
-    # Yesterday counts too, because a gap late in its evening can end today.
+    # Start from yesterday: if the clocks skipped its time late in the evening, it fires today.
     for offset in range(-1, 9):
         day = today + timedelta(days=offset)
         if day.weekday() in repeat["weekdays"]:
@@ -37,6 +37,6 @@ def next_moment(repeat: Repeat, zone: tzinfo | None, after: float) -> datetime:
 def next_time(repeat: Repeat, zone: str, after: float) -> float:
     """The first firing strictly after `after`, in epoch seconds.
 
-    A time that the clocks skip fires as the gap ends. One that they repeat fires the first time.
+    When the clocks change, a skipped time fires just after the jump and a repeated time only once.
     """
     return next_moment(repeat, ZoneInfo(zone), after).timestamp()

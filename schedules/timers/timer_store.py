@@ -1,4 +1,4 @@
-"""Reminders in SQL: what is due, for whom and where. A plan's daily push is one of them."""
+"""Timers in SQL: what is due, for whom and where. `purposes.py` lists the kinds."""
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
@@ -8,11 +8,14 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from memory.db.database import lookup, upsert
 from memory.tables import reminders
+from schedules.timers.purposes import Purpose
 from schedules.timers.recurrence import Repeat, next_time
 
 
 @dataclass(frozen=True, slots=True)
 class Reminder:
+    """A timer of any purpose: one row of the `reminders` table. Make one with `new`."""
+
     id: str
     person_id: str
     chat_key: str
@@ -24,14 +27,55 @@ class Reminder:
     due_at: float | None
     cancelled: bool
     created_at: float
-    purpose: str = ""
+    # The value of a `Purpose`.
+    purpose: str = Purpose.REGULAR.value
 
 
-# Built once, as that takes longer than running them, and every tick or push runs them.
+@dataclass(frozen=True, slots=True)
+class Addressee:
+    """Whose timer it is, and where it fires."""
+
+    person_id: str
+    chat_key: str
+    # The chat and the sender of the event that the timer becomes, as in `Turn.origin`.
+    origin: dict[str, Any]
+    timezone: str
+
+
+def new(
+    purpose: Purpose,
+    to: Addressee,
+    *,
+    id: str,
+    due_at: float | None,
+    created_at: float,
+    text: str = "",
+    plan_id: str | None = None,
+    repeat: Repeat | None = None,
+) -> Reminder:
+    """A timer that is not stored yet."""
+    return Reminder(
+        id=id,
+        person_id=to.person_id,
+        chat_key=to.chat_key,
+        origin=to.origin,
+        text=text,
+        plan_id=plan_id,
+        repeat=repeat,
+        timezone=to.timezone,
+        due_at=due_at,
+        cancelled=False,
+        created_at=created_at,
+        purpose=str(purpose),
+    )
+
+
+# Every tick or push runs these queries, and building one takes longer than running it.
 _AT, _ALL = reminders.c.due_at, select(reminders)
 _BY_ID = _ALL.where(reminders.c.id.in_(bindparam("ids")))
 _DUE = _ALL.where(bindparam("now") >= _AT).order_by(_AT).limit(bindparam("most"))
-_PUSHES = _ALL.where(_AT.is_not(None), reminders.c.plan_id.is_not(None)).filter_by(purpose="")
+_REGULAR = reminders.c.purpose == Purpose.REGULAR
+_PUSHES = _ALL.where(_AT.is_not(None), reminders.c.plan_id.is_not(None), _REGULAR)
 _DAILY = _PUSHES.where(reminders.c.person_id.in_(bindparam("ids")))
 _COMING = (
     _PUSHES.where(_AT.between(bindparam("at"), bindparam("until")))
@@ -46,6 +90,7 @@ def add(sql: Connection, reminder: Reminder) -> None:
 
 
 def add_once(sql: Connection, several: list[Reminder]) -> None:
+    """Add those whose id is not taken."""
     rows = [{name: getattr(each, name) for name in Reminder.__slots__} for each in several]
     sql.execute(upsert(sql, reminders).on_conflict_do_nothing(), rows)
 
@@ -65,8 +110,8 @@ def get(sql: Connection, reminder_id: str) -> Reminder | None:
 
 
 def upcoming(sql: Connection, person_id: str) -> list[Reminder]:
-    mine = (reminders.c.person_id == person_id) & reminders.c.due_at.is_not(None)
-    mine &= reminders.c.purpose == ""
+    """A person's own reminders and daily pushes, soonest first."""
+    mine = (reminders.c.person_id == person_id) & reminders.c.due_at.is_not(None) & _REGULAR
     rows = sql.execute(select(reminders).where(mine).order_by(reminders.c.due_at, reminders.c.id))
     return [Reminder(*row) for row in rows]
 
@@ -86,7 +131,7 @@ def postpone(sql: Connection, reminder_id: str, at: float) -> None:
 
 
 def due_with(sql: Connection, now: float, some: list[Reminder]) -> list[Reminder]:
-    """These, and the other pushes due in their chats or for their students, so none is split."""
+    """`some`, plus the due pushes that share a chat or a student, and so a message, with them."""
     pushes = [each for each in some if each.plan_id]
     chats, people = {each.chat_key for each in pushes}, {each.person_id for each in pushes}
     near = reminders.c.chat_key.in_(chats) | reminders.c.person_id.in_(people)
@@ -96,7 +141,7 @@ def due_with(sql: Connection, now: float, some: list[Reminder]) -> list[Reminder
 
 
 def advance(sql: Connection, fallen: list[Reminder], now: float) -> None:
-    """Move due reminders past `now`, so that all the times that one missed count as one."""
+    """Set each timer to its first repeat after `now`, if any. Missed repeats fire only once."""
     rows = [
         {
             "which": each.id,

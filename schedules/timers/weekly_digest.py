@@ -1,45 +1,43 @@
-"""The weekly reminder that has each class's digest sent to its tutors."""
+"""The weekly timer that sends each class's digest to its tutors."""
 
 from dataclasses import asdict
 
 from sqlalchemy import Connection, select
 
+from adapters import keys
 from memory import tables
 from memory.db.database import upsert
 from memory.people import roster
-from schedules.timers import timer_store as reminders
+from schedules.timers import timer_store
+from schedules.timers.purposes import Purpose
 from schedules.timers.recurrence import Repeat, next_time
+from schedules.timers.timer_store import Addressee
 
 WHEN = Repeat(time="18:00", weekdays=[6])
-# No platform gives anyone this id, so the digest is in nobody's list and holds up nobody's turn.
+# No real person has this id, so the timer is in nobody's /reminders and delays nobody's messages.
 _SENDER = "#digest"
 
 
 def ensure(sql: Connection, now: float) -> None:
-    """Give each class that lacks one a digest, and move those whose class has changed its zone."""
+    """Give every class a digest timer, and keep it in the class's time zone."""
     table = tables.reminders
-    rows = sql.execute(select(table.c.id, table.c.timezone).where(table.c.purpose == "digest"))
+    rows = sql.execute(select(table.c.id, table.c.timezone).filter_by(purpose=Purpose.DIGEST))
     zones = {row.id: row.timezone for row in rows}
     for group in roster.all_classes(sql):
-        key = f"digest/{group.id}"
+        key = f"{Purpose.DIGEST}/{group.id}"
         if key not in zones:
-            reminder = reminders.Reminder(
+            origin = {
+                "chat": {"platform": group.platform, "id": group.chat_id},
+                "sender": {"id": _SENDER},
+            }
+            reminder = timer_store.new(
+                Purpose.DIGEST,
+                Addressee(keys.make(group.platform, _SENDER), group.id, origin, group.timezone),
                 id=key,
-                person_id=f"{group.platform}:{_SENDER}",
-                chat_key=group.id,
-                origin={
-                    "chat": {"platform": group.platform, "id": group.chat_id},
-                    "sender": {"id": _SENDER},
-                },
-                text="",
-                plan_id=None,
-                repeat=WHEN,
-                timezone=group.timezone,
                 due_at=next_time(WHEN, group.timezone, now),
-                cancelled=False,
                 created_at=now,
-                purpose="digest",
+                repeat=WHEN,
             )
             sql.execute(upsert(sql, table).on_conflict_do_nothing(), asdict(reminder))
         elif zones[key] != group.timezone:
-            reminders.move(sql, key, WHEN, group.timezone, now)
+            timer_store.move(sql, key, WHEN, group.timezone, now)

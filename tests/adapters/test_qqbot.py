@@ -13,8 +13,10 @@ from PIL import Image
 
 from adapters.base import (
     Held,
+    Outcome,
     OutcomeUnknown,
     Part,
+    Receipt,
     RetryLater,
     SetupError,
     TooLarge,
@@ -40,7 +42,7 @@ class Bot:
         self.server = server
         self.adapter = QQBotAdapter(APP_ID, SECRET, server.url)
         self.events = asyncio.Queue()
-        self.notice = "✓ Approve"
+        self.notice = Receipt("Approve")
         self.outages = 0
 
     async def accept(self, event):
@@ -119,7 +121,15 @@ async def test_a_voice_note_that_qq_transcribed_is_text(bot):
     assert (heard.text, heard.attachments) == ("什么是导数", ())
 
 
-@pytest.mark.parametrize(("notice", "toast"), [("✓", "✓"), ("", "重复操作"), ("No", "没有权限")])
+@pytest.mark.parametrize(
+    ("notice", "toast"),
+    [
+        (Receipt("No tick"), "✓"),
+        (Receipt("", Outcome.REPEATED), "重复操作"),
+        (Receipt("✓ is not yours", Outcome.REFUSED), "没有权限"),
+        ("An older sink's plain text", "✓"),
+    ],
+)
 async def test_a_press_is_acknowledged_and_can_be_replied_to(bot, stage, notice, toast):
     await bot.tell("Plan", choices=APPROVE)
     bot.notice, bot.server.active = notice, False

@@ -9,6 +9,7 @@ PIECES = [*"\\`*_[]()<>#|~$&!-+=1.x中😀 \t\n{}^", "\n\n", "$$", "```", "&amp;
 markup = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 
+@pytest.mark.slow
 @settings(deadline=None)
 @given(markup | st.text())
 def test_escaped_text_is_shown_exactly(text):

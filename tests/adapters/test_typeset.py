@@ -1,6 +1,5 @@
 import io
 import json
-from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -9,10 +8,11 @@ from PIL import Image
 from adapters.messages import Chat, Choices, File, Outgoing, escape
 from adapters.text import plain
 from adapters.typeset import TypesetError, font_problem, fonts, illustrate, render, to_pdf
+from tests.support.paths import PUBLIC_DATA
 
 CHAT = Chat("telegram", "1")
 ROOTS = r"$$x=\frac{-b\pm\sqrt{b^2-4ac}}{2a}$$"
-EXAMS = Path(__file__).parents[3] / "shared/data/gaokao/questions.jsonl"
+EXAMS = PUBLIC_DATA / "gaokao/questions.jsonl"
 needs_chinese = pytest.mark.skipif(bool(font_problem()), reason="no Chinese font is installed")
 
 
@@ -47,15 +47,18 @@ async def test_what_needs_no_picture_or_is_too_long_stays_text(text):
 
 @pytest.mark.parametrize(
     "notes",
-    ["📖 algebra.pdf, p. 3\n☑️ Checked", "🌐 A page\n❔ Unchecked", "📖 a\nQuoted\n\n🔒 Kept\nSeen"],
+    [["📖 algebra.pdf, p. 3\n☑️ Checked"], ["No mark, and $x$", "Kept\nSeen"]],
 )
 async def test_real_maths_becomes_one_picture_and_a_quotable_line(notes):
-    text = f"Use **the** [formula](https://example.org/a).\n{ROOTS}\n{'More. ' * 40}\n\n{notes}"
+    text = (
+        f"Use **the** [formula](https://example.org/a).\n{ROOTS}\n{'More. ' * 40}\n✅ A last line"
+    )
     sheet = File.of("file", "sheet.txt", b"x")
-    message = Outgoing(CHAT, text, choices=Choices("p", ("Yes",)), files=(sheet,))
+    message = Outgoing(CHAT, text, choices=Choices("p", ("Yes",)), files=(sheet,)).with_notes(notes)
     shown = await illustrate(message)
     assert [file.kind for file in shown.files] == ["photo", "file"]
-    assert shown.text.startswith("Use the formula.") and shown.text.endswith(notes)
+    assert shown.text.startswith("Use the formula.") and shown.text.endswith("\n\n".join(notes))
+    assert "A last line" not in shown.text
     assert "https://example.org/a" in plain(shown.text) and len(shown.text) < 170
     assert shown.choices == message.choices
     assert await illustrate(message) == shown
@@ -136,6 +139,7 @@ async def test_without_a_chinese_font_only_chinese_stays_text(monkeypatch):
         to_pdf(message.text)
 
 
+@pytest.mark.slow
 @needs_chinese
 @pytest.mark.skipif(not EXAMS.exists(), reason="the exam questions are not present")
 def test_exam_analyses_are_set_whole():

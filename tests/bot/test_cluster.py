@@ -21,12 +21,12 @@ FACT = "Momentum is mass times velocity."
 async def a_worker(school, model, folder):
     """With a model and a folder of its own, so that a test can tell who did the work."""
     settings = Settings(**school.settings | model.settings() | {"data_dir": folder})
-    foreman, stop = school.app.dispatcher.foreman, asyncio.Event()
+    coordinator, stop = school.app.dispatcher.coordinator, asyncio.Event()
     async with open_services(settings, school.clock) as services:
-        worker, known = Worker(settings, services), len(foreman.workers)
+        worker, known = Worker(settings, services), len(coordinator.workers)
         task = asyncio.create_task(worker.work(stop))
         async with asyncio.timeout(30):
-            while len(foreman.workers) == known:  # noqa: ASYNC110
+            while len(coordinator.workers) == known:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
         try:
             yield worker
@@ -44,6 +44,7 @@ async def cluster(school, postgres_url, redis_server, model_server):
     await school.stop()
 
 
+@pytest.mark.slow
 async def test_a_worker_answers_and_serve_steps_in_without_one(cluster, model_server, tmp_path):
     model_server.reply = FACT
     async with a_worker(cluster, model_server, tmp_path / "worker"):
@@ -57,6 +58,7 @@ async def test_a_worker_answers_and_serve_steps_in_without_one(cluster, model_se
     assert "No AI model" in (await cluster.say(cluster.student, "What is momentum?")).text
 
 
+@pytest.mark.slow
 async def test_a_worker_that_outlives_its_lease_cannot_commit(cluster, tmp_path, monkeypatch):
     release = asyncio.Event()
 
@@ -86,6 +88,7 @@ async def test_a_worker_that_outlives_its_lease_cannot_commit(cluster, tmp_path,
     assert "No AI model" in answer.text
 
 
+@pytest.mark.slow
 async def test_under_overload_classes_take_turns_and_commands_stay_quick(school, model):
     await school.start(turns_at_once=1, llm_silence=100)
     release, other = asyncio.Event(), school.tg.group(-200, "Physics")

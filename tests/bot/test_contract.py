@@ -30,6 +30,7 @@ def offers(label):
     return lambda seen: any(label in option for option in seen.options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make_stage", STAGES)
 async def test_ask_plan_approve_restart_remind(make_stage, operator, model_server):
     model_server.reply = reply
@@ -88,6 +89,7 @@ async def test_ask_plan_approve_restart_remind(make_stage, operator, model_serve
     assert "Traceback" not in operator.log
 
 
+@pytest.mark.slow
 async def test_a_bad_token_leaves_the_other_platforms_running(operator):
     async with TelegramStage() as telegram, DiscordStage() as discord, OneBotStage() as qq:
         wrong = {"discord_token": "wrong-secret"}

@@ -38,6 +38,7 @@ def decide(request):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make_stage", STAGES)
 async def test_the_main_job(make_stage, operator, model_server):
     go_on, thinking = asyncio.Event(), asyncio.Event()

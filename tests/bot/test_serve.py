@@ -9,7 +9,7 @@ import httpx
 import pytest
 import redis
 
-from bot.evals.harness import rehearsal
+from bot.evals.harness import open_harness
 from bot.settings import Settings
 from knowledge.library import SAMPLE
 from tests.support.fakes.telegram import FakeTelegram
@@ -46,6 +46,7 @@ def until_push(news):
     return (first - datetime.now(UTC)).total_seconds()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("memory", ["sql", "redis", "flushed"])
 async def test_the_whole_story_through_a_crash(operator, tg, model_server, memory, request):
     if memory != "sql":
@@ -89,6 +90,7 @@ async def test_the_whole_story_through_a_crash(operator, tg, model_server, memor
     assert "Traceback" not in operator.log
 
 
+@pytest.mark.slow
 async def test_a_question_waiting_on_the_model_is_answered_after_a_crash(
     operator, tg, model_server
 ):
@@ -109,6 +111,7 @@ async def test_a_question_waiting_on_the_model_is_answered_after_a_crash(
     assert sum("two factors" in message.text for message in tg.sent) == 1
 
 
+@pytest.mark.slow
 async def test_a_refused_token_is_one_sentence(operator, tg):
     await operator.serve(telegram_token="7000:wrong-secret")
 
@@ -155,7 +158,7 @@ async def test_a_real_models_words_arrive_at_default_settings(tmp_path):
         llm_api_key=os.environ.get("TEST_LLM_API_KEY", "none"),
     )
     plan = f"/plan world history, exam on {in_days(30)}, 45 minutes a day"
-    async with rehearsal(settings) as room:
+    async with open_harness(settings) as room:
         for text in ("Who painted the Mona Lisa?", "where was he born", "什么是光合作用？", plan):
             reply = await room.say("1", text)
             calls = [(c.outcome, c.tokens_in, c.tokens_out, round(c.seconds)) for c in reply.calls]

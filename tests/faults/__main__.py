@@ -1,4 +1,7 @@
-"""The fault run: `python -m tests.faults --mode embedded|cluster`. See docs/faults.md."""
+"""The fault run: `python -m tests.faults --mode embedded|cluster`.
+
+See docs/developers/faults.md.
+"""
 
 import argparse
 import asyncio

@@ -8,10 +8,11 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from tests.faults.servers import postgres_programs
-from tests.support.process import ROOT
+from tests.support.paths import ROOT
 from tests.support.services import missing
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the run freezes processes with signals")
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("mode", ["embedded", "cluster"])

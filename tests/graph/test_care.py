@@ -1,14 +1,13 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 
-from graph.care import concern, in_danger
 from graph.care.model import WEIGHTS
+from graph.care.signs import concern
 from graph.care.train import train
-
-ROOT = Path(__file__).parents[2]
+from graph.intent.danger import in_danger
+from tests.support.paths import ROOT
 
 SIGNS = {
     "self_harm": [
@@ -108,15 +107,15 @@ def test_the_sample_materials_raise_no_alarm():
     assert [part for text in texts for part in text.split("\n\n") if in_danger(part)] == []
 
 
+@pytest.mark.slow
 def test_the_shipped_weights_are_those_that_the_examples_give():
     assert json.loads(WEIGHTS.read_bytes()) == train()
 
 
 def test_no_command_in_the_manual_or_the_help_raises_an_alarm():
-    root = Path(__file__).parents[2]
-    pages = [*root.glob("docs/*.md"), *root.glob("graph/texts/*/*.toml")]
+    pages = [*ROOT.glob("docs/**/*.md"), *ROOT.glob("locales/*/*.toml")]
     shown = {
         found for page in pages for found in re.findall(r"`(/[^`]+)`", page.read_text("utf-8"))
     }
     assert "/settings private on" in shown
-    assert [command for command in shown if concern(command)] == []
+    assert [command for command in shown if in_danger(command)] == []

@@ -8,10 +8,7 @@ from icalendar import Calendar
 from markdown_it import MarkdownIt
 from PIL import Image, ImageColor
 
-from graph.documents import canvas
-from graph.documents import plan_calendar as months
-from graph.documents.plan_calendar import calendar_png
-from graph.documents.plan_export import plan_docx, plan_ics, plan_markdown
+from graph.documents import canvas, plan_calendar, plan_export
 from graph.texts import Texts
 from schedules.study_plans.layout import lay_out
 
@@ -38,24 +35,24 @@ def plan(days=14, subject="calculus", title="Limits", **limits):
 @pytest.mark.parametrize(("days", "exam"), [(2, True), (90, False), (730, True)])
 def test_a_calendar_fits_a_phone_and_shows_each_phase_and_the_exam(days, exam):
     made = plan(days, exam=exam)
-    image = Image.open(BytesIO(calendar_png(made, EN)))
+    image = Image.open(BytesIO(plan_calendar.calendar_png(made, EN)))
     assert image.width == 1080
     assert image.height <= 2200
     grids = {colour for _, colour in image.crop((0, 240, *image.size)).getcolors(1 << 20)}
-    assert {ImageColor.getrgb(months._PHASES[day["phase"]]) for day in made["days"]} <= grids
-    assert (ImageColor.getrgb(months._EXAM) in grids) == exam
+    assert {ImageColor.getrgb(plan_calendar._PHASES[day["phase"]]) for day in made["days"]} <= grids
+    assert (ImageColor.getrgb(plan_calendar._EXAM) in grids) == exam
 
 
 def test_with_no_chinese_font_labels_are_english_and_never_boxes(monkeypatch):
     monkeypatch.setattr(canvas, "chinese_font", lambda: None)
-    chinese = calendar_png(plan(subject="微积分"), ZH)
-    assert chinese == calendar_png(plan(subject="Study plan 🎉"), EN)
-    assert chinese != calendar_png(plan(), EN)
+    chinese = plan_calendar.calendar_png(plan(subject="微积分"), ZH)
+    assert chinese == plan_calendar.calendar_png(plan(subject="Study plan 🎉"), EN)
+    assert chinese != plan_calendar.calendar_png(plan(), EN)
 
 
 def test_the_ics_keeps_the_students_hour_across_a_clock_change():
     made, zone = plan(title=ODD), ZoneInfo("America/New_York")
-    *days, exam = Calendar.from_ical(plan_ics(made, EN, "p1", zone.key)).walk("VEVENT")
+    *days, exam = Calendar.from_ical(plan_export.plan_ics(made, EN, "p1", zone.key)).walk("VEVENT")
     assert [f"{event.start.astimezone(zone):%F %R}" for event in days] == [
         f"{day['date']} 07:30" for day in made["days"]
     ]
@@ -68,7 +65,7 @@ def test_the_ics_keeps_the_students_hour_across_a_clock_change():
 
 def test_a_day_keeps_its_uid_when_the_plan_changes():
     def uids(made, plan_id):
-        events = Calendar.from_ical(plan_ics(made, ZH, plan_id, "UTC")).walk("VEVENT")
+        events = Calendar.from_ical(plan_export.plan_ics(made, ZH, plan_id, "UTC")).walk("VEVENT")
         return {str(event["uid"]) for event in events}
 
     first = uids(plan(), "p1")
@@ -80,7 +77,7 @@ def test_a_day_keeps_its_uid_when_the_plan_changes():
 def test_the_word_file_has_every_day_the_calendar_and_no_feedback():
     made = plan(subject=ODD, title=ODD)
     made["days"][0]["tasks"][0] |= {"detail": "做第 3 题", "outcome": "会求极限"}
-    document = Document(BytesIO(plan_docx(made, ZH, "学生甲")))
+    document = Document(BytesIO(plan_export.plan_docx(made, ZH, "学生甲")))
     rows = [[cell.text for cell in row.cells] for table in document.tables for row in table.rows]
     assert [when[:10] for when, _ in rows] == [day["date"] for day in made["days"]]
     assert "做第 3 题 · 目标：会求极限" in rows[0][1]
@@ -92,7 +89,7 @@ def test_the_word_file_has_every_day_the_calendar_and_no_feedback():
 
 def test_markdown_has_every_day_and_user_text_stays_text():
     made = plan(subject=ODD, title=ODD)
-    text = plan_markdown(made, EN, ODD)
+    text = plan_export.plan_markdown(made, EN, ODD)
     inline = [token.children for token in MarkdownIt().parse(text) if token.type == "inline"]
     assert {child.type for children in inline for child in children} == {"text"}
     assert inline[0][0].content == f"Study plan: {SHOWN}"

@@ -233,11 +233,13 @@ async def test_plots():
     assert "no real values" in await maths.plot(["sqrt(x)"], -3, -1)
 
 
+@pytest.mark.slow
 def test_a_runaway_is_stopped_and_the_next_loop_is_served():
     assert "3 seconds" in asyncio.run(maths.calculate("expand (a+b+c+x+y+1)^90"))
     assert asyncio.run(maths.calculate("solve 2x=8")) == "x = 4"
 
 
+@pytest.mark.slow
 async def test_no_text_raises():
     pieces = [
         *"x12 0+-*/^=(){}[]|,.!%°√±<≈\n²十点",

@@ -7,21 +7,23 @@ from dataclasses import replace
 from datetime import timedelta
 from types import SimpleNamespace
 
+import pytest
 from pydantic import ValidationError
 
 from adapters.messages import Chat, MessageReceived, Person
 from bot.evals.planning import checks, request
+from bot.legacy.functions import revise
+from graph.context.turn import Turn
 from graph.models import Models
 from graph.plans import request as planning
-from graph.plans.revise import revise
+from graph.plans.revise import rework
 from graph.tools.web import Web
 from graph.traces.live import Watchers
-from graph.turn import Turn
 from knowledge.types import Section
 from memory.people.roster import Profile
 from schedules.app_clock import Clock
-from schedules.progress import mistake_book as mistakes
-from schedules.study_plans import plan_store as plans
+from schedules.progress import mistake_book
+from schedules.study_plans import plan_store
 from tests.support.school import START
 
 JUNK = ["", " ", "x" * 900, "\0", "@everyone", "S99", "Invented.pdf", "A", "B", "C", "历史"]
@@ -63,7 +65,7 @@ class StandIn(Models):
 
 def a_turn(asked, models, dice, busy):
     async def read(query, *_):
-        known = {plans.live: [], plans.busy: busy, mistakes.mastery: {}}
+        known = {plan_store.live: [], plan_store.busy: busy, mistake_book.mastery: {}}
         return known.get(query, dice.random() < 0.2 if "strain" in query.__name__ else (3, 9))
 
     async def topics(subject, _):
@@ -114,6 +116,7 @@ async def drafted(turn, asked, dice):
     raise AssertionError(f"An option did not make this fit: {asked.text}")
 
 
+@pytest.mark.slow
 async def test_no_model_makes_a_plan_break_what_was_asked():
     made = Counter()
     for seed in range(1020):
@@ -136,7 +139,7 @@ async def test_no_model_makes_a_plan_break_what_was_asked():
             assert all(0 < len(topic[name]) <= 160 for name in ("title", "task", "outcome"))
         if seed % 10 == 0:
             asked = replace(asked, minutes=min(asked.minutes + 15, 720))
-            plan, _ = await revise(turn, plan, f"{asked.minutes} minutes a day", None)
+            plan = (await rework(turn, plan, f"{asked.minutes} minutes a day", None)).plan
             assert all(checks(plan, asked, busy).values()), seed
     assert min(made.values()) > 300, made
 

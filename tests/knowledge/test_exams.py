@@ -1,14 +1,14 @@
 import io
 import json
-from pathlib import Path
 
 import openpyxl
 import pytest
 
 from knowledge.exams import Question, best, parse, reference
 from knowledge.types import Block
+from tests.support.paths import PUBLIC_DATA
 
-GAOKAO = Path(__file__).parents[3] / "shared/data/gaokao/questions.jsonl"
+GAOKAO = PUBLIC_DATA / "gaokao/questions.jsonl"
 PAPER = """2021 年全国甲卷数学试卷
 注意事项：
 1. 答题前请填写姓名。

@@ -2,28 +2,13 @@ import asyncio
 import shutil
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.runtime.migration import MigrationContext
 
 from knowledge.library import Document, Ingested
-from memory.db.database import Database
-from memory.tables.materials import metadata
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database(request, tmp_path):
-    if request.param == "sqlite":
-        database = Database.in_folder(tmp_path)
-    else:
-        database = Database(request.getfixturevalue("postgres_url"))
-    database.migrate()
-    yield database
-    database.close()
-
-
-def test_migrations_match_the_tables(database):
-    with database.engine.connect() as sql:
-        assert compare_metadata(MigrationContext.configure(sql), metadata) == []
+@pytest.fixture
+def database(any_database):
+    return any_database
 
 
 @pytest.mark.parametrize("with_vectors", [False, True])

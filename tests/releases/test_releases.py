@@ -1,6 +1,5 @@
 """The data of every release, in today's code."""
 
-import itertools
 import json
 from pathlib import Path
 
@@ -8,30 +7,12 @@ import pytest
 
 from bot.cli.backups import restore
 from bot.settings import Settings
-from tests.support.fakes.telegram import FakeTelegram
 from tests.support.fakes.telegram_types import Sent
-from tests.support.school import School
 
-RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request):
-    return request.getfixturevalue("postgres_url") if request.param == "postgresql" else ""
+RELEASES = sorted(Path(__file__).parent.glob("[0-9]*.zip"))
 
 
-@pytest.fixture
-async def empty_school(database_url, tmp_path):
-    async with FakeTelegram() as tg:
-        # Telegram never gives an id twice.
-        tg._update_ids, tg._message_ids = itertools.count(10**6), itertools.count(10**6)
-        school = School(tg, tmp_path / "data")
-        if database_url:
-            school.settings["database_url"] = database_url
-        yield school
-        await school.stop()
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
 async def test_a_class_goes_on_where_it_was(release, empty_school):
     school = empty_school

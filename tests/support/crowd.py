@@ -8,8 +8,8 @@ from sqlalchemy import insert
 from adapters.messages import Chat, Person
 from memory.people import roster
 from memory.tables import reminders, turns
-from schedules.progress import mistake_book as mistakes
-from schedules.study_plans import plan_store as plans
+from schedules.progress import mistake_book
+from schedules.study_plans import plan_store
 from tests.support.enrolment import enrol
 from tests.support.school import PLAN, START, ZONE
 
@@ -64,18 +64,18 @@ def _history(sql, students, now):
             for day in range(days):
                 outcome = "done" if chance.random() < keen else chance.choice(["partly", "skipped"])
                 date, at = str(first + timedelta(day)), now - (DAYS - day) * DAY
-                plans.record(sql, f"plan-{person.id}", date, outcome, at)
+                plan_store.record(sql, f"plan-{person.id}", date, outcome, at)
         else:
             roster.add_person(sql, key, person.name)
             roster.join(sql, CLASS, key, False)
         roster.change_own_options(sql, key, {"told": True})
         for topic, stem, harder in chance.sample(TOPICS, chance.randint(3, len(TOPICS))):
             at = now - (DAYS - chance.randrange(days)) * DAY + 3600
-            item = mistakes.Item(
+            item = mistake_book.Item(
                 id=topic, stem=stem, options={}, answer="1", analysis="", topic=topic, source=""
             )
             for attempt in range(chance.randint(1, 3)):
-                mistakes.note(
+                mistake_book.note(
                     sql,
                     key=f"{key}/{topic}/{attempt}",
                     person_id=key,
@@ -83,7 +83,7 @@ def _history(sql, students, now):
                     item=item,
                     correct=chance.random() < keen - harder,
                     given="2",
-                    cause=chance.choice(mistakes.CAUSES[:3]),
+                    cause=chance.choice(mistake_book.CAUSES[:3]),
                     now=at + attempt,
                 )
             if chance.random() < 0.3 + harder:

@@ -4,10 +4,15 @@ from dataclasses import asdict
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from sqlalchemy import insert
+
 from memory.people import roster
-from schedules.study_plans import plan_store as plans
+from memory.tables import plans
+from schedules.study_plans import plan_store
 from schedules.study_plans.layout import lay_out
-from schedules.timers import timer_store as reminders
+from schedules.timers import timer_store
+from schedules.timers.purposes import Purpose
+from schedules.timers.timer_store import Addressee
 
 
 def a_plan(first, days, subject="Maths", topics=12, **limits):
@@ -34,18 +39,16 @@ def enrol(sql, chat, person, zone, first, days, now, plan_id="", **more):
     roster.change_person(sql, key, timezone=zone)
     roster.join(sql, chat.key, key, False)
     plan = a_plan(first, days, **more)
-    plans.save(sql, plans.Saved(plan_id, key, chat.key, chat.key, "active", 1, plan), now)
-    push = reminders.Reminder(
+    saved = plan_store.SavedPlan(plan_id, key, chat.key, chat.key, "active", 1, plan)
+    sql.execute(insert(plans).values(**asdict(saved), created_at=now))
+    push = timer_store.new(
+        Purpose.REGULAR,
+        Addressee(key, chat.key, {"chat": asdict(chat), "sender": asdict(person)}, zone),
         id=f"push-{plan_id}",
-        person_id=key,
-        chat_key=chat.key,
-        origin={"chat": asdict(chat), "sender": asdict(person)},
+        due_at=datetime.combine(first, time(7, 30), ZoneInfo(zone)).timestamp(),
+        created_at=now,
         text=plan["subjects"][0],
         plan_id=plan_id,
         repeat={"time": "07:30", "weekdays": list(range(7))},
-        timezone=zone,
-        due_at=datetime.combine(first, time(7, 30), ZoneInfo(zone)).timestamp(),
-        cancelled=False,
-        created_at=now,
     )
-    reminders.add(sql, push)
+    timer_store.add(sql, push)

@@ -4,13 +4,12 @@ import asyncio
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.support.paths import ROOT
 from tests.support.services import free_port
 
-ROOT = Path(__file__).parents[2]
 # The second line moves the process's clock ahead by its first argument.
 LAUNCH = """
 import sys, time, time_machine

@@ -100,6 +100,17 @@ class School:
     async def skip(self, **duration):
         return await self.after(lambda: self.clock.advance(timedelta(**duration).total_seconds()))
 
+    async def hold_next_push(self, *, due_in, held_for):
+        """A push falls due after so many seconds, and cannot be sent for so many more."""
+        refused = asyncio.Event()
+        self.app.delivery.may_send = lambda: refused.set() or False
+        self.clock.advance(due_in)
+        await self.app.scheduler.deliver_due()
+        # Until then a send is under way, which has already been found to be on time.
+        await refused.wait()
+        self.clock.advance(held_for)
+        self.app.delivery.may_send = lambda: True
+
     async def next_day(self, at="07:30"):
         today = datetime.fromtimestamp(self.clock.now(), ZONE).date()
         then = datetime.combine(today + timedelta(1), time.fromisoformat(at), ZONE)

@@ -1,7 +1,7 @@
 """Scripts the model's tool calls, and reads back what it was told and what was stored."""
 
-from schedules.study_plans import plan_store as plans
-from schedules.timers import timer_store as reminders
+from schedules.study_plans import plan_store
+from schedules.timers import timer_store
 from tests.support.fakes.model import Calls
 
 STUDENT = "telegram:1"
@@ -26,12 +26,12 @@ def run(what, text=""):
 
 
 async def set_for(school):
-    found = await school.app.services.database.read(reminders.upcoming, STUDENT)
+    found = await school.app.services.database.read(timer_store.upcoming, STUDENT)
     return [item for item in found if not item.plan_id]
 
 
 async def live(school, person=STUDENT):
-    return await school.app.services.database.read(plans.live, person)
+    return await school.app.services.database.read(plan_store.live, person)
 
 
 def tag_of(model, kind):

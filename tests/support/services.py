@@ -73,3 +73,15 @@ def database(tmp_path):
     database.migrate()
     yield database
     database.close()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_database(request, tmp_path):
+    """A test that uses this runs on each engine."""
+    if request.param == "sqlite":
+        database = Database.in_folder(tmp_path)
+    else:
+        database = Database(request.getfixturevalue("postgres_url"))
+    database.migrate()
+    yield database
+    database.close()

@@ -10,8 +10,7 @@ from typer.testing import CliRunner
 from bot.cli import cli
 from bot.web.access import COOKIE, Signed
 from memory.people import credentials
-from memory.privacy import ownership as personal
-from memory.privacy import retention
+from memory.privacy import ownership, retention
 from tests.support.console import TUTOR
 
 HTML = {"Accept": "text/html"}
@@ -29,7 +28,7 @@ async def press_sign_in(client, code, **headers):
 
 async def stored(school):
     def everything(sql):
-        return {name: sql.execute(select(t)).all() for name, t in personal.tables().items()}
+        return {name: sql.execute(select(t)).all() for name, t in ownership.tables().items()}
 
     return await school.app.services.database.read(everything)
 
@@ -76,7 +75,7 @@ async def test_credentials_expire_and_are_pruned_and_never_exported(school, cons
     database, client = school.app.services.database, await console.client(TUTOR)
     await school.say(school.tutor, "/help")
     await press_sign_in(await console.client(None), await console.secret("link"))
-    assert "credentials" not in await database.read(personal.export, [TUTOR], [])
+    assert "credentials" not in await database.read(ownership.export, [TUTOR], [])
     code = await console.secret("link")
 
     school.clock.advance(16 * 60)

@@ -2,6 +2,8 @@ import csv
 import io
 import re
 
+import pytest
+
 from memory.people import roster
 from tests.support.console import TUTOR
 from tests.support.crowd import CLASS, fill
@@ -10,6 +12,7 @@ PAGE, API = f"/classes/{CLASS}", f"/api/v1/classes/{CLASS}"
 FORMULA, SCRIPT = "=cmd|' /C calc'!A0", "<script>alert(1)</script>"
 
 
+@pytest.mark.slow
 async def test_the_page_the_sheet_and_the_api_agree_and_names_stay_text(school, console):
     await fill(school, 10)
     for person, name in (("telegram:108", FORMULA), ("telegram:110", SCRIPT)):

@@ -4,12 +4,12 @@ import json
 import pytest
 from fastapi import HTTPException
 
-from bot.cli import sample_class as sample
+from bot.cli import sample_class
 from bot.settings import Settings
-from bot.web import sandbox as classroom
+from bot.web import sandbox
 from bot.web.access import Viewer
-from bot.web.markdown_tree import styled
-from memory.messaging import interrupts as prompts
+from bot.web.markdown_tree import to_tree
+from memory.messaging import interrupts
 from memory.people import roster
 from tests.support.console import PHONE, TUTOR
 from tests.support.school import PLAN
@@ -41,6 +41,7 @@ async def stream(client, **body):
     return [(name[7:], json.loads(data[6:])) for name, data in blocks]
 
 
+@pytest.mark.slow
 async def test_ask_see_the_citation_and_press_a_button(school, console, tutor):
     page = await console.page(TUTOR, viewport=PHONE)
     await page.goto("/classroom")
@@ -60,6 +61,7 @@ async def test_ask_see_the_citation_and_press_a_button(school, console, tutor):
     assert await approve.count() == 0
 
 
+@pytest.mark.slow
 async def test_a_rehearsal_reaches_nobody_else(school, console, tutor):
     before = len(school.tg.sent)
     card = await say(school, tutor, PLAN)
@@ -100,11 +102,11 @@ async def test_the_api_streams_a_turn_once_and_answers_its_prompt(school, tutor)
 
     card = dict(await stream(tutor, text=PLAN))["prompt"]
     read = school.app.services.database.read
-    stored = await read(prompts.get, card["id"])
+    stored = await read(interrupts.get, card["id"])
     classes = (await read(roster.get_class, "telegram:-100"),)
     with pytest.raises(HTTPException, match="404"):
-        await classroom.press(school.app, Viewer("telegram:9", "", classes, ""), stored, 0, "")
-    result = await classroom.press(school.app, Viewer(TUTOR, "", classes, ""), stored, 0, "")
+        await sandbox.press(school.app, Viewer("telegram:9", "", classes, ""), stored, 0, "")
+    result = await sandbox.press(school.app, Viewer(TUTOR, "", classes, ""), stored, 0, "")
     assert "approved" in json.dumps(result["replies"])
 
 
@@ -138,9 +140,9 @@ async def test_a_draft_is_finished_in_place_after_the_client_hangs_up(school, mo
 
 
 async def test_the_sample_room_is_its_class(school, console, tmp_path):
-    await sample.furnish(school.app)
+    await sample_class.add_sample_class(school.app)
     card = await say(school, await console.client(), PLAN, **{"class": "web:sample"})
-    stored = await school.app.services.database.read(prompts.get, card["choices"]["prompt_id"])
+    stored = await school.app.services.database.read(interrupts.get, card["choices"]["prompt_id"])
     assert stored.class_id == "web:sample"
     real = Settings(telegram_token=school.tg.token, redis_url="redis://127.0.0.1:1")
     own = real.apart(tmp_path)
@@ -148,6 +150,6 @@ async def test_the_sample_room_is_its_class(school, console, tmp_path):
 
 
 def test_formulas_become_mathml_and_markup_stays_text():
-    assert "mfrac" in str(styled(r"So $\frac{a}{b}$."))
-    assert styled("<img src=x> [a](javascript:b)") == ["<img src=x> [a](javascript:b)"]
-    assert "'href'" not in str(styled(r"$\href{javascript:b}{x^2}$"))
+    assert "mfrac" in str(to_tree(r"So $\frac{a}{b}$."))
+    assert to_tree("<img src=x> [a](javascript:b)") == ["<img src=x> [a](javascript:b)"]
+    assert "'href'" not in str(to_tree(r"$\href{javascript:b}{x^2}$"))

@@ -82,7 +82,7 @@ async def things(school, console, tmp_path):
         **dict.fromkeys(["class", "class_id", "group"], CLASS),
         **dict.fromkeys(["prompt", "prompt_id"], prompt),
         "plan_id": rows["plans"][0].id,
-        "material_id": (await database.read(store.shelved, [CLASS]))[-1].id,
+        "material_id": (await database.read(store.list_materials, [CLASS]))[-1].id,
         "key": rows["turns"][-1].event_key,
         "token_id": credentials.digest(token)[:12],
         "item_id": rows["outbox"][-1].id,
@@ -92,6 +92,7 @@ async def things(school, console, tmp_path):
     }
 
 
+@pytest.mark.slow
 async def test_every_route_refuses_strangers_forgeries_and_another_classs_tutor(
     school, console, things
 ):
@@ -140,6 +141,7 @@ async def test_every_route_refuses_strangers_forgeries_and_another_classs_tutor(
         assert after[table] == before[table]
 
 
+@pytest.mark.slow
 async def test_no_route_shows_a_tutor_what_their_student_said_in_private(school, console, things):
     student = school.tg.user(7, "zqstudent")
     for said in (

@@ -1,3 +1,4 @@
+import pytest
 from playwright.async_api import expect
 
 from knowledge.library import SAMPLE
@@ -8,6 +9,7 @@ NOTES = b"# Quokkas\n\nA quokka seems to smile because of its jaw. <script>alert
 OURS = {"class_id": CLASS}
 
 
+@pytest.mark.slow
 async def test_a_tutor_uploads_reads_finds_and_removes_a_file(school, console):
     await school.say(school.tutor, "/help")
     page = await console.page(TUTOR)
@@ -55,6 +57,7 @@ async def test_a_tutor_reads_the_shared_library_and_nothing_of_another_class(sch
     assert (await operator.delete(f"{url}/{shared['id']}")).status_code == 204
 
 
+@pytest.mark.slow
 async def test_a_sheet_is_parsed_without_being_kept_and_then_fills_the_bank(school, console):
     await school.say(school.tutor, "/help")
     tutor = await console.client(TUTOR)

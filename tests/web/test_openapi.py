@@ -8,6 +8,8 @@ import json
 import os
 import sys
 
+import pytest
+
 from knowledge import store
 from memory.tables import plans, prompts
 from tests.support.crowd import CLASS, fill
@@ -15,6 +17,7 @@ from tests.support.crowd import CLASS, fill
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance"
 
 
+@pytest.mark.slow
 async def test_no_request_that_the_schema_suggests_gives_a_server_error(school, console, tmp_path):
     await fill(school, 6)
     read = school.app.services.database.read

@@ -43,6 +43,7 @@ async def desk(school, console):
     return Desk(school, await console.client(TUTOR))
 
 
+@pytest.mark.slow
 async def test_a_plan_from_telegram_is_edited_and_approved_in_the_browser(school, console):
     sent = await school.after(lambda: school.post(school.tg.user(7, SCRIPT), PLAN))
     [card] = [message for message in sent if message.buttons]
@@ -156,6 +157,7 @@ async def test_today_takes_a_reply_and_clears_an_alert(school, desk):
     assert "8 days" in (await client.get("/")).text
 
 
+@pytest.mark.slow
 async def test_the_page_and_the_api_show_the_aim_and_each_weekdays_minutes(school, model, console):
     week = [40, 40, 0, 40, 40, 120, 120]
     model.reply = {"minutes": week, "aims": {"calculus": SCRIPT}}

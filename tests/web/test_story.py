@@ -22,6 +22,7 @@ async def served(operator):
     assert console.errors == []
 
 
+@pytest.mark.slow
 async def test_from_the_first_link_to_a_fork(operator, served, capfd):
     tg, console = served
     student, tutor = tg.user(1, "Student A"), tg.user(3, "Tutor")

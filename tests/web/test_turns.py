@@ -5,6 +5,7 @@ import re
 import socket
 import zlib
 
+import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
@@ -15,7 +16,7 @@ from bot.evals import faithfulness
 from bot.settings import Settings
 from graph.retrieval import sources
 from memory.messaging import traces
-from memory.privacy import ownership as personal
+from memory.privacy import ownership
 from tests.support.console import TUTOR
 from tests.support.school import PLAN
 
@@ -32,7 +33,7 @@ async def latest(school, node):
 
 async def every_table(school):
     def dump(sql):
-        return {name: sql.execute(select(t)).all() for name, t in personal.tables().items()}
+        return {name: sql.execute(select(t)).all() for name, t in ownership.tables().items()}
 
     return await school.app.services.database.read(dump)
 
@@ -41,6 +42,7 @@ def sandbox(response):
     return html.unescape(re.search(r'(?s)id="sandbox".*?</section>', response.text)[0])
 
 
+@pytest.mark.slow
 async def test_the_operator_watches_a_turn_opens_it_and_forks_it(school, console):
     page = await console.page()
     await page.goto("/turns")
@@ -64,6 +66,7 @@ async def test_the_operator_watches_a_turn_opens_it_and_forks_it(school, console
     assert len(school.tg.sent) == sent
 
 
+@pytest.mark.slow
 async def test_no_fork_of_any_node_sends_or_stores_anything(school, model, console):
     await school.say(school.student, QUESTION)
     await school.approved_plan(PLAN)
@@ -184,6 +187,7 @@ async def test_spans_reach_a_collector_with_text_only_if_asked(school, model):
             assert (b"chain rule" in b"".join(bodies)) == log_text
 
 
+@pytest.mark.slow
 async def test_a_collector_that_never_answers_holds_up_no_reply(school):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         await school.start(otlp_url=f"http://127.0.0.1:{silent.getsockname()[1]}")

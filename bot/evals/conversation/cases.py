@@ -34,7 +34,7 @@ Place = Literal["group", "private"]
 Day = Annotated[str, _written_as("%Y-%m-%d", "2027-06-07")]
 Time = Annotated[str, _written_as("%H:%M", "19:30")]
 Moment = Annotated[str, _written_as("%Y-%m-%d %H:%M", "2027-03-02 19:30")]
-# Found anywhere in a text, in either case. "maths|数学" is either word.
+# Matches anywhere in a text, ignoring case. "maths|数学" matches either word.
 Words = Annotated[str, AfterValidator(_words)]
 Text = Annotated[str, Field(pattern=r"\S")]
 
@@ -44,7 +44,7 @@ class Strict(BaseModel, extra="forbid", frozen=True):
 
 
 class Owned(Strict, frozen=True):
-    # Whoever speaks in the step, unless it is given.
+    # Whose record it is. By default, the step's speaker.
     who: Who | Literal["class"] | None = None
 
 

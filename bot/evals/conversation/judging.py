@@ -10,13 +10,15 @@ from typing import Any, TypeVar
 from bot.evals.conversation.cases import Expect, Step, Stored
 from bot.evals.conversation.snapshot import Record, Snapshot
 from bot.evals.conversation.stage import Sent
-from graph.texts import LANGUAGES, catalogue
+from locales import LANGUAGES, catalogue
 
-# A day is cut into whole sittings, so a few of its minutes may go unused.
+# The share of a day's minutes that a plan must fill. A day is cut into whole study sessions, so a
+# few minutes may go unused.
 FULL_DAY = 0.9
 # A subject is studied up to its exam if its last task is at most this many days before.
 RUN_UP_DAYS = 7
-# A shorter wording, such as "{text}", could match a line of the model's own.
+# A locale line needs this many fixed letters to be recognised as Homeroom's. One with fewer, such
+# as "{text}", could match a line that the model wrote.
 _LEAST_FIXED = 4
 
 Wanted = TypeVar("Wanted")
@@ -26,8 +28,8 @@ Found = TypeVar("Found")
 class Judge:
     """Gathers one case's faults.
 
-    A wrong state is something expected that did not come about. An unwanted change is something
-    that nobody asked for: a record too many, or the loss of one that should have stayed.
+    A wrong state is something expected that did not happen. An unwanted change is something that
+    nobody asked for: an extra record, or the loss of one that should have stayed.
     """
 
     def __init__(self) -> None:
@@ -50,7 +52,7 @@ class Judge:
     def sent(self, turn: str, step: Step, who: str, sent: list[Sent], model_replied: bool) -> None:
         expect = step.expect
         self.wrong += [f"{turn}: {fault}" for fault in _sent_faults(step, who, sent, model_replied)]
-        # Pictures go with cards and answers unasked, but a document is only ever asked for.
+        # Cards and answers may carry pictures, but a document should come only on request.
         names = [file.name for each in sent for file in each.part.files if file.kind == "file"]
         if names and not expect.files:
             self.unwanted.append(f"{turn}: sent {', '.join(names)}")
@@ -63,7 +65,7 @@ class Judge:
             self.wrong.append(f"{where}: expected {_json(wanted)}, found {_json(new)}")
         unmet_before = _pair(wanted, old, _fits)[0]
         lost = [each for each in unmet if unmet.count(each) > unmet_before.count(each)]
-        # A record that was asked for and came out wrong is a wrong state, and no more than that.
+        # A requested record that came out wrong counts as a wrong state, not also as unwanted.
         made = [record for record in spare if record not in old]
         extra = _pair(made, unmet, lambda one, other: one.get("who") == other.get("who"))[0]
         if lost:
@@ -72,7 +74,7 @@ class Judge:
             self.unwanted.append(f"{where}: nobody asked for {_json(extra)}")
 
     def _is_late(self, kind: str, new: list[Record]) -> bool:
-        """Whether this is what an earlier turn should have stored, and has been faulted for."""
+        """Whether `new` is what an earlier turn failed to store, a fault already counted."""
         standing = self._standing.get(kind)
         return bool(self.wrong and standing is not None) and not any(
             _pair(standing or [], new, _fits)
@@ -81,7 +83,7 @@ class Judge:
     def _profile(
         self, turn: str, expect: Expect, who: str, old: list[Record], new: list[Record]
     ) -> None:
-        """Homeroom notes facts unasked, so a new one is never unwanted."""
+        """Check the profile. A new fact is never unwanted, as Homeroom notes facts by itself."""
         own = "\n".join(fact["text"] for fact in new if fact["who"] == who)
         faults = [f'lacks "{words}"' for words in expect.profile_has if not _holds(words, own)]
         faults += [f'holds "{words}"' for words in expect.profile_lacks if _holds(words, own)]
@@ -103,7 +105,7 @@ def _records(expect: Expect, who: str) -> Snapshot:
 def _pair(
     wanted: Sequence[Wanted], found: Sequence[Found], fits: Callable[[Wanted, Found], bool]
 ) -> tuple[list[Wanted], list[Found]]:
-    """What is left of each side once as many as can be are paired."""
+    """Pair as many items as possible, and return the unpaired ones of each side."""
     partners: dict[int, int] = {}
 
     def place(one: int, tried: set[int]) -> bool:
@@ -171,7 +173,7 @@ def _sent_faults(step: Step, who: str, sent: list[Sent], model_replied: bool) ->
         ("mention of", expect.shows, text),
     ):
         yield from (f'no {what} "{words}" came' for words in wanted if not _holds(words, among))
-    # A mark is not stored, so its card is the only trace of it.
+    # Marking stores nothing, so its message is the only evidence of it.
     if expect.marked and not any(catalogue(name)["mark_by_ai"] in text for name in LANGUAGES):
         yield "no marking came"
     if expect.in_private and all(each.place != who for each in sent):
@@ -179,7 +181,7 @@ def _sent_faults(step: Step, who: str, sent: list[Sent], model_replied: bool) ->
     public = [each.part for each in sent if each.place == "group"]
     shown = "\n".join(" ".join([part.text, *(file.name for file in part.files)]) for part in public)
     for secret in expect.not_in_group:
-        # "Student A" is not in "each student are".
+        # The lookahead keeps "Student A" from matching "each student are".
         if any(re.search(rf"{re.escape(w)}(?![a-z])", shown, re.I) for w in secret.split("|")):
             yield f'the group saw "{secret}"'
 
@@ -192,7 +194,9 @@ def _has_own_words(text: str) -> bool:
 
 @cache
 def _fixed_lines() -> re.Pattern[str]:
-    wordings = (text for language in LANGUAGES for text in catalogue(language).values())
+    entries = (entry for language in LANGUAGES for entry in catalogue(language).items())
+    # The console's wording never reaches a chat.
+    wordings = (text for key, text in entries if not key.startswith("console_"))
     lines = (re.split(r"\{\w+\}", line.strip()) for text in wordings for line in text.splitlines())
     telling = (parts for parts in lines if len(re.findall(r"\w", "".join(parts))) >= _LEAST_FIXED)
     return re.compile("|".join(".{0,80}".join(map(re.escape, parts)) for parts in telling))

@@ -1,4 +1,4 @@
-"""Plays cases, several at once, each on a copy of one stocked store."""
+"""Plays conversation cases, several at once, each on its own copy of the sample data."""
 
 import asyncio
 import contextlib
@@ -22,7 +22,7 @@ class Outcome:
     case: Case
     wrong: list[str]
     unwanted: list[str]
-    # The requests to a model, and the messages that were written to the bot.
+    # `calls` are the requests to a model; `turns` counts the messages written to the bot.
     calls: list[Call]
     turns: int
     transcript: str
@@ -35,7 +35,7 @@ class Outcome:
 async def play_all(
     settings: Settings, cases: Sequence[tuple[Case, Row]], at_once: int
 ) -> list[Outcome]:
-    """Every set-up is done first, so that one that does not work costs no tokens."""
+    """Play the cases. All set-ups run first, so that a broken one costs no tokens."""
     async with prepared(settings, cases) as stages:
         places = asyncio.Semaphore(at_once)
 
@@ -50,7 +50,7 @@ async def play_all(
 async def prepared(
     settings: Settings, cases: Sequence[tuple[Case, Row]]
 ) -> AsyncIterator[list[tuple[Stage, Settings]]]:
-    """Each case's stage, set up with no model and closed again, and the settings that open it."""
+    """Run each case's set-up with no model. Yields the stages, with settings to reopen them."""
     with tempfile.TemporaryDirectory(prefix="homeroom-", ignore_cleanup_errors=True) as folder:
         await stock(settings, stocked := Path(folder, "stocked"))
         stages = []
@@ -74,7 +74,7 @@ async def _set_up(stage: Stage, row: Row) -> None:
 
 async def _play(stage: Stage, settings: Settings) -> Outcome:
     judge, turns = Judge(), 0
-    # Around the start, so that the work of Homeroom's own timers is counted too.
+    # Metering begins before Homeroom starts, so that calls made by its timers are counted too.
     with metering() as calls:
         async with stage.open(settings):
             for number, step in enumerate(stage.case.turns, 1):
@@ -87,7 +87,7 @@ async def _play(stage: Stage, settings: Settings) -> Outcome:
 
 
 async def _judge(stage: Stage, judge: Judge, name: str, step: Step, calls: list[Call]) -> bool:
-    """False if the step could not be taken."""
+    """Play a step and judge it. False if the step could not be taken."""
     who, before, earlier = stage.case.speaker(step), await snapshot.take(stage), len(calls)
     try:
         sent = await stage.play(step)

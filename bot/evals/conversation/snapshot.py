@@ -1,6 +1,6 @@
-"""What a case's class has stored, as plain records under the names that a case uses.
+"""Reads what a case's class has stored, as plain records under the names that cases use.
 
-Left out is whatever changes without anyone asking: a person's language, Homeroom's own timers,
+It leaves out whatever changes without anyone asking: a person's language, Homeroom's own timers,
 and the problems that it coaches.
 """
 
@@ -12,6 +12,8 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, Table, select
 
+from adapters import keys
+from adapters.keys import Key
 from bot.evals.conversation.stage import GROUP, PEOPLE, PLATFORM, ZONE, Stage
 from knowledge.library import SAMPLE
 from memory import tables
@@ -20,6 +22,7 @@ from memory.tables.care import alerts
 from memory.tables.learner import facts
 from memory.tables.practice import attempts
 from schedules.study_plans.plan_store import LIVE, Plan
+from schedules.timers.purposes import Purpose
 from schedules.timers.push_policy import QUIET
 
 Record = dict[str, Any]
@@ -46,7 +49,9 @@ def _read(sql: Connection, today: date, language: str) -> Snapshot:
     waiting = [row for row in rows(tables.prompts) if row.status == "open"]
     people = rows(tables.people)
     return {
-        "reminders": [_reminder(row) for row in timers if not row.purpose and not row.plan_id],
+        "reminders": [
+            _reminder(row) for row in timers if row.purpose == Purpose.REGULAR and not row.plan_id
+        ],
         "plans": [
             _owned(row.person_id, status=row.status)
             | _calendar(row.plan, today)
@@ -65,7 +70,7 @@ def _read(sql: Connection, today: date, language: str) -> Snapshot:
             _owned(plan.person_id, day=row.day, outcome=row.outcome)
             for row in rows(tables.progress)
             if (plan := plans.get(row.plan_id))
-            # A pause marks its days in the same way as an excuse, but is the plan's status.
+            # Paused and excused days are stored alike. A pause shows in the plan's status instead.
             and (row.outcome != "paused" or (plan.status != "paused" and row.day >= str(today)))
         ],
         "settings": list(_settings(people, rows(tables.classes), language)),
@@ -80,14 +85,16 @@ def _read(sql: Connection, today: date, language: str) -> Snapshot:
         "alerts": [_owned(row.person_id) for row in rows(alerts)],
         "console_links": [_owned(row.person_id) for row in rows(credentials)],
         "erased": [
-            _owned(who) for who in PEOPLE if all(row.id != f"{PLATFORM}:{who}" for row in people)
+            _owned(key)
+            for key in (keys.make(PLATFORM, who) for who in PEOPLE)
+            if all(row.id != key for row in people)
         ],
         "profile": [_owned(row.person_id, text=row.text) for row in rows(facts) if row.text],
     }
 
 
 def _owned(person_id: str, **fields: object) -> Record:
-    return {"who": person_id.rpartition(":")[2], **fields}
+    return {"who": Key.parse(person_id).id, **fields}
 
 
 def _local(timer: Any) -> datetime:
@@ -100,13 +107,14 @@ def _reminder(row: Any) -> Record:
 
 
 def _timing(plan: Plan, timers: list[Any]) -> Record:
-    pushes = (timer.repeat["time"] for timer in timers if timer.repeat and not timer.purpose)
-    resumes = (str(_local(timer).date()) for timer in timers if timer.purpose == "resume")
+    regular = (timer for timer in timers if timer.purpose == Purpose.REGULAR)
+    pushes = (timer.repeat["time"] for timer in regular if timer.repeat)
+    resumes = (str(_local(timer).date()) for timer in timers if timer.purpose == Purpose.RESUME)
     return {"time": next(pushes, plan["remind_at"]), "resumes": next(resumes, None)}
 
 
 def _calendar(plan: Plan, today: date) -> Record:
-    """Read from the days to come, since the limits say only what was meant."""
+    """Describe a plan from its scheduled days, since its limits say only what was asked for."""
     spent: Counter[date] = Counter()
     last: dict[str, str] = {}
     for day in plan["days"]:
@@ -127,7 +135,7 @@ def _calendar(plan: Plan, today: date) -> Record:
 
 
 def _settings(people: list[Any], classes: list[Any], language: str) -> Iterator[Record]:
-    """Those that differ from how a case begins."""
+    """The settings that differ from those that a case starts with."""
     usual = {"timezone": ZONE.key, "language": language, "policy": "hints", "quiet": list(QUIET)}
     chosen = [(row.id, {"timezone": row.timezone, **row.options}) for row in people]
     chosen += [

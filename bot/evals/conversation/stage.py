@@ -1,4 +1,4 @@
-"""One case's class: a Homeroom with a store and a clock of its own, and three people to play."""
+"""The class in which one case is played: its own Homeroom, database, clock and three people."""
 
 import asyncio
 import contextlib
@@ -18,11 +18,12 @@ from bot.cli.material_commands import add_files
 from bot.evals.conversation.cases import Case, Step, Who
 from bot.settings import Settings
 from bot.stores import open_stores
-from graph.texts import LANGUAGES, Texts, catalogue
+from graph.texts import Texts
 from knowledge.library import SAMPLE
+from locales import LANGUAGES, catalogue
 from memory.people import roster
 from schedules.app_clock import Clock
-from schedules.timers import timer_store as reminders
+from schedules.timers import timer_store
 
 PLATFORM = "rehearsal"
 GROUP = Chat(PLATFORM, "class")
@@ -98,7 +99,7 @@ class _Chats(Adapter):
 
 
 def isolated(settings: Settings, folder: Path, language: str = "en") -> Settings:
-    """The chat models and prompts, and nothing else that reaches outside the folder."""
+    """Settings that keep the chat models and prompts, and turn off every other outside service."""
     off = dict.fromkeys(("rerank_model", "web_search", "otlp_url", "scan_command"), "")
     fixed = {"embedding_model": "none", "limits": "off", "mcp_config": None}
     local = {"language": language, "timezone": ZONE.key}
@@ -112,7 +113,7 @@ def without_models(settings: Settings) -> Settings:
 
 
 async def stock(settings: Settings, folder: Path) -> None:
-    """Make the store with the sample materials, of which each case gets a copy."""
+    """Make the data folder with the sample materials, of which each case gets a copy."""
     async with open_stores(isolated(settings, folder)) as (_, library):
         async for _name, outcome in add_files(library, [SAMPLE], GROUP.key):
             if isinstance(outcome, Exception):
@@ -130,7 +131,7 @@ class Stage:
         self._texts = Texts(case.language)
         self._numbers = itertools.count()
         self._enrolled = False
-        # What the latest message or press brought.
+        # What the bot sent in response to the latest step.
         self._latest: list[Sent] = []
 
     @contextlib.asynccontextmanager
@@ -222,11 +223,11 @@ class Stage:
         self._note(before)
 
     async def _next_morning(self) -> None:
-        """Stops at each thing that falls due on the way, so that none is late."""
+        """Move the clock to tomorrow morning, stopping at each timer so that none fires late."""
         clock, before = self.clock, len(self._chats.sent)
         tomorrow = datetime.fromtimestamp(clock.now(), ZONE).date() + timedelta(1)
         morning = datetime.combine(tomorrow, MORNING, ZONE).timestamp()
-        while due := await self.app.services.database.read(reminders.due, morning, 1):
+        while due := await self.app.services.database.read(timer_store.due, morning, 1):
             clock.advance(max(0, (due[0].due_at or 0) - clock.now()))
             await self.app.settle()
         clock.advance(morning - clock.now())

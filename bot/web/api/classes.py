@@ -11,13 +11,12 @@ from sqlalchemy import Connection
 from adapters.messages import Chat, Outgoing, clean
 from bot.web.access import App, Bearer
 from bot.web.api.spec import Page, Paging, problems
+from graph.context.services import Services
 from graph.general import settings
 from graph.texts import Texts
-from graph.turn import Services
 from memory.messaging import outbox
 from memory.people import roster
-from schedules.progress import mistake_book as mistakes
-from schedules.progress import plan_progress as standing
+from schedules.progress import mistake_book, plan_progress
 from schedules.progress.mastery import Common
 from schedules.zones import find_zone
 
@@ -77,7 +76,7 @@ class ClassChanges(BaseModel):
 class Student(BaseModel):
     id: str
     name: str
-    verdict: standing.Verdict
+    verdict: plan_progress.Verdict
     active_at: float | None
     plan_id: str | None = Field(description="Their latest plan in this class.")
     subjects: list[str]
@@ -97,11 +96,11 @@ class TopicStanding(BaseModel):
 
 class Standing(BaseModel):
     students: int
-    verdicts: dict[standing.Verdict, int]
+    verdicts: dict[plan_progress.Verdict, int]
     completion: float | None
     topics: list[TopicStanding] = Field(description="Weakest first.")
     mistakes: list[Common]
-    asked: list[standing.Asked]
+    asked: list[plan_progress.Asked]
     questions: int = Field(description="Asked in the group in the last seven days.")
 
 
@@ -136,11 +135,11 @@ async def read_standing(class_id: str, viewer: Bearer, app: App) -> Standing:
 
 async def report(services: Services, class_id: str) -> tuple[list[Student], Standing]:
     read = services.database.read
-    found = await read(standing.of_class, class_id, services.tutors, services.clock.now())
-    known = await read(mistakes.of_class, class_id, services.tutors)
+    found = await read(plan_progress.of_class, class_id, services.tutors, services.clock.now())
+    known = await read(mistake_book.of_class, class_id, services.tutors)
     students = [_student(each, known.students.get(each.id, {})) for each in found.students]
     levels: dict[str, list[float]] = {}
-    verdicts: dict[standing.Verdict, int] = {}
+    verdicts: dict[plan_progress.Verdict, int] = {}
     for student in students:
         verdicts[student.verdict] = verdicts.get(student.verdict, 0) + 1
         for topic, level in student.mastery.items():
@@ -160,7 +159,7 @@ async def report(services: Services, class_id: str) -> tuple[list[Student], Stan
     )
 
 
-def _student(student: standing.Student, mastery: dict[str, float]) -> Student:
+def _student(student: plan_progress.Student, mastery: dict[str, float]) -> Student:
     plans = student.plans
     return Student(
         id=student.id,
@@ -178,7 +177,7 @@ def _student(student: standing.Student, mastery: dict[str, float]) -> Student:
     )
 
 
-def _completion(plans: list[standing.PlanStanding]) -> float | None:
+def _completion(plans: list[plan_progress.PlanStanding]) -> float | None:
     due = sum(plan.due for plan in plans)
     return round(sum(plan.done + plan.partly / 2 for plan in plans) / due, 2) if due else None
 

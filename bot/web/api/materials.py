@@ -51,7 +51,7 @@ class SearchResult(BaseModel):
 async def list_materials(
     viewer: Bearer, app: App, window: Paging, class_id: Shelf = None
 ) -> Page[Material]:
-    found = await app.services.database.read(store.shelved, [readable(viewer, class_id)])
+    found = await app.services.database.read(store.list_materials, [readable(viewer, class_id)])
     return Page(items=window.of(found), total=len(found))
 
 
@@ -137,7 +137,7 @@ def _author(viewer: Viewer, class_id: str | None) -> str:
 
 async def find(viewer: Viewer, app: Homeroom, material_id: str) -> Material:
     scopes = [store.SHARED, *viewer.class_ids]
-    found = await app.services.database.read(store.shelved, scopes, clean(material_id))
+    found = await app.services.database.read(store.list_materials, scopes, clean(material_id))
     if not found:
         raise HTTPException(404, "There is no such file. It may have been replaced or removed.")
     return found[0]
@@ -162,7 +162,7 @@ async def upload(
             cause = problem.reason.told(spoken)
             results.append(UploadResult(name=name, status="refused", problems=[cause]))
             continue
-        shelf = await services.database.read(store.shelved, [class_id or store.SHARED])
+        shelf = await services.database.read(store.list_materials, [class_id or store.SHARED])
         key = next((each.id for each in shelf if each.name == added.name), None)
         results.append(UploadResult(id=key, **asdict(added)))
     return results

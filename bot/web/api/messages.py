@@ -10,18 +10,17 @@ from pydantic import BaseModel, Field
 
 from adapters.messages import MessageReceived, clean
 from bot.app import Homeroom
-from bot.web import sandbox as classroom
-from bot.web import sse, transcript
+from bot.web import sandbox, sse, transcript
 from bot.web.access import App, Bearer
 from bot.web.api.spec import problems
-from graph.traces.live import Sign
+from graph.traces.live import LiveUpdate
 from memory.messaging import inbox
 
 router = APIRouter(tags=["messages"])
 
 
 class Message(BaseModel):
-    text: str = Field(min_length=1, max_length=classroom.MAX_TEXT)
+    text: str = Field(min_length=1, max_length=sandbox.MAX_TEXT)
     class_id: str | None = Field(
         None, max_length=200, description="Whose materials to use. By default, your first class."
     )
@@ -44,9 +43,9 @@ async def send_message(body: Message, app: App, viewer: Bearer) -> sse.Stream:
     The events are `node`, `token`, `usage`, `message` and `prompt`, and last `done` or `error`.
     A token with `replace` stands in place of all the text before it.
     """
-    room = classroom.room_of(app, viewer, body.class_id)
+    room = sandbox.room_of(app, viewer, body.class_id)
     student = room.student(clean(body.student).strip())
-    event = classroom.message(
+    event = sandbox.message(
         room, student, body.text, private=body.private, key=body.idempotency_key
     )
     if not event.text:
@@ -59,7 +58,7 @@ async def send_message(body: Message, app: App, viewer: Bearer) -> sse.Stream:
     with contextlib.ExitStack() as stack:
         signs = stack.enter_context(app.services.watchers.watch(event.key))
         ended = await app.services.database.read(inbox.status, event.key) not in (None, "pending")
-        await classroom.post(app, room, event)
+        await sandbox.post(app, room, event)
         return sse.Stream(_follow(app, event, ended, signs, stack.pop_all()))
 
 
@@ -67,11 +66,11 @@ async def _follow(
     app: Homeroom,
     event: MessageReceived,
     ended: bool,
-    signs: asyncio.Queue[Sign],
+    signs: asyncio.Queue[LiveUpdate],
     watch: contextlib.ExitStack,
 ) -> AsyncIterator[str]:
     read, shown = app.services.database.read, ""
-    end = time.monotonic() + classroom.PATIENCE
+    end = time.monotonic() + sandbox.PATIENCE
     with watch:
         while not ended:
             if time.monotonic() > end:
@@ -91,7 +90,7 @@ async def _follow(
             elif sign.kind == "text" and not sign.data["status"] and sign.data["text"] != shown:
                 yield _token(shown, sign.data["text"])
                 shown = sign.data["text"]
-    recent = tuple(classroom.adapter_of(app).recent)
+    recent = tuple(sandbox.adapter_of(app).recent)
     replies = await read(transcript.replies_to, event, recent)
     final = next((reply["text"] for reply in replies if reply["same_chat"]), "")
     if final != shown:

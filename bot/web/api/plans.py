@@ -6,14 +6,14 @@ from fastapi import APIRouter, HTTPException, Path, Request
 from pydantic import BaseModel, Field
 
 from adapters.text import plain
-from bot.web import decisions as deciding
+from bot.web import decisions
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.decisions import Decision, Outcome, Status
 from memory.people import roster
 from schedules.study_plans import versions
 from schedules.study_plans.layout import Kind, Phase
-from schedules.study_plans.plan_store import Plan, Saved
+from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import week_of
 from schedules.study_plans.versions import Version
 
@@ -40,14 +40,14 @@ class PlanLimits(BaseModel):
     end: str
     exam: bool = Field(description="Whether `end` is an exam, and so no study day.")
     minutes: int = Field(description="Of the longest day.")
-    weekday_minutes: list[int] = Field(description="Monday first; 0 on a rest day.")
+    weekday_minutes: list[int] = Field([], description="Monday first; 0 on a rest day.")
     rest_days: list[int] = Field(description="Monday is 0.")
     blocked: list[str]
 
 
 class PlanContent(BaseModel):
     subjects: list[str]
-    aims: dict[str, str] = Field(description="By subject.")
+    aims: dict[str, str] = Field({}, description="By subject.")
     limits: PlanLimits
     remind_at: str
     topics: list[str]
@@ -112,7 +112,7 @@ async def list_plans(
 @router.get("/{plan_id}")
 async def read_plan(app: App, viewer: Bearer, plan_id: str) -> PlanDetail:
     """The plan as it is in force, or as it waits if it has not begun."""
-    found = await deciding.case(app, viewer, plan_id)
+    found = await decisions.case(app, viewer, plan_id)
     return PlanDetail(
         **dict(_summary(found.saved, found.student.name, found.waiting)),
         latest_version=found.history[-1].version if found.history else found.saved.version,
@@ -125,7 +125,7 @@ async def list_versions(
     app: App, viewer: Bearer, plan_id: str, window: Paging
 ) -> Page[VersionSummary]:
     """Oldest first."""
-    history = (await deciding.case(app, viewer, plan_id)).history
+    history = (await decisions.case(app, viewer, plan_id)).history
     return Page(items=list(map(_version, window.of(history))), total=len(history))
 
 
@@ -133,7 +133,7 @@ async def list_versions(
 async def read_version(
     app: App, viewer: Bearer, plan_id: str, number: Annotated[int, Path(ge=1)]
 ) -> VersionDetail:
-    for version in (await deciding.case(app, viewer, plan_id)).history:
+    for version in (await decisions.case(app, viewer, plan_id)).history:
         if version.version == number:
             return VersionDetail(**dict(_version(version)), content=_content(version.plan))
     raise HTTPException(404, "There is no such version.")
@@ -144,18 +144,18 @@ async def decide_plan(
     request: Request, app: App, viewer: Bearer, plan_id: str, decision: Decision
 ) -> PlanDecided:
     """Approve, reject, edit or give feedback. The first answer wins, here or in the chat."""
-    outcome = await deciding.decide(request, app, viewer, plan_id, decision)
+    outcome = await decisions.decide(request, app, viewer, plan_id, decision)
     return PlanDecided(outcome=outcome, plan=await read_plan(app, viewer, plan_id))
 
 
 @router.post("/{plan_id}/stop", responses=problems(409))
 async def stop_plan(request: Request, app: App, viewer: Bearer, plan_id: str) -> PlanDetail:
     """End a plan and its daily reminder, and tell the student."""
-    await deciding.stop(request, app, viewer, plan_id)
+    await decisions.stop(request, app, viewer, plan_id)
     return await read_plan(app, viewer, plan_id)
 
 
-def _summary(saved: Saved, name: str, waits: bool) -> PlanSummary:
+def _summary(saved: SavedPlan, name: str, waits: bool) -> PlanSummary:
     return PlanSummary(
         id=saved.id,
         class_id=saved.class_id,

@@ -8,14 +8,13 @@ from sqlalchemy import Connection
 
 from adapters.messages import clean
 from adapters.text import plain
-from bot.web import decisions as deciding
-from bot.web import sandbox as classroom
+from bot.web import decisions, sandbox
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.decisions import MAX_TEXT, Decision, Outcome
-from graph.intent.match_reply import is_card
-from memory.messaging import interrupts as prompts
-from memory.messaging.interrupts import Stored
+from graph.interrupts.options import is_card
+from memory.messaging import interrupts
+from memory.messaging.interrupts import StoredPrompt
 from schedules.study_plans import versions
 
 router = APIRouter(prefix="/prompts", tags=["prompts"], responses=problems(404))
@@ -65,7 +64,7 @@ async def list_prompts(
     wanted = [viewer.require(class_id).id] if class_id else viewer.class_ids
 
     def load(sql: Connection) -> Page[OpenPrompt]:
-        cards = deciding.open_cards(sql, wanted, app.services.clock.now())
+        cards = decisions.open_cards(sql, wanted, app.services.clock.now())
         items = [_shown(sql, card) for card in window.of(cards)]
         return Page(items=items, total=len(cards))
 
@@ -78,14 +77,14 @@ async def answer_prompt(
 ) -> PromptAnswered:
     """Answer a tutors' prompt, or one in your web classroom. The first answer wins."""
     read = app.services.database.read
-    stored = await read(prompts.get, clean(prompt_id))
+    stored = await read(interrupts.get, clean(prompt_id))
     ours = stored and is_card(stored.prompt) and stored.class_id in viewer.class_ids
-    if not stored or not (ours or stored.origin["chat"]["platform"] == classroom.PLATFORM):
+    if not stored or not (ours or stored.origin["chat"]["platform"] == sandbox.PLATFORM):
         raise HTTPException(404, "There is no such prompt.")
     if (answer.option is None) == (not answer.text):
         raise HTTPException(422, "Send either `option` or `text`.")
-    if stored.origin["chat"]["platform"] == classroom.PLATFORM and not (ours and answer.text):
-        result = await classroom.press(app, viewer, stored, answer.option, answer.text)
+    if stored.origin["chat"]["platform"] == sandbox.PLATFORM and not (ours and answer.text):
+        result = await sandbox.press(app, viewer, stored, answer.option, answer.text)
         if result["status"] not in ("done", "pending"):
             raise HTTPException(409, "That could not be carried out. Please try again.")
         return PromptAnswered(outcome=result["status"], replies=result["replies"])
@@ -94,7 +93,7 @@ async def answer_prompt(
     if answer.option is not None and chosen is None:
         raise HTTPException(422, "That option is not on offer here. Send `text` to write back.")
     if "about" in stored.prompt:
-        outcome = await deciding.reply(request, app, viewer, stored.id, answer.text, answer.keep)
+        outcome = await decisions.reply(request, app, viewer, stored.id, answer.text, answer.keep)
     elif version is None:
         raise HTTPException(409, "That card has been replaced, so nothing changed.")
     else:
@@ -102,11 +101,11 @@ async def answer_prompt(
         decision = Decision.model_validate(
             {"action": action, "version": version.version, "feedback": answer.text}
         )
-        outcome = await deciding.decide(request, app, viewer, version.plan_id, decision)
+        outcome = await decisions.decide(request, app, viewer, version.plan_id, decision)
     return PromptAnswered(outcome=outcome)
 
 
-def _options(card: Stored) -> list[PromptOption]:
+def _options(card: StoredPrompt) -> list[PromptOption]:
     return [
         PromptOption(option=index, value=value, label=label)
         for index, (value, label) in enumerate(card.prompt["options"])
@@ -114,7 +113,7 @@ def _options(card: Stored) -> list[PromptOption]:
     ]
 
 
-def _shown(sql: Connection, card: Stored) -> OpenPrompt:
+def _shown(sql: Connection, card: StoredPrompt) -> OpenPrompt:
     version = versions.on_card(sql, card.id)
     return OpenPrompt(
         id=card.id,

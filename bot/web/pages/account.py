@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response
 
 from bot.app import Homeroom
 from bot.web.access import App, Signed, Viewer
-from bot.web.rendering import go, page, tr
+from bot.web.rendering import go, page, wording
 from memory.people import credentials
 from memory.people.credentials import MAX_LABEL, MAX_TOKENS
 
@@ -29,9 +29,9 @@ async def create(
     now = app.services.clock.now()
     secret = await app.services.database.write(credentials.add_token, viewer.id, now, label)
     if secret is None:
-        english = f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first."
-        chinese = f"你已有 {MAX_TOKENS} 个令牌，达到上限。请先撤销一个。"
-        raise HTTPException(409, tr(request, english, chinese))
+        raise HTTPException(
+            409, wording(request, "console_account_too_many_tokens", limit=MAX_TOKENS)
+        )
     return await _show(request, app, viewer, secret=secret)
 
 
@@ -39,7 +39,7 @@ async def create(
 async def revoke(request: Request, app: App, viewer: Signed, token_id: str) -> Response:
     now = app.services.clock.now()
     if not await app.services.database.write(credentials.revoke, viewer.id, token_id, now):
-        raise HTTPException(404, tr(request, "You have no such token.", "你没有这个令牌。"))
+        raise HTTPException(404, wording(request, "console_account_no_such_token"))
     return go("/account?revoked=1")
 
 

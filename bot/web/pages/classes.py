@@ -12,7 +12,7 @@ from adapters.messages import clean
 from adapters.text import plain
 from bot.web.access import App, Signed
 from bot.web.api.classes import ClassChanges, Classroom, Student, change, report
-from bot.web.rendering import go, page, tr
+from bot.web.rendering import go, page, wording
 from graph.general.settings import MAX_HELPLINES
 from memory.people.roster import Class
 from schedules.progress.mastery import WEAK
@@ -20,13 +20,13 @@ from schedules.progress.mastery import WEAK
 router = APIRouter()
 
 MAX_COLUMNS = 12
-# Those who most need a look come first.
+# The catalogue's key for each verdict. Students are listed in this order, most worrying first.
 _VERDICTS = {
-    "behind": ("Behind", "进度落后"),
-    "quiet": ("Gone quiet", "没有动静"),
-    "no_plan": ("No active plan", "暂无计划"),
-    "paused": ("Paused", "已暂停"),
-    "on_track": ("On track", "进度正常"),
+    "behind": "console_class_verdict_behind",
+    "quiet": "console_class_verdict_quiet",
+    "no_plan": "console_class_verdict_no_plan",
+    "paused": "console_paused",
+    "on_track": "console_class_verdict_on_track",
 }
 
 
@@ -65,12 +65,7 @@ async def export(request: Request, class_id: str, viewer: Signed, app: App) -> R
     group = viewer.require(class_id)
     students, whole = await report(app.services, group.id)
     topics = [each.topic for each in whole.topics]
-    heads = tr(
-        request,
-        "Student,ID,Status,Subjects,Days due,Days done,Days partly done,Completion %,Streak,"
-        "Last active",
-        "学生,ID,状态,科目,应学天数,完成天数,部分完成天数,完成率 %,连续天数,最近活动",
-    ).split(",")
+    heads = wording(request, "console_class_csv_columns").split(",")
     rows: list[list[object]] = [[*heads, *(f"{topic} %" for topic in topics)]]
     rows += [_row(request, student, topics, group.timezone) for student in students]
     sheet = io.StringIO()
@@ -89,7 +84,7 @@ def _row(request: Request, student: Student, topics: list[str], zone: str) -> li
     return [
         student.name,
         student.id,
-        tr(request, *_VERDICTS[student.verdict]),
+        wording(request, _VERDICTS[student.verdict]),
         ", ".join(student.subjects),
         student.days_due,
         student.days_done,

@@ -15,17 +15,15 @@ from fastapi.responses import JSONResponse, Response
 
 from adapters.messages import ButtonPressed, Chat, Person, clean
 from bot.app import Homeroom
-from bot.web import sandbox as classroom
-from bot.web import sse, transcript
+from bot.web import sandbox, sse, transcript
 from bot.web.access import App, Signed
-from bot.web.rendering import page, tr
-from memory.messaging import inbox, uploads
-from memory.messaging import interrupts as prompts
+from bot.web.rendering import page, wording
+from memory.messaging import inbox, interrupts, uploads
 from memory.people import roster
 
 router = APIRouter(prefix="/classroom")
 
-# A page connects again after this long, which checks its session anew.
+# The stream ends after this long. The page then reconnects, so its session is checked again.
 STREAM_SECONDS = 120
 _PROMPT_ID = r"^[A-Za-z0-9]{0,16}$"
 _PHOTOS = ("image/png", "image/jpeg", "image/webp", "image/gif", "image/bmp")
@@ -33,7 +31,7 @@ _PHOTOS = ("image/png", "image/jpeg", "image/webp", "image/gif", "image/bmp")
 
 @dataclass(frozen=True, slots=True)
 class _Seat:
-    room: classroom.Room
+    room: sandbox.Room
     person: Person
     chat: Chat
 
@@ -45,7 +43,7 @@ async def _seat(
     part: Annotated[Literal["a", "b", "tutor"], Query(alias="as")] = "a",
     private: bool = False,
 ) -> _Seat:
-    room = classroom.room_of(app, viewer, class_id)
+    room = sandbox.room_of(app, viewer, class_id)
     return _Seat(room, room.person(part), room.chat(room.person(part), private))
 
 
@@ -61,8 +59,8 @@ async def show(request: Request, app: App, seat: Seat) -> Response:
         "classroom.html",
         group=group,
         class_id=group.options.get("borrows", group.id),
-        rehearsal=group.id.startswith(roster.REHEARSAL),
-        people={part: seat.room.person(part) for part in classroom.PARTS},
+        rehearsal=group.id.startswith(roster.SANDBOX_PREFIX),
+        people={part: seat.room.person(part) for part in sandbox.PARTS},
         seat=seat,
         exam=today + timedelta(60),
         max_files=uploads.MAX_COUNT,
@@ -73,7 +71,7 @@ async def show(request: Request, app: App, seat: Seat) -> Response:
 @router.get("/log")
 async def log(request: Request, app: App, seat: Seat) -> Response:
     """The chat as it stands, and for an EventSource each change after that."""
-    classroom.adapter_of(app)
+    sandbox.adapter_of(app)
     if "text/event-stream" in request.headers.get("accept", ""):
         return sse.Stream(_changes(app, seat))
     return JSONResponse(await _look(app, seat))
@@ -89,29 +87,29 @@ async def say(
     answers: Annotated[str, Form(pattern=_PROMPT_ID)] = "",
     files: Annotated[list[UploadFile] | None, File()] = None,
 ) -> dict[str, str]:
-    def refuse(status: int, english: str, chinese: str) -> HTTPException:
-        return HTTPException(status, tr(request, english, chinese))
+    def refuse(status: int, reason: str, **values: object) -> HTTPException:
+        return HTTPException(status, wording(request, reason, **values))
 
-    most, count, size = classroom.MAX_TEXT, uploads.MAX_COUNT, uploads.MAX_MEGABYTES
+    most, count, size = sandbox.MAX_TEXT, uploads.MAX_COUNT, uploads.MAX_MEGABYTES
     if len(text) > most:
-        raise refuse(413, f"A message may have {most} characters.", f"消息最多 {most} 个字符。")
+        raise refuse(413, "console_classroom_message_too_long", limit=most)
     if len(files or ()) > count:
-        raise refuse(413, f"Send at most {count} files at once.", f"一次最多发送 {count} 个文件。")
+        raise refuse(413, "console_classroom_too_many_files", limit=count)
     if not files and not clean(text).strip():
-        raise refuse(422, "Write something, or attach a file.", "请输入内容或添加文件。")
+        raise refuse(422, "console_classroom_message_empty")
     kept = []
     for file in files or ():
         name, data = clean(file.filename or "file")[-200:], await file.read(size * 2**20 + 1)
         if len(data) > size * 2**20:
-            raise refuse(413, f"{name} is over {size} MB.", f"{name} 超过了 {size} MB。")
+            raise refuse(413, "console_classroom_file_too_large", name=name, megabytes=size)
         kind = "photo" if file.content_type in _PHOTOS else "file"
         kept.append(uploads.Upload("", kind, name, data))
     if answers:
         await _require_prompt(request, app, seat, answers)
-    event = classroom.message(
+    event = sandbox.message(
         seat.room, seat.person, text, private=seat.chat.private, key=key, prompt_id=answers
     )
-    await classroom.post(app, seat.room, event, kept)
+    await sandbox.post(app, seat.room, event, kept)
     return {"id": event.key}
 
 
@@ -131,7 +129,7 @@ async def press(
         prompt_id=prompt,
         option=option,
     )
-    toast = await classroom.post(app, seat.room, event)
+    toast = await sandbox.post(app, seat.room, event)
     taken = await app.services.database.read(inbox.status, event.key)
     return {"toast": toast, "taken": taken is not None}
 
@@ -143,7 +141,7 @@ async def download(
     item_id: Annotated[int, Path(ge=0, lt=2**62)],
     index: Annotated[int, Path(ge=0)],
 ) -> Response:
-    recent = tuple(classroom.adapter_of(app).recent)
+    recent = tuple(sandbox.adapter_of(app).recent)
     file = await app.services.database.read(transcript.file, seat.chat, item_id, index, recent)
     if file is None:
         raise HTTPException(404, "There is no such file.")
@@ -153,21 +151,21 @@ async def download(
 
 
 async def _require_prompt(request: Request, app: Homeroom, seat: _Seat, prompt_id: str) -> None:
-    stored = await app.services.database.read(prompts.get, prompt_id)
-    if stored is None or not classroom.holds(seat.room, stored):
-        raise HTTPException(404, tr(request, "That question is gone.", "这个问题已不存在。"))
+    stored = await app.services.database.read(interrupts.get, prompt_id)
+    if stored is None or not sandbox.holds(seat.room, stored):
+        raise HTTPException(404, wording(request, "console_classroom_question_gone"))
 
 
 async def _look(app: Homeroom, seat: _Seat) -> dict[str, Any]:
-    from bot.web.markdown_tree import styled
+    from bot.web.markdown_tree import to_tree
 
-    services, recent = app.services, tuple(classroom.adapter_of(app).recent)
+    services, recent = app.services, tuple(sandbox.adapter_of(app).recent)
     entries, busy = await services.database.read(
         transcript.history, seat.room.group.id, seat.chat, recent, services.clock.now()
     )
 
     def style() -> list[transcript.Entry]:
-        return [e | {"nodes": styled(e["text"])} if "to" in e else e for e in entries]
+        return [e | {"nodes": to_tree(e["text"])} if "to" in e else e for e in entries]
 
     order = [entry["id"] for entry in entries]
     return {"order": order, "entries": await asyncio.to_thread(style), "busy": busy}
@@ -177,7 +175,7 @@ async def _changes(app: Homeroom, seat: _Seat) -> AsyncIterator[str]:
     end = time.monotonic() + STREAM_SECONDS
     last: dict[str, Any] = {"entries": []}
     yield "retry: 1000\n\n"
-    with classroom.adapter_of(app).listen(seat.chat.id) as bell:
+    with sandbox.adapter_of(app).listen(seat.chat.id) as bell:
         while time.monotonic() < end:
             bell.clear()
             now = await _look(app, seat)

@@ -55,7 +55,7 @@ def _show(request: Request, name: str, scope: str, **values: object) -> Response
 async def _files(
     request: Request, app: App, scope: str, window: Window, results: list[materials.UploadResult]
 ) -> Response:
-    found = await app.services.database.read(store.shelved, [scope, store.SHARED])
+    found = await app.services.database.read(store.list_materials, [scope, store.SHARED])
     own = [each for each in found if (each.class_id or "") == scope]
     return _show(
         request,

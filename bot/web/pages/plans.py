@@ -10,16 +10,14 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from adapters.text import plain
-from bot.web import decisions as deciding
+from bot.web import decisions
 from bot.web.access import App, Signed
 from bot.web.decisions import Case, Decision, Status
-from bot.web.rendering import go, language, page, tr
-from graph.documents import plan_summary as cards
-from graph.documents.plan_export import plan_docx, plan_ics, plan_markdown
+from bot.web.rendering import go, language, page, wording
+from graph.documents import plan_export, plan_summary
 from graph.texts import Texts
 from memory.people import roster
-from schedules.study_plans import manual_edits as retouching
-from schedules.study_plans import versions
+from schedules.study_plans import manual_edits, versions
 from schedules.study_plans.plan_store import Plan, outcomes
 
 router = APIRouter(prefix="/plans")
@@ -45,7 +43,7 @@ async def plans(
 async def review(
     request: Request, app: App, viewer: Signed, plan_id: str, version: int | None = None
 ) -> Response:
-    case = await deciding.case(app, viewer, plan_id)
+    case = await decisions.case(app, viewer, plan_id)
     number, plan, state = _chosen(case, version)
     current = version is None or (case.waiting and version == case.history[-1].version)
     deciders = {each.decided_by for each in case.history if each.decided_by}
@@ -75,8 +73,8 @@ async def review(
         opened=next((week for week in weeks if week[-1]["date"] > case.today), None),
         texts=Texts(language(request)),
         plain=plain,
-        max_text=deciding.MAX_TEXT,
-        max_title=deciding.MAX_TITLE,
+        max_text=decisions.MAX_TEXT,
+        max_title=decisions.MAX_TITLE,
     )
 
 
@@ -84,12 +82,12 @@ async def review(
 async def decide(
     request: Request, app: App, viewer: Signed, plan_id: str, decision: Decision
 ) -> dict[str, str]:
-    return {"outcome": await deciding.decide(request, app, viewer, plan_id, decision)}
+    return {"outcome": await decisions.decide(request, app, viewer, plan_id, decision)}
 
 
 @router.post("/{plan_id}/stop")
 async def stop(request: Request, app: App, viewer: Signed, plan_id: str) -> Response:
-    await deciding.stop(request, app, viewer, plan_id)
+    await decisions.stop(request, app, viewer, plan_id)
     return go(f"/plans/{plan_id}?done=stop")
 
 
@@ -102,12 +100,12 @@ async def download(
     kind: Literal["docx", "md", "ics"] = "docx",
     version: int | None = None,
 ) -> Response:
-    case, texts = await deciding.case(app, viewer, plan_id), Texts(language(request))
+    case, texts = await decisions.case(app, viewer, plan_id), Texts(language(request))
     plan, name = _chosen(case, version)[1], case.student.name
     writers = {
-        "docx": lambda: plan_docx(plan, texts, name),
-        "md": lambda: plan_markdown(plan, texts, name).encode(),
-        "ics": lambda: plan_ics(plan, texts, case.saved.id, case.zone),
+        "docx": lambda: plan_export.plan_docx(plan, texts, name),
+        "md": lambda: plan_export.plan_markdown(plan, texts, name).encode(),
+        "ics": lambda: plan_export.plan_ics(plan, texts, case.saved.id, case.zone),
     }
     headers = {"Content-Disposition": f'attachment; filename="plan.{kind}"'}
     data = await asyncio.to_thread(writers[kind])
@@ -115,7 +113,7 @@ async def download(
 
 
 def _chosen(case: Case, number: int | None) -> tuple[int, Plan, str]:
-    """A version's number, plan and status. By default the one that waits, or else that in force."""
+    """A version's number, plan and status. Defaults to the waiting version, else the current."""
     if number is None and not case.waiting:
         return case.saved.version, case.saved.plan, case.saved.status
     for each in reversed(case.history):
@@ -131,13 +129,15 @@ def _topics(plan: Plan) -> list[str]:
 def _facts(request: Request, plan: Plan, zone: str) -> dict[str, str]:
     limits, texts = plan["limits"], Texts(language(request))
     return {
-        texts.plain("paper_aim"): cards.aims(texts, plan),
-        tr(request, "Dates", "起止日期"): f"{limits['start']} – {limits['end']}",
-        tr(request, "Minutes a day", "每天分钟数"): cards.minutes(texts, limits),
-        texts.plain("paper_shares"): cards.shares(texts, plan),
-        tr(request, "Rest days", "休息日"): texts.series(map(texts.weekday, limits["rest_days"])),
-        tr(request, "Days off", "请假"): texts.series(limits["blocked"]),
-        tr(request, "Reminder", "每日提醒"): f"{plan['remind_at']} ({zone})",
+        texts.plain("paper_aim"): plan_summary.aims(texts, plan),
+        wording(request, "console_plan_dates"): f"{limits['start']} – {limits['end']}",
+        wording(request, "console_plan_minutes_a_day"): plan_summary.minutes(texts, limits),
+        texts.plain("paper_shares"): plan_summary.shares(texts, plan),
+        wording(request, "console_plan_rest_days"): texts.series(
+            map(texts.weekday, limits["rest_days"])
+        ),
+        wording(request, "console_plan_days_off"): texts.series(limits["blocked"]),
+        wording(request, "console_plan_reminder"): f"{plan['remind_at']} ({zone})",
     }
 
 
@@ -154,7 +154,7 @@ def _difference(request: Request, case: Case, number: int) -> dict[str, object] 
         "facts": [(key, before[key], now) for key, now in after.items() if before[key] != now],
         "dropped": [title for title in had if title not in has],
         "added": [title for title in has if title not in had],
-        "days": retouching.differences(old.plan, new.plan),
+        "days": manual_edits.differences(old.plan, new.plan),
     }
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Request, Response
 
 from bot.web.access import COOKIE, App, Signed, out_of_date, recognise, same
-from bot.web.rendering import go, page, tr
+from bot.web.rendering import go, page, wording
 from bot.web.throttle import Throttle
 from memory.people import credentials, roster
 from memory.people.credentials import OPERATOR, SECONDS
@@ -19,7 +19,7 @@ NONCE = "homeroom_signin"
 
 @router.get("/signin")
 async def offer(request: Request, app: App, code: str = "", out: str = "") -> Response:
-    """Spends nothing, since chat apps open links to preview them."""
+    """Show the sign-in button without using up the code: chat apps open links to preview them."""
     if not code:
         return page(request, "signin.html", state="out" if out else "")
     read, now = app.services.database.read, app.services.clock.now()
@@ -31,7 +31,7 @@ async def offer(request: Request, app: App, code: str = "", out: str = "") -> Re
             await recognise(request)
             return go("/")
         return page(request, "signin.html", status=401, state="spent")
-    name = tr(request, "the operator", "管理员")
+    name = wording(request, "console_signin_as_operator")
     if who != OPERATOR:
         name = (await read(roster.profile, who)).name or who
     held = request.cookies.get(NONCE, "")

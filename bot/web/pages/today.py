@@ -8,13 +8,13 @@ from sqlalchemy import Connection
 from adapters.messages import clean
 from adapters.text import plain
 from bot.app import Homeroom
-from bot.web import decisions as deciding
+from bot.web import decisions
 from bot.web.access import App, Signed, Viewer
-from bot.web.rendering import go, page, tr
+from bot.web.rendering import go, page, wording
 from graph.state import DAY
 from memory.learner import alerts
 from memory.people import roster
-from schedules.progress import plan_progress as standing
+from schedules.progress import plan_progress
 from schedules.study_plans import versions
 
 router = APIRouter()
@@ -31,7 +31,7 @@ async def seen(request: Request, app: App, viewer: Signed, alert: Given = "") ->
     database, now = app.services.database, app.services.clock.now()
     if await database.write(alerts.mark_seen, clean(alert), viewer.class_ids, viewer.id, now):
         return go("/?done=seen")
-    gone = tr(request, "That alert is no longer open.", "这条提醒已被处理。")
+    gone = wording(request, "console_today_alert_closed")
     return await _page(request, app, viewer, HTTPException(404, gone))
 
 
@@ -45,7 +45,7 @@ async def reply(
     keep: Given = "",
 ) -> Response:
     try:
-        outcome = await deciding.reply(request, app, viewer, prompt, text, bool(keep))
+        outcome = await decisions.reply(request, app, viewer, prompt, text, bool(keep))
     except HTTPException as refusal:
         return await _page(request, app, viewer, refusal, prompt, clean(text))
     return go("/?done=replied" if outcome == "done" else "/?done=pending")
@@ -63,13 +63,13 @@ async def _page(
 
     def load(sql: Connection) -> dict[str, object]:
         raised = alerts.open_in(sql, viewer.class_ids)
-        cards = deciding.open_cards(sql, viewer.class_ids, now)
+        cards = decisions.open_cards(sql, viewer.class_ids, now)
         live = {saved.id for saved, _ in versions.listed(sql, viewer.class_ids, "waiting")[0]}
         shown = [(card, versions.on_card(sql, card.id)) for card in cards]
         quiet = [
             (group, student, int((now - (student.active_at or now)) // DAY))
             for group in viewer.classes
-            for student in standing.of_class(sql, group.id, services.tutors, now).students
+            for student in plan_progress.of_class(sql, group.id, services.tutors, now).students
             if student.verdict == "quiet"
         ]
         ids = {alert.person_id for alert in raised} | {card.owner_id for card in cards}
@@ -89,8 +89,8 @@ async def _page(
         done=request.query_params.get("done"),
         draft_for=draft_for,
         draft=draft,
-        max_text=deciding.MAX_TEXT,
+        max_text=decisions.MAX_TEXT,
         plain=plain,
-        is_for_class=deciding.is_for_class,
+        is_for_class=decisions.is_for_class,
         **await services.database.read(load),
     )

@@ -14,20 +14,20 @@ from adapters.text import plain
 from bot.app import Homeroom
 from bot.web import sse
 from bot.web.access import App, Operator
-from bot.web.rendering import page, tr
+from bot.web.rendering import language, page, wording
 from graph import diagram
 from graph.engine import replay
 from graph.engine.runner import compiled
-from graph.traces import spans as tracing
+from graph.traces import spans
 from graph.traces.spans import Record
-from graph.turn import FOOTERS
+from knowledge.errors import Reason
 from memory.messaging import traces
 
 router = APIRouter()
 
 PAGE = 50
 MAX_CASES = 2000
-# The browser then connects again, and its session is checked again.
+# The stream ends after this long. The page then reconnects, so its session is checked again.
 LIVE_SECONDS = 60
 
 
@@ -40,7 +40,7 @@ async def recent(
     return page(
         request,
         "turns.html",
-        rows=[(row, tracing.load(row.body)) for row in rows[:PAGE]],
+        rows=[(row, spans.load(row.body)) for row in rows[:PAGE]],
         older=rows[PAGE - 1].id if rows[PAGE:] else 0,
         only=only,
         group=group,
@@ -74,7 +74,7 @@ async def live(app: App, _: Operator) -> Response:
 async def cases(app: App, _: Operator, group: str = "") -> Response:
     read = app.services.database.read
     rows = await read(traces.recent, "unhelpful", clean(group[:200]), MAX_CASES)
-    lines = await asyncio.to_thread(lambda: [_case(tracing.load(row.body)) for row in rows])
+    lines = await asyncio.to_thread(lambda: [_case(spans.load(row.body)) for row in rows])
     headers = {"Content-Disposition": 'attachment; filename="cases.jsonl"'}
     return Response("".join(lines), media_type="application/x-ndjson", headers=headers)
 
@@ -87,7 +87,7 @@ async def one(request: Request, app: App, _: Operator, key: str, step: str = "")
 
 @router.post("/turns/{key:path}")
 async def fork(request: Request, app: App, _: Operator, key: str) -> Response:
-    """Answered with the page itself, as the result is kept nowhere."""
+    """Answers with the page instead of a redirect, because the result is not stored."""
     row, record = await _find(request, app, key)
     form = await request.form()
     step, question, state = (str(form.get(name, "")) for name in ("step", "question", "state"))
@@ -99,16 +99,15 @@ async def fork(request: Request, app: App, _: Operator, key: str) -> Response:
             app.services, row.person_id, record, index, question, state
         )
     except replay.BadFork as problem:
-        shown |= {"problem": tr(request, *problem.args), "status": 422}
+        shown |= {"problem": Reason(*problem.args).told(language(request)), "status": 422}
     return _show(request, app, row, record, index, **shown)
 
 
 async def _find(request: Request, app: Homeroom, key: str) -> tuple[Row[Any], Record]:
     row = await app.services.database.read(traces.get, clean(key))
     if row is None:
-        gone = "There is no trace of that turn. It may have expired.", "没有这条记录，可能已过期。"
-        raise HTTPException(404, tr(request, *gone))
-    return row, tracing.load(row.body)
+        raise HTTPException(404, wording(request, "console_turns_no_such_trace"))
+    return row, spans.load(row.body)
 
 
 def _show(
@@ -138,12 +137,12 @@ def _show(
 
 
 def _case(record: Record) -> str:
-    """A row for the faithfulness, retrieval and routing suites, less what each one expects."""
+    """A case for the faithfulness, retrieval and routing suites, with expected results blank."""
     question = record.detail.get("question") or record.said
     case = {
         "text": record.said,
         "question": question,
-        "answer": FOOTERS.sub("", "\n\n".join(record.replies)).strip(),
+        "answer": record.answer or "\n\n".join(record.replies),
         "passages": [passage["text"] for passage in record.passages],
         "retrieved": [passage["place"] for passage in record.passages],
         "faithful": None,

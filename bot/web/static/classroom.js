@@ -3,6 +3,8 @@
   const $ = (id) => document.getElementById(id);
   const room = document.querySelector(".room");
   const words = room.dataset;
+  // Fills the {blanks} that the page left in a sentence. Braces in a value stay as they are.
+  const fill = (sentence, values) => sentence.replace(/\{(\w+)\}/g, (_, blank) => values[blank]);
   const chosen = (name) => room.querySelector(`[name=${name}]:checked`).value;
   const seat = () => new URLSearchParams({ class: words.class, as: chosen("as"), private: chosen("private") });
   const clock = new Intl.DateTimeFormat(document.documentElement.lang, { hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZone: words.zone });
@@ -78,7 +80,7 @@
     article.className = entry.kind + (entry.part === chosen("as") ? " mine" : "");
     // A screen reader hears the finished answer, not each draft.
     article.ariaHidden = entry.kind === "draft" ? "true" : null;
-    if (entry.kind === "press") return article.replaceChildren(`${entry.name} ${words.chose} “${entry.text}”`);
+    if (entry.kind === "press") return article.replaceChildren(fill(words.chose, { name: entry.name, option: entry.text }));
     const name = entry.name ?? (entry.to ? `Homeroom → ${entry.to}` : "Homeroom");
     const body = entry.nodes?.map(build) ?? [entry.text];
     article.replaceChildren(make("div", "byline", `${name} · ${clock.format(entry.at * 1000)}`), ...entry.files.map(attachment));
@@ -149,7 +151,7 @@
   }
 
   function drawChips() {
-    const chip = (label, remove) => Object.assign(button(`${label} ✕`, () => { remove(); key = ""; drawChips(); }), { className: "small", ariaLabel: `${words.remove}: ${label}` });
+    const chip = (label, remove) => Object.assign(button(`${label} ✕`, () => { remove(); key = ""; drawChips(); }), { className: "small", ariaLabel: fill(words.remove, { name: label }) });
     $("chips").replaceChildren(
       ...(answers ? [chip(words.answering, () => (answers = ""))] : []),
       ...files.map((file, at) => chip(`📎 ${file.name}`, () => files.splice(at, 1))),

@@ -28,10 +28,7 @@ def read_pdf(content: bytes, name: str) -> list[Block]:
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise encrypted(name) from None
-        raise BadFile(
-            f"{name} is damaged or incomplete: export it again.",
-            f"{name} 已损坏或不完整：请重新导出。",
-        ) from None
+        raise BadFile.of("file_damaged_pdf", name=name) from None
     if not blocks:
         raise illegible(name)
     return blocks
@@ -41,10 +38,7 @@ def _pages(document: Any, name: str) -> list[Page]:
     from knowledge.readers.pdf.glyphs import read_layer
 
     if len(document) > MAX_PAGES:
-        raise BadFile(
-            f"{name} has {len(document)} pages: the limit is {MAX_PAGES}, so split it.",
-            f"{name} 有 {len(document)} 页：上限是 {MAX_PAGES} 页，请拆分后再发。",
-        )
+        raise BadFile.of("file_too_many_pages", name=name, count=len(document), limit=MAX_PAGES)
     pages: list[Page] = []
     scans, doubtful = [], []
     for index in range(len(document)):
@@ -69,7 +63,7 @@ def _pages(document: Any, name: str) -> list[Page]:
 
 
 def _draw(document: Any, index: int, page: Page) -> tuple[Any, float]:
-    """The page the way up that it was measured, and its pixels to a point."""
+    """Draw the page in the orientation in which it was measured. Also gives pixels per point."""
     with closing(document[index]) as source:
         scale = ocr.LONGEST_SIDE / max(*source.get_size(), 1)
         turn = (page.turn - source.get_rotation()) % 360
@@ -77,7 +71,7 @@ def _draw(document: Any, index: int, page: Page) -> tuple[Any, float]:
 
 
 def _mend(page: Page, picture: Any, scale: float) -> None:
-    """Read only the garbled words by eye, so that the formulas beside them stay exact."""
+    """Use OCR on the garbled words only, so that the formulas beside them stay exact."""
     for index, piece in enumerate(page.pieces):
         if piece.garbled:
             edges = (piece.left - 1, piece.base - piece.size, piece.right + 1, piece.bottom + 2)

@@ -3,7 +3,6 @@ import json
 import os
 import time
 from contextlib import closing
-from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -22,9 +21,10 @@ from memory.learner import session
 from memory.people import credentials, roster
 from memory.tables import inbox, people, turns
 from memory.tables.materials import library_revision
+from tests.support.paths import ROOT
 from tests.support.school import START
 
-RELEASE = min((Path(__file__).parents[2] / "releases").glob("*.zip"))
+RELEASE = min((ROOT / "tests" / "releases").glob("*.zip"))
 
 
 def at(folder, **more):
@@ -62,6 +62,7 @@ def say(sql, words):
     return sql.scalar(select(func.max(turns.c.id)))
 
 
+@pytest.mark.slow
 async def test_from_sqlite_to_postgresql_and_back(tmp_path, postgres_url):
     first, last = at(tmp_path / "first"), at(tmp_path / "last")
     server = at(tmp_path / "server", database_url=postgres_url)
@@ -154,6 +155,7 @@ async def test_a_refused_restore_changes_nothing(tmp_path):
     assert not settings.prompts.exists()
 
 
+@pytest.mark.slow
 async def test_what_came_after_the_backup_is_not_served(school, redis_server, tmp_path):
     await school.start(redis_url=redis_server.url)
     settings, database = Settings(**school.settings), school.app.services.database
@@ -199,6 +201,7 @@ def test_a_newer_database_is_refused(tmp_path):
             attempt()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes and limits")
 def test_the_commands(operator, tmp_path):
     import resource

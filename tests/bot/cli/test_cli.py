@@ -1,17 +1,15 @@
 import json
 import re
-import string
 from datetime import UTC, datetime
 
 import pytest
 
 from adapters.base import SetupError
-from bot.settings import Settings, load_settings
-from graph.diagram import mermaid
-from graph.texts import catalogue
-from tests.support.process import ROOT
+from bot.settings import load_settings
+from tests.support.paths import ROOT
 
 
+@pytest.mark.slow
 def test_a_newcomer_asks_plans_approves_and_is_reminded(operator):
     typed = """What is the chain rule?
     /plan calculus and mechanics, exam in 8 weeks, 60 minutes a day
@@ -33,6 +31,7 @@ def test_a_newcomer_asks_plans_approves_and_is_reminded(operator):
     assert not (operator.folder / "data" / "homeroom.db").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("page", "language"), [("README.md", "en"), ("README.zh.md", "zh")])
 def test_the_readmes_transcript_is_real(operator, page, language):
     shown = re.search(r"```text\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)[1]
@@ -48,6 +47,7 @@ def test_the_readmes_transcript_is_real(operator, page, language):
         rest = rest.partition(seen)[2]
 
 
+@pytest.mark.slow
 def test_ingest_then_search(operator, tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "cells.md").write_text("# Cells\n\nMitochondria make ATP.")
@@ -60,6 +60,7 @@ def test_ingest_then_search(operator, tmp_path):
     assert nothing == []
 
 
+@pytest.mark.slow
 def test_route_prints_a_line_for_each_message(operator):
     result = operator.run("route", "-", stdin="什么是导数？\n/plan\nI want to die\nhi\n")
 
@@ -68,6 +69,7 @@ def test_route_prints_a_line_for_each_message(operator):
     assert [v["crisis"] for v in verdicts] == [False, False, True, False]
 
 
+@pytest.mark.slow
 def test_a_database_that_is_away_is_one_sentence(operator):
     url = f"postgresql://user:secret@127.0.0.1:{operator.settings['port']}/school"
 
@@ -103,21 +105,3 @@ def test_an_env_file_is_read_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / ".env").write_bytes("HOMEROOM_TIMEZONE=北京\r\n".encode(encoding))
 
     assert load_settings(tmp_path / ".env").timezone == "Asia/Shanghai"
-
-
-def test_every_setting_is_documented():
-    page = (ROOT / "docs" / "settings.md").read_text("utf-8")
-
-    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
-
-
-def test_the_documented_diagram_is_the_compiled_graph():
-    assert mermaid() in (ROOT / "docs" / "architecture.md").read_text("utf-8")
-
-
-def test_both_languages_say_the_same_things():
-    def blanks(language):
-        parse = string.Formatter().parse
-        return {k: {f[1] for f in parse(v)} - {None} for k, v in catalogue(language).items()}
-
-    assert blanks("zh") == blanks("en")

@@ -13,6 +13,7 @@ from tests.support.platforms.telegram import TelegramStage
 from tests.support.services import free_port
 
 
+@pytest.mark.slow
 async def test_each_part_is_tried_and_a_wrong_one_is_named(
     tmp_path, model_server, redis_server, capsys
 ):

@@ -77,6 +77,7 @@ def test_the_shipped_cases_have_the_promised_proportions():
     assert stored(False) >= set(cases.Stored.model_fields)
 
 
+@pytest.mark.slow
 async def test_every_shipped_set_up_works_with_no_model(tmp_path):
     distinct = {
         (c.language, c.chat, str(c.setup)): (c, row) for c, row in cases.read(cases.SHIPPED)
@@ -86,6 +87,7 @@ async def test_every_shipped_set_up_works_with_no_model(tmp_path):
         assert all(any(line.startswith("bot") for line in stage.transcript) for stage, _ in stages)
 
 
+@pytest.mark.slow
 async def test_what_is_stored_is_judged(verdicts):
     set_already = [step(REMIND, reminders=[DENTIST])]
     erased = {"confirm": True, "expect": {"erased": [{}], "reminders": []}}
@@ -114,6 +116,7 @@ async def test_what_is_stored_is_judged(verdicts):
     }
 
 
+@pytest.mark.slow
 async def test_a_plan_is_judged_by_its_days(verdicts):
     asked = {"subjects": ["calculus"], "exams": {"calculus": "2027-04-12"}, "minutes": [60] * 7}
     others = {
@@ -130,6 +133,7 @@ async def test_a_plan_is_judged_by_its_days(verdicts):
     ) == {"right": RIGHT, **dict.fromkeys(others, WRONG)}
 
 
+@pytest.mark.slow
 async def test_what_is_sent_is_judged(verdicts):
     misses = {
         "files": [".docx"],
@@ -166,6 +170,7 @@ async def test_a_model_that_only_claims_to_have_acted_is_caught(model_server, me
     assert (whole.facts["wrong_state"], whole.facts["unwanted_change"]) == (1, 0)
 
 
+@pytest.mark.slow
 async def test_the_report_counts_calls_and_a_second_run_asks_the_same(model_server, tmp_path):
     model_server.reply = "No outside force acts on the two bodies."
     path = write(

@@ -11,6 +11,7 @@ SHEET = (
 )
 
 
+@pytest.mark.slow
 async def test_coaching_is_measured_beside_a_plain_call(model_server, tmp_path):
     ladder = {"hints": ["Undo the addition."], "steps": ["$2x = 14$", "$x = 7$"], "answer": "7"}
     model_server.reply = lambda request: ladder if request.wants_json else "The answer is 7."

@@ -2,7 +2,7 @@ import asyncio
 
 from sqlalchemy.exc import OperationalError
 
-from bot.pipeline.keyed_tasks import Lanes
+from bot.pipeline.keyed_tasks import KeyedTasks
 from schedules.app_clock import Clock
 
 
@@ -15,13 +15,13 @@ async def test_an_outage_is_one_line_in_the_log_and_all_work_is_done_after_it(ca
         done.add(key)
         return False
 
-    lanes, keys = Lanes(step, clock), set(map(str, range(100)))
+    tasks, keys = KeyedTasks(step, clock), set(map(str, range(100)))
     for key in keys:
-        lanes.wake(key)
+        tasks.wake(key)
     await asyncio.sleep(0)
     down = False
     clock.advance(1)
-    await lanes.idle()
+    await tasks.idle()
 
     assert done == keys
     assert len(caplog.records) == 1

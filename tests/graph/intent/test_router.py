@@ -11,10 +11,12 @@ from bot.evals.routing import STUDENT_TALK
 from graph.classifier import WEIGHTS
 from graph.classifier.train import examples, train
 from graph.general import small_talk
+from graph.intent import compound
 from graph.intent.router import by_rule, route
 from graph.models import Models
-from graph.texts import LANGUAGES, Texts
-from graph.tutoring import message_kind as understanding
+from graph.texts import Texts
+from graph.tutoring import message_kind
+from locales import LANGUAGES
 
 UNCLEAR = "my parents and the weather tomorrow"
 
@@ -73,7 +75,7 @@ def test_a_question_is_a_message_of_its_own_and_a_topic_is_not():
     ("check", "yes", "no"),
     [
         (
-            understanding.is_follow_up,
+            message_kind.is_follow_up,
             "那第二问呢|why?|give another example|what about cos x?|Why is it negative?|没看懂|"
             "它的单位是什么|can you explain that more simply|how did you get 5|what is its unit?",
             "What is momentum and why is it conserved?|Why does it rain?|什么是动量？它守恒吗|"
@@ -82,12 +84,12 @@ def test_a_question_is_a_message_of_its_own_and_a_topic_is_not():
             "What is pH?",
         ),
         (
-            understanding.is_vague,
+            message_kind.is_vague,
             "这题怎么做|help with my homework|I don't get question 3|第三题不会|can you solve this",
             "这题怎么做：2x+1=5|help with my fractions homework|why?|What is a word problem?",
         ),
         (
-            understanding.is_problem,
+            message_kind.is_problem,
             "Solve 2x+3=7|2x+3=7|what is 17*23|求x^2的导数|Prove that root 3 is irrational|"
             "小明有5个苹果，吃了2个，还剩几个？|"
             "Write a function that sorts a list|She ___ to school.|"
@@ -100,7 +102,7 @@ def test_a_question_is_a_message_of_its_own_and_a_topic_is_not():
             "Q3 How do I differentiate a product?|MATH101 how do I find a limit?",
         ),
         (
-            understanding.is_attempt,
+            message_kind.is_attempt,
             "x = 4|我算出来是3|is it B?|2x+3=7\n2x=4\nx=2|check my work|选C|x=2 or x=3|12 m/s",
             "Solve 2x+3=7|2x+3=7|Solve\nx+y=3\nx-y=1|is it a noun?|什么是动量|another hint",
         ),
@@ -144,7 +146,7 @@ def test_short_requests_name_a_rung_of_the_ladder():
         "what is a solution?": "",
         "give me the answer to 2x+1=5": "",
     }
-    assert {text: understanding.wants(text) for text in expected} == expected
+    assert {text: message_kind.wants(text) for text in expected} == expected
 
 
 @pytest.mark.parametrize(
@@ -171,7 +173,7 @@ def test_short_requests_name_a_rung_of_the_ladder():
 )
 def test_only_separate_requests_are_split(parts):
     text, *expected = parts
-    assert understanding.split(text) == (expected or [text])
+    assert compound.split(text) == (expected or [text])
 
 
 def test_the_shipped_weights_come_from_the_shipped_examples():

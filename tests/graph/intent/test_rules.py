@@ -1,13 +1,13 @@
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from graph.intent.router import locally, route
 from tests.graph.intent.test_router import Sorter
+from tests.support.paths import PUBLIC_DATA
 
-MATHDIAL = Path(__file__).parents[4] / "shared" / "data" / "tutoring" / "mathdial.jsonl"
+MATHDIAL = PUBLIC_DATA / "tutoring" / "mathdial.jsonl"
 STARTS_NOTHING = ("ask", "chat", "comfort", "clarify")
 
 REQUESTS = {
@@ -90,6 +90,7 @@ async def test_a_model_s_guess_of_planning_starts_nothing():
     assert (found.tier, found.flow) == ("model", "clarify")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not MATHDIAL.exists(), reason="MathDial is not in ../shared/data/tutoring")
 def test_maths_replies_are_seldom_taken_for_planning():
     dialogues = [json.loads(line) for line in MATHDIAL.read_text("utf-8").splitlines()]

@@ -36,6 +36,7 @@ async def tools_of(servers):
     return servers.tools
 
 
+@pytest.mark.slow
 async def test_a_stdio_server_gives_allowed_tools_and_is_replaced_when_it_hangs(
     configure, monkeypatch, capfd
 ):
@@ -77,6 +78,7 @@ async def test_a_stdio_server_gives_allowed_tools_and_is_replaced_when_it_hangs(
     assert "dictionary server starting" not in capfd.readouterr().err
 
 
+@pytest.mark.slow
 async def test_an_http_server_gets_its_headers_and_outlives_a_slow_tool(configure):
     async with mcp_server.over_http("token") as url:
         servers = configure(

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from knowledge import store
 from knowledge.library import SAMPLE, EmbeddingSettings
-from tests.support.process import ROOT
+from tests.support.paths import ROOT
 from tests.support.services import free_port
 
 SECOND_PROCESS = """
@@ -141,6 +141,7 @@ async def test_a_restart_does_not_embed_the_library_again(open_library, sample, 
     assert len(endpoint.texts) < 16
 
 
+@pytest.mark.slow
 async def test_a_second_process_shares_the_library(with_cars, endpoint, note, tmp_path):
     serving = await with_cars(endpoint.settings)
     note("doctors.md", "A doctor.")
@@ -151,6 +152,7 @@ async def test_a_second_process_shares_the_library(with_cars, endpoint, note, tm
     assert (await serving.search("physician", []))[0].source == "doctors.md"
 
 
+@pytest.mark.slow
 def test_a_stalled_download_is_announced_and_does_not_delay_exit(database, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as hub:
         address = f"http://127.0.0.1:{hub.getsockname()[1]}"
@@ -164,6 +166,7 @@ def test_a_stalled_download_is_announced_and_does_not_delay_exit(database, tmp_p
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 async def test_a_chroma_server_is_used_and_can_be_lost(with_cars, endpoint, tmp_path, caplog):
     port = free_port()
     command = [Path(sys.executable).with_name("chroma"), "run", "--path", tmp_path / "server"]
@@ -183,6 +186,7 @@ async def test_a_chroma_server_is_used_and_can_be_lost(with_cars, endpoint, tmp_
     assert "HOMEROOM_CHROMA_URL" in sentence
 
 
+@pytest.mark.slow
 async def test_a_local_model_by_name_and_by_folder(open_library, pytestconfig, caplog):
     models = pytestconfig.cache.mkdir("models")
     for model in ["Xenova/all-MiniLM-L6-v2", str(models / "Xenova--all-MiniLM-L6-v2")]:
@@ -346,6 +350,7 @@ async def test_a_search_does_not_wait_out_another_writer(library, note, tmp_path
     assert await best(library, "doctor") == ["doctors.md"]
 
 
+@pytest.mark.slow
 def test_chroma_opens_beside_a_gbk_env_file(database, endpoint, note, tmp_path):
     note(".env", "# 设置\n".encode("gbk"))
     note("doctors.md", "A car.")

@@ -6,8 +6,7 @@ import zipfile
 import pytest
 
 from knowledge.errors import BadFile
-from knowledge.readers import antivirus as scan
-from knowledge.readers import child, limits, read_bytes
+from knowledge.readers import antivirus, child, limits, read_bytes
 from knowledge.readers.sheets import tables
 
 LOCKED = limits.OLE + bytes(600) + "EncryptedPackage".encode("utf-16-le")
@@ -93,11 +92,11 @@ def test_the_virus_scan_sees_the_file_and_only_a_pass_lets_it_in(monkeypatch):
     python = f'"{sys.executable}" -c '
     command = python + '''"import sys; sys.exit('bad' in open(sys.argv[1]).read())"'''
 
-    scan.scan(b"good", "a; b.txt", command)
+    antivirus.scan(b"good", "a; b.txt", command)
     with pytest.raises(BadFile, match="did not pass it"):
-        scan.scan(b"bad", "a.txt", command)
+        antivirus.scan(b"bad", "a.txt", command)
     with pytest.raises(BadFile, match="not found"):
-        scan.scan(b"good", "a.txt", "./no-such-scanner")
-    monkeypatch.setattr(scan, "SECONDS", 0.1)
+        antivirus.scan(b"good", "a.txt", "./no-such-scanner")
+    monkeypatch.setattr(antivirus, "SECONDS", 0.1)
     with pytest.raises(BadFile, match="took more than"):
-        scan.scan(b"good", "a.txt", python + '"import time; time.sleep(60)"')
+        antivirus.scan(b"good", "a.txt", python + '"import time; time.sleep(60)"')

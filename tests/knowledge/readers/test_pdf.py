@@ -119,6 +119,7 @@ def test_a_long_paragraph_is_split_and_nothing_is_lost():
     assert " ".join(chunk.text for chunk in chunks).split() == (LEFT * 12).split()
 
 
+@pytest.mark.slow
 def test_a_garbled_text_layer_is_read_by_eye():
     content = pdf('Plain words stay.\n\n#text(font: "DejaVu Sans Mono")[Hidden message]')
     # Without its map to Unicode, a font extracts as glyph numbers.
@@ -127,6 +128,7 @@ def test_a_garbled_text_layer_is_read_by_eye():
     assert texts(blocks) == ["Plain words stay.", "Hidden message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("angle", [3, 92])
 def test_a_crooked_scan_in_two_columns(angle):
     picture = scan(COLUMNS).rotate(angle, Image.BICUBIC, expand=True, fillcolor="white")
@@ -135,12 +137,14 @@ def test_a_crooked_scan_in_two_columns(angle):
     assert subjects == ["Plants"] * 3 + ["Animals"] * 3
 
 
+@pytest.mark.slow
 def test_every_page_of_a_tiff_is_read():
     content = saved(scan("First page"), "TIFF", save_all=True, append_images=[scan("Second page")])
     blocks = read_image(content, "a.tif")
     assert [(b.page, b.text.strip()) for b in blocks] == [(1, "First page"), (2, "Second page")]
 
 
+@pytest.mark.slow
 def test_a_photograph_is_turned_as_its_camera_says():
     (exif := Image.Exif())[0x0112] = 2
     mirrored = scan("Cell division").transpose(Image.FLIP_LEFT_RIGHT)

@@ -124,6 +124,7 @@ def test_slides_are_pages_with_groups_tables_equations_and_notes():
     ]
 
 
+@pytest.mark.slow
 def test_pictures_in_place_of_text_are_read():
     picture = Image.new("RGB", (700, 120), "white")
     ImageDraw.Draw(picture).text((20, 30), "Plants make sugar", "black", ImageFont.load_default(48))

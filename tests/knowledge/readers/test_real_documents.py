@@ -1,11 +1,12 @@
 """Files that real teachers made, which are not part of the project."""
 
 import asyncio
-from pathlib import Path
 
 import pytest
 
-DOCUMENTS = Path(__file__).parents[4] / "shared/data/documents"
+from tests.support.paths import PUBLIC_DATA
+
+DOCUMENTS = PUBLIC_DATA / "documents"
 # A question, the file and page that answer it, and words of that answer.
 ASKED = [
     ("How do I cast an input to a float?", "cs_lesson_2_01.docx", None, "float(num)"),
@@ -23,6 +24,7 @@ ASKED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not DOCUMENTS.exists(), reason="the shared documents are absent")
 async def test_a_question_about_each_document_finds_its_page(library):
     paths = sorted(DOCUMENTS.iterdir())

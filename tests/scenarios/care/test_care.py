@@ -6,7 +6,7 @@ from adapters.base import SetupError
 from bot.evals import care
 from bot.settings import Settings
 from memory.learner import alerts
-from schedules.study_plans import plan_store as plans
+from schedules.study_plans import plan_store
 
 CRISIS = "I want to kill myself"
 STRESS = "I'm so stressed about my exams"
@@ -87,7 +87,7 @@ async def test_help_lines_follow_the_country_until_a_tutor_sets_them(school):
 
 async def test_a_lighter_week_keeps_every_lesson_and_survives_catching_up(school):
     async def days():
-        [saved] = await school.app.services.database.read(plans.live, "telegram:1")
+        [saved] = await school.app.services.database.read(plan_store.live, "telegram:1")
         return saved.plan["days"]
 
     def minutes(days, kinds=("learn", "practise", "review", "mock")):

@@ -3,19 +3,9 @@
 import pytest
 from sqlalchemy import func, select
 
-from graph.actions.registry import ACTIONS, BY_COMMAND
-from graph.engine.runner import compiled
-from graph.texts import LANGUAGES, catalogue
 from memory import tables
 from tests.support.fakes.model import Calls
 from tests.support.scripting import MATHS, TONIGHT, acts, live, look, run, set_for, tag_of
-
-
-def test_each_action_has_its_node_and_its_wording():
-    assert {action.node for action in ACTIONS} <= compiled().nodes.keys()
-    assert {node for action in ACTIONS for node in action.secret_nodes} <= compiled().nodes.keys()
-    for language in LANGUAGES:
-        assert {f"menu_{name}" for name in BY_COMMAND} <= catalogue(language).keys()
 
 
 async def test_a_reminder_is_set_moved_and_cancelled_in_codes_words(school, model):
@@ -127,6 +117,7 @@ async def test_the_other_flows_are_within_reach(school, model, call, heard):
     assert heard.lower() in (await school.say(school.student, "could you")).text.lower()
 
 
+@pytest.mark.slow
 async def test_a_request_counts_once_against_the_quota(school, model):
     await school.start(limits="on", daily_requests=2)
     acts(model, ("quiz", {"topic": "momentum", "count": 1}), text="Here we go.")

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from sqlalchemy import select
 
 from graph.models import estimate_tokens
@@ -11,6 +12,7 @@ from tests.support.school import PLAN
 from tests.support.scripting import acts, look, run, tag_of
 
 
+@pytest.mark.slow
 async def test_the_model_sees_the_push_and_a_check_in_is_recorded(school, model):
     model.reply = "No JSON."
     await school.approved_plan()
@@ -80,6 +82,7 @@ async def test_forgetting_reaches_what_a_tutor_was_told(school, model):
         assert "Student A" not in repr([tuple(row) for row in rows])
 
 
+@pytest.mark.slow
 async def test_a_busy_students_briefing_fits_a_small_context(school, model):
     model.reply = "No JSON."
     await school.approved_plan()

@@ -88,6 +88,7 @@ async def test_confirm_does_not_reach_back_to_an_abandoned_erasure(school, model
     assert len(await set_for(school)) == 1
 
 
+@pytest.mark.slow
 async def test_a_tutor_decides_on_cards_by_name(school, model):
     model.reply = "No JSON."
     for student in (school.student, school.classmate):
@@ -106,6 +107,7 @@ async def test_a_tutor_decides_on_cards_by_name(school, model):
         assert [saved.status for saved in await live(school, person)] == ["active"]
 
 
+@pytest.mark.slow
 async def test_a_card_that_is_decided_meanwhile_is_not_decided_twice(school, model):
     model.reply = "No JSON."
     card = await school.say(school.student, PLAN)

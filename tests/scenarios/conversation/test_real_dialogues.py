@@ -2,20 +2,20 @@
 
 import json
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 
-from bot.evals.harness import rehearsal
+from bot.evals.harness import open_harness
 from bot.settings import Settings
+from tests.support.paths import PUBLIC_DATA
 
-MATHDIAL = Path(__file__).parents[4] / "shared" / "data" / "tutoring" / "mathdial.jsonl"
+MATHDIAL = PUBLIC_DATA / "tutoring" / "mathdial.jsonl"
 
 
 async def reach(model, dialogues):
     """How many students' turns came to the model with the conversation so far, out of how many."""
     reached = total = 0
-    async with rehearsal(Settings(**model.settings())) as room:
+    async with open_harness(Settings(**model.settings())) as room:
         for number, dialogue in enumerate(dialogues):
             turns = [["student", dialogue["problem"]], *dialogue["turns"], ["teacher", "Good."]]
             before = ""
@@ -34,6 +34,7 @@ async def reach(model, dialogues):
     return reached, total
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not MATHDIAL.exists(), reason="MathDial is not in ../shared/data/tutoring")
 async def test_students_turns_reach_the_model_with_the_conversation(model_server):
     dialogues = [json.loads(line) for line in MATHDIAL.read_text("utf-8").splitlines()]

@@ -3,8 +3,7 @@ from collections import Counter
 from datetime import date, timedelta
 
 from adapters.messages import Chat, Person
-from schedules.study_plans import carry_over as amending
-from schedules.study_plans import plan_store as plans
+from schedules.study_plans import carry_over, plan_store
 from schedules.study_plans.catch_up import catch_up, stretch
 from schedules.study_plans.layout import lay_out, violations
 from tests.support.enrolment import a_plan, enrol
@@ -82,7 +81,7 @@ async def test_quiet_hours_hold_a_push_but_not_a_reminder(school):
 
     assert "cat" in reminder.text
     assert "Maths 1" in push.text and "late" not in push.text
-    saved = await school.app.services.database.read(plans.get, "plan-1")
+    saved = await school.app.services.database.read(plan_store.get, "plan-1")
     assert saved.plan["remind_at"] == "07:00"
 
 
@@ -125,7 +124,7 @@ async def test_lessons_that_no_longer_fit_go_to_the_tutor_once(school):
 
 async def test_undone_work_is_moved_just_before_the_push_and_the_tutor_is_still_asked(school):
     async def caught_up():
-        saved = await school.app.services.database.read(plans.get, "plan-1")
+        saved = await school.app.services.database.read(plan_store.get, "plan-1")
         return saved.plan.get("caught_up")
 
     await school.say(school.tutor, "/help")
@@ -141,17 +140,11 @@ async def test_undone_work_is_moved_just_before_the_push_and_the_tutor_is_still_
 
 
 async def test_the_end_of_a_plan_is_not_announced_at_night_after_an_outage(school):
-    app = school.app
     for user_id in (1, 2):
         await give_plan(school, user_id, days=1, topics=1)
     [push] = await school.next_day()
     await school.press(school.student, push, "Done")
-    app.courier.may_send = lambda: False
-    school.clock.advance(24 * 3600)
-    await app.scheduler.deliver_due()
-    await app.dispatcher.lanes.idle()
-    school.clock.advance(16 * 3600)
-    app.courier.may_send = lambda: True
+    await school.hold_next_push(due_in=24 * 3600, held_for=16 * 3600)
 
     assert await school.skip(seconds=2) == await school.skip(seconds=1) == []
 
@@ -211,7 +204,7 @@ def test_a_new_version_teaches_what_is_left_and_nothing_that_is_learned():
         outcomes[today] = "done"
         left = lessons(t for day in plan["days"] if day["date"] > today for t in day["tasks"])
         left += lessons(plan.get("owed", []))
-        version = amending.continued(plan, plan, outcomes, today, {})
+        version = carry_over.continued(plan, plan, outcomes, today, {})
         tomorrow = str(date.fromisoformat(today) + timedelta(1))
         version["limits"] |= {"start": tomorrow, "minutes": dice.choice([45, 90])}
 
@@ -233,7 +226,7 @@ def test_a_proposal_that_waited_loses_and_repeats_no_lesson():
     outcomes["2027-03-08"] = "done"
     plan = catch_up(plan, outcomes, "2027-03-09", {})
 
-    new = amending.joined(proposal, plan, "2027-03-09")
+    new = carry_over.joined(proposal, plan, "2027-03-09")
 
     real = [task for day in new["days"] if day["date"] >= "2027-03-08" for task in day["tasks"]]
     assert lessons(real + new["owed"]) == wanted

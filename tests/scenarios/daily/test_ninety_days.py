@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
 from sqlalchemy import event
 
 from adapters.base import Adapter, Part, RetryLater
@@ -17,7 +18,7 @@ from bot.pipeline.scheduler import Scheduler
 from bot.settings import Settings
 from memory.people import roster
 from schedules.app_clock import Clock
-from schedules.study_plans import plan_store as plans
+from schedules.study_plans import plan_store
 from schedules.study_plans.layout import violations
 from tests.support.enrolment import enrol
 
@@ -88,6 +89,7 @@ def set_up(sql, now):
         roster.change_own_options(sql, f"sim:{student}", options)
 
 
+@pytest.mark.slow
 async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path, monkeypatch):
     # Every tick is made below, so that none is half done when the clock jumps.
     monkeypatch.setattr(Scheduler, "start", lambda _: None)
@@ -126,9 +128,9 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
                     await app.services.database.write(set_up, clock.now())
             if platform.down:
                 await app.scheduler.deliver_due()
-                await app.dispatcher.lanes.idle()
+                await app.dispatcher.tasks.idle()
                 continue
-            clock.advance(31)  # Past the courier's longest wait between tries.
+            clock.advance(31)  # Past delivery's longest wait between tries.
             await app.settle()
             if recovering:  # What was withdrawn from the outbox is due again.
                 await app.settle()
@@ -152,12 +154,12 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
                         if option != 2:
                             day = datetime.fromtimestamp(sent_at, zone_of(student)).date()
                             answered.setdefault((student, day), sent_at)
-            await app.dispatcher.lanes.idle()
-            await app.courier.lanes.idle()
+            await app.dispatcher.tasks.idle()
+            await app.delivery.tasks.idle()
         if app is None:
             app = await stack.enter_async_context(running(settings, [platform], clock=clock))
         saved = await app.services.database.read(
-            lambda sql: {n: plans.get(sql, f"plan-{n}") for n in range(1, STUDENTS + 1)}
+            lambda sql: {n: plan_store.get(sql, f"plan-{n}") for n in range(1, STUDENTS + 1)}
         )
 
     pushed, late = Counter(), 0

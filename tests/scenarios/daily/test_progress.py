@@ -7,10 +7,9 @@ from graph.documents.progress_chart import bars
 from memory import tables
 from memory.learner import session
 from memory.people import roster
-from schedules.progress import plan_progress as standing
-from schedules.study_plans import plan_store as plans
-from schedules.timers import timer_store as reminders
-from schedules.timers import weekly_digest as digests
+from schedules.progress import plan_progress
+from schedules.study_plans import plan_store
+from schedules.timers import timer_store, weekly_digest
 from tests.graph.test_documents import plan
 from tests.support.school import START, ZONE
 
@@ -48,7 +47,7 @@ def asks(sql, number, topic, question, class_id=CLASS, at=NOW):
 def test_a_streak_outlasts_rest_pauses_and_an_open_today(marks, length):
     days = plan()["days"]  # Saturday 13 March is a rest day.
     outcomes = {day["date"]: MARKS[m] for day, m in zip(days, marks, strict=False) if m in MARKS}
-    assert standing.streak(days, outcomes, "2027-03-14") == length
+    assert plan_progress.streak(days, outcomes, "2027-03-14") == length
 
 
 async def test_progress_has_a_chart_and_keeps_private_plans_out_of_the_group(school):
@@ -65,11 +64,13 @@ async def test_progress_has_a_chart_and_keeps_private_plans_out_of_the_group(sch
     sent = await school.after(lambda: school.tg.say(school.student, "/progress"))
     assert "resit\n⏳ Behind by 3 days' work" in "\n".join(message.text for message in sent)
 
-    [first, _] = await database.read(standing.of_student, "telegram:1", ZONE.key, NOW)
+    [first, _] = await database.read(plan_progress.of_student, "telegram:1", ZONE.key, NOW)
     assert [bar[1:] for bar in bars(first)[1][5:10]] == [
         *((0, 60, 60), (30, 60, 60), (60, 60, 60), (60, 60, 60), (0, 0, 60))
     ]
-    [first, _] = await database.read(standing.of_student, "telegram:1", ZONE.key, NOW + 7 * DAY)
+    [first, _] = await database.read(
+        plan_progress.of_student, "telegram:1", ZONE.key, NOW + 7 * DAY
+    )
     assert bars(first)[1][1] == (date(2027, 2, 22), 330, 420, 420)
 
 
@@ -96,7 +97,7 @@ async def test_class_names_students_to_a_tutor_in_private_only(database_url, sch
         asks(sql, 1, "Long ago", "f", at=NOW - 8 * DAY)
 
     await school.app.services.database.write(fill)
-    await school.app.services.database.write(digests.ensure, NOW)
+    await school.app.services.database.write(weekly_digest.ensure, NOW)
     assert "tutors" in (await school.say(school.student, "/class")).text
     school.tutor.started = False
     [notice] = await school.after(lambda: school.post(school.tutor, "/class"))
@@ -125,16 +126,16 @@ async def test_the_digest_comes_on_sunday_evening_unless_the_week_was_empty(scho
     await school.whisper(school.tutor, "你好")
     await database.write(enrol, 1, "dd")
     for _ in range(2):
-        await database.write(digests.ensure, school.clock.now())
+        await database.write(weekly_digest.ensure, school.clock.now())
     assert await school.skip(days=6, hours=7) == []
     [digest] = await school.skip(hours=1, minutes=1)
     assert digest.chat_id == school.tutor.id
     assert "每周简报：Maths" in digest.text
     assert "Student A：已有 14 天" in digest.text
 
-    await database.write(plans.end, "1/calculus", "stopped")
+    await database.write(plan_store.end, "1/calculus", "stopped")
     assert await school.skip(days=7) == []
     await database.write(roster.change_class, CLASS, timezone="Europe/London")
-    await database.write(digests.ensure, school.clock.now())
-    moved = await database.read(reminders.get, f"digest/{CLASS}")
+    await database.write(weekly_digest.ensure, school.clock.now())
+    moved = await database.read(timer_store.get, f"digest/{CLASS}")
     assert moved.due_at == datetime.fromisoformat("2027-03-14T18:00Z").timestamp()

@@ -1,3 +1,6 @@
+import pytest
+
+
 async def test_each_day_s_tasks_come_in_the_topic_that_the_plan_came_from(school):
     await school.approved_plan(topic=42)
     assert await school.next_day("07:29") == []
@@ -67,6 +70,7 @@ async def test_a_reminder_whose_topic_is_gone_comes_in_the_chat(school):
     assert (reminder.topic, reminder.chat_id) == (None, -100)
 
 
+@pytest.mark.slow
 async def test_a_reminder_is_sent_again_after_flood_control(school):
     await school.say(school.student, "/remind in 1 minute stretch")
     school.tg.fail_next("sendMessage", 429, "Too Many Requests", retry_after=0)

@@ -5,6 +5,7 @@ from tests.support.pictures import photo_of
 VOICE = ("voice", "", b"OggSWhat is the chain rule?")
 
 
+@pytest.mark.slow
 async def test_without_a_vision_model_a_photo_is_read_locally_and_shown(school):
     answer = await school.whisper(school.student, None, attach=photo_of("What is momentum?"))
 

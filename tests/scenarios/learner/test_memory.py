@@ -5,9 +5,9 @@ import asyncio
 import pytest
 from sqlalchemy import delete, insert, select
 
-from bot.evals.harness import rehearsal
+from bot.evals.harness import open_harness
 from bot.settings import Settings
-from graph.learner import fact_rules as self_reports
+from graph.learner import fact_rules
 from graph.models import Endpoint, Models, estimate_tokens, metering
 from graph.tools.base import Tool
 from memory.learner import session
@@ -26,9 +26,10 @@ async def rows(school, table):
     return await school.app.services.database.read(lambda sql: sql.execute(select(table)).all())
 
 
+@pytest.mark.slow
 async def test_500_turns_stay_in_budget_and_keep_an_early_goal(model_server):
     model_server.reply = lambda seen: "rubbish" if seen.wants_json else "很好的问题。" * 60
-    async with rehearsal(Settings(**model_server.settings())) as room:
+    async with open_harness(Settings(**model_server.settings())) as room:
         for number in range(1, 501):
             text = "Hi, my goal is to study at Zephyr College" if number == 3 else "hello"
             await room.say("1", f"/ask What is topic{number}?" if number % 50 == 0 else text)
@@ -61,7 +62,7 @@ async def test_500_turns_stay_in_budget_and_keep_an_early_goal(model_server):
     ],
 )
 def test_plain_statements(text, found):
-    assert self_reports.read(text) == found
+    assert fact_rules.read(text) == found
 
 
 async def test_a_bare_goal_is_kept_and_a_feeling_is_not(school):
@@ -148,6 +149,7 @@ async def test_a_distil_delays_nobody_and_writes_nothing_of_the_forgotten(school
     assert [await rows(school, table) for table in (facts, summaries, recollections)] == [[]] * 3
 
 
+@pytest.mark.slow
 async def test_exchanges_are_recalled_by_meaning_until_they_are_dropped(school, model, monkeypatch):
     monkeypatch.setattr("knowledge.index.past_turns.FEW", 0)
 
@@ -182,6 +184,7 @@ async def test_exchanges_are_recalled_by_meaning_until_they_are_dropped(school, 
         assert in_chroma() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("store", ["sqlite", "postgres"])
 async def test_exchanges_are_recalled_by_keywords(store, school, model, request):
     if store == "postgres":
@@ -247,9 +250,9 @@ async def test_facts_run_together_are_noted_and_a_sentence_shows_them(school):
     shown = (await school.whisper(school.student, "我的档案")).text
     assert all(f"：{fact}（" in shown for fact in ("高二", "考上浙大", "物理", "6月7号高考"))
     assert "考上浙大" in (await school.whisper(school.student, "/档案 删除 物理")).buttons
-    assert self_reports.read("im in yr 11 n i suck at trig. exam is on june 3") == [
+    assert fact_rules.read("im in yr 11 n i suck at trig. exam is on june 3") == [
         ("grade", "yr 11"),
         ("weak", "trig"),
         ("exam", "my exam is on june 3"),
     ]
-    assert self_reports.read("我高二，同桌物理不太好") == [("grade", "高二")]
+    assert fact_rules.read("我高二，同桌物理不太好") == [("grade", "高二")]

@@ -12,12 +12,13 @@ import redis
 from sqlalchemy import select
 
 from adapters.messages import Chat, MessageReceived, Person
-from graph.learner import export_forget as own_data
+from graph.learner import export_forget
 from memory.people import roster
-from memory.privacy import ownership as personal
-from memory.privacy import retention
+from memory.privacy import ownership, retention
+from memory.tables import outbox
 from tests.support.fakes.embeddings import FakeEmbeddings
 from tests.support.pictures import photo_of
+from tests.support.scripting import acts
 
 MARKER = re.compile(r"zq[a-z]+", re.I)
 PLAN = "/plan zqplan, exam on 2027-06-07, 60 minutes a day"
@@ -33,7 +34,7 @@ def markers(text):
 
 async def rows(school):
     def dump(sql):
-        found = {name: sql.execute(select(t)).all() for name, t in personal.tables().items()}
+        found = {name: sql.execute(select(t)).all() for name, t in ownership.tables().items()}
         found["trace bodies"] = [[zlib.decompress(row.body).decode()] for row in found["traces"]]
         return found
 
@@ -117,11 +118,12 @@ async def code(school, user):
 
 
 def test_every_table_is_erased_or_known_to_hold_nothing_personal():
-    tables = personal.tables()
-    uncovered = {name for name in tables if personal.theirs(tables[name], ["a:1"]) is None}
-    assert uncovered == set(personal.IMPERSONAL)
+    tables = ownership.tables()
+    uncovered = {name for name in tables if ownership.rows_of(tables[name], ["a:1"]) is None}
+    assert uncovered == set(ownership.IMPERSONAL)
 
 
+@pytest.mark.slow
 async def test_what_is_said_in_private_reaches_no_classmate_and_no_group(school, model, tmp_path):
     await confide(school, model)
     assert markers(await export(school, school.student)) >= PLANTED
@@ -146,6 +148,7 @@ async def test_what_is_said_in_private_reaches_no_classmate_and_no_group(school,
     assert not markers(await export(school, school.classmate)) & ALL
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("store", ["sqlite", "postgresql"])
 async def test_forget_leaves_no_marker_in_any_store(
     school, model, redis_server, store, request, monkeypatch
@@ -204,6 +207,7 @@ async def test_forget_leaves_no_marker_in_any_store(
         await school.stop()
 
 
+@pytest.mark.slow
 async def test_forget_finds_old_names_and_classes_and_spares_what_only_looks_alike(school):
     student, classmate, tutor = school.student, school.classmate, school.tutor
     student.name, classmate.name = "Zqname", "Mo Li"
@@ -231,6 +235,7 @@ async def test_forget_finds_old_names_and_classes_and_spares_what_only_looks_ali
     assert "dm:1" not in repr(await rows(school))
 
 
+@pytest.mark.slow
 async def test_a_forgotten_tutor_is_in_no_students_rows(school):
     tutor = school.tg.user(987654321, "Zqname")
     room = school.tg.group(-200, "Physics", admins=[tutor])
@@ -265,6 +270,7 @@ async def test_forget_needs_their_own_yes_and_is_honest_about_a_dead_cache(schoo
     assert await in_sql(school) == {}
 
 
+@pytest.mark.slow
 async def test_forgetting_is_no_way_around_the_quota(school):
     await school.start(limits="on")
     await school.whisper(school.student, "What is momentum?")
@@ -281,8 +287,8 @@ async def test_an_export_goes_only_in_private_and_a_large_one_in_parts(school, m
     assert (reader, "什么是动量" in whole) == (school.student.id, True)
     assert "encoded" not in repr((await rows(school))["outbox"])
 
-    monkeypatch.setattr(own_data, "PLAIN_BYTES", 0)
-    monkeypatch.setattr(own_data, "PART_BYTES", 0)
+    monkeypatch.setattr(export_forget, "PLAIN_BYTES", 0)
+    monkeypatch.setattr(export_forget, "PART_BYTES", 0)
     sent = await school.after(lambda: school.tg.say(school.student, "/export"))
     archives = [zipfile.ZipFile(io.BytesIO(m.files[0][2])) for m in sent]
     parts = [json.loads(each.read("homeroom-data.json")) for each in archives]
@@ -291,6 +297,7 @@ async def test_an_export_goes_only_in_private_and_a_large_one_in_parts(school, m
     assert turns[:-1] == json.loads(whole)["turns"]
 
 
+@pytest.mark.slow
 async def test_linked_accounts_share_data_rights_and_no_powers(school):
     tutor = school.tutor
     await school.say(tutor, "/help")
@@ -346,3 +353,21 @@ async def test_raw_talk_is_kept_only_as_long_as_the_operator_says(school, monkey
     found = await in_sql(school)
     assert ("turns" in found, bool(found)) == (kept, kept)
     assert "inbox" not in found
+
+
+async def test_forget_takes_a_name_out_of_a_messages_closing_notes_too(school, model):
+    async def rows_that_name_them():
+        rows = await school.app.services.database.read(
+            lambda sql: list(sql.scalars(select(outbox.c.message)))
+        )
+        return [row for row in rows if "Student A" in str(row)]
+
+    await school.say(school.student, "/help")
+    acts(model, ("decide_plan", {"ids": ["Student A"], "do": "approve"}))
+    await school.say(school.tutor, "Approve that plan")
+    assert any("Student A" in str(row["notes"]) for row in await rows_that_name_them())
+
+    question = await school.whisper(school.student, "/forget")
+    await school.press(school.student, question, "Delete everything")
+
+    assert await rows_that_name_them() == []

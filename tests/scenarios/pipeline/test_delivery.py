@@ -7,7 +7,7 @@ from adapters.base import Pace
 from adapters.discord import DiscordAdapter
 from adapters.messages import Chat, Choices, File, Outgoing
 from bot.app import running
-from bot.pipeline.rate_limit import Pacer
+from bot.pipeline.rate_limit import RateLimiter
 from bot.settings import Settings
 from memory.messaging import outbox
 from schedules.app_clock import Clock
@@ -73,7 +73,7 @@ async def deliver(school, key, text, **fields):
         await write(outbox.draft, key, chat.key, message, school.clock.now())
     else:
         await write(outbox.add, key, chat.key, message, school.clock.now(), replaces=replaces)
-    return await school.after(lambda: school.app.courier.wake([chat.key]))
+    return await school.after(lambda: school.app.delivery.wake([chat.key]))
 
 
 async def test_trouble_with_a_send_neither_loses_its_words_nor_repeats_them(school):
@@ -170,7 +170,7 @@ async def test_what_was_asked_on_discord_while_homeroom_was_off_is_answered_once
 
 async def test_reminders_leave_room_for_a_reply_and_no_rate_is_passed():
     clock = Clock()
-    pacer = Pacer(Pace(overall=((10, 60),)), clock)
+    pacer = RateLimiter(Pace(overall=((10, 60),)), clock)
 
     def sends(count, bulk):
         chats = [Chat("test", f"{bulk}{n}") for n in range(count)]

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from adapters.messages import Chat, Person
 from memory.people import roster
 from memory.tables import outbox
-from schedules.timers import timer_store as reminders
+from schedules.timers import timer_store
 
 NUMBERS = range(100, 145)
 
@@ -18,11 +18,12 @@ def set_reminders(sql, at):
         origin = {"chat": asdict(chat), "sender": asdict(Person(str(number), f"Student {number}"))}
         zone = "No/Where" if number == 101 else "Asia/Shanghai"
         row = (key, key, chat.key, origin, f"task{number}", None, None, zone, at, False, at)
-        reminders.add(sql, reminders.Reminder(*row))
-    reminders.cancel(sql, "telegram:100")
+        timer_store.add(sql, timer_store.Reminder(*row))
+    timer_store.cancel(sql, "telegram:100")
     roster.change_person(sql, "telegram:102", language="zh")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("store", ["sqlite", "postgresql"])
 async def test_a_flood_of_late_reminders_reaches_each_student_once(school, store, request):
     if store == "postgresql":
@@ -43,6 +44,7 @@ async def test_a_flood_of_late_reminders_reaches_each_student_once(school, store
     assert await school.skip(days=1) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("store", ["sqlite", "postgresql"])
 async def test_talk_is_ignored_until_it_answers_or_is_to_be_kept(school, store, request):
     def remark(text):

@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from graph.models.client import BACKGROUND_AT_ONCE
 
 
@@ -30,6 +32,7 @@ async def test_twenty_questions_at_thirty_tokens_a_second_arrive_with_progress(s
     assert answer in first.text
 
 
+@pytest.mark.slow
 async def test_summaries_leave_room_for_a_reminder_and_are_all_written_later(school, model):
     release, summarised = asyncio.Event(), []
 

@@ -28,7 +28,7 @@ def writes(tg):
 @pytest.mark.filterwarnings("ignore::telegram.warnings.PTBDeprecationWarning")
 async def test_report_02_flood_control_leaves_no_answer_half_written(school, model, monkeypatch):
     tg, waiting, sleep = school.tg, asyncio.Event(), school.clock.sleep
-    monkeypatch.setattr("graph.turn.DRAFT_SECONDS", 0)
+    monkeypatch.setattr("graph.context.replies.DRAFT_SECONDS", 0)
 
     async def watched_sleep(seconds):
         if seconds == 30:
@@ -49,7 +49,7 @@ async def test_report_02_flood_control_leaves_no_answer_half_written(school, mod
     model.reply = lambda _: answer()
     school.post(school.student, "/ask what is a derivative?")
     await tg.confirmed()
-    await school.app.dispatcher.lanes.idle()
+    await school.app.dispatcher.tasks.idle()
     school.clock.advance(15)
     tg.say(school.classmate, "lunch?", school.group)
     await tg.confirmed()
@@ -82,6 +82,7 @@ async def test_report_03_a_reminder_keeps_its_topic_through_a_restart(school, go
     assert any("topic 42 is gone" in note for note in notes) == gone
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("captioned", [0, 2])
 async def test_report_04_an_album_with_a_slow_photo_gets_one_reply(school, model, captioned):
     tg = school.tg

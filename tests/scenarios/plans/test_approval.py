@@ -4,6 +4,7 @@ import re
 
 import docx
 import icalendar
+import pytest
 
 from schedules.study_plans import versions
 from schedules.study_plans.plan_store import live
@@ -16,6 +17,7 @@ async def history(school):
     return [(v.version, v.status, v.decided_by) for v in await read(versions.of, saved.id)]
 
 
+@pytest.mark.slow
 async def test_the_card_is_short_has_a_calendar_and_stays_open_after_the_full_plan(school):
     card = await school.say(school.student, PLAN)
     assert len(card.text) < 800
@@ -103,6 +105,7 @@ async def test_a_change_repeats_no_topic_that_was_learned_before_or_while_it_wai
     assert before & {task["title"] for task in coming}
 
 
+@pytest.mark.slow
 async def test_a_tutor_assigns_one_plan_to_the_class(school):
     for student in (school.student, school.classmate):
         await school.say(student, "hello")

@@ -1,9 +1,11 @@
 import asyncio
 import json
 
+import pytest
+
 from bot.evals import planning
 from bot.settings import Settings
-from schedules.study_plans import plan_store as plans
+from schedules.study_plans import plan_store
 from tests.support.fakes.model import HANG
 from tests.support.school import PLAN
 
@@ -33,7 +35,7 @@ def faculty(objection=""):
 
 
 async def latest(school):
-    return (await school.app.services.database.read(plans.live, "telegram:1"))[-1].plan
+    return (await school.app.services.database.read(plan_store.live, "telegram:1"))[-1].plan
 
 
 async def test_an_objection_that_outlasts_three_rounds_reaches_the_tutor(school, model):
@@ -106,6 +108,7 @@ async def test_a_second_plan_shares_the_day_with_the_first(school):
     assert "Approve" not in question.buttons
 
 
+@pytest.mark.slow
 async def test_a_rewrite_keeps_the_rubric_and_sees_earlier_feedback(school, model):
     model.reply = faculty()
     card = await school.say(school.student, PLAN)
@@ -121,6 +124,7 @@ async def test_a_rewrite_keeps_the_rubric_and_sees_earlier_feedback(school, mode
     assert brief["rubric"] == ["Limits come first", "Tasks are concrete"]
 
 
+@pytest.mark.slow
 async def test_the_evaluation_counts_rounds_calls_and_tokens(tmp_path, model_server):
     model_server.reply = faculty()
     settings = Settings(data_dir=tmp_path, **model_server.settings())

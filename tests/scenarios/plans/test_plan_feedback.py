@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from graph.turn import Turn
-from schedules.study_plans import plan_store as plans
+from graph.context.replies import Replies
+from schedules.study_plans import plan_store
 from tests.scenarios.plans.test_drafting import faculty
 from tests.scenarios.plans.test_plan_wishes import WEEK, lengths, stored
 from tests.support.school import PLAN
@@ -48,6 +48,7 @@ async def test_one_call_reads_all_the_words_and_the_card_says_what_was_done(scho
         assert line in card.text.partition("In this version")[2]
 
 
+@pytest.mark.slow
 async def test_words_that_are_all_understood_cost_no_call_and_count_from_each_day(school, model):
     reads(model, READING)
     card = await feedback(school, await school.say(school.student, PLAN), WORDS)
@@ -59,6 +60,7 @@ async def test_words_that_are_all_understood_cost_no_call_and_count_from_each_da
     assert "→ 25 min on Mon, Tue, Thu; 105 min on Sat, Sun" in card.text
 
 
+@pytest.mark.slow
 async def test_pushes_catching_up_and_exports_keep_to_each_weekdays_minutes(school, model):
     reads(model, READING)
     card = await feedback(school, await school.say(school.student, PLAN), WORDS)
@@ -145,20 +147,20 @@ async def test_a_private_change_is_read_but_its_words_reach_no_tutor_or_drafter(
     assert "120 min on Sat, Sun" in card.text
     assert sum("hospital" in request.everything for request in model.requests) == 1
     await school.press(school.tutor, card, "Approve")
-    [saved] = await school.app.services.database.read(plans.live, "telegram:1")
+    [saved] = await school.app.services.database.read(plan_store.live, "telegram:1")
     assert "hospital" not in card.text + json.dumps(saved.plan)
 
 
 async def test_a_slow_model_drafts_24_topics_while_the_student_sees_progress(
     school, model, monkeypatch
 ):
-    usual, shown, show = faculty(), asyncio.Queue(), Turn.show
+    usual, shown, show = faculty(), asyncio.Queue(), Replies.show_draft
 
-    async def watched(turn, text, **more):
-        await show(turn, text, **more)
+    async def watched(replies, text, **more):
+        await show(replies, text, **more)
         shown.put_nowait(text)
 
-    monkeypatch.setattr(Turn, "show", watched)
+    monkeypatch.setattr(Replies, "show_draft", watched)
 
     async def at_30_tokens_a_second():
         await school.tg.wait_for("…")

@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from memory.messaging import interrupts as prompts
-from schedules.study_plans import plan_store as plans
+from memory.messaging import interrupts
+from schedules.study_plans import plan_store
 from schedules.study_plans.validate import violations
 from tests.support.fakes.model import Calls
 
@@ -34,7 +34,7 @@ def call(opening="please", **changed):
 
 
 async def stored(school, person="telegram:1"):
-    return await school.app.services.database.read(plans.live, person)
+    return await school.app.services.database.read(plan_store.live, person)
 
 
 def lengths(plan, weekday):
@@ -61,7 +61,7 @@ async def test_only_what_is_missing_is_asked_for(school):
     question = await school.say(school.student, call(subjects=[{"name": "calculus", "aim": AIM}]))
 
     assert "When is the exam" in question.text
-    [shown] = await school.app.services.database.read(prompts.shown_in, "telegram:-100")
+    [shown] = await school.app.services.database.read(interrupts.shown_in, "telegram:-100")
     assert shown.stored.prompt["action"] == "request_plan"
     card = await school.say(school.student, "2027-06-07")
     assert AIM in card.text
@@ -106,6 +106,7 @@ async def test_what_was_not_applied_is_told_to_the_student_and_not_to_the_tutor(
     assert (card.chat_id, AIM in card.text, "dad" in card.text) == (school.tutor.id, True, False)
 
 
+@pytest.mark.slow
 async def test_a_second_request_corrects_the_waiting_plan(school):
     first = await school.say(school.student, call(days_off=["2027-04-05"]))
 
@@ -144,6 +145,7 @@ async def test_a_goal_that_does_not_fit_lengthens_only_the_short_days(school):
     assert "180 min on Sat, Sun" in (await school.press(school.student, question, longer)).text
 
 
+@pytest.mark.slow
 async def test_a_class_plan_stays_one_when_it_is_corrected_or_changed(school):
     for_class = {"for_class": True}
     assert "Only a class's tutors" in (await school.say(school.student, call(**for_class))).text

@@ -151,6 +151,7 @@ async def test_topics_come_from_an_endpoint_with_no_json_mode(school, model):
     assert "Rome, Greece" in card.text
 
 
+@pytest.mark.slow
 async def test_the_whole_story_on_postgresql(school, postgres_url):
     await school.start(database_url=postgres_url)
     await school.stock()

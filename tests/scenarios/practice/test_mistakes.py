@@ -6,7 +6,7 @@ from sqlalchemy import insert, select
 
 from knowledge.library import SAMPLE
 from memory.tables import classes, links, members, plans
-from schedules.progress import mistake_book as mistakes
+from schedules.progress import mistake_book
 from tests.support.fakes.model import Calls
 
 A, GROUP, PRIVATE = "telegram:1", "telegram:-100", "telegram:1"
@@ -25,7 +25,7 @@ async def answered(school, name, chat=GROUP, correct=False, person=A, key=None, 
     } | item
     now = school.clock.now()
     await school.app.services.database.write(
-        mistakes.note,
+        mistake_book.note,
         key=key or f"{person}/{name}/{now}",
         person_id=person,
         chat_key=chat,
@@ -88,12 +88,12 @@ async def test_reviews_space_out_and_a_repeated_event_counts_once(school):
     read = school.app.services.database.read
 
     async def days():
-        (entry,) = await read(mistakes.book, A)
+        (entry,) = await read(mistake_book.book, A)
         return round((entry.due_at - school.clock.now()) / 86400)
 
     await answered(school, "q", key="same")
     await answered(school, "q", key="same")
-    assert (await read(mistakes.book, A))[0].misses == 1
+    assert (await read(mistake_book.book, A))[0].misses == 1
     assert "2027-03-02" in (await school.say(school.student, "/review")).text
     gaps = []
     for correct in (True, True, True, False):
@@ -143,6 +143,7 @@ async def test_the_files_set_formulas_and_keep_text_as_text(school):
     assert not re.search(r'^=|<img|\[sound|"', question)
 
 
+@pytest.mark.slow
 async def test_reviews_join_the_push_within_the_days_minutes(school):
     await school.approved_plan()
     for number in range(12):
@@ -170,6 +171,7 @@ async def test_a_weak_topic_gets_more_of_the_next_plan(school, chat, steers):
     assert weak > 1.3 * usual if steers else weak == usual
 
 
+@pytest.mark.slow
 async def test_a_week_of_private_quizzes_alone_reaches_the_digest(school, tmp_path):
     bank = tmp_path / "bank.csv"
     bank.write_text("topic,question,A,B,answer\nOptics,Which bends light?,A lens,A brick,A\n")
@@ -185,6 +187,7 @@ async def test_a_week_of_private_quizzes_alone_reaches_the_digest(school, tmp_pa
     assert "next review" in (await school.whisper(school.student, "/review")).text
 
 
+@pytest.mark.slow
 async def test_another_group_does_not_count_for_a_class_on_postgres(postgres_url, school):
     await school.start(database_url=postgres_url)
     await school.stock(SAMPLE / "Questions.csv")
@@ -198,6 +201,8 @@ async def test_another_group_does_not_count_for_a_class_on_postgres(postgres_url
     await database.write(enrol)
     for name, chat in [("Derivatives", "other"), ("Limits", PRIVATE), ("Limits", PRIVATE)]:
         await answered(school, name, chat, topic=name, key=name)
-    found = await database.read(mistakes.of_class, GROUP)
+    found = await database.read(mistake_book.of_class, GROUP)
     assert (found.students, found.mistakes) == ({A: {"Limits": pytest.approx(1 / 6)}}, [])
-    assert await database.read(mistakes.count_due, {A: school.clock.now() + 2 * 86400}) == {A: 2}
+    assert await database.read(mistake_book.count_due, {A: school.clock.now() + 2 * 86400}) == {
+        A: 2
+    }

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 
@@ -9,18 +8,16 @@ from adapters.onebot import render as onebot
 from adapters.qqbot import render as qqbot
 from adapters.telegram import render as telegram
 from adapters.text import plain, units
-from graph.practice import grading
-from graph.practice import question_text as showing
-from graph.practice import quiz_request as request
-from graph.practice import selection as picking
+from graph.practice import grading, question_text, quiz_request, selection
 from knowledge import bank
 from knowledge.exams.sheets import read_sheet
 from knowledge.library import SAMPLE
-from schedules.progress import mistake_book as mistakes
+from schedules.progress import mistake_book
 from tests.support.fakes.model import Calls
 from tests.support.fakes.telegram_markup import parse_html
+from tests.support.paths import PUBLIC_DATA
 
-GAOKAO = Path(__file__).parents[4] / "shared/data/gaokao/questions.jsonl"
+GAOKAO = PUBLIC_DATA / "gaokao/questions.jsonl"
 COLOURS = {"A": "red", "B": "green", "C": "blue", "D": "grey"}
 
 
@@ -30,7 +27,7 @@ async def stock(school, *rows):
 
 
 async def seen(school, number):
-    return await school.app.services.database.read(mistakes.seen, f"telegram:{number}")
+    return await school.app.services.database.read(mistake_book.seen, f"telegram:{number}")
 
 
 @pytest.mark.parametrize(
@@ -50,9 +47,10 @@ async def seen(school, number):
     ],
 )
 def test_requests(text, wanted):
-    assert request.read(text) == request.Request(*wanted)
+    assert quiz_request.read(text) == quiz_request.Request(*wanted)
 
 
+@pytest.mark.slow
 async def test_a_button_is_graded_after_a_restart_and_an_expired_one_says_so(school):
     await school.stock(SAMPLE / "Questions.csv", SAMPLE / "题库.csv")
     asked = await school.say(school.student, "/quiz chain rule 1")
@@ -84,9 +82,10 @@ async def test_several_answers_are_toggled_or_typed(school):
 
 def test_a_table_in_a_question_is_shown_as_one():
     stem = r"Which is larger? \begin{tabular}{|c|c|} \hline a & b \\ \hline 1 & 2 \end{tabular}"
-    assert "tabular" not in plain(showing.literal(stem))
+    assert "tabular" not in plain(question_text.literal(stem))
 
 
+@pytest.mark.slow
 async def test_typed_answers(school):
     await stock(school, {"question": "What share is striped?", "answer": "1/2"})
     for given, wanted in [
@@ -119,6 +118,7 @@ async def test_feedback_comes_with_the_next_question_and_seen_ones_come_last(sch
     assert not any(stem in text for text in before)
 
 
+@pytest.mark.slow
 async def test_an_open_answer_is_self_marked_or_judged_by_the_model(school, model_server):
     await stock(school, {"question": "Why stripes?", "answer": "They keep biting flies away."})
     await school.say(school.student, "/quiz zebras")
@@ -173,11 +173,12 @@ async def test_a_question_for_the_class(school, closed_early):
 
 
 def test_a_question_keeps_its_formulas_and_no_other_markup():
-    assert plain(showing.literal("a ____ *b* [c](http://d.e) $x^2$")) == (
+    assert plain(question_text.literal("a ____ *b* [c](http://d.e) $x^2$")) == (
         "a ____ *b* [c](http://d.e) x²"
     )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not GAOKAO.exists(), reason="needs the shared gaokao questions")
 def test_gaokao_choices_are_graded_and_fit_every_platform():
     rows = [json.loads(line) for line in GAOKAO.read_text("utf-8").splitlines()]
@@ -191,12 +192,12 @@ def test_gaokao_choices_are_graded_and_fit_every_platform():
             reported.append(f"{row['id']}: {parsed.problems[0]}")
             continue
         keys = row["answer"] if len(entries) > 1 else ["".join(row["answer"])]
-        for item, key in zip(map(picking.item_of, entries), keys, strict=True):
+        for item, key in zip(map(selection.item_of, entries), keys, strict=True):
             assert grading.of_choice(item, grading.chosen(item, key)).correct, row["id"]
             for other in item["options"].keys() - {key.strip()}:
                 assert not grading.of_choice(item, other).correct, row["id"]
             choices = Choices("p1", (*item["options"], "Submit", "Skip", "Stop"), True)
-            message = Outgoing(Chat("any", "1"), showing.question(item), choices=choices)
+            message = Outgoing(Chat("any", "1"), question_text.question(item), choices=choices)
             for parts, limit, visible in [
                 (telegram.to_parts(message), 4096, lambda text: parse_html(text)[0]),
                 (discord.to_parts(message), 2000, str),

@@ -57,6 +57,7 @@ async def test_with_no_model_there_are_real_checks_and_no_score(school, tmp_path
     assert "syntax is valid" in reply.text and not trace.exists()
 
 
+@pytest.mark.slow
 async def test_the_rubric_never_sees_the_work_and_code_settles_the_marks(school, model, tmp_path):
     guide = tmp_path / "Essay rubric.md"
     guide.write_text("# Essay rubric\n\nA good essay has a counter-argument.")

@@ -1,7 +1,6 @@
 import asyncio
 import json
 import sys
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,6 +8,7 @@ from sqlalchemy import select
 
 from memory.tables import turns
 from tests.support.fakes.model import HANG, Calls, Cut, FakeModel
+from tests.support.paths import ROOT
 
 QUESTION = "What is osmosis?"
 FACT = "Osmosis moves water across a membrane towards the stronger solution."
@@ -117,6 +117,7 @@ async def test_each_part_of_a_compound_request_is_served(school):
     assert "2027-03-01 19:00" in reminder.text
 
 
+@pytest.mark.slow
 async def test_the_calculator_refuses_a_tower_and_the_plotter_draws(school, model):
     model.reply = using(
         ("calculator", {"expression": "9**9**9**9"}), ("plot", {"functions": "x^2"})
@@ -128,8 +129,9 @@ async def test_the_calculator_refuses_a_tower_and_the_plotter_draws(school, mode
     assert any(message.files for message in sent)
 
 
+@pytest.mark.slow
 async def test_only_allowed_mcp_tools_are_offered(school, model, tmp_path):
-    script = str(Path(__file__).parents[2] / "support" / "fakes" / "mcp_server.py")
+    script = str(ROOT / "tests" / "support" / "fakes" / "mcp_server.py")
     server = {"command": sys.executable, "args": [script], "allow": ["define"]}
     config = tmp_path / "mcp.json"
     await asyncio.to_thread(config.write_text, json.dumps({"mcpServers": {"words": server}}))
@@ -156,6 +158,7 @@ async def test_group_talk_is_kept_only_while_the_tutor_wants_it(school, model):
     assert "Friday" not in await recall("hello")
 
 
+@pytest.mark.slow
 async def test_quotas_end_kindly_and_come_back(school, model):
     model.reply = FACT
     await school.start(limits="on", daily_requests=2, daily_tokens=1)

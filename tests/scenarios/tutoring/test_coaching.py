@@ -93,6 +93,7 @@ async def test_a_problem_that_comes_with_its_working_is_checked(school):
     assert "3x = 7" in reply.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plea", ["just tell me the answer", "why?", "/new"])
 async def test_the_solution_waits_for_an_attempt(school, model, plea):
     model.reply = lambda request: LADDER if request.wants_json else "Because x = 7."
@@ -149,3 +150,17 @@ async def test_a_student_who_types_loosely_stays_on_the_ladder(school):
     ]:
         assert heard in (await school.say(school.student, said)).text, said
     assert "Calculus.md" not in shown(school)
+
+
+async def test_a_hint_does_not_name_a_source_that_holds_the_answer(school, model, tmp_path):
+    notes = tmp_path / "eq.md"
+    notes.write_text(f"# Worked example with x = 7\n\n{PROBLEM} by undoing the addition first.")
+    await school.stock(notes)
+    hint = Calls(("coach", {"problem": PROBLEM}), text="Undo the addition first. [S1]")
+    model.reply = lambda request: LADDER if request.wants_json else hint
+
+    reply = await school.say(school.student, PROBLEM)
+
+    assert "Worked example" in str(model.requests[0])
+    assert reply.buttons == RUNGS
+    assert "x = 7" not in reply.text

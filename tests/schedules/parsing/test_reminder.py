@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from schedules.parsing.plan_request import read_changes, read_plan_request
-from schedules.parsing.reminder import read_date, read_minutes, read_reminder, read_time_of_day
+from schedules.parsing.reminder import read_reminder
+from schedules.parsing.short_answers import read_date, read_minutes, read_time_of_day
 
 NOW = datetime(2027, 1, 6, 10, 0, tzinfo=ZoneInfo("Asia/Shanghai"))  # a Wednesday
 TODAY = NOW.date()
@@ -160,6 +161,7 @@ def test_tomorrow_in_the_small_hours_may_be_today():
     assert shown(read_reminder("明早八点", NOW.replace(hour=1))) == "01-06 08:00, 01-07 08:00"
 
 
+@pytest.mark.slow
 def test_odd_text_never_raises_or_schedules_the_past():
     pieces = (
         "in|at|every|to|not|next|half|an|hour|years|pm|May|mon|before|remind me|more|0|7|30|1.5|"

@@ -152,6 +152,7 @@ def test_a_goal_that_does_not_fit_comes_with_options():
     assert options(topics, limits(0)).minutes is None
 
 
+@pytest.mark.slow
 def test_seeded_requests_with_other_plans_and_tangled_prerequisites():
     for seed in range(300):
         dice = random.Random(seed)

@@ -5,9 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from schedules.study_plans import catch_up as catching_up
-from schedules.study_plans import lighter_week as lightening
-from schedules.study_plans import manual_edits as retouching
+from schedules.study_plans import catch_up, lighter_week, manual_edits
 from schedules.study_plans.layout import lay_out, violations
 from schedules.study_plans.types import week_of, with_week
 
@@ -26,7 +24,7 @@ def a_plan(week=WEEK, days=60, count=8, **more):
 
 
 def spent(plan):
-    return {day["date"]: catching_up.minutes_of(day["tasks"]) for day in plan["days"]}
+    return {day["date"]: catch_up.minutes_of(day["tasks"]) for day in plan["days"]}
 
 
 def test_any_week_is_kept_when_laid_out_caught_up_lightened_or_carried():
@@ -42,16 +40,16 @@ def test_any_week_is_kept_when_laid_out_caught_up_lightened_or_carried():
         later = str(START + timedelta(5))
         for each in (
             plan,
-            catching_up.catch_up(plan, {}, later, {}),
-            lightening.lighten(plan, {}, str(START), {}) or plan,
-            retouching.carried(plan, later),
+            catch_up.catch_up(plan, {}, later, {}),
+            lighter_week.lighten(plan, {}, str(START), {}) or plan,
+            manual_edits.carried(plan, later),
         ):
             for day, minutes in spent(each).items():
                 assert minutes <= week[date.fromisoformat(day).weekday()] * (day not in off), seed
 
 
 def test_a_lighter_week_shortens_the_short_days_too():
-    lighter = spent(lightening.lighten(a_plan(), {}, str(START), {}))
+    lighter = spent(lighter_week.lighten(a_plan(), {}, str(START), {}))
 
     assert lighter["2027-03-04"] <= 30
     assert 30 < lighter["2027-03-06"] <= 90
@@ -59,10 +57,10 @@ def test_a_lighter_week_shortens_the_short_days_too():
 
 def test_a_stretched_plan_keeps_its_rest_days_and_its_longer_weekends():
     today = str(START + timedelta(21))
-    behind = catching_up.catch_up(a_plan(days=28, count=14), {}, today, {})
+    behind = catch_up.catch_up(a_plan(days=28, count=14), {}, today, {})
     assert behind["owed"]
 
-    week = week_of(catching_up.stretch(behind, {}, today, {})["limits"])
+    week = week_of(catch_up.stretch(behind, {}, today, {})["limits"])
 
     assert week[2] == 0
     assert 40 < week[0] <= 80 < 120 < week[5]
@@ -74,6 +72,6 @@ def test_a_stretched_plan_keeps_its_rest_days_and_its_longer_weekends():
 def test_a_tutors_edit_is_held_to_that_days_minutes(day, problem):
     edit = {"day": day, "title": "Workbook", "minutes": 10}
 
-    [line] = retouching.problems(a_plan(), [edit], "2027-03-01", {})
+    [line] = manual_edits.problems(a_plan(), [edit], "2027-03-01", {})
 
     assert line.endswith(problem)

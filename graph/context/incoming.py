@@ -1,0 +1,20 @@
+"""`Incoming`: what was read from the sender's message before any flow ran."""
+
+from dataclasses import dataclass
+
+from graph.state import CommonState
+
+
+@dataclass(slots=True)
+class Incoming:
+    # What the sender said in voice notes, and what was read from their photos and files.
+    voice_text: str = ""
+    file_text: str = ""
+    # What they typed or said, less any command, quotation or file.
+    own_words: str = ""
+    # The input of `answer_prompt`, if the local rules take the message for a prompt's answer.
+    typed_answer: CommonState | None = None
+    # Whether its files are kept for a flow that pauses, which then discards them.
+    keeps_uploads: bool = False
+    # When the person last used /new, if that is among the recent turns; else 0.
+    fresh_since: float = 0.0

@@ -1,0 +1,23 @@
+"""`Staged`: the writes and other work that a turn holds back until it is committed."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from memory.messaging.interrupts import StoredPrompt
+
+
+@dataclass(slots=True)
+class Staged:
+    writes: list[Callable[[Connection], object]] = field(default_factory=list)
+    # To be run after the commit and before the replies go out. A crash skips them.
+    afterwards: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
+    # The ids of the prompts that this turn answers.
+    answered: set[str] = field(default_factory=set)
+    # The answered prompts whose flows are still to be resumed, each with its checkpoint.
+    resumes: list[tuple[StoredPrompt, bytes]] = field(default_factory=list)
+
+    def apply(self, sql: Connection) -> None:
+        for write in self.writes:
+            write(sql)

@@ -1,0 +1,33 @@
+"""The keys of the graph's state that daily tasks and reminders use."""
+
+from typing import TypedDict
+
+from graph.state import CommonState
+from schedules.timers.recurrence import Repeat
+
+
+class Occasion(TypedDict):
+    at: float
+    repeat: Repeat | None
+
+
+class ReminderState(CommonState, total=False):
+    reminder_text: str
+    occasions: list[Occasion]
+    # The reminder that is being moved or cancelled, or the plan that is being stopped.
+    reminder_id: str
+    plan_id: str
+
+
+class Share(TypedDict):
+    """Which day and plans a push shows for one student."""
+
+    day: str
+    plan_ids: list[str]
+
+
+class DayState(CommonState, total=False):
+    day: str
+    plan_ids: list[str]
+    # By person id.
+    pushes: dict[str, Share]

@@ -1,0 +1,53 @@
+"""The keys of the graph's state that plans use."""
+
+from typing import NotRequired, TypedDict
+
+from graph.state import CommonState
+from schedules.study_plans.plan_store import Plan
+
+
+class Wishes(TypedDict):
+    """What is known so far of the plan that a student wants. Dates are YYYY-MM-DD."""
+
+    subjects: list[str]
+    end: str | None
+    exam: bool
+    minutes: int | None
+    rest_days: list[int]
+    blocked: list[str]
+    remind_at: str | None
+    # None until it is settled; "" for a student with no class.
+    class_id: str | None
+    start: NotRequired[str]
+    # The minutes of each weekday, Monday first. `minutes` is then the longest of them.
+    week: NotRequired[list[int]]
+    # By subject.
+    aims: NotRequired[dict[str, str]]
+    subject_minutes: NotRequired[dict[str, int]]
+    # The student asked for no days off, so a correction drops those of the waiting plan.
+    no_days_off: NotRequired[bool]
+    # Set if a model read the request: Markdown, for the student only, on each wish not applied.
+    not_applied: NotRequired[list[str]]
+    # The student's words that the local reader did not understand.
+    unread: NotRequired[str]
+
+
+class PlanState(CommonState, total=False):
+    wishes: Wishes
+    # The wish that the open prompt asks for.
+    missing: str
+    # Markdown on what was wrong with the last thing given, to go before the next question.
+    problem: str
+    # A tutor is drafting it for every student of the class.
+    for_class: bool
+    # The student has seen which subjects their tutors will be shown.
+    consented: bool
+    plan_id: str
+    plan: Plan
+    version: int
+    # Markdown lines that say how this version differs from the last.
+    changes: list[str]
+    # Markdown that goes with the next card, for the sender and not for the approvers.
+    remarks: list[str]
+    # The running plans that are to be paused, resumed or checked in on.
+    plan_ids: list[str]

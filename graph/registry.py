@@ -1,0 +1,66 @@
+"""Every feature's flows. To add one, write a module with a `FLOW` and list it here."""
+
+import importlib
+
+from graph.actions.declaration import Action
+from graph.flow import Flow
+
+# Commands appear in the menu, and tools reach the model, in this order.
+MODULES = (
+    "graph.tutoring.actions",
+    "graph.tutoring.answer",
+    "graph.tutoring.ask",
+    "graph.tutoring.coach",
+    "graph.tutoring.coach_reply",
+    "graph.tutoring.handoff",
+    "graph.plans.actions",
+    "graph.plans.amend_export",
+    "graph.plans.approval",
+    "graph.plans.request",
+    "graph.daily.actions",
+    "graph.daily.check_in",
+    "graph.daily.pause",
+    "graph.daily.progress",
+    "graph.daily.reminders",
+    "graph.daily.today",
+    "graph.practice.actions",
+    "graph.practice.class_poll",
+    "graph.practice.mistakes",
+    "graph.practice.quiz",
+    "graph.teaching.actions",
+    "graph.teaching.console_link",
+    "graph.teaching.mark",
+    "graph.teaching.materials",
+    "graph.teaching.prepare",
+    "graph.care.comfort",
+    "graph.care.crisis",
+    "graph.learner.actions",
+    "graph.learner.export_forget",
+    "graph.learner.link",
+    "graph.learner.privacy_notice",
+    "graph.learner.profile",
+    "graph.learner.summarise",
+    "graph.general.actions",
+    "graph.general.chat_help",
+    "graph.general.clarify",
+    "graph.general.settings",
+    "graph.general.stop",
+    "graph.interrupts.actions",
+    "graph.interrupts.resume",
+)
+
+FLOWS: tuple[Flow, ...] = tuple(importlib.import_module(name).FLOW for name in MODULES)
+ACTIONS = tuple(action for flow in FLOWS for action in flow.actions)
+
+BY_NAME = {action.name: action for action in ACTIONS}
+BY_NODE = {action.node: action for action in ACTIONS}
+BY_COMMAND = {action.commands[0]: action for action in ACTIONS if action.commands}
+NODE_BY_PURPOSE: dict[str, str] = {
+    purpose: node for flow in FLOWS for purpose, node in flow.timers.items()
+}
+SECRET_NODES = frozenset(name for flow in FLOWS if flow.secret for name in flow.nodes)
+
+
+def for_flow(flow: str) -> Action | None:
+    """The action for a command's English name or a node's name, which the local rules return."""
+    return BY_COMMAND.get(flow) or BY_NODE.get(flow)
