@@ -21,9 +21,9 @@ from tests.support.services import free_port
 SECOND_PROCESS = """
 import asyncio, sys
 from pathlib import Path
-from knowledge import vectors
+from knowledge.index import vectors
 from knowledge.library import EmbeddingSettings, Library
-from memory.database import Database
+from memory.db.database import Database
 
 async def main(folder, *settings):
     vectors.TABLE_NUMBERS = 0
