@@ -174,6 +174,13 @@ class Adapter(ABC):
         """Show for a few seconds that an answer is on its way. Never raises."""
         return
 
+    async def react(self, chat: Chat, message_id: str, working: bool = True) -> bool:
+        """Mark a message as being worked on, or take the mark off. Never raises.
+
+        False if the platform or the chat has no reactions, or refused this one.
+        """
+        return False
+
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
         """The people who run a group, or None if the platform cannot say now. Never raises."""
         return None

@@ -109,6 +109,10 @@ class MessageReceived(BaseEvent):
     edited: bool = False
     # The id of the prompt whose form this was typed into.
     answers: str = ""
+    # True if the sender's app wrote it, as QQ does for someone who is away.
+    automatic: bool = False
+    # What came with it that the adapter could not read.
+    unread: tuple[Literal["forward", "card", "quotation"], ...] = ()
     kind: Literal["message"] = "message"
 
 
@@ -124,6 +128,21 @@ class MemberLeft(BaseEvent):
     """`sender` is no longer in the group."""
 
     kind: Literal["left"] = "left"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MessageRecalled(BaseEvent):
+    """A message that `sender` wrote was taken back, by them or by an admin."""
+
+    message_id: str
+    kind: Literal["recalled"] = "recalled"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AdminChanged(BaseEvent):
+    """`sender` became an admin of the group, or stopped being one. `sender.admin` says which."""
+
+    kind: Literal["admin"] = "admin"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -166,7 +185,9 @@ class PromptExpired(BaseEvent):
 Event = (
     MessageReceived
     | ButtonPressed
+    | MessageRecalled
     | MemberLeft
+    | AdminChanged
     | BotJoined
     | ChatMoved
     | ReminderDue
@@ -242,6 +263,8 @@ class Outgoing:
     # The closing notes, such as sources and checks, which `with_notes` put at the end of `text`.
     # They are part of `text` too, so that no reader of a message can drop them by accident.
     notes: tuple[str, ...] = ()
+    # True for help lines and safety alerts, which are sent ahead of everything else.
+    urgent: bool = False
 
     def with_notes(self, notes: Sequence[str]) -> "Outgoing":
         text = "\n\n".join(filter(None, [self.text, *notes]))

@@ -1,37 +1,29 @@
 """Stores each event before its adapter acknowledges it, and accepts or refuses button presses."""
 
-import asyncio
-import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 
 from sqlalchemy import Connection
 
-from adapters import keys
 from adapters.base import Adapter, Outcome, Receipt
 from adapters.messages import (
     ButtonPressed,
     Chat,
     ChatMoved,
     Event,
-    MemberLeft,
     MessageReceived,
     clean,
 )
 from bot.pipeline.chat_id_map import ChatIdMap
 from bot.pipeline.group_filter import GroupFilter
+from bot.pipeline.membership import Membership, short_name
 from graph.context.services import Services
 from graph.intent import match_reply, stop_request
 from graph.interrupts import claim
-from graph.texts import Texts, shorten
+from graph.texts import Texts
 from memory.messaging import group_messages, inbox, interrupts, outbox
 from memory.messaging.group_messages import GroupMessage
 from memory.people import roster
-from memory.people.roster import Class
-
-# How long a list of a group's admins is trusted, and how long we wait for a new one.
-ADMINS_SECONDS = 60
-ADMINS_PATIENCE = 2
 
 
 class Intake:
@@ -43,11 +35,10 @@ class Intake:
         addresses: ChatIdMap,
     ) -> None:
         self._services = services
-        self._adapters = adapters
         self._stored = stored
         self._addresses = addresses
         self._group_filter = GroupFilter(services.database)
-        self._admins_read: dict[str, float] = {}
+        self.membership = Membership(services, adapters, addresses)
 
     async def accept(self, event: Event) -> Receipt:
         if isinstance(event, ChatMoved):
@@ -73,23 +64,14 @@ class Intake:
             if not is_reply:
                 return Receipt()
         if isinstance(event, ButtonPressed):
-            card = await database.read(interrupts.get, event.prompt_id)
-            if card and card.class_id and (event.chat.private or event.sender.admin is None):
-                await self._read_admins(await database.read(roster.get_class, card.class_id))
+            await self.membership.before_press(event)
         receipt = await database.write(self._store, event)
         if receipt.outcome is Outcome.ACCEPTED:
             self._stored(event)
         return receipt
 
     async def learn_tutors(self, event: Event) -> None:
-        """Bring up to date who runs the groups that an event's turn may concern."""
-        if not isinstance(event, MessageReceived) and event.kind != "joined":
-            return
-        if event.chat.private:
-            profile = await self._services.database.read(roster.profile, event.person_key)
-            await asyncio.gather(*map(self._read_admins, profile.classes))
-        else:
-            await self._read_admins(self._class(event.chat))
+        await self.membership.before_turn(event)
 
     async def _without_quoted_secret(self, event: Event) -> Event:
         """Drop a quoted sign-in link or link code, so that it reaches no trace or model."""
@@ -98,28 +80,6 @@ class Intake:
         read = self._services.database.read
         is_secret = await read(outbox.is_secret, event.chat.key, event.reply_to)
         return replace(event, quoted="") if is_secret else event
-
-    def _class(self, chat: Chat) -> Class:
-        services = self._services
-        return Class(
-            chat.key, chat.platform, chat.id, chat.title, services.language, services.timezone
-        )
-
-    async def _read_admins(self, group: Class | None) -> None:
-        now = self._services.clock.now()
-        if group is None or now - self._admins_read.get(group.id, 0) < ADMINS_SECONDS:
-            return
-        admins = None
-        if adapter := self._adapters.get(group.platform):
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(ADMINS_PATIENCE):
-                    admins = await adapter.admins(
-                        self._addresses.outward(Chat(group.platform, group.chat_id))
-                    )
-        if admins is not None:
-            names = {keys.make(group.platform, admin.id): _name(admin.name) for admin in admins}
-            await self._services.database.write(roster.set_admins, group.id, names)
-        self._admins_read[group.id] = now
 
     def _read_group_talk(self, sql: Connection, event: MessageReceived) -> tuple[bool, bool]:
         """Whether a group message answers a prompt, and whether its class keeps messages."""
@@ -130,12 +90,7 @@ class Intake:
     def _store(self, sql: Connection, event: Event) -> Receipt:
         if inbox.status(sql, event.key):
             return Receipt("", Outcome.REPEATED)
-        if not event.chat.private:
-            roster.add_class(sql, self._class(event.chat))
-        if not isinstance(event, MemberLeft) and not event.sender.anonymous:
-            roster.add_person(sql, event.person_key, event.sender.name)
-            if not event.chat.private:
-                roster.join(sql, event.chat.key, event.person_key, event.sender.admin)
+        self.membership.record(sql, event)
         if stop_request.is_stop(event):
             stop_request.halt(sql, event.conversation)
         receipt = self._rule_on(sql, event) if isinstance(event, ButtonPressed) else Receipt()
@@ -157,15 +112,11 @@ class Intake:
         return Receipt(texts.plain("chosen", label=stored.prompt["options"][press.option][1]))
 
 
-def _name(name: str) -> str:
-    return shorten(clean(name), 64)
-
-
 def _cleaned(event: Event, chat: Chat) -> Event:
     event = replace(
         event,
-        chat=replace(chat, title=_name(chat.title)),
-        sender=replace(event.sender, name=_name(event.sender.name)),
+        chat=replace(chat, title=short_name(chat.title)),
+        sender=replace(event.sender, name=short_name(event.sender.name)),
     )
     if isinstance(event, MessageReceived):
         attachments = tuple(

@@ -193,6 +193,10 @@ MODULES: dict[str, str | None] = {
 
 # By a module's old path: each name that was renamed or moved out of it, and where to find it.
 NAMES: dict[str, dict[str, str]] = {
+    "bot.intake": {
+        "ADMINS_PATIENCE": "bot.pipeline.membership:ADMINS_PATIENCE",
+        "ADMINS_SECONDS": "bot.pipeline.membership:ADMINS_SECONDS",
+    },
     "bot.addresses": {
         "Addresses": "bot.pipeline.chat_id_map:ChatIdMap",
     },

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from sqlalchemy import Connection, Executable, bindparam, delete, select, update
 
@@ -13,6 +13,12 @@ from memory.tables import classes, members, moves, people
 
 # The prefix of a sandbox class's id. Sandboxes are left out of lists of real classes.
 SANDBOX_PREFIX = "web:room-"
+
+# The first three are classes: one that was admitted, and one from before there were guests, until
+# and after the operator is asked about it. The others are guest groups: one that waits for the
+# operator, and one that the operator has turned down, which nothing admits by itself.
+Standing = Literal["admitted", "earlier", "queried", "guest", "dismissed"]
+GUEST_STANDINGS = ("guest", "dismissed")
 
 
 class ClassOptions(TypedDict, total=False):
@@ -43,6 +49,12 @@ class Class:
     language: str
     timezone: str
     options: ClassOptions = field(default_factory=ClassOptions)
+    standing: Standing = "admitted"
+
+    @property
+    def guest(self) -> bool:
+        """Whether it is only a guest group, which has no tutors."""
+        return self.standing in GUEST_STANDINGS
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,6 +186,8 @@ def profiles(sql: Connection, person_ids: Collection[str]) -> dict[str, Profile]
 
 def tutors(sql: Connection, group: Class, configured: Collection[str]) -> dict[str, str]:
     """The names, by id, of a class's admins and of the configured tutors on its platform."""
+    if group.guest:
+        return {}
     ids = [tutor for tutor in sorted(configured) if Key.parse(tutor).platform == group.platform]
     admins = select(members.c.person_id).where(members.c.class_id == group.id, members.c.admin)
     known = sql.execute(

@@ -33,6 +33,8 @@ classes = Table(
     Column("timezone", Text, nullable=False),
     # What its tutors have set; see `ClassOptions` in `memory/people/roster.py`.
     Column("options", JSON, nullable=False, server_default="{}"),
+    # Whether it is a class or a guest group; see `Standing` in `memory/people/roster.py`.
+    Column("standing", Text, nullable=False, server_default="admitted"),
 )
 
 people = Table(
@@ -53,6 +55,10 @@ members = Table(
     Column("class_id", Text, primary_key=True),
     Column("person_id", Text, primary_key=True, index=True),
     Column("admin", Boolean, nullable=False),
+    # Null unless they were added as a tutor, or removed, by name. Otherwise `admin` decides.
+    Column("tutor", Boolean),
+    # For a private chat whose id differs from its owner's id in the group: that member.
+    Column("stands_for", Text),
 )
 
 inbox = Table(

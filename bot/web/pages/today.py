@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from adapters.messages import clean
 from adapters.text import plain
 from bot.app import Homeroom
-from bot.web import decisions
+from bot.web import decisions, today_care, today_notices
 from bot.web.access import App, Signed, Viewer
 from bot.web.rendering import go, page, wording
 from graph.state import DAY
@@ -62,7 +62,6 @@ async def _page(
     services, now = app.services, app.services.clock.now()
 
     def load(sql: Connection) -> dict[str, object]:
-        raised = alerts.open_in(sql, viewer.class_ids)
         cards = decisions.open_cards(sql, viewer.class_ids, now)
         live = {saved.id for saved, _ in versions.listed(sql, viewer.class_ids, "waiting")[0]}
         shown = [(card, versions.on_card(sql, card.id)) for card in cards]
@@ -72,9 +71,10 @@ async def _page(
             for student in plan_progress.of_class(sql, group.id, services.tutors, now).students
             if student.verdict == "quiet"
         ]
-        ids = {alert.person_id for alert in raised} | {card.owner_id for card in cards}
+        ids = {card.owner_id for card in cards}
         return {
-            "alerts": raised,
+            "care": today_care.load(sql, services, viewer),
+            "notices": today_notices.load(sql, services, viewer),
             "questions": [card for card in cards if "about" in card.prompt],
             "waiting": [(card, each) for card, each in shown if each and each.plan_id in live],
             "quiet": sorted(quiet, key=lambda row: row[2]),

@@ -1,0 +1,8 @@
+"""Weak signals, and who has seen an alert."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass

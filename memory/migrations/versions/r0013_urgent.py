@@ -1,0 +1,8 @@
+"""Messages that go ahead of the others."""
+
+revision = "0013"
+down_revision = "0012"
+
+
+def upgrade() -> None:
+    pass
