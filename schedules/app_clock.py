@@ -15,6 +15,10 @@ class Clock:
     def now(self) -> float:
         return time.time() + self._ahead
 
+    def monotonic(self) -> float:
+        """For measuring intervals: setting the machine's clock does not change it."""
+        return time.monotonic() + self._ahead
+
     def advance(self, seconds: float) -> None:
         self._ahead += seconds
         self._moved.set()
@@ -35,8 +39,8 @@ class Clock:
 
     async def sleep(self, seconds: float) -> None:
         """Wait until this much time has passed or been skipped."""
-        until = time.monotonic() + self._ahead + seconds
-        while (left := until - time.monotonic() - self._ahead) > 0:
+        until = self.monotonic() + seconds
+        while (left := until - self.monotonic()) > 0:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(left):
                     await self._moved.wait()
