@@ -104,6 +104,8 @@ outbox = Table(
     Column("person_id", Text, index=True),
     # For an optional prompt, such as an answer's feedback buttons: the one who may answer it.
     Column("offered_to", Text),
+    # Set if the platform refused it: an `undelivered.Refusal`, for the console.
+    Column("refusal", JSON(none_as_null=True)),
     Index("ix_outbox_queue", "status", "chat_key", "id"),
     Index("ix_outbox_prompts", "chat_key", "prompt_id"),
     Index("ix_outbox_offers", "chat_key", "offered_to", "prompt_id"),
