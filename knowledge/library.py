@@ -14,9 +14,9 @@ from knowledge.index.chroma import ChromaIndex
 from knowledge.index.past_turns import PastTurnIndex
 from knowledge.index.search import CANDIDATES, HybridSearch
 from knowledge.index.vectors import Vectors
-from knowledge.readers.antivirus import scan
+from knowledge.readers.pool import ReaderPool
+from knowledge.threads import MATERIALS, SEARCHES, detached
 from knowledge.types import (
-    Block,
     Document,
     EmbeddingSettings,
     Hit,
@@ -53,7 +53,7 @@ class Library:
         self._finder = HybridSearch(
             database, self._keywords, reranker or RerankSettings(), models_folder
         )
-        self._scan_command = scan_command
+        self.readers = ReaderPool(scan_command)
         self._warming: asyncio.Task[object] | None = None
         self._chroma = ChromaIndex(database, folder, chroma_url)
         self._vectors: Vectors | None = None
@@ -68,13 +68,13 @@ class Library:
     async def start(self) -> None:
         """Start loading the model and updating the indexes in the background."""
         self._finder.start()
-        self._warming = asyncio.create_task(asyncio.to_thread(self._keywords.catch_up, wait=False))
+        self._warming = asyncio.create_task(SEARCHES.run(self._keywords.catch_up, wait=False))
         if self._vectors:
             self._vectors.wake()
 
     async def settle(self) -> None:
         """Waits until the indexes have caught up with SQL, or vectors have failed."""
-        await asyncio.to_thread(self._keywords.catch_up)
+        await detached(self._keywords.catch_up)
         await self._finder.settle()
         await self.recollections.settle()
         if self._vectors:
@@ -88,7 +88,7 @@ class Library:
         await self.recollections.close()
         if self._vectors:
             await self._vectors.close()
-        await asyncio.to_thread(self._chroma.close)
+        await detached(self._chroma.close)
 
     @property
     def keywords_only(self) -> str | None:
@@ -103,7 +103,7 @@ class Library:
     async def ingest(self, path: Path, class_id: str | None, name: str | None = None) -> Ingested:
         """Adds a file, or replaces the class's document of the same name. Raises `BadFile`."""
         name = _relative(name or path.name)
-        return await self.add(await asyncio.to_thread(readers.load, path, name), name, class_id)
+        return await self.add(await MATERIALS.run(readers.load, path, name), name, class_id)
 
     async def add(
         self, content: bytes, name: str, class_id: str | None, by: str = "", language: str = "en"
@@ -113,16 +113,16 @@ class Library:
         Problems are reported, and a refusal is logged, in `language`.
         """
         name, scope = _relative(name), class_id or store.SHARED
-        digest = await asyncio.to_thread(lambda: hashlib.sha256(content).hexdigest())
+        digest = await MATERIALS.run(lambda: hashlib.sha256(content).hexdigest())
         entry = store.Upload(scope, name, by, len(content), digest)
         if known := await self._database.read(store.unchanged, entry):
             return known
         try:
-            parsed = await self.parse(content, name)
+            parsed = await self.parse(content, name, by)
         except BadFile as problem:
             await self._database.write(store.log, entry, problem.reason.told(language))
             raise
-        outline, parts = await asyncio.to_thread(chunks.split, parsed.keyless)
+        outline, parts = await MATERIALS.run(chunks.split, parsed.keyless)
         status = await self._database.write(store.save, entry, outline, parts, parsed.questions)
         self._changed()
         problems = tuple(problem.told(language) for problem in parsed.problems)
@@ -134,15 +134,13 @@ class Library:
         self._changed()
         return removed
 
-    async def text_of(self, content: bytes, name: str) -> str:
+    async def text_of(self, content: bytes, name: str, by: str = "") -> str:
         """A file's text, without keeping it. Raises `BadFile`."""
-        blocks = await asyncio.to_thread(self._blocks, content, name)
-        return "".join(f"{b.text}\n\n" if b.level else b.text for b in blocks)
+        return await self.readers.text(content, name, by)
 
-    async def parse(self, content: bytes, name: str) -> exams.Parsed:
+    async def parse(self, content: bytes, name: str, by: str = "") -> exams.Parsed:
         """A file's questions, without keeping them. Raises `BadFile`."""
-        blocks = await asyncio.to_thread(self._blocks, content, name)
-        return await asyncio.to_thread(exams.parse, content, name, blocks)
+        return (await self.readers.whole(content, name, by)).parsed
 
     async def search(
         self, query: str, class_ids: Sequence[str] | None, top_k: int = 5, *, threshold: bool = True
@@ -176,7 +174,7 @@ class Library:
         # Without vectors: a neighbouring subject can help an answer, but spoils a study plan.
         ranked = await self._finder.find(subject, scopes, CANDIDATES, True, None, rerank=False)
         found = [passage for _, passage in ranked]
-        return await asyncio.to_thread(topics.select, subject, outlines, found)
+        return await SEARCHES.run(topics.select, subject, outlines, found)
 
     async def documents(self, class_ids: Sequence[str] | None) -> list[Document]:
         return await self._database.read(store.list_documents, _scopes(class_ids))
@@ -191,11 +189,6 @@ class Library:
     async def prune_exchanges(self) -> bool:
         """Remove deleted turns from the search index. False if Chroma could not be reached."""
         return await self.recollections.prune()
-
-    def _blocks(self, content: bytes, name: str) -> list[Block]:
-        if self._scan_command:
-            scan(content, name, self._scan_command)
-        return readers.read_bytes(content, name)
 
     def _changed(self) -> None:
         if self._vectors:

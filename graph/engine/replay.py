@@ -30,7 +30,7 @@ MAX_QUESTION = MAX_MESSAGE
 MAX_STATE = 200_000
 # The time limit for a replay with no model. With a model, there is none.
 SECONDS = 120
-_LIBRARY_READS = "search named_questions topics documents text_of parse keywords_only recollections"
+_LIBRARY_READS = "search named_questions topics documents text_of parse keywords_only readers"
 
 
 class BadFork(ValueError):

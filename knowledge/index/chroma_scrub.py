@@ -4,7 +4,6 @@ Chroma keeps the folder of a deleted collection. It also fills an index's unused
 uninitialised memory, which can hold any message that this process has handled.
 """
 
-import asyncio
 import contextlib
 import logging
 import shutil
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from knowledge.library import Library
+from knowledge.threads import CHROMA_UPKEEP
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ async def scrub(library: Library) -> bool:
     if chroma.remote or chroma.unused:
         return True
     try:
-        return await asyncio.to_thread(chroma.lend, _scrub)
+        return await CHROMA_UPKEEP.run(chroma.lend, _scrub)
     except Exception as error:
         log.warning("Chroma's files could not be cleared of leftovers.", exc_info=error)
         return False

@@ -5,12 +5,13 @@ from pathlib import Path, PurePosixPath
 
 from knowledge.errors import BadFile, Reason
 from knowledge.readers import child
+from knowledge.readers.enough import Enough
 from knowledge.readers.limits import MAX_MEGABYTES as MAX_MEGABYTES
 from knowledge.readers.limits import check_size, check_text, unreadable
 from knowledge.types import Block
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".gif")
-# Each suffix's reader, and its time limit in a child process. None means read in this process.
+# Each suffix's reader, and its time limit in a child process. None marks plain text.
 READERS: dict[str, tuple[str, float | None]] = {
     **dict.fromkeys((".md", ".markdown", ".txt"), ("markdown:read_markdown", None)),
     ".pdf": ("pdf:read_pdf", child.SCANNED_BOOK_SECONDS),
@@ -23,6 +24,8 @@ READERS: dict[str, tuple[str, float | None]] = {
     **dict.fromkeys(_PICTURES, ("picture:read_image", child.OCR_SECONDS)),
 }
 SUFFIXES = tuple(READERS)
+# Their readers take an `Enough` too.
+_STOP_EARLY = (".pdf", ".docx", ".pptx", *_PICTURES)
 SAVE_AS = {
     **dict.fromkeys((".doc", ".wps", ".rtf", ".odt", ".docm", ".pages"), ".docx"),
     **dict.fromkeys((".ppt", ".pps", ".dps", ".odp", ".pptm"), ".pptx"),
@@ -43,22 +46,38 @@ def load(path: Path, name: str) -> bytes:
         raise unreadable(name, error) from error
 
 
-def read_bytes(content: bytes, name: str) -> list[Block]:
-    """Read a file in the format that its name shows, enforcing every limit. Blocking."""
+def check(content: bytes, name: str) -> None:
+    """Refuse a file for what its name and size show, without reading it."""
     suffix = PurePosixPath(name).suffix.lower()
     if suffix in SAVE_AS:
         raise BadFile.of("file_needs_save_as", name=name, suffix=SAVE_AS[suffix])
     if suffix not in READERS:
         raise BadFile.of("file_unsupported", name=name, suffixes=Reason.series(SUFFIXES))
     check_size(len(content), name)
+
+
+def read_bytes(content: bytes, name: str, enough: Enough | None = None) -> list[Block]:
+    """Read a file in the format that its name shows, enforcing every limit.
+
+    This blocks, so a running bot reads through `pool.ReaderPool`. That passes `enough`, inside a
+    reader's process, to let the slow formats stop early.
+    """
+    check(content, name)
+    suffix = PurePosixPath(name).suffix.lower()
     function, seconds = READERS[suffix]
     reader = f"{__name__}.{function}"
     blocks: list[Block]
-    if seconds is None:
-        blocks = pkgutil.resolve_name(reader)(content, name)
+    if seconds is None or child.inside:
+        early = (enough,) if suffix in _STOP_EARLY else ()
+        blocks = pkgutil.resolve_name(reader)(content, name, *early)
     else:
         blocks = [Block(*fields) for fields in child.isolated(reader, content, name, seconds)]
     check_text(sum(len(block.text) for block in blocks), name)
-    if not blocks:
+    if not blocks and not (enough and enough.stopped):
         raise BadFile.of("file_no_text", name=name)
     return blocks
+
+
+def written(block: Block) -> str:
+    """A block as it stands in a file's running text."""
+    return f"{block.text}\n\n" if block.level else block.text

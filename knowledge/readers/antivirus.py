@@ -4,16 +4,16 @@ import os
 import shlex
 import subprocess
 import tempfile
+import threading
 from pathlib import Path, PurePosixPath
 
 from knowledge.errors import BadFile
-from knowledge.readers import SUFFIXES
-from knowledge.readers.child import environment
+from knowledge.readers import SUFFIXES, child
 
 SECONDS = 120
 
 
-def scan(content: bytes, name: str, command: str) -> None:
+def scan(content: bytes, name: str, command: str, stop: threading.Event | None = None) -> None:
     """Runs `command` with a copy's path appended. Raises `BadFile` unless it exits with 0."""
     if not command.strip():
         return
@@ -24,14 +24,7 @@ def scan(content: bytes, name: str, command: str) -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "upload" + (suffix if suffix in SUFFIXES else ""))
             path.write_bytes(content)
-            status = subprocess.call(
-                [*words, str(path)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env=environment(),
-                timeout=SECONDS,
-            )
+            status = child.run([*words, str(path)], SECONDS, stop)
     except subprocess.TimeoutExpired:
         raise BadFile.of("file_scan_too_slow", name=name, seconds=SECONDS) from None
     except FileNotFoundError:

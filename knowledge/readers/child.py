@@ -1,7 +1,8 @@
 """Runs a parser in a process of its own, so that a bad file costs only that process."""
 
-import faulthandler
 import json
+import logging
+import math
 import os
 import pkgutil
 import subprocess
@@ -10,12 +11,13 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from knowledge.errors import BadFile, Reason
-from knowledge.readers.limits import broken, check_text, unreadable
+from knowledge.errors import BadFile
+from knowledge.readers.limits import unreadable
+
+log = logging.getLogger(__name__)
 
 MAX_MEMORY_MEGABYTES = 2500
 SECONDS = 180
@@ -26,7 +28,14 @@ _INHERITED = (
     *("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR"),
     *("LANG", "LC_ALL", "LD_LIBRARY_PATH", "PYTHONHOME", "OMP_NUM_THREADS"),
 )
-_running = threading.BoundedSemaphore(2)
+# How far a reader's priority is below that of the process that started it.
+NICENESS = 10
+# Whether this process is a reader.
+inside = False
+
+
+class Stopped(Exception):
+    """Nobody is waiting for the result any more."""
 
 
 def environment() -> dict[str, str]:
@@ -34,83 +43,92 @@ def environment() -> dict[str, str]:
     return {name: os.environ[name] for name in _INHERITED if name in os.environ}
 
 
-def isolated(parser: str, content: bytes, name: str, seconds: float) -> Any:
-    """Run `parser` ("module:function") and return its result through JSON. Raises `BadFile`."""
-    command = [sys.executable, "-P", "-m", __name__, parser, json.dumps(name), str(seconds)]
-    root = {"PYTHONPATH": str(Path(__file__).parents[2])}
+def isolated(
+    parser: str,
+    content: bytes,
+    name: str,
+    seconds: float,
+    *arguments: object,
+    stop: threading.Event | None = None,
+) -> Any:
+    """Run `parser` ("module:function") and return its result through JSON. Raises `BadFile`.
+
+    It is called with the content, the name and `arguments`. Setting `stop` kills it.
+    """
+    if inside:
+        return pkgutil.resolve_name(parser)(content, name, *arguments)
+    request = json.dumps([os.getpid(), seconds, parser, name, *arguments])
+    command = [sys.executable, "-P", "-m", "knowledge.readers.worker", request]
+    env = environment() | {"PYTHONPATH": str(Path(__file__).parents[2])}
     try:
-        with _running, tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as returned:
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as returned:
             given.write(content)
             given.seek(0)
-            with subprocess.Popen(
-                command,
-                stdin=given,
-                stdout=returned,
-                stderr=subprocess.DEVNULL,
-                env=environment() | root,
-            ) as process:
-                _watch(process, name, seconds)
+            run(command, seconds, stop, MAX_MEMORY_MEGABYTES, given, returned, env)
             returned.seek(0)
             reply = json.load(returned)
+    except subprocess.TimeoutExpired:
+        log.warning("A file's reader was stopped after %g seconds.", seconds)
+        raise BadFile.of("file_too_slow", name=name, seconds=seconds) from None
+    except MemoryError:
+        raise out_of_memory(name) from None
     except OSError as error:
         raise unreadable(name, error) from error
     except ValueError:
+        log.warning("A file's reader ended without an answer.")
         raise BadFile.of("file_reader_stopped", name=name, limit=MAX_MEMORY_MEGABYTES) from None
     if "error" in reply:
         raise BadFile(*reply["error"])
     return reply["result"]
 
 
-def _watch(process: "subprocess.Popen[bytes]", name: str, seconds: float) -> None:
+def run(
+    command: list[str],
+    seconds: float,
+    stop: threading.Event | None,
+    megabytes: float = math.inf,
+    stdin: IO[bytes] | int = subprocess.DEVNULL,
+    stdout: IO[bytes] | int = subprocess.DEVNULL,
+    env: dict[str, str] | None = None,
+) -> int:
+    """Run a program at low priority, and return its exit status.
+
+    It is killed, with any that it started, on `TimeoutExpired`, `MemoryError` or `Stopped`.
+    """
     import psutil
 
-    deadline = time.monotonic() + seconds
-    family: list[psutil.Process] = []
-    try:
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                child = psutil.Process(process.pid)
-                # On Windows an environment's python.exe only starts the real one.
-                family = [child, *(child.children() if os.name == "nt" else ())]
-                if sum(one.memory_info().rss for one in family) > MAX_MEMORY_MEGABYTES * 2**20:
-                    raise _out_of_memory(name)
-            if time.monotonic() > deadline:
-                raise BadFile.of("file_too_slow", name=name, seconds=seconds)
-            time.sleep(0.02)
-    finally:
-        if process.poll() is None:
-            for one in family[1:]:
+    stop, deadline = stop or threading.Event(), time.monotonic() + seconds
+    with subprocess.Popen(
+        command,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=subprocess.DEVNULL,
+        env=env or environment(),
+        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+    ) as process:
+        try:
+            if os.name != "nt":
                 with suppress(psutil.Error):
-                    one.kill()
-            process.kill()
+                    psutil.Process(process.pid).nice(min(psutil.Process().nice() + NICENESS, 19))
+            while (status := process.poll()) is None:
+                with suppress(psutil.Error):
+                    child = psutil.Process(process.pid)
+                    # On Windows an environment's python.exe only starts the real one.
+                    family = [child, *(child.children() if os.name == "nt" else ())]
+                    if sum(one.memory_info().rss for one in family) > megabytes * 2**20:
+                        raise MemoryError
+                if time.monotonic() > deadline:
+                    raise subprocess.TimeoutExpired(command, seconds)
+                if stop.wait(0.02):
+                    raise Stopped
+            return status
+        finally:
+            if process.poll() is None:
+                with suppress(psutil.Error):
+                    for one in psutil.Process(process.pid).children(recursive=True):
+                        one.kill()
+                process.kill()
 
 
-def _out_of_memory(name: str) -> BadFile:
+def out_of_memory(name: str) -> BadFile:
     return BadFile.of("file_too_much_memory", name=name, limit=MAX_MEMORY_MEGABYTES)
-
-
-def _main(parser: str, name: str, seconds: float) -> None:
-    # This ends the process even if its parent was killed.
-    faulthandler.dump_traceback_later(seconds + 5, exit=True)
-    # What a library prints must not mix with the reply.
-    out = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    try:
-        result = pkgutil.resolve_name(parser)(sys.stdin.buffer.read(), name)
-        reply = json.dumps({"result": result}, default=astuple, ensure_ascii=False)
-        check_text(len(reply) // 2, name)
-    except BadFile as error:
-        reply = json.dumps({"error": error.reason})
-    except MemoryError:
-        reply = json.dumps({"error": _out_of_memory(name).reason})
-    except ImportError as error:
-        reason = Reason.of("file_missing_component", name=name, cause=error)
-        reply = json.dumps({"error": reason})
-    except Exception:
-        reply = json.dumps({"error": broken(name).reason})
-    with out:
-        out.write(reply.encode(errors="replace"))
-
-
-if __name__ == "__main__":
-    _main(sys.argv[1], json.loads(sys.argv[2]), float(sys.argv[3]))

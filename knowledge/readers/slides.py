@@ -9,6 +9,7 @@ from pptx.oxml import parse_xml
 
 from knowledge.errors import BadFile
 from knowledge.readers import office
+from knowledge.readers.enough import Enough
 from knowledge.readers.equations import formula, omml, tag, value
 from knowledge.readers.limits import MAX_OCR_PICTURES, MAX_SLIDES, check_package
 from knowledge.readers.numbering import spell
@@ -19,21 +20,26 @@ _FORMS |= {"romanUc": "upperRoman", "circleN": "decimalEnclosedCircle", "ea1": "
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 
 
-def read_pptx(content: bytes, name: str) -> list[Block]:
+def read_pptx(content: bytes, name: str, enough: Enough | None = None) -> list[Block]:
     check_package(content, name, "pptx")
+    enough = enough or Enough()
     slides = pptx.Presentation(io.BytesIO(content)).slides
     if len(slides) > MAX_SLIDES:
         raise BadFile.of("file_too_many_slides", name=name, limit=MAX_SLIDES)
     read = [_slide(slide, page) for page, slide in enumerate(slides, 1)]
     # A picture that is on several slides is read on the first.
     pictures = {picture: None for _, found in read for picture in found}
-    if sum(bool(found) for _, found in read) > len(read) / 2:
+    if enough.whole and sum(bool(found) for _, found in read) > len(read) / 2:
         office.check_pictures(len(pictures), name)
     unread = set(list(pictures)[:MAX_OCR_PICTURES])
     blocks: list[Block] = []
+    enough.pages = len(read)
     for page, (written, found) in enumerate(read, 1):
+        if enough.stop_here():
+            break
         for picture in found:
-            if picture in unread:
+            if picture in unread and not enough.stop_here():
+                enough.count(scans=1)
                 unread.remove(picture)
                 written += office.picture_text(picture, name, page)
         if written and written[0].level is None:
@@ -41,6 +47,7 @@ def read_pptx(content: bytes, name: str) -> list[Block]:
             first = written[0].text.strip().partition("\n")[0]
             written.insert(0, Block(first if len(first) <= 60 else first[:59] + "…", 1, page))
         blocks += written
+        enough.count(sum(len(block.text) for block in written), pages=1)
     return blocks
 
 

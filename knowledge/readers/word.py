@@ -10,6 +10,7 @@ import docx
 from docx.oxml.parser import parse_xml
 
 from knowledge.readers import office
+from knowledge.readers.enough import Enough
 from knowledge.readers.equations import formula, omml, tag, value
 from knowledge.readers.limits import check_package
 from knowledge.readers.markdown import numbered_level
@@ -30,23 +31,30 @@ _SYMBOL = dict(
 CHARACTERS_PER_PICTURE = 40
 
 
-def read_docx(content: bytes, name: str) -> list[Block]:
+def read_docx(content: bytes, name: str, enough: Enough | None = None) -> list[Block]:
     check_package(content, name, "docx")
     document = docx.Document(io.BytesIO(content))
     reader = _Reader(document)
     blocks = list(reader.blocks(document.element.body))
     written = sum(len(block.text.strip()) for block in blocks)
     if written < CHARACTERS_PER_PICTURE * len(reader.pictures):
-        office.check_pictures(len(reader.pictures), name)
-        blocks = list(_Reader(document, scanned=name).blocks(document.element.body))
+        enough, blocks = enough or Enough(), []
+        if enough.whole:
+            office.check_pictures(len(reader.pictures), name)
+        for block in _Reader(document, name, enough).blocks(document.element.body):
+            if enough.stopped:
+                break
+            blocks.append(block)
+            enough.count(len(block.text))
     return blocks if reader.page > 1 else [replace(block, page=None) for block in blocks]
 
 
 class _Reader:
-    def __init__(self, document: Any, scanned: str = "") -> None:
+    def __init__(self, document: Any, scanned: str = "", enough: Enough | None = None) -> None:
         self.page = 1
         self.pictures: set[str] = set()
         self._scanned = scanned
+        self._enough = enough or Enough()
         self._parts = document.part.related_parts
         related = {
             link.reltype.rpartition("/")[2]: link.target_part
@@ -108,10 +116,11 @@ class _Reader:
             else:
                 yield Block(text + ("\n" if label else "\n\n"), None, page)
         for item in attached:
-            if isinstance(item, bytes):
-                yield from office.picture_text(item, self._scanned, self.page)
-            else:
+            if not isinstance(item, bytes):
                 yield from self.blocks(item)
+            elif not self._enough.stop_here():
+                self._enough.count(scans=1)
+                yield from office.picture_text(item, self._scanned, self.page)
         if (section := paragraph.find("{*}pPr/{*}sectPr")) is not None:
             # How a section starts is written at its end.
             following = section.xpath("following::*[local-name()='sectPr'][1]")

@@ -6,6 +6,7 @@ from typing import Any
 
 from knowledge import ocr
 from knowledge.errors import BadFile
+from knowledge.readers.enough import Enough
 from knowledge.readers.limits import encrypted, illegible, mismatched
 from knowledge.readers.pdf.layout import Page
 from knowledge.readers.pdf.prose import title_key, to_blocks
@@ -17,49 +18,67 @@ MAX_PAGES = 1000
 _STAMP_LETTERS = 100
 
 
-def read_pdf(content: bytes, name: str) -> list[Block]:
+def read_pdf(content: bytes, name: str, enough: Enough | None = None) -> list[Block]:
     import pypdfium2 as pdfium
 
     if b"%PDF-" not in content[:1024]:
         raise mismatched(name, "PDF")
     try:
         with pdfium.PdfDocument(content) as document:
-            blocks = to_blocks(_pages(document, name), _bookmarks(document))
+            pages = _first_pages(document, enough) if enough else _pages(document, name)
+            blocks = to_blocks(pages, _bookmarks(document))
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise encrypted(name) from None
         raise BadFile.of("file_damaged_pdf", name=name) from None
-    if not blocks:
+    if not blocks and not (enough and enough.stopped):
         raise illegible(name)
     return blocks
 
 
 def _pages(document: Any, name: str) -> list[Page]:
-    from knowledge.readers.pdf.glyphs import read_layer
-
     if len(document) > MAX_PAGES:
         raise BadFile.of("file_too_many_pages", name=name, count=len(document), limit=MAX_PAGES)
+    layers = [_layer(document, index) for index in range(len(document))]
+    ocr.check_page_count(sum(map(_may_be_scan, layers)), name)
+    return [_legible(document, index, layer) for index, layer in enumerate(layers)]
+
+
+def _first_pages(document: Any, enough: Enough) -> list[Page]:
+    enough.pages = len(document)
     pages: list[Page] = []
-    scans, doubtful = [], []
-    for index in range(len(document)):
-        with closing(document[index]) as source:
-            page = read_layer(source)
-        pages.append(page)
-        garbled = sum(len(piece.text) for piece in page.pieces if piece.garbled)
-        if 2 * garbled > page.letters or (page.drawn and not page.letters):
-            scans.append(index)
-        elif page.pictured > 0.5 and page.letters < _STAMP_LETTERS:
-            doubtful.append(index)
-    ocr.check_page_count(len(scans) + len(doubtful), name)
-    for index, page in enumerate(pages):
-        if index in scans or index in doubtful:
-            scan = read_scan(_draw(document, index, page)[0])
-            if index in scans or scan.letters > 1.5 * page.letters:
-                pages[index] = scan
-                continue
-        if any(piece.garbled for piece in page.pieces):
-            _mend(page, *_draw(document, index, page))
+    while len(pages) < len(document) and not enough.stop_here():
+        layer = _layer(document, len(pages))
+        pages.append(_legible(document, len(pages), layer))
+        enough.count(pages[-1].letters, scans=_may_be_scan(layer), pages=1)
     return pages
+
+
+def _layer(document: Any, index: int) -> Page:
+    from knowledge.readers.pdf.glyphs import read_layer
+
+    with closing(document[index]) as source:
+        return read_layer(source)
+
+
+def _is_scan(page: Page) -> bool:
+    garbled = sum(len(piece.text) for piece in page.pieces if piece.garbled)
+    return 2 * garbled > page.letters or bool(page.drawn and not page.letters)
+
+
+def _may_be_scan(page: Page) -> bool:
+    return _is_scan(page) or (page.pictured > 0.5 and page.letters < _STAMP_LETTERS)
+
+
+def _legible(document: Any, index: int, page: Page) -> Page:
+    """The page, with OCR in place of whatever its text layer lacks or garbles."""
+    if _may_be_scan(page):
+        scan = read_scan(_draw(document, index, page)[0])
+        if _is_scan(page) or scan.letters > 1.5 * page.letters:
+            return scan
+    if any(piece.garbled for piece in page.pieces):
+        _mend(page, *_draw(document, index, page))
+    return page
 
 
 def _draw(document: Any, index: int, page: Page) -> tuple[Any, float]:

@@ -1,0 +1,67 @@
+"""What a reader's process can be asked to do. Each job takes a file and returns plain data."""
+
+import base64
+import io
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from knowledge import exams, ocr, readers
+from knowledge.readers.encoding import decode
+from knowledge.readers.enough import Enough
+from knowledge.types import Block
+
+# OCR takes seconds a page, so the start of a scanned file ends at whichever comes first.
+OPENING_SCANS = 10
+OPENING_SECONDS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """The start of a file's text. If it is `cut` and has pages, it ends on `page` of `pages`."""
+
+    text: str
+    cut: bool = False
+    page: int = 0
+    pages: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Whole:
+    blocks: list[Block]
+    parsed: exams.Parsed
+
+
+def whole(content: bytes, name: str) -> dict[str, Any]:
+    blocks = readers.read_bytes(content, name)
+    return asdict(Whole(blocks, exams.parse(content, name, blocks)))
+
+
+def text(content: bytes, name: str) -> str:
+    return "".join(map(readers.written, readers.read_bytes(content, name)))
+
+
+def opening(content: bytes, name: str, characters: int) -> dict[str, Any]:
+    enough = Enough(characters, OPENING_SCANS, time.monotonic() + OPENING_SECONDS)
+    found = ""
+    for block in readers.read_bytes(content, name, enough):
+        found += readers.written(block)
+        if len(found) > characters and found[characters:].strip():
+            page = block.page or enough.pages_read
+            return asdict(Opening(found[:characters], True, page, enough.pages))
+    return asdict(Opening(found[:characters], enough.stopped, enough.pages_read, enough.pages))
+
+
+def program(content: bytes, name: str, characters: int) -> dict[str, Any]:
+    source = decode(content, name)
+    return asdict(Opening(source[:characters], len(source.rstrip()) > characters))
+
+
+def photo_text(content: bytes, name: str) -> str:
+    return ocr.read_picture(ocr.open_picture(content, name))
+
+
+def photo_for_model(content: bytes, name: str) -> str:
+    """A `data:` address of the picture, upright and scaled down."""
+    ocr.open_picture(content, name).save(jpeg := io.BytesIO(), "JPEG", quality=85)
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

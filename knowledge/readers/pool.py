@@ -1,0 +1,148 @@
+"""The queue for reading files. Each is read by a process of its own, which then exits.
+
+A file waits on the event loop and holds no thread, so a crowd of files delays only other files.
+"""
+
+import asyncio
+import contextlib
+import logging
+import threading
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Any, Literal, TypeVar
+from weakref import WeakValueDictionary
+
+from pydantic import TypeAdapter, ValidationError
+
+from knowledge import readers
+from knowledge.errors import BadFile
+from knowledge.readers import antivirus, child, jobs
+from knowledge.readers.jobs import Opening, Whole
+from knowledge.readers.limits import broken
+from knowledge.threads import MATERIALS, detached
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Queue = Literal["chat", "materials"]
+
+READERS_AT_ONCE = 3
+# Neither queue may take every reader, so a scanned book never holds up a student's photo.
+READERS_PER_QUEUE = 2
+WAIT_MINUTES: dict[Queue, float] = {"chat": 5, "materials": 60}
+# A tutor's plain text of this size is read sooner than a process starts.
+SMALL_TEXT_BYTES = 32_000
+
+
+class ReaderPool:
+    """Every method raises `BadFile`, and stops its reader if it is cancelled.
+
+    `by` is whose file it is. Each person has one file in a queue at a time, so people take turns.
+    """
+
+    def __init__(self, scan_command: str = "") -> None:
+        self._scan_command = scan_command.strip()
+        self._readers = asyncio.Semaphore(READERS_AT_ONCE)
+        self._queues = {queue: asyncio.Semaphore(READERS_PER_QUEUE) for queue in WAIT_MINUTES}
+        self._people: WeakValueDictionary[tuple[Queue, str], asyncio.Lock] = WeakValueDictionary()
+        # How many files are "waiting" and "reading" now.
+        self.files: Counter[str] = Counter(waiting=0, reading=0)
+
+    async def whole(self, content: bytes, name: str, by: str = "") -> Whole:
+        """All of a file's blocks, and its questions."""
+        return await self._material(jobs.whole, Whole, content, name, by)
+
+    async def text(self, content: bytes, name: str, by: str = "") -> str:
+        """All of a file's text, as Markdown."""
+        return await self._material(jobs.text, str, content, name, by)
+
+    async def opening(self, content: bytes, name: str, by: str, characters: int) -> Opening:
+        """Read a file only as far as is needed for so many characters."""
+        readers.check(content, name)
+        return await self._run(jobs.opening, Opening, content, name, by, characters)
+
+    async def program(self, content: bytes, name: str, by: str, characters: int) -> Opening:
+        """Like `opening`, for source code, which is kept as it was written."""
+        return await self._run(jobs.program, Opening, content, name, by, characters)
+
+    async def photo_text(self, content: bytes, name: str, by: str) -> str:
+        """What local OCR reads in a picture."""
+        return await self._run(jobs.photo_text, str, content, name, by, scan=False)
+
+    async def photo_for_model(self, content: bytes, name: str, by: str) -> str:
+        """A `data:` address of a picture, at the size that a vision model is sent."""
+        return await self._run(jobs.photo_for_model, str, content, name, by, scan=False)
+
+    async def _material(
+        self, job: Callable[..., Any], shape: type[T], content: bytes, name: str, by: str
+    ) -> T:
+        readers.check(content, name)
+        seconds = readers.READERS[PurePosixPath(name).suffix.lower()][1]
+        if seconds is None and len(content) <= SMALL_TEXT_BYTES and not self._scan_command:
+            return await MATERIALS.run(lambda: _shaped(job(content, name), shape, name))
+        return await self._run(job, shape, content, name, by, queue="materials", seconds=seconds)
+
+    async def _run(
+        self,
+        job: Callable[..., Any],
+        shape: type[T],
+        content: bytes,
+        name: str,
+        by: str,
+        *arguments: object,
+        queue: Queue = "chat",
+        seconds: float | None = None,
+        scan: bool = True,
+    ) -> T:
+        stop, parser = threading.Event(), f"{job.__module__}:{job.__name__}"
+
+        def read() -> T:
+            if scan:
+                antivirus.scan(content, name, self._scan_command, stop)
+            result = child.isolated(
+                parser, content, name, seconds or child.SECONDS, *arguments, stop=stop
+            )
+            return _shaped(result, shape, name)
+
+        async with self._place(queue, by, name):
+            reading = asyncio.create_task(detached(read))
+            try:
+                return await asyncio.shield(reading)
+            finally:
+                # The place is given up only once the process has gone.
+                stop.set()
+                await asyncio.gather(reading, return_exceptions=True)
+
+    @contextlib.asynccontextmanager
+    async def _place(self, queue: Queue, by: str, name: str) -> AsyncIterator[None]:
+        own = self._people.setdefault((queue, by), asyncio.Lock())
+        async with contextlib.AsyncExitStack() as held:
+            self.files["waiting"] += 1
+            try:
+                async with asyncio.timeout(60 * WAIT_MINUTES[queue]):
+                    for gate in (own, self._queues[queue], self._readers):
+                        await held.enter_async_context(gate)
+            except TimeoutError:
+                log.warning("A file was not read, as the readers stayed busy for too long.")
+                minutes = WAIT_MINUTES[queue]
+                raise BadFile.of("file_readers_busy", name=name, minutes=minutes) from None
+            finally:
+                self.files["waiting"] -= 1
+            self.files["reading"] += 1
+            try:
+                yield
+            finally:
+                self.files["reading"] -= 1
+
+
+def _shaped(result: object, shape: type[T], name: str) -> T:
+    try:
+        shaped: T = _adapter(shape).validate_python(result)
+    except ValidationError:
+        raise broken(name) from None
+    return shaped
+
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
