@@ -11,7 +11,7 @@ from knowledge.exams import Question
 from knowledge.exams.questions import SUBJECT
 from knowledge.index.tokenize import Vocabulary, content_words
 from knowledge.store import Scopes, within
-from knowledge.types import Hit
+from knowledge.types import Audience, Hit, TutorsHit
 from memory.tables.materials import documents, passages, questions
 
 # These words file a paper under a subject, but as a quiz topic they mean only that branch of it.
@@ -23,6 +23,7 @@ class Entry:
     id: str
     source: str
     question: Question
+    audience: Audience = "class"
 
     @property
     def text(self) -> str:
@@ -43,7 +44,8 @@ class Entry:
         question = self.question
         page = next(iter(question.source_pages), None)
         section = f"{question.paper or question.year or ''} #{question.number}".strip()
-        return Hit(self.source, page, section, 1.0, self.text)
+        kind = TutorsHit if self.audience == "tutors" else Hit
+        return kind(self.source, page, section, 1.0, self.text)
 
 
 def numbered(sql: Connection, number: str, scopes: Scopes) -> list[Entry]:
@@ -101,6 +103,10 @@ def some_notes(sql: Connection, scopes: Scopes, count: int) -> list[Hit]:
 
 
 def _entries(sql: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
-    query = select(questions.c.id, documents.c.name, questions.c.question).join(documents)
-    rows = sql.execute(query.where(*conditions).order_by(documents.c.name, questions.c.position))
-    return [Entry(key, PurePosixPath(name).name, Question(**fields)) for key, name, fields in rows]
+    query = select(questions.c.id, documents.c.name, questions.c.question, documents.c.audience)
+    query = query.join_from(questions, documents).where(*conditions)
+    rows = sql.execute(query.order_by(documents.c.name, questions.c.position))
+    return [
+        Entry(key, PurePosixPath(name).name, Question(**fields), audience)
+        for key, name, fields, audience in rows
+    ]

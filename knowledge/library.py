@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from knowledge import bank, chunks, exams, readers, store, topics
@@ -17,12 +18,15 @@ from knowledge.index.vectors import Vectors
 from knowledge.readers.pool import ReaderPool
 from knowledge.threads import MATERIALS, SEARCHES, detached
 from knowledge.types import (
+    Audience,
     Document,
     EmbeddingSettings,
     Hit,
     Ingested,
+    Passage,
     RerankSettings,
     Section,
+    TutorsHit,
 )
 from memory.db.database import Database
 
@@ -35,7 +39,11 @@ QUERY_CHARACTERS = 2000
 
 
 class Library:
-    """The materials. `class_ids` selects those classes plus the shared ones; None selects all."""
+    """The materials. `class_ids` selects those classes plus the shared ones; None selects all.
+
+    Files for tutors only are left out, except those of the classes in `tutors_of`, where ""
+    stands for the shared library.
+    """
 
     def __init__(
         self,
@@ -100,13 +108,29 @@ class Library:
         """Whether search by meaning is configured and in service."""
         return self._vectors is not None and not self._vectors.problem
 
-    async def ingest(self, path: Path, class_id: str | None, name: str | None = None) -> Ingested:
+    async def ingest(
+        self,
+        path: Path,
+        class_id: str | None,
+        name: str | None = None,
+        *,
+        audience: Audience | None = None,
+    ) -> Ingested:
         """Adds a file, or replaces the class's document of the same name. Raises `BadFile`."""
         name = _relative(name or path.name)
-        return await self.add(await MATERIALS.run(readers.load, path, name), name, class_id)
+        return await self.add(
+            await MATERIALS.run(readers.load, path, name), name, class_id, audience=audience
+        )
 
     async def add(
-        self, content: bytes, name: str, class_id: str | None, by: str = "", language: str = "en"
+        self,
+        content: bytes,
+        name: str,
+        class_id: str | None,
+        by: str = "",
+        language: str = "en",
+        *,
+        audience: Audience | None = None,
     ) -> Ingested:
         """Like `ingest`, from bytes. It is logged under `by`: a person's id, or "" (operator).
 
@@ -116,17 +140,32 @@ class Library:
         digest = await MATERIALS.run(lambda: hashlib.sha256(content).hexdigest())
         entry = store.Upload(scope, name, by, len(content), digest)
         if known := await self._database.read(store.unchanged, entry):
-            return known
+            if audience:
+                await self.set_audience(name, class_id, audience, by)
+            return replace(known, audience=audience or known.audience)
         try:
             parsed = await self.parse(content, name, by)
         except BadFile as problem:
             await self._database.write(store.log, entry, problem.reason.told(language))
             raise
         outline, parts = await MATERIALS.run(chunks.split, parsed.keyless)
-        status = await self._database.write(store.save, entry, outline, parts, parsed.questions)
+        status = await self._database.write(
+            store.save, entry, outline, parts, parsed.questions, audience
+        )
         self._changed()
         problems = tuple(problem.told(language) for problem in parsed.problems)
-        return Ingested(name, status, len(parts), len(parsed.questions), problems)
+        saved = await self._database.read(store.document, scope, name)
+        audience = saved.audience if saved else "tutors"
+        return Ingested(name, status, len(parts), len(parsed.questions), problems, audience)
+
+    async def set_audience(
+        self, name: str, class_id: str | None, audience: Audience, by: str = ""
+    ) -> bool:
+        """Changes who may see a document, at once. False if there is none."""
+        scope = class_id or store.SHARED
+        found = await self._database.write(store.set_audience, scope, name, audience, by)
+        self._changed()
+        return found
 
     async def remove(self, name: str, class_id: str | None, by: str = "") -> bool:
         """Removes a document with its passages and questions. False if there is none."""
@@ -143,41 +182,52 @@ class Library:
         return (await self.readers.whole(content, name, by)).parsed
 
     async def search(
-        self, query: str, class_ids: Sequence[str] | None, top_k: int = 5, *, threshold: bool = True
+        self,
+        query: str,
+        class_ids: Sequence[str] | None,
+        top_k: int = 5,
+        *,
+        threshold: bool = True,
+        tutors_of: Sequence[str] = (),
     ) -> list[Hit]:
         """Best first. With `threshold`, only passages that are about the question."""
         query = _printable(query.strip()[:QUERY_CHARACTERS])
-        named = [entry.as_hit() for entry in await self.named_questions(query, class_ids)]
-        ranked = await self._finder.find(query, _scopes(class_ids), top_k, threshold, self._vectors)
-        found = [
-            Hit(found.source, found.page, "".join(found.headings[-1:]), round(score, 4), found.text)
-            for score, found in ranked
-        ]
-        return [*named, *found][: max(top_k, 0)]
+        named = await self.named_questions(query, class_ids, tutors_of)
+        scopes = await self._scopes(class_ids, tutors_of)
+        ranked = await self._finder.find(query, scopes, top_k, threshold, self._vectors)
+        found = [_hit(passage, score) for score, passage in ranked]
+        return [*(entry.as_hit() for entry in named), *found][: max(top_k, 0)]
 
     async def named_questions(
-        self, query: str, class_ids: Sequence[str] | None
+        self, query: str, class_ids: Sequence[str] | None, tutors_of: Sequence[str] = ()
     ) -> list[bank.Entry]:
         """The questions in the bank that words like "2021 年第 17 题" may mean."""
         # A long message that begins with a number is itself a question, not a reference to one.
         reference = exams.reference(query) if len(query) <= REFERENCE_CHARACTERS else None
         if reference is None:
             return []
-        entries = await self._database.read(bank.numbered, reference.number, _scopes(class_ids))
+        scopes = await self._scopes(class_ids, tutors_of)
+        entries = await self._database.read(bank.numbered, reference.number, scopes)
         fitting = exams.best(reference, [(entry.source, entry.question) for entry in entries])
         return [entries[index] for index in fitting]
 
-    async def topics(self, subject: str, class_ids: Sequence[str] | None) -> list[Section]:
+    async def topics(
+        self, subject: str, class_ids: Sequence[str] | None, tutors_of: Sequence[str] = ()
+    ) -> list[Section]:
         """The headings on a subject, in document order, in the subject's language if possible."""
-        subject, scopes = _printable(subject[:QUERY_CHARACTERS]), _scopes(class_ids)
+        subject = _printable(subject[:QUERY_CHARACTERS])
+        scopes = await self._scopes(class_ids, tutors_of)
         outlines = await self._database.read(store.outlines, scopes)
         # Without vectors: a neighbouring subject can help an answer, but spoils a study plan.
         ranked = await self._finder.find(subject, scopes, CANDIDATES, True, None, rerank=False)
         found = [passage for _, passage in ranked]
         return await SEARCHES.run(topics.select, subject, outlines, found)
 
-    async def documents(self, class_ids: Sequence[str] | None) -> list[Document]:
-        return await self._database.read(store.list_documents, _scopes(class_ids))
+    async def documents(
+        self, class_ids: Sequence[str] | None, tutors_of: Sequence[str] = ()
+    ) -> list[Document]:
+        scopes = await self._scopes(class_ids, tutors_of)
+        return await self._database.read(store.list_documents, scopes)
 
     async def forget_exchanges(self, person_ids: Sequence[str]) -> bool:
         """Delete these people's past turns from the search index.
@@ -190,13 +240,19 @@ class Library:
         """Remove deleted turns from the search index. False if Chroma could not be reached."""
         return await self.recollections.prune()
 
+    async def _scopes(self, class_ids: Sequence[str] | None, tutors_of: Sequence[str]) -> list[str]:
+        owners = await self._database.read(store.owners) if class_ids is None else class_ids
+        return [store.SHARED, *owners, *map(store.tutors_shelf, tutors_of)]
+
     def _changed(self) -> None:
         if self._vectors:
             self._vectors.wake()
 
 
-def _scopes(class_ids: Sequence[str] | None) -> store.Scopes:
-    return None if class_ids is None else [store.SHARED, *class_ids]
+def _hit(passage: Passage, score: float) -> Hit:
+    kind = TutorsHit if store.is_tutors_shelf(passage.scope) else Hit
+    section = "".join(passage.headings[-1:])
+    return kind(passage.source, passage.page, section, round(score, 4), passage.text)
 
 
 def _printable(text: str) -> str:

@@ -1,6 +1,8 @@
 """The SQL for materials: documents, passages, questions, vectors and the upload log.
 
-`scopes` is a list of class ids, with "" for the shared library, or None for everything.
+`scopes` is a list of shelves, or None for everything. A class's id, or "" for the shared library,
+is the shelf of the files that students may see. Files for tutors only are on `tutors_shelf(id)`, so
+a query or an index reaches them only where its caller names that shelf.
 """
 
 import hashlib
@@ -15,6 +17,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     bindparam,
+    case,
     delete,
     func,
     insert,
@@ -23,7 +26,7 @@ from sqlalchemy import (
 )
 
 from knowledge.exams import Question
-from knowledge.types import Chunk, Document, Headings, Ingested, Passage, Status
+from knowledge.types import Audience, Chunk, Document, Headings, Holds, Ingested, Passage, Status
 from memory.db.database import lookup, upsert
 from memory.tables.materials import (
     documents,
@@ -39,9 +42,14 @@ SHARED = ""
 # Raise it when files would be read differently, so that ingesting them again reads them again.
 READERS_VERSION = 2
 _REVISION = select(library_revision.c.token)
+_TUTORS = "tutors/"
+SHELF = case(
+    (documents.c.audience == "class", documents.c.scope), else_=_TUTORS + documents.c.scope
+)
+_OF_DOCUMENT = {"scope": SHELF, "name": documents.c.name}
 _PASSAGES = select(
     *(
-        documents.c[name] if name in ("scope", "name") else passages.c[name]
+        _OF_DOCUMENT[name] if name in _OF_DOCUMENT else passages.c[name]
         for name in Passage.__slots__
     )
 ).join_from(passages, documents)
@@ -49,6 +57,19 @@ _BY_ID = _PASSAGES.where(passages.c.id.in_(bindparam("ids")))
 _QUESTION_COUNT = (
     select(func.count()).where(questions.c.document_id == documents.c.id).scalar_subquery()
 )
+_WHO_SEES = (documents.c.audience, func.coalesce(documents.c.holds, ""), documents.c.undecided)
+
+
+def tutors_shelf(scope: str) -> str:
+    return _TUTORS + scope
+
+
+def is_tutors_shelf(shelf: str) -> bool:
+    return shelf.startswith(_TUTORS)
+
+
+def both_shelves(*scopes: str) -> list[str]:
+    return [*scopes, *map(tutors_shelf, scopes)]
 
 
 def batches(ids: Iterable[str], size: int) -> Iterator[list[str]]:
@@ -79,11 +100,15 @@ class Material:
     passages: int
     questions: int
     added_at: float
+    audience: Audience = "class"
+    holds: Holds = ""
+    # Held back from students until a tutor decides who may see it.
+    undecided: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Logged:
-    """`outcome` is added, replaced, unchanged, removed, or why the file was refused."""
+    """`outcome` is added, replaced, unchanged, removed, a new audience, or why it was refused."""
 
     at: float
     name: str
@@ -94,11 +119,11 @@ class Logged:
 
 
 def unchanged(sql: Connection, upload: Upload) -> Ingested | None:
-    query = select(documents.c.passages, _QUESTION_COUNT).filter_by(
+    query = select(documents.c.passages, _QUESTION_COUNT, *_WHO_SEES).filter_by(
         scope=upload.scope, name=upload.name, fingerprint=upload.fingerprint
     )
-    counts = sql.execute(query).first()
-    return Ingested(upload.name, "unchanged", *counts) if counts else None
+    row = sql.execute(query.select_from(documents)).first()
+    return Ingested(upload.name, "unchanged", row[0], row[1], (), row[2], row[3]) if row else None
 
 
 def save(
@@ -107,18 +132,27 @@ def save(
     outline: Sequence[Headings],
     chunks: Sequence[Chunk],
     found: Sequence[Question],
+    audience: Audience | None = None,
+    holds: Holds = "",
 ) -> Status:
+    """With no `audience`, a file that is new to the class is for tutors if it `holds` anything.
+
+    So is one that replaces a file for tutors only. A file that is unchanged keeps its audience.
+    """
     scope, name = upload.scope, upload.name
     asked = [asdict(question) for question in found]
     # The id hashes the parsed content, not the bytes, so a file saved again keeps its vectors.
     content = [scope, name, [(chunk.headings, chunk.page, chunk.text) for chunk in chunks], asked]
     new = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]
     _lock_library(sql)
-    old = sql.scalar(select(documents.c.id).filter_by(scope=scope, name=name))
+    before = select(documents.c.id, documents.c.audience).filter_by(scope=scope, name=name)
+    old, old_audience = sql.execute(before).first() or (None, "class")
     status: Status = "unchanged" if old == new else "replaced" if old else "added"
     log(sql, upload, status)
     if old == new:
         sql.execute(documents.update().filter_by(id=new).values(fingerprint=upload.fingerprint))
+        if audience:
+            set_audience(sql, scope, name, audience, upload.person_id)
         return status
     sql.execute(delete(documents).filter_by(scope=scope, name=name))
     sql.execute(
@@ -130,6 +164,8 @@ def save(
             passages=len(chunks),
             added_at=time.time(),
             fingerprint=upload.fingerprint,
+            audience=audience or ("tutors" if holds else old_audience),
+            holds=holds,
         )
     )
     parts = [{"page": c.page, "headings": c.headings, "text": c.text} for c in chunks]
@@ -152,6 +188,20 @@ def remove(sql: Connection, scope: str, name: str, person_id: str) -> bool:
     log(sql, Upload(scope, name, person_id), "removed")
     sql.execute(library_revision.update().values(token=uuid.uuid4().hex))
     return True
+
+
+def set_audience(
+    sql: Connection, scope: str, name: str, audience: Audience, person_id: str
+) -> bool:
+    """False if there is no such file."""
+    _lock_library(sql)
+    before = sql.execute(select(*_WHO_SEES).filter_by(scope=scope, name=name)).first()
+    if before and (before.audience != audience or before.undecided):
+        decided = documents.update().values(audience=audience, undecided=False)
+        sql.execute(decided.filter_by(scope=scope, name=name))
+        log(sql, Upload(scope, name, person_id), audience)
+        sql.execute(library_revision.update().values(token=uuid.uuid4().hex))
+    return before is not None
 
 
 def log(sql: Connection, upload: Upload, outcome: str) -> None:
@@ -178,6 +228,7 @@ def list_materials(
     """By name. With `document_id`, only that one."""
     own = documents.c
     query = select(own.id, own.name, own.scope, own.passages, _QUESTION_COUNT, own.added_at)
+    query = query.add_columns(*_WHO_SEES)
     if document_id is not None:
         query = query.where(own.id == document_id)
     rows = sql.execute(query.where(within(scopes)).order_by(own.name, own.scope))
@@ -210,12 +261,26 @@ def document_ids(sql: Connection, scopes: Scopes = None) -> set[str]:
 
 
 def list_documents(sql: Connection, scopes: Scopes) -> list[Document]:
-    rows = sql.execute(
-        select(documents.c.name, documents.c.scope, documents.c.passages, _QUESTION_COUNT).where(
-            within(scopes)
-        )
-    )
-    return [Document(name, scope or None, *counts) for name, scope, *counts in sorted(rows)]
+    query = select(documents.c.name, documents.c.scope, documents.c.passages, _QUESTION_COUNT)
+    rows = sql.execute(query.add_columns(*_WHO_SEES).where(within(scopes)))
+    return [Document(name, scope or None, *more) for name, scope, *more in sorted(rows)]
+
+
+def document(sql: Connection, scope: str, name: str) -> Document | None:
+    """The file of this name, on either of the scope's shelves."""
+    query = select(documents.c.passages, _QUESTION_COUNT, *_WHO_SEES)
+    row = sql.execute(query.where(documents.c.scope == scope, documents.c.name == name)).first()
+    return Document(name, scope or None, *row) if row else None
+
+
+def owners(sql: Connection) -> list[str]:
+    """The ids of the classes that have files, with "" for the shared library."""
+    return list(sql.scalars(select(documents.c.scope).distinct()))
+
+
+def shelves(sql: Connection) -> dict[str, str]:
+    """Each document's shelf, by its id."""
+    return {row[0]: row[1] for row in sql.execute(select(documents.c.id, SHELF))}
 
 
 def outlines(sql: Connection, scopes: Scopes) -> list[tuple[str, list[Headings]]]:
@@ -270,7 +335,11 @@ def vector_samples(sql: Connection) -> list[tuple[str, Passage, bytes]]:
 
 
 def within(scopes: Scopes) -> ColumnElement[bool]:
-    return true() if scopes is None else documents.c.scope.in_(scopes)
+    if scopes is None:
+        return true()
+    # The first condition follows from the second, and lets the database use its index.
+    owned = documents.c.scope.in_(sorted({shelf.removeprefix(_TUTORS) for shelf in scopes}))
+    return owned & SHELF.in_(scopes)
 
 
 def _passages(rows: Iterable[Sequence[Any]]) -> list[Passage]:

@@ -9,6 +9,12 @@ Headings = tuple[str, ...]
 
 Status = Literal["added", "replaced", "unchanged"]
 
+Audience = Literal["class", "tutors"]
+"""Who may see a file: everyone in its class, or only that class's tutors, in private."""
+
+Holds = Literal["", "people", "key"]
+"""What a file holds that students should not see: a table of people, or an answer key."""
+
 
 @dataclass(frozen=True, slots=True)
 class EmbeddingSettings:
@@ -52,7 +58,7 @@ class Chunk:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A stored chunk. `scope` is a class's id, or "" for the shared library."""
+    """A stored chunk. `scope` is its file's shelf, as `knowledge.store` names them."""
 
     id: str
     document_id: str
@@ -84,6 +90,8 @@ class Ingested:
     questions: int = 0
     # One sentence for each question that could not be taken whole.
     problems: tuple[str, ...] = ()
+    audience: Audience = "class"
+    holds: Holds = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +101,13 @@ class Hit:
     section: str
     score: float
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class TutorsHit(Hit):
+    """A hit in a file that is for tutors only."""
+
+    audience: Audience = "tutors"
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,3 +122,7 @@ class Document:
     class_id: str | None
     passages: int
     questions: int = 0
+    audience: Audience = "class"
+    holds: Holds = ""
+    # Held back from students until a tutor decides who may see it.
+    undecided: bool = False

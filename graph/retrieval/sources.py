@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from graph.context.turn import Turn
+from graph.retrieval.audience import tutors_of
 from graph.texts import Texts
 from graph.tools.web import Page
 from knowledge.library import Hit
+from knowledge.types import TutorsHit
 
 PASSAGES = 4
 _ORDINALS = {"1st": "first", "2nd": "second", "3rd": "third"}
@@ -57,7 +59,8 @@ async def nearest_topic(turn: Turn, text: str) -> str:
 
 def of_hit(texts: Texts, hit: Hit) -> Source:
     page = texts.plain("page", page=hit.page) if hit.page else ""
-    place = " · ".join(part for part in (hit.source, page, hit.section) if part)
+    audience = texts.plain("audience_tutors") if isinstance(hit, TutorsHit) else ""
+    place = " · ".join(part for part in (hit.source, page, hit.section, audience) if part)
     return Source(place=place, section=hit.section, text=hit.text, url="")
 
 
@@ -83,10 +86,13 @@ def _inert(text: str) -> str:
 
 
 async def _in_materials(turn: Turn, query: str, about: str) -> list[Hit]:
+    async def exactly(words: str) -> list[Hit]:
+        library = turn.services.library
+        return await library.search(words, turn.classes.ids, PASSAGES, tutors_of=tutors_of(turn))
+
     async def search(words: str) -> list[Hit]:
-        library, spelt = turn.services.library, _ORDINAL.sub(_spelt, words)
-        hits = await library.search(spelt, turn.classes.ids, PASSAGES) if spelt != words else []
-        return hits or await library.search(words, turn.classes.ids, PASSAGES)
+        spelt = _ORDINAL.sub(_spelt, words)
+        return (await exactly(spelt) if spelt != words else []) or await exactly(words)
 
     hits = await search(query)
     if not about:

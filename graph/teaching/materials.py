@@ -13,7 +13,7 @@ from graph.interrupts.prompt import new_prompt
 from graph.teaching.state import TeachingState
 from graph.texts import Markdown, shorten
 from knowledge.errors import BadFile
-from knowledge.types import Document
+from knowledge.types import Audience, Document
 from memory.messaging import uploads
 from memory.messaging.uploads import Upload
 
@@ -41,8 +41,11 @@ async def materials(
     if isinstance(turn.event, MessageReceived) and turn.event.attachments:
         found = await uploaded.received(turn)
         if found and len(taught) > 1:
-            return _ask_which_class(turn, found)
-        await _add(turn, found, taught[0].id)
+            asking = _ask_which_class(turn, found)
+            return Command(
+                goto=asking.goto, update={**(asking.update or {}), "text": state["text"]}
+            )
+        await _add(turn, found, taught[0].id, "tutors" if state["text"] == "tutors" else None)
         return Command(goto="__end__")
     documents = await turn.services.library.documents([group.id for group in taught])
     documents.sort(key=lambda document: document.class_id is None)
@@ -93,7 +96,8 @@ def _ask_which_class(turn: Turn, found: list[Upload]) -> Command[Any]:
 async def take_class_choice(state: TeachingState, runtime: Run) -> None:
     turn, class_id = runtime.context, state["answer"]["value"]
     if any(group.id == class_id for group in turn.taught):
-        await _add(turn, await turn.services.database.read(uploads.get, state["uploads"]), class_id)
+        found = await turn.services.database.read(uploads.get, state["uploads"])
+        await _add(turn, found, class_id, "tutors" if state["text"] == "tutors" else None)
     else:
         turn.say(turn.texts("nothing_added"))
     turn.write(uploads.discard, state["uploads"])
@@ -108,7 +112,9 @@ async def take_removal(state: TeachingState, runtime: Run) -> None:
         turn.say(turn.texts("material_kept", name=name))
 
 
-async def _add(turn: Turn, found: list[Upload], class_id: str) -> None:
+async def _add(
+    turn: Turn, found: list[Upload], class_id: str, audience: Audience | None = None
+) -> None:
     lines: list[str] = []
     for index, upload in enumerate(found, 1):
         # Photos come with no name of their own, and one must not replace another.
@@ -117,13 +123,14 @@ async def _add(turn: Turn, found: list[Upload], class_id: str) -> None:
         await turn.replies.show_draft(turn.texts("material_reading", name=name), at_once=True)
         try:
             result = await turn.services.library.add(
-                upload.data, name, class_id, turn.student.id, turn.language
+                upload.data, name, class_id, turn.student.id, turn.language, audience=audience
             )
         except BadFile as problem:
             lines.append(f"⚠️ {escape(problem.reason.told(turn.language))}")
             continue
         counts = _counts(turn, result.passages, result.questions)
-        lines.append(turn.texts(f"material_{result.status}", name=result.name, counts=counts))
+        outcome = "for_tutors" if result.audience == "tutors" else result.status
+        lines.append(turn.texts(f"material_{outcome}", name=result.name, counts=counts))
         lines += [f"⚠️ {escape(problem)}" for problem in result.problems[:5]]
         if len(result.problems) > 5:
             lines.append(turn.texts("more_problems", count=len(result.problems) - 5))

@@ -168,8 +168,8 @@ class KeywordIndex:
             for older in range(FORMAT):
                 shutil.rmtree(self._folder.with_name(f"keywords-{older}"), ignore_errors=True)
 
-    def _look(self) -> tuple[tantivy.Index, set[str]]:
-        """Point searches at the latest commit. Returns the index and its documents' ids."""
+    def _look(self) -> tuple[tantivy.Index, set[tuple[str, str]]]:
+        """Point searches at the latest commit. Returns it, and each document's id and shelf."""
         if self._index is None:
             self._index = tantivy.Index(self._schema, str(self._folder))
             self._index.config_reader("manual")
@@ -177,21 +177,22 @@ class KeywordIndex:
         searcher = self._index.searcher()
         firsts = Query.term_query(self._schema, "position", 0)
         hits = searcher.search(firsts, searcher.num_docs + 1).hits
-        indexed = {searcher.doc(address)["document"][0] for _, address in hits}
-        self._view = searcher, {_key(document_id): document_id for document_id in indexed}
+        entries = (searcher.doc(address) for _, address in hits)
+        indexed = {(entry["document"][0], entry["scope"][0][1:]) for entry in entries}
+        self._view = searcher, {_key(document_id): document_id for document_id, _ in indexed}
         return self._index, indexed
 
     def _update(self) -> bool:
         """Index what has changed. False if the process is exiting; partial work is kept."""
         index, indexed = self._look()
-        stored = self._database.read_blocking(store.document_ids)
+        stored = set(self._database.read_blocking(store.shelves).items())
         if indexed == stored:
             return True
         writer = index.writer(heap_size=64_000_000, num_threads=1)
         try:
-            for document_id in indexed - stored:
+            for document_id, _ in indexed - stored:
                 writer.delete_documents_by_term("document", document_id)
-            for batch in store.batches(stored - indexed, 10):
+            for batch in store.batches((key for key, _ in stored - indexed), 10):
                 if not threading.main_thread().is_alive():
                     break
                 for passage in self._database.read_blocking(store.passages_of, batch):

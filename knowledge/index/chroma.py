@@ -142,13 +142,21 @@ class ChromaIndex:
         read = self._database.read_blocking
         if model != self._model:
             self._open(model)
-        for document_id in self._held.keys() - read(store.document_ids):
+        shelves = read(store.shelves)
+        # A document whose audience has changed moves to another collection.
+        placed = {
+            key
+            for key, (name, _) in self._held.items()
+            if key in shelves and name == self._name(shelves[key])
+        }
+        for document_id in self._held.keys() - placed:
             name, ids = self._held.pop(document_id)
             for batch in store.batches(ids, 1000):
                 self._collections[name].delete(batch)
         lacking: dict[str, list[str]] = {}
         for document in ready:
-            if len(self._held.get(document.id, ("", []))[1]) < document.passages:
+            held = len(self._held.get(document.id, ("", []))[1])
+            if held < document.passages and shelves.get(document.id) == document.scope:
                 lacking.setdefault(self._name(document.scope), []).append(document.id)
         for name, document_ids in lacking.items():
             for batch in store.batches(document_ids, 50):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, exists, select
 
+from knowledge.store import SHELF
 from memory.tables.materials import documents, embeddings, library_revision, passages
 
 
@@ -18,7 +19,7 @@ class Stored(NamedTuple):
 
 
 def stored(sql: Connection) -> set[Stored]:
-    columns = (documents.c[name] for name in Stored._fields)
+    columns = (documents.c.id, SHELF, documents.c.passages, documents.c.added_at)
     return {Stored(*row) for row in sql.execute(select(*columns))}
 
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -10,6 +11,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    false,
 )
 
 from memory.tables.core import metadata
@@ -29,6 +31,12 @@ documents = Table(
     Column("added_at", Double, nullable=False),
     # The file's SHA-256 and the readers' version, so that an unchanged file is not read again.
     Column("fingerprint", Text, nullable=False, server_default=""),
+    # "class", or "tutors" for a file that no student and no group may see.
+    Column("audience", Text, nullable=False, server_default="class"),
+    # "people" for a table of people, "key" for an answer key, else "". Null until it is screened.
+    Column("holds", Text),
+    # Stored before files had an audience, and held back from students until a tutor decides.
+    Column("undecided", Boolean, nullable=False, server_default=false()),
     Index("ix_documents_name", "scope", "name", unique=True),
 )
 
@@ -77,7 +85,7 @@ material_log = Table(
     Column("person_id", Text, nullable=False),
     Column("size", Integer, nullable=False),
     Column("sha256", Text, nullable=False),
-    # "added", "replaced", "unchanged", "removed", or why the file was refused.
+    # "added", "replaced", "unchanged", "removed", the new audience, or why it was refused.
     Column("outcome", Text, nullable=False),
 )
 
