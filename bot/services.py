@@ -85,6 +85,7 @@ async def open_services(
             to_pdf=to_pdf,
             tracing=tracing,
             observe=Metrics(),
+            serves_guests=settings.guests == "on",
             commands=COMMANDS,
         )
         for opened in (services.sessions, services.models, services.web, services.mcp):

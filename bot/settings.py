@@ -139,6 +139,7 @@ class Settings(BaseModel, frozen=True):
     language: Annotated[str, AfterValidator(_language)] = "en"
     timezone: Annotated[str, AfterValidator(_zone)] = Field(default_factory=_local_zone)
     tutors: Annotated[frozenset[str], BeforeValidator(_tutors)] = frozenset()
+    guests: Annotated[Literal["on", "off"], BeforeValidator(str.lower)] = "on"
     limits: Annotated[Literal["on", "off"], BeforeValidator(str.lower)] = "on"
 
     llm_base_url: Url = ""
@@ -172,6 +173,8 @@ class Settings(BaseModel, frozen=True):
     daily_tokens: int = Field(400_000, ge=0)
     daily_uploads: int = Field(60, ge=0)
     class_daily_tokens: int = Field(4_000_000, ge=0)
+    guest_daily_tokens: int = Field(100_000, ge=0)
+    total_daily_tokens: int = Field(20_000_000, ge=0)
 
     stt_base_url: Url = ""
     stt_api_key: Secret = ""
@@ -245,7 +248,12 @@ class Settings(BaseModel, frozen=True):
         if self.limits == "off":
             return Quotas()
         return Quotas(
-            self.daily_requests, self.daily_tokens, self.daily_uploads, self.class_daily_tokens
+            self.daily_requests,
+            self.daily_tokens,
+            self.daily_uploads,
+            self.class_daily_tokens,
+            self.guest_daily_tokens,
+            self.total_daily_tokens,
         )
 
     def apart(self, folder: Path) -> "Settings":

@@ -1,19 +1,24 @@
 """Checks each turn against the daily quotas, and records what it used."""
 
-from adapters.messages import MessageReceived
+from adapters.messages import Event, MessageReceived, ReminderDue
+from graph import guests
 from graph.context.quotas import Quotas
 from graph.context.turn import Turn
 from graph.intent.danger import in_danger
 from graph.registry import BY_NODE
 from memory.people import usage
+from schedules.timers.purposes import Purpose
 
 
 async def refusal(turn: Turn, node: str) -> str:
     """Count what a node is about to use, and return why it may not run, or ""."""
     quotas, event, allowance = turn.services.quotas, turn.event, turn.allowance
     texts, zone = turn.texts, turn.services.timezone
-    if allowance.used is None and quotas != Quotas() and event.kind in ("message", "press"):
+    if allowance.used is None and _may_use_model(event):
         await _read_usage(turn)
+    unwelcome = allowance.is_guest and not turn.services.serves_guests
+    if node == "route" and unwelcome and (why := guests.refusal(turn)):
+        return why
     used = usage.Usage() if allowance.used is None or turn.taught else allowance.used
     allowance.is_out_of_requests = 0 < quotas.requests <= used.requests
     if node == "route" and isinstance(event, MessageReceived) and event.attachments:
@@ -38,17 +43,36 @@ def charge(turn: Turn) -> None:
 
 
 def holders(turn: Turn) -> list[str]:
-    """Whose quotas a turn draws on: the student's, then their class's."""
-    return [turn.student.id, *(f"class/{class_id}" for class_id in turn.classes.ids[:1])]
+    """Whose quotas a turn draws on: the student's, their class's or the guests', and everyone's."""
+    shared = [f"class/{class_id}" for class_id in turn.classes.ids[:1]]
+    return [
+        turn.student.id,
+        *([usage.GUESTS] if turn.allowance.is_guest else shared),
+        usage.EVERYONE,
+    ]
+
+
+def _may_use_model(event: Event) -> bool:
+    if isinstance(event, ReminderDue):
+        return event.purpose in (Purpose.DISTIL, Purpose.REPLAN)
+    return event.kind in ("message", "press", "joined")
 
 
 async def _read_usage(turn: Turn) -> None:
-    services, allowance = turn.services, turn.allowance
-    own, *group = await services.database.read(usage.on, holders(turn), services.quota_day)
+    services, allowance, quotas = turn.services, turn.allowance, turn.services.quotas
+    allowance.is_guest, allowance.used = await guests.is_guest(turn), usage.Usage()
+    if allowance.is_guest and not services.serves_guests:
+        turn.model_off = "model_rationed"
+    if quotas == Quotas():
+        return
+    own, *group, total = await services.database.read(usage.on, holders(turn), services.quota_day)
     allowance.used = own
-    if group and 0 < services.quotas.class_tokens <= group[0].tokens:
-        allowance.reached = "class_budget"
-    elif not turn.taught and 0 < services.quotas.tokens <= own.tokens:
+    budget = quotas.guest_tokens if allowance.is_guest else quotas.class_tokens
+    if 0 < quotas.total_tokens <= total.tokens:
+        allowance.reached = "total_budget"
+    elif group and 0 < budget <= group[0].tokens:
+        allowance.reached = "guest_budget" if allowance.is_guest else "class_budget"
+    elif not turn.taught and turn.event.kind != "due" and 0 < quotas.tokens <= own.tokens:
         allowance.reached = "token_quota"
     if allowance.reached:
         turn.model_off = "model_rationed"

@@ -45,6 +45,9 @@ MODULES = (
     "graph.general.clarify",
     "graph.general.settings",
     "graph.general.stop",
+    "graph.groups.ask_operator",
+    "graph.groups.private_code",
+    "graph.groups.tutors_command",
     "graph.interrupts.actions",
     "graph.interrupts.resume",
 )

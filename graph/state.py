@@ -52,6 +52,8 @@ class Prompt(TypedDict):
     action: NotRequired[str]
     # A secret turn asked it, so the turn that answers it is secret too.
     secret: NotRequired[bool]
+    # With `answerer`: they must still run the group with this id when they answer.
+    as_tutor_of: NotRequired[str]
     # On a plan's card: the plan is for every student of the class.
     for_class: NotRequired[bool]
 

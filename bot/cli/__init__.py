@@ -25,7 +25,12 @@ GC_THRESHOLD = 50_000
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 cli.add_typer(evaluations, name="eval")
+groups = typer.Typer()
+cli.add_typer(groups, name="groups")
 
+GroupArgument = Annotated[str, typer.Argument(metavar="ID", help="As `homeroom groups` shows it.")]
+# A Telegram group's number starts with a minus sign.
+_TAKES_MINUS = {"ignore_unknown_options": True}
 ClassOption = Annotated[
     str | None, typer.Option("--class", metavar="ID", help="A class's id, as /settings shows it.")
 ]
@@ -94,6 +99,53 @@ def token(
     from bot.cli.auth import token
 
     asyncio.run(token(_settings(), label, listing, revoke))
+
+
+@groups.callback(invoke_without_command=True)
+def list_groups(context: typer.Context) -> None:
+    """List the groups that the bot is in, admit one as a class, or dismiss one."""
+    from bot.cli import group_commands
+
+    if context.invoked_subcommand is None:
+        asyncio.run(group_commands.list_groups(_settings()))
+
+
+@groups.command(context_settings=_TAKES_MINUS)
+def admit(group: GroupArgument) -> None:
+    """Make a group a class. Its admins become tutors, and get its members' safety alerts."""
+    from bot.cli import group_commands
+
+    asyncio.run(group_commands.admit(_settings(), group))
+
+
+@groups.command(context_settings=_TAKES_MINUS)
+def dismiss(group: GroupArgument) -> None:
+    """Make a class a guest group, or turn down one that waits."""
+    from bot.cli import group_commands
+
+    asyncio.run(group_commands.dismiss(_settings(), group))
+
+
+@groups.command()
+def checked() -> None:
+    """Say that you have looked through the classes of an earlier release."""
+    from bot.cli import group_commands
+
+    asyncio.run(group_commands.keep_earlier(_settings()))
+
+
+@cli.command()
+def tutors(
+    class_id: ClassOption = None,
+    add: Annotated[str | None, typer.Option(metavar="NAME", help="A member's name or id.")] = None,
+    remove: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A tutor's name or id.")
+    ] = None,
+) -> None:
+    """List the tutors and whether each can be reached in private, or add or remove one."""
+    from bot.cli import group_commands
+
+    asyncio.run(group_commands.manage_tutors(_settings(), class_id, add, remove))
 
 
 @cli.command()

@@ -9,6 +9,7 @@ import httpx
 
 from adapters.base import SetupError
 from adapters.typeset import font_problem
+from bot.cli import group_commands
 from bot.cli.doctor_model import check_model
 from bot.platforms import platforms
 from bot.services import mcp_of
@@ -32,7 +33,8 @@ LEAST_FREE_MEGABYTES = 500
 async def doctor(settings: Settings, clock: Clock | None = None) -> bool:
     """True if all is well. Each chat model is asked a few short questions."""
     _check_proxy()
-    checks: dict[str, Awaitable[str]] = {"Data": _data(settings)}
+    notes: list[str] = []
+    checks: dict[str, Awaitable[str]] = {"Data": _data(settings, notes)}
     adapters = platforms(settings)
     checks |= {f"Platform {adapter.platform}": adapter.check() for adapter in adapters}
     if listener := settings.endpoint("stt"):
@@ -60,6 +62,8 @@ async def doctor(settings: Settings, clock: Clock | None = None) -> bool:
         print(f"{'ok  ' if well else 'FAIL'}  {name}: {sentence}")
     # One at a time, as models on one server would be timed while they queue behind each other.
     models = [await _model(settings, role, clock or Clock()) for role in settings.endpoints()]
+    for note in notes:
+        print(f"note  {note}")
     if not adapters:
         print("note  No platform is set up; .env.example shows how.")
     if not settings.endpoints():
@@ -88,11 +92,13 @@ async def _outcome(check: Awaitable[str]) -> tuple[bool, str]:
         return False, f"No answer in {SECONDS} s; check its address and the network."
 
 
-async def _data(settings: Settings) -> str:
+async def _data(settings: Settings, notes: list[str]) -> str:
+    """Adds to `notes` whatever in the stored classes needs the operator."""
     folder = data_folder(settings)
     if (free := shutil.disk_usage(folder).free // 2**20) < LEAST_FREE_MEGABYTES:
         raise SetupError(f"The disk of HOMEROOM_DATA_DIR ({folder}) has only {free} MB free.")
     async with open_stores(settings) as (database, library):
+        notes += await database.read(group_commands.advice, settings.tutors)
         count = len(await library.documents(None))
         return f"{database.engine.dialect.name}, with files in {folder}. Materials: {count}."
 

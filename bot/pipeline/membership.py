@@ -1,24 +1,42 @@
-"""Keeps the roster true: who is in which group, and who runs it."""
+"""Keeps the roster true: who is in which group, who runs it, and whether it is a class."""
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from adapters import keys
 from adapters.base import Adapter
-from adapters.messages import ButtonPressed, Chat, Event, MemberLeft, MessageReceived, clean
+from adapters.messages import (
+    ButtonPressed,
+    Chat,
+    Event,
+    MemberLeft,
+    MessageReceived,
+    ReminderDue,
+    clean,
+)
 from bot.pipeline.chat_id_map import ChatIdMap
 from graph.context.services import Services
+from graph.groups import admission
+from graph.intent.danger import in_danger
 from graph.texts import shorten
 from memory.messaging import interrupts
-from memory.people import roster
+from memory.people import former_tutors, groups, roster
 from memory.people.roster import Class
+from schedules.timers.purposes import Purpose
 
-# How long a list of a group's admins is trusted, and how long we wait for a new one.
+log = logging.getLogger(__name__)
+
+# How long a list of a group's admins is trusted for a student's ordinary turn, and how long we wait
+# for a new one. Before a tutor's right is used, it is read again whatever its age.
 ADMINS_SECONDS = 60
 ADMINS_PATIENCE = 2
+# The timers that send something to tutors.
+_FOR_TUTORS = (Purpose.ALERT, Purpose.DIGEST, Purpose.CARD, Purpose.REPLAN)
 
 
 class Membership:
@@ -28,57 +46,141 @@ class Membership:
         self._services = services
         self._adapters = adapters
         self._addresses = addresses
-        self._admins_read: dict[str, float] = {}
+        self._read_at: dict[str, float] = {}
+        self._reading: dict[str, asyncio.Task[None]] = {}
 
     def record(self, sql: Connection, event: Event) -> None:
         """Store what an event shows of its group and its sender."""
-        if not event.chat.private:
-            roster.add_class(sql, self._class(event.chat))
-        if not isinstance(event, MemberLeft) and not event.sender.anonymous:
-            roster.add_person(sql, event.person_key, event.sender.name)
-            if not event.chat.private:
-                roster.join(sql, event.chat.key, event.person_key, event.sender.admin)
+        chat, sender = event.chat, event.sender
+        group = None if chat.private else self._record_group(sql, chat)
+        if isinstance(event, MemberLeft):
+            # Now, and not only in its turn, so that a tutor's rights end at once.
+            roster.leave(sql, chat.key, event.person_key)
+        elif not sender.anonymous:
+            roster.add_person(sql, event.person_key, sender.name)
+            if group:
+                roster.join(sql, group.id, event.person_key, sender.admin)
+                self._admit_if_vouched_for(sql, group, [event.person_key] if sender.admin else [])
 
     async def before_press(self, event: ButtonPressed) -> None:
         """Bring up to date who may answer the prompt that was pressed."""
-        database = self._services.database
-        card = await database.read(interrupts.get, event.prompt_id)
-        if card and card.class_id and (event.chat.private or event.sender.admin is None):
-            await self._read_admins(await database.read(roster.get_class, card.class_id))
+        read = self._services.database.read
+        stored = await read(interrupts.get, event.prompt_id)
+        class_id = stored and (stored.class_id or stored.prompt.get("as_tutor_of"))
+        if class_id and (group := await read(roster.get_class, class_id)):
+            await self.read_admins(
+                [group], within=0 if _role_is_unsaid(event, group) else ADMINS_SECONDS
+            )
 
     async def before_turn(self, event: Event) -> None:
         """Bring up to date who runs the groups that an event's turn may concern."""
-        if not isinstance(event, MessageReceived) and event.kind != "joined":
+        if isinstance(event, ReminderDue) and event.purpose not in _FOR_TUTORS:
             return
-        if event.chat.private:
-            profile = await self._services.database.read(roster.profile, event.person_key)
-            await asyncio.gather(*map(self._read_admins, profile.classes))
-        else:
-            await self._read_admins(self._class(event.chat))
-
-    def _class(self, chat: Chat) -> Class:
-        services = self._services
-        return Class(
-            chat.key, chat.platform, chat.id, chat.title, services.language, services.timezone
+        database, who = self._services.database, event.person_key
+        known = {group.id: (group, runs) for group, runs in await database.read(groups.joined, who)}
+        here = event.chat.key
+        if not (event.chat.private or here in known):
+            group = await database.read(roster.get_class, here)
+            known |= {here: (group, False)} if group else {}
+        to_tutors = isinstance(event, ReminderDue) or (
+            isinstance(event, MessageReceived) and in_danger(event.text)
         )
+        stale = [
+            group
+            for group, runs in known.values()
+            if group.id == here or not group.guest
+            if to_tutors
+            or self._is_older(group, ADMINS_SECONDS)
+            or (runs and (event.chat.private or group.id == here) and _role_is_unsaid(event, group))
+        ]
+        await self.read_admins(stale, within=0)
+        if event.chat.private and await database.read(former_tutors.has_mail, who):
+            await database.write(former_tutors.withdraw_mail, who, self._services.tutors)
 
-    async def _read_admins(self, group: Class | None) -> None:
-        now = self._services.clock.now()
-        if group is None or now - self._admins_read.get(group.id, 0) < ADMINS_SECONDS:
-            return
-        admins = None
-        if adapter := self._adapters.get(group.platform):
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(ADMINS_PATIENCE):
-                    admins = await adapter.admins(
-                        self._addresses.outward(Chat(group.platform, group.chat_id))
-                    )
-        if admins is not None:
+    async def read_admins(self, wanted: Iterable[Class], *, within: float) -> None:
+        """Ask the platform who runs each group, unless it was asked `within` so many seconds.
+
+        If the platform cannot say, what is known stands.
+        """
+        tasks = []
+        for group in wanted:
+            if group.id not in self._reading and self._is_older(group, within):
+                self._reading[group.id] = asyncio.create_task(self._read(group))
+            if task := self._reading.get(group.id):
+                # Others may be waiting for the same answer.
+                tasks.append(asyncio.shield(task))
+        if tasks:
+            await asyncio.gather(*tasks)
+
+    def _is_older(self, group: Class, seconds: float) -> bool:
+        read_at = self._read_at.get(group.id)
+        return read_at is None or self._services.clock.monotonic() - read_at >= seconds
+
+    async def _read(self, group: Class) -> None:
+        try:
+            admins = None
+            if adapter := self._adapters.get(group.platform):
+                chat = self._addresses.outward(Chat(group.platform, group.chat_id))
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(ADMINS_PATIENCE):
+                        admins = await adapter.admins(chat)
             names = {
-                keys.make(group.platform, admin.id): short_name(admin.name) for admin in admins
+                keys.make(group.platform, each.id): short_name(each.name) for each in admins or ()
             }
-            await self._services.database.write(roster.set_admins, group.id, names)
-        self._admins_read[group.id] = now
+            if admins is not None or group.standing == "guest":
+                await self._services.database.write(
+                    self._store, group.id, names, admins is not None
+                )
+            self._read_at[group.id] = self._services.clock.monotonic()
+        finally:
+            del self._reading[group.id]
+
+    def _store(self, sql: Connection, class_id: str, admins: dict[str, str], listed: bool) -> None:
+        if listed:
+            roster.set_admins(sql, class_id, admins)
+        group = roster.get_class(sql, class_id)
+        if (
+            group
+            and group.standing == "guest"
+            and not self._admit_if_vouched_for(sql, group, admins)
+        ):
+            admission.ask_about_new(sql, group, self._services.tutors, self._services.clock.now())
+
+    def _record_group(self, sql: Connection, chat: Chat) -> Class:
+        services, group = self._services, roster.get_class(sql, chat.key)
+        if group is None:
+            standing = groups.standing_of_new(sql, chat.platform)
+            group = Class(
+                chat.key,
+                chat.platform,
+                chat.id,
+                chat.title,
+                services.language,
+                services.timezone,
+                standing=standing,
+            )
+            roster.add_class(sql, group)
+            if group.guest:
+                log.info(
+                    "%s is a guest group. `homeroom groups admit %s` makes it a class.",
+                    group.id,
+                    group.id,
+                )
+        elif chat.title and chat.title != group.title:
+            roster.add_class(sql, replace(group, title=chat.title))
+        return group
+
+    def _admit_if_vouched_for(self, sql: Connection, group: Class, admins: Iterable[str]) -> bool:
+        """Admit a group that a configured tutor runs, unless the operator has turned it down."""
+        if group.standing != "guest" or self._services.tutors.isdisjoint(admins):
+            return False
+        groups.set_standing(sql, group.id, "admitted")
+        return True
+
+
+def _role_is_unsaid(event: Event, group: Class) -> bool:
+    """Some platforms give the sender's role with each event, but only for the event's own group."""
+    return event.chat.key != group.id or event.sender.admin is None
 
 
 def short_name(name: str) -> str:

@@ -16,6 +16,8 @@ from memory.people.credentials import OPERATOR, Kind
 from memory.people.roster import Class
 
 COOKIE = "homeroom_session"
+# A tutor's rights are read from the platform again for each change, and this often for reading.
+RIGHTS_SECONDS = 5
 _token = HTTPBearer(auto_error=False)
 
 
@@ -58,8 +60,7 @@ async def _viewer(request: Request, app: Homeroom, kind: Kind, secret: str) -> V
         person_id = credentials.holder(sql, kind, secret, services.clock.now())
         if person_id is None:
             return None
-        person, known = roster.profile(sql, person_id), roster.all_classes(sql)
-        known = [group for group in known if not group.id.startswith(roster.SANDBOX_PREFIX)]
+        person, known = roster.profile(sql, person_id), roster.real_classes(sql)
         taught = [
             group for group in known if person_id == OPERATOR or services.teaches(person, group.id)
         ]
@@ -73,6 +74,10 @@ async def _viewer(request: Request, app: Homeroom, kind: Kind, secret: str) -> V
         now = services.clock.now()
         viewer = await throttle.attempt(request, now, lambda: services.database.read(find))
     elif secret:
+        viewer = await services.database.read(find)
+    if viewer and not viewer.operator and viewer.id not in services.tutors:
+        within = RIGHTS_SECONDS if request.method in ("GET", "HEAD") else 0
+        await app.intake.membership.read_admins(viewer.classes, within=within)
         viewer = await services.database.read(find)
     if viewer is None:
         raise HTTPException(

@@ -1,10 +1,27 @@
 """What Today says about groups that wait to be admitted, and tutors who cannot be reached."""
 
+from dataclasses import dataclass
+
 from sqlalchemy import Connection
 
 from bot.web.access import Viewer
 from graph.context.services import Services
+from memory.people import groups, tutors
+from memory.people.roster import Class
 
 
-def load(sql: Connection, services: Services, viewer: Viewer) -> dict[str, object]:
-    return {}
+@dataclass(frozen=True, slots=True)
+class Notices:
+    # The classes in which a safety alert would reach nobody.
+    unreachable: list[Class]
+    # For the operator: how many guest groups wait, and how many classes were never admitted.
+    guests: int
+    unchecked: int
+
+
+def load(sql: Connection, services: Services, viewer: Viewer) -> Notices:
+    return Notices(
+        tutors.unreachable(sql, viewer.classes, services.tutors),
+        groups.count(sql, "guest") if viewer.operator else 0,
+        groups.count(sql, "earlier", "queried") if viewer.operator else 0,
+    )

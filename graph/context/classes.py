@@ -25,5 +25,11 @@ class Classes(list[Class]):
 
 
 def classes_in(person: Profile, chat: Chat) -> Classes:
-    """A group's own class, or in private all of the person's."""
-    return Classes(group for group in person.classes if may_show(chat, group.id))
+    """A group's own class, or in private all of the person's. A guest group is no class."""
+    shown = (group for group in person.classes if may_show(chat, group.id))
+    return Classes(group for group in shown if not group.guest)
+
+
+def guest_group(person: Profile, chat: Chat) -> Class | None:
+    """The group that this chat is, if it is a guest group."""
+    return next((each for each in person.classes if each.guest and each.id == chat.key), None)

@@ -1,4 +1,4 @@
-"""Daily quotas for each student, and a token budget for each class."""
+"""Daily quotas for each student, and token budgets for each class, for guests and for everyone."""
 
 from dataclasses import dataclass, field
 
@@ -13,6 +13,9 @@ class Quotas:
     tokens: int = 0
     uploads: int = 0
     class_tokens: int = 0
+    # Shared by every guest group and stranger.
+    guest_tokens: int = 0
+    total_tokens: int = 0
 
 
 @dataclass(slots=True)
@@ -22,6 +25,7 @@ class Allowance:
     # What the student had used today before this turn; None if no quota applies.
     used: Usage | None = None
     spent: Usage = field(default_factory=Usage)
+    is_guest: bool = False
     is_out_of_requests: bool = False
     # If a token limit has been reached, the locale key of the message that says which.
     reached: str = ""

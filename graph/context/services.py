@@ -63,6 +63,8 @@ class Services:
     to_pdf: Callable[[str], bytes] = _no_typesetter
     # Told of each turn and its outcome once it is committed.
     observe: Callable[["Turn", str], None] = lambda _turn, _outcome: None
+    # False to refuse guests.
+    serves_guests: bool = True
     commands: CommandTable = field(kw_only=True)
 
     @property
@@ -71,6 +73,13 @@ class Services:
         return str(datetime.fromtimestamp(self.clock.now(), ZoneInfo(self.timezone)).date())
 
     def teaches(self, person: Profile, class_id: str | None) -> bool:
+        """Whether they are a tutor of this class. A guest group has none."""
+        if any(group.guest for group in person.classes if group.id == class_id):
+            return False
+        return self.approves(person, class_id)
+
+    def approves(self, person: Profile, class_id: str | None) -> bool:
+        """Whether they may decide this group's plans, as a guest group's admins may too."""
         if class_id is None:
             return False
         everywhere = person.id in self.tutors and not class_id.startswith(SANDBOX_PREFIX)

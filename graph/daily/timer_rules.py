@@ -6,6 +6,7 @@ from adapters.messages import ReminderDue
 from graph.context.services import Services
 from graph.context.turn import Turn
 from graph.daily import agenda, due_events
+from graph.groups import admission
 from graph.plans import card_expiry
 from memory.messaging.interrupts import StoredPrompt
 from schedules.study_plans import plan_store
@@ -41,6 +42,7 @@ class DailyTimerRules:
         await self._look_ahead(now)
         if now - self._digests_at > DIGESTS_SECONDS:
             await self._database.write(weekly_digest.ensure, now)
+            await self._database.write(admission.ask_about_earlier, self._services.tutors, now)
             self._digests_at = now
 
     def prune(self, sql: Connection, before: float) -> None:

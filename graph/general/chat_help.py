@@ -1,5 +1,6 @@
 """The nodes for small talk, /help and /new."""
 
+from graph.context.classes import guest_group
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.general import small_talk
@@ -22,6 +23,10 @@ async def help(state: CommonState, runtime: Run) -> None:
         parts.append(f"{turn.texts('help_tutor')}\n{_commands(turn, for_tutors=True)}")
     if not turn.models.has("main"):
         parts.append(turn.texts("help_no_model"))
+    if guest_group(turn.student, turn.chat):
+        parts.append(turn.texts("help_guest_group", id=turn.chat.key))
+    elif turn.event.kind == "joined":
+        parts.append(turn.texts("tutors_write_once"))
     turn.say("\n\n".join(parts))
 
 

@@ -13,7 +13,7 @@ from memory.people.roster import Profile
 CONFIRM = "confirm"
 # The values of options that do something irreversible. A person can pick one by typing "Confirm",
 # but the model may not pick one for them.
-CONFIRMING = (CONFIRM, "forget_all", "stop", "remove", "send_it")
+CONFIRMING = (CONFIRM, "forget_all", "stop", "remove", "send_it", "admit")
 _TRIM = " \t\n.,!:;。，！、：；()[]（）"
 
 
@@ -26,8 +26,11 @@ def may_answer(services: Services, person: Profile, stored: StoredPrompt) -> boo
     if several := stored.prompt.get("each_of"):
         return "*" in several or person.id in several
     if answerer := stored.prompt["answerer"]:
-        return bool(person.id == answerer)
-    return services.teaches(person, stored.class_id)
+        taught = stored.prompt.get("as_tutor_of")
+        return person.id == answerer and (not taught or services.approves(person, taught))
+    # A guest group's admins decide the plans that were asked for in it, and nothing else.
+    groups_plan = "about" not in stored.prompt and not stored.origin["chat"].get("private")
+    return (services.approves if groups_plan else services.teaches)(person, stored.class_id)
 
 
 def choices(stored: StoredPrompt) -> Choices:

@@ -45,13 +45,14 @@ async def tell_tutors(turn: Turn, class_id: str, message: Outgoing, otherwise: s
     database = turn.services.database
     group = await database.read(roster.get_class, class_id)
     assert group is not None
-    names = await database.read(roster.tutors, group, turn.services.tutors)
-    tutors = tuple(Person.from_key(key, name) for key, name in names.items())
+    leaders = await database.read(roster.leaders, group, turn.services.tutors)
+    mentions = tuple(Person.from_key(key, name) for key, name in leaders.items())[:MAX_MENTIONS]
     if not message.chat.private:
-        turn.send(replace(message, mentions=tutors[:MAX_MENTIONS]))
-        return bool(tutors)
+        turn.send(replace(message, mentions=mentions))
+        return bool(mentions)
+    tutors = await database.read(roster.tutors, group, turn.services.tutors)
     room = Chat(group.platform, group.chat_id, title=group.title)
-    notice = Outgoing(room, otherwise, mentions=tutors[:MAX_MENTIONS]) if otherwise else None
+    notice = Outgoing(room, otherwise, mentions=mentions) if otherwise else None
     for tutor in tutors:
-        turn.send(replace(message, chat=Chat(group.platform, tutor.id, private=True)), notice)
+        turn.send(replace(message, chat=Chat.private_with(tutor)), notice)
     return bool(tutors)

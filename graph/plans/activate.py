@@ -121,7 +121,9 @@ async def assign(turn: Turn, template: SavedPlan, version: int, by: str) -> None
 
 
 def _students(sql: Connection, class_id: str) -> list[tuple[Profile, dict[str, int]]]:
-    ids = sql.scalars(select(members.c.person_id).filter_by(class_id=class_id)).all()
+    ids = sql.scalars(
+        select(members.c.person_id).filter_by(class_id=class_id, stands_for=None)
+    ).all()
     return [(roster.profile(sql, person_id), plan_store.busy(sql, person_id)) for person_id in ids]
 
 

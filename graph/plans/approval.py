@@ -16,7 +16,7 @@ from graph.documents import plan_calendar, plan_export, plan_summary
 from graph.flow import Flow
 from graph.interrupts import console_replies, send
 from graph.interrupts.console_replies import EDIT, EDIT_AND_APPROVE, FEEDBACK, tell_sender
-from graph.interrupts.options import choices
+from graph.interrupts.options import choices, may_answer
 from graph.interrupts.prompt import new_prompt
 from graph.interrupts.resume import supersede
 from graph.plans import activate
@@ -43,11 +43,18 @@ Card = Command[Literal["await_decision"]]
 
 async def submit(
     state: PlanState, runtime: Run
-) -> Command[Literal["await_decision", "await_consent"]]:
+) -> Command[Literal["await_decision", "await_consent", "__end__"]]:
     """Send a new version for approval, replacing any version that is still waiting."""
     turn, plan_id = runtime.context, state["plan_id"]
     saved, earlier = await turn.services.database.read(_load, plan_id)
     class_id = saved.class_id if saved else state["wishes"]["class_id"] or None
+    group = await turn.services.database.read(roster.get_class, class_id or "")
+    if group and group.guest and turn.chat.private:
+        # A guest group's admins get nothing from a private chat.
+        if saved and saved.chat_key == group.id:
+            turn.say(turn.texts("guest_plan_in_group", group=group.title or group.id))
+            return Command(goto="__end__")
+        class_id = None
     if class_id and turn.chat.private and not turn.taught and not state.get("consented"):
         # A subject that the materials do not know may be a private remark, misread as a subject.
         known = {topic["subject"] for topic in state["plan"]["topics"] if topic["source"]}
@@ -112,6 +119,8 @@ async def take_decision(
         question = texts("which_changes", name=turn.student.name)
         prompt = new_prompt(turn, question, [turn.texts.option("back")], "text", CHANGES_SECONDS)
         prompt["answerer"], prompt["resumes_on_expiry"] = answer["by"], True
+        if saved.class_id and answer["by"] != turn.student.id:
+            prompt["as_tutor_of"] = saved.class_id
         return Command(goto="await_changes", update=PlanState(prompt=prompt))
     elif value in (FEEDBACK, TYPED):
         return Command(goto="submit", update=await _revised(turn, state, saved))
@@ -210,12 +219,14 @@ async def pending(state: PlanState, runtime: Run) -> None:
     taught = [
         group.id
         for group in known
-        if services.teaches(turn.student, group.id) and may_show(turn.chat, group.id)
+        if services.approves(turn.student, group.id)
+        and (turn.chat.key == group.id if group.guest else may_show(turn.chat, group.id))
     ]
     if not taught:
         turn.say(turn.texts("pending_tutors_only"))
         return
     waiting = await services.database.read(interrupts.open_in_classes, taught)
+    waiting = [card for card in waiting if may_answer(services, turn.student, card)]
     showable = [card for card in waiting if may_show(turn.chat, Chat(**card.origin["chat"]).key)]
     lines = [turn.texts("pending_count" if waiting else "pending_none", count=len(waiting))]
     if len(showable) < len(waiting):
@@ -309,7 +320,7 @@ async def _expire(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
             "plan_expired" if saved.status == "waiting" else "change_expired", subjects=subjects
         )
     )
-    if saved.class_id and not turn.services.teaches(turn.student, saved.class_id):
+    if saved.class_id and not turn.services.approves(turn.student, saved.class_id):
         await send.tell_tutors(
             turn,
             saved.class_id,

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 from langgraph.types import Command
 
+from graph.context.classes import guest_group
 from graph.context.ids import new_id
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
@@ -244,7 +245,10 @@ def _set_minutes(wishes: Wishes, minutes: int) -> None:
 
 
 def _classes(turn: Turn, state: PlanState) -> list[Class]:
-    return turn.taught if state.get("for_class") else turn.classes
+    if state.get("for_class"):
+        return turn.taught
+    guests = guest_group(turn.student, turn.chat)
+    return [guests] if guests else turn.classes
 
 
 def _first_day(turn: Turn, wishes: Wishes) -> date:

@@ -1,11 +1,12 @@
 """Who is in which class, and who teaches it. A person's id is `platform:id`."""
 
+import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, TypedDict
 
-from sqlalchemy import Connection, Executable, bindparam, delete, select, update
+from sqlalchemy import Connection, Executable, bindparam, delete, exists, func, select, update
 
 from adapters.keys import Key
 from memory.db.database import Upsert, ignoring_duplicates, lookup, prepared, upsert
@@ -19,6 +20,21 @@ SANDBOX_PREFIX = "web:room-"
 # operator, and one that the operator has turned down, which nothing admits by itself.
 Standing = Literal["admitted", "earlier", "queried", "guest", "dismissed"]
 GUEST_STANDINGS = ("guest", "dismissed")
+# The console's and the terminal's own chats. No stranger can write in them.
+OWN_PLATFORMS = ("web", "terminal")
+
+_owner = members.alias("owner")
+# Whether a row of `members` runs its group. A private chat that stands for a member does so for
+# only as long as that member does.
+RUNS_GROUP = func.coalesce(members.c.tutor, members.c.admin) & (
+    members.c.stands_for.is_(None)
+    | exists().where(
+        _owner.c.class_id == members.c.class_id,
+        _owner.c.person_id == members.c.stands_for,
+        func.coalesce(_owner.c.tutor, _owner.c.admin),
+    )
+)
+IS_STUDENT = ~func.coalesce(members.c.tutor, members.c.admin) & members.c.stands_for.is_(None)
 
 
 class ClassOptions(TypedDict, total=False):
@@ -29,6 +45,11 @@ class ClassOptions(TypedDict, total=False):
     helplines: str
     # For a sandbox, the class whose materials it may read.
     borrows: str
+    # The `fingerprint` of each person who was removed as a tutor. It is kept here, and not only in
+    # their row, so that neither /forget nor leaving the group makes an admin a tutor again.
+    not_tutors: list[str]
+    # For a guest group: the operator has been asked in a chat whether to admit it.
+    asked: bool
 
 
 class PersonOptions(TypedDict, total=False):
@@ -64,7 +85,7 @@ class Profile:
     language: str | None = None
     timezone: str | None = None
     classes: tuple[Class, ...] = ()
-    # The ids of the classes whose group they run.
+    # The ids of the groups that they run, as an admin or by name. See `Services.teaches`.
     admin_of: frozenset[str] = frozenset()
     options: PersonOptions = field(default_factory=PersonOptions)
 
@@ -84,6 +105,15 @@ def join(sql: Connection, class_id: str, person_id: str, admin: bool | None) -> 
     """Record a member. With `admin` None, what is known of their role stands."""
     statement = prepared(sql, members, ignoring_duplicates if admin is None else _recasting)
     sql.execute(statement, {"class_id": class_id, "person_id": person_id, "admin": bool(admin)})
+    group = get_class(sql, class_id) if admin else None
+    if group and fingerprint(class_id, person_id) in group.options.get("not_tutors", ()):
+        sql.execute(
+            update(members).filter_by(class_id=class_id, person_id=person_id).values(tutor=False)
+        )
+
+
+def fingerprint(class_id: str, person_id: str) -> str:
+    return hashlib.sha256(f"{class_id}/{person_id}".encode()).hexdigest()[:16]
 
 
 def _retitling(statement: Upsert) -> Executable:
@@ -149,14 +179,24 @@ def all_classes(sql: Connection) -> list[Class]:
     return [Class(*row) for row in sql.execute(select(classes).order_by(classes.c.id))]
 
 
+def real_classes(sql: Connection) -> list[Class]:
+    """Every class, without guest groups and sandboxes."""
+    found = all_classes(sql)
+    return [group for group in found if not (group.guest or group.id.startswith(SANDBOX_PREFIX))]
+
+
+_CLASS = select(classes).where(classes.c.id == bindparam("id"))
+
+
+@lookup
 def get_class(sql: Connection, class_id: str) -> Class | None:
-    row = sql.execute(select(classes).where(classes.c.id == class_id)).first()
+    row = sql.execute(_CLASS, {"id": class_id}).first()
     return Class(*row) if row else None
 
 
 _PROFILES = (
     select(people.c.id, people.c.name, people.c.language, people.c.timezone, people.c.options)
-    .add_columns(members.c.admin, classes)
+    .add_columns(RUNS_GROUP, classes)
     .select_from(people)
     .outerjoin(members, members.c.person_id == people.c.id)
     .outerjoin(classes, classes.c.id == members.c.class_id)
@@ -185,17 +225,36 @@ def profiles(sql: Connection, person_ids: Collection[str]) -> dict[str, Profile]
 
 
 def tutors(sql: Connection, group: Class, configured: Collection[str]) -> dict[str, str]:
-    """The names, by id, of a class's admins and of the configured tutors on its platform."""
+    """The names of a class's tutors, by the id at which each is written to in private."""
     if group.guest:
         return {}
-    ids = [tutor for tutor in sorted(configured) if Key.parse(tutor).platform == group.platform]
-    admins = select(members.c.person_id).where(members.c.class_id == group.id, members.c.admin)
+    own = private_ids(sql, group.id)
+    return {own.get(key, key): name for key, name in leaders(sql, group, configured).items()}
+
+
+def leaders(sql: Connection, group: Class, configured: Collection[str]) -> dict[str, str]:
+    """The names of those who run a group, by their id in it.
+
+    In a class they are its tutors, with the configured ones on its platform. In a guest group they
+    are its admins, who only approve its plans.
+    """
+    everywhere = () if group.guest else sorted(configured)
+    ids = [tutor for tutor in everywhere if Key.parse(tutor).platform == group.platform]
+    running = select(members.c.person_id).where(
+        members.c.class_id == group.id, members.c.stands_for.is_(None), RUNS_GROUP
+    )
     known = sql.execute(
         select(people.c.id, people.c.name)
-        .where(people.c.id.in_(admins) | people.c.id.in_(ids))
+        .where(people.c.id.in_(running) | people.c.id.in_(ids))
         .order_by(people.c.id)
     )
     return dict.fromkeys(ids, "") | {row.id: row.name for row in known}
+
+
+def private_ids(sql: Connection, class_id: str) -> dict[str, str]:
+    """For each member who has another id in private, that id."""
+    query = select(members).where(members.c.class_id == class_id, members.c.stands_for.is_not(None))
+    return {row.stands_for: row.person_id for row in sql.execute(query)}
 
 
 def without_own_zone(sql: Connection, class_id: str) -> list[str]:

@@ -7,6 +7,9 @@ from sqlalchemy import Connection, Executable, bindparam, select
 from memory.db.database import Upsert, lookup, prepared
 from memory.tables.tutoring import usage
 
+# The holders of the budgets that all guests, and that everyone, draw on.
+GUESTS, EVERYONE = "all/guests", "all/everyone"
+
 _ON = select(usage).where(usage.c.holder.in_(bindparam("holders")), usage.c.day == bindparam("on"))
 
 

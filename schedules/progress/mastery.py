@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from sqlalchemy import Connection, select
 
 from memory.people import linked_accounts
+from memory.people.roster import IS_STUDENT
 from memory.tables import classes, links, members
 from memory.tables.materials import documents, questions
 from memory.tables.practice import attempts, mistakes
@@ -52,11 +53,11 @@ def mastery(sql: Connection, person_id: str, chat_key: str = "") -> dict[str, fl
 
 
 def of_class(sql: Connection, class_id: str, tutors: Collection[str] = ()) -> ClassMastery:
-    """What a class's tutors may know, in six queries. Its admins and `tutors` are left out.
+    """What a class's tutors may know, in six queries. Its own tutors and `tutors` are left out.
 
     Practice in private counts only for the topics and questions of the class's own materials.
     """
-    enrolled = select(members.c.person_id).where(members.c.class_id == class_id, ~members.c.admin)
+    enrolled = select(members.c.person_id).where(members.c.class_id == class_id, IS_STUDENT)
     owners = owners_of(sql, set(sql.scalars(enrolled)) - set(tutors))
     topics, bank = _taught(sql, class_id)
     other_groups = select(classes.c.id).where(classes.c.id != class_id)

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from memory.people.roster import IS_STUDENT
 from memory.tables import classes, members, people, plan_versions, plans, progress, turns
 from schedules.study_plans.layout import Day
 
@@ -112,10 +113,10 @@ def of_student(sql: Connection, person_id: str, zone: str, now: float) -> list[P
 
 
 def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float) -> ClassStanding:
-    """Everyone in a class but its admins and `tutors`. Of private chats, only times are read."""
+    """A class's students, other than `tutors`. Of private chats, only times are read."""
     zone = sql.scalar(select(classes.c.timezone).where(classes.c.id == class_id)) or "UTC"
     ids = select(members.c.person_id).where(
-        members.c.class_id == class_id, ~members.c.admin, members.c.person_id.not_in(list(tutors))
+        members.c.class_id == class_id, IS_STUDENT, members.c.person_id.not_in(list(tutors))
     )
     theirs: dict[str, list[PlanStanding]] = defaultdict(list)
     for plan in _plans(sql, (plans.c.class_id == class_id) & plans.c.person_id.in_(ids), zone, now):

@@ -25,7 +25,7 @@ def ensure(sql: Connection, now: float) -> None:
     zones = {row.id: row.timezone for row in rows}
     for group in roster.all_classes(sql):
         key = f"{Purpose.DIGEST}/{group.id}"
-        if key not in zones:
+        if key not in zones and not group.guest:
             origin = {
                 "chat": {"platform": group.platform, "id": group.chat_id},
                 "sender": {"id": _SENDER},
@@ -39,5 +39,5 @@ def ensure(sql: Connection, now: float) -> None:
                 repeat=WHEN,
             )
             sql.execute(upsert(sql, table).on_conflict_do_nothing(), asdict(reminder))
-        elif zones[key] != group.timezone:
+        elif zones.get(key, group.timezone) != group.timezone:
             timer_store.move(sql, key, WHEN, group.timezone, now)

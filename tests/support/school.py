@@ -64,6 +64,13 @@ class School:
     async def stop(self):
         await self._stack.aclose()
 
+    async def another_class(self, chat_id, title, admins=()):
+        """A second group, which the operator has admitted."""
+        key = f"telegram:{chat_id}"
+        group = roster.Class(key, "telegram", str(chat_id), title, "en", ZONE.key)
+        await self.app.services.database.write(roster.add_class, group)
+        return self.tg.group(chat_id, title, admins=admins)
+
     async def stock(self, *paths, class_id="telegram:-100"):
         for path in paths or sorted(SAMPLE.glob("*.md")):
             await self.app.services.library.ingest(path, class_id)

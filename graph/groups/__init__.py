@@ -1,0 +1,1 @@
+"""Which groups are classes, and who their tutors are."""
