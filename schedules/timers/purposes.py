@@ -39,6 +39,8 @@ class Purpose(StrEnum):
     DISTIL = "distil"
     # Check whether a crisis alert reached a tutor, or send the alerts that were held back.
     ALERT = "alert"
+    # Open a student's question again, because the tutor's reply did not reach them.
+    REOPEN = "reopen"
     # Ask the operator whether to admit the group whose id is in `text`. With no `text`, ask them
     # to look through the classes of an earlier release.
     ADMISSION = "admission"

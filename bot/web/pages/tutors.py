@@ -1,4 +1,4 @@
-"""A class's Tutors page: who they are, who can be reached in private, and adding or removing one."""
+"""A class's Tutors page: who they are, who can be reached, and adding or removing one."""
 
 from typing import Annotated
 
