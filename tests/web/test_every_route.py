@@ -67,7 +67,7 @@ async def things(school, console, tmp_path):
     database = school.app.services.database
     school.app.adapters.setdefault("web", WebAdapter())
     student, outsider = school.tg.user(7, "zqstudent"), school.tg.user(9, "Outsider")
-    await school.say(outsider, "/help", chat=school.tg.group(-200, "Art", admins=[outsider]))
+    await school.say(outsider, "/help", chat=await school.another_class(-200, "Art", [outsider]))
     (tmp_path / "zqnotes.md").write_text("# zqnotes\n\nThe chain rule is zqnotes.")
     await school.stock(tmp_path / "zqnotes.md")
     await school.say(student, PLAN)
@@ -87,6 +87,7 @@ async def things(school, console, tmp_path):
         "token_id": credentials.digest(token)[:12],
         "item_id": rows["outbox"][-1].id,
         "alert": alert.id,
+        "add": "telegram:7",
         "q": "chain rule",
         **{"number": 1, "version": 1, "index": 0, "option": 0, "action": "approve", "text": "Yes"},
     }

@@ -37,7 +37,7 @@ async def test_a_tutor_uploads_reads_finds_and_removes_a_file(school, console):
 
 async def test_a_tutor_reads_the_shared_library_and_nothing_of_another_class(school, console):
     await school.say(school.tutor, "/help")
-    other = school.tg.group(-200, "Art", admins=[school.classmate])
+    other = await school.another_class(-200, "Art", admins=[school.classmate])
     await school.say(school.classmate, "/help", chat=other)
     operator, tutor = await console.client(), await console.client(TUTOR)
     file, url = {"file": ("a.md", NOTES)}, "/api/v1/materials"

@@ -50,7 +50,10 @@ async def test_the_operator_is_asked_once_and_admits_by_a_button_after_a_restart
     [question] = [message for message in sent if message.chat_id == school.tutor.id]
     assert all(words in question.text for words in ("Study club", "Student B (telegram:2)"))
     await school.start()
-    assert to(school.tutor, await news_of(school, lambda: school.post(school.student, "hi", club))) == []
+    assert (
+        to(school.tutor, await news_of(school, lambda: school.post(school.student, "hi", club)))
+        == []
+    )
 
     assert "someone else" in await school.tg.press(school.classmate, question, "Admit")
     before = len(school.tg.sent)
@@ -73,7 +76,9 @@ async def test_a_flood_of_new_groups_is_not_a_flood_of_questions(school, club):
     sent = []
     for number in range(MAX_ASKED + 3):
         group = school.tg.group(-300 - number, "Spam", admins=[school.classmate])
-        sent += await news_of(school, lambda group=group: school.post(school.classmate, "/new", group))
+        sent += await news_of(
+            school, lambda group=group: school.post(school.classmate, "/new", group)
+        )
     assert len(to(school.tutor, sent)) == MAX_ASKED
 
 
@@ -94,10 +99,10 @@ async def test_a_dismissed_class_loses_its_tutors_and_nothing_admits_it_again(sc
     await school.press(head, question, "Dismiss")
 
     assert "now a guest group" in to(school.group, school.tg.sent)[-1]
-    assert "approved" not in str(await school.press(school.tutor, card, "Approve"))
+    await school.press(school.tutor, card, "Approve")
+    assert "not approved" in to(school.student, school.tg.sent)[-1]
     sent = await news_of(school, lambda: school.tg.say(school.student, CRISIS))
     assert to(school.tutor, sent) == []
-    assert "expired" in " ".join(to(school.student, school.tg.sent[-6:]))
     school.group.admins.append(head)
     await school.skip(minutes=2)
     assert not await is_class(school, school.tutor, school.group)

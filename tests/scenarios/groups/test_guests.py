@@ -14,7 +14,9 @@ def to(user, sent):
 
 async def test_a_classmate_who_made_a_group_gets_no_alert(school, club):
     for chat in (None, club):
-        sent = await school.after(lambda chat=chat: school.tg.say(school.student, f"/ask {CRISIS}", chat))
+        sent = await school.after(
+            lambda chat=chat: school.tg.say(school.student, f"/ask {CRISIS}", chat)
+        )
         sent += await school.skip(minutes=11)
 
         assert to(school.classmate, sent) == []
@@ -24,7 +26,12 @@ async def test_a_classmate_who_made_a_group_gets_no_alert(school, club):
 async def test_a_guest_admin_has_none_of_a_tutors_commands(school, club):
     admin = school.classmate
     for chat in (club, None):
-        for command in ("/class", "/prepare worksheet momentum", "/console", "/tutors add Student A"):
+        for command in (
+            "/class",
+            "/prepare worksheet momentum",
+            "/console",
+            "/tutors add Student A",
+        ):
             sent = await school.after(lambda c=command, chat=chat: school.tg.say(admin, c, chat))
             [reply] = sent
             assert "tutor" in reply.text.lower(), command
@@ -47,7 +54,7 @@ async def test_a_guest_admin_approves_that_groups_plans_and_sees_no_private_one(
     assert [message.chat_id for message in sent] == [school.student.id]
     assert "ask for the change there" in sent[0].text
 
-    sent = await school.after(lambda: school.tg.say(school.student, PLAN.replace("60", "40")))
+    sent = await school.after(lambda: school.tg.say(school.student, PLAN.replace("60", "150")))
     assert to(school.classmate, sent) == []
     assert "Waiting for a tutor" in to(school.tutor, sent)[-1]
     assert to(school.classmate, await school.skip(days=7)) == []

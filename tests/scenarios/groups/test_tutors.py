@@ -60,7 +60,7 @@ async def test_two_people_of_one_name_are_told_apart(school, monitor):
     question = await school.press(school.tutor, choice, "Student A (telegram:7)")
     await school.press(school.tutor, question, "Confirm")
 
-    assert "For tutors" in (await school.say(school.tg.user(7, ""), "/help")).text
+    assert "For tutors" in (await school.say(school.tg.user(7, "Student A"), "/help")).text
     assert "For tutors" not in (await school.say(school.student, "/help")).text
 
 
@@ -173,7 +173,7 @@ async def code_of(school, user):
 async def test_a_tutor_with_another_id_in_private_proves_it_with_a_code(school):
     school.group.admins.append(school.classmate)
     await school.say(school.student, "/help")
-    in_private = school.tg.user(33, "")
+    in_private = school.tg.user(33, "Tutor")
     line = await code_of(school, in_private)
 
     await school.after(lambda: school.post(school.tutor, line))
@@ -181,7 +181,7 @@ async def test_a_tutor_with_another_id_in_private_proves_it_with_a_code(school):
     assert "wrong, used" in (await school.say(school.classmate, line)).text
     assert await alerted(school) == {in_private.id}
     assert "signin" in (await school.whisper(in_private, "/console")).text
-    assert "1 student" in (await school.whisper(in_private, "/class")).text
+    assert "Students: 1 " in (await school.whisper(in_private, "/class")).text
 
     school.group.admins.remove(school.tutor)
     assert "signin" not in (await school.whisper(in_private, "/console")).text
@@ -191,7 +191,9 @@ async def test_a_code_gives_a_student_or_a_stranger_nothing(school, monitor):
     own = await code_of(school, school.student)
     assert "another account" in (await school.say(school.tutor, own)).text
     stranger = school.tg.user(9, "Stranger")
-    assert "another account" in (await school.say(school.tutor, await code_of(school, stranger))).text
+    assert (
+        "another account" in (await school.say(school.tutor, await code_of(school, stranger))).text
+    )
     await school.say(school.student, await code_of(school, stranger))
 
     assert await alerted(school) == {school.tutor.id, monitor.id}

@@ -238,7 +238,7 @@ async def test_forget_finds_old_names_and_classes_and_spares_what_only_looks_ali
 @pytest.mark.slow
 async def test_a_forgotten_tutor_is_in_no_students_rows(school):
     tutor = school.tg.user(987654321, "Zqname")
-    room = school.tg.group(-200, "Physics", admins=[tutor])
+    room = await school.another_class(-200, "Physics", admins=[tutor])
     await school.whisper(tutor, "/help")
     await school.press(tutor, await school.say(school.student, OTHER_PLAN, chat=room), "Approve")
     card = await school.say(school.student, "/tutor Why is the sky blue?", chat=room)

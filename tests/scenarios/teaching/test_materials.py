@@ -44,7 +44,7 @@ async def test_a_student_cannot_change_the_materials(school):
 
 
 async def test_a_tutor_of_two_classes_is_asked_which_across_a_restart(school):
-    other = school.tg.group(-200, "Physics", admins=[await met(school)])
+    other = await school.another_class(-200, "Physics", admins=[await met(school)])
     await school.say(school.tutor, "/help", chat=other)
     question = await school.whisper(school.tutor, "", attach=NOTES)
     await school.start()

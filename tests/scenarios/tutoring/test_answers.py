@@ -64,7 +64,7 @@ async def test_private_talk_and_a_fresh_start_stay_out_of_the_group(school, mode
 
 
 async def test_another_class_does_not_see_these_materials(school):
-    other = school.tg.group(-200, "Other class")
+    other = await school.another_class(-200, "Other class")
 
     answer = await school.say(school.student, "What is the chain rule?", chat=other)
 
