@@ -66,9 +66,11 @@ class School:
 
     async def another_class(self, chat_id, title, admins=()):
         """A second group, which the operator has admitted."""
-        key = f"telegram:{chat_id}"
-        group = roster.Class(key, "telegram", str(chat_id), title, "en", ZONE.key)
-        await self.app.services.database.write(roster.add_class, group)
+        for number, name in ((self.group.id, ""), (chat_id, title)):
+            group = roster.Class(
+                f"telegram:{number}", "telegram", str(number), name, "en", ZONE.key
+            )
+            await self.app.services.database.write(roster.add_class, group)
         return self.tg.group(chat_id, title, admins=admins)
 
     async def stock(self, *paths, class_id="telegram:-100"):

@@ -29,6 +29,7 @@ async def listing(request: Request, app: App, viewer: Operator, done: str = "") 
     return page(
         request,
         "groups.html",
+        200,
         done=done,
         quotas=services.quotas,
         serves_guests=services.serves_guests,

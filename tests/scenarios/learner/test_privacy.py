@@ -250,6 +250,8 @@ async def test_a_forgotten_tutor_is_in_no_students_rows(school):
     await forget(school, tutor)
 
     assert await in_sql(school) == {}
+    # For as long as they are an admin, the platform's list would make them a tutor again.
+    room.admins.clear()
     await school.skip(days=4)
     held = await rows(school)
     assert [name for name in held if "987654321" in repr(held[name])] == []
@@ -275,7 +277,8 @@ async def test_forgetting_is_no_way_around_the_quota(school):
     await school.start(limits="on")
     await school.whisper(school.student, "What is momentum?")
     await forget(school, school.student)
-    assert [row.requests for row in (await rows(school))["usage"]] == [1]
+    used = (await rows(school))["usage"]
+    assert [row.requests for row in used if not row.holder.startswith("all/")] == [1]
     await school.skip(days=3)
     assert not (await rows(school))["usage"]
 
