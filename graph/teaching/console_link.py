@@ -12,12 +12,11 @@ from memory.people import credentials, roster
 
 async def console(state: CommonState, runtime: Run) -> None:
     turn, services = runtime.context, runtime.context.services
-    classes = await services.database.read(roster.all_classes)
+    classes = await services.database.read(roster.real_classes)
     if turn.event.sender.anonymous:
         turn.say(turn.texts("signin_anonymous"))
         return
-    real = (group for group in classes if not group.id.startswith(roster.SANDBOX_PREFIX))
-    if not any(services.teaches(turn.student, group.id) for group in real):
+    if not any(services.teaches(turn.student, group.id) for group in classes):
         turn.say(turn.texts("signin_tutors_only"))
         return
     secret = credentials.new_secret()
