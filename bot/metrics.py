@@ -10,6 +10,7 @@ from sqlalchemy import Connection, func, select
 from adapters.base import Adapter
 from adapters.messages import ReminderDue
 from graph.context.turn import Turn
+from knowledge.library import Library
 from memory.db.database import Database
 from memory.tables import inbox, outbox
 from schedules.timers.purposes import Purpose
@@ -77,6 +78,10 @@ class Metrics:
         self._age = gauge("queue_oldest_seconds", "Age of the oldest item waiting.", "queue")
         self._stuck = gauge("queue_troubled", "Stored items that went wrong.", "queue", "status")
         self._up = gauge("platform_up", "1 while a platform is connected.", "platform")
+        self._files = gauge("files", "Files that wait for a reader, or are being read.", "state")
+        self._keywords_only = gauge("search_keywords_only", "1 while search by meaning is down.")
+        self._fallbacks = counter("search_fallbacks", "Searches that fell back to keywords.")
+        self._fallbacks_counted = 0
         self._latency = histogram(
             "turn_seconds",
             "From an event's being stored to its turn's commit.",
@@ -102,6 +107,14 @@ class Metrics:
             if kind == "model":
                 self._tokens.labels(role, "in").inc(max(0, tokens_in))
                 self._tokens.labels(role, "out").inc(max(0, tokens_out))
+
+    def look_at(self, library: Library) -> None:
+        """Take the library's figures for the next scrape."""
+        for state, count in library.readers.files.items():
+            self._files.labels(state).set(count)
+        self._keywords_only.set(bool(library.keywords_only))
+        self._fallbacks.inc(library.fallbacks - self._fallbacks_counted)
+        self._fallbacks_counted = library.fallbacks
 
     async def scrape(
         self, database: Database, adapters: Mapping[str, Adapter], now: float

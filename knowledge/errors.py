@@ -56,3 +56,12 @@ class NoVectors(Exception):
 
     def __init__(self, problem: str, setting: str) -> None:
         super().__init__(f"{problem}, so search goes by keywords for now: check {setting}.")
+
+
+class EmbeddingsBusy(NoVectors):
+    """The endpoint works, but refuses more for now. `seconds` is the wait that it asks for."""
+
+    def __init__(self, status: int, seconds: float | None) -> None:
+        problem = f"The embeddings endpoint is busy (it answered {status})"
+        super().__init__(problem, "the rate limit and balance of HOMEROOM_EMBEDDING_API_KEY")
+        self.seconds = seconds or 0

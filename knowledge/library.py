@@ -104,6 +104,11 @@ class Library:
         return self._vectors.problem if self._vectors else None
 
     @property
+    def fallbacks(self) -> int:
+        """How many searches have gone by keywords alone, because of `keywords_only`."""
+        return self._vectors.fallbacks if self._vectors else 0
+
+    @property
     def by_meaning(self) -> bool:
         """Whether search by meaning is configured and in service."""
         return self._vectors is not None and not self._vectors.problem

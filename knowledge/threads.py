@@ -28,6 +28,10 @@ class Threads:
 
 # Loading a tutor's file from disk, and cutting it into passages.
 MATERIALS = Threads(2, "materials")
+# Loading the local embedding model, and making passages' vectors with it.
+INDEXING = Threads(1, "indexing")
+# The local reranker, which goes on working after a search has stopped waiting for it.
+RERANKING = Threads(2, "reranking")
 # Changes to Chroma, which all take one lock.
 CHROMA_UPKEEP = Threads(1, "chroma-upkeep")
 # Searches. One waits for some seconds if the keyword index is being updated.

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from adapters.messages import File, Outgoing, escape
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _OPENERS = ("$", "\\(", "\\[", "\\begin{", "\\boxed{", "```math", "~~~math")
 _CAPTION_UNITS = 80
+# Typst takes one document at a time. Pictures queue here, not in threads that every reply needs.
+_TYPESETTER = ThreadPoolExecutor(1, "typeset")
 _TWO_DIMENSIONAL = re.compile(r"\\(?:begin|i*int|oint|sum|prod|lim|[dt]?binom|\\)(?![a-zA-Z])")
 # A script or an accent with no Unicode form, or a fraction or root that needed brackets.
 _CLUMSY = re.compile(r"[\^_]|\)/|/\(|[√∛∜]\(|(?:vec|bar|hat|arc)\(|—\(")
@@ -31,7 +34,8 @@ async def illustrate(message: Outgoing) -> Outgoing:
     if len(text) > MAX_CHARACTERS or not any(opener in text for opener in _OPENERS):
         return message
     try:
-        return await asyncio.to_thread(_illustrated, message)
+        if await asyncio.to_thread(_has_hard_maths, message.body):
+            return await asyncio.wrap_future(_TYPESETTER.submit(_illustrated, message))
     except TypesetError as error:
         log.warning("An answer with maths was sent as text. %s", error)
     except BaseException as error:
@@ -45,14 +49,16 @@ async def illustrate(message: Outgoing) -> Outgoing:
 def _illustrated(message: Outgoing) -> Outgoing:
     """The closing notes stay text, so that their links can be tapped."""
     body = message.body
-    if not any(map(_needs_picture, formulas(tree(body)[0]))):
-        return message
     photos = tuple(
         File.of("photo", f"answer-{number}.png", page)
         for number, page in enumerate(pictures(body).pages, 1)
     )
     captioned = replace(message, text=_caption(body), notes=(), files=photos + message.files)
     return captioned.with_notes(message.notes)
+
+
+def _has_hard_maths(body: str) -> bool:
+    return any(map(_needs_picture, formulas(tree(body)[0])))
 
 
 def _needs_picture(latex: str) -> bool:

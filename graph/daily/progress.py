@@ -1,6 +1,5 @@
 """/progress for a student; /class and the weekly digest, which tutors get only in private."""
 
-import asyncio
 from collections.abc import Sequence
 from datetime import date
 
@@ -11,6 +10,7 @@ from graph.documents import mistake_export, progress_chart
 from graph.flow import Flow
 from graph.state import DAY, CommonState
 from graph.texts import Markdown, Texts, shorten
+from knowledge.threads import DOCUMENTS
 from memory.people import roster
 from memory.people.roster import Class
 from schedules.progress import mastery, plan_progress
@@ -33,7 +33,7 @@ async def progress(state: CommonState, runtime: Run) -> None:
     levels = await read(mastery.mastery, turn.student.id, visible_scope(turn.chat))
     begun = [plan for plan in found if plan.due and plan.efforts]
     for number, plan in enumerate(begun[-MAX_CHARTS:], 1):
-        chart = await asyncio.to_thread(progress_chart.progress_png, plan, turn.texts)
+        chart = await DOCUMENTS.run(progress_chart.progress_png, plan, turn.texts)
         turn.replies.files.append(File.of("photo", f"progress-{number}.png", chart))
     blocks = [_plan_block(turn.texts, plan) for plan in found]
     if levels:

@@ -1,6 +1,5 @@
 """/export and /forget: a person takes a copy of their data, or has it erased."""
 
-import asyncio
 import io
 import json
 import logging
@@ -20,6 +19,7 @@ from graph.interrupts.prompt import new_prompt
 from graph.state import CommonState
 from graph.texts import Markdown
 from knowledge.index import chroma_scrub
+from knowledge.threads import DOCUMENTS
 from memory.messaging import outbox
 from memory.people import linked_accounts
 from memory.privacy import erase, ownership
@@ -38,7 +38,7 @@ async def export(state: CommonState, runtime: Run) -> None:
     person_ids = await services.database.read(linked_accounts.of, turn.student.id)
     found = await services.database.read(ownership.export, person_ids, services.tutors)
     about = {"about": turn.texts.plain("export_about"), "accounts": person_ids}
-    files = await asyncio.to_thread(_files, about | found)
+    files = await DOCUMENTS.run(_files, about | found)
     private = turn.chat
     if not private.private:
         private = Chat.private_with(turn.student.id)

@@ -1,16 +1,14 @@
 """Turns a failed model request into a `Fault`, whose description never quotes a student."""
 
-import contextlib
 import re
-import time
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 
 from graph.models import overflow
 from graph.models.endpoint import Endpoint
 from graph.models.meter import CONTENT_REFUSED
 from graph.models.reply import Reply
+from knowledge.busy_servers import retry_after
 
 if TYPE_CHECKING:
     from openai import APIStatusError
@@ -93,7 +91,7 @@ def _of_status(error: "APIStatusError", endpoint: Endpoint, has_answered: bool) 
             problem += f" Its code is {code}."
         return Fault(cause, problem, refusal=words)
     busy = status == 429 or status >= 500
-    wait = _retry_after(error.response.headers.get("retry-after", ""))
+    wait = retry_after(error.response.headers.get("retry-after", ""))
     return Fault(cause, problem, busy or status in (401, 402), busy, wait)
 
 
@@ -133,12 +131,3 @@ def _content_refused(endpoint: Endpoint, reason: str) -> Fault:
 def _cut(endpoint: Endpoint) -> Fault:
     problem = f"The model server at {endpoint.setting}_BASE_URL broke off a reply."
     return Fault("cut", problem, passing=True)
-
-
-def _retry_after(header: str) -> float | None:
-    """Seconds, from a number or a date."""
-    with contextlib.suppress(ValueError):
-        return seconds if (seconds := float(header)) > 0 else None
-    with contextlib.suppress(ValueError, OverflowError):
-        return max(parsedate_to_datetime(header).timestamp() - time.time(), 0) or None
-    return None

@@ -1,6 +1,5 @@
 """What else /plan does: change a plan, export it, or draft one for the whole class."""
 
-import asyncio
 import re
 from typing import Literal
 
@@ -19,6 +18,7 @@ from graph.plans.state import PlanState
 from graph.plans.subcommands import FOR_CLASS
 from graph.state import TYPED
 from graph.texts import shorten
+from knowledge.threads import DOCUMENTS
 from schedules.study_plans import plan_store, versions
 from schedules.study_plans.plan_store import SavedPlan
 
@@ -79,7 +79,7 @@ async def show_plan(state: PlanState, runtime: Run) -> None:
     found = await _mine(turn, state["text"])
     kinds = [kind for kind, cue in _FORMATS.items() if re.search(cue, state["text"], re.I)]
     for saved in found:
-        turn.replies.files = await asyncio.to_thread(_exports, turn, saved, kinds or list(_FORMATS))
+        turn.replies.files = await DOCUMENTS.run(_exports, turn, saved, kinds or list(_FORMATS))
         turn.say(plan_summary.summary(texts, saved.plan, turn.zone))
     if not found:
         turn.say(texts("today_no_plan"))

@@ -1,6 +1,5 @@
 """/review and /mistakes. A group sees only the mistakes that were made in it."""
 
-import asyncio
 import logging
 import re
 from dataclasses import replace
@@ -17,6 +16,7 @@ from graph.interrupts.prompt import new_prompt
 from graph.practice.quiz import PRACTICE
 from graph.practice.state import PracticeState
 from graph.texts import Markdown, moment, shorten
+from knowledge.threads import DOCUMENTS
 from schedules.progress.mistake_book import ROUND, Item, Mistake, book, day_end
 
 log = logging.getLogger(__name__)
@@ -135,7 +135,7 @@ async def _export(turn: Turn, found: list[Mistake], kind: str) -> None:
     elif kind == "pdf":
         await _print(turn, found)
     elif cards := [each for each in found if each.due_at is not None]:
-        data = await asyncio.to_thread(mistake_export.anki, texts, cards)
+        data = await DOCUMENTS.run(mistake_export.anki, texts, cards)
         turn.replies.files.append(File.of("file", "mistakes-anki.txt", data))
         if len(cards) < len(found):
             turn.replies.notes.append(texts("book_anki_left", count=len(found) - len(cards)))
@@ -154,9 +154,7 @@ async def _print(turn: Turn, found: list[Mistake]) -> None:
         printed.append(each)
     title = texts("book_heading", name=turn.student.name, day=turn.local_now.date())
     try:
-        data = await asyncio.to_thread(
-            mistake_export.pdf, texts, printed, title, turn.services.to_pdf
-        )
+        data = await DOCUMENTS.run(mistake_export.pdf, texts, printed, title, turn.services.to_pdf)
     except Exception as error:
         log.warning("A mistake book could not be typeset. %s", error)
         turn.say(texts("book_pdf_failed"))

@@ -1,14 +1,16 @@
 """An OpenAI-compatible embeddings endpoint."""
 
-import asyncio
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from knowledge.busy_servers import Answer, patiently, retry_after
 from knowledge.embedders.base import pack
 from knowledge.embedders.windows import Rows, averaged
-from knowledge.errors import NoVectors
+from knowledge.errors import EmbeddingsBusy, NoVectors
+from knowledge.threads import detached
 from knowledge.types import EmbeddingSettings
 
 if TYPE_CHECKING:
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     import aiohttp
 
 _URL, _KEY, _MODEL = (f"HOMEROOM_EMBEDDING_{name}" for name in ("BASE_URL", "API_KEY", "MODEL"))
+# How long one request may wait for a busy endpoint. A student is waiting for a question's vector.
+QUESTION_PATIENCE_SECONDS = 3
+PASSAGE_PATIENCE_SECONDS = 90
 
 
 class Endpoint:
@@ -32,14 +37,14 @@ class Endpoint:
         if not self._settings.api_key.isascii():
             raise NoVectors("The embeddings key has a character that no key has", _KEY)
         if not self._client:
-            trusted, proxy = await asyncio.to_thread(_surroundings, self._url)
+            trusted, proxy = await detached(lambda: _surroundings(self._url))
             self._client = self._client or self._connect(trusted, proxy)
 
     async def embed(self, texts: Sequence[str], *, query: bool = False) -> list[bytes]:
         try:
             if query:
-                return list(map(pack, await self._rows(texts)))
-            return await averaged(texts, self._rows)
+                return list(map(pack, await self._rows(texts, QUESTION_PATIENCE_SECONDS)))
+            return await averaged(texts, partial(self._rows, patience=PASSAGE_PATIENCE_SECONDS))
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             raise NoVectors("The embeddings endpoint did not answer with vectors", _URL) from error
 
@@ -47,22 +52,24 @@ class Endpoint:
         if self._client:
             await self._client.close()
 
-    async def _rows(self, texts: Sequence[str]) -> Rows:
+    async def _rows(self, texts: Sequence[str], patience: float) -> Rows:
         rows: Rows = []
         for start in range(0, len(texts), self.batch_size):
-            rows += await self._batch(texts[start : start + self.batch_size])
+            rows += await self._batch(texts[start : start + self.batch_size], patience)
         if len(set(map(len, rows))) != 1:
             raise ValueError("vectors of different sizes")
         return rows
 
-    async def _batch(self, texts: Sequence[str]) -> Rows:
-        status, body = await self._post(texts)
+    async def _batch(self, texts: Sequence[str], patience: float) -> Rows:
+        status, body, wait = await patiently(lambda: self._post(texts), patience)
+        if status == 429 or (status == 503 and wait):
+            raise EmbeddingsBusy(status, wait)
         longest = max(map(len, texts))
         if status in (400, 413, 422, 500) and longest > 250:
             # Some servers refuse a text beyond the model's window instead of cutting it.
             if len(texts) == 1:
-                return await self._batch([texts[0][: longest // 2]])
-            return [vector for text in texts for vector in await self._batch([text])]
+                return await self._batch([texts[0][: longest // 2]], patience)
+            return [vector for text in texts for vector in await self._batch([text], patience)]
         if status in (401, 403):
             raise NoVectors("The embeddings endpoint refused the key", _KEY)
         if not 200 <= status < 300:
@@ -86,7 +93,7 @@ class Endpoint:
             proxy=proxy,
         )
 
-    async def _post(self, texts: Sequence[str], *, again: bool = True) -> tuple[int, bytes]:
+    async def _post(self, texts: Sequence[str], *, again: bool = True) -> Answer:
         import aiohttp
 
         assert self._client
@@ -94,7 +101,8 @@ class Endpoint:
         body = {"model": self._settings.model, "input": list(texts), "encoding_format": "float"}
         try:
             async with self._client.post(url, json=body, allow_redirects=False) as response:
-                return response.status, await response.read()
+                wait = retry_after(response.headers.get("Retry-After", ""))
+                return Answer(response.status, await response.read(), wait)
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             # A kept connection that the server has just closed is no sign that it is down.
             if again and isinstance(error, aiohttp.ServerDisconnectedError | aiohttp.ClientOSError):

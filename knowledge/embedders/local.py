@@ -1,6 +1,5 @@
 """An ONNX model on this machine, run by fastembed."""
 
-import asyncio
 import json
 import uuid
 import warnings
@@ -12,7 +11,7 @@ from knowledge.embedders.base import pack
 from knowledge.embedders.files import POOLING, Listing, ModelFiles, silence_libraries, weights_in
 from knowledge.embedders.windows import Rows, averaged
 from knowledge.errors import NoVectors
-from knowledge.threads import detached
+from knowledge.threads import INDEXING, SEARCHES, detached
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
@@ -36,22 +35,23 @@ class LocalModel:
             return
         problem = "cannot be loaded"
         try:
-            listed = await asyncio.to_thread(self._listing)
-            folder = await asyncio.to_thread(self._files.find)
+            listed = await INDEXING.run(self._listing)
+            folder = await INDEXING.run(self._files.find)
             if folder is None:
                 problem = "cannot be downloaded"
                 folder = await detached(lambda: self._files.download(listed))
                 problem = "cannot be loaded"
-            self._model = await asyncio.to_thread(_open, folder, listed)
+            self._model = await INDEXING.run(_open, folder, listed)
         except Exception as error:
             raise NoVectors(f"The embedding model {self._name} {problem}", _SETTING) from error
 
     async def embed(self, texts: Sequence[str], *, query: bool = False) -> list[bytes]:
         assert self._model
         run = self._model.query_embed if query else self._model.passage_embed
+        threads = SEARCHES if query else INDEXING
 
         async def rows(parts: Sequence[str]) -> Rows:
-            return await asyncio.to_thread(lambda: [r.tolist() for r in run(parts, batch_size=16)])
+            return await threads.run(lambda: [r.tolist() for r in run(parts, batch_size=16)])
 
         try:
             return list(map(pack, await rows(texts))) if query else await averaged(texts, rows)

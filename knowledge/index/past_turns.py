@@ -14,7 +14,7 @@ from knowledge import store
 from knowledge.index.chroma import ChromaIndex
 from knowledge.index.cosine import cosines, matrix
 from knowledge.index.vectors import QUERY_SECONDS, RETRY_SECONDS, Vectors
-from knowledge.threads import detached
+from knowledge.threads import CHROMA_UPKEEP, SEARCHES, Threads, detached
 from memory.db.database import Database, upsert
 from memory.tables import turns
 from memory.tables.learner import recollections, summaries
@@ -117,6 +117,7 @@ class PastTurnIndex:
                         matrix([vector]), n_results=NEAREST, where=here, include=["distances"]
                     ),
                     QUERY_SECONDS,
+                    SEARCHES,
                 )
                 pairs = zip(found["ids"][0], found["distances"][0], strict=True)
                 return {key: 1 - distance for key, distance in pairs}
@@ -159,15 +160,15 @@ class PastTurnIndex:
 
     async def _change(self, work: Callable[[Any], None]) -> bool:
         try:
-            return await self._ask(lambda: self._chroma.lend(work), UPKEEP_SECONDS)
+            return await self._ask(lambda: self._chroma.lend(work), UPKEEP_SECONDS, CHROMA_UPKEEP)
         except Exception:
             self._lose()
             return False
 
-    async def _ask(self, work: Callable[[], T], seconds: float) -> T:
+    async def _ask(self, work: Callable[[], T], seconds: float, threads: Threads) -> T:
         # Chroma's HTTP client has no timeout of its own.
         async with asyncio.timeout(seconds):
-            return await (detached(work) if self._chroma.remote else asyncio.to_thread(work))
+            return await (detached(work) if self._chroma.remote else threads.run(work))
 
     def _lose(self) -> None:
         log.debug("Chroma failed, so past exchanges are compared from SQL.", exc_info=True)

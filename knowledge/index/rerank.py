@@ -1,6 +1,7 @@
 """An optional reranker for the best candidates. Search goes on without it if it fails."""
 
 import asyncio
+import json
 import logging
 import math
 import time
@@ -9,8 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from knowledge.busy_servers import Answer, patiently, retry_after
 from knowledge.embedders.files import Listing, ModelFiles, silence_libraries, weights_in
-from knowledge.threads import detached
+from knowledge.threads import RERANKING, SEARCHES, detached
 from knowledge.types import Passage, RerankSettings
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ log = logging.getLogger(__name__)
 RERANKED = 10
 DEADLINE_SECONDS = 3
 RETRY_SECONDS = 60
+# How much of the deadline may be spent in waiting for a busy endpoint.
+PATIENCE_SECONDS = 2
 
 _URL, _KEY, _MODEL = (f"HOMEROOM_RERANK_{name}" for name in ("BASE_URL", "API_KEY", "MODEL"))
 
@@ -60,7 +64,7 @@ class Reranker:
         if len(ranked) < 2 or time.monotonic() < self._retry_at:
             return ranked
         loading = self.wake()
-        if not loading.done() and await asyncio.to_thread(self._scorer.is_at_hand):
+        if not loading.done() and await SEARCHES.run(self._scorer.is_at_hand):
             await asyncio.wait([loading], timeout=DEADLINE_SECONDS)
         if not loading.done() or loading.cancelled() or not loading.result():
             return ranked
@@ -116,27 +120,35 @@ class _Endpoint:
             raise _NoReranker("has a key with a character that no key has", _KEY)
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         try:
-            self._client = await asyncio.to_thread(httpx.AsyncClient, headers=headers)
+            self._client = await SEARCHES.run(httpx.AsyncClient, headers=headers)
         except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
             raise _NoReranker("cannot be reached", "the proxy and certificate settings") from error
 
     async def score(self, query: str, texts: Sequence[str]) -> list[float]:
         import httpx
 
-        assert self._client
+        client = self._client
+        assert client
         model = self._settings.model.strip()
         body = {"model": model, "query": query, "documents": texts, "top_n": len(texts)}
+
+        async def ask() -> Answer:
+            response = await client.post(self._url, json=body)
+            wait = retry_after(response.headers.get("Retry-After", ""))
+            return Answer(response.status_code, response.content, wait)
+
         try:
-            response = await self._client.post(self._url, json=body)
+            status, reply, _ = await patiently(ask, PATIENCE_SECONDS)
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             raise _NoReranker("cannot be reached", _URL) from error
-        if response.status_code in (401, 403):
+        if status in (401, 403):
             raise _NoReranker("refused the key", _KEY)
-        if not response.is_success:
-            suspects = f"{_URL} and {_MODEL}" if response.is_client_error else _URL
-            raise _NoReranker(f"answered {response.status_code}", suspects)
+        if not 200 <= status < 300:
+            suspects = f"{_URL} and {_MODEL}" if 400 <= status < 500 else _URL
+            raise _NoReranker(f"answered {status}", suspects)
         try:
-            by_index = {row["index"]: row["relevance_score"] for row in response.json()["results"]}
+            rows = json.loads(reply)["results"]
+            by_index = {row["index"]: row["relevance_score"] for row in rows}
             scores = [float(by_index[index]) for index in range(len(texts))]
             # Some servers give a model's raw output.
             return scores if all(0 <= s <= 1 for s in scores) else list(map(_chance, scores))
@@ -164,13 +176,13 @@ class _CrossEncoder:
     async def load(self) -> None:
         problem = "cannot be loaded"
         try:
-            folder = await asyncio.to_thread(self._files.find)
-            listed = await asyncio.to_thread(self._listing)
+            folder = await RERANKING.run(self._files.find)
+            listed = await RERANKING.run(self._listing)
             if folder is None:
                 problem = "cannot be downloaded"
                 folder = await detached(lambda: self._files.download(listed))
                 problem = "cannot be loaded"
-            self._model = await asyncio.to_thread(_open, folder, listed)
+            self._model = await RERANKING.run(_open, folder, listed)
         except Exception as error:
             raise _NoReranker(f"{self._name} {problem}", _MODEL) from error
 
@@ -178,7 +190,7 @@ class _CrossEncoder:
         model = self._model
         assert model
         try:
-            return await asyncio.to_thread(lambda: list(map(_chance, model.rerank(query, texts))))
+            return await RERANKING.run(lambda: list(map(_chance, model.rerank(query, texts))))
         except Exception as error:
             raise _NoReranker(f"{self._name} does not run", _MODEL) from error
 

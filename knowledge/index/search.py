@@ -11,6 +11,7 @@ from knowledge.index import ranking, tokenize
 from knowledge.index.bm25 import KeywordIndex
 from knowledge.index.rerank import RERANKED, Reranker
 from knowledge.index.vectors import Vectors
+from knowledge.threads import SEARCHES
 from knowledge.types import Passage, RerankSettings
 from memory.db.database import Database
 
@@ -68,7 +69,7 @@ class HybridSearch:
         if small:
             revision = await self._database.read(store.revision)
             matches = self._keywords.search_at_once(query, scopes, limit, revision)
-        matches = matches or await asyncio.to_thread(self._keywords.search, query, scopes, limit)
+        matches = matches or await SEARCHES.run(self._keywords.search, query, scopes, limit)
         similar = None
         if vectors:
             similar = await vectors.compare(query, scopes, list(matches.scores), limit)
@@ -91,7 +92,7 @@ class HybridSearch:
             )
             return list(islice(relevant, min(wanted, limit)))
 
-        ranked = rank() if small else await asyncio.to_thread(rank)
+        ranked = rank() if small else await SEARCHES.run(rank)
         return (await reranker.reorder(query, ranked) if reranker else ranked)[:top_k]
 
     def _passages(self, sql: Connection, ids: list[str], scopes: store.Scopes) -> list[Passage]:

@@ -10,19 +10,22 @@ from typing import Any, TypeVar
 
 from knowledge import store
 from knowledge.embedders.base import Embedder, alike
-from knowledge.errors import NoVectors
+from knowledge.errors import EmbeddingsBusy, NoVectors
 from knowledge.index import vector_sql
 from knowledge.index.chroma import ChromaIndex
 from knowledge.index.cosine import Table, cosines, matrix, products
 from knowledge.index.ranking import Similarities
 from knowledge.index.vector_sql import Stored
-from knowledge.threads import detached
+from knowledge.threads import CHROMA_UPKEEP, INDEXING, SEARCHES, Threads, detached
 from memory.db.database import Database
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 QUERY_SECONDS = 4
+# The pause after a failure, which doubles each time. A search cuts it short at `RETRY_SECONDS`.
+FIRST_PAUSE_SECONDS = 2.0
+LONGEST_PAUSE_SECONDS = 600
 RETRY_SECONDS = 60
 # How often to make sure that an endpoint still serves the same model.
 RECHECK_SECONDS = 600
@@ -69,12 +72,16 @@ class Vectors:
         self._in_chroma: set[str] = set()
         self._task: asyncio.Task[None] | None = None
         self._retry_at = 0.0
+        self._retrying: asyncio.Task[None] | None = None
+        self._pause = 0.0
         self._chroma_retry_at = 0.0
         self._said: set[str] = set()
         self._closed = False
         # The latest queries, each with its model, vector and small-talk cosine. `PastTurnIndex`
         # reuses them, so that a query is embedded only once.
         self.asked: dict[str, tuple[str, bytes, float]] = {}
+        # How many searches have had to go by keywords alone.
+        self.fallbacks = 0
         # Why search is by keywords only at present; None while vectors are in use.
         self.problem: str | None = (
             "The embedding model is loading, so search goes by keywords for now."
@@ -98,9 +105,9 @@ class Vectors:
 
     async def close(self) -> None:
         self._closed = True
-        if self._task:
-            self._task.cancel()
-            await asyncio.wait([self._task])
+        for task in filter(None, [self._retrying, self._task]):
+            task.cancel()
+            await asyncio.wait([task])
         await self._embedder.close()
 
     async def embed(self, texts: Sequence[str]) -> tuple[str, list[bytes]]:
@@ -119,6 +126,13 @@ class Vectors:
         self, query: str, scopes: store.Scopes, also: Sequence[str], limit: int
     ) -> Similarities | None:
         """Cosines of the nearest passages and of those in `also`; None while out of service."""
+        found = await self._compare(query, scopes, also, limit)
+        self.fallbacks += found is None
+        return found
+
+    async def _compare(
+        self, query: str, scopes: store.Scopes, also: Sequence[str], limit: int
+    ) -> Similarities | None:
         model, small_talk, size = self._model, self._small_talk, len(self._probe)
         if not model:
             self.wake()
@@ -137,6 +151,7 @@ class Vectors:
         revision = await self._database.read(store.revision)
         if model != self._model:
             return None
+        self._pause = 0
         behind, table, skip = revision != self._revision, self._table, self._in_chroma
         if behind or not (skip or table) or time.monotonic() >= self._recheck_at:
             self.wake()
@@ -151,7 +166,7 @@ class Vectors:
         if skip:
             try:
                 near = await self._ask_chroma(
-                    lambda: self._chroma.nearest(vector, scopes, limit), QUERY_SECONDS
+                    lambda: self._chroma.nearest(vector, scopes, limit), QUERY_SECONDS, SEARCHES
                 )
             except Exception:
                 self._lose_chroma()
@@ -170,7 +185,7 @@ class Vectors:
                 found |= cosines(vector, read(store.vectors_by_id, model, rest))
             return Similarities(found, floor)
 
-        return await asyncio.to_thread(measure)
+        return await SEARCHES.run(measure)
 
     async def _catch_up(self) -> None:
         read = self._database.read
@@ -185,6 +200,16 @@ class Vectors:
                     await self._prune(model)
                 if await read(store.revision) == revision:
                     break
+        except EmbeddingsBusy as error:
+            if not self._model:
+                self._fail(error)
+                return
+            # A large upload can use up a rate limit that still lets questions through.
+            self._try_later(error.seconds)
+            self._say(
+                "The embeddings endpoint is busy, so new passages are found by keywords until "
+                "their vectors are made."
+            )
         except NoVectors as error:
             self._fail(error)
         except Exception as error:
@@ -219,7 +244,7 @@ class Vectors:
                 if alike(vector, fresh):
                     model = known
                     break
-        self._small_talk, self._probe = await asyncio.to_thread(matrix, small_talk), small_talk[0]
+        self._small_talk, self._probe = await INDEXING.run(matrix, small_talk), small_talk[0]
         if model != self._last_model:
             self._in_chroma = set()
         self._model = self._last_model = model
@@ -241,7 +266,7 @@ class Vectors:
         if not small:
             self._table = None
         elif not self._table or self._table.revision != revision:
-            self._table = await asyncio.to_thread(self._load_table, model, revision, documents)
+            self._table = await INDEXING.run(self._load_table, model, revision, documents)
         if not mirrored:
             self._chroma_retry_at = 0
         elif revision != self._revision or not self._in_chroma:
@@ -294,7 +319,7 @@ class Vectors:
 
         Does nothing if another process owns the data folder, as that may still use the old model.
         """
-        if not await asyncio.to_thread(self._chroma.own):
+        if not await INDEXING.run(self._chroma.own):
             return
         self._pruned.add(model)
         await self._database.write(vector_sql.drop_other_models, model)
@@ -303,9 +328,11 @@ class Vectors:
         except Exception:
             self._lose_chroma()
 
-    async def _ask_chroma(self, work: Callable[[], T], seconds: float) -> T:
+    async def _ask_chroma(
+        self, work: Callable[[], T], seconds: float, threads: Threads = CHROMA_UPKEEP
+    ) -> T:
         if not self._remote:
-            return await asyncio.to_thread(work)
+            return await threads.run(work)
         # Chroma's HTTP client has no timeout of its own.
         async with asyncio.timeout(seconds):
             return await detached(work)
@@ -319,9 +346,29 @@ class Vectors:
 
     def _fail(self, error: NoVectors) -> None:
         log.debug("Vectors are out of service.", exc_info=error)
-        self._model, self._retry_at = "", time.monotonic() + RETRY_SECONDS
-        self.problem = str(error)
+        self._model, self.problem = "", str(error)
+        self._try_later(error.seconds if isinstance(error, EmbeddingsBusy) else 0)
         self._say(self.problem)
+
+    def _try_later(self, asked: float) -> None:
+        """Catch up after a pause, even if nobody searches. `asked` is the endpoint's wish."""
+        now, asked = time.monotonic(), min(asked, LONGEST_PAUSE_SECONDS)
+        # Questions that fail together count as one failure.
+        if now >= self._retry_at:
+            self._pause = min(2 * self._pause or FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS)
+        self._retry_at = max(self._retry_at, now + (asked or min(self._pause, RETRY_SECONDS)))
+        if self._retrying:
+            self._retrying.cancel()
+        if not self._closed:
+            seconds = max(self._retry_at - now, asked or self._pause)
+            self._retrying = asyncio.create_task(self._retry(seconds))
+
+    async def _retry(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        if self._task:
+            await asyncio.wait([self._task])
+        self._retry_at = 0
+        self.wake()
 
     def _say(self, sentence: str) -> None:
         if sentence not in self._said:

@@ -34,6 +34,8 @@ async def readyz(request: Request, app: App) -> Response:
     stores, platforms = await asyncio.shield(state.probe), _platforms(app)
     ready = all(stores.values()) and all(platforms.values())
     body = {"status": "ready" if ready else "not ready", "stores": stores, "platforms": platforms}
+    if app.services.library.keywords_only:
+        body["search"] = "keywords only"
     return JSONResponse(body, 200 if ready else 503)
 
 
@@ -43,6 +45,7 @@ async def metrics(app: App, viewer: Bearer) -> Response:
         raise HTTPException(403, "This is for the operator only.")
     services = app.services
     assert isinstance(services.observe, Metrics)
+    services.observe.look_at(services.library)
     text = await services.observe.scrape(services.database, app.adapters, services.clock.now())
     return Response(text, media_type="text/plain; version=0.0.4")
 

@@ -1,6 +1,5 @@
 """The list of plans, and the page on which a tutor reviews one."""
 
-import asyncio
 import calendar
 import math
 from datetime import date
@@ -16,6 +15,7 @@ from bot.web.decisions import Case, Decision, Status
 from bot.web.rendering import go, language, page, wording
 from graph.documents import plan_export, plan_summary
 from graph.texts import Texts
+from knowledge.threads import DOCUMENTS
 from memory.people import roster
 from schedules.study_plans import manual_edits, versions
 from schedules.study_plans.plan_store import Plan, outcomes
@@ -108,7 +108,7 @@ async def download(
         "ics": lambda: plan_export.plan_ics(plan, texts, case.saved.id, case.zone),
     }
     headers = {"Content-Disposition": f'attachment; filename="plan.{kind}"'}
-    data = await asyncio.to_thread(writers[kind])
+    data = await DOCUMENTS.run(writers[kind])
     return Response(data, headers=headers, media_type="application/octet-stream")
 
 

@@ -30,6 +30,12 @@ class FakeEmbeddings:
         self.awake.set()
         # A (status, body) to give in place of vectors.
         self.fault = None
+        # Statuses that the next requests get, one each, and the Retry-After of any refusal.
+        self.refusals = []
+        self.retry_after = None
+        # A request that holds this word is always over the rate limit.
+        self.too_much = None
+        self.requests = 0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.fake = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -48,6 +54,11 @@ class FakeEmbeddings:
 
     def answer(self, path, authorization, request):
         self.awake.wait()
+        self.requests += 1
+        if self.refusals:
+            return self.refusals.pop(0), {"error": {"message": "try again later"}}
+        if self.too_much and self.too_much in str(request):
+            return 429, {"error": {"message": "rate limit reached"}}
         if self.fault:
             return self.fault
         if path not in ("/v1/embeddings", "/v1/rerank"):
@@ -88,6 +99,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
+        if status != 200 and self.server.fake.retry_after:
+            self.send_header("Retry-After", self.server.fake.retry_after)
         self.end_headers()
         with suppress(ConnectionError):
             self.wfile.write(body)
