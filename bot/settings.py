@@ -191,6 +191,7 @@ class Settings(BaseModel, frozen=True):
     rerank_api_key: Secret = ""
     rerank_model: str = ""
     scan_command: str = ""
+    files_at_once: int = Field(3, ge=1)
 
     telegram_token: Secret = ""
     telegram_api_url: Root = ""

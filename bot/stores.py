@@ -49,6 +49,7 @@ async def open_stores(
                 settings.rerank_base_url, settings.rerank_api_key, settings.rerank_model
             ),
             scan_command=settings.scan_command,
+            files_at_once=settings.files_at_once,
         )
         try:
             yield database, library

@@ -15,7 +15,7 @@ from knowledge.index.chroma import ChromaIndex
 from knowledge.index.past_turns import PastTurnIndex
 from knowledge.index.search import CANDIDATES, HybridSearch
 from knowledge.index.vectors import Vectors
-from knowledge.readers.pool import ReaderPool
+from knowledge.readers.pool import READERS_AT_ONCE, ReaderPool
 from knowledge.threads import MATERIALS, SEARCHES, detached
 from knowledge.types import (
     Audience,
@@ -55,13 +55,14 @@ class Library:
         chroma_url: str | None = None,
         reranker: RerankSettings | None = None,
         scan_command: str = "",
+        files_at_once: int = READERS_AT_ONCE,
     ) -> None:
         self._database = database
         self._keywords = KeywordIndex(database, folder)
         self._finder = HybridSearch(
             database, self._keywords, reranker or RerankSettings(), models_folder
         )
-        self.readers = ReaderPool(scan_command)
+        self.readers = ReaderPool(scan_command, files_at_once)
         self._warming: asyncio.Task[object] | None = None
         self._chroma = ChromaIndex(database, folder, chroma_url)
         self._vectors: Vectors | None = None

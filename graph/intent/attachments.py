@@ -15,6 +15,8 @@ MAX_READ = 12_000
 MAX_ECHO = 1200
 # Fewer characters of a file than this would say nothing about it.
 _LEAST_ROOM = 100
+# Without this, a model would take the start of a book for all of it.
+_UNREAD = "\n\n[The rest of this file was not read.]"
 _PROGRAMS = (".py", ".c", ".cpp", ".h", ".java", ".js", ".ts", ".cs", ".go", ".rs", ".sql", ".css")
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
 
@@ -57,7 +59,7 @@ async def _start_of(turn: Turn, upload: Upload, room: int) -> str:
         )
     elif found.cut:
         preface.append(turn.texts("file_cut", name=name, limit=len(found.text)))
-    return start + found.text + end
+    return start + found.text + end + (_UNREAD if found.cut and found.text.strip() else "")
 
 
 async def _listen(turn: Turn, upload: Upload) -> None:

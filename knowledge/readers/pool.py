@@ -26,12 +26,12 @@ from knowledge.threads import MATERIALS, detached
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Queue = Literal["chat", "materials"]
+Queue = Literal["chat", "ocr", "scaling", "materials"]
 
 READERS_AT_ONCE = 3
-# Neither queue may take every reader, so a scanned book never holds up a student's photo.
-READERS_PER_QUEUE = 2
-WAIT_MINUTES: dict[Queue, float] = {"chat": 5, "materials": 60}
+# How long a file may wait in each queue: files and photos sent in a chat, photos to scale down for
+# a vision model, and tutors' materials.
+WAIT_MINUTES: dict[Queue, float] = {"chat": 10, "ocr": 10, "scaling": 10, "materials": 60}
 # A tutor's plain text of this size is read sooner than a process starts.
 SMALL_TEXT_BYTES = 32_000
 
@@ -42,10 +42,15 @@ class ReaderPool:
     `by` is whose file it is. Each person has one file in a queue at a time, so people take turns.
     """
 
-    def __init__(self, scan_command: str = "") -> None:
+    def __init__(self, scan_command: str = "", at_once: int = READERS_AT_ONCE) -> None:
         self._scan_command = scan_command.strip()
-        self._readers = asyncio.Semaphore(READERS_AT_ONCE)
-        self._queues = {queue: asyncio.Semaphore(READERS_PER_QUEUE) for queue in WAIT_MINUTES}
+        shared = asyncio.Semaphore(at_once)
+        # No queue may take every reader, so a scanned book never holds up a student's photo.
+        self._gates = {
+            queue: [asyncio.Semaphore(max(at_once - 1, 1)), shared] for queue in WAIT_MINUTES
+        }
+        # Scaling takes a moment and little memory, so it does not wait for the others.
+        self._gates["scaling"].remove(shared)
         self._people: WeakValueDictionary[tuple[Queue, str], asyncio.Lock] = WeakValueDictionary()
         # How many files are "waiting" and "reading" now.
         self.files: Counter[str] = Counter(waiting=0, reading=0)
@@ -69,11 +74,11 @@ class ReaderPool:
 
     async def photo_text(self, content: bytes, name: str, by: str) -> str:
         """What local OCR reads in a picture."""
-        return await self._run(jobs.photo_text, str, content, name, by, scan=False)
+        return await self._run(jobs.photo_text, str, content, name, by, queue="ocr")
 
     async def photo_for_model(self, content: bytes, name: str, by: str) -> str:
         """A `data:` address of a picture, at the size that a vision model is sent."""
-        return await self._run(jobs.photo_for_model, str, content, name, by, scan=False)
+        return await self._run(jobs.photo_for_model, str, content, name, by, queue="scaling")
 
     async def _material(
         self, job: Callable[..., Any], shape: type[T], content: bytes, name: str, by: str
@@ -94,12 +99,11 @@ class ReaderPool:
         *arguments: object,
         queue: Queue = "chat",
         seconds: float | None = None,
-        scan: bool = True,
     ) -> T:
         stop, parser = threading.Event(), f"{job.__module__}:{job.__name__}"
 
         def read() -> T:
-            if scan:
+            if queue in ("chat", "materials"):
                 antivirus.scan(content, name, self._scan_command, stop)
             result = child.isolated(
                 parser, content, name, seconds or child.SECONDS, *arguments, stop=stop
@@ -122,7 +126,7 @@ class ReaderPool:
             self.files["waiting"] += 1
             try:
                 async with asyncio.timeout(60 * WAIT_MINUTES[queue]):
-                    for gate in (own, self._queues[queue], self._readers):
+                    for gate in (own, *self._gates[queue]):
                         await held.enter_async_context(gate)
             except TimeoutError:
                 log.warning("A file was not read, as the readers stayed busy for too long.")

@@ -22,8 +22,9 @@ _REPLY_TO_TEXT = 8
 
 def main(parent: int, seconds: float, parser: str, name: str, *arguments: object) -> None:
     child.inside = True
-    # Ctrl+C reaches this process too, and the file must not then be reported as broken.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl+C and a service's stop reach this process too, and the file is not broken for that.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
     threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
     # This works even if a library never lets that thread run.
     faulthandler.dump_traceback_later(seconds + 5, exit=True)

@@ -29,6 +29,8 @@ class Operator:
             "port": free_port(),
         }
         self.process = None
+        # Where `serve` prints its sign-in link; by default, to this process's output.
+        self.stdout = None
 
     def _options(self, settings):
         given = {f"HOMEROOM_{k.upper()}": str(v) for k, v in (self.settings | settings).items()}
@@ -48,7 +50,10 @@ class Operator:
         self.settings |= settings
         with (self.folder / "log").open("ab") as log:
             self.process = await asyncio.create_subprocess_exec(
-                sys.executable, "-c", LAUNCH, str(ahead), "serve", stderr=log, **self._options({})
+                *(sys.executable, "-c", LAUNCH, str(ahead), "serve"),
+                stdout=self.stdout,
+                stderr=log,
+                **self._options({}),
             )
 
     async def kill(self):

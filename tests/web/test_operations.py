@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 import threading
 
@@ -17,6 +18,7 @@ from graph.traces.live import current_event
 from memory.messaging import outbox
 from memory.people import credentials
 from tests.support.console import TUTOR
+from tests.support.fakes.embeddings import FakeEmbeddings
 from tests.support.services import free_port
 
 
@@ -104,3 +106,25 @@ def test_logs_hold_no_secret_and_by_default_no_students_words(capsys, monkeypatc
     assert "OperationalError" in written
     if form == "json":
         assert {json.loads(line)["event"] for line in written.splitlines()} == {"telegram:7"}
+
+
+async def test_the_operator_sees_when_search_falls_back_to_keywords(school, console):
+    with FakeEmbeddings() as endpoint:
+        keys = {"embedding_base_url": endpoint.url, "embedding_api_key": endpoint.api_key}
+        await school.start(**keys, embedding_model="words")
+        await console.start()
+        await school.app.services.library.settle()
+        client = await console.client()
+
+        async def seen():
+            ready, lines = await client.get("/readyz"), (await client.get("/metrics")).text
+            figures = re.findall(r"^homeroom_search_(?:keywords_only|\w+_total) (.*)", lines, re.M)
+            return ready.status_code, ready.json().get("search"), figures
+
+        endpoint.refusals = [429]
+        await school.say(school.student, "What is the chain rule?")
+        assert await seen() == (200, None, ["0.0", "0.0"])
+
+        endpoint.fault, endpoint.retry_after = (429, {}), "120"
+        assert "Calculus.md" in (await school.say(school.student, "What is a limit?")).text
+        assert await seen() == (200, "keywords only", ["1.0", "1.0"])

@@ -37,7 +37,7 @@ async def found(library, query):
 
 async def until(condition):
     async with asyncio.timeout(60):
-        while not condition():
+        while not condition():  # noqa: ASYNC110
             await asyncio.sleep(0.01)
 
 

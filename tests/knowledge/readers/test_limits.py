@@ -1,5 +1,8 @@
 import io
+import os
+import socket
 import struct
+import subprocess
 import sys
 import zipfile
 
@@ -8,6 +11,7 @@ import pytest
 from knowledge.errors import BadFile
 from knowledge.readers import antivirus, child, limits, read_bytes
 from knowledge.readers.sheets import tables
+from tests.support.paths import ROOT
 
 LOCKED = limits.OLE + bytes(600) + "EncryptedPackage".encode("utf-16-le")
 
@@ -100,3 +104,39 @@ def test_the_virus_scan_sees_the_file_and_only_a_pass_lets_it_in(monkeypatch):
     monkeypatch.setattr(antivirus, "SECONDS", 0.1)
     with pytest.raises(BadFile, match="took more than"):
         antivirus.scan(b"good", "a.txt", python + '"import time; time.sleep(60)"')
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has priority classes")
+def test_a_parser_runs_at_low_priority(parse):
+    # The priority is lowered just after the start, and the time limit ends the wait if it is not.
+    lower = min(os.nice(0) + child.NICENESS, 19)
+    wait = f"[time.sleep(0.01) for _ in iter(lambda: os.nice(0), {lower})]"
+
+    assert parse(f"{wait}; return os.nice(0)", seconds=20) == lower
+
+
+@pytest.mark.slow
+def test_a_reader_does_not_outlive_a_killed_server(tmp_path):
+    # The reader's connection shows when it has begun, and closes when it has gone.
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        (tmp_path / "trial.py").write_text(
+            "import socket, time\n"
+            "def parse(content, name):\n"
+            f"    with socket.create_connection({listener.getsockname()}): time.sleep(600)"
+        )
+        serve = (
+            "import sys; from knowledge.readers import child; popen = child.subprocess.Popen\n"
+            "def start(*a, env, **k):\n"
+            "    env['PYTHONPATH'] += child.os.pathsep + sys.argv[1]\n"
+            "    return popen(*a, env=env, **k)\n"
+            "child.subprocess.Popen = start; child.isolated('trial:parse', b'', 'a.pdf', 600)"
+        )
+        listener.settimeout(60)
+        with subprocess.Popen([sys.executable, "-c", serve, tmp_path], cwd=ROOT) as server:
+            try:
+                reader, _ = listener.accept()
+            finally:
+                server.kill()
+    with reader:
+        reader.settimeout(60)
+        assert reader.recv(1) == b""

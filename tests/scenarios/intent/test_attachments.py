@@ -6,7 +6,9 @@ VOICE = ("voice", "", b"OggSWhat is the chain rule?")
 
 
 @pytest.mark.slow
-async def test_without_a_vision_model_a_photo_is_read_locally_and_shown(school):
+async def test_without_a_vision_model_a_photo_is_read_locally_and_shown(school, monkeypatch):
+    # The engine takes most of a gigabyte, so only a reader's process may load it.
+    monkeypatch.delattr("knowledge.ocr._engine")
     answer = await school.whisper(school.student, None, attach=photo_of("What is momentum?"))
 
     assert "simple text recognition" in answer.text

@@ -20,6 +20,7 @@ async def test_a_book_is_read_as_far_as_the_model_is_shown(school, model, captio
     assert notice in answer.text
     assert "Leaf6Line1 " in model.requests[0].everything
     assert "Leaf7Line" not in model.requests[0].everything
+    assert "The rest of this file was not read" in model.requests[0].last
 
 
 async def test_a_short_file_is_read_whole_with_no_notice(school, model):
