@@ -1,4 +1,4 @@
-"""The application's clock, which `homeroom chat`, evals and tests can move forward."""
+"""The application's clock, which `homeroom chat`, evals and tests can move."""
 
 import asyncio
 import contextlib
@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 
 class Clock:
     def __init__(self) -> None:
-        self._ahead = 0.0
+        self._ahead = self._skipped = 0.0
         self._moved = asyncio.Event()
         self._deadlines: set[asyncio.Timeout] = set()
 
@@ -17,10 +17,14 @@ class Clock:
 
     def monotonic(self) -> float:
         """For measuring intervals: setting the machine's clock does not change it."""
-        return time.monotonic() + self._ahead
+        return time.monotonic() + self._skipped
 
     def advance(self, seconds: float) -> None:
+        """Let time pass at once. A negative amount only sets the clock back."""
         self._ahead += seconds
+        if seconds < 0:
+            return
+        self._skipped += seconds
         self._moved.set()
         self._moved = asyncio.Event()
         for deadline in self._deadlines:

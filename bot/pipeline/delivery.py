@@ -1,12 +1,12 @@
 """Takes messages from the outbox to their platforms, in order within each chat."""
 
 import asyncio
-import itertools
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Protocol
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
@@ -27,13 +27,22 @@ from adapters.messages import Chat, Outgoing, load_outgoing
 from adapters.typeset import illustrate
 from bot.pipeline.chat_id_map import ChatIdMap
 from bot.pipeline.keyed_tasks import KeyedTasks, backoff
-from bot.pipeline.rate_limit import RateLimiter
+from bot.pipeline.rate_limit import RateLimiter, Traffic
 from graph.texts import Texts, language_of
 from memory.db.database import OUTAGES, Database
 from memory.messaging import outbox
 from schedules.app_clock import Clock
 
 log = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# The pause before a send of unknown outcome goes once more.
+RESEND_SECONDS = 5
+URGENT_RESEND_SECONDS = 1
+# The longest that this second try waits for an adapter to be connected again.
+RECONNECT_SECONDS = 600
 
 
 class DeliveryRules(Protocol):
@@ -46,7 +55,9 @@ class DeliveryRules(Protocol):
         """Called when a message is dropped because it is no longer current."""
 
     def on_refused(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
-        """Called when a chat refuses a message. Returns any chats it queued new messages for."""
+        """Called when a message has failed, is held or blocked, or is still in doubt after its
+        second try. Returns any chats it queued new messages for.
+        """
 
 
 class Delivery:
@@ -71,8 +82,11 @@ class Delivery:
         for name, adapter in adapters.items():
             adapter.written_to = partial(database.read, outbox.written_to, name)
         self._failures: dict[str, int] = {}
-        # By chat, a bulk message's wait for the rate limit. Cancelled to let a reply go first.
-        self._yielding: dict[str, asyncio.Task[None]] = {}
+        # When a chat may be tried again, for its urgent messages and for its others.
+        self._paused: dict[tuple[str, bool], float] = {}
+        self._down_since: dict[str, float] = {}
+        # For each chat that is being sent to: set when its queue may have changed.
+        self._news: dict[str, asyncio.Event] = {}
         # False while another process may have taken the platforms over.
         self.may_send: Callable[[], bool] = lambda: True
         self.tasks = KeyedTasks(self._step, clock)
@@ -85,61 +99,74 @@ class Delivery:
             # Messages for a platform that is switched off wait until it is on again.
             if Key.parse(key).platform in self._adapters:
                 self.tasks.wake(key)
-                if waiting := self._yielding.get(key):
-                    waiting.cancel()
+                if news := self._news.get(key):
+                    news.set()
 
     def wake_idle(self, chat_keys: Iterable[str]) -> None:
         self.wake(key for key in chat_keys if not self.tasks.is_running(key))
 
     async def _step(self, chat_key: str) -> bool:
-        item = await self._database.read(outbox.first, chat_key)
-        if item is None:
-            return False
+        self._news[chat_key] = asyncio.Event()
+        try:
+            item = await self._database.read(outbox.first, chat_key)
+            if item is None:
+                self._failures.pop(chat_key, None)
+            elif await self._sit_out_pause(chat_key, item):
+                await self._deliver(chat_key, item)
+            return item is not None
+        finally:
+            del self._news[chat_key]
+
+    async def _deliver(self, chat_key: str, item: outbox.Item) -> None:
         failures = self._failures.pop(chat_key, 0)
         message = load_outgoing(item.message)
         chat = self._addresses.outward(message.chat)
         deliver = {"send": self._send, "draft": self._draft, "close": self._close}[item.action]
         try:
-            await deliver(item, replace(message, chat=chat))
+            await deliver(chat_key, item, replace(message, chat=chat))
         except RetryLater as delay:
             self._failures[chat_key] = failures + 1
-            await self._clock.sleep(backoff(failures) if delay.seconds is None else delay.seconds)
+            seconds = backoff(failures) if delay.seconds is None else delay.seconds
+            self._paused[chat_key, item.urgent] = self._clock.monotonic() + seconds
         except Moved as move:
             await self._addresses.move(message.chat, move.new_id)
             # Message ids mean something else in the new group.
             await self._record(item, message=asdict(replace(message, reply_to="")), replaces=None)
             if item.action != "send" or move.new_id == chat.id:
-                await self._record(item, status="failed", note="the group has moved")
+                await self._give_up(chat_key, item, Undeliverable("the group has moved"))
         except (Undeliverable, Held) as refusal:
             if isinstance(refusal, TopicGone) and chat.topic and item.action == "send":
                 moved = asdict(replace(message, chat=replace(message.chat, topic="")))
                 note = f"topic {chat.topic} is gone; sent to the chat"
                 await self._record(item, message=moved, note=note, replaces=None)
             else:
-                self.wake(await self._database.write(self._refused, item, chat_key, refusal))
-        return True
+                await self._give_up(chat_key, item, refusal)
 
-    async def _send(self, item: outbox.Item, message: Outgoing) -> None:
-        chat = message.chat
-        adapter, pacer = self._adapters[chat.platform], self._pacers[chat.platform]
-        if item.bulk:
+    async def _send(self, chat_key: str, item: outbox.Item, message: Outgoing) -> None:
+        chat, sent = message.chat, list(item.message_ids)
+        adapter, bulk = self._adapters[chat.platform], item.bulk and not item.urgent
+        if bulk:
             if chat.private and await self._database.read(outbox.is_blocked, chat.key):
-                await self._record(item, status="blocked")
-                self.wake(await self._database.write(self._report_refusal, item))
+                self.wake(await self._database.write(self._end, item, status="blocked"))
                 return
-            if not await self._wait_for_bulk_rate(self._addresses.inward(chat).key, chat):
+            if not await self._wait_for_rate(chat_key, item, chat, "bulk"):
                 return
-            if not item.message_ids and not await self._database.read(self._is_current, item):
+            if not sent and not await self._database.read(self._is_current, item):
                 await self._database.write(self._withdraw, item)
                 return
-        pictures = not (adapter.shows_maths or message.text_only)
+        if adapter.connected:
+            self._down_since.pop(chat.platform, None)
+        elif len(sent) in item.doubts:
+            self._wait_for_connection(chat.platform)
+        # Help lines do not wait for formulas to be drawn.
+        pictures = not (adapter.shows_maths or message.text_only or item.urgent)
         parts = await _lay_out(adapter, message, pictures=pictures)
-        sent = list(item.message_ids)
-        if len(sent) >= len(parts):
-            await self._record(item, status="sent")
+        doubts = list(item.doubts)
+        traffic: Traffic = "urgent" if item.urgent else "reply"
         for index, part in list(enumerate(parts))[len(sent) :]:
-            if not item.bulk or index > len(item.message_ids):
-                await pacer.take(chat)
+            counted = bulk and index == len(item.message_ids)
+            if not (counted or await self._wait_for_rate(chat_key, item, chat, traffic)):
+                return
             shown = ""
             if item.replaces and not index:
                 shown = await self._database.read(outbox.message_id, item.replaces)
@@ -149,6 +176,14 @@ class Delivery:
                 raise RetryLater("the lead is in doubt", 1)
             try:
                 sent.append(await _put(adapter, chat, part, shown))
+            except OutcomeUnknown as doubt:
+                doubts.append(index)
+                if doubts.count(index) == 1 and not message.minor:
+                    log.warning("A message to %s may not have arrived; it goes again.", chat.key)
+                    await self._record(item, doubts=doubts)
+                    pause = URGENT_RESEND_SECONDS if item.urgent else RESEND_SECONDS
+                    raise RetryLater(str(doubt), pause) from doubt
+                sent.append("")
             except Undeliverable as refusal:
                 if not part.files or isinstance(refusal, Unreachable | TopicGone):
                     raise
@@ -156,12 +191,55 @@ class Delivery:
                     "A file to %s was refused (%s); the text goes alone.", chat.key, refusal
                 )
                 text_only = asdict(_without_files(load_outgoing(item.message), parts[:index]))
-                await self._record(item, message=text_only, message_ids=[])
+                await self._record(item, message=text_only, message_ids=[], doubts=[])
                 return
-            # A platform may skip a minor message, such as a progress notice, and give it no id.
-            outcome = "sent" if all(sent) or message.minor else "unknown"
-            status = "pending" if len(sent) < len(parts) else outcome
-            await self._record(item, message_ids=sent, status=status)
+            if len(sent) < len(parts):
+                await self._record(item, message_ids=sent, doubts=doubts)
+        if len(set(doubts)) == len(doubts):
+            await self._record(item, message_ids=sent, status="sent")
+        else:
+            log.warning("A message to %s was sent twice, and may still not have arrived.", chat.key)
+            unknown = {"status": "unknown", "note": "sent twice with no confirmation"}
+            self.wake(await self._write(self._end, item, message_ids=sent, **unknown))
+
+    def _wait_for_connection(self, platform: str) -> None:
+        """Keep a message's second and last try until the platform can be reached again."""
+        now = self._clock.monotonic()
+        if now - self._down_since.setdefault(platform, now) < RECONNECT_SECONDS:
+            raise RetryLater("the platform is not connected", RESEND_SECONDS)
+
+    async def _sit_out_pause(self, chat_key: str, item: outbox.Item) -> bool:
+        """Wait until a chat may be tried again. An urgent message has a pause of its own."""
+        left = self._paused.get((chat_key, item.urgent), -math.inf) - self._clock.monotonic()
+        if left > 0 and not await self._unless_overtaken(chat_key, item, self._clock.sleep(left)):
+            return False
+        self._paused.pop((chat_key, item.urgent), None)
+        return True
+
+    async def _wait_for_rate(
+        self, chat_key: str, item: outbox.Item, chat: Chat, traffic: Traffic
+    ) -> bool:
+        pacer = self._pacers[chat.platform]
+        return pacer.take_at_once(chat, traffic) or await self._unless_overtaken(
+            chat_key, item, pacer.take(chat, bulk=traffic == "bulk", urgent=item.urgent)
+        )
+
+    async def _unless_overtaken(
+        self, chat_key: str, item: outbox.Item, wait: Coroutine[None, None, None]
+    ) -> bool:
+        """Wait. False as soon as the item is no longer its chat's next message."""
+        news, waiting = self._news[chat_key], asyncio.create_task(wait)
+        waiting.add_done_callback(lambda _: news.set())
+        try:
+            while not waiting.done():
+                await news.wait()
+                news.clear()
+                following = await self._database.read(outbox.first, chat_key)
+                if following is None or following.id != item.id:
+                    return False
+            return True
+        finally:
+            waiting.cancel()
 
     def _is_current(self, sql: Connection, item: outbox.Item) -> bool:
         return self._rules.is_current(sql, item, self._clock.now())
@@ -170,20 +248,12 @@ class Delivery:
         outbox.record(sql, item.id, status="failed", note="out of date before it could be sent")
         self._rules.on_withdrawn(sql, item, self._clock.now())
 
-    def _report_refusal(self, sql: Connection, item: outbox.Item) -> list[str]:
+    def _end(self, sql: Connection, item: outbox.Item, **changes: object) -> list[str]:
+        """Record that a message did not get through. Every such message is reported from here."""
+        outbox.record(sql, item.id, **changes)
         return self._rules.on_refused(sql, item, self._clock.now())
 
-    async def _wait_for_bulk_rate(self, chat_key: str, chat: Chat) -> bool:
-        """Wait for the rate limit. False if another message for the chat came meanwhile."""
-        waiting = asyncio.create_task(self._pacers[chat.platform].take(chat, bulk=True))
-        self._yielding[chat_key] = waiting
-        try:
-            await asyncio.wait([waiting])
-            return not waiting.cancelled()
-        finally:
-            self._yielding.pop(chat_key).cancel()
-
-    async def _draft(self, item: outbox.Item, message: Outgoing) -> None:
+    async def _draft(self, chat_key: str, item: outbox.Item, message: Outgoing) -> None:
         """A draft is optional: it is skipped near the rate limit, and is not retried."""
         adapter = self._adapters[message.chat.platform]
         if not self._pacers[adapter.platform].take_spare(message.chat):
@@ -192,12 +262,14 @@ class Delivery:
         part = replace((await _lay_out(adapter, message, pictures=False))[0], key=item.key)
         try:
             shown = await _put(adapter, message.chat, part, "".join(item.message_ids))
+        except OutcomeUnknown:
+            shown = ""
         except RetryLater:
             await self._record(item, status="failed")
             raise
         await self._record(item, message_ids=[shown], status="sent" if shown else "failed")
 
-    async def _close(self, item: outbox.Item, message: Outgoing) -> None:
+    async def _close(self, chat_key: str, item: outbox.Item, message: Outgoing) -> None:
         adapter = self._adapters[message.chat.platform]
         try:
             await adapter.remove_buttons(message.chat, item.message_ids[0])
@@ -206,13 +278,22 @@ class Delivery:
         await self._record(item, status="sent")
 
     async def _record(self, item: outbox.Item, **changes: object) -> None:
+        await self._write(outbox.record, item.id, **changes)
+
+    async def _write(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Retries until the database answers, since an unrecorded message would be sent again."""
-        for failures in itertools.count():
+        failures = 0
+        while True:
             try:
-                await self._database.write(outbox.record, item.id, **changes)
-                return
+                return await self._database.write(work, *args, **kwargs)
             except OUTAGES:
                 await self._clock.sleep(min(backoff(failures), 2))
+                failures += 1
+
+    async def _give_up(self, chat_key: str, item: outbox.Item, refusal: Exception) -> None:
+        self.wake(await self._database.write(self._refused, item, chat_key, refusal))
 
     def _refused(
         self, sql: Connection, item: outbox.Item, chat_key: str, refusal: Exception
@@ -222,12 +303,12 @@ class Delivery:
             status = {Held: "held", Unreachable: "blocked"}.get(type(refusal), "failed")
             fate = "is given up" if status == "failed" else "waits for someone to write there"
             log.warning("A message to %s was refused (%s), and %s.", chat_key, refusal, fate)
-        outbox.record(sql, item.id, status=status, note=str(refusal))
+        chats = self._end(sql, item, status=status, note=str(refusal))
         if not (item.fallback and item.prompt_id and outbox.reached_nobody(sql, item.prompt_id)):
-            return self._report_refusal(sql, item)
+            return chats
         other_chat = load_outgoing(item.fallback).chat.key
         outbox.add(sql, f"fallback/{item.prompt_id}", other_chat, item.fallback, self._clock.now())
-        return [other_chat]
+        return [*chats, other_chat]
 
 
 def _without_files(message: Outgoing, delivered: Sequence[Part]) -> Outgoing:
@@ -248,11 +329,7 @@ async def _lay_out(adapter: Adapter, message: Outgoing, *, pictures: bool) -> Se
 
 
 async def _put(adapter: Adapter, chat: Chat, part: Part, in_place_of: str) -> str:
-    """Send or edit a part. Returns its id, or "" if it is unknown whether it arrived."""
-    try:
-        if in_place_of:
-            return await adapter.edit(chat, in_place_of, part)
-        return await adapter.send(chat, part)
-    except OutcomeUnknown:
-        log.warning("A message to %s may not have arrived; it is not sent twice.", chat.key)
-        return ""
+    """Send or edit a part. Returns its id, or "" if the platform gave it none."""
+    if in_place_of:
+        return await adapter.edit(chat, in_place_of, part)
+    return await adapter.send(chat, part)

@@ -75,7 +75,7 @@ class Dispatcher:
             and isinstance(event, MessageReceived | ButtonPressed)
             and len(self._watches) < MAX_WATCHES
         ):
-            watch = asyncio.create_task(self._watch(event, self._services.clock.now()))
+            watch = asyncio.create_task(self._watch(event, self._services.clock.monotonic()))
             self._watches[event.key] = watch
             watch.add_done_callback(lambda _: self._watches.pop(event.key, None))
         running = self._running.get(event.conversation)
@@ -158,7 +158,7 @@ class Dispatcher:
         """Show that an answer is coming, and say so in words if it is slow or has to queue."""
         clock, adapter = self._services.clock, self._adapters.get(event.chat.platform)
         pause, notice = 0.5, "still_working"
-        while (left := since + REASSURE_SECONDS - clock.now()) > 0:
+        while (left := since + REASSURE_SECONDS - clock.monotonic()) > 0:
             await clock.sleep(min(pause, left))
             if event.key in self._queued and pause == WORKING_SECONDS:
                 notice = "queued"

@@ -7,9 +7,10 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Protocol
 
+from apscheduler.job import Job
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from sqlalchemy import Connection, update
 from sqlalchemy.exc import DBAPIError
@@ -24,6 +25,7 @@ from memory.messaging import inbox, interrupts
 from memory.messaging.interrupts import StoredPrompt
 from memory.privacy import retention
 from schedules.timers import timer_store
+from schedules.timers.purposes import Purpose
 from schedules.timers.timer_store import Reminder
 
 log = logging.getLogger(__name__)
@@ -31,6 +33,10 @@ log = logging.getLogger(__name__)
 BATCH = 250
 # After a flood of reminders, wake this many chats at a time, so that replies are not held up.
 WAKE = 20
+# A clock that loses more than this between two looks has been set back.
+SET_BACK_SECONDS = 2
+# The timers that are due so long after something, and not at a time that anyone was told.
+_AFTER_AN_INTERVAL = (Purpose.ALERT, Purpose.DISTIL, Purpose.SNOOZE)
 
 
 class TimerRules(Protocol):
@@ -65,6 +71,8 @@ class Scheduler:
         self._pruned_at = 0.0
         self._failing = self._closing = False
         self._unwoken: list[str] = []
+        self._offset = self._clock.now() - self._clock.monotonic()
+        self._keeper: asyncio.Task[None] | None = None
 
     @property
     def flooded(self) -> bool:
@@ -73,13 +81,16 @@ class Scheduler:
 
     def start(self) -> None:
         # By default APScheduler drops a run that is a second late.
-        self._timer.add_job(
+        job = self._timer.add_job(
             self._tick, "interval", seconds=1, misfire_grace_time=None, coalesce=True
         )
         self._timer.start()
+        self._keeper = asyncio.create_task(_keep_ticking(job))
 
     async def close(self) -> None:
         self._closing = True
+        if self._keeper:
+            self._keeper.cancel()
         if self._timer.running:
             self._timer.remove_all_jobs()
             await asyncio.sleep(0)  # Lets a run that was just submitted take the lock.
@@ -89,6 +100,7 @@ class Scheduler:
     async def deliver_due(self) -> None:
         """Put everything that is due by now in the inbox or the outbox, once."""
         async with self._running:
+            await self._follow_clock()
             now = self._clock.now()
             while (due := await self._database.read(_anything_due, now)) or self._unwoken:
                 if due:
@@ -104,8 +116,19 @@ class Scheduler:
                 del self._unwoken[:WAKE]
                 now = self._clock.now()
             await self._rules.run_jobs(now)
-            if now - self._pruned_at > DAY:
+            if abs(now - self._pruned_at) > DAY:
                 await self._delete_old_data(now)
+
+    async def _follow_clock(self) -> None:
+        """If the clock was set back, move back the stored times that stand for an interval.
+
+        A clock that went forward is believed, since that is also how a machine wakes from sleep.
+        """
+        offset = self._clock.now() - self._clock.monotonic()
+        if (lost := self._offset - offset) > SET_BACK_SECONDS:
+            log.warning("The machine's clock was set back by %.0f s.", lost)
+            await self._database.write(_move_back, lost, self._clock.now())
+        self._offset = offset
 
     async def _delete_old_data(self, now: float) -> None:
         """One batch a tick, so that a large backlog does not delay reminders."""
@@ -127,6 +150,25 @@ class Scheduler:
             self._failing = True
         else:
             self._failing = False
+
+
+async def _keep_ticking(job: Job) -> None:
+    """APScheduler goes by the wall clock, and would wait for one that was set back to catch up."""
+    while True:
+        await asyncio.sleep(1)
+        now = datetime.now(UTC)
+        if (job.next_run_time - now).total_seconds() > SET_BACK_SECONDS:
+            job.modify(next_run_time=now)
+
+
+def _move_back(sql: Connection, seconds: float, now: float) -> None:
+    timers, prompts = tables.reminders, tables.prompts
+    # One that was set since the change is right already, and may be made early by this.
+    waiting = update(timers).where(timers.c.purpose.in_(_AFTER_AN_INTERVAL), timers.c.due_at > now)
+    earlier = {"due_at": timers.c.due_at - seconds, "created_at": timers.c.created_at - seconds}
+    sql.execute(waiting.values(earlier))
+    opened_before = update(prompts).filter_by(status="open").where(prompts.c.created_at > now)
+    sql.execute(opened_before.values(expires_at=prompts.c.expires_at - seconds))
 
 
 def _anything_due(sql: Connection, now: float) -> bool:

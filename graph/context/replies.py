@@ -100,13 +100,13 @@ class Replies:
 
     async def show_draft(self, text: str, *, at_once: bool = False) -> None:
         """Show work in progress now, where messages can be edited. The first reply replaces it."""
-        services, key, now = self._services, self._event.key, self._services.clock.now()
+        services, key, tick = self._services, self._event.key, self._services.clock.monotonic()
         services.watchers.publish(LiveUpdate(key, "text", {"text": text, "status": at_once}))
-        self._drafted_at = self._drafted_at or now
-        if not self.streams or (now - self._drafted_at < DRAFT_SECONDS and not at_once):
+        self._drafted_at = self._drafted_at or tick
+        if not self.streams or (tick - self._drafted_at < DRAFT_SECONDS and not at_once):
             return
-        self._drafted_at = now
-        message = self.to_sender(f"{text} …")
+        self._drafted_at = tick
+        message, now = self.to_sender(f"{text} …"), services.clock.now()
 
         def draft(sql: Connection) -> None:
             if inbox.status(sql, key) == "pending":

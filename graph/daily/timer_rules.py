@@ -40,7 +40,7 @@ class DailyTimerRules:
 
     async def run_jobs(self, now: float) -> None:
         await self._look_ahead(now)
-        if now - self._digests_at > DIGESTS_SECONDS:
+        if abs(now - self._digests_at) > DIGESTS_SECONDS:
             await self._database.write(weekly_digest.ensure, now)
             await self._database.write(admission.ask_about_earlier, self._services.tutors, now)
             self._digests_at = now

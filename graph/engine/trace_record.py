@@ -20,9 +20,9 @@ log = logging.getLogger(__name__)
 def record(turn: Turn, status: str) -> Record:
     event, steps, now = turn.event, turn.log.trace.steps, turn.now
     started = steps[0].started if steps else now
-    made = Record(
-        event.key, event.kind, status, started, now - started, steps, turn.log.trace.error
-    )
+    # The clock may have been set back meanwhile.
+    seconds = max([now - started, *(step.seconds for step in steps)])
+    made = Record(event.key, event.kind, status, started, seconds, steps, turn.log.trace.error)
     if turn.log.unlogged or turn.log.trace.secret or event.sender.anonymous:
         made.steps = [replace(step, changed={}, calls=_textless(step.calls)) for step in steps]
         return made

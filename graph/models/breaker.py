@@ -24,7 +24,7 @@ class Breaker:
     @property
     def blocks(self) -> bool:
         """Whether a caller that has another provider to try should skip this one."""
-        return bool(self._pause) and (bool(self._probes) or self._clock.now() < self._until)
+        return bool(self._pause) and (bool(self._probes) or self._clock.monotonic() < self._until)
 
     @property
     def blocks_last_choice(self) -> bool:
@@ -32,7 +32,7 @@ class Breaker:
         if self._failure == "hung":
             return self.blocks
         # After a "slow" failure nobody is blocked, as the probe may take minutes.
-        return self._failure == "error" and bool(self._pause) and self._clock.now() < self._until
+        return self._failure == "error" and bool(self._pause) and self._clock.monotonic() < self._until
 
     def enter(self, caller: object) -> None:
         """A request after a failure is a probe, whose outcome ends or renews the pause."""
@@ -57,4 +57,4 @@ class Breaker:
         self._failure = failure
         self._pause = min(2 * self._pause, LONGEST_PAUSE) or FIRST_PAUSE
         asked = retry_after and min(max(retry_after, 1), LONGEST_ASKED_PAUSE)
-        self._until = self._clock.now() + (asked or self._pause)
+        self._until = self._clock.monotonic() + (asked or self._pause)

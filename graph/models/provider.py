@@ -88,7 +88,7 @@ class Provider:
 
     async def ask(self, job: Job, alone: bool) -> Reply | None:
         """Text without reasoning, or tool calls. With no other provider, it may try twice."""
-        started = self._clock.now()
+        started = self._clock.monotonic()
         if not self.available or (job.has_stand_in and self._breaker.blocks):
             if self.available:
                 job.passed_over.add(self.endpoint.setting)
@@ -124,7 +124,7 @@ class Provider:
             job.waited_out = True
         # A closed port does not trip the breaker: it fails at once, and the server is often just
         # restarting.
-        closed = fault.cause == "unreachable" and self._clock.now() - started < 0.5
+        closed = fault.cause == "unreachable" and self._clock.monotonic() - started < 0.5
         if fault.down and not closed:
             self._breaker.failed(job, fault.retry_after, failure)
         else:
@@ -147,7 +147,7 @@ class Provider:
         raise Fault("overflow", f"{setting}_MODEL has too small a context for some questions.")
 
     async def _attempt(self, job: Job, body: dict[str, Any]) -> Reply:
-        started, outcome, spent = self._clock.now(), "cancelled", None
+        started, outcome, spent = self._clock.monotonic(), "cancelled", None
         reply = Reply(source=self.endpoint.setting)
         try:
             await self._request(job, body, reply)
@@ -211,7 +211,7 @@ class Provider:
             self._heard(job, reply)
 
     def _heard(self, job: Job, reply: Reply) -> None:
-        reply.last_at = self._heard_at = self._clock.now()
+        reply.last_at = self._heard_at = self._clock.monotonic()
         if reply.first_at is None:
             reply.first_at, reply.first_written = reply.last_at, reply.written
             if reply.written:
@@ -224,7 +224,7 @@ class Provider:
             f"if it is only slow, raise {setting}."
         )
         # One lost request does not mark the provider as down while it is answering others.
-        return Fault("silent", problem, down=self._clock.now() - self._heard_at > seconds / 2)
+        return Fault("silent", problem, down=self._clock.monotonic() - self._heard_at > seconds / 2)
 
     def _so_far(self, job: Job, reply: Reply) -> str:
         text = clean(reply.content)
@@ -266,8 +266,9 @@ class Provider:
         self, job: Job, started: float, outcome: str, tokens: tuple[int, int] = (0, 0)
     ) -> None:
         model, setting = self.endpoint.model, self.endpoint.setting
-        seconds = self._clock.now() - started
-        record(Call("model", model, job.role, started, seconds, *tokens, outcome, setting))
+        seconds = self._clock.monotonic() - started
+        began = self._clock.now() - seconds
+        record(Call("model", model, job.role, began, seconds, *tokens, outcome, setting))
 
     def _complain(self, problem: str, always: bool = False) -> None:
         if always or problem != self.complaint:

@@ -37,7 +37,7 @@ class ServerQueue:
     async def waiting(self, seconds: float) -> AsyncIterator[Wait]:
         """Raises TimeoutError after this much silence."""
         async with self._clock.timeout(seconds) as deadline:
-            wait = Wait(deadline, seconds, self._clock.now())
+            wait = Wait(deadline, seconds, self._clock.monotonic())
             self._unanswered.add(wait)
             try:
                 yield wait
@@ -53,11 +53,11 @@ class ServerQueue:
         self._unanswered.discard(wait)
         wait.seconds = seconds
         wait.restart()
-        if self._clock.now() - wait.told >= _TELL_SECONDS:
+        if self._clock.monotonic() - wait.told >= _TELL_SECONDS:
             self._moved(wait)
 
     def _moved(self, served: Wait) -> None:
-        served.told = self._clock.now()
+        served.told = self._clock.monotonic()
         for wait in self._unanswered:
             # Progress on one request restarts the timers of those that wait behind it. A much later
             # request does not count: on a busy server, that would keep a lost request waiting for

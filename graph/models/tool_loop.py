@@ -88,16 +88,16 @@ class Toolbox:
         arguments = _arguments(call)
         same = call.arguments if arguments is None else json.dumps(arguments, sort_keys=True)
         if (key := (call.name, same)) in self._runs:
-            self._record(call, self._clock.now(), "repeated")
+            self._record(call, self._clock.monotonic(), "repeated")
         elif len(self._runs) >= MAX_CALLS:
-            self._record(call, self._clock.now(), "over limit")
+            self._record(call, self._clock.monotonic(), "over limit")
             return "Error: no more tool calls are allowed."
         else:
             self._runs[key] = asyncio.create_task(self._run(call, arguments))
         return await self._runs[key]
 
     async def _run(self, call: ToolCall, arguments: dict[str, Any] | None) -> str:
-        started, outcome = self._clock.now(), "cancelled"
+        started, outcome = self._clock.monotonic(), "cancelled"
         try:
             outcome, result = await self._try(call, arguments)
         finally:
@@ -126,8 +126,9 @@ class Toolbox:
         arguments = _arguments(call)
         shown = call.arguments if arguments is None else json.dumps(arguments, ensure_ascii=False)
         name, detail = clean(call.name[:64]), clean(shown[:_MAX_DETAIL])
-        seconds = self._clock.now() - started
-        record(Call("tool", name, self._role, started, seconds, 0, 0, outcome, detail))
+        seconds = self._clock.monotonic() - started
+        began = self._clock.now() - seconds
+        record(Call("tool", name, self._role, began, seconds, 0, 0, outcome, detail))
 
 
 def _function(**fields: object) -> dict[str, Any]:

@@ -51,7 +51,7 @@ class Trace:
         changed: dict[str, str | None] = dict.fromkeys(before.keys() - self._state.keys())
         changed |= {key: value for key, value in self._state.items() if before.get(key) != value}
         with metering() as calls:
-            step = Step(name, clock.now(), changed, calls)
+            step, started = Step(name, clock.now(), changed, calls), clock.monotonic()
             self.steps.append(step)
             try:
                 yield step
@@ -59,7 +59,7 @@ class Trace:
                 step.error = cause(error)
                 raise
             finally:
-                step.seconds = clock.now() - step.started
+                step.seconds = clock.monotonic() - started
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """The outbox: messages waiting to be sent, and the record of how each was delivered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, func, literal, select, update
@@ -16,6 +17,16 @@ SECRET = "secret"
 UNTRACED = "untraced"
 
 
+class Priority(IntEnum):
+    """The order of a chat's waiting messages. Among equals, replies go before reminders."""
+
+    DRAFT = -1
+    USUAL = 0
+    # A notice that answers are coming is of no use behind them.
+    NOTICE = 1
+    URGENT = 2
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     id: int
@@ -27,13 +38,20 @@ class Item:
     bulk: bool
     message_ids: list[str]
     replaces: str | None
+    priority: int = Priority.USUAL
+    doubts: list[int] = field(default_factory=list)
+    person_id: str | None = None
+
+    @property
+    def urgent(self) -> bool:
+        return self.priority == Priority.URGENT
 
 
 _IN_CHAT = outbox.c.chat_key == bindparam("chat")
 _FIRST = (
     select(*(outbox.c[name] for name in Item.__slots__))
     .where(outbox.c.status == "pending", _IN_CHAT)
-    .order_by(outbox.c.bulk, outbox.c.id)
+    .order_by(outbox.c.priority.desc(), outbox.c.bulk, outbox.c.id)
     .limit(1)
 )
 _KEPT_BACK = (
@@ -94,8 +112,17 @@ def add(
             "created_at": now,
             "person_id": person_id,
             "offered_to": offered_to,
+            "priority": int(_priority(message, action)),
         },
     )
+
+
+def _priority(message: dict[str, Any], action: str) -> Priority:
+    if message.get("urgent"):
+        return Priority.URGENT
+    if message.get("minor"):
+        return Priority.NOTICE
+    return Priority.DRAFT if action == "draft" else Priority.USUAL
 
 
 def draft(sql: Connection, key: str, chat_key: str, message: dict[str, Any], now: float) -> None:
@@ -198,7 +225,7 @@ def written_to(sql: Connection, platform: str, limit: int = 200) -> list[str]:
 
 @lookup
 def first(sql: Connection, chat_key: str) -> Item | None:
-    """A chat's next message: the oldest reply, or else the oldest reminder."""
+    """A chat's next message: the oldest of those with the highest priority."""
     row = sql.execute(_FIRST, {"chat": chat_key}).first()
     return Item(*row) if row else None
 

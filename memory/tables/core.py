@@ -15,6 +15,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 metadata = MetaData()
@@ -75,6 +76,8 @@ inbox = Table(
     # With workers: the token of the only run that may commit it, and the worker doing that run.
     Column("claim", Text),
     Column("worker", Text),
+    # Whether it runs ahead of its conversation's other events, and waits for no slot.
+    Column("urgent", Boolean, nullable=False, server_default=false()),
     Index("ix_inbox_queue", "status", "conversation", "id"),
     sqlite_autoincrement=True,
 )
@@ -104,6 +107,10 @@ outbox = Table(
     Column("person_id", Text, index=True),
     # For an optional prompt, such as an answer's feedback buttons: the one who may answer it.
     Column("offered_to", Text),
+    # A `Priority` of `memory/messaging/outbox.py`. A chat's highest goes first.
+    Column("priority", Integer, nullable=False, server_default="0"),
+    # The index of a part, once for each time that a send of it had an unknown outcome.
+    Column("doubts", JSON, nullable=False, server_default="[]"),
     # Set if the platform refused it: an `undelivered.Refusal`, for the console.
     Column("refusal", JSON(none_as_null=True)),
     Index("ix_outbox_queue", "status", "chat_key", "id"),
