@@ -36,7 +36,7 @@ WAKE = 20
 # A clock that loses more than this between two looks has been set back.
 SET_BACK_SECONDS = 2
 # The timers that are due so long after something, and not at a time that anyone was told.
-_AFTER_AN_INTERVAL = (Purpose.ALERT, Purpose.DISTIL, Purpose.SNOOZE)
+_AFTER_AN_INTERVAL = (Purpose.ALERT, Purpose.DISTIL)
 
 
 class TimerRules(Protocol):

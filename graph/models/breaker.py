@@ -32,7 +32,9 @@ class Breaker:
         if self._failure == "hung":
             return self.blocks
         # After a "slow" failure nobody is blocked, as the probe may take minutes.
-        return self._failure == "error" and bool(self._pause) and self._clock.monotonic() < self._until
+        return (
+            self._failure == "error" and bool(self._pause) and self._clock.monotonic() < self._until
+        )
 
     def enter(self, caller: object) -> None:
         """A request after a failure is a probe, whose outcome ends or renews the pause."""

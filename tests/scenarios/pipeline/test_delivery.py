@@ -89,9 +89,10 @@ async def test_trouble_with_a_send_neither_loses_its_words_nor_repeats_them(scho
 
     # A draft cannot become a message with a reply box, so that one is sent anew.
     await deliver(school, "draft", "Thinking")
-    school.tg.drop_next("sendMessage")
     box = Choices("p1", free_text=True)
-    assert len(await deliver(school, "box", "Your turn", choices=box, replaces="draft")) == 1
+    await deliver(school, "box", "Your turn", choices=box, replaces="draft")
+    assert [each.text for each in school.tg.deleted] == ["Thinking"]
+    assert school.tg.sent[-1].text == "Your turn"
 
 
 async def test_files_that_waited_under_one_caption_all_arrive(school):
