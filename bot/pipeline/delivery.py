@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
@@ -82,8 +81,6 @@ class Delivery:
         for name, adapter in adapters.items():
             adapter.written_to = partial(database.read, outbox.written_to, name)
         self._failures: dict[str, int] = {}
-        # When a chat may be tried again, for its urgent messages and for its others.
-        self._paused: dict[tuple[str, bool], float] = {}
         self._down_since: dict[str, float] = {}
         # For each chat that is being sent to: set when its queue may have changed.
         self._news: dict[str, asyncio.Event] = {}
@@ -111,7 +108,7 @@ class Delivery:
             item = await self._database.read(outbox.first, chat_key)
             if item is None:
                 self._failures.pop(chat_key, None)
-            elif await self._sit_out_pause(chat_key, item):
+            else:
                 await self._deliver(chat_key, item)
             return item is not None
         finally:
@@ -127,7 +124,12 @@ class Delivery:
         except RetryLater as delay:
             self._failures[chat_key] = failures + 1
             seconds = backoff(failures) if delay.seconds is None else delay.seconds
-            self._paused[chat_key, item.urgent] = self._clock.monotonic() + seconds
+            # The pause holds for the whole chat, but an urgent message gets a try of its own.
+            await self._wait(
+                chat_key,
+                self._clock.sleep(seconds),
+                unless=lambda first: bool(first and first.urgent and not item.urgent),
+            )
         except Moved as move:
             await self._addresses.move(message.chat, move.new_id)
             # Message ids mean something else in the new group.
@@ -208,34 +210,31 @@ class Delivery:
         if now - self._down_since.setdefault(platform, now) < RECONNECT_SECONDS:
             raise RetryLater("the platform is not connected", RESEND_SECONDS)
 
-    async def _sit_out_pause(self, chat_key: str, item: outbox.Item) -> bool:
-        """Wait until a chat may be tried again. An urgent message has a pause of its own."""
-        left = self._paused.get((chat_key, item.urgent), -math.inf) - self._clock.monotonic()
-        if left > 0 and not await self._unless_overtaken(chat_key, item, self._clock.sleep(left)):
-            return False
-        self._paused.pop((chat_key, item.urgent), None)
-        return True
-
     async def _wait_for_rate(
         self, chat_key: str, item: outbox.Item, chat: Chat, traffic: Traffic
     ) -> bool:
+        """False if the item stopped being its chat's next message meanwhile."""
         pacer = self._pacers[chat.platform]
-        return pacer.take_at_once(chat, traffic) or await self._unless_overtaken(
-            chat_key, item, pacer.take(chat, bulk=traffic == "bulk", urgent=item.urgent)
+        return pacer.take_at_once(chat, traffic) or await self._wait(
+            chat_key,
+            pacer.take(chat, bulk=traffic == "bulk", urgent=item.urgent),
+            unless=lambda first: first is None or first.id != item.id,
         )
 
-    async def _unless_overtaken(
-        self, chat_key: str, item: outbox.Item, wait: Coroutine[None, None, None]
+    async def _wait(
+        self,
+        chat_key: str,
+        wait: Coroutine[None, None, None],
+        unless: Callable[[outbox.Item | None], bool],
     ) -> bool:
-        """Wait. False as soon as the item is no longer its chat's next message."""
+        """Wait, but return False as soon as `unless` is true of the chat's next message."""
         news, waiting = self._news[chat_key], asyncio.create_task(wait)
         waiting.add_done_callback(lambda _: news.set())
         try:
             while not waiting.done():
                 await news.wait()
                 news.clear()
-                following = await self._database.read(outbox.first, chat_key)
-                if following is None or following.id != item.id:
+                if unless(await self._database.read(outbox.first, chat_key)):
                     return False
             return True
         finally:
@@ -248,7 +247,7 @@ class Delivery:
         outbox.record(sql, item.id, status="failed", note="out of date before it could be sent")
         self._rules.on_withdrawn(sql, item, self._clock.now())
 
-    def _end(self, sql: Connection, item: outbox.Item, **changes: object) -> list[str]:
+    def _end(self, sql: Connection, /, item: outbox.Item, **changes: object) -> list[str]:
         """Record that a message did not get through. Every such message is reported from here."""
         outbox.record(sql, item.id, **changes)
         return self._rules.on_refused(sql, item, self._clock.now())

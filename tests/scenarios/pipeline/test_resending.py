@@ -81,7 +81,7 @@ async def test_a_restart_neither_loses_the_second_try_nor_adds_a_third(school):
     for _ in range(3):
         school.tg.drop_next("sendMessage")
     await queue(school, "a", "First")
-    await until(lambda: school.app.delivery._paused)
+    await until(lambda: school.app.delivery._failures)
 
     await school.start()
     await settled(school)
