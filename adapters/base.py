@@ -1,7 +1,7 @@
 """What an adapter must do, what it is given, and the ways in which a send can fail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Protocol
@@ -94,6 +94,30 @@ class Sink(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class KnownGroup:
+    id: str
+    # False for a guest group.
+    is_class: bool
+    # The ids of those who ran it when that was last seen.
+    admins: frozenset[str]
+
+
+class Records(Protocol):
+    """What Homeroom stores about one platform, for its adapter. Ids are the platform's own."""
+
+    async def groups(self) -> Sequence[KnownGroup]:
+        """The groups in which the bot has been used."""
+
+    async def private_channels(self) -> Mapping[str, str]:
+        """The id of the private chat with each person, where that is not the person's id."""
+
+    async def keep_private_channel(self, person_id: str, channel_id: str) -> None: ...
+
+    async def ask_for_friendship(self, person_id: str, group_id: str) -> None:
+        """Tell a person in a group, at most once a day, to add the bot as a friend."""
+
+
+@dataclass(frozen=True, slots=True)
 class Part:
     """One platform message: within the platform's limits, and valid on its own."""
 
@@ -134,6 +158,8 @@ class Adapter(ABC):
     shows_maths = False
     # Set by `Delivery`. Returns the keys of the chats that were last written to, latest first.
     written_to: Callable[[], Awaitable[Sequence[str]]] | None = None
+    # Set by the app before `run`.
+    records: Records | None = None
 
     @abstractmethod
     async def run(self, sink: Sink) -> None:
@@ -182,5 +208,5 @@ class Adapter(ABC):
         return False
 
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
-        """The people who run a group, or None if the platform cannot say now. Never raises."""
+        """Who runs a group, read afresh. None if the platform cannot say. Never raises."""
         return None

@@ -1,10 +1,17 @@
-"""The formats of commands and button data, which every platform shares."""
+"""The formats of commands, button data and away messages, which platforms share."""
 
 import re
 
 _COMMAND = re.compile(r"[/／](\w++)(?!/)")
 # A prompt's id and an option's index.
 BUTTON = re.compile(r"([A-Za-z0-9]{1,16}):([0-9]{1,3})")
+
+_AWAY = re.compile(r"[\[【［] ?(?:自[动動]回[复復覆]|auto(?:matic)?[- ]?reply) ?[\]】］]", re.I)
+
+
+def is_away_message(text: str) -> bool:
+    """Whether QQ wrote this for someone who is away or busy. Only its opening label says so."""
+    return bool(_AWAY.match(text))
 
 
 def as_command(text: str) -> str:

@@ -68,6 +68,10 @@ class Attachment:
     key: str = ""
 
 
+# A merged forward or some of one, a share card, a quoted message, or a video or the like.
+Unread = Literal["forward", "forward_part", "card", "quotation", "media"]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BaseEvent:
     # Unique within the platform and the same on redelivery, so that a repeat can be dropped.
@@ -97,7 +101,7 @@ class MessageReceived(BaseEvent):
     message_id: str = ""
     # The id of the bot's own message that this one replies to.
     reply_to: str = ""
-    # The text of whichever message this one replies to.
+    # Other people's words: the message that this one replies to, or what it forwards or shares.
     quoted: str = ""
     # False for group talk that neither mentions the bot, replies to it nor is a command.
     addressed: bool = True
@@ -112,7 +116,7 @@ class MessageReceived(BaseEvent):
     # True if the sender's app wrote it, as QQ does for someone who is away.
     automatic: bool = False
     # What came with it that the adapter could not read.
-    unread: tuple[Literal["forward", "card", "quotation"], ...] = ()
+    unread: tuple[Unread, ...] = ()
     kind: Literal["message"] = "message"
 
 
@@ -147,7 +151,7 @@ class AdminChanged(BaseEvent):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BotJoined(BaseEvent):
-    """`sender` added the bot to the group."""
+    """`sender` added the bot to the group or, if the chat is private, as a friend."""
 
     kind: Literal["joined"] = "joined"
 

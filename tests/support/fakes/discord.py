@@ -22,7 +22,9 @@ NAMES = {
 }
 MEDIA = {"photo": "image/png", "voice": "audio/ogg", "file": "application/octet-stream"}
 WHEN = "2026-01-01T00:00:00+00:00"
-CONTENT_INTENT = 1 << 15
+MEMBERS_INTENT, CONTENT_INTENT = 1 << 1, 1 << 15
+# Between two reactions in one channel.
+REACTION_SECONDS = 0.25
 
 
 def reply(body, status=200):
@@ -89,6 +91,15 @@ class FakeDiscord:
         self.refusals = []
         # How many of the next sends are carried out and then hung up on.
         self.hang_ups = 0
+        # How many are hung up on first.
+        self.hang_ups_before = 0
+        # The emoji now on each message, by its id, and the ids of all that ever had one.
+        self.reactions, self.reacted = {}, []
+        self.may_react = True
+        # The people with whom the bot asked to open a direct message, and every request.
+        self.opened, self.requests = [], []
+        self.permissions = {GUILD: "3072", TUTOR_ROLE: "0", MANAGER_ROLE: "32", BOT_ROLE: "0"}
+        self._reacted_at = {}
         self.deleted = set()
         self.on_message = lambda message: None
         self._interactions, self._nonces, self._downloads = {}, {}, {}
@@ -156,6 +167,32 @@ class FakeDiscord:
         await self.dispatch("MESSAGE_CREATE", message | blank)
         return message
 
+    async def delete(self, message):
+        del self.messages[message["id"]]
+        gone = {name: message[name] for name in ("id", "channel_id", "guild_id") if name in message}
+        await self.dispatch("MESSAGE_DELETE", gone)
+
+    async def set_roles(self, who, roles, tell=True):
+        """Only a bot that asked for the Server Members intent is told."""
+        self.roles[who] = list(roles)
+        if tell and self._intents & MEMBERS_INTENT:
+            await self.dispatch("GUILD_MEMBER_UPDATE", self._member(who) | {"guild_id": GUILD})
+
+    async def set_permissions(self, role, permissions):
+        self.permissions[role] = str(permissions)
+        [changed] = (each for each in self._guild()["roles"] if each["id"] == role)
+        await self.dispatch("GUILD_ROLE_UPDATE", {"guild_id": GUILD, "role": changed})
+
+    async def add_to_server(self, key, *channels):
+        """Add the bot to another server, whose system channel is the first of these ids."""
+        guild = self._guild() | {"id": key, "threads": [], "system_channel_id": channels[0]}
+        del guild["unavailable"]
+        guild["roles"][0]["id"] = key
+        guild["channels"] = [
+            {"id": each, "type": 0, "name": "general", "position": 0} for each in channels
+        ]
+        await self.dispatch("GUILD_CREATE", guild)
+
     async def press(self, who, message, custom_id):
         data = {"custom_id": custom_id, "component_type": 2}
         return await self._interact(3, who, message["channel_id"], data, message)
@@ -218,11 +255,12 @@ class FakeDiscord:
 
     def _guild(self):
         roles = [
-            {"id": GUILD, "name": "@everyone", "permissions": "3072"},
-            {"id": TUTOR_ROLE, "name": "Tutors", "permissions": "0"},
-            {"id": MANAGER_ROLE, "name": "Staff", "permissions": "32"},
-            {"id": BOT_ROLE, "name": "Homeroom", "permissions": "0", "tags": {"bot_id": BOT}},
+            {"id": GUILD, "name": "@everyone"},
+            {"id": TUTOR_ROLE, "name": "Tutors"},
+            {"id": MANAGER_ROLE, "name": "Staff"},
+            {"id": BOT_ROLE, "name": "Homeroom", "tags": {"bot_id": BOT}},
         ]
+        roles = [role | {"permissions": self.permissions[role["id"]]} for role in roles]
         guild = {"id": GUILD, "name": "School", "owner_id": self.owner, "unavailable": False}
         channel, *threads = (
             each | {"last_message_id": next((m["id"] for m in self._history(key)), None)}
@@ -260,7 +298,8 @@ class FakeDiscord:
 
     async def _admit(self, socket, packet):
         self._intents = packet["d"].get("intents", self._intents)
-        if self._intents & CONTENT_INTENT and not self.content_intent:
+        closed = CONTENT_INTENT * (not self.content_intent)
+        if self._intents & (closed | MEMBERS_INTENT * (not self.members_intent)):
             await socket.close(code=4014)
             return
         self._socket = socket
@@ -300,6 +339,13 @@ class FakeDiscord:
             body = await request.json()
         if path[0] not in ("interactions", "webhooks"):
             require(request.headers.get("Authorization") == f"Bot {TOKEN}", 401, 0)
+        self.requests.append((request.method, *path))
+        if "reactions" in path:
+            return self._react(request.method, *path[1:6:2])
+        if self.hang_ups_before and "nonce" in body:
+            self.hang_ups_before -= 1
+            request.transport.abort()
+            return reply({})
         answer = self._route(request.method, path, body or request.query, files)
         if self.hang_ups and "nonce" in body:
             self.hang_ups -= 1
@@ -307,6 +353,24 @@ class FakeDiscord:
         if isinstance(answer, dict):
             answer = {k: v for k, v in answer.items() if k != "files"}
         return reply(answer)
+
+    def _react(self, method, channel, key, emoji):
+        wait = self._reacted_at.get(channel, 0) + REACTION_SECONDS - time.monotonic()
+        if wait > 0:
+            raise Refusal(429, 0, retry_after=wait)
+        self._reacted_at[channel] = time.monotonic()
+        require(key in self.messages, 404, 10008)
+        require(not emoji.isascii(), 400, 10014)
+        if method == "PUT":
+            require(self.may_react, 403, 50013)
+            self.reactions[key] = emoji
+            self.reacted.append(key)
+        else:
+            self.reactions.pop(key, None)
+        limits = {"Bucket": "reactions", "Limit": 1, "Remaining": 0}
+        limits["Reset-After"] = REACTION_SECONDS
+        headers = {f"X-RateLimit-{name}": str(value) for name, value in limits.items()}
+        return web.Response(status=204, headers=headers)
 
     def _route(self, method, path, body, files):
         match [method, *path]:
@@ -326,6 +390,7 @@ class FakeDiscord:
                 return body
             case ["POST", "users", "@me", "channels"]:
                 require(str(body["recipient_id"]) in NAMES, 404, 10013)
+                self.opened.append(str(body["recipient_id"]))
                 return dm(str(body["recipient_id"]))
             case ["GET", "channels", channel]:
                 return self._channels()[channel]
@@ -345,9 +410,6 @@ class FakeDiscord:
             case ["PATCH", "channels", _, "messages", key]:
                 require(key in self.messages, 404, 10008)
                 return self._write(self.messages[key], body, files)
-            case ["GET", "guilds", _, "roles", "member-counts"]:
-                held = [role for roles in self.roles.values() for role in roles]
-                return {role: held.count(role) for role in (TUTOR_ROLE, MANAGER_ROLE, BOT_ROLE)}
             case ["GET", "guilds", _, "members"]:
                 require(self.members_intent, 403, 50001)
                 return [self._member(who) for who in self.roles]

@@ -38,7 +38,19 @@ class FakeNapCat:
         # (retcode, wording, whether the message arrives all the same) for the next sends.
         self.faults = []
         self.rkey = 0  # raising it makes every address given so far expire
+        # Those who wrote from a group without being friends. NapCat can answer them, but a client
+        # with `answers_strangers` off, such as SnowLuma, cannot.
+        self.temporary_sessions, self.answers_strangers = set(), True
+        # People whom NapCat fails to look up.
+        self.not_found = set()
+        # The emoji now on each message, and the ids of all that ever had one.
+        self.reactions, self.reacted = {}, []
+        self.has_reactions = True
+        self.forwards = {}
         self.socket = None
+        self._requests = {}
+        self._awake = asyncio.Event()
+        self._awake.set()
         self._change = asyncio.Event()
         self._count = itertools.count()
         self._readers = []
@@ -73,6 +85,20 @@ class FakeNapCat:
         self._readers.append(asyncio.create_task(self._read(self.socket)))
         await self.post("meta_event", meta_event_type="lifecycle", sub_type="connect")
 
+    def freeze(self):
+        """Keep the socket open, but do nothing that is asked."""
+        self._awake.clear()
+
+    def thaw(self):
+        self._awake.set()
+
+    async def restart(self, port):
+        """Forget the calls that were waiting, and dial again without closing the old socket."""
+        for reader in self._readers:
+            reader.cancel()
+        self.thaw()
+        await self.connect(port)
+
     async def post(self, post_type, **fields):
         event = {"time": int(time.time()), "self_id": BOT, "post_type": post_type, **fields}
         await self.socket.send_json(event)
@@ -81,7 +107,44 @@ class FakeNapCat:
     async def say(self, user, group, *body, **fields):
         """`group` is None for a private message. Strings in `body` are text."""
         body = [seg("text", text=each) if isinstance(each, str) else each for each in body]
-        return await self.post("message", **(self._record(user, group, body) | fields))
+        message = self._record(user, group, body)
+        if not group and user not in self.friends:
+            shared = next((each for each in self.groups if user in self.groups[each]), None)
+            if shared:
+                self.temporary_sessions.add(user)
+                message |= {"sub_type": "group", "group_id": shared}
+        return await self.post("message", **(message | fields))
+
+    async def recall(self, message, by=None):
+        """Take back what `say` returned."""
+        self.messages.pop(message["message_id"], None)
+        notice = {name: message[name] for name in ("user_id", "message_id")}
+        if message["message_type"] == "private":
+            return await self.post("notice", notice_type="friend_recall", **notice)
+        notice |= {"group_id": message["group_id"], "operator_id": by or message["user_id"]}
+        return await self.post("notice", notice_type="group_recall", **notice)
+
+    async def set_admin(self, group, user, admin, tell=True):
+        self.groups[group][user] = "admin" if admin else "member"
+        if tell:
+            change = {"sub_type": "set" if admin else "unset", "group_id": group, "user_id": user}
+            await self.post("notice", notice_type="group_admin", **change)
+
+    async def ask_to_be_friends(self, user):
+        self._requests[flag := f"request-{next(self._count)}"] = user
+        await self.post("request", request_type="friend", user_id=user, comment="", flag=flag)
+
+    def forward(self, *messages):
+        """The segment for a merged forward. Each message is a name and then its segments."""
+        key = str(7 * 10**18 + next(self._count))
+        self.forwards[key] = [
+            {
+                "sender": {"user_id": 1094950020, "nickname": name},
+                "message": [seg("text", text=x) if isinstance(x, str) else x for x in body],
+            }
+            for name, *body in messages
+        ]
+        return seg("forward", id=key)
 
     def upload(self, kind, name, data):
         """The segment for a photo, file or voice note."""
@@ -95,6 +158,12 @@ class FakeNapCat:
 
     async def changed(self):
         await self._change.wait()
+
+    async def until(self, condition, seconds=30):
+        async with asyncio.timeout(seconds):
+            while not (found := condition()):
+                await self.changed()
+        return found
 
     def _url(self, file_id):
         return f"http://127.0.0.1:{self._runner.addresses[0][1]}/{self.rkey}/{file_id}"
@@ -122,6 +191,7 @@ class FakeNapCat:
         async for frame in socket:
             if frame.type != aiohttp.WSMsgType.TEXT:
                 return
+            await self._awake.wait()
             call = json.loads(frame.data)
             self.calls.append((call["action"], call["params"]))
             try:
@@ -132,6 +202,9 @@ class FakeNapCat:
                 result = {"status": "failed", "retcode": code, "message": words, "wording": words}
             with contextlib.suppress(ConnectionError):
                 await socket.send_json(result | {"echo": call["echo"]})
+                if call["action"] == "set_friend_add_request" and result["status"] == "ok":
+                    friend = self._requests.pop(call["params"]["flag"])
+                    await self.post("notice", notice_type="friend_add", user_id=friend)
             change, self._change = self._change, asyncio.Event()
             change.set()
 
@@ -143,9 +216,15 @@ class FakeNapCat:
                     raise Failed(1200, "发送失败，你已被移出该群，请重新加群。")
                 return self._send(group, None, params["message"])
             case "send_private_msg":
-                if user not in self.friends and user not in self.groups.get(group, ()):
-                    raise Failed(1200, "无法获取用户信息")
-                return self._send(None, user, params["message"])
+                return self._send_private(user, group, params["message"])
+            case "get_status":
+                return {"online": True, "good": True}
+            case "get_forward_msg":
+                return {"messages": self._opened(params.get("message_id") or params["id"])}
+            case "set_friend_add_request" if params["approve"]:
+                return self.friends.add(self._requests[params["flag"]])
+            case "set_msg_emoji_like" if self.has_reactions:
+                return self._react(int(params["message_id"]), params)
             case "get_msg":
                 return self.messages[params["message_id"]]
             case "get_friend_list":
@@ -155,15 +234,53 @@ class FakeNapCat:
             case "get_group_member_list":
                 return [self._member(group, each) for each in self.groups[group]]
             case "get_group_member_info":
-                return {"user_id": user, "role": self.groups[group][user]}
+                return self._member(group, user) | {"role": self.groups[group][user]}
             case "get_image" | "get_group_file_url" | "get_private_file_url":
                 return {"url": self._url(params.get("file") or params["file_id"])}
             case "get_record" if params["out_format"] == "mp3":
                 encoded = base64.b64encode(self.files[params["file"]]).decode()
                 return {"file": "/app/voice.mp3", "url": "/app/voice.mp3", "base64": encoded}
-            case "set_msg_emoji_like" | "set_input_status":
+            case "set_input_status":
                 return None
         raise Failed(1404, "不支持的Api")
+
+    def _opened(self, key):
+        """A forward's messages, with the forwards inside it filled in."""
+
+        def filled(each):
+            if each["type"] != "forward":
+                return each
+            return seg("forward", id="inner", content=self._opened(each["data"]["id"]))
+
+        return [one | {"message": list(map(filled, one["message"]))} for one in self.forwards[key]]
+
+    def _react(self, message_id, params):
+        if message_id not in self.messages:
+            raise Failed(1200, "msg not found")
+        # QQ's own refusal comes back inside a call that succeeded.
+        if self.messages[message_id]["message_type"] != "group":
+            return {"result": 1, "errMsg": "不支持"}
+        if not params.get("set", True):
+            self.reactions.pop(message_id, None)
+        elif message_id in self.reactions:
+            return {"result": 65002, "errMsg": "已经设置过该表情"}
+        else:
+            self.reactions[message_id] = str(params["emoji_id"])
+            self.reacted.append(message_id)
+        return {"result": 0, "errMsg": ""}
+
+    def _send_private(self, user, group, body):
+        """Follows `createContext` in NapCat's SendMsg.ts."""
+        known = user in self.friends or any(user in each for each in self.groups.values())
+        if user in self.not_found or not known:
+            if group:
+                return self._send(group, None, body)
+            raise Failed(1200, "无法获取用户信息")
+        in_session = user in self.temporary_sessions or user in self.groups.get(group, ())
+        if user not in self.friends and not (in_session and self.answers_strangers):
+            code = 1200 if self.answers_strangers else 100
+            raise Failed(code, "send private message rejected: 发送失败，请先添加对方为好友")
+        return self._send(None, user, body)
 
     def _send(self, group, user, body):
         if isinstance(body, str):  # CQ codes in a string come alive

@@ -12,6 +12,7 @@ from aiohttp import web
 APP_ID, SECRET, NAME = "102000001", "not-a-real-secret", "Homeroom"
 GROUP = "GROUP1"
 ROLES = {"STUDENT": "member", "CLASSMATE": "member", "TUTOR": "owner"}
+MENTION = re.compile(r'<qqbot-at-user id="(\w+)" ?/> ?|<@!?(\w+)>')
 
 
 @dataclass
@@ -24,6 +25,12 @@ class Sent:
     @property
     def text(self):
         return self.body.get("markdown", {}).get("content") or self.body.get("content", "")
+
+    @property
+    def notified(self):
+        """A mention works only in Markdown. In plain text its tag is shown as it is written."""
+        marked = self.body.get("markdown", {}).get("content", "")
+        return [new or old for new, old in MENTION.findall(marked)]
 
     @property
     def buttons(self):
@@ -40,6 +47,19 @@ class FakeQQ:
         self.sent, self.frames, self.refused = [], [], []
         self.active = self.markdown = self.links = self.member_events = True
         self.file_types = {1, 3, 4}
+        self.roles = dict(ROLES)
+        # QQ lists a group's members only for bots that it has invited to.
+        self.member_list = True
+        self.member_requests = 0
+        # A member's openid in private, where that is not their openid in the group.
+        self.private_ids = {}
+        # The private openids of the bot's friends; None for everyone.
+        self.friends = None
+        # The code with which Markdown is refused while `markdown` is off.
+        self.markdown_code = 304036
+        # While this is set, a proxy answers every call with an error page of this status.
+        self.outage = None
+        self.heartbeat_ms, self.answers_heartbeats = 30000, True
         self.gateway_failures = self.sessions = 0
         # (code, HTTP status) for the next sends.
         self.failures = []
@@ -95,11 +115,11 @@ class FakeQQ:
         data = {"id": message_id, "content": text, "timestamp": "2026-01-01T08:00:00+08:00"}
         data["author"] = {"id": who, "username": who.title(), "bot": False}
         if private:
-            kind = "C2C_MESSAGE_CREATE"
-            data["author"]["user_openid"] = who
+            kind, who = "C2C_MESSAGE_CREATE", self.private_ids.get(who, who)
+            data["author"] |= {"id": who, "user_openid": who}
         else:
             kind = "GROUP_AT_MESSAGE_CREATE" if at else "GROUP_MESSAGE_CREATE"
-            data["author"] |= {"member_openid": who, "member_role": ROLES[who]}
+            data["author"] |= {"member_openid": who, "member_role": self.roles[who]}
             data |= {"group_id": GROUP, "group_openid": GROUP, "content": f" {text}"}
         if quote:
             author = {"bot": True, "username": NAME}
@@ -119,12 +139,21 @@ class FakeQQ:
         await self.push(kind, data | extra)
         return message_id
 
+    async def befriend(self, who):
+        who = self.private_ids.get(who, who)
+        if self.friends is not None:
+            self.friends.add(who)
+        frame_id = f"FRIEND_ADD:{next(self._ids)}"
+        self._slots["event_id", frame_id] = (who, time.time(), set())
+        await self.push("FRIEND_ADD", {"openid": who, "timestamp": int(time.time())}, frame_id)
+
     async def press(self, who, button_data, *, private=False):
         """Returns the acknowledgement's code."""
         press = f"press-{next(self._ids)}"
         frame_id = f"INTERACTION_CREATE:{press}"
         data = {"id": press, "type": 11, "data": {"resolved": {"button_data": button_data}}}
         if private:
+            who = self.private_ids.get(who, who)
             data |= {"chat_type": 2, "user_openid": who}
         else:
             data |= {"chat_type": 1, "group_openid": GROUP, "group_member_openid": who}
@@ -136,6 +165,8 @@ class FakeQQ:
     @web.middleware
     async def _authorise(self, request, handler):
         guarded = request.path.startswith(("/v2", "/gateway", "/interactions"))
+        if guarded and self.outage:
+            return web.Response(status=self.outage, text="<html>Gateway</html>")
         if guarded and request.headers.get("Authorization") != f"QQBot {self.token}":
             return refuse(11244, 401)
         return await handler(request)
@@ -156,11 +187,12 @@ class FakeQQ:
     async def _connect(self, request):
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        await socket.send_json({"op": 10, "d": {"heartbeat_interval": 30000}})
+        await socket.send_json({"op": 10, "d": {"heartbeat_interval": self.heartbeat_ms}})
         async for message in socket:
             op, data = message.json()["op"], message.json()["d"]
             if op == 1:
-                await socket.send_json({"op": 11})
+                if self.answers_heartbeats:
+                    await socket.send_json({"op": 11})
             elif data["token"] != f"QQBot {self.token}":
                 await socket.close(code=4004)
             elif op == 2 and data["intents"] & 1 << 24 and not self.member_events:
@@ -185,12 +217,15 @@ class FakeQQ:
 
     def _fault(self, chat, private, body):
         sent = Sent(chat, body, "", None)
+        only_in_group = chat in self.private_ids
+        if private and (only_in_group or (self.friends is not None and chat not in self.friends)):
+            return 40054004
         if len(sent.text.encode("utf-16-le")) > 10000:
             return 40054007
         if not self.links and re.search(r"https?://|\w\.(com|org)", sent.text):
             return 40054010
         if body["msg_type"] == 2 and not self.markdown:
-            return 304036
+            return self.markdown_code
         if body["msg_type"] == 2 and (body.get("content") or not sent.text.strip()):
             return 40034011
         if body["msg_type"] == 7 and body["media"]["file_info"] not in self._uploads:
@@ -248,9 +283,12 @@ class FakeQQ:
         return web.json_response({"file_uuid": info, "file_info": info, "ttl": 3600})
 
     async def _members(self, _):
+        self.member_requests += 1
+        if not self.member_list:
+            return refuse(11253, 403)
         members = [
             {"member_openid": who, "username": who.title(), "member_role": role, "bot": False}
-            for who, role in ROLES.items()
+            for who, role in self.roles.items()
         ]
         return web.json_response({"members": members})
 

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+import math
 import re
 import time
 from collections import defaultdict, deque
@@ -12,17 +13,21 @@ from aiohttp import web
 
 from tests.support.fakes.telegram_markup import entities, live_usernames, units
 from tests.support.fakes.telegram_types import (
+    Breakage,
     Group,
     Refusal,
     Sent,
     User,
     bad,
+    chat_member,
     read_keyboard,
     read_text,
     read_upload,
 )
 
 BOT = {"id": 7000, "is_bot": True, "first_name": "Tutor", "username": "Tutor_Bot"}
+# Some of the fixed list of emoji with which a bot may react.
+REACTIONS = ("👍", "👌", "👀", "🤔", "✍", "🔥")
 
 
 class FakeTelegram:
@@ -45,6 +50,14 @@ class FakeTelegram:
         self.calls = []
         # The updates that the bot has not confirmed.
         self.pending = []
+        # The emoji now on each message, by its id, and the ids of all that ever had one.
+        self.reactions, self.reacted = {}, []
+        # (reactions, seconds) in one chat. Telegram publishes no figure, so this is its overall one.
+        self.reaction_rate = (30, 1.0)
+        # While this is set, a proxy answers every request with an error page of this status.
+        self.outage = None
+        self._reaction_times = defaultdict(list)
+        self._allowed_updates = []
         self._port = port
         self._users, self._groups, self._toasts = {}, {}, {}
         self._messages = set()
@@ -107,6 +120,14 @@ class FakeTelegram:
         changes = {"text": text, "entities": entities(text), "edit_date": int(time.time())}
         return self.push(edited_message=update["message"] | changes)
 
+    def set_admin(self, group, user, admin, tell=True):
+        group.admins = [each for each in group.admins if each is not user] + [user] * admin
+        if tell and group.bot_is_admin and "chat_member" in self._allowed_updates:
+            statuses = ("member", "administrator") if admin else ("administrator", "member")
+            old, new = (chat_member(user.json(), status) for status in statuses)
+            change = {"chat": group.json(), "from": user.json(), "date": int(time.time())}
+            self.push(chat_member=change | {"old_chat_member": old, "new_chat_member": new})
+
     def migrate(self, group, new_id):
         """Upgrade a group, telling nobody, and return the supergroup."""
         self._moved[group.id] = new_id
@@ -143,9 +164,13 @@ class FakeTelegram:
     def fail_next(self, method, code, description, **parameters):
         self._failures[method.lower()].append(Refusal(code, description, **parameters))
 
-    def drop_next(self, method):
-        """Carry out the next such request, then hang up without answering."""
-        self._failures[method.lower()].append(None)
+    def drop_next(self, method, arrives=True):
+        """Hang up on the next such request without answering, after carrying it out or before."""
+        self._failures[method.lower()].append(Breakage(arrives))
+
+    def proxy_fault(self, method, status=504, arrives=False):
+        """Answer the next such request with a proxy's error page."""
+        self._failures[method.lower()].append(Breakage(arrives, status))
 
     async def wait_for(self, wanted, chat=None, after=None, timeout=30):  # noqa: ASYNC109
         """The first message that contains the text, or satisfies the predicate."""
@@ -230,15 +255,18 @@ class FakeTelegram:
             if request.match_info["token"] != self.token:
                 raise Refusal(401, "Unauthorized")
             self.calls.append((method, form))
-            drop = bool(failures)
-            if drop and (refusal := failures.popleft()):
-                raise refusal
+            fault = failures.popleft() if failures else None
+            fault = Breakage(False, self.outage) if self.outage else fault
+            if isinstance(fault, Refusal):
+                raise fault
             if not (handler := getattr(self, f"_api_{method.lower()}", None)):
                 raise Refusal(404, "Not Found")
-            result = await handler(form)
-            if drop:
+            result = await handler(form) if not fault or fault.arrives else None
+            if fault:
                 if method.lower().startswith("send") and isinstance(result, dict):
                     self.unanswered.add(result["message_id"])
+                if fault.status:
+                    return web.Response(status=fault.status, text="<html>Gateway</html>")
                 request.transport.abort()
             return web.json_response({"ok": True, "result": result})
         except Refusal as refusal:
@@ -254,6 +282,8 @@ class FakeTelegram:
 
     async def _api_getupdates(self, form):
         offset = int(form.get("offset", 0))
+        if "allowed_updates" in form:
+            self._allowed_updates = json.loads(form["allowed_updates"])
         self.pending = [update for update in self.pending if update["update_id"] >= offset]
         self._polls = poll = self._polls + 1
         self._changed()
@@ -398,14 +428,34 @@ class FakeTelegram:
         self._destination(form)
         return True
 
+    async def _api_setmessagereaction(self, form):
+        chat_id, message_id = self._destination(form)[0], int(form["message_id"])
+        most, seconds = self.reaction_rate
+        times = self._reaction_times[chat_id]
+        times[:] = [each for each in times if each > time.monotonic() - seconds]
+        if len(times) >= most:
+            raise Refusal(429, "Too Many Requests", retry_after=math.ceil(seconds))
+        times.append(time.monotonic())
+        if (chat_id, message_id) not in self._messages:
+            raise bad("message to react not found")
+        emoji = [each["emoji"] for each in json.loads(form.get("reaction", "[]"))]
+        allowed = getattr(self._groups.get(chat_id), "reactions", None)
+        if len(emoji) > 1:
+            raise bad("REACTIONS_TOO_MANY")
+        if not emoji:
+            self.reactions.pop(message_id, None)
+        elif emoji[0] in (REACTIONS if allowed is None else allowed):
+            self.reactions[message_id] = emoji[0]
+            self.reacted.append(message_id)
+        else:
+            raise bad("REACTION_INVALID")
+        return True
+
     async def _api_getchatadministrators(self, form):
         if not (group := self._groups.get(int(form["chat_id"]))):
             raise bad("chat not found")
-        rights = ("be_edited", "manage_chat", "delete_messages", "manage_video_chats")
-        rights += ("restrict_members", "promote_members", "change_info", "invite_users")
-        rights += ("post_stories", "edit_stories", "delete_stories")
-        admin = {"status": "administrator"} | {f"can_{right}": False for right in rights}
+        admins = [user.json() for user in group.admins] + [BOT] * group.bot_is_admin
         return [
-            {"user": user, "is_anonymous": False} | (admin if index else {"status": "creator"})
-            for index, user in enumerate([*(user.json() for user in group.admins), BOT])
+            chat_member(user, "administrator" if index else "creator")
+            for index, user in enumerate(admins)
         ]

@@ -28,6 +28,10 @@ class Group:
     title: str
     admins: list
     topics: list
+    # The emoji that its admins allow as reactions; None for all of Telegram's.
+    reactions: list | None = None
+    # Only a bot that is an admin is told of changes to other members.
+    bot_is_admin: bool = True
 
     def json(self):
         forum = {"is_forum": True} if self.topics else {}
@@ -66,6 +70,25 @@ class Refusal(Exception):
         self.body = {"ok": False, "error_code": code, "description": description}
         if parameters:
             self.body["parameters"] = parameters
+
+
+@dataclass
+class Breakage:
+    """A request that gets a proxy's error page, or with no `status` is hung up on."""
+
+    # Whether Telegram carries it out all the same.
+    arrives: bool
+    status: int | None = None
+
+
+def chat_member(user, status):
+    member = {"user": user, "status": status}
+    if status == "administrator":
+        rights = ("be_edited", "manage_chat", "delete_messages", "manage_video_chats")
+        rights += ("restrict_members", "promote_members", "change_info", "invite_users")
+        rights += ("post_stories", "edit_stories", "delete_stories")
+        member |= {f"can_{right}": False for right in rights}
+    return member | ({"is_anonymous": False} if status in ("administrator", "creator") else {})
 
 
 def bad(reason):

@@ -19,13 +19,14 @@ def _options(text):
 
 
 class OneBotStage(Stage):
-    """Nobody is the bot's friend, so private messages go through temporary sessions."""
+    """Only the tutor is the bot's friend. Students write to it through temporary sessions."""
 
     async def __aenter__(self):
         self.qq = await FakeNapCat().__aenter__()
         self.qq.groups[GROUP] = dict.fromkeys([BOT, *PEOPLE.values()], "member")
         self.qq.groups[GROUP][PEOPLE["tutor"]] = "owner"
         self.qq.names = dict(zip(PEOPLE.values(), ("Student A", "Student B", "Tutor"), strict=True))
+        self.qq.friends.add(PEOPLE["tutor"])
         self.settings = {"onebot_token": self.qq.token}
         self._seen = []
         return self

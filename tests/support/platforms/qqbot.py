@@ -2,10 +2,9 @@
 
 import re
 
-from tests.support.fakes.qqbot import APP_ID, GROUP, SECRET, FakeQQ
+from tests.support.fakes.qqbot import APP_ID, GROUP, MENTION, SECRET, FakeQQ
 from tests.support.platforms.base import Seen, Stage
 
-MENTION = re.compile(r'<qqbot-at-user id="(\w+)" ?/> ?|<@!?(\w+)>')
 # QQ has no toast text; it shows its own words for each code.
 TOASTS = {0: "✓", 1: "操作失败", 2: "操作频繁", 3: "重复操作", 4: "没有权限", 5: "仅管理员操作"}
 
@@ -27,17 +26,19 @@ class QQBotStage(Stage):
         await self.server.__aexit__(*error)
 
     def _show(self, sent):
-        notified = [(new or old).lower() for new, old in MENTION.findall(sent.text)]
+        notified = [who.lower() for who in sent.notified]
         if "<qqbot-at-everyone" in sent.text:
             notified.append("everyone")
-        text = MENTION.sub("", sent.text).replace("\u200b", "").strip()
+        text = MENTION.sub("", sent.text) if "markdown" in sent.body else sent.text
+        text = text.replace("\u200b", "").strip()
         if "markdown" in sent.body:
             text = re.sub(r"\\([^\w\s]|_)|\*+|~~", lambda found: found[1] or "", text)
         options = [button["render_data"]["label"] for button in sent.buttons]
         if all(map(str.isdecimal, options)):
             for number, label in re.findall(r"(?m)^(\d+)\. (.+)$", text):
                 options = [label] if number == "1" else [*options, label]
-        place = "group" if sent.chat == GROUP else sent.chat.lower()
+        members = {private: who for who, private in self.server.private_ids.items()}
+        place = "group" if sent.chat == GROUP else members.get(sent.chat, sent.chat).lower()
         files = [sent.file] if sent.file else []
         self.seen.append(Seen(text, place, options, notified, files, sent))
 
