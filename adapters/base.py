@@ -1,7 +1,7 @@
 """What an adapter must do, what it is given, and the ways in which a send can fail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Protocol
@@ -60,6 +60,10 @@ class OutcomeUnknown(Exception):
     """The message may have arrived, so sending it again could repeat it."""
 
 
+# The statuses with which a proxy reports on a request that it may have passed on.
+PROXY_DOUBTS = (500, 502, 504, 520, 524)
+
+
 class Outcome(Enum):
     """What became of an event."""
 
@@ -108,8 +112,8 @@ class Records(Protocol):
     async def groups(self) -> Sequence[KnownGroup]:
         """The groups in which the bot has been used."""
 
-    async def private_channels(self) -> Mapping[str, str]:
-        """The id of the private chat with each person, where that is not the person's id."""
+    async def private_channel(self, person_id: str) -> str:
+        """The platform's id for the private chat with a person, or "" if none is stored."""
 
     async def keep_private_channel(self, person_id: str, channel_id: str) -> None: ...
 

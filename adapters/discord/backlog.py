@@ -8,6 +8,7 @@ import discord
 
 from adapters.discord import parse
 from adapters.discord.client import FAILURES, describe
+from adapters.discord.private_channels import PrivateChannels
 from adapters.keys import Key
 
 log = logging.getLogger(__name__)
@@ -18,20 +19,15 @@ _MAX_MESSAGES = 500
 
 
 async def unanswered(
-    client: discord.Client, chat_keys: Sequence[str]
+    client: discord.Client, chat_keys: Sequence[str], private: PrivateChannels | None = None
 ) -> AsyncIterator[discord.Message]:
     """People's recent messages in these chats and their threads, each place's oldest first."""
     for key in map(Key.parse, chat_keys):
-        chat_id = int(key.id)
-        try:
-            places: Sequence[discord.abc.Messageable] = (
-                [await client.create_dm(discord.Object(chat_id))]
-                if key.private
-                else _active(client, chat_id)
-            )
-        except FAILURES as failure:
-            log.debug("Discord did not open a direct message: %s", describe(failure))
-            continue
+        places: Sequence[discord.abc.Messageable] = ()
+        if not key.private:
+            places = _active(client, int(key.id))
+        elif private and (stored := await private.stored(key.id)):
+            places = [client.get_partial_messageable(int(stored), type=discord.ChannelType.private)]
         for place in places:
             for message in await _history(client, place):
                 yield message

@@ -41,7 +41,8 @@ FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
 # Codes in Discord's error bodies.
 NOT_EDITABLE = {10008, 30046, 50083}
 NO_HISTORY = 160002
-_NO_PERMISSION = 50013
+NO_SUCH_CHANNEL = {10003, 50001}
+NO_PERMISSION = 50013
 _DMS_TOO_FAST = 40003
 _THREAD_GONE = {10003, 50001, 50083, 160005}
 _CHAT_GONE = {10003, 10013, 50001, 50007, 50013, 50278}
@@ -49,8 +50,8 @@ _CHAT_GONE = {10003, 10013, 50001, 50007, 50013, 50278}
 _OFFICIAL = Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY
 
 
-def new_client(token: str, api_url: str, *, content: bool) -> discord.Client:
-    """A client that has not signed in yet. `content` asks for the Message Content intent."""
+def new_client(token: str, api_url: str, *, content: bool, members: bool = False) -> discord.Client:
+    """A client that has not signed in yet. `content` and `members` ask for those intents."""
     if not re.fullmatch(r"[\w.-]+", token, re.ASCII):
         raise SetupError(WRONG_TOKEN)
     # The SDK has no per-client address.
@@ -58,7 +59,11 @@ def new_client(token: str, api_url: str, *, content: bool) -> discord.Client:
     # It logs whole messages and interaction tokens, and a traceback for each lost connection.
     logging.getLogger("discord").setLevel(logging.CRITICAL)
     return discord.Client(
-        intents=discord.Intents(guilds=True, messages=True, message_content=content),
+        intents=discord.Intents(
+            guilds=True, messages=True, message_content=content, members=members
+        ),
+        member_cache_flags=discord.MemberCacheFlags.none(),
+        chunk_guilds_at_startup=False,
         allowed_mentions=discord.AllowedMentions.none(),
         max_messages=None,
         max_ratelimit_timeout=30,
@@ -90,6 +95,16 @@ async def sign_in(client: discord.Client, token: str, api_url: str) -> None:
         raise ConnectionError from None  # a captive portal or a proxy's own page
 
 
+def may_read_content(client: discord.Client) -> bool:
+    flags = client.application_flags
+    return flags.gateway_message_content or flags.gateway_message_content_limited
+
+
+def may_list_members(client: discord.Client) -> bool:
+    flags = client.application_flags
+    return flags.gateway_guild_members or flags.gateway_guild_members_limited
+
+
 def invitation(client: discord.Client) -> str:
     """The link that adds the bot to a server with just the permissions that it uses."""
     needed = discord.Permissions(
@@ -97,6 +112,7 @@ def invitation(client: discord.Client) -> str:
         send_messages=True,
         send_messages_in_threads=True,
         attach_files=True,
+        add_reactions=True,
         read_message_history=True,
     )
     return discord.utils.oauth_url(client.application_id or 0, permissions=needed)
@@ -123,7 +139,7 @@ def send_error(failure: Exception, chat: Chat, *, files: bool) -> Exception:
         # A message should outlive the operator's mending a refused token.
         if failure.status == 401 or failure.code == _DMS_TOO_FAST:
             return RetryLater(reason)
-        if files and failure.code == _NO_PERMISSION:
+        if files and failure.code == NO_PERMISSION:
             # Holding it would hold up the texts behind it, which may well be allowed.
             return Undeliverable(f"{reason}; the bot needs the Attach Files permission")
         if chat.topic and failure.code in _THREAD_GONE:

@@ -14,10 +14,13 @@ import discord
 
 from adapters.base import Adapter, Pace, Part, RetryLater, SetupError, Sink, TooLarge, Undeliverable
 from adapters.discord import client, render
+from adapters.discord.notices import Notices
+from adapters.discord.private_channels import PrivateChannels
 from adapters.discord.receive import Receiver
 from adapters.discord.tutors import Tutors
 from adapters.download import download
 from adapters.messages import Attachment, Chat, MenuItem, Outgoing, Person
+from adapters.reactions import ReactionPauses
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +29,7 @@ _FIRST_WAIT, _LONGEST_WAIT = 0.25, 90.0
 _RESUME_SECONDS = 120
 _REQUEST_SECONDS = 45
 _BAD_TOKEN_CLOSE = 4004
+_WORKING = "👀"
 
 
 class DiscordAdapter(Adapter):
@@ -41,7 +45,9 @@ class DiscordAdapter(Adapter):
         self._token, self._api_url = token.strip().removeprefix("Bot "), api_url.strip()
         self._tutors, self._menu = Tutors(tutor_role), tuple(menu)
         self._client: discord.Client | None = None
-        self._content = True
+        # Which of the two privileged intents to ask for.
+        self._content, self._members = True, False
+        self._private, self._reactions = PrivateChannels(), ReactionPauses()
         self._lost_at = 0.0
         self._said: set[str] = set()
 
@@ -56,13 +62,12 @@ class DiscordAdapter(Adapter):
             raise SetupError(_unreachable(failure)) from None
         if bot.application and bot.application.interactions_endpoint_url:
             raise SetupError(client.DIVERTED)
-        flags = bot.application_flags
-        reads = flags.gateway_message_content or flags.gateway_message_content_limited
         found = f"Signed in as {bot.user}. Add it to a server at {client.invitation(bot)}"
-        return found if reads else f"{client.NO_CONTENT} {found}"
+        return found if client.may_read_content(bot) else f"{client.NO_CONTENT} {found}"
 
     async def run(self, sink: Sink) -> None:
-        receiver = Receiver(sink, self._tutors)
+        self._private.records = self.records
+        receiver = Receiver(sink, self._tutors, self._private)
         wait = _FIRST_WAIT
         try:
             while True:
@@ -90,12 +95,19 @@ class DiscordAdapter(Adapter):
             await receiver.close()
 
     async def _session(self, receiver: Receiver) -> None:
-        async with client.new_client(self._token, self._api_url, content=self._content) as bot:
+        async with client.new_client(
+            self._token, self._api_url, content=self._content, members=self._members
+        ) as bot:
             async with asyncio.timeout(_REQUEST_SECONDS):
                 await client.sign_in(bot, self._token, self._api_url)
+            if self._members != client.may_list_members(bot):
+                # Only signing in tells what the portal allows, and a client's intents are fixed.
+                self._members = not self._members
+                return
             if bot.application and bot.application.interactions_endpoint_url:
                 self._say_once(client.DIVERTED)
             receiver.listen(bot)
+            Notices(bot, receiver, self._tutors, self.records).listen()
             self._watch(bot, receiver)
             self._client, self._lost_at = bot, time.monotonic()
             gateway = asyncio.create_task(bot.connect())
@@ -104,6 +116,10 @@ class DiscordAdapter(Adapter):
                     if not self.connected and time.monotonic() - self._lost_at > _RESUME_SECONDS:
                         raise TimeoutError
                 gateway.result()
+            except discord.PrivilegedIntentsRequired:
+                # Otherwise Server Members was switched off just now, as the next sign-in will show.
+                if not (self._members and client.may_read_content(bot)):
+                    raise
             finally:
                 self._client, self.connected = None, False
                 gateway.cancel()
@@ -171,9 +187,7 @@ class DiscordAdapter(Adapter):
             raise Undeliverable("that is not the id of a Discord chat")
         try:
             async with asyncio.timeout(_REQUEST_SECONDS):
-                channel_id = int(target)
-                if chat.private:
-                    channel_id = (await bot.create_dm(discord.Object(chat.id))).id
+                channel_id = await self._private.of(bot, chat.id) if chat.private else int(target)
                 try:
                     yield bot.get_partial_messageable(channel_id)
                 except asyncio.CancelledError:
@@ -182,6 +196,9 @@ class DiscordAdapter(Adapter):
                     raise
         # RuntimeError is what a request gets when its session is closed under it.
         except (*client.FAILURES, RuntimeError) as failure:
+            unknown = getattr(failure, "code", 0) in client.NO_SUCH_CHANNEL
+            if chat.private and unknown and await self._private.discard(chat.id):
+                raise RetryLater("the stored channel is not this bot's", 0) from None
             raise client.send_error(failure, chat, files=files) from None
 
     async def send(self, chat: Chat, part: Part) -> str:
@@ -232,11 +249,34 @@ class DiscordAdapter(Adapter):
             async with self._channel(chat) as place:
                 await place.typing()
 
+    async def react(self, chat: Chat, message_id: str, working: bool = True) -> bool:
+        me = self._client.user if self._client else None
+        if not (me and message_id.isdecimal() and self._reactions.allows(chat)):
+            return False
+        with contextlib.suppress(Exception):
+            async with self._channel(chat) as place:
+                message = place.get_partial_message(int(message_id))
+                try:
+                    if working:
+                        await message.add_reaction(_WORKING)
+                    else:
+                        await message.remove_reaction(_WORKING, me)
+                    return True
+                except discord.Forbidden as refusal:
+                    # Discord bans a bot for a while if it is refused very often.
+                    if refusal.code == client.NO_PERMISSION:
+                        self._reactions.pause(chat)
+        return False
+
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
         if chat.private or not self._client:
             return None
         try:
-            return await self._tutors.of(self._client, int(chat.id))
+            known = None
+            if self.records:
+                groups = await self.records.groups()
+                known = next((each.admins for each in groups if each.id == chat.id), frozenset())
+            return await self._tutors.of(self._client, int(chat.id), known)
         except Exception as failure:
             log.debug("Discord did not list a server's tutors: %s", client.describe(failure))
             return None

@@ -7,16 +7,18 @@ from typing import Any, Literal
 import discord
 
 from adapters.discord.render import unescaped
-from adapters.incoming import as_command
+from adapters.incoming import as_command, is_away_message
 from adapters.messages import Attachment, Chat, MessageReceived, Person
+from adapters.quoted import Quoted
 
+PERSON = re.compile(r"(<@!?(\d{1,20})>)")
 _MENTION = re.compile(r"<(@[!&]?|#)(\d{1,20})>|<a?(:\w+:)\d+>")
 _PHOTOS = ("image/png", "image/jpeg", "image/webp", "image/gif")
 
 
 def chat(channel: object, user_id: int) -> Chat | None:
     """None for a channel whose place is unknown, which must never pass for a private chat."""
-    if isinstance(channel, discord.DMChannel):
+    if getattr(channel, "type", None) is discord.ChannelType.private:
         return Chat("discord", str(user_id), private=True)
     if isinstance(channel, discord.Thread) and channel.is_private():
         # Not a topic: what is said in one may be shown in the rest of its chat.
@@ -39,19 +41,26 @@ def message(
     text, called = _readable(message, me)
     if command := as_command(text):
         text, called = command, True
-    reply_to = quoted = ""
+    reply_to, others = "", Quoted()
     files = _attachments(message.attachments, voice=message.flags.voice)
-    original = message.reference.resolved if message.reference else None
-    if isinstance(original, discord.Message):
-        quoted = _readable(original, me)[0]
-        if original.author.id == me:
-            # Our own pictures are typeset answers, which there is no call to read back.
-            reply_to, quoted = str(original.id), unescaped(quoted)
-        else:
-            files += _attachments(original.attachments, voice=original.flags.voice)
-    for forwarded in message.message_snapshots:
-        quoted = forwarded.content
-        files += _attachments(forwarded.attachments, voice=forwarded.flags.voice)
+    is_reply = message.type is discord.MessageType.reply
+    original = message.reference.resolved if message.reference and is_reply else None
+    if isinstance(original, discord.Message) and original.author.id == me:
+        # Our own pictures are typeset answers, which there is no call to read back.
+        reply_to = str(original.id)
+        others.add(unescaped(_readable(original, me)[0]))
+    elif isinstance(original, discord.Message):
+        others.add(_readable(original, me)[0] or _shown(original.embeds))
+        files += _attachments(original.attachments, voice=original.flags.voice)
+        files += _forwarded(original, others)
+        # Without the Message Content intent, it comes blank.
+        if not (others.text or files or others.unread or original.stickers):
+            others.miss("quotation")
+    elif is_reply:
+        others.miss("quotation")
+    files += _forwarded(message, others)
+    if message.stickers and not (text or files or called):
+        return None
     addressed = called or where.private or bool(reply_to)
     if not addressed and (edited or not text):
         return None
@@ -63,11 +72,31 @@ def message(
         text=text,
         message_id=str(message.id),
         reply_to=reply_to,
-        quoted=quoted,
+        quoted=others.text,
         addressed=addressed,
         attachments=files,
         edited=edited,
+        automatic=is_away_message(text),
+        unread=others.unread,
     )
+
+
+def _forwarded(message: discord.Message, others: Quoted) -> tuple[Attachment, ...]:
+    """Adds the words that a message forwards, and returns the files."""
+    files: tuple[Attachment, ...] = ()
+    for each in message.message_snapshots:
+        others.add(words := each.content or _shown(each.embeds))
+        files += _attachments(each.attachments, voice=each.flags.voice)
+        if not (words or each.attachments or each.stickers):
+            others.miss("forward")
+    return files
+
+
+def _shown(cards: Sequence[discord.Embed]) -> str:
+    lines = []
+    for card in cards:
+        lines += [card.title, card.description, *(f"{f.name}: {f.value}" for f in card.fields)]
+    return "\n".join(filter(None, lines))
 
 
 def command(data: Any) -> tuple[str, tuple[Attachment, ...]]:

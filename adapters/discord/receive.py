@@ -13,8 +13,10 @@ import discord
 from adapters.base import Sink
 from adapters.discord import backlog, parse, render
 from adapters.discord.client import FAILURES, describe
+from adapters.discord.private_channels import PrivateChannels
 from adapters.discord.tutors import Tutors
-from adapters.messages import ButtonPressed, Chat, Event, MessageReceived, Person
+from adapters.messages import ButtonPressed, Chat, Event, MessageRecalled, MessageReceived, Person
+from adapters.recent import Recent
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +25,19 @@ _BUTTON = re.compile(rf"([A-Za-z0-9]{{1,16}}):([0-9]{{1,3}}|{render.WRITE})")
 _STORE_FIRST = 0.5
 # Discord never resends an event, so retry storing it for ten minutes, while it can be answered.
 _PAUSES = (0.1, 0.5, 1, 2, 5, *[15] * 40)
+# For looking up the people whom a slash command mentions, inside those three seconds.
+_MAX_NAMED, _NAMING_SECONDS = 5, 1.0
 
 
 class Receiver:
     """Kept across connections, so that a reconnect loses no event that is waiting to be stored."""
 
-    def __init__(self, sink: Sink, tutors: Tutors) -> None:
+    def __init__(self, sink: Sink, tutors: Tutors, private: PrivateChannels | None = None) -> None:
         self._sink, self._tutors = sink, tutors
+        self._private = private or PrivateChannels()
+        # The author of each recent message. Discord's notice of a deletion does not name them.
+        self._authors: Recent[int, int] = Recent()
+        self._places: Recent[int, Chat] = Recent()
         self._turns: WeakValueDictionary[tuple[int, int], asyncio.Lock] = WeakValueDictionary()
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -46,12 +54,21 @@ class Receiver:
                 self.start(self._message(client, change.message, edited=True))
 
         @client.event
+        async def on_raw_message_delete(gone: discord.RawMessageDeleteEvent) -> None:
+            self.start(self._deleted(gone.channel_id, gone.message_id))
+
+        @client.event
+        async def on_raw_bulk_message_delete(gone: discord.RawBulkMessageDeleteEvent) -> None:
+            for message_id in gone.message_ids:
+                self.start(self._deleted(gone.channel_id, message_id))
+
+        @client.event
         async def on_interaction(interaction: discord.Interaction) -> None:
             self.start(self._interaction(interaction))
 
     async def catch_up(self, client: discord.Client, chat_keys: Sequence[str]) -> None:
         """Resend recent messages to the bot to the sink, which drops those it already has."""
-        async for message in backlog.unanswered(client, chat_keys):
+        async for message in backlog.unanswered(client, chat_keys, self._private):
             await self._message(client, message, edited=bool(message.edited_at), late=True)
 
     def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
@@ -70,11 +87,11 @@ class Receiver:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _turn(self, channel_id: int | None, user_id: int) -> asyncio.Lock:
+    def turn(self, channel_id: int | None, user_id: int) -> asyncio.Lock:
         """Keeps one person's messages in order while an earlier one waits."""
         return self._turns.setdefault((channel_id or 0, user_id), asyncio.Lock())
 
-    async def _store(self, event: Event) -> str:
+    async def store(self, event: Event) -> str:
         for attempt, pause in enumerate(_PAUSES):
             try:
                 return await self._sink.accept(event)
@@ -89,20 +106,40 @@ class Receiver:
         self, client: discord.Client, message: discord.Message, *, edited: bool, late: bool = False
     ) -> None:
         author = message.author
-        async with self._turn(message.channel.id, author.id):
+        self._authors[message.id] = author.id
+        async with self.turn(message.channel.id, author.id):
             chat = parse.chat(message.channel, author.id)
             chat = chat or parse.chat(await client.fetch_channel(message.channel.id), author.id)
             if not chat or not client.user:
                 return
+            if chat.private:
+                self._private.saw(chat.id, message.channel.id)
             sender = self._tutors.person(author)
             event = parse.message(message, chat, sender, client.user.id, edited=edited)
             # Other talk was never stored, and a "1" from hours ago must not answer today's prompt.
             if event and (event.addressed or not late):
-                await self._store(event)
+                self._places[message.id] = chat
+                await self.store(event)
+
+    async def _deleted(self, channel_id: int, message_id: int) -> None:
+        if not (author := self._authors.pop(message_id, None)):
+            return
+        async with self.turn(channel_id, author):
+            if chat := self._places.pop(message_id, None):
+                await self.store(
+                    MessageRecalled(
+                        event_id=f"{message_id}:deleted",
+                        chat=chat,
+                        sender=Person(str(author)),
+                        message_id=str(message_id),
+                    )
+                )
 
     async def _interaction(self, interaction: discord.Interaction) -> None:
         data: Any = interaction.data or {}
         chat = parse.chat(interaction.channel, interaction.user.id)
+        if chat and chat.private and interaction.channel_id:
+            self._private.saw(chat.id, interaction.channel_id)
         sender = self._tutors.person(interaction.user)
         button = _BUTTON.fullmatch(data.get("custom_id", ""))
         if chat and interaction.type is discord.InteractionType.application_command:
@@ -132,7 +169,7 @@ class Receiver:
             await self._answer(interaction, press)
 
     async def _answer(self, interaction: discord.Interaction, event: Event) -> None:
-        storing = self.start(self._store(event))
+        storing = self.start(self.store(event))
         await asyncio.wait([storing], timeout=_STORE_FIRST)
         # This kind of deferral shows nothing, so nothing is left thinking if no notice follows.
         await interaction.response.defer()
@@ -141,15 +178,16 @@ class Receiver:
 
     async def _command(self, interaction: discord.Interaction, chat: Chat, sender: Person) -> None:
         text, files = parse.command(interaction.data)
+        text = await _with_names(interaction, text)
         echo = None
         # Discord hides a command's text. Repeating it shows the class what is being answered, and
         # gives the answer a message to reply to.
         shown = render.notice(" ".join([text, *(f"📎 {each.name}" for each in files)]))
         echoing = self.start(interaction.response.send_message(shown, suppress_embeds=True))
-        async with self._turn(interaction.channel_id, interaction.user.id):
+        async with self.turn(interaction.channel_id, interaction.user.id):
             with contextlib.suppress(*FAILURES):
                 echo = (await asyncio.wait_for(echoing, 3)).message_id
-            notice = await self._store(
+            notice = await self.store(
                 MessageReceived(
                     event_id=str(interaction.id),
                     chat=chat,
@@ -161,6 +199,18 @@ class Receiver:
             )
         if notice:
             await interaction.followup.send(render.notice(notice), ephemeral=True)
+
+
+async def _with_names(interaction: discord.Interaction, text: str) -> str:
+    """A slash command's text, with "@Name" for each person whom it mentions."""
+    guild = interaction.guild
+    look_up = guild.fetch_member if guild else interaction.client.fetch_user
+    with contextlib.suppress(*FAILURES):
+        async with asyncio.timeout(_NAMING_SECONDS):
+            for tag, user_id in list(dict(parse.PERSON.findall(text)).items())[:_MAX_NAMED]:
+                with contextlib.suppress(discord.NotFound):
+                    text = text.replace(tag, f"@{(await look_up(int(user_id))).display_name}")
+    return text
 
 
 def _write_label(interaction: discord.Interaction) -> str:

@@ -45,7 +45,8 @@ def to_parts(message: Outgoing) -> list[Part]:
             shown = text_of(runs)
             if not all(option in shown for option in choices.options):
                 runs.append(Run(f"\n\n{numbered(replace(choices, hint=''))}"))
-    people = tuple(each for each in message.mentions if each.id.isdecimal())[:_MAX_MENTIONS]
+    named = (each for each in message.mentions if each.id.isdecimal() and not each.anonymous)
+    people = tuple(named)[:_MAX_MENTIONS]
     names = "".join(f"<@{person.id}> " for person in people)
     room = _MAX_UNITS - len(names)
     texts = [_markdown(piece) for piece in split(runs, room, lambda p: units(_markdown(p)) <= room)]

@@ -1,7 +1,11 @@
 """Who a server's tutors are: its managers, and the holders of one role."""
 
+import asyncio
+from collections.abc import Collection
+
 import discord
 
+from adapters.discord.client import may_list_members
 from adapters.messages import Person
 
 _PAGE = 1000
@@ -27,44 +31,54 @@ class Tutors:
     def role_missing(self, guild: discord.Guild) -> bool:
         return bool(self._role) and not any(map(self._named, guild.roles))
 
-    async def of(self, client: discord.Client, channel_id: int) -> list[Person] | None:
-        """Every tutor who can see the channel, or None if there may be others."""
-        channel = client.get_channel(channel_id)
-        if isinstance(channel, discord.Thread):
-            channel = channel.parent
-        if not isinstance(channel, discord.abc.GuildChannel):
-            return None
-        flags = client.application_flags
-        if flags.gateway_guild_members or flags.gateway_guild_members_limited:
-            members = await _everyone(client, channel.guild)
-        else:
-            members = await self._counted(channel.guild)
-        if members is None:
-            return None
-        return [
-            self.person(each)
-            for each in members
-            if not each.bot and self._teaches(each) and channel.permissions_for(each).view_channel
-        ]
+    async def of(
+        self, client: discord.Client, channel_id: int, known: Collection[str] | None = None
+    ) -> list[Person] | None:
+        """The tutors who can see a channel, each read again from Discord.
 
-    async def _counted(self, guild: discord.Guild) -> list[discord.Member] | None:
-        """The owner and the tutors seen so far, if each role's head count shows that is all."""
-        if self._grants(guild.default_role):
+        Without the member list, only the owner, those seen lately and those `known` to have been
+        tutors can be read. If nobody says who is known, and there may be others, the answer is None.
+        """
+        if not (channel := governing(client, channel_id)):
             return None
-        counts = await guild.role_member_counts()
-        members = [guild.me]
-        for user_id in self._seen.get(guild.id, set()) | {guild.owner_id or guild.me.id}:
+        guild = channel.guild
+        members = await _everyone(client, guild) if may_list_members(client) else None
+        if members is None:
+            members = await self._read_again(guild, known or ())
+            if known is None and not await self._is_everyone(guild, members):
+                return None
+        return [self.person(each) for each in members if self.teaches_in(channel, each)]
+
+    def teaches_in(self, channel: discord.abc.GuildChannel, member: discord.Member) -> bool:
+        teaches = not member.bot and self._teaches(member)
+        return teaches and channel.permissions_for(member).view_channel
+
+    async def _read_again(
+        self, guild: discord.Guild, known: Collection[str]
+    ) -> list[discord.Member]:
+        seen = self._seen.setdefault(guild.id, set())
+
+        async def read(user_id: int) -> discord.Member | None:
             try:
-                members.append(await guild.fetch_member(user_id))
+                return await guild.fetch_member(user_id)
             except discord.NotFound:
-                self._seen.get(guild.id, set()).discard(user_id)
-        totals = {role.id: count for role, count in counts.items()}
-        for role in guild.roles:
-            if self._grants(role) and not role.is_bot_managed():
-                holders = {each.id for each in members if each.get_role(role.id)}
-                if len(holders) != totals.get(role.id):
-                    return None
-        return members
+                seen.discard(user_id)
+                return None
+
+        wanted = {*seen, *map(int, known), guild.owner_id or guild.me.id}
+        return [each for each in await asyncio.gather(*map(read, wanted)) if each]
+
+    async def _is_everyone(self, guild: discord.Guild, members: list[discord.Member]) -> bool:
+        """Whether each role's head count shows that no tutor is missing."""
+        if self._grants(guild.default_role):
+            return False
+        totals = {role.id: count for role, count in (await guild.role_member_counts()).items()}
+        return all(
+            len({each.id for each in (guild.me, *members) if each.get_role(role.id)})
+            == totals.get(role.id)
+            for role in guild.roles
+            if self._grants(role) and not role.is_bot_managed()
+        )
 
     def _named(self, role: discord.Role) -> bool:
         return bool(self._role) and self._role in (str(role.id), role.name.casefold())
@@ -74,6 +88,14 @@ class Tutors:
 
     def _teaches(self, member: discord.Member) -> bool:
         return member.id == member.guild.owner_id or any(map(self._grants, member.roles))
+
+
+def governing(client: discord.Client, channel_id: int) -> discord.abc.GuildChannel | None:
+    """The channel whose permissions hold in a chat: for a thread, its parent."""
+    channel = client.get_channel(channel_id)
+    if isinstance(channel, discord.Thread):
+        channel = channel.parent
+    return channel if isinstance(channel, discord.abc.GuildChannel) else None
 
 
 async def _everyone(client: discord.Client, guild: discord.Guild) -> list[discord.Member] | None:

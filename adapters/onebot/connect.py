@@ -6,10 +6,9 @@ import hmac
 import json
 import logging
 import time
-from collections import OrderedDict
 from collections.abc import Coroutine, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket
@@ -22,25 +21,27 @@ from adapters.base import (
     RetryLater,
     SetupError,
     Sink,
+    Unreachable,
 )
+from adapters.friend_hint import with_friend_hint
 from adapters.messages import Attachment, Chat, Event, Outgoing, Person
-from adapters.onebot import files, parse, render
+from adapters.onebot import files, parse, reading, render
 from adapters.onebot.parse import Json
 from adapters.onebot.refusal import Refused
+from adapters.reactions import ReactionPauses
+from adapters.recent import Recent
 
 if TYPE_CHECKING:
     from adapters.onebot.link import Link
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 PATH = "/onebot/v11/ws"
 _MAX_WAITING = 10_000
-_REMEMBERED = 5000
-_MAX_GROUPS_SEARCHED = 50
-_FRIENDS_SECONDS = 300
+_SEND_SECONDS = 30.0
 _QUIET_SECONDS = 600
 _OK_HAND = "124"
+_NO_SUCH_ACTION, _ALREADY_REACTED = 1404, 65002
 
 
 class OneBotAdapter(Adapter):
@@ -58,10 +59,11 @@ class OneBotAdapter(Adapter):
         self._tasks: set[asyncio.Task[None]] = set()
         # Each person's latest event that is not yet stored, which their next one waits for.
         self._latest: dict[str, asyncio.Task[None]] = {}
-        self._sent: OrderedDict[str, str] = OrderedDict()
-        self._group_of: OrderedDict[str, str] = OrderedDict()
-        self._unanswered: OrderedDict[str, list[str]] = OrderedDict()
-        self._friends: tuple[float, set[str]] | None = None
+        self._sent: Recent[str, str] = Recent()
+        # For someone who wrote in private without being a friend, the group that they came from.
+        self._came_from: Recent[str, str] = Recent()
+        self._reactions = ReactionPauses()
+        self._signed_in = True
         self._problems: dict[str, float] = {}
 
     def routes(self) -> Sequence[BaseRoute]:
@@ -96,10 +98,11 @@ class OneBotAdapter(Adapter):
             return
         from adapters.onebot.link import Link
 
-        link = Link(socket, me)
+        link = Link(socket, me, self._update_state)
         await socket.accept()
         # A client that lost its network dials again before its old socket is seen to be dead.
-        old, self._link, self._friends, self.connected = self._link, link, None, True
+        old, self._link, self._signed_in = self._link, link, True
+        self._update_state()
         self._start(self._hang_up(old))
         log.info("QQ account %s is connected.", me)
         try:
@@ -121,7 +124,7 @@ class OneBotAdapter(Adapter):
             return "its token is not HOMEROOM_ONEBOT_TOKEN"
         if not me.isdecimal():
             return "its X-Self-ID header is not a QQ number"
-        if self._link and self._link.me != me:
+        if self._link and self._link.me != me and not self._link.frozen:
             return "another QQ account is connected already"
         return ""
 
@@ -142,19 +145,38 @@ class OneBotAdapter(Adapter):
             self._set_online(link, False)
         elif raw.get("meta_event_type") == "heartbeat":
             self._set_online(link, (raw.get("status") or {}).get("online") is not False)
-        elif raw.get("notice_type") == "friend_add":
-            self._friends = None
         elif len(self._tasks) >= _MAX_WAITING:
             self._report("QQ messages are being dropped: too many are waiting to be stored.")
+        elif raw.get("request_type") == "friend":
+            self._start(self._consider_friend(int(raw["user_id"]), raw["flag"]))
         elif kind in ("message", "notice"):
             who = str(raw.get("user_id"))
             self._latest[who] = self._start(self._receive(raw, link.me, who, self._latest.get(who)))
 
     def _set_online(self, link: "Link", online: bool) -> None:
         if link is self._link:
-            self.connected = online
+            self._signed_in = online
+            self._update_state()
         if not online:
             self._report("The QQ account is signed out; sign in again in NapCat.")
+
+    def _update_state(self) -> None:
+        link = self._link
+        self.connected = bool(link and self._signed_in and not link.frozen)
+        if link and link.frozen:
+            self._report("NapCat has stopped answering, so messages will wait; restart it.")
+
+    async def _consider_friend(self, user: int, flag: str) -> None:
+        """Accept someone who is in a class's group. Other requests are left for the operator."""
+        try:
+            groups = await self.records.groups() if self.records else ()
+        except Exception as failure:
+            self._report(f"A QQ friend request was left for you ({type(failure).__name__}).")
+            return
+        for group in (int(each.id) for each in groups if each.is_class):
+            if await self._ask("get_group_member_info", 3, group_id=group, user_id=user):
+                await self._ask("set_friend_add_request", flag=flag, approve=True)
+                return
 
     async def _receive(
         self, raw: Json, me: str, who: str, earlier: asyncio.Task[None] | None
@@ -178,23 +200,10 @@ class OneBotAdapter(Adapter):
             return parse.to_notice(raw, me)
         if not parse.is_human(raw["user_id"], me):
             return None
-        body = parse.segments(raw)
-        original: Json = {}
-        if quoted := parse.quoted_id(body):
-            original = await self._ask("get_msg", 5, message_id=int(quoted)) or {}
-            if not original and quoted in self._sent:
-                text = {"type": "text", "data": {"text": self._sent[quoted]}}
-                original = {"user_id": me, "message": [text]}
-            elif not parse.same_chat(original, raw, me):
-                original = {}
-        reply_to = quoted if parse.author(original) == me else ""
-        event = parse.to_message(raw, body, me, original, reply_to)
-        if event and raw.get("group_id"):
-            _remember(self._group_of, event.sender.id, str(raw["group_id"]))
-        if event and event.addressed and not event.chat.private:
-            waiting = self._unanswered.get(event.chat.id, [])[-4:]
-            _remember(self._unanswered, event.chat.id, [*waiting, event.message_id])
-        return event
+        origin = raw.get("group_id") or (raw.get("sender") or {}).get("group_id")
+        if raw["message_type"] == "private" and origin:
+            self._came_from[str(raw["user_id"])] = str(origin)
+        return await reading.read(raw, me, self._ask, self._sent)
 
     async def _store(self, event: Event) -> None:
         """OneBot has no acknowledgement to withhold, so the event is kept until it is taken."""
@@ -212,20 +221,23 @@ class OneBotAdapter(Adapter):
             wait = min(2 * wait, 15)
 
     async def render(self, message: Outgoing) -> Sequence[Part]:
+        message = with_friend_hint(message)
         if len(message.text) < 500:  # quicker than handing it to a thread
             return render.to_parts(message)
         return await asyncio.to_thread(render.to_parts, message)
 
     async def send(self, chat: Chat, part: Part) -> str:
-        route = await self._way_to(chat.id) if chat.private else {"group_id": int(chat.id)}
         link = self._link
         if not (link and self.connected):
-            raise RetryLater("NapCat is not connected, or its QQ account is signed out")
+            raise RetryLater("NapCat is not connected or not answering, or is signed out of QQ")
         action = "send_private_msg" if chat.private else "send_group_msg"
+        # Never both: if NapCat fails to look a person up, it posts in the group that was named.
+        route = {"user_id" if chat.private else "group_id": int(chat.id)}
+        body = render.to_segments(chat, part)
         try:
-            sent = await link.call(action, 30, message=render.to_segments(chat, part), **route)
+            sent = await link.call(action, _SEND_SECONDS, message=body, **route)
         except Refused as refusal:
-            stranger = chat.private and not (self._friends and chat.id in self._friends[1])
+            stranger = chat.private and not await self._is_friend(chat.id)
             error = refusal.as_send_error(stranger=stranger)
             if isinstance(error, OutcomeUnknown | RetryLater):
                 raise error from None
@@ -237,30 +249,21 @@ class OneBotAdapter(Adapter):
                 return await self.send(
                     chat, replace(part, mentions=(), text=f"{names} {part.text}")
                 )
+            origin = self._came_from.get(chat.id)
+            if stranger and isinstance(error, Unreachable) and origin and self.records:
+                # They wrote in private, and would otherwise hear nothing at all.
+                await self.records.ask_for_friendship(chat.id, origin)
+                self._came_from.pop(chat.id, None)
             raise error from None
-        if not chat.private and (waiting := self._unanswered.get(chat.id)):
-            waiting[:] = [each for each in waiting if part.reply_to not in ("", each)]
+        if chat.private:
+            self._came_from.pop(chat.id, None)
         message_id = str(sent.get("message_id") or "") if isinstance(sent, dict) else ""
-        _remember(self._sent, message_id, part.text)
+        self._sent[message_id] = part.text
         return message_id
 
-    async def _way_to(self, user: str) -> Json:
-        """A friend is written to directly, anyone else through a group that they share."""
-        route: Json = {"message_type": "private", "user_id": int(user)}
-        if not self._friends or time.monotonic() > self._friends[0]:
-            listed = await self._ask("get_friend_list")
-            if isinstance(listed, list):
-                friends = {str(each.get("user_id")) for each in listed}
-                self._friends = time.monotonic() + _FRIENDS_SECONDS, friends
-        if self._friends and user in self._friends[1]:
-            return route
-        if user not in self._group_of:
-            for group in (await self._ask("get_group_list") or [])[:_MAX_GROUPS_SEARCHED]:
-                shared = group["group_id"]
-                if await self._ask("get_group_member_info", 3, group_id=shared, user_id=int(user)):
-                    _remember(self._group_of, user, str(shared))
-                    break
-        return route | {"group_id": int(self._group_of[user])} if user in self._group_of else route
+    async def _is_friend(self, user: str) -> bool:
+        friends = await self._ask("get_friend_list")
+        return isinstance(friends, list) and any(str(f.get("user_id")) == user for f in friends)
 
     async def fetch(self, attachment: Attachment, limit: int) -> bytes:
         return await files.fetch(attachment, limit, self._ask)
@@ -268,11 +271,23 @@ class OneBotAdapter(Adapter):
     async def show_working(self, chat: Chat) -> None:
         if chat.private:
             self._start(self._ask("set_input_status", 1, user_id=chat.id, event_type=1))
-            return
-        for message_id in self._unanswered.pop(chat.id, ()):
-            self._start(
-                self._ask("set_msg_emoji_like", 1, message_id=message_id, emoji_id=_OK_HAND)
+
+    async def react(self, chat: Chat, message_id: str, working: bool = True) -> bool:
+        link = self._link
+        if chat.private or not (link and message_id and self._reactions.allows(chat)):
+            return False
+        try:
+            answer = await link.call(
+                "set_msg_emoji_like", 3, message_id=message_id, emoji_id=_OK_HAND, set=working
             )
+        except Refused as refusal:
+            if refusal.code == _NO_SUCH_ACTION:
+                self._reactions.pause(chat)
+            return False
+        except (OutcomeUnknown, RetryLater):
+            return False
+        # QQ's own refusal comes inside a call that succeeded.
+        return not isinstance(answer, dict) or answer.get("result", 0) in (0, _ALREADY_REACTED)
 
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
         link = self._link
@@ -304,10 +319,3 @@ class OneBotAdapter(Adapter):
         if sentence not in self._problems or now - self._problems[sentence] > _QUIET_SECONDS:
             log.warning("%s", sentence)
             self._problems[sentence] = now
-
-
-def _remember(recent: OrderedDict[str, T], key: str, value: T) -> None:
-    recent[key] = value
-    recent.move_to_end(key)
-    if len(recent) > _REMEMBERED:
-        recent.popitem(last=False)

@@ -7,13 +7,27 @@ models would cost more than all the rest of the work on a message that is not fo
 import json
 from typing import Any
 
-from adapters.incoming import as_command
-from adapters.messages import Attachment, BotJoined, Chat, MemberLeft, MessageReceived, Person
+from adapters.incoming import as_command, is_away_message
+from adapters.messages import (
+    AdminChanged,
+    Attachment,
+    BotJoined,
+    Chat,
+    Event,
+    MemberLeft,
+    MessageRecalled,
+    MessageReceived,
+    Person,
+)
 
 Json = dict[str, Any]
 
 # Q群管家, QQ's own moderator, and the sender of system notices.
 _NOT_PEOPLE = frozenset({"2854196310", "1000000"})
+# The kinds of picture that QQ's sticker panels send.
+_STICKER_TYPES = ("1", "2", "3", "4", "7")
+_NOTICES = ("group_increase", "group_decrease", "group_admin", "group_recall")
+_PRIVATE_NOTICES = ("friend_add", "friend_recall")
 
 
 def segments(message: Json) -> list[Json]:
@@ -40,29 +54,40 @@ def person(user_id: object, member: Json) -> Person:
     return Person(str(user_id), name, role in ("owner", "admin") if role else None)
 
 
+def chat_of(raw: Json) -> Chat:
+    if raw["message_type"] == "private":
+        # A temporary session names a group too, but is as private as any other.
+        return Chat("qq", str(raw["user_id"]), private=True)
+    return Chat("qq", str(raw["group_id"]), title=str(raw.get("group_name") or ""))
+
+
+def mentions(body: list[Json], user_id: str) -> bool:
+    return any(each["type"] == "at" and str(each["data"]["qq"]) == user_id for each in body)
+
+
+def is_addressed(raw: Json, body: list[Json], me: str, original: Json, reply_to: str) -> bool:
+    if raw["message_type"] == "private" or reply_to or mentions(body, me):
+        return True
+    return bool(as_command(words(body, me, author(original))))
+
+
 def to_message(
     raw: Json, body: list[Json], me: str, original: Json, reply_to: str
 ) -> MessageReceived | None:
     """`original` is the message that it quotes, or empty; `reply_to` its id if it is the bot's."""
-    sender = person(raw["user_id"], raw.get("sender") or {})
-    if raw["message_type"] == "private":
-        # A temporary session names a group too, but is as private as any other.
-        chat, sender = Chat("qq", sender.id, private=True), Person(sender.id, sender.name)
-    else:
-        chat = Chat("qq", str(raw["group_id"]), title=str(raw.get("group_name") or ""))
-        if raw.get("anonymous") or raw.get("sub_type") == "anonymous":
-            sender = Person(sender.id, sender.name, False, anonymous=True)
-    # QQ puts an @ of the author into a quoting message by itself.
-    text = _text(body, unnamed=(me, author(original)))
-    if command := as_command(text):
-        text = command
-    called = any(each["type"] == "at" and str(each["data"]["qq"]) == me for each in body)
+    chat, sender = chat_of(raw), person(raw["user_id"], raw.get("sender") or {})
+    if chat.private:
+        sender = Person(sender.id, sender.name)
+    elif raw.get("anonymous") or raw.get("sub_type") == "anonymous":
+        sender = Person(sender.id, sender.name, False, anonymous=True)
+    text = words(body, me, author(original))
+    text = as_command(text) or text
+    addressed = is_addressed(raw, body, me, original, reply_to)
     quote = segments(original)
-    attachments = (
-        *_attachments(body, chat),
-        *_attachments(quote if author(original) != me else [], chat),
-    )
-    if not (text or attachments or called or reply_to):
+    files = (*attachments(body, chat), *attachments(quote if author(original) != me else [], chat))
+    quotes_another = bool(quoted_id(body)) and not reply_to
+    only_a_sticker = any(map(_is_sticker, body)) and not quotes_another
+    if not (text or files) and (only_a_sticker or not addressed):
         return None
     return MessageReceived(
         # The id alone is a 31-bit hash, which is likely to repeat within 55,000 messages.
@@ -72,9 +97,10 @@ def to_message(
         text=text,
         message_id=str(raw["message_id"]),
         reply_to=reply_to,
-        quoted=_text(quote, unnamed=(me,)),
-        addressed=bool(called or command or reply_to or chat.private),
-        attachments=attachments,
+        quoted=words(quote, me),
+        addressed=addressed,
+        attachments=files,
+        automatic=is_away_message(text),
     )
 
 
@@ -91,41 +117,70 @@ def same_chat(original: Json, raw: Json, me: str) -> bool:
     return str(original.get("group_id", raw["group_id"])) == str(raw["group_id"])
 
 
-def to_notice(raw: Json, me: str) -> MemberLeft | BotJoined | None:
+def to_notice(raw: Json, me: str) -> Event | None:
     kind, user = raw.get("notice_type"), str(raw.get("user_id"))
-    if kind not in ("group_increase", "group_decrease"):
+    if kind not in (*_NOTICES, *_PRIVATE_NOTICES):
         return None
-    chat = Chat("qq", str(raw["group_id"]))
+    private = kind in _PRIVATE_NOTICES
+    chat = Chat("qq", user if private else str(raw["group_id"]), private=private)
     event_id = f"{chat.id}:{user}:{raw['time']}:{kind}"
     if kind == "group_increase" and user == me:
         by = Person(str(raw.get("operator_id") or chat.id))
         return BotJoined(event_id=event_id, chat=chat, sender=by)
-    if kind == "group_decrease" and is_human(user, me):
-        return MemberLeft(event_id=event_id, chat=chat, sender=Person(user))
+    if not is_human(user, me):
+        return None
+    match kind:
+        case "friend_add":
+            return BotJoined(event_id=event_id, chat=chat, sender=Person(user))
+        case "group_decrease":
+            return MemberLeft(event_id=event_id, chat=chat, sender=Person(user))
+        case "group_admin":
+            change = raw["sub_type"]
+            member = Person(user, admin=change == "set")
+            return AdminChanged(event_id=f"{event_id}:{change}", chat=chat, sender=member)
+        case "group_recall" | "friend_recall":
+            gone = str(raw["message_id"])
+            return MessageRecalled(
+                event_id=f"{event_id}:{gone}", chat=chat, sender=Person(user), message_id=gone
+            )
     return None
 
 
-def _text(body: list[Json], unnamed: tuple[str, ...]) -> str:
-    text, after_mention = "", False
+def words(body: list[Json], me: str = "", quoted_author: str = "") -> str:
+    """The text, with names for mentions.
+
+    The bot's name is left out. So is the @ of the author that QQ puts at the start of a quotation.
+    """
+    pieces: list[str] = []
+    after_mention = begun = False
     for each in body:
-        data = each["data"]
-        if each["type"] == "text":
-            text += data["text"].lstrip(" ") if after_mention else data["text"]
-        elif each["type"] == "at" and str(data["qq"]) in unnamed:
-            text = text.rstrip(" ") + " "
-        elif each["type"] == "at":
-            text += f"@{str(data.get('name') or data['qq']).removeprefix('@')} "
-        after_mention = each["type"] == "at"
+        kind, data = each["type"], each["data"]
+        if kind == "text":
+            pieces.append(data["text"].lstrip(" ") if after_mention else data["text"])
+            begun = begun or bool(data["text"].strip())
+        elif kind == "at" and str(data["qq"]) in (me, "" if begun else quoted_author):
+            pieces[-1:] = ["".join(pieces[-1:]).rstrip(" ") + " "]
+        elif kind == "at":
+            pieces.append(f"@{str(data.get('name') or data['qq']).removeprefix('@')} ")
+        after_mention = kind == "at"
     # QQ for Windows ends lines with a bare carriage return.
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    return "".join(pieces).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
-def _attachments(body: list[Json], chat: Chat) -> list[Attachment]:
+def _is_sticker(segment: Json) -> bool:
+    kind, data = segment["type"], segment["data"]
+    if kind != "image":
+        return kind in ("face", "mface", "dice", "rps")
+    # NapCat spells it one way, and Lagrange and LLOneBot the other.
+    marked = str(data.get("sub_type") or data.get("subType")) in _STICKER_TYPES
+    return marked or bool(data.get("emoji_id")) or data.get("summary") == "[动画表情]"
+
+
+def attachments(body: list[Json], chat: Chat) -> list[Attachment]:
     found = []
     for each in body:
         kind, data = each["type"], each["data"]
-        sticker = kind == "image" and (data.get("emoji_id") or str(data.get("sub_type")) == "1")
-        if kind not in ("image", "record", "file") or sticker:
+        if kind not in ("image", "record", "file") or _is_sticker(each):
             continue
         name, size = str(data.get("file") or ""), str(data.get("file_size"))
         place = {"id": data.get("file_id") or name, "url": data.get("url") or ""}

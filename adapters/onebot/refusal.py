@@ -27,6 +27,8 @@ class Refused(Exception):
             return OutcomeUnknown(f"{self}: QQ did not confirm the message")
         if _NETWORK.search(self.words):
             return RetryLater(f"{self}: QQ could not take the message just now")
-        if self.code == 1200 and (stranger or _SHUT_OUT.search(self.words)):
+        if stranger and (self.code == 1200 or _SHUT_OUT.search(self.words)):
+            return Unreachable(f"{self}: they must add the bot as a friend")
+        if _SHUT_OUT.search(self.words):
             return Unreachable(f"{self}: the bot is muted, removed or not a friend")
         return Undeliverable(f"{self}: QQ refused the message")

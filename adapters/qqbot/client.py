@@ -7,6 +7,7 @@ from typing import Any
 
 from nonebot.adapters.qq import Adapter, Bot
 from nonebot.adapters.qq.config import BotInfo, Config, Intents
+from nonebot.adapters.qq.exception import ActionFailed, ApiNotAvailable
 from nonebot.drivers import HTTPClientSession, Request, Response, httpx, websockets
 
 from adapters.base import SetupError
@@ -96,3 +97,13 @@ class Client(Adapter):
         if code := answer.get("code") or answer.get("err_code"):
             raise Refused(int(code))
         return answer
+
+    async def answers(self) -> bool:
+        """Whether QQ itself can be reached. A refusal is an answer too."""
+        try:
+            await self.bot._request(Request("GET", self.get_api_base() / "users/@me"))
+        except ActionFailed as failure:
+            return failure.status_code < 500
+        except Exception as failure:
+            return isinstance(failure, ApiNotAvailable)
+        return True

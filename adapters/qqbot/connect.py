@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 from adapters.base import Adapter, Outcome, Pace, Part, RetryLater, SetupError, Sink
 from adapters.download import download
+from adapters.friend_hint import with_friend_hint
 from adapters.messages import Attachment, Chat, Outgoing, Person, clean
 from adapters.qqbot.budget import Budget
 from adapters.qqbot.parse import PLATFORM, parse
@@ -24,6 +26,9 @@ log = logging.getLogger(__name__)
 # Done, failed, a repeat, not allowed. QQ shows words of its own for each.
 Verdict = Literal[0, 1, 3, 4]
 _MEMBER_PAGES = 100
+_NOT_INVITED = 11253
+# After that refusal, QQ is not asked for members again for this long.
+_UNLISTED_SECONDS = 3600
 # QQ shows no text of ours for a press, only its own words for one of these codes.
 _VERDICTS: dict[Outcome, Verdict] = {Outcome.ACCEPTED: 0, Outcome.REPEATED: 3, Outcome.REFUSED: 4}
 
@@ -45,6 +50,7 @@ class QQBotAdapter(Adapter):
         self._budget = Budget(group_replies, private_replies)
         self._sender: Sender | None = None
         self._acknowledgements: set[asyncio.Task[None]] = set()
+        self._unlisted_until = 0.0
 
     @cached_property
     def _client(self) -> "Client":
@@ -112,6 +118,7 @@ class QQBotAdapter(Adapter):
             log.warning("A QQ button press was not acknowledged (%s).", type(error).__name__)
 
     async def render(self, message: Outgoing) -> Sequence[Part]:
+        message = with_friend_hint(message)
         replies = self._budget.replies(message.chat)
         if len(message.files) > 1 or len(message.text) >= 500:
             return await asyncio.to_thread(render, message, replies)
@@ -126,6 +133,8 @@ class QQBotAdapter(Adapter):
         return await download(attachment.ref, limit)
 
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
+        if time.monotonic() < self._unlisted_until:
+            return None
         found: list[Person] = []
         cursor = None
         try:
@@ -142,5 +151,18 @@ class QQBotAdapter(Adapter):
                         # Every group has an owner, so a list without one leaves roles out.
                         return found or None
         except Exception as error:
-            log.debug("QQ did not list a group's members (%s).", type(error).__name__)
+            self._not_listed(error)
         return None
+
+    def _not_listed(self, error: Exception) -> None:
+        if getattr(error, "code", None) != _NOT_INVITED:
+            log.debug("QQ did not list a group's members (%s).", type(error).__name__)
+            return
+        if not self._unlisted_until:
+            log.warning(
+                "QQ does not let this bot list a group's members (error %d), so Homeroom learns "
+                "that someone is or is no longer an admin only when they write to it in the group. "
+                "Have each tutor do so, and then send it /tutors code in private.",
+                _NOT_INVITED,
+            )
+        self._unlisted_until = time.monotonic() + _UNLISTED_SECONDS

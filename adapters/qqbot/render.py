@@ -38,18 +38,20 @@ def render(message: Outgoing, replies: int) -> list[Part]:
 
     people = () if message.chat.private else message.mentions[:_MENTION_LIMIT]
     tags = "".join(f'<qqbot-at-user id="{one.id}" /> ' for one in people if one.id.isalnum())
+    # A tag notifies only in Markdown. Plain text would show it as it is written.
+    names = _inert("".join(f"@{one.name} " for one in people if one.name))
     texts = []
     for index, piece in enumerate(pieces):
         lead = "" if index else tags
         keys = buttons if index == len(pieces) - 1 else None
-        plain = lead + _plain(piece)
+        plain = ("" if index else names) + _plain(piece)
         styled = any(run.bold or run.block or run.quote or run.strike or run.link for run in piece)
         marked = _markdown(piece)
         if lead and marked.startswith(("```", ">")):
             lead += "\n"
         texts.append(
             Part(
-                lead + marked if styled or keys else plain,
+                lead + marked if styled or keys or lead else plain,
                 f"{plain}\n\n{_inert(listed)}" if keys and listed and not spelt_out else plain,
                 mentions=() if index else people,
                 choices=keys,
@@ -62,8 +64,8 @@ def render(message: Outgoing, replies: int) -> list[Part]:
         photos = [file for file in files if file.kind == "photo"]
         files = _stacked(photos) + [file for file in files if file.kind != "photo"]
     parts = [Part("", files=(file,)) for file in files]
-    # Buttons go only under Markdown, which cannot carry an upload.
-    if files and files[-1].kind == "photo" and len(texts) == 1 and not buttons:
+    # Buttons and mentions need Markdown, which cannot carry an upload.
+    if files and files[-1].kind == "photo" and len(texts) == 1 and not (buttons or tags):
         caption = texts[0].plain
         if units(caption) <= CAPTION_LIMIT:
             return [*parts[:-1], Part(caption, caption, mentions=people, files=(files[-1],))]

@@ -9,7 +9,15 @@ from typing import Any
 import httpx
 from nonebot.adapters.qq.exception import ActionFailed, ApiNotAvailable, AuditException
 
-from adapters.base import Held, OutcomeUnknown, Part, RetryLater, Undeliverable, Unreachable
+from adapters.base import (
+    PROXY_DOUBTS,
+    Held,
+    OutcomeUnknown,
+    Part,
+    RetryLater,
+    Undeliverable,
+    Unreachable,
+)
 from adapters.messages import Chat, File
 from adapters.qqbot.budget import Budget, Slot
 from adapters.qqbot.client import Client, Refused, error_code
@@ -27,9 +35,11 @@ _BOT_OFFLINE = 40054016
 _OVER_QUOTA = 40034100
 _SPENT = (40034005, 304103, 40034128, 40034024, 40034025, 40034026)
 _NO_PUSH = (40034105, 40034102, _OVER_QUOTA, 40054013)
-_NO_MARKDOWN = (304036, 40034127)
-_BAD_MARKDOWN = (*_NO_MARKDOWN, 40034011, 40034029, 40054007, 40054018)
-_GONE = (40054002, 40054003, 40034101, 40054004)
+_NO_MARKDOWN = (304036, 40034127, 50056)
+_BAD_KEYBOARD = (40034029, 304037, 305007)
+_BAD_MARKDOWN = (*_NO_MARKDOWN, *_BAD_KEYBOARD, 40034011, 40034124, 50055, 40054007, 40054018)
+_NOT_A_FRIEND = 40054004
+_GONE = (40054002, 40054003, 40034101, _NOT_A_FRIEND)
 
 
 class Sender:
@@ -41,8 +51,14 @@ class Sender:
         self._plain_until = 0.0
         # By a part's key, the whole request of a reply whose connection broke.
         self._in_doubt: dict[str, tuple[Slot, dict[str, Any]]] = {}
+        # True from a request of unknown outcome until QQ is seen to answer again.
+        self._unsure_of_qq = False
 
     async def send(self, chat: Chat, part: Part) -> str:
+        # A message in doubt has one more try, which must not be spent on a proxy that is down.
+        if self._unsure_of_qq and not await self._client.answers():
+            raise RetryLater("QQ does not answer")
+        self._unsure_of_qq = False
         if part.key in self._in_doubt:
             return await self._send_again(chat, part.key)
         slots: list[Slot | None]
@@ -162,6 +178,9 @@ class Sender:
         except ActionFailed as error:
             code, status = error_code(error.response.content), error.status_code
             final = code in (*_SPENT, *_NO_PUSH, *_BAD_MARKDOWN, *_GONE)
+            if not code and status in PROXY_DOUBTS:
+                self._unsure_of_qq = True
+                raise OutcomeUnknown(f"a proxy answered HTTP {status}") from None
             if not final and (status in (401, 429) or status >= 500):
                 raise RetryLater(f"QQ answered HTTP {status}") from None
             raise Refused(code or status) from None
@@ -170,6 +189,7 @@ class Sender:
             cause = error.__cause__
             lost = (httpx.ReadTimeout, httpx.ReadError, httpx.RemoteProtocolError)
             if isinstance(cause, lost):
+                self._unsure_of_qq = True
                 raise OutcomeUnknown(type(cause).__name__) from None
             raise RetryLater(f"QQ cannot be reached ({type(cause or error).__name__})") from None
 
@@ -182,6 +202,10 @@ def _id_of(answer: dict[str, Any]) -> str:
 def _meaning(refusal: Refused) -> Exception:
     if refusal.code in (*_NO_PUSH, *_SPENT):
         return Held(str(refusal))
+    if refusal.code == _NOT_A_FRIEND:
+        return Unreachable(
+            f"{refusal}: they must add the bot as a friend, and a tutor then sends it /tutors code"
+        )
     if refusal.code in _GONE:
         return Unreachable(str(refusal))
     if refusal.code == _BOT_OFFLINE:

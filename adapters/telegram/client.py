@@ -14,6 +14,7 @@ from telegram.request import HTTPXRequest
 from telegram.warnings import PTBDeprecationWarning
 
 from adapters.base import (
+    PROXY_DOUBTS,
     Moved,
     OutcomeUnknown,
     RetryLater,
@@ -139,7 +140,7 @@ def send_error(failure: error.TelegramError) -> Exception:
             return TopicGone(reason)
         case error.BadRequest():
             return Unreachable(reason) if _CHAT_GONE.search(reason) else Undeliverable(reason)
-        case NotBotApi(status=200 | 504):
+        case NotBotApi(status=status) if status == 200 or status in PROXY_DOUBTS:
             return OutcomeUnknown(reason)
     if failure.__cause__ and not isinstance(failure.__cause__, _NEVER_LEFT):
         return OutcomeUnknown(reason)

@@ -23,6 +23,8 @@ from adapters.base import (
 )
 from adapters.download import download
 from adapters.messages import Attachment, Chat, MenuItem, Outgoing, Person
+from adapters.reactions import ReactionPauses
+from adapters.recent import Recent
 from adapters.telegram import client, menus, parse, render, sending
 from adapters.telegram.albums import Albums
 
@@ -32,6 +34,7 @@ _POLL_SECONDS = 25
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 15.0
 # A problem is reported again only after it has stayed away for this long.
 _QUIET_SECONDS = 600
+_WORKING = "👀"
 _PRIVACY = (
     "Telegram's privacy mode is on, so @{} misses mentions in groups where it is not an admin; "
     "make it an admin, or turn off /setprivacy at @BotFather and add it to the group again."
@@ -64,6 +67,11 @@ class TelegramAdapter(Adapter):
         self._offset: int | None = None
         self._problems: dict[str, float] = {}
         self._errands: set[asyncio.Task[None]] = set()
+        self._reactions = ReactionPauses()
+        # The names of those who were seen lately, by username. A bot cannot look one up.
+        self._names: Recent[str, str] = Recent()
+        # True from a send of unknown outcome until Telegram is seen to answer again.
+        self._in_doubt = False
 
     @property
     def _bot(self) -> tg.Bot:
@@ -173,7 +181,8 @@ class TelegramAdapter(Adapter):
         self._offset = None
         for update in updates:
             try:
-                event = parse.to_event(update, me)
+                self._note_name(update.effective_user)
+                event = parse.to_event(update, me, self._names)
             except Exception:
                 log.exception("Skipped Telegram update %s, which is malformed.", update.update_id)
                 event = None
@@ -188,6 +197,10 @@ class TelegramAdapter(Adapter):
             self._offset = update.update_id + 1
             if update.callback_query:
                 self._start(self._answer(update.callback_query.id, notice))
+
+    def _note_name(self, user: tg.User | None) -> None:
+        if user and user.username:
+            self._names[user.username.lower()] = user.full_name
 
     async def _fetch(self) -> Sequence[tg.Update]:
         try:
@@ -223,8 +236,22 @@ class TelegramAdapter(Adapter):
         return await asyncio.to_thread(render.to_parts, message, self.shows_maths)
 
     async def send(self, chat: Chat, part: Part) -> str:
-        with _send_errors():
-            return await sending.send(self._bot, chat, part)
+        if self._in_doubt:
+            await self._expect_an_answer()
+        try:
+            with _send_errors():
+                return await sending.send(self._bot, chat, part)
+        except OutcomeUnknown:
+            self._in_doubt = True
+            raise
+
+    async def _expect_an_answer(self) -> None:
+        """A message in doubt has one more try, which must not be spent on a proxy that is down."""
+        try:
+            await self._bot.get_me()
+        except (error.TelegramError, SetupError) as failure:
+            raise RetryLater(client.describe(failure)) from None
+        self._in_doubt = False
 
     async def edit(self, chat: Chat, message_id: str, part: Part) -> str:
         try:
@@ -268,6 +295,19 @@ class TelegramAdapter(Adapter):
                 chat.id, "typing", message_thread_id=sending.topic(chat)
             )
 
+    async def react(self, chat: Chat, message_id: str, working: bool = True) -> bool:
+        if not message_id.isdecimal() or (working and not self._reactions.allows(chat)):
+            return False
+        try:
+            emoji = [tg.ReactionTypeEmoji(_WORKING)] if working else []
+            return await self._bot.set_message_reaction(chat.id, int(message_id), emoji)
+        except error.RetryAfter as failure:
+            self._reactions.pause(chat, client.wait_of(failure))
+        except (error.TelegramError, SetupError) as failure:
+            if "reaction_invalid" in str(failure).lower():  # The group's admins do not allow it.
+                self._reactions.pause(chat)
+        return False
+
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
         if chat.private:
             return None
@@ -276,6 +316,8 @@ class TelegramAdapter(Adapter):
         except Exception as failure:
             log.debug("Telegram did not list a group's admins: %s", client.describe(failure))
             return None
+        for each in members:
+            self._note_name(each.user)
         return [parse.person(each.user, admin=True) for each in members if parse.real(each.user)]
 
 

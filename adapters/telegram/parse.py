@@ -1,12 +1,14 @@
 """Telegram updates to events."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import telegram as tg
 
-from adapters.incoming import BUTTON
+from adapters.incoming import BUTTON, is_away_message
 from adapters.messages import (
+    AdminChanged,
     Attachment,
     BotJoined,
     ButtonPressed,
@@ -16,6 +18,7 @@ from adapters.messages import (
     MemberLeft,
     MessageReceived,
     Person,
+    Unread,
 )
 from adapters.telegram.render import JOINER
 
@@ -26,17 +29,23 @@ _STAND_INS = frozenset({1087968824, 136817688, 777000})
 # Telegram marks only ASCII commands, and no mention that follows a Chinese character, so both
 # are found in the text and not through entities.
 _COMMAND = re.compile(r"[/／](\w++)(?:@([A-Za-z0-9_]++))?+(?!/)")
+_USERNAME = re.compile(r"(?<![\w/])@(\w++)", re.ASCII)
 
 
-def to_event(update: tg.Update, me: tg.User) -> Event | None:
-    """The event that an update stands for, or None if it is none of the bot's business."""
+def to_event(
+    update: tg.Update, me: tg.User, names: Mapping[str, str] | None = None
+) -> Event | None:
+    """The event that an update stands for, or None if it is none of the bot's business.
+
+    `names` has people's names by their usernames in lower case.
+    """
     event_id = str(update.update_id)
     if update.callback_query:
         return _press(event_id, update.callback_query)
     if change := update.my_chat_member or update.chat_member:
         return _membership(event_id, change, me)
     if update.edited_message:
-        edit = _message(event_id, update.edited_message, me)
+        edit = _message(event_id, update.edited_message, me, names or {})
         # A live location is "edited" each time that it moves, and has no text.
         wanted = edit and edit.addressed and edit.text
         return replace(edit, edited=True, album="") if edit and wanted else None
@@ -48,7 +57,7 @@ def to_event(update: tg.Update, me: tg.User) -> Event | None:
     if left := message.left_chat_member:
         chat = _chat(message.chat)
         return MemberLeft(event_id=event_id, chat=chat, sender=person(left)) if real(left) else None
-    return _message(event_id, message, me)
+    return _message(event_id, message, me, names or {})
 
 
 def real(user: tg.User) -> bool:
@@ -94,6 +103,8 @@ def _migration(message: tg.Message) -> Event:
 
 
 def _attachments(message: tg.Message) -> tuple[Attachment, ...]:
+    if message.animation:
+        return ()  # A GIF is a sticker too, though it also comes as a document.
     if message.photo:
         photo = max(message.photo, key=lambda size: size.width * size.height)
         return (Attachment("photo", photo.file_id, "photo.jpg", photo.file_size or 0),)
@@ -149,30 +160,48 @@ def _membership(event_id: str, change: tg.ChatMemberUpdated, me: tg.User) -> Eve
         return BotJoined(event_id=event_id, chat=chat, sender=by)
     if real(member) and before and not now:
         return MemberLeft(event_id=event_id, chat=chat, sender=person(member))
+    admin = _runs_group(change.new_chat_member)
+    if real(member) and admin != _runs_group(change.old_chat_member):
+        return AdminChanged(event_id=event_id, chat=chat, sender=person(member, admin))
     return None
 
 
-def _message(event_id: str, message: tg.Message, me: tg.User) -> MessageReceived | None:
+def _runs_group(member: tg.ChatMember) -> bool:
+    return member.status in (tg.ChatMember.OWNER, tg.ChatMember.ADMINISTRATOR)
+
+
+def _message(
+    event_id: str, message: tg.Message, me: tg.User, names: Mapping[str, str]
+) -> MessageReceived | None:
     if not (sender := _sender(message)):
         return None
-    if not message.text and not message.effective_attachment:
+    if not _written(message) and not message.effective_attachment:
         return None  # a service message, such as a pin or a new title
+    if (message.sticker or message.animation or message.dice) and not message.caption:
+        return None
     text, called = _without_address(message, me)
     if text is None:
         return None
+    if _COMMAND.match(text):
+        text = _USERNAME.sub(lambda found: f"@{names.get(found[1].lower(), found[1])}", text)
     original = message.reply_to_message
     if original and original.forum_topic_created:
         original = None  # every message in a topic "replies" to the one that opened it
     reply_to = quoted = ""
     attachments = _attachments(message)
+    unread: tuple[Unread, ...] = ("card",) if message.story else ()
     if original:
-        rich = original.api_kwargs.get("rich_message")
-        quoted = original.text or original.caption or _rich_text(rich)
+        quoted = _written(original) or _poll(original)
         if original.from_user and original.from_user.id == me.id:
             reply_to = str(original.message_id)
         else:
             # The bot's own pictures are answers that it remembers, not problems to be read.
             attachments += _attachments(original)
+    elif message.quote:
+        quoted = message.quote.text  # Of a message in another chat, a bot gets only this.
+    elif message.external_reply or message.reply_to_story:
+        unread += ("quotation",)
+    quoted = _poll(message) or quoted
     chat = _chat(message.chat, message)
     addressed = called or chat.private or bool(reply_to)
     if not (text or addressed or message.media_group_id):
@@ -188,24 +217,35 @@ def _message(event_id: str, message: tg.Message, me: tg.User) -> MessageReceived
         addressed=addressed,
         attachments=attachments,
         album=message.media_group_id or "",
+        # Not `is_from_offline`, which also marks a question that a student scheduled.
+        automatic=bool(message.is_automatic_forward or message.sender_business_bot)
+        or is_away_message(text),
+        unread=unread,
     )
+
+
+def _written(message: tg.Message) -> str:
+    return message.text or message.caption or _rich_text(message.api_kwargs.get("rich_message"))
+
+
+def _poll(message: tg.Message) -> str:
+    poll = message.poll
+    return "\n".join([poll.question, *(each.text for each in poll.options)]) if poll else ""
 
 
 def _without_address(message: tg.Message, me: tg.User) -> tuple[str | None, bool]:
     """The text less the bot's name (None for another bot's command), and whether it calls us."""
-    written = message.text or message.caption or ""
-    encoded = written.encode("utf-16-le", "surrogatepass")
-    for entity in reversed(message.entities or message.caption_entities):
-        if entity.user and entity.user.id == me.id:
-            start, end = 2 * entity.offset, 2 * (entity.offset + entity.length)
-            encoded = encoded[:start] + f" @{me.username} ".encode("utf-16-le") + encoded[end:]
-    name = re.escape(me.username or "")
-    text, mentions = re.subn(
-        rf"(?ai)(?: *(?<![\w/])@{name}(?!\w)[,:，：]?)+ *",
-        " ",
-        encoded.decode("utf-16-le", "replace"),
-    )
-    text = text.strip()
+    encoded = _written(message).encode("utf-16-le", "surrogatepass")
+    pieces, done = [], 0
+    for entity in message.entities or message.caption_entities:
+        if user := entity.user:  # a mention of someone by name, not by username
+            shown = f" @{me.username} " if user.id == me.id else f"@{user.full_name}"
+            pieces += [encoded[done : 2 * entity.offset], shown.encode("utf-16-le", "replace")]
+            done = 2 * (entity.offset + entity.length)
+    written = b"".join([*pieces, encoded[done:]]).decode("utf-16-le", "replace")
+    around = re.split(rf"(?ai)(?<![\w/])@{re.escape(me.username or '')}(?!\w)[,:，：]?", written)
+    text = " ".join(filter(None, (each.strip(" ") for each in around))).strip()
+    mentions = len(around) - 1
     command = _COMMAND.match(text)
     if not command:
         return text, bool(mentions)

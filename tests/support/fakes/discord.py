@@ -178,6 +178,11 @@ class FakeDiscord:
         if tell and self._intents & MEMBERS_INTENT:
             await self.dispatch("GUILD_MEMBER_UPDATE", self._member(who) | {"guild_id": GUILD})
 
+    async def leave(self, who):
+        del self.roles[who]
+        if self._intents & MEMBERS_INTENT:
+            await self.dispatch("GUILD_MEMBER_REMOVE", {"guild_id": GUILD, "user": user(who)})
+
     async def set_permissions(self, role, permissions):
         self.permissions[role] = str(permissions)
         [changed] = (each for each in self._guild()["roles"] if each["id"] == role)
@@ -410,6 +415,12 @@ class FakeDiscord:
             case ["PATCH", "channels", _, "messages", key]:
                 require(key in self.messages, 404, 10008)
                 return self._write(self.messages[key], body, files)
+            case ["GET", "users", who]:
+                require(who in NAMES, 404, 10013)
+                return user(who)
+            case ["GET", "guilds", _, "roles", "member-counts"]:
+                held = [role for roles in self.roles.values() for role in roles]
+                return {role: held.count(role) for role in (TUTOR_ROLE, MANAGER_ROLE, BOT_ROLE)}
             case ["GET", "guilds", _, "members"]:
                 require(self.members_intent, 403, 50001)
                 return [self._member(who) for who in self.roles]

@@ -76,6 +76,7 @@ class FakeQQ:
         app = web.Application(client_max_size=20_000_000, middlewares=[self._authorise])
         app.router.add_post("/app/getAppAccessToken", self._token)
         app.router.add_get("/gateway/bot", self._gateway)
+        app.router.add_get("/users/@me", self._me)
         app.router.add_get("/ws", self._connect)
         app.router.add_post("/v2/{kind}/{chat}/messages", self._message)
         app.router.add_post("/v2/{kind}/{chat}/files", self._upload)
@@ -164,7 +165,7 @@ class FakeQQ:
 
     @web.middleware
     async def _authorise(self, request, handler):
-        guarded = request.path.startswith(("/v2", "/gateway", "/interactions"))
+        guarded = request.path.startswith(("/v2", "/gateway", "/interactions", "/users"))
         if guarded and self.outage:
             return web.Response(status=self.outage, text="<html>Gateway</html>")
         if guarded and request.headers.get("Authorization") != f"QQBot {self.token}":
@@ -175,6 +176,9 @@ class FakeQQ:
         if await request.json() != {"appId": APP_ID, "clientSecret": SECRET}:
             return refuse(100016, 200)
         return web.json_response({"access_token": self.token, "expires_in": "7200"})
+
+    async def _me(self, _):
+        return web.json_response({"id": "BOT", "username": NAME})
 
     async def _gateway(self, _):
         if self.gateway_failures:
