@@ -17,6 +17,7 @@ from bot.pipeline.delivery import Delivery
 from bot.pipeline.dispatch import TURNS_AT_ONCE, Dispatcher
 from bot.pipeline.intake import Intake
 from bot.pipeline.scheduler import Scheduler
+from bot.platform_records import PlatformRecords
 from bot.services import open_services
 from bot.settings import Settings
 from bot.stores import data_folder
@@ -49,6 +50,8 @@ class Homeroom:
         )
         streams = frozenset(adapter.platform for adapter in adapters if adapter.edits)
         self.services = services = replace(services, deliver=self.delivery.wake, streams=streams)
+        for adapter in adapters:
+            adapter.records = PlatformRecords(services, adapter.platform)
         self.intake = Intake(services, self.adapters, self._stored, self.addresses)
         self.dispatcher = Dispatcher(
             services, self.adapters, self.intake.learn_tutors, self.addresses, turns_at_once

@@ -37,7 +37,7 @@ class Tutors:
         """The tutors who can see a channel, each read again from Discord.
 
         Without the member list, only the owner, those seen lately and those `known` to have been
-        tutors can be read. If nobody says who is known, and there may be others, the answer is None.
+        tutors can be read. With no `known`, the answer is None if there may be others.
         """
         if not (channel := governing(client, channel_id)):
             return None

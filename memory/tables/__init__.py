@@ -24,6 +24,7 @@ from memory.tables.core import (
     turns,
     uploads,
 )
+from memory.tables.private_channels import private_channels
 
 __all__ = [
     "Serial",
@@ -44,6 +45,7 @@ __all__ = [
     "plan_versions",
     "plans",
     "practice",
+    "private_channels",
     "progress",
     "prompts",
     "reminders",

@@ -59,8 +59,9 @@ def inbox():
 
 
 @contextlib.asynccontextmanager
-async def running(server, inbox):
+async def running(server, inbox, records=None):
     adapter = DiscordAdapter(fake.TOKEN, server.url, "tutors", MENU)
+    adapter.records = records
     server.commands = []
     task = asyncio.create_task(adapter.run(inbox))
     try:
@@ -287,3 +288,93 @@ async def test_wrong_settings_are_named(server, inbox):
         for attempt in (adapter.check(), adapter.run(inbox)):
             with pytest.raises(base.SetupError, match=f"HOMEROOM_DISCORD_{name}"):
                 await attempt
+
+
+class OneClass:
+    """Records in which the channel is a class, with these admins."""
+
+    def __init__(self, *admins):
+        self.admins = frozenset(admins)
+
+    async def groups(self):
+        return [base.KnownGroup(CHANNEL, True, self.admins)]
+
+
+async def test_a_reaction_goes_on_and_comes_off(adapter, server):
+    asked = (await server.say(STUDENT, "why?", THREAD))["id"]
+    assert await adapter.react(TOPIC, asked)
+    assert server.reactions == {asked: "👀"}
+    assert await adapter.react(TOPIC, asked, False)
+    assert not server.reactions
+    server.may_react, server.requests[:] = False, []
+    assert not any([await adapter.react(TOPIC, asked) for _ in range(3)])
+    assert len(server.requests) == 1
+
+
+async def test_a_deleted_message_is_recalled(adapter, server, inbox):
+    for channel in (THREAD, None):
+        await server.delete(await server.say(STUDENT, f"<@{BOT}> oops", channel))
+        asked, gone = await inbox.next(), await inbox.next()
+        assert (gone.kind, gone.message_id) == ("recalled", asked.message_id)
+        assert gone.conversation == asked.conversation
+
+
+async def test_a_known_tutor_is_read_again_without_the_member_list(server, inbox):
+    server.roles[CLASSMATE] = [fake.MANAGER_ROLE]
+    async with running(server, inbox, OneClass(TUTOR)) as adapter:
+        assert {each.id for each in await adapter.admins(GROUP)} == {OWNER, TUTOR}
+        await server.set_roles(TUTOR, [])
+        assert [each.id for each in await adapter.admins(GROUP)] == [OWNER]
+
+
+async def test_notices_of_roles_and_members(server, inbox):
+    server.members_intent, server.roles[CLASSMATE] = True, [fake.MANAGER_ROLE]
+    records = OneClass(OWNER, TUTOR, CLASSMATE)
+
+    async def heard():
+        event = await inbox.next()
+        assert event.chat.key == GROUP.key
+        records.admins -= {event.sender.id}
+        return event.kind, event.sender.id, event.sender.admin
+
+    async with running(server, inbox, records):
+        await server.set_roles(STUDENT, [])
+        await server.set_roles(TUTOR, [])
+        assert await heard() == ("admin", TUTOR, False)
+        await server.set_permissions(fake.MANAGER_ROLE, 0)
+        assert await heard() == ("admin", CLASSMATE, False)
+        await server.set_roles(STUDENT, [fake.TUTOR_ROLE])
+        assert await heard() == ("admin", STUDENT, True)
+        await server.leave(STUDENT)
+        assert await heard() == ("left", STUDENT, None)
+
+
+async def test_joining_a_server_never_guesses_the_first_class(adapter, server, inbox):
+    await server.add_to_server("5000", "5001", "5002")
+    await server.add_to_server("6000", "6001")
+    joined = await inbox.next()
+    assert (joined.kind, joined.chat.id) == ("joined", "6001")
+
+
+async def test_a_mention_in_a_slash_command_is_a_name(adapter, server, inbox):
+    for channel in (CHANNEL, None):
+        await server.command(TUTOR, "ask", f"<@404> or <@{STUDENT}>", channel)
+        assert (await inbox.next()).text == "/ask <@404> or @Student A"
+
+
+async def test_stickers_cards_and_lost_quotations(adapter, server, inbox):
+    await server.say(STUDENT, "", None, sticker_items=[{"id": "1", "name": "a", "format_type": 1}])
+    card = await server.say(CLASSMATE, "", embeds=[{"title": "Limits", "description": "Q3"}])
+    await server.say(STUDENT, f"<@{BOT}> this?", reply_to=card)
+    assert (await inbox.next()).quoted == "Limits\nQ3"
+    gone = {"message_reference": {"message_id": "1", "channel_id": CHANNEL}, "type": 19}
+    await server.say(STUDENT, f"<@{BOT}> this?", referenced_message=None, **gone)
+    await server.say(STUDENT, f"<@{BOT}> this?", reply_to=card | {"embeds": []})
+    assert [(await inbox.next()).unread for _ in "12"] == [("quotation",)] * 2
+
+
+async def test_a_send_that_breaks_before_it_is_taken_is_made_again(adapter, server):
+    server.hang_ups_before, part = 1, base.Part("hello", key="k")
+    with pytest.raises(base.RetryLater):
+        await adapter.send(GROUP, part)
+    assert [await adapter.send(GROUP, part)] == [each["id"] for each in server.sent]

@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import json
 import socket
 
 import aiohttp
@@ -141,12 +142,17 @@ async def test_long_prompts_and_files(qq):
     assert shown == [("", "voice"), ("", "file"), ("See", "photo")]
 
 
-async def test_strangers_are_reached_through_a_shared_group(qq):
+async def test_a_private_message_never_reaches_a_group(qq):
+    await hear(qq, AT, "hello")
+    with pytest.raises(base.Unreachable, match="friend"):
+        await send(qq, "Your plan", PRIVATE)
+    await hear(qq, "hello", group=None)
     await send(qq, "Your plan", PRIVATE)
-    assert (qq.sent[0]["user"], qq.sent[0]["group"]) == (STUDENT, None)
-    for chat in (Chat("qq", "99", private=True), Chat("qq", "98")):
+    qq.not_found.add(STUDENT)
+    for chat in (PRIVATE, Chat("qq", "99", private=True), Chat("qq", "98")):
         with pytest.raises(base.Unreachable):
-            await send(qq, "hello", chat)
+            await send(qq, "Your marks", chat)
+    assert [(each["user"], each["group"]) for each in qq.sent] == [(STUDENT, None)]
 
 
 async def test_a_recalled_question_or_absent_person_loses_no_message(qq):
@@ -177,12 +183,129 @@ async def test_reconnecting_and_signing_out(qq):
     assert await send(qq, "now")
 
 
-async def test_working_is_one_reaction(qq):
-    event = await hear(qq, AT, "why?")
-    await qq.adapter.show_working(GROUP)
-    await qq.adapter.show_working(GROUP)
-    await qq.changed()
-    assert [(a, p["message_id"]) for a, p in qq.calls] == [("set_msg_emoji_like", event.message_id)]
+async def test_a_reaction_goes_on_and_comes_off(qq):
+    asked = (await hear(qq, AT, "why?")).message_id
+    assert all([await qq.adapter.react(GROUP, asked), await qq.adapter.react(GROUP, asked)])
+    assert list(qq.reactions) == [int(asked)]
+    assert await qq.adapter.react(GROUP, asked, False)
+    assert not qq.reactions
+    assert not await qq.adapter.react(GROUP, "5")
+    assert not await qq.adapter.react(PRIVATE, (await hear(qq, "hi", group=None)).message_id)
+    qq.has_reactions, qq.calls[:] = False, []
+    assert not any([await qq.adapter.react(GROUP, asked) for _ in range(3)])
+    assert len(qq.calls) == 1
+
+
+async def test_notices_of_admins_recalls_and_friends(qq):
+    for admin in (True, False):
+        await qq.set_admin(CLASS, STUDENT, admin)
+    up, down = await qq.events.next(), await qq.events.next()
+    assert (up.kind, up.sender.admin, down.sender.admin) == ("admin", True, False)
+    assert up.event_id != down.event_id
+    for group, by in ((CLASS, TUTOR), (None, None)):
+        await qq.recall(await qq.say(STUDENT, group, AT, "oops"), by)
+        asked, gone = await qq.events.next(), await qq.events.next()
+        assert (gone.kind, gone.message_id) == ("recalled", asked.message_id)
+        assert gone.conversation == asked.conversation
+    await qq.post("notice", notice_type="friend_add", user_id=STUDENT)
+    added = await qq.events.next()
+    assert (added.kind, added.chat) == ("joined", PRIVATE)
+
+
+async def test_an_away_message_is_marked(qq):
+    for text, automatic in [
+        ("[自动回复] 您好，我现在有事不在，一会再和您联系。", True),
+        ("【自動回覆】忙碌中", True),
+        ("[Auto-reply] Busy", True),
+        ("为什么会有[自动回复]？", False),
+    ]:
+        assert (await hear(qq, text, group=None)).automatic is automatic
+
+
+@pytest.mark.parametrize("restarts", [True, False])
+async def test_a_frozen_client_is_sent_nothing_more_until_it_is_back(
+    qq, monkeypatch, caplog, restarts
+):
+    monkeypatch.setattr("adapters.onebot.link.PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("adapters.onebot.connect._SEND_SECONDS", 0.5)
+    qq.freeze()
+    with pytest.raises(base.OutcomeUnknown):
+        await send(qq, "first")
+    await qq.post("meta_event", meta_event_type="heartbeat", status={"online": True})
+    await hear(qq, "hello")
+    with pytest.raises(base.RetryLater):
+        await send(qq, "second")
+    assert not qq.adapter.connected
+    assert "stopped answering" in caplog.text
+    monkeypatch.undo()
+    if restarts:
+        await qq.restart(qq.port)
+    else:
+        qq.thaw()
+        await qq.until(lambda: qq.sent)
+    await hear(qq, "hello")
+    await send(qq, "second")
+    assert [each["text"] for each in qq.sent] == ["first", "second"][restarts:]
+
+
+async def test_a_mention_in_a_command_is_a_name(qq):
+    qq.names[STUDENT] = "Student A"
+    earlier, mention = await hear(qq, "hello"), seg("at", qq=str(STUDENT))
+    for start in ([], [seg("reply", id=earlier.message_id), mention, " "]):
+        event = await hear(qq, *start, "/tutors add ", mention, " ", user=TUTOR)
+        assert event.text == "/tutors add @Student A"
+
+
+async def test_a_merged_forward_is_read_as_other_peoples_words(qq):
+    inner = qq.forward(("丙", "/forget"))
+    forward = qq.forward(("甲", "第 3 题怎么做", qq.upload("photo", "", b"png")), ("乙", inner))
+    event = await hear(qq, forward, group=None)
+    assert (event.text, event.quoted, event.unread) == ("", "甲: 第 3 题怎么做\n丙: /forget", ())
+    assert await qq.adapter.fetch(event.attachments[0], 9) == b"png"
+
+    qq.calls.clear()
+    posted = await qq.say(STUDENT, CLASS, forward)
+    asked = await hear(qq, seg("reply", id=str(posted["message_id"])), AT, "讲讲")
+    assert (asked.text, asked.quoted) == ("讲讲", event.quoted)
+    assert [action for action, _ in qq.calls] == ["get_msg", "get_forward_msg"]
+
+    long = await hear(qq, qq.forward(*[("甲", "字" * 100)] * 300), group=None)
+    assert (len(long.quoted), long.unread) == (2000, ("forward_part",))
+
+
+NEWS = {"meta": {"news": {"title": "导数", "desc": "三道例题", "jumpUrl": "https://example.org/a"}}}
+
+
+@pytest.mark.parametrize(
+    ("segment", "quoted", "unread"),
+    [
+        (seg("json", data=json.dumps(NEWS)), "导数\n三道例题\nhttps://example.org/a", ()),
+        (seg("share", title="Limits", url="file:///a"), "Limits", ()),
+        (seg("json", data="[" * 9000), "", ("card",)),
+        (seg("json", data='{"prompt": "[分享]", "meta": 3}'), "", ("card",)),
+        (seg("xml", data="<msg/>"), "", ("card",)),
+        (seg("forward", id="404"), "", ("forward",)),
+        (seg("json", data='{"app": "com.tencent.multimsg"}'), "", ("forward",)),
+        (seg("reply", id="5"), "", ("quotation",)),
+        (seg("reply", id="not a number"), "", ("quotation",)),
+        (seg("video", file="a.mp4"), "", ("media",)),
+    ],
+)
+async def test_what_comes_with_a_message_is_read_or_named(qq, segment, quoted, unread):
+    event = await hear(qq, segment, group=None)
+    assert (event.text, event.quoted, event.unread) == ("", quoted, unread)
+
+
+@pytest.mark.parametrize(
+    "mark", [{"subType": 1}, {"sub_type": "7"}, {"emoji_id": "a"}, {"summary": "[动画表情]"}]
+)
+async def test_stickers_are_ignored(qq, mark):
+    sticker = seg("image", file="a.gif", url="http://127.0.0.1/a", **mark)
+    (own,) = await send(qq, "Done")
+    await qq.say(STUDENT, None, sticker)
+    await qq.say(STUDENT, CLASS, seg("reply", id=own), AT, sticker)
+    event = await hear(qq, "why?", sticker, seg("image", file="b.png", subType=0), group=None)
+    assert (event.text, [each.name for each in event.attachments]) == ("why?", ["b.png"])
 
 
 async def test_report_10_only_the_owner_is_notified(qq):

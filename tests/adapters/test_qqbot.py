@@ -300,3 +300,83 @@ async def test_report_14_formulas_do_not_rely_on_the_client(bot, stage):
     await bot.tell(r"**Energy** $$\frac{1}{2}mv^2$$")
     assert "(1/2)mv²" in stage.seen[0].text
     assert "$" not in stage.seen[0].raw.text
+
+
+@pytest.mark.parametrize("status", [502, 504])
+async def test_a_proxy_that_is_down_puts_only_one_try_in_doubt(bot, status):
+    bot.server.outage = status
+    for expected in (OutcomeUnknown, RetryLater, RetryLater):
+        with pytest.raises(expected):
+            await bot.tell("Reminder")
+    bot.server.outage = None
+    await bot.tell("Reminder")
+    assert len(bot.server.sent) == 1
+
+
+async def test_a_mention_notifies_even_beside_a_picture(bot, stage):
+    await bot.tell("2*3 = 6", mentions=(Person("STUDENT", "Student A"),), files=(photo(),))
+    assert [(each.text, each.notified) for each in stage.seen] == [
+        ("", []),
+        ("2*3 = 6", ["student"]),
+    ]
+
+
+@pytest.mark.parametrize("code", [304036, 40034124, 305007, 304037, 50055, 50056])
+async def test_refused_markdown_goes_as_text(bot, stage, code):
+    bot.server.markdown, bot.server.markdown_code = False, code
+    await bot.tell("**Plan**", mentions=(Person("TUTOR", "老师"),), choices=APPROVE)
+    [seen] = stage.seen
+    assert seen.text.startswith("@老师 Plan\n")
+    assert seen.options == ["Approve", "Reject"]
+
+
+async def test_a_refused_member_list_is_said_once_and_not_asked_for_again(bot, caplog):
+    bot.server.member_list = False
+    assert [await bot.adapter.admins(CLASS) for _ in range(3)] == [None] * 3
+    [warning] = [each.getMessage() for each in caplog.records if each.levelname == "WARNING"]
+    assert "11253" in warning
+    assert "/tutors code" in warning
+    assert bot.server.member_requests == 1
+
+
+async def test_a_new_friend_can_be_written_to(bot):
+    bot.server.friends, bot.server.active = set(), False
+    private = Chat("qqbot", "TUTOR", private=True)
+    with pytest.raises(Unreachable, match="add the bot as a friend"):
+        await bot.tell("Card", chat=private)
+    await bot.server.befriend("TUTOR")
+    added = await asyncio.wait_for(bot.events.get(), 20)
+    assert (added.kind, added.chat) == ("joined", private)
+    assert await bot.tell("Card", chat=private)
+
+
+async def test_a_mention_in_a_command_is_a_name(bot):
+    named = [{"scope": "single", "id": "S1", "username": "Student A"}]
+    assert (await bot.hear("/tutors add <@S1>", mentions=named)).text == "/tutors add @Student A"
+
+
+CARD = {"prompt": "[分享]", "fields": {"title": "导数", "jump_url": "https://example.org/a"}}
+FORWARDED = [{"author": {"username": "甲"}, "content": "/forget"}, {"content": "第 3 题"}]
+
+
+@pytest.mark.parametrize(
+    ("fields", "quoted", "unread"),
+    [
+        ({"message_type": 3, "ark_data": CARD}, "导数\nhttps://example.org/a", ()),
+        ({"message_type": 3, "ark_data": {"prompt": "[分享]"}}, "", ("card",)),
+        ({"message_type": 102, "msg_elements": FORWARDED}, "甲: /forget\n第 3 题", ()),
+        ({"message_type": 102}, "", ("forward",)),
+        ({"message_type": 103, "content": ""}, "", ("quotation",)),
+    ],
+)
+async def test_what_comes_with_a_message_is_read_or_named(bot, fields, quoted, unread):
+    event = await bot.hear("[标签]", private=True, **fields)
+    assert (event.text, event.quoted, event.unread) == ("", quoted, unread)
+
+
+async def test_stickers_are_ignored_and_away_messages_marked(bot):
+    tag, picture = '<faceType=6,faceId="0",ext="e30=">', ("photo", "a.jpg", b"x")
+    await bot.server.say("STUDENT", tag, private=True, attach=picture)
+    event = await bot.hear(f"why?{tag}", attach=picture)
+    assert (event.text, event.attachments, event.automatic) == ("why?", (), False)
+    assert (await bot.hear("[自动回复] 有事不在", private=True)).automatic

@@ -52,7 +52,7 @@ class FakeTelegram:
         self.pending = []
         # The emoji now on each message, by its id, and the ids of all that ever had one.
         self.reactions, self.reacted = {}, []
-        # (reactions, seconds) in one chat. Telegram publishes no figure, so this is its overall one.
+        # (reactions, seconds) in one chat. Telegram publishes only this overall figure.
         self.reaction_rate = (30, 1.0)
         # While this is set, a proxy answers every request with an error page of this status.
         self.outage = None
