@@ -1,0 +1,1 @@
+"""Looks for texts that hold the event loop or crash a reader."""
