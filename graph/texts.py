@@ -9,6 +9,9 @@ from zoneinfo import ZoneInfo
 import locales
 from adapters.messages import escape
 
+# A pattern for \(…\) and \[…\]. It gives up at the next opening, which keeps a search linear.
+BRACKETED_MATHS = r"(?<!\\)\\(?:\((?:[^\\]|\\[^()])++\\\)|\[(?:[^\\]|\\[^\[\]])++\\\])"
+
 
 class Markdown(str):
     """Text that is already Markdown, and so is not escaped when put into a sentence."""

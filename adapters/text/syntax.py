@@ -13,9 +13,11 @@ from adapters.messages import escape
 # Stands in for a formula's "|" in a table row, where it would end the cell. A noncharacter.
 BAR = "\ufdd0"
 
-_BODY = r"((?:\\.|[^\\`]){1,4000}?)"
 _FORMULA = re.compile(
-    rf"\$\${_BODY}\$\$|\\\({_BODY}\\\)|\\\[{_BODY}\\\]|\$((?:\\.|[^\\$`\n]){{1,2000}})\$(?!\d)"
+    r"\$\$((?:\\.|[^\\`]){1,4000}?)\$\$"
+    # These give up at the next opening, or each of a run of openings would be read to its end.
+    r"|\\\(((?:\\[^(]|[^\\`]){1,4000}?)\\\)|\\\[((?:\\[^\[]|[^\\`]){1,4000}?)\\\]"
+    r"|\$((?:\\.|[^\\$`\n]){1,2000})\$(?!\d)"
     # Only an environment runs over several lines between single dollars, or needs none.
     r"|\$((?=[^$`\n]{0,500}\\begin\{)(?:\\.|[^\\$`]){1,4000})\$"
     r"|(\\begin\{(?:align|equation|gather|cases|array|[pbv]matrix)[a-z*]*\}"
@@ -24,6 +26,7 @@ _FORMULA = re.compile(
     r"|(\\boxed\{(?:[^{}$`\n]|\{(?:[^{}$`\n]|\{[^{}$`\n]{0,200}\}){0,200}\}){1,200}\})",
     re.DOTALL,
 )
+_IN_ROW = re.compile(rf"\\\\|{_FORMULA.pattern}", re.DOTALL)
 # A citation or a few words, whose brackets were escaped only to keep them from being a link.
 _BRACKETED = re.compile(r"\d+|[A-Za-z]{3,}[A-Za-z\d ]*|[\u4e00-\u9fff\d]+")
 _IDEOGRAPH = re.compile(r"[\u4e00-\u9fff]|[，；、。]$")
@@ -43,7 +46,7 @@ def hide_bars(markdown: str) -> str:
         spans_cells = re.search(r"\s\|\s.*\d$|^\$[\d.,]+\s*\|", found[0][:-1])
         return found[0].replace("|", BAR) if is_maths and not spans_cells else found[0]
 
-    return re.sub(r"(?m)^[ \t>]*\|.*", lambda row: _FORMULA.sub(hide, row[0]), markdown)
+    return re.sub(r"(?m)^[ \t>]*\|.*", lambda row: _IN_ROW.sub(hide, row[0]), markdown)
 
 
 def _formula_at(source: str, start: int, end: int) -> re.Match[str] | None:
@@ -59,8 +62,8 @@ def _formula_at(source: str, start: int, end: int) -> re.Match[str] | None:
         if body != body.strip():
             mathematical = re.search(r"\\[a-zA-Z]|[\^_=<>]|^\s*[a-zA-Z]\s*$", body)
             return found if mathematical and not re.match(r"\d[^\\^_]*$", body) else None
-        price = re.match(r"[\d.,]+[^\\^_=]*$", body) and (
-            _IDEOGRAPH.search(body) or re.search(r"[a-z]{2,} [a-zA-Z]{2,}", body)
+        price = re.match(r"[\d.,][^\\^_=]*$", body) and (
+            _IDEOGRAPH.search(body) or re.search(r"[a-z]{2} [a-zA-Z]{2}", body)
         )
         if price or (
             (body[0] in ",;，；、/" or body[-1] in "/:") and not re.search(r"[\\^=]", body)
@@ -89,7 +92,7 @@ def _maths_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not state.src.startswith(("$$", "\\[", "\\begin{"), at):
         return False
     found = _formula_at(state.src, at, state.eMarks[end - 1])
-    if not found or "\n" not in found[0] or re.search(r"\S\s*\n\s*\n\s*\S", found[0][2:-2]):
+    if not found or "\n" not in found[0] or re.search(r"\n[^\S\n]*\n", found[0][2:-2].strip()):
         return False
     if not silent:
         state.line = start + found[0].count("\n") + 1

@@ -1,12 +1,13 @@
 """The checks of an answer that need no model. What they cannot verify gets the verdict "doubt"."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 
-from graph import maths
 from graph.checks.statements import Statement, Tokens, is_number, is_word, only_invites, statements
 from graph.checks.support import support
 from graph.checks.verdict import Verdict, cited, without_labels
+from graph.maths.assertions import claims_in
 
 # A longer answer still has its labels and maths checked; its wording is left to the judge.
 MAX_STATEMENTS = 60
@@ -26,6 +27,10 @@ async def check_locally(
     question: str, answer: str, passages: Sequence[str], computed: Sequence[str] = ()
 ) -> Verdict:
     """Passed, failed or doubt. A passage may have its heading as its first line."""
+    return await asyncio.to_thread(_check, question, answer, passages, computed)
+
+
+def _check(question: str, answer: str, passages: Sequence[str], computed: Sequence[str]) -> Verdict:
     body = without_labels(answer)
     if not any(character.isalnum() for character in body):
         return Verdict("failed", "local", ("The answer is empty.",))
@@ -35,7 +40,7 @@ async def check_locally(
         if not 1 <= number <= len(passages)
     ]
     prose = _CODE.sub("", body)
-    wrong = (await maths.claims(prose)).wrong if _HAS_MATHS.search(prose) else []
+    wrong = claims_in(prose).wrong if _HAS_MATHS.search(prose) else []
     reasons = [f"Redo this calculation, which is wrong: {claim}" for claim in wrong]
     if not _QUOTES_A_MISTAKE.search(prose):
         faults += reasons
@@ -51,6 +56,7 @@ async def check_locally(
     # An answer may repeat the numbers given in the question, but a student's guess supports
     # nothing.
     givens = [s.text for s in asked if _numbers(s.tokens) and not _GUESS.search(s.text)]
+    givens = givens[:MAX_STATEMENTS]
     texts = [*passages, *computed, *givens]
     used: set[int] = set()
     unsupported = []
@@ -62,7 +68,7 @@ async def check_locally(
             # a longer statement counts as verified.
             evidence = any(index < len(texts) - len(givens) for index in found.texts)
             verified |= evidence and len(statement.tokens) > 2
-        elif await _calculated(statement, asked, computed):
+        elif _calculated(statement, asked, computed):
             verified = True
         else:
             unsupported.append(statement)
@@ -82,9 +88,7 @@ def _numbers(tokens: Tokens) -> list[str]:
     return [token for token in tokens if is_number(token)]
 
 
-async def _calculated(
-    statement: Statement, asked: Sequence[Statement], computed: Sequence[str]
-) -> bool:
+def _calculated(statement: Statement, asked: Sequence[Statement], computed: Sequence[str]) -> bool:
     """Whether the statement only gives a tool's result, or correctly works out the sum asked.
 
     Correct arithmetic on other numbers may still be the wrong calculation, so the judge decides.
@@ -99,7 +103,7 @@ async def _calculated(
     sums = ["".join(t for t in clause if not is_word(t)) for s in asked for clause in s.clauses]
     if start not in (text.rstrip("=") for text in sums):
         return False
-    claims = await maths.claims(statement.text)
+    claims = claims_in(statement.text)
     return not claims.wrong and claims.confirmed >= len(steps)
 
 

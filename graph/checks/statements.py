@@ -4,15 +4,16 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from graph.texts import BRACKETED_MATHS
 from knowledge.index.tokenize import is_chinese, stem
 
 Tokens = tuple[str, ...]
 
-_MATHS = r"\$\$.{1,600}?\$\$|\$[^$\n]{1,600}\$|\\\(.{1,600}?\\\)|\\\[.{1,600}?\\\]"
+_MATHS = rf"\$\$.{{1,600}}?\$\$|\$[^$\n]{{1,600}}\$|{BRACKETED_MATHS}"
 _SENTENCE = re.compile(
     rf"(?:{_MATHS}|[^\n。！？；.!?;]|[.!?](?![\s*\"”]|$))+(?:[。！？；.!?;]+\**)?", re.S
 )
-_LEAD_IN = re.compile(r"[:：]\**\s*\n\s*(?=\$|\\\[)")
+_LEAD_IN = re.compile(r"[:：]\**[^\S\n]*\n\s*+(?=\$|\\\[)")
 _NUMBERING = re.compile(
     r"^[ \t>#*•]*(?:- |\d{1,2}[.)] |\d{1,2}、|[(（]\d[)）]|step \d+[:.]|第.步[:：，])", re.I | re.M
 )
@@ -68,6 +69,7 @@ _INVITES = re.compile(
     r"|(?:如果)?还?有(?:不明白|不懂|不清楚)的?(?:地方)?，?(?:可以|欢迎)?(?:继续|随时|再)?问我?[哦吧]?)\W*$",
     re.I,
 )
+_LONGEST_INVITATION = 400
 # What makes a question take something for granted.
 _PRESUMES = re.compile(
     r"\b(?:why|because|since|(?<!does )that|given|know|always|never|only)\b"
@@ -90,7 +92,7 @@ _SAME_ZH |= {"称为": "叫", "叫作": "叫", "叫做": "叫", "称作": "叫",
 _REWORDED = re.compile("|".join(_SAME_ZH))
 # "With no friction, ..." is a condition, and 当 adds nothing to a clause that ends in 时.
 _CONDITION = re.compile(r"^\W*with\b|\b(?:as long as|provided that)\b", re.I)
-_WHILE = re.compile(r"(?:^|(?<=\W))当(?=[^,]*时(?:,|$))")
+_WHILE = re.compile(r"(?:^|(?<=\W))当(?=[^,]{0,200}时(?:,|$))")
 _CLAUSE_ENDS = frozenset(",:")
 
 
@@ -122,7 +124,8 @@ def is_word(token: str) -> bool:
 
 
 def only_invites(sentence: str) -> bool:
-    return bool(_INVITES.match(sentence)) and not _PRESUMES.search(sentence)
+    invites = len(sentence) <= _LONGEST_INVITATION and _INVITES.match(sentence)
+    return bool(invites) and not _PRESUMES.search(sentence)
 
 
 def _clauses(sentence: str) -> tuple[Tokens, ...]:

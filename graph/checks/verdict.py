@@ -40,4 +40,4 @@ def as_sent(answer: str) -> str:
     """A model's answer without its labels, and safe to put notes under."""
     body = without_labels(answer)
     # An open code fence would swallow the notes.
-    return body + ("\n```" if len(re.findall(r"^\s*```", body, re.M)) % 2 else "")
+    return body + ("\n```" if len(re.findall(r"^[^\S\n]*```", body, re.M)) % 2 else "")

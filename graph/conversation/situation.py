@@ -62,7 +62,9 @@ def load(sql: Connection, turn: Turn) -> Situation:
 
 
 def quoted(lines: Iterable[str]) -> str:
-    inert = re.sub(r"<(?=\s*/?\s*(?:situation|memory|passage))", "‹", "\n".join(lines), flags=re.I)
+    inert = re.sub(
+        r"<(?=\s*+/?\s*+(?:situation|memory|passage))", "‹", "\n".join(lines), flags=re.I
+    )
     return f"<situation>\n{inert}\n</situation>"
 
 

@@ -41,10 +41,10 @@ async def remind(state: ReminderState, runtime: Run) -> _ListExit:
         return await reminders(state, runtime)  # "reschedule my gym reminder" is an edit
     texts, request = turn.texts, read_reminder(state["text"], turn.local_now)
     occasions = _occasions(request)
-    if request.problem or not occasions:
-        turn.say(texts(f"remind_{request.problem or 'when'}", now=moment(turn.now, turn.zone)))
-    elif len(request.text) > MAX_TEXT:
+    if len(request.text) > MAX_TEXT:
         turn.say(texts("too_long", length=len(request.text), limit=MAX_TEXT))
+    elif request.problem or not occasions:
+        turn.say(texts(f"remind_{request.problem or 'when'}", now=moment(turn.now, turn.zone)))
     elif len(await turn.services.database.read(store.upcoming, turn.student.id)) >= MAX_REMINDERS:
         turn.say(texts("too_many_reminders", limit=MAX_REMINDERS))
     elif len(occasions) == 1:

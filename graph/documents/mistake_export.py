@@ -8,11 +8,11 @@ import threading
 from collections.abc import Callable, Iterator
 
 from adapters.messages import escape
-from graph.texts import Markdown, Texts, shorten
+from graph.texts import BRACKETED_MATHS, Markdown, Texts, shorten
 from schedules.progress.mistake_book import Item, Mistake
 
 # A dollar sign before a digit opens a price, so it closes no formula.
-_FORMULA = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^$]+?)\$(?!\d)", re.S)
+_FORMULA = re.compile(rf"\$\$.+?\$\$|{BRACKETED_MATHS}|\$([^$]+?)\$(?!\d)", re.S)
 _NOT_MATHS = re.compile(r"\\(?:\)|(?:href|url|require|style|class|cssId|data|mmlToken)\b)")
 _ANKI_HEADER = (
     "#separator:tab\n#html:true\n#notetype:Basic\n#deck:Homeroom\n#guid column:1\n#tags column:4\n"
@@ -119,7 +119,7 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
     """Each stretch of the text, and whether it is a formula."""
     end = 0
     for found in _FORMULA.finditer(text):
-        latex = " ".join(found[found.lastindex or 0].split())
+        latex = " ".join((found[1] or found[0][2:-2]).split())
         if latex and not _NOT_MATHS.search(latex) and not latex.endswith("\\"):
             yield text[end : found.start()], False
             yield latex, True

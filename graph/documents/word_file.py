@@ -18,9 +18,10 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from graph.documents.omml import equation, printable
+from graph.texts import BRACKETED_MATHS
 
 CHINESE_FONT = "Microsoft YaHei"
-_BRACKETED = re.compile(r"(```.*?```|`[^`\n]*`)|\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]", re.S)
+_BRACKETED = re.compile(rf"(```.*?```|`[^`\n]*`)|{BRACKETED_MATHS}", re.S)
 _PARSER = (
     MarkdownIt("commonmark", {"html": False})
     .enable("table")
@@ -38,7 +39,7 @@ def to_word(title: str, pages: Sequence[Sequence[str]], language: str) -> bytes:
     for number, parts in enumerate(pages):
         first = len(document.paragraphs)
         for part in parts:
-            source = _BRACKETED.sub(lambda at: at[1] or f"${(at[2] or at[3]).strip()}$", part)
+            source = _BRACKETED.sub(lambda at: at[1] or f"${at[0][2:-2].strip()}$", part)
             for node in SyntaxTreeNode(_PARSER.parse(printable(source))).children:
                 _block(document, node)
         if number and (added := document.paragraphs[first:]):

@@ -72,7 +72,7 @@ _PAUSE = re.compile(r"([，,。]|\.\s|\s(?:n|&)\s|(?<=[一-鿿])\s+(?=[\d一-鿿
 _SOMEONE = re.compile(
     r"[你他她我这那]|同[学桌]|朋友|[爸妈哥姐弟妹]|(?:his|her|their|your|the|this)\b", re.I
 )
-_GREETING = re.compile(r"\W*(?:hi|hello|hey|btw|thanks|[你您]好|老师好?|谢谢)?\W*", re.I)
+_GREETING = re.compile(r"\W*+(?:hi|hello|hey|btw|thanks|[你您]好|老师好?|谢谢)?\W*", re.I)
 _STUDY = re.compile(
     r"school|college|universit|get into|stud[yi]|exam|test|grade|score|mark"
     r"|pass\b(?! away)|become a"

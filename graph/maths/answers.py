@@ -1,5 +1,6 @@
 """Decides whether two typed answers say the same."""
 
+import asyncio
 import re
 from dataclasses import dataclass, field
 
@@ -48,9 +49,9 @@ def _range(text: str) -> list[Tree]:
 
 
 def read_answer(text: str) -> Answer | None:
-    if len(text) > MAX_FORMULA:
+    if len(text) > MAX_FORMULA or len(text := plain(text)) > MAX_FORMULA:
         return None
-    text = digits(LEAD.sub("", plain(text).strip())).replace("等于", "=")
+    text = digits(LEAD.sub("", text.strip())).replace("等于", "=")
     text = re.sub(r"(?:[ .。?吧吗呀啊,]|对吗|对不对|right)$", "", text.rstrip(" .。?!"))
     text = re.sub(r"^\{(?:[a-z] ?\|)?([^{}]*)\}$", r"\1", text.strip(" ,"))
     text = re.sub(r"(?<=\d) ?: ?(?=\d)", "/", re.sub(r"\binf(?:inity)?\b", "∞", text))
@@ -106,6 +107,10 @@ async def agree(a: Answer, b: Answer) -> bool | None:
             )
         except MathsError:
             return None
+    return await asyncio.to_thread(_same_values, a, b)
+
+
+def _same_values(a: Answer, b: Answer) -> bool:
     left, right = ([tree for _, tree in answer.values] for answer in (a, b))
     if a.unit and b.unit and a.unit != b.unit:
         one, other = UNITS.get(a.unit), UNITS.get(b.unit)
@@ -120,8 +125,9 @@ async def agree(a: Answer, b: Answer) -> bool | None:
         if all(names):
             left, right = ([t for _, t in sorted(x.values, key=lambda v: v[0])] for x in (a, b))
         return len(left) == len(right) and all(map(matches, left, right))
-    grid = [[matches(x, y) for y in right] for x in left]
-    return all(map(any, grid)) and all(map(any, zip(*grid, strict=True)))
+    return all(any(matches(x, y) for y in right) for x in left) and all(
+        any(matches(x, y) for x in left) for y in right
+    )
 
 
 async def same(a: str, b: str) -> bool | None:

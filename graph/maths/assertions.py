@@ -1,5 +1,6 @@
 """Checks the arithmetic and algebra that a text asserts. In doubt it stays silent."""
 
+import asyncio
 import re
 from fractions import Fraction
 from itertools import pairwise
@@ -10,6 +11,9 @@ from graph.maths.prose import UNITS, formulas, trim
 from graph.maths.values import close, derives, equal, literal, rounds, value
 
 MAX_CLAIMS = 200
+# How much of a sentence is read on each side of a formula.
+BESIDE = 100
+ASSERTS = re.compile(r"[=≈＝]|approx|derivative|导数")
 CODE = re.compile(r"(?s)```.*?(?:```|$)|`[^`\n]*`|~~.*?~~")
 DENIED = re.compile(
     r"(?i)\b(?:wrong|mistakes?|errors?|incorrect|not|never|false|wrote|writes?|said|think|suppose"
@@ -97,8 +101,8 @@ def _carries_on(left: Tree, right: Tree) -> bool:
 
 
 def _chain(sentence: str, start: int, end: int, solving: bool) -> list[bool | None]:
-    before, after = sentence[:start].rstrip(), sentence[end:]
-    parts = re.split("([=≈])", trim(sentence[start:end]))
+    before, after = sentence[max(start - BESIDE, 0) : start].rstrip(), sentence[end : end + BESIDE]
+    parts = re.split("([=≈])", trim(sentence[start:end]))[: 2 * MAX_CLAIMS + 1]
     unit = re.search(r"(?<=\d) [msghNJWVL](?:/s)?(?:\^\S+)?$", parts[-1])
     if unit:
         parts[-1] = parts[-1][: unit.start()]
@@ -154,11 +158,14 @@ def _derivative(sentence: str, match: re.Match[str]) -> bool | None:
 
 async def claims(text: str) -> Claims:
     """How many asserted equalities hold, and those that surely do not."""
-    if not re.search(r"[=≈＝]|approx|derivative|导数", text):
-        return Claims(0, [])
+    return await asyncio.to_thread(claims_in, text) if ASSERTS.search(text) else Claims(0, [])
+
+
+def claims_in(text: str) -> Claims:
+    """The same, for a caller that is off the event loop already."""
     text = plain(CODE.sub(";", text[:MAX_TEXT]))
     text = re.sub(r"% ?of (?=\d)", "% * ", re.sub(r"(?<=\d) ?的 ?(?=[\d.]+%)", "*", text))
-    text = re.sub(r"\n\s*(?=[=≈])", " ", text)
+    text = re.sub(r"\n\s*([=≈])?", lambda gap: f" {gap[1]}" if gap[1] else gap[0], text)
     solving = bool(EQUATION.search(text))
     sentences = re.split(r"(?<=[。\n])|(?<=[^.][.?!]) ", text)
     found: list[tuple[bool | None, str]] = []
@@ -170,6 +177,8 @@ async def claims(text: str) -> Claims:
         here = [(_derivative(sentence, m), sentence.strip()) for m in DERIVATIVE.finditer(sentence)]
         if not here and not re.search(r"d/d|\{d\}|∫|\\(?:lim|sum)|\blim", sentence):
             for start, end in formulas(sentence):
+                if len(here) > MAX_CLAIMS:
+                    break
                 if re.search("[=≈]", formula := trim(sentence[start:end])):
                     here += [(v, formula) for v in _chain(sentence, start, end, solving)]
         introduced = previous.rstrip().endswith(":") and DENIED.search(previous)

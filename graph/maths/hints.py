@@ -1,5 +1,6 @@
 """Notices a text that gives the answer, outright or in other words."""
 
+import asyncio
 import re
 from fractions import Fraction
 
@@ -9,13 +10,14 @@ from graph.maths.notation import RELATION, Tree, letters, nodes, plain, read
 from graph.maths.prose import UNITS, digits, formulas, spoken, trim
 from graph.maths.values import literal, rounds, value
 
+MAX_ANSWER = 2000
 ANNOUNCES = (
     r"(?i:(?:answer|result|solution|root|value|total|\bit|\b[a-z])s? "
     r"(?:is|are|(?:must|should|will|would|has to|needs to) be)"
     r"|answer|equals?(?: to)?|\bgets?|gives?(?: you| us)?|leaves|\bit's|(?:ends? up|left) with"
     r"|(?:comes?|works?|turns?) (?:out )?(?:to be|to|as|at)|arrive at"
     r"|答案|结果|等于|得[到出]?|算出来?|应该?[是为]|[解根值a-z] ?就?[是为])"
-    r"(?:[ :是为应该就\"“]|just|about|exactly)*"
+    r"(?:[ :是为应该就\"“]|just|about|exactly){0,20}"
 )
 NUMBERING = re.compile(
     r"(?im)^ *(?:\d{1,2}[.)、](?!\d)|\(\d\))|\b(?:step|hint|part|question|page|p\.) ?\d+|\[\d+\]"
@@ -87,8 +89,9 @@ def _shape(tree: Tree) -> list[str]:
     return sorted(node[1] if node[0] in ("num", "var") else node[0] for node in nodes(tree))
 
 
-def _bare(answer: str) -> str:
-    return LEAD.sub("", plain(answer[:2000]).strip()).strip(" .。")
+def _made_plain(text: str, answer: str, problem: str) -> tuple[str, str, str]:
+    bare = LEAD.sub("", plain(answer[:MAX_ANSWER])[:MAX_ANSWER].strip()).strip(" .。")
+    return plain(text), bare, plain(problem)
 
 
 def _choice(answer: str) -> re.Match[str] | None:
@@ -97,7 +100,7 @@ def _choice(answer: str) -> re.Match[str] | None:
 
 async def gives(text: str, answer: str, problem: str) -> bool:
     """Whether `text` puts the answer forward as its own. In doubt it does not."""
-    text, answer, problem = plain(text), _bare(answer), plain(problem)
+    text, answer, problem = await asyncio.to_thread(_made_plain, text, answer, problem)
     text = text if DENIES.search(answer) else DENIES.sub(";", text)
     if not (choice := _choice(answer)):
         return await _states(text, answer, problem)
@@ -110,7 +113,7 @@ async def gives(text: str, answer: str, problem: str) -> bool:
 
 async def leaks(text: str, answer: str, problem: str) -> bool:
     """Whether a reader could take the answer from `text`. In doubt they could."""
-    text, answer, problem = plain(text), _bare(answer), plain(problem)
+    text, answer, problem = await asyncio.to_thread(_made_plain, text, answer, problem)
     if not (choice := _choice(answer)):
         return await _shows(text, answer, problem)
     key = re.sub("[^A-H]", "", choice[1])
@@ -139,35 +142,56 @@ async def _shows(text: str, answer: str, problem: str) -> bool:
     for number in numbers[:6]:
         if await _states(text, number, problem):
             return True
-    return _says_words(text, answer, problem, any_form=True)
+    return await asyncio.to_thread(_says_words, text, answer, problem, any_form=True)
 
 
 async def _states(text: str, answer: str, problem: str) -> bool:
     """Whether `text` states the answer, as opposed to restating the problem."""
     wanted = read_answer(re.sub(r"\+ ?C$", "", answer))
     if not wanted:
-        return _says_words(text, answer, problem)
-    text = re.sub(r"(?<=[a-z]{2})'s ", " is ", text, flags=re.I)
-    text, problem = NUMBERING.sub(";", digits(IDIOMS.sub(";", text))), digits(problem)
-    for reading in dict.fromkeys([text, spoken(text), _in_unit(text, wanted.unit, problem)]):
-        if await _holds(reading, wanted, problem):
-            return True
+        return await asyncio.to_thread(_says_words, text, answer, problem)
+    if wanted.values:
+        return await asyncio.to_thread(_states_value, text, wanted, problem)
+    for said in await asyncio.to_thread(_ranges_in, text, wanted.unit, problem):
+        for ranges in wanted.ranges:
+            if await agree(said, Answer(ranges=[ranges])):
+                return True
     return False
+
+
+def _readings(text: str, unit: str, problem: str) -> list[str]:
+    """As written, with its spoken signs, and in the answer's unit."""
+    text = re.sub(r"(?<=[a-z]{2})'s ", " is ", text, flags=re.I)
+    text = NUMBERING.sub(";", digits(IDIOMS.sub(";", text)))
+    return list(dict.fromkeys([text, spoken(text), _in_unit(text, unit, problem)]))
 
 
 def _in_unit(text: str, unit: str, problem: str) -> str:
     """With its measures in the answer's unit, save those that the problem gives."""
+    given = set(re.findall(r"[\d.]+", problem))
 
     def convert(measure: re.Match[str]) -> str:
         kind, size = UNITS[measure[2]]
-        if kind != UNITS[unit][0] or measure[1] in re.findall(r"[\d.]+", problem):
+        if kind != UNITS[unit][0] or measure[1] in given:
             return measure[0]
         return f"{Fraction(measure[1]) * size / UNITS[unit][1]};"
 
     return MEASURE.sub(convert, text) if unit in UNITS else text
 
 
-async def _holds(text: str, wanted: Answer, problem: str) -> bool:
+def _ranges_in(text: str, unit: str, problem: str) -> list[Answer]:
+    interval = r"[(\[][^,()\[\]]{1,30},[^,()\[\]]{1,30}[)\]]"
+    # An equivalent inequality is only a step, until the unknown stands alone.
+    alone = r"(?:^|[<>≤≥≠]) ?[a-z] ?(?:[<>≤≥≠]|$)|,"
+    candidates = []
+    for reading in _readings(text, unit, digits(problem)):
+        found = re.findall(interval, reading) + [trim(reading[a:b]) for a, b in formulas(reading)]
+        candidates += [each for each in found if re.search(alone, each)][:10]
+    return [said for said in map(read_answer, dict.fromkeys(candidates)) if said and said.ranges]
+
+
+def _states_value(text: str, wanted: Answer, problem: str) -> bool:
+    problem = digits(problem)
     given = [
         tree
         for start, end in formulas(problem)
@@ -178,17 +202,12 @@ async def _holds(text: str, wanted: Answer, problem: str) -> bool:
         ["num", n] for n in re.findall(r"[0-9]{1,50}(?:\.[0-9]{1,50})?", problem)
     ]
     numbers += [n for tree in given for n in nodes(tree) if literal(n)]
-    if not wanted.values:
-        pattern = r"[(\[][^,()\[\]]{1,30},[^,()\[\]]{1,30}[)\]]"
-        found = re.findall(pattern, text) + [trim(text[a:b]) for a, b in formulas(text)]
-        # An equivalent inequality is only a step, until the unknown stands alone.
-        alone = r"(?:^|[<>≤≥≠]) ?[a-z] ?(?:[<>≤≥≠]|$)|,"
-        for candidate in [f for f in found if re.search(alone, f)][:10]:
-            if (said := read_answer(candidate)) and said.ranges:
-                for ranges in wanted.ranges:
-                    if await agree(said, Answer(ranges=[ranges])):
-                        return True
-        return False
+    readings = _readings(text, wanted.unit, problem)
+    return any(_holds(reading, wanted, given, numbers) for reading in readings)
+
+
+def _holds(text: str, wanted: Answer, given: list[Tree], numbers: list[Tree]) -> bool:
+    """`given` are the problem's formulas, and `numbers` its numbers."""
     for start, end in formulas(text):
         formula = re.sub(
             r"^[aI] (?=\d)|(?<=\d)°| [msghNJWVL](?:/s)?(?:\^\S+)?$|\+ ?C$",

@@ -43,7 +43,7 @@ def plain(text: str) -> str:
     text = re.sub("[⁰¹²³⁴-⁹⁻ⁿ]+", lambda m: f"^({m[0]})", text[:MAX_TEXT])
     text = re.sub("[₀-₉]+", lambda m: f"_{m[0]}", text)
     text = re.sub(r"((?<!\d)\d+)?([¼-¾⅐-⅞])", lambda m: f"({m[1] or 0}+{m[2]})", text)
-    text = unicodedata.normalize("NFKC", text.replace("，", ", "))
+    text = unicodedata.normalize("NFKC", text.replace("，", ", "))[:MAX_TEXT]
     text = re.sub(r"(?<![\w)])\*\*([^*\n]{1,200})\*\*(?![\d(])", r"\1", text, flags=re.ASCII)
     text = re.sub(r"(?<=[\w)])\*\*(?=[\w(-])", "^", text, flags=re.ASCII).replace("**", "")
     text = re.sub(r"\\\\|\\(?:begin|end)\{[a-z*]+\}", "\n", text.translate(SIGNS))

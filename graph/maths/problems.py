@@ -70,9 +70,10 @@ def relations(text: str) -> list[Tree]:
 
 def understand(text: str) -> Problem:
     """Every word must be accounted for: a condition left unread would change the answer."""
-    if len(text) > MAX_FORMULA:
+    # Made plain, a text can grow: "…" becomes three stops.
+    if len(text) > MAX_FORMULA or len(text := plain(text)) > MAX_FORMULA:
         raise MathsError(f"That is too long: the limit is {MAX_FORMULA} characters.")
-    text = OPENING.sub("", plain(text).strip())
+    text = OPENING.sub("", text.strip())
     verb, names, bounds = "", list[str](), list[str]()
     if (sought := SOUGHT.search(text)) and "=" in text[: sought.start()]:
         text = text[: sought.start()]

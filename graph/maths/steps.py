@@ -1,5 +1,6 @@
 """Checks a student's attempt step by step."""
 
+import asyncio
 import re
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,12 +9,13 @@ from typing import Literal, NamedTuple
 from graph.maths.answers import LEAD, OR, read_answer, signs
 from graph.maths.assertions import arithmetic, claims
 from graph.maths.child import ask
-from graph.maths.notation import MAX_TEXT, MathsError, Tree, letters, nodes, plain, read
+from graph.maths.notation import MAX_TEXT, RELATION, MathsError, Tree, letters, nodes, plain, read
 from graph.maths.problems import Problem, relations, understand
 from graph.maths.prose import formulas, trim
 from graph.maths.values import close, derives, equal, guard, literal, rounds, value
 
 MAX_STEPS = 60
+MAX_FORMULAS = 200
 JOINS = re.compile(
     r"(?i)\b(?:so|then|therefore|hence|thus)\b|[→⇒，；;。∴]|=>|->|\\(?:Rightarrow|implies)|所以|然后|,\s"
 )
@@ -50,6 +52,8 @@ def _steps(work: str) -> list[Step]:
                 bare = re.split(rf"{OR}|\band\b", LEAD.sub("", text).rstrip(" .?"))
                 maths = bare if all(read(signs(run)[0]) for run in bare) else []
             steps.append(Step(number if len(lines) > 1 else len(steps) + 1, part, maths))
+            if len(steps) > MAX_STEPS:
+                return steps
     return steps
 
 
@@ -83,6 +87,7 @@ async def _equations(task: Problem, steps: list[Step]) -> Work:
         kept: set[int] = set()
         relevant = False
         for text in (option for run in step.maths for option in signs(run)):
+            await asyncio.sleep(0)
             if (
                 not re.search("[=≈]", text)
                 and len(task.names) == 1
@@ -135,6 +140,7 @@ def _holds(relation: Tree, at: dict[str, float]) -> bool:
 async def _inequality(task: Problem, steps: list[Step]) -> Work:
     (name,), done = task.names, None
     for step in (step for step in steps if step.maths):
+        await asyncio.sleep(0)
         options = [relations(run) for run in step.maths]
         trees = [tree for option in options for tree in option]
         if letters(*trees) != {name} or any(tree[0] == "=" for tree in trees):
@@ -207,13 +213,18 @@ async def is_try(problem: str, text: str) -> bool:
         if done and not answer.ranges:
             return True
     step, posed = plain(text).replace(" ", ""), plain(problem)
-    if not all(map(read, re.split("[=<>≤≥]", step.removeprefix("=")))):
+    sides = re.split("[=<>≤≥]", step.removeprefix("="))
+    if len(sides) > MAX_FORMULAS or not all(map(read, sides)):
         return False
     if step in posed.replace(" ", ""):
         return False
     if (await check_work(problem, text)).verdict in ("right", "unfinished") or step[0] == "=":
         return True
-    # A slip keeps some of the problem's numbers, and the next exercise keeps its form.
+    return await asyncio.to_thread(_is_slip, step, posed)
+
+
+def _is_slip(step: str, posed: str) -> bool:
+    """A slip keeps some of the problem's numbers, and the next exercise keeps its form."""
     form, *forms = (
         re.sub(r"[\d.]+", "0", each.replace(" ", "")).replace("-", "+").removeprefix("+")
         for each in (step, *(posed[start:end] for start, end in formulas(posed)))
@@ -226,8 +237,9 @@ async def check_work(problem: str, work: str) -> Work:
     """The first step that does not follow. Of a word problem, only the arithmetic is checked."""
     if len(work) > MAX_TEXT or not re.search(r"[\d=^]", work):
         return Work("unknown")
-    steps = _steps(work)
-    if len(steps) > MAX_STEPS:
+    steps = await asyncio.to_thread(_steps, work)
+    formula_count = sum(len(RELATION.findall(run)) or 1 for step in steps for run in step.maths)
+    if len(steps) > MAX_STEPS or formula_count > MAX_FORMULAS:
         return Work("unknown")
     try:
         task = understand(problem)
@@ -237,7 +249,7 @@ async def check_work(problem: str, work: str) -> Work:
             if len(task.names) == 1:
                 return await _inequality(task, steps)
         elif not task.bounds and (len(task.names) == 1 or task.verb not in ("diff", "integrate")):
-            return _expression(task, steps)
+            return await asyncio.to_thread(_expression, task, steps)
     except MathsError:
         pass  # the arithmetic can still be checked
     for step in steps:

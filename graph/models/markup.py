@@ -34,7 +34,7 @@ _SPECIAL = re.compile(
 )
 _OPEN_FENCE = re.compile(r"```\w*\s*\Z")
 _FENCED = re.compile(r"\A```\w*\s*|```\Z")
-_LIKE_JSON = re.compile(r"""\A(?:`{1,3}(?:j|js|jso|json)?\s*)?\[?\s*(?:\{\s*(?:"|\Z)|\Z)""")
+_LIKE_JSON = re.compile(r"""\A(?:`{1,3}(?:j|js|jso|json)?\s*+)?\[?\s*+(?:\{\s*(?:"|\Z)|\Z)""")
 
 # Each notation gives a tool's name, and then its arguments as tags or as JSON.
 _TAGGED = (
@@ -46,8 +46,8 @@ _TAGGED = (
     re.compile(r"<tool_call>\s*([\w.-]+)\s*(<arg_key>.*?|)(</tool_call>|\Z)", re.S),
 )
 _PARAMETER = re.compile(
-    r'<parameter(?: name="|=)([^">]+)"?([^>]*)>(.*?)</parameter>'
-    r"|<arg_key>(.*?)</arg_key>\s*<arg_value>(.*?)</arg_value>",
+    r'<parameter(?: name="|=)([^">]++)"?([^>]*+)>((?:[^<]++|<(?!/parameter>))*+)</parameter>'
+    r"|<arg_key>([^<]*+)</arg_key>\s*<arg_value>((?:[^<]++|<(?!/arg_value>))*+)</arg_value>",
     re.S,
 )
 _NAME_BEFORE_JSON = re.compile(
@@ -81,7 +81,7 @@ def split(text: str, schemas: Schemas) -> tuple[str, list[ToolCall]]:
 def shown_so_far(text: str) -> str:
     """The words of an unfinished reply, up to where markup begins or may be beginning."""
     before = _BEGIN.split(text, maxsplit=1)[0]
-    before = re.sub(r"<\|(?:start|channel)\|>(?:(?!<\|message\|>).)*\Z", "", before)
+    before = re.sub(r"<\|(?:start|channel)\|>(?:(?!<\|message\|>).){0,200}\Z", "", before)
     return "" if _LIKE_JSON.match(before) else _SPECIAL.sub("", _without_open_fence(before)).strip()
 
 

@@ -25,11 +25,16 @@ _HEDGES = re.compile(
     r"^(?:(?:u+m+|h+m+|ok(?:ay)?|maybe|probably|is it|it['’]?s|it is|option"
     r"|(?:the |my )?answer(?: is)?"
     r"|i(?:['’]?ll)? (?:choose|pick|think|guess|got|get|say|go with))(?![a-z'’])"
-    r"|我?选[择项]?|我(?:觉得|猜|算的)|答案|应该|可能|好像|是不是|是|等于|[嗯额呃 :：,，])+(?=\S)"
-    r"|(?<=\S)(?:选项|对[吗吧]|对不对|[吧吗嘛啊呀 ?？,，]"
+    r"|我?选[择项]?|我(?:觉得|猜|算的)|答案|应该|可能|好像|是不是|是|等于|[嗯额呃 :：,，])+(?=\S)",
+    re.I,
+)
+_LAST_HEDGES = re.compile(
+    r"(?<=\S)(?:选项|对[吗吧]|对不对|[吧吗嘛啊呀 ?？,，]"
     r"|\b(?:lol|maybe|i think|i guess)|, ?right)+$",
     re.I,
 )
+# They are looked for in this many last characters, as the search is quadratic.
+_ENDING = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +53,10 @@ class _Judgement(BaseModel):
 
 def unhedged(text: str) -> str:
     """The answer in "i think its 2?" or "应该是B吧"."""
-    return _HEDGES.sub("", text.strip())
+    text = text.strip()
+    start = first.end() if (first := _HEDGES.match(text)) else 0
+    last = _LAST_HEDGES.search(text, max(start, len(text) - _ENDING))
+    return text[start : last.start() if last else None]
 
 
 def chosen(item: Item, text: str) -> str:

@@ -3,16 +3,16 @@
 import re
 
 from adapters.messages import escape
-from graph.texts import Markdown, Texts
+from graph.texts import BRACKETED_MATHS, Markdown, Texts
 from schedules.progress.mistake_book import Item
 
 ANALYSIS_CHARACTERS = 700
 KEPT = re.compile(
-    r"(\\begin\{tabular\}.+?\\end\{tabular\}|```.*?```|`[^`\n]+`"
-    r"|\$\$.+?\$\$|\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\])",
+    r"(\\begin\{tabular\}.{1,4000}?\\end\{tabular\}|```.*?```|`[^`\n]+`"
+    rf"|\$\$.+?\$\$|\$[^$]+\$|{BRACKETED_MATHS})",
     re.S,
 )
-_LINK = re.compile(r"://|\]\(\S*\w\.[a-z]{2}")
+_LINK = re.compile(r"://|\]\((?:(?!\]\()\S)*\w\.[a-z]{2}")
 
 
 def literal(text: str) -> Markdown:

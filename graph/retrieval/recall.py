@@ -51,7 +51,7 @@ async def notes(turn: Turn, question: str, profile_tokens: int = PROFILE_TOKENS)
 
 
 def quoted(lines: Sequence[str]) -> str:
-    inert = re.sub(r"<(?=\s*/?\s*(?:memory|passage))", "‹", "\n".join(lines), flags=re.I)
+    inert = re.sub(r"<(?=\s*+/?\s*+(?:memory|passage))", "‹", "\n".join(lines), flags=re.I)
     # A passage's label from an old answer would be taken for one of today's.
     return "<memory>\n{}\n</memory>".format(re.sub(r"\[S\d+\]", "", inert))
 

@@ -82,7 +82,7 @@ def cite(texts: Texts, source: Source) -> str:
 
 
 def _inert(text: str) -> str:
-    return re.sub(r"<(?=\s*/?\s*passage)", "‹", text, flags=re.I)
+    return re.sub(r"<(?=\s*+/?\s*+passage)", "‹", text, flags=re.I)
 
 
 async def _in_materials(turn: Turn, query: str, about: str) -> list[Hit]:

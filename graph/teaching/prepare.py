@@ -19,7 +19,7 @@ from graph.retrieval import sources
 from graph.retrieval.sources import Source
 from graph.state import TYPED
 from graph.teaching.state import TeachingState
-from graph.texts import Texts, shorten
+from graph.texts import BRACKETED_MATHS, Texts, shorten
 from knowledge import bank, store
 from knowledge.index import tokenize
 
@@ -35,7 +35,9 @@ _KINDS = {
 _ASKING = re.compile(
     r"^(?:(?:please\s+)?prepare\s+|(?:请|帮我)*备课)?[\s:：，,]*(?:an?\s+|一份)?", re.I
 )
-_LINKING = re.compile(r"^[\s:：，,]*(?:(?:on|about|for)\s+|关于)?|的?[\s:：，,.。]*$", re.I)
+_LINKING = re.compile(
+    r"^[\s:：，,]*(?:(?:on|about|for)\s+|关于)?|的?(?<![\s:：，,.。])[\s:：，,.。]*+$", re.I
+)
 
 
 class _Question(BaseModel):
@@ -238,7 +240,7 @@ def _from_bank(texts: Texts, entry: bank.Entry) -> _Question:
 
 def _literal(text: str) -> str:
     """Escape an exam question's blanks and asterisks for Markdown, but leave its formulas."""
-    pieces = re.split(r"(\$\$.+?\$\$|\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\])", text, flags=re.S)
+    pieces = re.split(rf"(\$\$.+?\$\$|\$[^$]+\$|{BRACKETED_MATHS})", text, flags=re.S)
     return "".join(piece if index % 2 else escape(piece) for index, piece in enumerate(pieces))
 
 

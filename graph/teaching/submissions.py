@@ -40,14 +40,14 @@ _PROBLEM = re.compile(
     re.I,
 )
 _CODE = re.compile(
-    r"^\s*(?:```|def \w+\(|class \w+[:(]|import \w+$|from [\w.]+ import |#include|print\("
-    r"|for \w+ in .+:|function \w*\(|public (?:class|static))|[;{]\s*\n\s*}",
+    r"^[^\S\n]*(?:```|def \w+\(|class \w+[:(]|import \w+$|from [\w.]+ import |#include|print\("
+    r"|for \w+ in .+:|function \w*\(|public (?:class|static))|[;{][^\S\n]*\n\s*+}",
     re.M,
 )
 _PYTHON = re.compile(
-    r"^\s*(?:```py|def \w|import \w+$|from [\w.]+ import |print\(|for \w+ in )", re.M
+    r"^[^\S\n]*(?:```py|def \w|import \w+$|from [\w.]+ import |print\(|for \w+ in )", re.M
 )
-_NOT_PYTHON = re.compile(r"```(?!py)\w|^\s*(?:end|})\s*$|#include", re.M)
+_NOT_PYTHON = re.compile(r"```(?!py)\w|^[^\S\n]*(?:end|})\s*$|#include", re.M)
 _FENCED = re.compile(r"```[\w+]*\n(.*?)(?:```|$)", re.S)
 
 

@@ -86,11 +86,11 @@ _FORMULA = _pattern(
 _NUMBER = _pattern(
     r"""(?<![a-z\d])\d+(?:\.\d+)?
     | \b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twice|half|dozen)\b
-    | [两二三四五六七八九十百]+(?=[个只本元米人天倍岁支张辆])"""
+    | [两二三四五六七八九十百]{1,9}(?=[个只本元米人天倍岁支张辆])"""
 )
 _EXERCISE = _pattern(
     r"""_{3,} | [(（]\s*[)）](?<![a-z]\(\))
-    | (?-i:\bA[.．、)）:].{1,300}\bB[.．、)）:].{1,300}\bC[.．、)）:])
+    | (?-i:\bA[.．、)）:](?>.{1,300}?\bB[.．、)）:]).{1,300}\bC[.．、)）:])
     | \b(?:write|implement|create)\s+(?:me\s+)?an?\s+(?:[\w+]+\s+){0,2}
         (?:function|program|class|script|query|method)\b
     | (?:^|[.,]\s+|please\s+)(?:prove|show\s+that)\b | \bfill\s+in\s+the\s+blank
@@ -135,11 +135,11 @@ _ATTEMPT = _pattern(
     | \bmy\s+(?:answer|working)\s*(?:is|was|:)
     | \bi\s+(?:got|get|ended\s+up\s+with)\s+(?:[-\d]|[a-z]\s*=) | \bwhere\s+did\s+i\s+go\s+wrong
     | \b(?:am\s+i|did\s+i\s+(?:do|get)\s+(?:it|this|that))\s+(?:right|correct) | \bi\s+tried\b.*=
-    | =.*\bis\s+(?:this|that|it)\s+(?:right|correct)
+    | =[^=]*\bis\s+(?:this|that|it)\s+(?:right|correct)
     | 我(?:算|解|求|做)(?:出来|出|得|的)[^，,。]{{0,4}}[\da-z] | 我的(?:答案|过程|解法|做法|步骤)
     | 我选了?[a-d]
     | 我[做算写]得?的?对 | 我.{{0,2}}哪.{{0,3}}错 | 检查.{{0,4}}(?:过程|步骤|答案)
-    | =.*对(?:吗|不对)"""
+    | =[^=]*对(?:吗|不对)"""
 )
 _WANTS: dict[Want, re.Pattern[str]] = {
     "hint": _pattern(r"\b(?:hints?|clue|nudge)\b | 提示|思路|点拨"),

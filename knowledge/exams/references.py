@@ -8,8 +8,8 @@ from knowledge.exams.questions import SUBJECT, YEAR, Question, integer, plain, s
 
 _COUNT = r"\d{1,3}|[零一二两三四五六七八九十百]{1,5}"
 _NUMBER = re.compile(
-    rf"第\s*({_COUNT})\s*[道个]?\s*(?:[大小]|选择|填空|解答)?题"
-    r"|(?<![a-z])(?:question|problem|q)\s*(?:no\.?|number|#)?\s*(\d{1,3})(?!\d|\.\d|\s*[-+*/=^])"
+    rf"第\s*({_COUNT})\s*+[道个]?\s*+(?:[大小]|选择|填空|解答)?题"
+    r"|(?<![a-z])(?:question|problem|q)\s*+(?:no\.?|number|#)?\s*+(\d{1,3})(?!\d|\.\d|\s*[-+*/=^])"
     r"|(?<![a-z\d])(\d{1,3})(?:st|nd|rd|th) (?:question|problem)"
     r"|(?<![\d做了错对共有出刷来考练我])(?<![做了错对共有出刷来考练我] )(\d{1,3})\s*题(?!库)",
     re.IGNORECASE,

@@ -16,7 +16,17 @@ from schedules.parsing.plan_limits import (
     take_weekdays,
 )
 from schedules.parsing.subjects import clauses_of, only_names, read_subjects, split_subjects
-from schedules.parsing.typed_text import GAP, Span, UnreadText, fold, peel, quoted, rx, trim
+from schedules.parsing.typed_text import (
+    GAP,
+    Span,
+    UnreadText,
+    fold,
+    peel,
+    quoted,
+    rx,
+    trim,
+    within_limit,
+)
 from schedules.study_plans.types import MAX_DAYS, MIN_MINUTES
 
 _CLAUSE = r"(?:[^,;。!?\n.]|\.(?=\d)|,(?= \d{4}\b))+"
@@ -134,6 +144,7 @@ class _Edits:
 
 def read_plan_request(text: str, today: date) -> PlanRequest:
     """Whatever the text says about the plan wanted. Nothing is checked against a range."""
+    text, beyond = within_limit(text)
     request, unread = _read_request(UnreadText(text), today)
     # In "football on Wednesdays" the day belongs to the words that were not understood.
     sheet = UnreadText(text)
@@ -144,7 +155,7 @@ def read_plan_request(text: str, today: date) -> PlanRequest:
     if loose:
         again = _read_request(sheet, today)[0]
         request = replace(again, subjects=request.subjects, unread=request.unread)
-    return request
+    return replace(request, unread=quoted([request.unread, beyond])) if beyond else request
 
 
 def _read_request(sheet: UnreadText, today: date) -> tuple[PlanRequest, tuple[Span, ...]]:
@@ -195,6 +206,7 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
 
     `end` is the plan's present end, which "extend by two weeks" counts from.
     """
+    text, beyond = within_limit(text)
     sheet = UnreadText(text)
     remind_at = take_push_time(sheet)
     rest_days, study_days = take_weekdays(sheet, listed=False)
@@ -235,6 +247,7 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
         minutes = max(minutes_now * 3 // 20 * 5, MIN_MINUTES)
     if minutes is not None:
         edits.unread = [each for each in edits.unread if not rx(_TOO_LONG).fullmatch(fold(each))]
+    edits.unread += filter(None, [trim(beyond)])
     return Changes(
         minutes=minutes,
         start=new_start,

@@ -18,6 +18,7 @@ from schedules.parsing.time_of_day import FoundClock, FoundPeriod
 from schedules.parsing.typed_text import (
     GAP,
     HAN,
+    MAX_READ,
     NUMBER,
     UnreadText,
     fold,
@@ -69,6 +70,8 @@ class ReminderRequest:
 
 def read_reminder(text: str, now: datetime) -> ReminderRequest:
     """What to remind of and when. `now` is in the student's zone."""
+    if len(text) > MAX_READ:
+        return ReminderRequest(text, (), "")
     sheet = UnreadText(text)
     groups = find_groups(text, now.date())
     cues, doubtful = _choose(sheet, groups)
@@ -91,6 +94,8 @@ def read_reminder(text: str, now: datetime) -> ReminderRequest:
 
 def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
     """A reminder's new time. What the text leaves out, the day or the hour, stays as it was."""
+    if len(text) > MAX_READ:
+        return ReminderRequest("", (), "")
     if (shift := _shift(text)) is not None:
         if abs(shift) > MAX_DAYS * DAY:
             return ReminderRequest("", (), "too_far")

@@ -22,7 +22,7 @@ _DAILY = rf"{_EVERY} (?:single )?day\b|\b(?:daily|nightly)\b|每一?[天日]|天
 _DAY_PART = rf"{_EVERY}(?= (?:morning|afternoon|evening|night)\b)|每(?=[早晚])"
 _WEEKLY = rf"{_EVERY} week\b|\bweekly\b|\bonce a week\b|每个?(?:周|星期|礼拜)"
 _EXCEPT = (
-    rf"(?:\b(?:except|but not|not)(?: on| for)?|除了?) ({WEEKDAYS})(?:以?外)?|({WEEKDAYS})除外"
+    rf"(?:\b(?:except|but not|not)(?: on| for)?|除了?) ({WEEKDAYS})(?:以?外)?|((?>{WEEKDAYS}))除外"
 )
 _VAGUE = (
     r"\bnext (?:week|month|year|term)\b(?!')"

@@ -17,6 +17,7 @@ from schedules.parsing.typed_text import (
     rx,
 )
 
+_LONGEST = 200
 _PADDING = (
     r"\b(?:it'?s|it|is|will|be|on|at|by|in|for|until|before|about|around|roughly|maybe|probably"
     r"|i|i'd|think|guess|can|could|do|have|study|say|let's|make|like|just|only|ok|okay|yes|um"
@@ -29,6 +30,8 @@ _PADDING = (
 
 def read_date(text: str, today: date) -> date | None:
     """The date that a short answer gives. None for other talk, and for the ambiguous "6/7"."""
+    if len(text) > _LONGEST:
+        return None
     sheet = UnreadText(text)
     if dates := take_dates(sheet, today):
         found = dates[0]
@@ -50,6 +53,8 @@ def read_date(text: str, today: date) -> date | None:
 
 def read_minutes(text: str) -> int | None:
     """The minutes that a short answer gives. A bare number is minutes; a range, its low end."""
+    if len(text) > _LONGEST:
+        return None
     sheet = UnreadText(text)
     if lengths := take_lengths(sheet, study_days=7):
         return lengths[0][1] if len(lengths) == 1 and is_only_padding(sheet) else None
@@ -61,6 +66,8 @@ def read_minutes(text: str) -> int | None:
 
 def read_time_of_day(text: str) -> str | None:
     """The "HH:MM" that a short answer gives. A bare 6 to 11 is morning; 1 to 5 is afternoon."""
+    if len(text) > _LONGEST:
+        return None
     sheet = UnreadText(text)
     clocks, periods = find_clocks(sheet), find_periods(sheet)
     if len(clocks) > 1 or len(periods) > 1:

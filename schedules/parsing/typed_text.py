@@ -7,6 +7,8 @@ from functools import cache
 
 GAP = "\0"  # stands in for each character that has been read
 HAN = "[\u4e00-\u9fff]"
+# The characters that are read of a request. Every word costs time, on the event loop.
+MAX_READ = 2000
 
 _VARIANTS = str.maketrans(
     "點時鐘個週後禮號兩幫記計劃畫複復習試減這間訂學為數給請準備俩’〇–—",
@@ -43,6 +45,8 @@ def rx(pattern: str) -> re.Pattern[str]:
 
 def fold(text: str) -> str:
     """Make text lower case, half width and simplified, keeping every character's position."""
+    if text.isascii():
+        return text.lower()
     folded = []
     for char in text:
         plain = unicodedata.normalize("NFKC", char).lower()
@@ -67,6 +71,14 @@ def number(word: str) -> float:
 
 def trim(text: str) -> str:
     return text.strip(_EDGES)
+
+
+def within_limit(text: str) -> tuple[str, str]:
+    """The clauses that end within `MAX_READ` characters, and the rest."""
+    if len(text) <= MAX_READ:
+        return text, ""
+    cut = max(text.rfind(mark, 0, MAX_READ) for mark in (". ", *"\n,;!?，。；！？")) + 1
+    return text[:cut], text[cut:]
 
 
 def quoted(parts: Iterable[str]) -> str:
