@@ -5,8 +5,10 @@ import contextlib
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from types import FrameType
+
+_TICK_SECONDS = 0.002
 
 
 class Runaway(BaseException):
@@ -36,49 +38,32 @@ def at_most(seconds: float) -> Iterator[None]:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def longest_native_call(work: Callable[[], object]) -> float:
-    """How long `work` would hold the event loop from a worker thread.
-
-    Python code hands the interpreter over every 5 ms. A call into C, such as a pattern's, does not.
-    """
-    longest, last = 0.0, time.thread_time()
-
-    def watch(frame: FrameType, event: str, argument: object) -> None:
-        nonlocal longest, last
-        now = time.thread_time()
-        if event == "c_return" or (event == "call" and frame.f_back):
-            longest = max(longest, now - last)
-        last = now
-
-    sys.setprofile(watch)
-    try:
-        work()
-    finally:
-        sys.setprofile(None)
-    return longest
-
-
 class Stretches:
-    """Times each callback of the event loop. Nothing else can run during one."""
+    """Finds the most CPU that the process uses between two ticks of the event loop.
+
+    Worker threads count too: a call into C, such as a pattern's, lets no other thread run.
+    """
 
     def __init__(self) -> None:
-        self._longest = 0.0
+        self._longest, self._last = 0.0, time.process_time()
 
     def take(self) -> float:
-        """The longest since the last call."""
+        """The longest since the last call, in seconds."""
+        self._note()
         longest, self._longest = self._longest, 0.0
         return longest
 
+    def _note(self) -> None:
+        now = time.process_time()
+        self._longest, self._last = max(self._longest, now - self._last), now
+
+    def _tick(self) -> None:
+        self._note()
+        self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
+
     def __enter__(self) -> "Stretches":
-        self._run = run = asyncio.Handle._run
-
-        def timed(handle: asyncio.Handle) -> None:
-            started = time.thread_time()
-            run(handle)
-            self._longest = max(self._longest, time.thread_time() - started)
-
-        asyncio.Handle._run = timed
+        self._tick()
         return self
 
     def __exit__(self, *_: object) -> None:
-        asyncio.Handle._run = self._run
+        self._timer.cancel()

@@ -64,12 +64,17 @@ def stop_watching() -> None:
                     found.setdefault(re.compile(source, sum(flags)), place)
 
 
-def superlinear(chance: random.Random) -> list[Slowest]:
+def superlinear(places: tuple[str, ...], seed: int) -> list[Slowest]:
     """The patterns that are slow when tried at every place of a long text, slowest first.
 
     They are only suspects. Many are given short texts, or are tried at one place.
     """
-    timed = [each for pattern in found for each in _slowest(pattern, chance)]
+    timed = [
+        each
+        for pattern, place in list(found.items())
+        if place.startswith(places)
+        for each in _slowest(pattern, random.Random(f"{seed} {pattern.pattern}"))
+    ]
     return sorted((each for each in timed if each.seconds > _SUSPECT_SECONDS), reverse=True)
 
 

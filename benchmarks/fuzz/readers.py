@@ -1,5 +1,6 @@
 """Every function that reads a message or a model's reply, with the longest text it can be given."""
 
+import asyncio
 import inspect
 from collections.abc import Callable
 from datetime import datetime
@@ -158,11 +159,15 @@ READERS = {
         RAW_REPLY,
         _MODELS,
     ),
-    "whole reply": Reader(_whole_reply, RAW_REPLY, _MODELS, ("…", "<tool_call>…")),
+    "whole reply": Reader(_whole_reply, RAW_REPLY, _MODELS, ("…", "<tool_call>…"), True),
     "JSON": Reader(
-        lambda text: reading.read_shape(text, _Shape), RAW_REPLY, _MODELS, ("…", '{"steps":["…"]}')
+        lambda text: reading.read_shape(text, _Shape),
+        RAW_REPLY,
+        _MODELS,
+        ("…", '{"steps":["…"]}'),
+        True,
     ),
-    "broken JSON": Reader(reading.read_value, MAX_REPLY, _MODELS, ("{a:…}", '{"a":"…",}')),
+    "broken JSON": Reader(reading.read_value, MAX_REPLY, _MODELS, ("{a:…}", '{"a":"…",}'), True),
     "escaping": Reader(escape, QUESTION, ("adapters/messages",)),
     "formula": Reader(_each(to_unicode, to_typst), 4000, ("adapters/t",), threaded=True),
     "plain text": Reader(chat_text.plain, MAX_REPLY, ("adapters/t",), ("…", "$$…$$"), True),
@@ -175,7 +180,9 @@ READERS = {
 
 
 async def run(reader: Reader, text: str) -> None:
-    if inspect.isawaitable(result := reader.read(text)):
+    if reader.threaded:
+        await asyncio.to_thread(reader.read, text)
+    elif inspect.isawaitable(result := reader.read(text)):
         await result
 
 

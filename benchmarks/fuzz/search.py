@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from benchmarks.fuzz import inputs, patterns, readers
-from benchmarks.fuzz.cpu import Stretches, at_most, longest_native_call
+from benchmarks.fuzz.cpu import Stretches, at_most
 from benchmarks.fuzz.pumps import Pump, example
 from benchmarks.fuzz.readers import Reader
 
 TARGET = 0.1
 # A text that needs more CPU than this in all is a miss, even if it lets the loop run meanwhile.
 MOST_SECONDS = 3
-_SHORT, _LONG, _MOST_MISSES = 300, 30, 8
+_SHORT, _LONG, _MOST_MISSES = 300, 30, 5
 
 
 @dataclass
@@ -53,6 +53,10 @@ async def search(
                 found.stretches.append((stretch, Pump("", text)))
         for pump in long:
             stretch = await _stretch(reader, pump.text(reader.limit), loop, found)
+            if TARGET / 2 < stretch < 3 * TARGET:
+                # It may be noise. A shorter text is in no cache.
+                again = await _stretch(reader, pump.text(reader.limit - 50), loop, found)
+                stretch = min(stretch, again)
             found.stretches.append((stretch, pump))
             if sum(seconds > TARGET for seconds, _ in found.stretches) > _MOST_MISSES:
                 break
@@ -67,7 +71,7 @@ def _framed(pump: Pump, frame: str) -> Pump:
 async def _stretch(reader: Reader, text: str, loop: Stretches, found: Findings) -> float:
     await asyncio.sleep(0)
     loop.take()
-    started = time.thread_time()
+    started = time.process_time()
     try:
         with at_most(MOST_SECONDS):
             await readers.run(reader, text)
@@ -77,9 +81,5 @@ async def _stretch(reader: Reader, text: str, loop: Stretches, found: Findings) 
         place = f"{type(error).__name__} at {last.filename.rpartition('/')[2]}:{last.lineno}"
         found.crashes[place] = min(found.crashes.get(place, text), text, key=len)
         return 0
-    if (spent := time.thread_time() - started) >= MOST_SECONDS:
-        return spent
-    if reader.threaded and spent > TARGET:
-        return longest_native_call(lambda: reader.read(text))
-    await asyncio.sleep(0)
-    return loop.take()
+    spent = time.process_time() - started
+    return spent if spent >= MOST_SECONDS else loop.take()

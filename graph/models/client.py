@@ -113,7 +113,8 @@ class Models:
         job.short |= seconds <= SHORT_JOB_SECONDS
         for provider in self._in_turn(job, providers):
             while reply := await provider.ask(job, alone=len(providers) == 1):
-                found = read_shape(reply.content, shape, cut_off=reply.finish == "length")
+                cut_off = reply.finish == "length"
+                found = await asyncio.to_thread(read_shape, reply.content, shape, cut_off)
                 if found is not None or job.messages is not messages:
                     return found
                 job.schema = shape.model_json_schema()

@@ -103,7 +103,9 @@ def _calls(markup: str, schemas: Schemas) -> Iterator[ToolCall]:
             yield ToolCall("", name[1] or name[2] or name[3], arguments, cut_off=not end)
         return
     at = 0
-    while start := re.compile(r"\{").search(markup, at):
+    for _ in range(MAX_CALLS_READ):
+        if not (start := re.compile(r"\{").search(markup, at)):
+            return
         if not (end := end_of_value(markup, start.start())):
             yield ToolCall(cut_off=True)
             return

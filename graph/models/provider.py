@@ -1,5 +1,6 @@
 """`Provider`: sends requests to one endpoint, and remembers its quirks and failures."""
 
+import asyncio
 import json
 import logging
 import math
@@ -152,7 +153,7 @@ class Provider:
         try:
             await self._request(job, body, reply)
             spent = _tokens(body, reply)
-            self._settle(job, reply, "tools" in body)
+            await asyncio.to_thread(self._settle, job, reply, "tools" in body)
             self.speed = _speed(started, reply, spent[1])
             outcome = "ok"
             return reply

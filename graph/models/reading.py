@@ -13,7 +13,7 @@ from graph.models.latex import with_backslashes_doubled
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _MAX_OBJECTS = 20
-# Repair can take quadratic time, and it runs on the event loop.
+# Repair can take quadratic time, so keep these readers off the event loop.
 _MAX_REPAIRED = 20_000
 _MAX_REPAIRED_BRACES = 500
 _START = re.compile(r"""\{\s*(?:["'“}]|//|\w+\s*:)""")

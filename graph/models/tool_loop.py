@@ -64,7 +64,8 @@ class Toolbox:
 
     async def serve(self, reply: Reply) -> Round:
         self._rounds += 1
-        results = await asyncio.gather(*map(self._result, reply.calls))
+        given = await asyncio.to_thread(lambda: list(map(_arguments, reply.calls)))
+        results = await asyncio.gather(*map(self._result, reply.calls, given))
         asked: list[dict[str, Any]] = []
         said = {"role": "assistant", "content": reply.content, "tool_calls": asked}
         signed: list[dict[str, Any]] = []
@@ -75,7 +76,7 @@ class Toolbox:
             # Mistral takes only ids of nine letters and digits.
             its_id = call.id or f"call{self._rounds:02}{number:03}"
             # Servers parse the arguments that are sent back, and refuse broken ones.
-            arguments = json.dumps(_arguments(call) or {}, ensure_ascii=False)
+            arguments = json.dumps(given[number] or {}, ensure_ascii=False)
             function = _function(name=call.name or "unknown", arguments=arguments)
             asked.append({"id": its_id, **function})
             signed.append({**call.attached, **asked[-1]})
@@ -84,13 +85,12 @@ class Toolbox:
         names = [call.name for call in reply.calls]
         return Round(reply.content, list(zip(names, results, strict=True)))
 
-    async def _result(self, call: ToolCall) -> str:
-        arguments = _arguments(call)
+    async def _result(self, call: ToolCall, arguments: dict[str, Any] | None) -> str:
         same = call.arguments if arguments is None else json.dumps(arguments, sort_keys=True)
         if (key := (call.name, same)) in self._runs:
-            self._record(call, self._clock.monotonic(), "repeated")
+            self._record(call, arguments, self._clock.monotonic(), "repeated")
         elif len(self._runs) >= MAX_CALLS:
-            self._record(call, self._clock.monotonic(), "over limit")
+            self._record(call, arguments, self._clock.monotonic(), "over limit")
             return "Error: no more tool calls are allowed."
         else:
             self._runs[key] = asyncio.create_task(self._run(call, arguments))
@@ -101,7 +101,7 @@ class Toolbox:
         try:
             outcome, result = await self._try(call, arguments)
         finally:
-            self._record(call, started, outcome)
+            self._record(call, arguments, started, outcome)
         result = result if len(result) <= MAX_RESULT else f"{result[: MAX_RESULT - 1]}…"
         return clean(result) or "(no result)"
 
@@ -122,8 +122,9 @@ class Toolbox:
             log.warning("The tool %s failed with %s.", tool.name, type(error).__name__)
             return "error", f"Error: the tool failed ({type(error).__name__})."
 
-    def _record(self, call: ToolCall, started: float, outcome: str) -> None:
-        arguments = _arguments(call)
+    def _record(
+        self, call: ToolCall, arguments: dict[str, Any] | None, started: float, outcome: str
+    ) -> None:
         shown = call.arguments if arguments is None else json.dumps(arguments, ensure_ascii=False)
         name, detail = clean(call.name[:64]), clean(shown[:_MAX_DETAIL])
         seconds = self._clock.monotonic() - started
