@@ -6,6 +6,7 @@ The process is new, so what it loads on first use counts too.
 import asyncio
 import contextlib
 import json
+import logging
 import random
 import sys
 import tempfile
@@ -38,6 +39,7 @@ _MESSAGES = [Pump("x", "?", "z"), Pump("x", " ", "z"), Pump("i ", "a\n"), Pump("
 _REPLIES = [Pump("1+1=2 ", "-"), Pump("x=1", "\n", "z"), Pump("", "$x^2$ "), Pump("", "1+1=2. ")]
 _UNSTORABLE = Pump("x\ud800", "\0\udfff\u202e", "=1")
 _MORE = 3
+_SETTINGS = {"limits": "off", "log_format": "json"}
 _PROBLEM = "Solve 2x + 3 = 11"
 # What is said to reach each state, and then what the hard text follows.
 _STATES = {
@@ -79,7 +81,7 @@ class _Class:
         seconds = await self.say(text, **more)
         log = self._operator.log
         new, self._logged = log[self._logged :], len(log)
-        errors = [line for line in new.splitlines() if " ERROR " in line]
+        errors = [line for line in new.splitlines() if '"level": "error"' in line]
         return Turn(seconds, name, pump, " ".join(errors))
 
     async def asked_for_changes(self) -> Seen:
@@ -103,7 +105,7 @@ async def _served(platform: str, settings: dict[str, str]) -> AsyncIterator[_Cla
                     stdin=asyncio.subprocess.PIPE,
                     stdout=asyncio.subprocess.PIPE,
                     stderr=log,
-                    **operator._options({**stage.settings, **settings, "limits": "off"}),
+                    **operator._options(stage.settings | settings | _SETTINGS),
                 )
             try:
                 await stage.attach(operator.settings["port"])
@@ -165,6 +167,8 @@ async def _replies(
 
 async def turns(platform: str, effort: int, chance: random.Random) -> AsyncIterator[Turn]:
     """Telegram goes through every state. The other platforms differ only at either end."""
+    # The model's server complains when Homeroom hangs up on an endless reply.
+    logging.getLogger("aiohttp.server").disabled = True
     every = platform == "Telegram"
     states = list(_STATES) if every else ["idle"]
     forms = ["answer", "hint", "tool call"] if every else ["answer"]
