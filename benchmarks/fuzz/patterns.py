@@ -73,7 +73,7 @@ def superlinear(places: tuple[str, ...], seed: int) -> list[Slowest]:
         each
         for pattern, place in list(found.items())
         if place.startswith(places)
-        for each in _slowest(pattern, random.Random(f"{seed} {pattern.pattern}"))
+        for each in _slowest(pattern, random.Random(f"{seed} {pattern.pattern!a}"))
     ]
     return sorted((each for each in timed if each.seconds > _SUSPECT_SECONDS), reverse=True)
 
