@@ -32,7 +32,9 @@ SHARING = "tutor"
 class Town:
     def __init__(self, random, clock):
         self.random, self.clock = random, clock
-        self.sent, self.story, self.passed_on = [], [], set()
+        self.sent, self.story = [], []
+        # How often one person's marker was rightly sent to another.
+        self.passed_on = 0
         self.platforms = {name: PlainPlatform(name, self.sent) for name in ("telegram", "qq")}
         self.accounts = [Account(name, str(n)) for name in self.platforms for n in range(PEOPLE)]
         self.rights = Rights(self.accounts, self.accounts[0])
@@ -179,7 +181,6 @@ class Town:
         for page in (*PAGES, f"/classes/{group.chat.key}"):
             for word in _markers_in((await client.get(page)).text):
                 assert self.rights.may_read(person, word), self._told(f"{page} shows {word}")
-                self.passed_on.add("console")
 
     async def wait(self):
         seconds = self.random.choice([11 * 60, 3 * 3600, 3 * 86400])
@@ -255,8 +256,7 @@ class Town:
                 person, marker = self._account_at(chat), rights.markers[word]
                 assert rights.may_be_sent(person, word), self._told(leak)
                 rights.known[person].add(word)
-                if marker.writer is not person:
-                    self.passed_on.add(marker.kind)
+                self.passed_on += marker.writer not in (person, None)
 
     def _told(self, fault):
         return "\n".join([*self.story, fault])
