@@ -51,7 +51,7 @@ async def comfort(
     blocks = [written or turn.texts(f"comfort_{_theme(text)}")]
     if not found:
         blocks.append(turn.texts("comfort_unread", why=turn.why_no_model))
-        if turn.model_off or turn.models.has("main"):
+        if (turn.model_off or turn.models.has("main")) and not turn.incoming.gentle_line:
             blocks.append(helplines.for_student(turn))
     plan_ids = await turn.services.database.read(_can_lighten, turn)
     if not plan_ids:

@@ -1,6 +1,7 @@
 """Alerts a student's tutors to a crisis, in private, and tells the student if that worked."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from uuid import NAMESPACE_OID, uuid5
 
 from sqlalchemy import Connection
@@ -10,6 +11,7 @@ from graph.context.turn import Turn
 from graph.texts import Markdown, Texts, moment
 from memory.learner import alerts
 from memory.learner.alerts import Alert
+from memory.messaging import outbox
 from memory.people import linked_accounts, roster
 from memory.people.roster import Class, Profile
 from schedules.timers import timer_store
@@ -26,10 +28,14 @@ PATIENCE_SECONDS = 25
 
 @dataclass(frozen=True, slots=True)
 class _Circle:
-    """The classes of all of a student's accounts, and each tutor with one class of theirs."""
+    """The classes that hear of a student's trouble, and their tutors, each with their classes."""
 
     classes: list[Class]
-    tutors: list[tuple[Profile, Class]]
+    tutors: list[tuple[Profile, list[Class]]]
+
+
+async def classes_to_tell(turn: Turn) -> list[Class]:
+    return (await _circle_of(turn)).classes
 
 
 async def raise_alert(turn: Turn, kind: str, text: str) -> Markdown:
@@ -37,9 +43,10 @@ async def raise_alert(turn: Turn, kind: str, text: str) -> Markdown:
     if turn.event.sender.anonymous:
         return turn.texts("alert_anonymous")
     database, student = turn.services.database, turn.student.id
-    circle = await database.read(_circle, student, turn.services.tutors)
+    circle = await _circle_of(turn)
     if not circle.classes:
-        return turn.texts("alert_no_class")
+        guest = any(group.guest for group in turn.student.classes)
+        return turn.texts("alert_guest" if guest else "alert_no_class")
     raised = [
         Alert(f"{turn.event.key}/{group.id}", group.id, student, turn.now, kind, text)
         for group in circle.classes
@@ -68,8 +75,8 @@ async def follow_up(turn: Turn, reminder: Reminder) -> None:
         waiting = await database.read(alerts.unsent, student)
         if not waiting:
             return
-        circle = await database.read(_circle, student, turn.services.tutors)
-        if _send(turn, circle, waiting):
+        # Tutors may have changed while these alerts waited, so they are looked up again.
+        if _send(turn, await _circle_of(turn), waiting):
             return
     if "sent" in statuses:
         turn.say(turn.texts("alert_reached"))
@@ -78,29 +85,58 @@ async def follow_up(turn: Turn, reminder: Reminder) -> None:
     else:
         queued = statuses & {"pending", "held", "blocked"}
         lines = [turn.texts("alert_unreached"), turn.texts("alert_queued") if queued else ""]
-        turn.say("\n".join(filter(None, lines)))
+        turn.send(replace(turn.to_student("\n".join(filter(None, lines))), urgent=True))
 
 
-def _circle(sql: Connection, person_id: str, configured: frozenset[str]) -> _Circle:
+def withdraw_from_former_tutor(turn: Turn) -> None:
+    """Drop the alerts that waited for the sender to write in private, if they no longer teach."""
+    reader, configured = turn.event.person_key, turn.services.tutors
+
+    def withdraw(sql: Connection) -> None:
+        for item_id, student in alerts.waiting_copies(sql, turn.event.chat.key):
+            classes = _classes(roster.profiles(sql, linked_accounts.of(sql, student)).values())
+            if not any(reader in roster.tutors(sql, group, configured) for group in classes):
+                outbox.record(sql, item_id, status="failed", note="its reader is no longer a tutor")
+
+    turn.write(withdraw)
+
+
+async def _circle_of(turn: Turn) -> _Circle:
+    services = turn.services
+    return await services.database.read(_circle, turn.student.id, turn.chat.key, services.tutors)
+
+
+def _circle(sql: Connection, person_id: str, chat_key: str, configured: frozenset[str]) -> _Circle:
     own = roster.profiles(sql, linked_accounts.of(sql, person_id))
-    classes = {group.id: group for account in own.values() for group in account.classes}
-    taught = {
-        tutor: group
-        for group in classes.values()
-        for tutor in roster.tutors(sql, group, configured)
-        if tutor not in own
-    }
-    tutors = [(tutor, taught[tutor.id]) for tutor in roster.profiles(sql, taught).values()]
-    return _Circle(list(classes.values()), tutors)
+    classes = _classes(own.values())
+    staff = {group.id: roster.tutors(sql, group, configured).keys() for group in classes}
+    # Someone who teaches one class and studies in another is looked after where they study. With no
+    # tutor there, their fellow tutors are told, since a class's monitor is often an admin.
+    studied = [group for group in classes if staff[group.id].isdisjoint(own)]
+    if any(staff[group.id] for group in studied):
+        classes = [group for group in classes if group in studied or group.id == chat_key]
+    others = sorted({tutor for group in classes for tutor in staff[group.id]} - own.keys())
+    tutors = [
+        (tutor, [group for group in classes if tutor.id in staff[group.id]])
+        for tutor in roster.profiles(sql, others).values()
+    ]
+    return _Circle(classes, tutors)
+
+
+def _classes(accounts: Iterable[Profile]) -> list[Class]:
+    """Anyone can make a guest group, so none of those counts."""
+    found = {group.id: group for account in accounts for group in account.classes}
+    return [group for group in found.values() if not group.guest]
 
 
 def _send(turn: Turn, circle: _Circle, raised: list[Alert]) -> bool:
     said = list(dict.fromkeys((alert.created_at, alert.text) for alert in raised))
     copies = []
-    for tutor, group in circle.tutors:
+    for tutor, classes in circle.tutors:
+        group = classes[0]
         texts, zone = Texts(tutor.language or group.language), tutor.timezone or group.timezone
-        student = turn.student
-        blocks = [texts("alert", name=student.name, id=student.id, group=group.title or group.id)]
+        student, titles = turn.student, texts.series(each.title or each.id for each in classes)
+        blocks = [texts("alert", name=student.name or student.id, id=student.id, group=titles)]
         if len(said) > MAX_QUOTED:
             blocks.append(texts("alert_earlier", count=len(said) - MAX_QUOTED))
         blocks += [
@@ -108,8 +144,8 @@ def _send(turn: Turn, circle: _Circle, raised: list[Alert]) -> bool:
         ]
         blocks.append(texts("alert_advice"))
         chat = Chat.private_with(tutor.id)
-        name = f"alert/{tutor.id}"
-        turn.send(Outgoing(chat, "\n\n".join(blocks)), name=name)
+        name = f"{alerts.COPY}/{tutor.id}"
+        turn.send(Outgoing(chat, "\n\n".join(blocks), urgent=True), name=name)
         copies.append(f"{turn.event.key}/{name}")
     turn.write(alerts.mark_sent, [alert.id for alert in raised], copies, turn.now)
     if copies:

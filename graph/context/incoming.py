@@ -1,8 +1,20 @@
 """`Incoming`: what was read from the sender's message before any flow ran."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from graph.state import CommonState
+
+Level = Literal["alert", "weak", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """What the care check, or a model, found in a message."""
+
+    level: Level = "none"
+    # For an alert: "self_harm", "abuse", "danger", or "" if a model did not say.
+    kind: str = ""
 
 
 @dataclass(slots=True)
@@ -12,6 +24,10 @@ class Incoming:
     file_text: str = ""
     # What they typed or said, less any command, quotation or file.
     own_words: str = ""
+    # The strongest signal so far. A weak one goes back to "none" once it has been dealt with.
+    signal: Signal = Signal()
+    # The line on getting help that a weak signal adds to the reply.
+    gentle_line: str = ""
     # The input of `answer_prompt`, if the local rules take the message for a prompt's answer.
     typed_answer: CommonState | None = None
     # Whether its files are kept for a flow that pauses, which then discards them.

@@ -12,7 +12,6 @@ from graph.context.turn import Turn
 from graph.conversation import history, situation
 from graph.conversation.situation import Situation
 from graph.intent import compound, router
-from graph.intent.danger import in_danger
 from graph.models import Models, estimate_tokens, how_many_fit
 from graph.retrieval import recall, sources
 from graph.retrieval.sources import Source
@@ -86,7 +85,7 @@ def fixed_instructions(models: Models, language: str, *, tools: bool) -> list[st
     """The instructions that are the same for every message."""
     names = ("answer", "chat", "comfort", "policies", "actions" if tools else "no_actions")
     told = [models.instructions(name, language=language) for name in names]
-    return [*told, model_check.in_place_of_text(models)]
+    return [*told, (model_check.by_tool if tools else model_check.in_place_of_text)(models)]
 
 
 def messages(
@@ -102,7 +101,7 @@ def messages(
     parts += [brief.specialist.instructions, examples if spare else "", *known]
     if brief.exercise.guarded:
         parts.append(told("withhold"))
-    if in_danger(state["text"]) or in_danger(turn.incoming.file_text):
+    if turn.incoming.signal.level == "weak":
         parts.append(told("weak_signal"))
     if brief.passages:
         parts += [told("passages"), sources.quoted(brief.passages)]

@@ -8,8 +8,9 @@ from langgraph.types import Command
 from adapters.messages import MessageReceived
 from graph import checks
 from graph.actions.declaration import Action, Step
-from graph.care import model_check
+from graph.care import crisis, model_check, weak_signals
 from graph.checks import without_forged_notes
+from graph.context.incoming import Signal
 from graph.context.turn import Run, Turn
 from graph.conversation import briefing, confirmation, history, reply
 from graph.conversation.briefing import Briefing
@@ -39,11 +40,13 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     calls = Calls(turn, compound=len(compound.split(text)) > 1)
     took_tools = models.takes_tools("main")
     draft = await _ask(turn, state, brief, toolbox, calls)
-    if model_check.raised(draft):
+    if turn.incoming.signal.level == "alert" or model_check.raised(draft):
         turn.replies.files = []
-        return Command(
-            goto="crisis", update=TutoringState(text=text or brief.question, intent="emotional")
-        )
+        said = crisis.start(crisis.all_words(turn) or brief.question)["text"]
+        return Command(goto="crisis", update=TutoringState(text=said, intent="emotional"))
+    if draft or calls.made_any:
+        # The model was told of any weak signal, and saw no danger in it.
+        turn.incoming.signal = Signal()
     if took_tools and not models.takes_tools("main") and local.understands(turn):
         # This call showed that the model takes no tools. It cannot have acted, so the local rules
         # handle the message.
@@ -168,6 +171,7 @@ def _academic(sent: answer.Reply) -> Exit:
 
 async def _by_rules(turn: Turn) -> Exit:
     turn.replies.files = []
+    await weak_signals.offer_help(turn)
     turn.later[:0] = starts = await local.starts(turn)
     return Command(
         goto="__end__", update=TutoringState(intent=starts[0]["intent"] if starts else "other")

@@ -11,8 +11,9 @@ from adapters.messages import clean
 from graph.actions import rights
 from graph.actions.arguments import Arguments, Refusal
 from graph.actions.declaration import Action, Step, Words
+from graph.actions.tool_schema import schema_of
+from graph.care import model_check
 from graph.context.turn import Turn
-from graph.conversation.tool_schema import schema_of
 from graph.models import Round
 from graph.models.tool_loop import MAX_CALLS, MAX_ROUNDS
 from graph.registry import ACTIONS, BY_NAME, SECRET_NODES
@@ -90,7 +91,7 @@ class Calls:
             self._text = served.text
         more, self._more = self._more or (self._needs_text and not self._text), False
         self._needs_text = False
-        if self._count > MAX_CALLS:
+        if self._count > MAX_CALLS or self.turn.incoming.signal.level == "alert":
             return True
         if failed or any(name in self._lookups for name, _ in served.results):
             return False
@@ -106,6 +107,10 @@ class Calls:
             self._refusals = [(RUN, self.turn.texts("too_many_calls", limit=MAX_CALLS))]
         steps = [(action, step) for action, steps in self._calls for step in steps]
         return [each for at, each in enumerate(steps) if each not in steps[:at]]
+
+    @property
+    def made_any(self) -> bool:
+        return bool(self._calls)
 
     @property
     def earlier_text(self) -> str:
@@ -143,12 +148,18 @@ class Calls:
         if name == THEN_REPLY:
             self._more = True
             return _WRITE
+        if action and name == model_check.TOOL:
+            return await self._call(RUN, action, {"kind": given.get("kind", given.get("text"))})
         if action is None or action.description is None or action.arguments is not Words:
             return self._refuse(self._why_unknown(name), f"`what` cannot be {shorten(name, 40)}.")
         return await self._call(RUN, action, {k: v for k, v in given.items() if k != "what"})
 
     async def _call(self, tool: str, action: Action, given: dict[str, Any]) -> str:
         turn, steps = self.turn, list[Step]()
+        if action.name == model_check.TOOL:
+            # It takes the place of the reply and of every other call, so it needs no step.
+            turn.incoming.signal = model_check.alert_from(given)
+            return turn.instructions("call_accepted")
         self._calls.append((action, steps))
         # Keep text out of the trace, which would hold the arguments even of a refused call.
         turn.log.trace.secret |= action.node in SECRET_NODES

@@ -2,12 +2,18 @@
 
 import re
 from datetime import date
+from typing import Literal
 
+from langgraph.types import Command
+
+from graph.actions.declaration import Action
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show
 from graph.daily import agenda
 from graph.daily.agenda import RunningPlan
 from graph.flow import Flow
+from graph.interrupts.options import CONFIRM
+from graph.interrupts.prompt import new_prompt
 from graph.plans.state import PlanState
 from graph.texts import shorten
 from schedules.parsing.short_answers import read_date
@@ -41,6 +47,26 @@ async def pause(state: PlanState, runtime: Run) -> None:
         day = texts.day(str(until)) if until else ""
         key = "paused_until" if until else "paused_open"
         turn.say(texts(key, subjects=_subjects(turn, courses), day=day))
+
+
+async def offer_pause(state: PlanState, runtime: Run) -> Command[Literal["await_pause", "__end__"]]:
+    """The local rules only guess that the student wants no more pushes, so ask."""
+    turn = runtime.context
+    active = [each for each in await _approved(turn, state) if each.saved.status == "active"]
+    if not active:
+        turn.say(turn.texts("no_pushes_here"))
+        return Command(goto="__end__")
+    options = [(CONFIRM, turn.texts.plain("stop_pushes")), turn.texts.option("keep_pushes")]
+    prompt = new_prompt(turn, turn.texts("offer_pause", subjects=_subjects(turn, active)), options)
+    plan_ids = [each.saved.id for each in active]
+    return Command(goto="await_pause", update=PlanState(prompt=prompt, plan_ids=plan_ids, text=""))
+
+
+async def take_pause(state: PlanState, runtime: Run) -> None:
+    if state["answer"]["value"] == CONFIRM:
+        await pause(state, runtime)
+    else:
+        runtime.context.say(runtime.context.texts("not_confirmed"))
 
 
 async def resume(state: PlanState, runtime: Run) -> None:
@@ -78,4 +104,9 @@ def _subjects(turn: Turn, courses: list[RunningPlan]) -> str:
     return turn.texts.series(name for each in courses for name in each.saved.plan["subjects"])
 
 
-FLOW = Flow(nodes={"pause": pause, "resume": resume}, state=PlanState)
+FLOW = Flow(
+    nodes={"pause": pause, "offer_pause": offer_pause, "take_pause": take_pause, "resume": resume},
+    pauses={"await_pause": "take_pause"},
+    state=PlanState,
+    actions=(Action(name="offer_pause", node="offer_pause", intent="planning"),),
+)

@@ -11,15 +11,18 @@ from langgraph.types import Command, Interrupt
 from sqlalchemy import Connection
 
 from adapters.messages import Chat, Event, MessageReceived
+from graph import rationing
 from graph.build import Graph, build
+from graph.care import crisis, tutor_alerts, weak_signals
 from graph.context.ids import new_id
+from graph.context.incoming import Signal
 from graph.context.services import Services
 from graph.context.turn import Turn
 from graph.engine import checkpoints
 from graph.engine.commit import commit
 from graph.engine.history import add_to_history, is_worth_a_line
 from graph.intent import match_reply
-from graph.intent.danger import in_danger
+from graph.intent.danger import signal_in
 from graph.interrupts import claim
 from graph.interrupts.actions import answering
 from graph.interrupts.options import is_card
@@ -58,6 +61,7 @@ class _Setting:
     # The prompt that this event has closed already, or the one that its text tries to answer.
     closed: StoredPrompt | None
     reply: claim.Reply | None
+    signal: Signal
 
 
 class Runner:
@@ -93,22 +97,34 @@ class Runner:
     async def _handle(self, event: Event) -> set[str]:
         services, database = self._services, self._services.database
         setting = await database.read(self._load, event)
-        closed = setting.closed
-        for_model = setting.reply and setting.reply.guessed and services.models.has("main")
-        if setting.reply and not for_model:
-            refusal = await database.write(
-                claim.claim, services, setting.sender, event, setting.reply
-            )
-            if refusal:
-                turn = self._turn(event, setting.sender)
+        turn, closed, reply = self._turn(event, setting.sender), setting.closed, setting.reply
+        if isinstance(event, MessageReceived) and not (event.addressed or reply or closed):
+            return await self._commit(turn)
+        if not (closed and is_card(closed.prompt)):
+            turn.incoming.signal = setting.signal
+        for_model = reply and reply.guessed and services.models.has("main")
+        if answered := closed or (reply.stored if reply and not for_model else None):
+            await self._attend_to_answer(turn, setting, answered)
+        if turn.incoming.signal.level == "alert":
+            # It is no answer, so any prompt stays open.
+            turn.write(interrupts.reopen, event.key)
+            return await self._start(turn, replace(setting, reply=None))
+        if reply and not for_model:
+            if refusal := await database.write(claim.claim, services, setting.sender, event, reply):
                 turn.say(turn.texts("verbatim", text=refusal))
                 return await self._commit(turn)
             closed = await database.read(interrupts.closed_by, event.key)
-        if closed:
-            return await self._resume(event, closed)
-        if isinstance(event, MessageReceived) and not (event.addressed or for_model):
-            return await self._commit(self._turn(event, setting.sender))
-        return await self._start(event, setting)
+        return await (self._resume(turn, closed) if closed else self._start(turn, setting))
+
+    async def _attend_to_answer(self, turn: Turn, setting: _Setting, asked: StoredPrompt) -> None:
+        """A typed answer goes straight to its flow, so a weak signal in it is dealt with first."""
+        if turn.incoming.signal.level != "weak" or await rationing.refusal(turn, "care"):
+            return
+        window = await self._services.sessions.window(turn.event.conversation, setting.last_turn)
+        turn.history = session.since_fresh_start(window)
+        with metering() as calls:
+            await weak_signals.attend(turn, asked.prompt["text"])
+        turn.log.calls += calls
 
     async def attempt(self, event: Event, claim: str = "") -> set[str]:
         """Like `handle`, but tells the sender of a failure.
@@ -132,6 +148,10 @@ class Runner:
     async def give_up(self, event: Event) -> set[str]:
         """Close an event that cannot be handled, and tell its sender."""
         turn = await self._notice(event, "failed")
+        if isinstance(event, MessageReceived) and event.addressed:
+            turn.incoming.signal = found = signal_in(event.text)
+            if found.level == "alert":
+                crisis.give_help_lines(turn, found.kind, turn.texts("alert_failed"))
         turn.write(interrupts.reopen, event.key)
         if isinstance(event, MessageReceived):
             add_to_history(turn, "other", event.text, "failed")
@@ -167,18 +187,19 @@ class Runner:
             runs = frozenset([event.chat.key] if event.sender.admin else [])
             sender = Profile(sender.id, event.sender.name, classes=groups, admin_of=runs)
         closed = interrupts.closed_by(sql, event.key)
-        reply = None
-        if not closed and isinstance(event, MessageReceived) and not in_danger(event.text):
-            reply = match_reply.typed_reply(sql, self._services, sender, event)
-        return _Setting(sender, session.latest(sql, event.conversation), closed, reply)
+        reply, signal = None, Signal()
+        if isinstance(event, MessageReceived):
+            signal = signal_in(event.text)
+            reply = None if closed else match_reply.typed_reply(sql, self._services, sender, event)
+        return _Setting(sender, session.latest(sql, event.conversation), closed, reply, signal)
 
     def _turn(self, event: Event, sender: Profile) -> Turn:
         written = language_of(event.text) if isinstance(event, MessageReceived) else None
         language = written or self._services.language_for(sender, event.chat)
         return Turn(self._services, event, sender, event.chat, language)
 
-    async def _start(self, event: Event, setting: _Setting) -> set[str]:
-        turn = self._turn(event, setting.sender)
+    async def _start(self, turn: Turn, setting: _Setting) -> set[str]:
+        event = turn.event
         if not isinstance(event, MessageReceived):
             await self.run(turn, new_id(), CommonState())
             return await self._commit(turn)
@@ -199,9 +220,7 @@ class Runner:
             return await self._commit(turn)
         if turn.incoming.file_text:
             turn.log.detail["read"] = True
-        said = "\n".join(
-            filter(None, [event.text, turn.incoming.voice_text, turn.incoming.file_text])
-        )
+        said = crisis.all_words(turn)
         if turn.log.refused:
             # Record it as failed. If it stayed in the model's history, the provider would refuse
             # every later message too.
@@ -215,7 +234,8 @@ class Runner:
         )
         return await self._commit(turn)
 
-    async def _resume(self, event: Event, closed: StoredPrompt) -> set[str]:
+    async def _resume(self, turn: Turn, closed: StoredPrompt) -> set[str]:
+        event = turn.event
         student, saved = await self._services.database.read(
             lambda sql: (
                 roster.profile(sql, closed.owner_id),
@@ -223,7 +243,7 @@ class Runner:
             )
         )
         chat = Chat(**closed.origin["chat"])
-        turn = Turn(self._services, event, student, chat, closed.prompt["language"])
+        turn = turn.on_behalf_of(student, chat, closed.prompt["language"])
         await self._go_on(turn, closed, saved)
         own = event.person_key == student.id and event.chat.key == chat.key
         secret = turn.log.trace.secret or is_card(closed.prompt)
@@ -304,4 +324,7 @@ class Runner:
     async def _commit(
         self, turn: Turn, outcome: str = "done", traced: Turn | None = None
     ) -> set[str]:
+        await weak_signals.finish(turn)
+        if turn.event.chat.private and turn.event.kind != "due":
+            tutor_alerts.withdraw_from_former_tutor(turn)
         return await commit(turn, outcome, traced or turn, _claim.get())

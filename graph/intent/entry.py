@@ -3,13 +3,13 @@
 from langgraph.types import Command
 
 from adapters.messages import BotJoined, MemberLeft, MessageReceived, ReminderDue
-from graph.care.signs import has_explicit_cue
+from graph.care import crisis, weak_signals
+from graph.care.signs import signal
 from graph.commands import split_command
 from graph.context import uploaded
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.intent import attachments, local, stop_request
-from graph.intent.danger import in_danger
 from graph.learner import link, privacy_notice
 from graph.registry import BY_COMMAND, BY_NODE, NODE_BY_PURPOSE
 from graph.state import CommonState
@@ -36,12 +36,6 @@ async def route(state: CommonState, runtime: Run) -> Command[str]:
             turn.write(roster.leave, turn.chat.key, turn.student.id)
             turn.write(timer_store.cancel_in_chat, turn.student.id, turn.chat.key)
             turn.write(plan_store.stop_in_chat, turn.student.id, turn.chat.key)
-        case MessageReceived(text=text) as message if _is_crisis(turn, message, text):
-            return Command(
-                goto="crisis", update=CommonState(text=text[:MAX_MESSAGE], intent="emotional")
-            )
-        case MessageReceived(text=text) if len(text) > MAX_MESSAGE:
-            turn.say(turn.texts("too_long", length=len(text), limit=MAX_MESSAGE))
         case MessageReceived() as message:
             if starts := await _understand(turn, message):
                 first, *turn.later = starts
@@ -53,32 +47,51 @@ async def route(state: CommonState, runtime: Run) -> Command[str]:
 
 async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]:
     """The first state of each flow that a message starts. If none, its sender is told why."""
+    if turn.incoming.signal.level == "alert":
+        return [crisis.start(message.text)]
     if stop_request.is_stop(message):
         return [CommonState(flow="stop", text="", intent="other")]
     command, rest = split_command(message.text)
-    for_model = _is_for_model(turn, message)
+    too_long, for_model = len(message.text) > MAX_MESSAGE, _is_for_model(turn, message)
     # If a file has a caption, the model reads it and decides what to do with the file.
     offered = not command and materials.is_offer(turn, message) and not (for_model and rest)
-    if (offered or command == "materials") and not (message.edited or message.sender.anonymous):
-        return [CommonState(flow="materials", text=rest, intent="other")]
-    if message.attachments:
-        await attachments.read(turn, await uploaded.received(turn))
-        if not turn.incoming.voice_text and not turn.incoming.file_text:
-            turn.say("")
-            return []
-    turn.incoming.own_words = f"{rest} {turn.incoming.voice_text}".strip()
-    for words in filter(None, [turn.incoming.voice_text, turn.incoming.file_text]):
-        if _is_crisis(turn, message, words):
-            return [CommonState(flow="crisis", text=words, intent="emotional")]
-    text = f"{message.text} {turn.incoming.voice_text}".strip()
-    if not text and not turn.incoming.file_text and not message.quoted:
-        turn.say(turn.texts("no_text"))
-        return []
+    shelves = (offered or command == "materials") and not (
+        message.edited or message.sender.anonymous
+    )
+    if message.attachments and not (too_long or shelves) and (danger := await _read_files(turn)):
+        return [crisis.start(danger)]
+    voice, read = turn.incoming.voice_text, turn.incoming.file_text
+    turn.incoming.own_words = f"{rest} {voice}".strip()
+    text = f"{message.text} {voice}".strip()
+    unreadable = bool(message.attachments) and not (voice or read)
+    empty = not (text or read or message.quoted)
+    for_model &= not (too_long or shelves or unreadable or empty)
     if for_model and (turn.models.takes_tools("main") or not local.understands(turn)):
         # Any command but /ask stays in the text, as it tells the model what the words are for.
         words = turn.incoming.own_words if command in ("", "ask") else text
         return [CommonState(flow="converse", text=words, intent="other")]
-    return await local.starts(turn)
+    if await weak_signals.attend(turn):
+        return [crisis.start(crisis.all_words(turn))]
+    if too_long:
+        turn.say(turn.texts("too_long", length=len(message.text), limit=MAX_MESSAGE))
+    elif shelves:
+        return [CommonState(flow="materials", text=rest, intent="other")]
+    elif unreadable or empty:
+        turn.say("" if unreadable else turn.texts("no_text"))
+    else:
+        return await local.starts(turn)
+    return []
+
+
+async def _read_files(turn: Turn) -> str:
+    """Read the attachments and check them for care. Returns the words that raise an alert."""
+    await attachments.read(turn, await uploaded.received(turn))
+    for words in filter(None, [turn.incoming.voice_text, turn.incoming.file_text]):
+        if (found := signal(words)).level != "none":
+            turn.incoming.signal = found
+        if found.level == "alert":
+            return words
+    return ""
 
 
 def _is_for_model(turn: Turn, message: MessageReceived) -> bool:
@@ -92,14 +105,6 @@ def _is_for_model(turn: Turn, message: MessageReceived) -> bool:
         return bool(rest or message.quoted or message.attachments)
     action = BY_COMMAND.get(command)
     return bool(action and rest and action.reads and not action.reads(turn, rest))
-
-
-def _is_crisis(turn: Turn, message: MessageReceived, words: str) -> bool:
-    """An explicit sign of danger always counts. A weaker one counts if no model will read it."""
-    if not in_danger(words):
-        return False
-    read = len(message.text) <= MAX_MESSAGE and _is_for_model(turn, message)
-    return not read or has_explicit_cue(words)
 
 
 FLOW = Flow(nodes={"route": route})

@@ -4,11 +4,11 @@ import asyncio
 
 from adapters.messages import MessageReceived
 from graph.actions import rights
+from graph.care import crisis
 from graph.commands import split_command
 from graph.context.turn import Turn
 from graph.general import small_talk
 from graph.intent import compound, router
-from graph.intent.danger import in_danger
 from graph.learner import fact_rules
 from graph.maths.answers import read_answer
 from graph.plans.subcommands import node_for
@@ -26,14 +26,14 @@ async def starts(turn: Turn) -> list[CommonState]:
     """The first state of each flow to start. If there are none, the sender has been told why."""
     message = turn.event
     assert isinstance(message, MessageReceived)
-    for words in filter(in_danger, [turn.incoming.voice_text, turn.incoming.file_text]):
-        return [CommonState(flow="crisis", text=words, intent="emotional")]
     if turn.incoming.typed_answer:
         return [{**turn.incoming.typed_answer, "intent": "other"}]
     text = _words(turn, message)
     whole = message.edited or message.sender.anonymous
     parts = [text] if whole else compound.split(text)
     first, *others = await asyncio.gather(*(_route(turn, part) for part in parts))
+    if any(each.crisis for each in (first, *others)):
+        return [crisis.start(crisis.all_words(turn))]
     if (action := for_flow(first.flow)) is None:
         turn.say(turn.texts("unknown_command", command=shorten(first.text, 40)))
     elif barred := rights.barred_by_message(action, turn):

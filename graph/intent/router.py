@@ -9,10 +9,12 @@ from pydantic import BaseModel
 from graph.care import model_check
 from graph.classifier import Intent, classify
 from graph.commands import ALIASES, split_command
+from graph.context.incoming import Level
 from graph.general import small_talk
-from graph.intent import rules
-from graph.intent.danger import in_danger
+from graph.intent import push_rule, rules
+from graph.intent.danger import in_danger, signal_in
 from graph.models import Models
+from graph.practice.grading import unhedged
 from graph.registry import for_flow
 from graph.tutoring.message_kind import (
     is_attempt,
@@ -46,6 +48,13 @@ class Route:
     def crisis(self) -> bool:
         return self.flow == "crisis"
 
+    @property
+    def care(self) -> Level:
+        if self.crisis:
+            return "alert"
+        said = f"/{self.flow} {self.text}" if self.tier == "command" else self.text
+        return "none" if signal_in(said).level == "none" else "weak"
+
 
 class _Sorted(BaseModel):
     intent: Intent
@@ -73,6 +82,8 @@ _UPSET = re.compile(
     | 不想(?:学|上学) | 学不(?:下|进)去 | 心情(?:不好|很差) | 不开心""",
     re.I | re.X,
 )
+# The classifier hears doubt in "I think it's B", and takes it for a feeling.
+_GUESS = re.compile(r"(?:[a-e]|-?\d[\d./%]{0,20})[.!。]?", re.I)
 _TALK = {
     "help": re.compile(
         r"(?:help|帮助|怎么用|what\s+can\s+you\s+do|你(?:能|会|可以)(?:做|干)些?(?:什么|啥))\W*",
@@ -144,6 +155,8 @@ def _ruled(text: str) -> Route | None:
         return _route("chat", "rule", rest)
     if flow := rules.flow_of(rest):
         return _route(flow, "rule", rest)
+    if push_rule.asks_to_stop(rest):
+        return _route("offer_pause", "rule", rest)
     if _UPSET.search(rest):
         return None if classify(rest)["academic"] >= _OVERRULES else _route("comfort", "rule", rest)
     flow = next((flow for flow, pattern in _TALK.items() if pattern.fullmatch(rest)), "")
@@ -152,6 +165,8 @@ def _ruled(text: str) -> Route | None:
 
 def _classified(text: str) -> tuple[Route, bool]:
     text = split_command(text)[1]
+    if _GUESS.fullmatch(bare := unhedged(text)) and bare != text.strip():
+        return _route("ask", "classifier", text), True
     chances = classify(text)
     intent = max(chances, key=lambda each: chances[each])
     sure = chances[intent] >= SURE

@@ -3,11 +3,19 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, literal, select, update
 
 from memory.db.database import upsert
 from memory.tables import outbox
-from memory.tables.care import alerts
+from memory.tables.care import alert_marks, alerts
+
+# In the outbox key of a tutor's copy, this comes between the event's key and the tutor's id.
+COPY = "alert"
+_WAITING = select(outbox.c.id, outbox.c.person_id).where(
+    outbox.c.status.in_([literal("held"), literal("blocked")]),
+    outbox.c.chat_key == bindparam("chat"),
+    outbox.c.key.contains(f"/{COPY}/"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +32,15 @@ class Alert:
     seen_at: float | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """Someone marked an alert as seen, or undid that."""
+
+    by: str
+    at: float
+    seen: bool
+
+
 def add(sql: Connection, alert: Alert) -> None:
     sql.execute(upsert(sql, alerts).on_conflict_do_nothing(), asdict(alert))
 
@@ -37,9 +54,33 @@ def mark_seen(
     sql: Connection, alert_id: str, class_ids: Collection[str], by: str, now: float
 ) -> bool:
     """Record who saw an alert. False if it is outside `class_ids`, or was seen already."""
-    unseen = alerts.c.class_id.in_(class_ids) & alerts.c.seen_at.is_(None)
-    statement = update(alerts).where(alerts.c.id == alert_id, unseen)
-    return bool(sql.execute(statement.values(seen_by=by, seen_at=now)).rowcount)
+    return _mark(sql, alert_id, class_ids, Mark(by, now, seen=True))
+
+
+def mark_unseen(
+    sql: Connection, alert_id: str, class_ids: Collection[str], by: str, now: float
+) -> bool:
+    """Open an alert again. False if it is outside `class_ids`, or is open already."""
+    return _mark(sql, alert_id, class_ids, Mark(by, now, seen=False))
+
+
+def get(sql: Connection, alert_id: str) -> Alert | None:
+    return next(iter(_where(sql, alerts.c.id == alert_id)), None)
+
+
+def seen_in(sql: Connection, class_ids: Collection[str], since: float = 0.0) -> list[Alert]:
+    """These classes' alerts that were marked as seen after `since`, the latest marked first."""
+    found = _where(sql, alerts.c.class_id.in_(class_ids), alerts.c.seen_at > since)
+    return sorted(found, key=lambda alert: -(alert.seen_at or 0))
+
+
+def marks_on(sql: Connection, alert_ids: Collection[str]) -> dict[str, list[Mark]]:
+    """Each alert's marks, oldest first."""
+    found: dict[str, list[Mark]] = {alert_id: [] for alert_id in alert_ids}
+    query = select(alert_marks).where(alert_marks.c.alert_id.in_(found)).order_by(alert_marks.c.id)
+    for row in sql.execute(query):
+        found[row.alert_id].append(Mark(row.marked_by, row.marked_at, row.seen))
+    return found
 
 
 def sent_since(sql: Connection, person_id: str, since: float) -> list[Alert]:
@@ -57,6 +98,26 @@ def mark_sent(sql: Connection, ids: Collection[str], copies: list[str], now: flo
 def delivery(sql: Connection, copies: Collection[str]) -> set[str]:
     """The outbox statuses of these copies."""
     return set(sql.scalars(select(outbox.c.status).where(outbox.c.key.in_(copies))))
+
+
+def waiting_copies(sql: Connection, chat_key: str) -> list[tuple[int, str]]:
+    """The outbox id of each copy that waits to go to this chat, and the student it is about."""
+    return [(row.id, row.person_id) for row in sql.execute(_WAITING, {"chat": chat_key})]
+
+
+def _mark(sql: Connection, alert_id: str, class_ids: Collection[str], mark: Mark) -> bool:
+    changes = alerts.c.seen_at.is_(None) if mark.seen else alerts.c.seen_at.is_not(None)
+    person_id = sql.scalar(
+        update(alerts)
+        .where(alerts.c.id == alert_id, alerts.c.class_id.in_(class_ids), changes)
+        .values(seen_by=mark.by if mark.seen else None, seen_at=mark.at if mark.seen else None)
+        .returning(alerts.c.person_id)
+    )
+    if person_id is None:
+        return False
+    row = {"marked_by": mark.by, "marked_at": mark.at, "seen": mark.seen}
+    sql.execute(insert(alert_marks).values(alert_id=alert_id, person_id=person_id, **row))
+    return True
 
 
 def _where(sql: Connection, *conditions: ColumnElement[bool]) -> list[Alert]:

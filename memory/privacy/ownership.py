@@ -32,7 +32,7 @@ IMPERSONAL = (
 # A tutor's turn with any other intent may be a report or a card about their students.
 OWN_INTENTS = ("academic", "coaching", "practice", "emotional")
 # Columns left out of an export: they hold another person's id, or nothing readable.
-_UNEXPORTED = ("decided_by", "seen_by", "copies", "code_hash", "learner", "terms")
+_UNEXPORTED = ("decided_by", "seen_by", "marked_by", "copies", "code_hash", "learner", "terms")
 
 
 @cache
