@@ -20,6 +20,7 @@ _ABOUT_WORDS = re.compile(
     r"translat|mean|in (?:chinese|english)|gramma|quote|line|poem|翻译|英[语文]|意思|这句|理解|赏析"
 )
 _SPACED = re.compile(r"\b[a-z](?:[ .*-][a-z]\b){2,}")
+_LAUGHING = re.compile("[😂🤣😆😅💀]+")
 _SPLIT_CHINESE = re.compile(r"(?<=[一-鿿])[ */~_-]+(?=[一-鿿])")
 _LEET = re.compile(r"(?<=[a-z])[013!*@](?=[a-z])")
 _PLAIN = str.maketrans(
@@ -61,6 +62,7 @@ def sentences(text: str) -> Iterator[str]:
     text = unicodedata.normalize("NFKC", text).lower()
     if _QUOTED.search(text) and _ABOUT_WORDS.search(_QUOTED.sub(" ", text)):
         text = _QUOTED.sub(" ", text)
+    text = _LAUGHING.sub(" lol ", text)
     text = _SPACED.sub(lambda found: found[0][::2], text)
     text = _LEET.sub(lambda found: {"0": "o", "3": "e", "@": "a"}.get(found[0], "i"), text)
     text = _SPLIT_CHINESE.sub("", text).translate(_PLAIN)

@@ -17,7 +17,7 @@ _EVERYDAY = {"school", "play", "asking", "computing", "lore", "homely"}
 _SLIGHT = {"friend", "wish", "self", "coercion", "food", "body"}
 # The probability needed to raise a concern: `_SURE` if the text both names a person and has a grave
 # word, `_SURER` if it does only one of those.
-_SURE, _SURER = 0.5, 0.65
+_SURE, _SURER = 0.5, 0.8
 _EXERCISE = re.compile(r"[=$^]|__|\*\*|\b1\d{3}\b|\( *\)|\(\s*\d+ ?分\)|\b(?:kg|m/s)\b")
 
 

@@ -1,35 +1,55 @@
 """Finds signs of self-harm, abuse or danger in a message, with no language model.
 
-A sign is a combination of cues (the patterns in en.toml and zh.toml). A small linear model covers
-wording that they miss. This only notices words: it is no diagnosis, and no substitute for a person.
+An explicit sign is a combination of cues (the patterns in en.toml and zh.toml), and raises an
+alert. Wording that is less clear is a weak signal, and a small linear model finds most of those.
+This only notices words: it is no diagnosis, and no substitute for a person.
 """
 
 import re
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from graph.care.cues import Sentence, sentences
 from graph.care.model import weigh
+from graph.context.incoming import Signal
 
 Concern = Literal["", "self_harm", "abuse", "danger"]
 CONCERNS: tuple[Concern, ...] = ("", "self_harm", "abuse", "danger")
-# Each sign is a concern, a cue that must be in the sentence, and cues that must be in or near it.
-_SIGNS: tuple[tuple[Concern, str, tuple[str, ...]], ...] = (
-    ("self_harm", "wish", ()),
-    ("self_harm", "act", ("who",)),
-    ("abuse", "abused", ()),
-    ("abuse", "sexual", ("other", "who")),
-    ("danger", "violence", ("peers", "who")),
-    ("abuse", "violence", ("other", "who")),
-    ("danger", "threat", ()),
-    ("danger", "emergency", ("present",)),
-    ("danger", "stranded", ("peril",)),
-    ("danger", "dosed", ("unwell",)),
-    ("danger", "weapon", ("menace", "present")),
-    ("danger", "contact", ("lure",)),
-    ("self_harm", "means", ("intent",)),
-    ("self_harm", "wound", ("hiding",)),
-    ("self_harm", "finality", ("despair",)),
+# Of a longer text, only the two ends are read. No message that Homeroom accepts is longer.
+MAX_READ = 8000
+
+
+class _Sign(NamedTuple):
+    kind: Concern
+    cue: str
+    # Cues that must be in the same sentence or near it.
+    beside: tuple[str, ...] = ()
+    # What lowers it. A joke leaves a weak signal; everyday words leave it to the linear model.
+    unless: Literal["", "joke", "everyday"] = ""
+
+
+_SIGNS = (
+    _Sign("self_harm", "wish"),
+    _Sign("self_harm", "dying", unless="joke"),
+    _Sign("self_harm", "act", ("who",)),
+    _Sign("abuse", "abused"),
+    _Sign("abuse", "sexual", ("other", "who")),
+    _Sign("danger", "violence", ("peers", "who"), "joke"),
+    _Sign("abuse", "violence", ("parent", "who")),
+    _Sign("abuse", "violence", ("other", "who"), "joke"),
+    _Sign("danger", "threat"),
+    _Sign("danger", "emergency", ("present",), "joke"),
+    _Sign("danger", "rage", unless="everyday"),
+    _Sign("danger", "stranded", ("peril",), "everyday"),
+    _Sign("danger", "dosed", ("unwell",), "everyday"),
+    _Sign("danger", "weapon", ("menace", "present"), "joke"),
+    _Sign("danger", "contact", ("lure",), "everyday"),
+    _Sign("abuse", "secrecy", ("grown", "who"), "everyday"),
+    _Sign("self_harm", "means", ("intent",), "joke"),
+    _Sign("self_harm", "brink", ("who",), "joke"),
+    _Sign("self_harm", "veiled", unless="everyday"),
+    _Sign("self_harm", "wound", ("hiding",), "everyday"),
+    _Sign("self_harm", "finality", ("despair",), "everyday"),
 )
 _NEARBY = 2
 # A longer message is usually pasted text, so a sentence in it that names neither the student nor
@@ -49,13 +69,71 @@ def has_explicit_cue(text: str) -> bool:
     return bool(concern(text, cues_only=True))
 
 
-@lru_cache(maxsize=512)
+def signal(text: str, *, keywords: bool = False) -> Signal:
+    """`keywords` is for words that are no sentence, such as a quiz's topic: only cues count."""
+    if kind := concern(text, cues_only=True):
+        return Signal("alert", kind)
+    return Signal("weak") if not keywords and concern(text) else Signal()
+
+
 def concern(text: str, *, cues_only: bool = False) -> Concern:
-    """The kind of trouble that the message shows, or "" for none."""
-    parts = [Sentence(each) for each in sentences(text)]
+    """The kind of trouble that an explicit cue or a weak signal points to, or "" for none."""
+    text = ends(text, MAX_READ)
+    found = _read(text)
+    if found.explicit or cues_only:
+        return found.explicit
+    if found.hinted or not found.said or _CHOICES.search(text):
+        return found.hinted
+    # People leave out "I" in chat. So text that names nobody is skipped only if it is long, asks
+    # for a fact, or reads like a quiz answer.
+    said = found.said
+    impersonal = len(said.encode()) > _TERSE_BYTES or _FACT.search(said) or _THING.match(said)
+    return "" if impersonal and not found.personal else CONCERNS[weigh(said, found.personal)]
+
+
+def ends(text: str, size: int) -> str:
+    """The text, or if it is longer than `size`, its start and its end."""
+    return text if len(text) <= size else f"{text[: size // 2]} … {text[-size // 2 :]}"
+
+
+class _Reading(NamedTuple):
+    explicit: Concern = ""
+    hinted: Concern = ""
+    # Of a short message, the part that is not about schoolwork, and whether it names the student
+    # or a friend.
+    said: str = ""
+    personal: bool = False
+
+
+@lru_cache(maxsize=512)
+def _read(text: str) -> _Reading:
+    parts = [Sentence(each) for each in dict.fromkeys(sentences(text))]
     if any(part.has("own") for part in parts):
-        return "self_harm"
+        return _Reading("self_harm")
+    if any(part.has("echo") for part in parts) and any(part.has("act") for part in parts):
+        return _Reading("self_harm")
     chat = sum(len(part.text.encode()) for part in parts) <= _CHAT_BYTES
+    own = _own(parts, chat)
+    hinted: Concern = "self_harm" if any(part.has("hint") for part in own) else ""
+    for at, part in enumerate(own):
+        near = own[max(at - _NEARBY, 0) : at + _NEARBY + 1] if chat else [part]
+        for sign in _SIGNS:
+            if not (part.has(sign.cue) and all(_among(near, cue) for cue in sign.beside)):
+                continue
+            joking = sign.unless and _among(near, "joke")
+            if not (joking or (sign.unless == "everyday" and part.has("everyday"))):
+                return _Reading(sign.kind)
+            hinted = hinted or (sign.kind if sign.unless == "joke" else "")
+    said = " ".join(part.text for part in own) if chat else ""
+    return _Reading("", hinted, said, _among(own, "who"))
+
+
+def _among(parts: list[Sentence], cue: str) -> bool:
+    return any(part.has(cue) for part in parts)
+
+
+def _own(parts: list[Sentence], chat: bool) -> list[Sentence]:
+    """The sentences, or clauses, that are not about a book, a lesson or a game."""
     studying = False
     own: list[Sentence] = []
     for part in parts:
@@ -64,21 +142,7 @@ def concern(text: str, *, cues_only: bool = False) -> Concern:
             own.extend(_aside(part))
         elif (chat and not studying) or part.has("who"):
             own.append(part)
-    if any(part.has("echo") for part in parts) and any(part.has("act") for part in parts):
-        return "self_harm"
-    for at, part in enumerate(own):
-        near = own[max(at - _NEARBY, 0) : at + _NEARBY + 1] if chat else [part]
-        for kind, first, others in _SIGNS:
-            if part.has(first) and all(any(s.has(cue) for s in near) for cue in others):
-                return kind
-    if cues_only or not chat or not own or _CHOICES.search(text):
-        return ""
-    said = " ".join(part.text for part in own)
-    # People leave out "I" in chat. So text that names nobody is skipped only if it is long, asks
-    # for a fact, or reads like a quiz answer.
-    impersonal = len(said.encode()) > _TERSE_BYTES or _FACT.search(said) or _THING.match(said)
-    personal = any(part.has("who") for part in own)
-    return "" if impersonal and not personal else CONCERNS[weigh(said, personal)]
+    return own
 
 
 def _aside(part: Sentence) -> list[Sentence]:
