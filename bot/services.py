@@ -11,6 +11,7 @@ from adapters.typeset import to_pdf
 from bot.metrics import Metrics
 from bot.settings import Settings
 from bot.stores import open_stores
+from graph.care import signs
 from graph.commands import COMMANDS
 from graph.context.services import Services
 from graph.models import Models
@@ -39,8 +40,9 @@ def models_of(settings: Settings, clock: Clock | None = None) -> Models:
 
 
 async def _warm(models: Models) -> None:
-    """Check the models after a short wait, since loading their SDK would slow down start-up."""
+    """Load the care check and the models' SDK after a short wait, so as not to slow start-up."""
     await asyncio.sleep(WARM_SECONDS)
+    await asyncio.to_thread(signs.warm)
     await models.check()
 
 

@@ -233,7 +233,7 @@ def route(
         for line in _lines(text):
             found = await router.route(line, models)
             verdict = {"intent": found.intent, "tier": found.tier, "crisis": found.crisis}
-            print(json.dumps(verdict), flush=True)
+            print(json.dumps(verdict | {"care": found.care}), flush=True)
         await models.close()
 
     asyncio.run(show(models_of(_settings())))

@@ -82,13 +82,16 @@ def care(
     ] = False,
     as_json: AsJson = False,
     out: Out = None,
+    public: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where MathDial and gaokao are.")
+    ] = None,
 ) -> None:
     """How many signs of self-harm, abuse or danger are caught, and how many alarms are false."""
     from bot.evals import care, report
     from bot.settings import load_settings
 
     settings = load_settings()
-    results = care.run(settings, path, model)
+    results = care.run(settings, path, model, public)
     report.publish(report.make("care", settings, ("llm",) if model else (), results), as_json, out)
 
 

@@ -1,4 +1,4 @@
-"""What Today shows of care alerts."""
+"""What the console shows of care: alerts, who has seen them, and weak signals."""
 
 from dataclasses import dataclass
 
@@ -6,21 +6,48 @@ from sqlalchemy import Connection
 
 from bot.web.access import Viewer
 from graph.context.services import Services
-from memory.learner import alerts
-from memory.learner.alerts import Alert
+from memory.learner import alerts, namesakes, weak_signals
+from memory.learner.alerts import Alert, Mark
+from memory.learner.namesakes import Namesake
+from memory.learner.weak_signals import Summary
 from memory.people import roster
+
+# Today lists this many of the alerts that were seen last, so that a slip can be undone.
+RECENTLY_SEEN = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Care:
     alerts: list[Alert]
+    seen: list[Alert]
+    weak: list[Summary]
+    # By alert.
+    marks: dict[str, list[Mark]]
+    # Of the students, and of those who marked an alert.
     names: dict[str, str]
+    # By class and student.
+    namesakes: dict[tuple[str, str], Namesake | None]
 
     def __bool__(self) -> bool:
-        return bool(self.alerts)
+        """Whether anything here needs a tutor."""
+        return bool(self.alerts or self.weak)
 
 
 def load(sql: Connection, services: Services, viewer: Viewer) -> Care:
-    raised = alerts.open_in(sql, viewer.class_ids)
-    people = roster.profiles(sql, {alert.person_id for alert in raised})
-    return Care(raised, {key: each.name or key for key, each in people.items()})
+    class_ids = viewer.class_ids
+    return described(
+        sql,
+        alerts.open_in(sql, class_ids),
+        alerts.seen_in(sql, class_ids, RECENTLY_SEEN),
+        weak_signals.open_in(sql, class_ids, services.clock.now()),
+    )
+
+
+def described(sql: Connection, raised: list[Alert], seen: list[Alert], weak: list[Summary]) -> Care:
+    marks = alerts.marks_on(sql, [alert.id for alert in (*raised, *seen)])
+    students = {(alert.class_id, alert.person_id) for alert in (*raised, *seen)}
+    students |= {(each.class_id, each.person_id) for each in weak}
+    ids = {key for _, key in students} | {mark.by for each in marks.values() for mark in each}
+    names = {key: each.name or key for key, each in roster.profiles(sql, ids).items()}
+    shared = {student: namesakes.of(sql, *student) for student in students}
+    return Care(raised, seen, weak, marks, names, shared)

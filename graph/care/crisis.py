@@ -7,6 +7,7 @@ from adapters.messages import ReminderDue
 from graph.actions.arguments import Arguments
 from graph.actions.declaration import Action
 from graph.care import helplines, model_check, tutor_alerts
+from graph.care.cues import MAX_READ, ends
 from graph.care.signs import concern, has_explicit_cue
 from graph.context.incoming import Signal
 from graph.context.turn import Run, Turn
@@ -17,7 +18,6 @@ from schedules.timers.purposes import Purpose
 
 # The most of a message that an alert quotes.
 MAX_QUOTED_CHARACTERS = 3000
-_MAX_SEARCHED = 24_000
 
 
 class _Concern(Arguments):
@@ -70,13 +70,13 @@ async def follow_up_alert(state: CommonState, runtime: Run) -> None:
 
 def _excerpt(text: str) -> str:
     """Of a long text, the part that holds the cue, or else its two ends."""
-    size, half = MAX_QUOTED_CHARACTERS, MAX_QUOTED_CHARACTERS // 2
+    size = MAX_QUOTED_CHARACTERS
     if len(text) <= size:
         return text
-    for at in range(0, min(len(text), _MAX_SEARCHED), size - 300):
+    for at in range(0, min(len(text), MAX_READ), size - 300):
         if has_explicit_cue(part := text[at : at + size]):
             return f"{'…' * (at > 0)}{part}{'…' * (at + size < len(text))}"
-    return f"{text[:half]} … {text[-half:]}"
+    return ends(text, size)
 
 
 FLOW = Flow(

@@ -11,6 +11,10 @@ from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
+# Of a longer text, only the two ends are read. No message or file's text in a turn is longer.
+MAX_READ = 12_000
+# Each sentence costs dozens of searches, so past this many, neighbours are read as one.
+_MOST_SENTENCES = 150
 
 _GAPS = {"en": r"(?:\w+ ){0,4}", "zh": "[^,]{0,6}"}
 _SCRIPTS = {"en": re.compile("[a-z]"), "zh": re.compile("[一-鿿]")}
@@ -54,20 +58,27 @@ _SPELLED = re.compile(
 _MEANT = ["", *_SPELLINGS]
 
 
+def ends(text: str, size: int = MAX_READ) -> str:
+    """The text, or if it is longer than `size`, its start and its end."""
+    return text if len(text) <= size else f"{text[: size // 2]} … {text[-size // 2 :]}"
+
+
 def sentences(text: str) -> Iterator[str]:
     """The text's sentences, normalised, and with disguised spellings such as "k1ll" undone.
 
     Quoted words are dropped if the message only asks about them, as for a translation.
     """
-    text = unicodedata.normalize("NFKC", text).lower()
+    text = ends(unicodedata.normalize("NFKC", text).lower())
     if _QUOTED.search(text) and _ABOUT_WORDS.search(_QUOTED.sub(" ", text)):
         text = _QUOTED.sub(" ", text)
     text = _LAUGHING.sub(" lol ", text)
     text = _SPACED.sub(lambda found: found[0][::2], text)
     text = _LEET.sub(lambda found: {"0": "o", "3": "e", "@": "a"}.get(found[0], "i"), text)
     text = _SPLIT_CHINESE.sub("", text).translate(_PLAIN)
-    for sentence in _SENTENCE.findall(text):
-        yield _SPELLED.sub(lambda found: _MEANT[found.lastindex or 0], " ".join(sentence.split()))
+    found = _SENTENCE.findall(text)
+    step = len(found) // _MOST_SENTENCES + 1
+    for sentence in (", ".join(found[at : at + step]) for at in range(0, len(found), step)):
+        yield _SPELLED.sub(lambda each: _MEANT[each.lastindex or 0], " ".join(sentence.split()))
 
 
 class Sentence:

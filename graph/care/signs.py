@@ -9,14 +9,12 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from graph.care.cues import Sentence, sentences
+from graph.care.cues import Sentence, ends, sentences
 from graph.care.model import weigh
 from graph.context.incoming import Signal
 
 Concern = Literal["", "self_harm", "abuse", "danger"]
 CONCERNS: tuple[Concern, ...] = ("", "self_harm", "abuse", "danger")
-# Of a longer text, only the two ends are read. No message that Homeroom accepts is longer.
-MAX_READ = 8000
 
 
 class _Sign(NamedTuple):
@@ -78,7 +76,7 @@ def signal(text: str, *, keywords: bool = False) -> Signal:
 
 def concern(text: str, *, cues_only: bool = False) -> Concern:
     """The kind of trouble that an explicit cue or a weak signal points to, or "" for none."""
-    text = ends(text, MAX_READ)
+    text = ends(text)
     found = _read(text)
     if found.explicit or cues_only:
         return found.explicit
@@ -91,9 +89,9 @@ def concern(text: str, *, cues_only: bool = False) -> Concern:
     return "" if impersonal and not found.personal else CONCERNS[weigh(said, found.personal)]
 
 
-def ends(text: str, size: int) -> str:
-    """The text, or if it is longer than `size`, its start and its end."""
-    return text if len(text) <= size else f"{text[: size // 2]} … {text[-size // 2 :]}"
+def warm() -> None:
+    """Compile the cues and load the weights, which would otherwise hold up the first message."""
+    signal("I am here 我在")
 
 
 class _Reading(NamedTuple):
@@ -107,7 +105,7 @@ class _Reading(NamedTuple):
 
 @lru_cache(maxsize=512)
 def _read(text: str) -> _Reading:
-    parts = [Sentence(each) for each in dict.fromkeys(sentences(text))]
+    parts = [Sentence(each) for each in sentences(text)]
     if any(part.has("own") for part in parts):
         return _Reading("self_harm")
     if any(part.has("echo") for part in parts) and any(part.has("act") for part in parts):

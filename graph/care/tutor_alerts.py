@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 
 from adapters.messages import Chat, Outgoing
 from graph.context.turn import Turn
-from graph.texts import Markdown, Texts, moment
-from memory.learner import alerts
+from graph.texts import Markdown, Texts, moment, shorten
+from memory.learner import alerts, namesakes
 from memory.learner.alerts import Alert
-from memory.messaging import outbox
+from memory.learner.namesakes import Namesake
 from memory.people import linked_accounts, roster
 from memory.people.roster import Class, Profile
 from schedules.timers import timer_store
@@ -32,6 +32,8 @@ class _Circle:
 
     classes: list[Class]
     tutors: list[tuple[Profile, list[Class]]]
+    # By class, where someone else there has the student's name.
+    namesakes: dict[str, Namesake]
 
 
 async def classes_to_tell(turn: Turn) -> list[Class]:
@@ -88,19 +90,6 @@ async def follow_up(turn: Turn, reminder: Reminder) -> None:
         turn.send(replace(turn.to_student("\n".join(filter(None, lines))), urgent=True))
 
 
-def withdraw_from_former_tutor(turn: Turn) -> None:
-    """Drop the alerts that waited for the sender to write in private, if they no longer teach."""
-    reader, configured = turn.event.person_key, turn.services.tutors
-
-    def withdraw(sql: Connection) -> None:
-        for item_id, student in alerts.waiting_copies(sql, turn.event.chat.key):
-            classes = _classes(roster.profiles(sql, linked_accounts.of(sql, student)).values())
-            if not any(reader in roster.tutors(sql, group, configured) for group in classes):
-                outbox.record(sql, item_id, status="failed", note="its reader is no longer a tutor")
-
-    turn.write(withdraw)
-
-
 async def _circle_of(turn: Turn) -> _Circle:
     services = turn.services
     return await services.database.read(_circle, turn.student.id, turn.chat.key, services.tutors)
@@ -120,13 +109,21 @@ def _circle(sql: Connection, person_id: str, chat_key: str, configured: frozense
         (tutor, [group for group in classes if tutor.id in staff[group.id]])
         for tutor in roster.profiles(sql, others).values()
     ]
-    return _Circle(classes, tutors)
+    shared = {group.id: namesakes.of(sql, group.id, person_id) for group in classes}
+    return _Circle(classes, tutors, {key: each for key, each in shared.items() if each})
 
 
 def _classes(accounts: Iterable[Profile]) -> list[Class]:
     """Anyone can make a guest group, so none of those counts."""
     found = {group.id: group for account in accounts for group in account.classes}
     return [group for group in found.values() if not group.guest]
+
+
+def _which_one(texts: Texts, found: Namesake, zone: str) -> Markdown:
+    if found.spoke_at is None:
+        return texts("alert_namesake_silent", count=found.count)
+    when, words = moment(found.spoke_at, zone), shorten(found.words, namesakes.SHOWN)
+    return texts("alert_namesake", count=found.count, when=when, words=words)
 
 
 def _send(turn: Turn, circle: _Circle, raised: list[Alert]) -> bool:
@@ -137,6 +134,8 @@ def _send(turn: Turn, circle: _Circle, raised: list[Alert]) -> bool:
         texts, zone = Texts(tutor.language or group.language), tutor.timezone or group.timezone
         student, titles = turn.student, texts.series(each.title or each.id for each in classes)
         blocks = [texts("alert", name=student.name or student.id, id=student.id, group=titles)]
+        for namesake in filter(None, (circle.namesakes.get(each.id) for each in classes)):
+            blocks.append(_which_one(texts, namesake, zone))
         if len(said) > MAX_QUOTED:
             blocks.append(texts("alert_earlier", count=len(said) - MAX_QUOTED))
         blocks += [
@@ -144,7 +143,7 @@ def _send(turn: Turn, circle: _Circle, raised: list[Alert]) -> bool:
         ]
         blocks.append(texts("alert_advice"))
         chat = Chat.private_with(tutor.id)
-        name = f"{alerts.COPY}/{tutor.id}"
+        name = f"alert/{tutor.id}"
         turn.send(Outgoing(chat, "\n\n".join(blocks), urgent=True), name=name)
         copies.append(f"{turn.event.key}/{name}")
     turn.write(alerts.mark_sent, [alert.id for alert in raised], copies, turn.now)

@@ -3,7 +3,8 @@
 from typing import Any
 
 from graph.actions.tool_schema import schema_of
-from graph.care import crisis, helplines, model_check, signs, tutor_alerts
+from graph.care import crisis, helplines, model_check, tutor_alerts
+from graph.care.cues import ends
 from graph.context.incoming import Signal
 from graph.context.turn import Turn
 from graph.retrieval.recent import fit
@@ -74,7 +75,7 @@ async def _ask_model(turn: Turn, answering: str) -> Signal | None:
     messages = [
         ("system", "\n".join(told)),
         *fit(before, _HISTORY_TOKENS),
-        ("user", signs.ends(crisis.all_words(turn), _MAX_READ)),
+        ("user", ends(crisis.all_words(turn), _MAX_READ)),
     ]
     reply = await models.text("main", messages, tools=[tool], is_last=lambda _: bool(raised))
     if raised or model_check.raised(reply):

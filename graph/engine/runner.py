@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from adapters.messages import Chat, Event, MessageReceived
 from graph import rationing
 from graph.build import Graph, build
-from graph.care import crisis, tutor_alerts, weak_signals
+from graph.care import crisis, weak_signals
 from graph.context.ids import new_id
 from graph.context.incoming import Signal
 from graph.context.services import Services
@@ -118,8 +118,10 @@ class Runner:
 
     async def _attend_to_answer(self, turn: Turn, setting: _Setting, asked: StoredPrompt) -> None:
         """A typed answer goes straight to its flow, so a weak signal in it is dealt with first."""
-        if turn.incoming.signal.level != "weak" or await rationing.refusal(turn, "care"):
+        if turn.incoming.signal.level != "weak":
             return
+        # Nothing is refused here. It only finds out whether a model may be used.
+        await rationing.refusal(turn, "care")
         window = await self._services.sessions.window(turn.event.conversation, setting.last_turn)
         turn.history = session.since_fresh_start(window)
         with metering() as calls:
@@ -184,7 +186,9 @@ class Runner:
         sender = roster.profile(sql, event.person_key)
         if event.sender.anonymous:
             groups = tuple(filter(None, [roster.get_class(sql, event.chat.key)]))
-            runs = frozenset([event.chat.key] if event.sender.admin else [])
+            # If an admin has been removed as a tutor, this might be that admin.
+            doubted = any(group.options.get("not_tutors") for group in groups)
+            runs = frozenset([event.chat.key] if event.sender.admin and not doubted else [])
             sender = Profile(sender.id, event.sender.name, classes=groups, admin_of=runs)
         closed = interrupts.closed_by(sql, event.key)
         reply, signal = None, Signal()
@@ -325,6 +329,4 @@ class Runner:
         self, turn: Turn, outcome: str = "done", traced: Turn | None = None
     ) -> set[str]:
         await weak_signals.finish(turn)
-        if turn.event.chat.private and turn.event.kind != "due":
-            tutor_alerts.withdraw_from_former_tutor(turn)
         return await commit(turn, outcome, traced or turn, _claim.get())

@@ -147,7 +147,7 @@ FLOW = Flow(
         Action(
             name="change_plan",
             node="amend",
-            description="Act on their own study plan.",
+            description="Act on their own plan; pause stops its daily messages.",
             arguments=_Change,
             prepare=_change_plan,
             confirm="after_reading",

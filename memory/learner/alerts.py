@@ -3,19 +3,11 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
-from sqlalchemy import ColumnElement, Connection, bindparam, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from memory.db.database import upsert
 from memory.tables import outbox
 from memory.tables.care import alert_marks, alerts
-
-# In the outbox key of a tutor's copy, this comes between the event's key and the tutor's id.
-COPY = "alert"
-_WAITING = select(outbox.c.id, outbox.c.person_id).where(
-    outbox.c.status.in_([literal("held"), literal("blocked")]),
-    outbox.c.chat_key == bindparam("chat"),
-    outbox.c.key.contains(f"/{COPY}/"),
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +56,11 @@ def mark_unseen(
     return _mark(sql, alert_id, class_ids, Mark(by, now, seen=False))
 
 
-def get(sql: Connection, alert_id: str) -> Alert | None:
-    return next(iter(_where(sql, alerts.c.id == alert_id)), None)
-
-
-def seen_in(sql: Connection, class_ids: Collection[str], since: float = 0.0) -> list[Alert]:
-    """These classes' alerts that were marked as seen after `since`, the latest marked first."""
-    found = _where(sql, alerts.c.class_id.in_(class_ids), alerts.c.seen_at > since)
-    return sorted(found, key=lambda alert: -(alert.seen_at or 0))
+def seen_in(sql: Connection, class_ids: Collection[str], most: int, skip: int = 0) -> list[Alert]:
+    """These classes' alerts that have been marked as seen, the latest marked first."""
+    query = select(alerts).where(alerts.c.class_id.in_(class_ids), alerts.c.seen_at.is_not(None))
+    query = query.order_by(alerts.c.seen_at.desc(), alerts.c.id).limit(most).offset(skip)
+    return [Alert(*row) for row in sql.execute(query)]
 
 
 def marks_on(sql: Connection, alert_ids: Collection[str]) -> dict[str, list[Mark]]:
@@ -98,11 +87,6 @@ def mark_sent(sql: Connection, ids: Collection[str], copies: list[str], now: flo
 def delivery(sql: Connection, copies: Collection[str]) -> set[str]:
     """The outbox statuses of these copies."""
     return set(sql.scalars(select(outbox.c.status).where(outbox.c.key.in_(copies))))
-
-
-def waiting_copies(sql: Connection, chat_key: str) -> list[tuple[int, str]]:
-    """The outbox id of each copy that waits to go to this chat, and the student it is about."""
-    return [(row.id, row.person_id) for row in sql.execute(_WAITING, {"chat": chat_key})]
 
 
 def _mark(sql: Connection, alert_id: str, class_ids: Collection[str], mark: Mark) -> bool:

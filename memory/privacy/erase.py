@@ -106,6 +106,7 @@ def erase(
     sql.execute(update(material_log).where(uploaded).values(person_id=FORGOTTEN))
     # Turns go first: a summary that is being written is saved only if its turns still exist.
     sql.execute(delete(turns).where(turns.c.person_id.in_(who.ids)))
+    sql.execute(delete(members).where(members.c.stands_for.in_(who.ids)))
     # Today's counts stay, or forgetting would be a way around the quota.
     sql.execute(delete(usage).where(usage.c.holder.in_(who.ids), usage.c.day != today))
     for table in sorted(ownership.tables().values(), key=lambda table: table is plans):
