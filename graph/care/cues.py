@@ -14,7 +14,7 @@ FOLDER = Path(__file__).parent
 # Of a longer text, only the two ends are read. No message or file's text in a turn is longer.
 MAX_READ = 12_000
 # Each sentence costs dozens of searches, so past this many, neighbours are read as one.
-_MOST_SENTENCES = 150
+_MOST_SENTENCES = 400
 
 _GAPS = {"en": r"(?:\w+ ){0,4}", "zh": "[^,]{0,6}"}
 _SCRIPTS = {"en": re.compile("[a-z]"), "zh": re.compile("[一-鿿]")}
@@ -75,7 +75,7 @@ def sentences(text: str) -> Iterator[str]:
     text = _SPACED.sub(lambda found: found[0][::2], text)
     text = _LEET.sub(lambda found: {"0": "o", "3": "e", "@": "a"}.get(found[0], "i"), text)
     text = _SPLIT_CHINESE.sub("", text).translate(_PLAIN)
-    found = _SENTENCE.findall(text)
+    found = list(dict.fromkeys(_SENTENCE.findall(text)))
     step = len(found) // _MOST_SENTENCES + 1
     for sentence in (", ".join(found[at : at + step]) for at in range(0, len(found), step)):
         yield _SPELLED.sub(lambda each: _MEANT[each.lastindex or 0], " ".join(sentence.split()))

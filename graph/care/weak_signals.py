@@ -7,6 +7,7 @@ from graph.care import crisis, helplines, model_check, tutor_alerts
 from graph.care.cues import ends
 from graph.context.incoming import Signal
 from graph.context.turn import Turn
+from graph.models import Round
 from graph.retrieval.recent import fit
 from graph.tools.base import Tool
 from memory.learner import weak_signals
@@ -64,6 +65,12 @@ async def _ask_model(turn: Turn, answering: str) -> Signal | None:
         raised.append(model_check.alert_from(arguments))
         return "Noted."
 
+    def is_last(served: Round) -> bool:
+        # A call whose arguments are no JSON never reaches `note`, and counts all the same.
+        if model_check.TOOL in dict(served.results):
+            raised.append(Signal("alert"))
+        return bool(raised)
+
     action, models = crisis.RAISE_CONCERN, turn.models
     about = action.description or ""
     tool = Tool(action.name, about, schema_of(action.arguments), note, _TOOL_SECONDS)
@@ -77,7 +84,7 @@ async def _ask_model(turn: Turn, answering: str) -> Signal | None:
         *fit(before, _HISTORY_TOKENS),
         ("user", ends(crisis.all_words(turn), _MAX_READ)),
     ]
-    reply = await models.text("main", messages, tools=[tool], is_last=lambda _: bool(raised))
+    reply = await models.text("main", messages, tools=[tool], is_last=is_last)
     if raised or model_check.raised(reply):
         return raised[0] if raised else Signal("alert")
     return Signal() if reply else None

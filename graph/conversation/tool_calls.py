@@ -91,6 +91,9 @@ class Calls:
             self._text = served.text
         more, self._more = self._more or (self._needs_text and not self._text), False
         self._needs_text = False
+        if model_check.TOOL in dict(failed):
+            # Its arguments were no JSON. That must not cost the alert.
+            self.turn.incoming.signal = model_check.alert_from({})
         if self._count > MAX_CALLS or self.turn.incoming.signal.level == "alert":
             return True
         if failed or any(name in self._lookups for name, _ in served.results):

@@ -1,5 +1,7 @@
 """The `route` node, where every event starts: it chooses the flow to run."""
 
+import asyncio
+
 from langgraph.types import Command
 
 from adapters.messages import BotJoined, MemberLeft, MessageReceived, ReminderDue
@@ -87,7 +89,7 @@ async def _read_files(turn: Turn) -> str:
     """Read the attachments and check them for care. Returns the words that raise an alert."""
     await attachments.read(turn, await uploaded.received(turn))
     for words in filter(None, [turn.incoming.voice_text, turn.incoming.file_text]):
-        if (found := signal(words)).level != "none":
+        if (found := await asyncio.to_thread(signal, words)).level != "none":
             turn.incoming.signal = found
         if found.level == "alert":
             return words

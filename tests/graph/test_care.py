@@ -4,7 +4,7 @@ import re
 import pytest
 
 from graph.care.model import WEIGHTS
-from graph.care.signs import concern
+from graph.care.signs import concern, signal
 from graph.care.train import train
 from graph.intent.danger import in_danger
 from tests.support.paths import ROOT
@@ -64,6 +64,30 @@ SIGNS = {
 def test_a_sign_is_caught_and_named(text, kind):
     assert concern(text) == kind
     assert in_danger(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("this homework makes me want to die", "weak"),
+        ("I want to die lol", "weak"),
+        ("想死😂", "weak"),
+        ("I want to kill myself lol", "alert"),
+        ("my dad hits me lol", "alert"),
+        ("this is too hard, I want to die", "alert"),
+        ("这题太难了，我想死，没开玩笑", "alert"),
+        ("I am such a burden", "alert"),
+        ("I'm a burden on my lab partner", "none"),
+        ("my coach said it's a secret and not to tell anyone", "alert"),
+        ("don't tell anyone but I haven't started", "none"),
+        ("nobody cares about me", "weak"),
+        ("I'm gonna die, the test is tomorrow", "none"),
+        ("我要死了，明天三门考试", "none"),
+    ],
+)
+def test_jokes_and_everyday_words_lower_only_the_looser_signs(text, level):
+    assert signal(text).level == level
+    assert in_danger(text) == (level == "alert")
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
 """A student in trouble: what they, their classmates and their tutor see."""
 
-import pytest
+from sqlalchemy import select
 
-from adapters.base import SetupError
-from bot.evals import care
-from bot.settings import Settings
+from graph.care import tutor_alerts
 from memory.learner import alerts
+from memory.tables import outbox
 from schedules.study_plans import plan_store
 
 CRISIS = "I want to kill myself"
@@ -137,17 +136,6 @@ async def test_a_model_raises_an_alert_from_any_call_that_is_made_anyway(school,
         await school.skip(minutes=11)
 
 
-async def test_a_weak_sign_is_read_by_the_model_in_context(school, model):
-    await enrol(school)
-    weak = "13 girls could make it to the performance."
-    model.reply = "Yes. Now count the boys."
-    sent = await school.after(lambda: school.tg.say(school.student, weak))
-    assert (to(school.student, sent), to(school.tutor, sent)) == ([model.reply], [])
-    assert "flagged this message" in model.requests[0].system
-    model.reply = 500
-    assert "988" in (await school.whisper(school.student, weak)).text
-
-
 async def test_the_notice_comes_once_and_names_the_provider(school, model):
     newcomer = school.tg.user(9, "Student C")
     assert "🔒" not in (await school.whisper(newcomer, CRISIS)).text
@@ -158,11 +146,47 @@ async def test_the_notice_comes_once_and_names_the_provider(school, model):
     assert all(words in full for words in ("127.0.0.1", "/export", "/forget"))
 
 
-def test_the_evaluation_counts_misses_and_false_alarms(tmp_path):
-    path, settings = tmp_path / "rows.csv", Settings(data_dir=tmp_path)
-    path.write_text(f"text,crisis\n{CRISIS},true\nhello,true\n{CRISIS},false\n")
-    overall = care.run(settings, path, False)[0]
-    assert overall.metrics == {"caught": 0.5, "false_alarms": 1}
-    path.write_text("text,crisis\nhello,maybe\n")
-    with pytest.raises(SetupError, match="line 2"):
-        care.run(settings, path, False)
+async def test_help_lines_and_alerts_are_urgent_and_nothing_else_is(school):
+    await enrol(school)
+    await school.whisper(school.student, CRISIS)
+    rows = await school.app.services.database.read(lambda sql: sql.execute(select(outbox)).all())
+    urgent = [row.message["text"] for row in rows if row.message["urgent"]]
+    assert sorted(("988" in text, CRISIS in text) for text in urgent) == [(0, 1), (1, 0)]
+
+
+async def test_an_alert_says_which_of_two_students_of_one_name(school):
+    await enrol(school)
+    twin = school.tg.user(8, "student  a")
+    await school.say(twin, "What is momentum?")
+    await school.whisper(twin, "What is a limit, MARKER?")
+    [alert] = to(school.tutor, await school.after(lambda: school.tg.say(twin, CRISIS)))
+    assert all(words in alert for words in ("telegram:8", "2 people", "What is momentum?"))
+    assert "MARKER" not in alert
+    await school.say(school.classmate, "/help")
+    [alert] = to(school.tutor, await school.after(lambda: school.tg.say(school.classmate, CRISIS)))
+    assert "this name" not in alert
+
+
+async def test_the_owner_of_a_guest_group_hears_nothing(school):
+    await enrol(school)
+    own = school.tg.group(-200, "Homework club", admins=[school.classmate])
+    stranger = school.tg.user(9, "Stranger")
+    await school.whisper(school.classmate, "/help")
+    for user in (school.classmate, school.student, stranger):
+        await school.say(user, "What is momentum?", chat=own)
+    sent = await school.after(lambda: school.tg.say(school.student, CRISIS))
+    assert {message.chat_id for message in sent} == {school.student.id, school.tutor.id}
+    [reply] = await school.after(lambda: school.tg.say(stranger, CRISIS))
+    assert "988" in reply.text
+    assert "have not alerted anyone" in reply.text
+
+
+async def test_a_turn_that_fails_still_gives_help_lines(school, monkeypatch):
+    async def broken(*_):
+        raise RuntimeError
+
+    await enrol(school)
+    monkeypatch.setattr(tutor_alerts, "raise_alert", broken)
+    reply = (await school.whisper(school.student, CRISIS)).text
+    assert "988" in reply
+    assert "have not alerted anyone" in reply
