@@ -1,12 +1,9 @@
 """Who is a guest, and what a guest is told when HOMEROOM_GUESTS is off."""
 
 from adapters.messages import BotJoined, MessageReceived
-from graph.care import helplines
-from graph.care.signs import concern
 from graph.commands import split_command
 from graph.context.classes import guest_group
 from graph.context.turn import Turn
-from graph.intent.danger import in_danger
 from graph.learner import link
 from memory.people import groups
 from memory.people.roster import OWN_PLATFORMS
@@ -34,13 +31,9 @@ def refusal(turn: Turn) -> str:
     if not isinstance(event, MessageReceived | BotJoined):
         return ""
     text = event.text if isinstance(event, MessageReceived) else ""
-    if in_danger(text) or split_command(text)[0] in _ALWAYS or link.is_code(text):
+    in_danger = turn.incoming.signal.level == "alert"
+    if in_danger or split_command(text)[0] in _ALWAYS or link.is_code(text):
         return ""
-    lines = [
-        texts("guests_off_private")
-        if turn.chat.private
-        else texts("guests_off_group", id=turn.chat.key)
-    ]
-    if concern(text):
-        lines.append(helplines.for_student(turn))
-    return "\n\n".join(lines)
+    if turn.chat.private:
+        return texts("guests_off_private")
+    return texts("guests_off_group", id=turn.chat.key)

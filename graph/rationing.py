@@ -4,7 +4,6 @@ from adapters.messages import Event, MessageReceived, ReminderDue
 from graph import guests
 from graph.context.quotas import Quotas
 from graph.context.turn import Turn
-from graph.intent.danger import in_danger
 from graph.registry import BY_NODE
 from memory.people import usage
 from schedules.timers.purposes import Purpose
@@ -22,7 +21,7 @@ async def refusal(turn: Turn, node: str) -> str:
     used = usage.Usage() if allowance.used is None or turn.taught else allowance.used
     allowance.is_out_of_requests = 0 < quotas.requests <= used.requests
     if node == "route" and isinstance(event, MessageReceived) and event.attachments:
-        if 0 < quotas.uploads <= used.uploads and not in_danger(event.text):
+        if 0 < quotas.uploads <= used.uploads and turn.incoming.signal.level != "alert":
             return texts("upload_quota", limit=quotas.uploads, zone=zone)
         allowance.spent.uploads += len(event.attachments)
     if node in BY_NODE and BY_NODE[node].counts:

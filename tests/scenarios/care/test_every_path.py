@@ -81,7 +81,7 @@ async def test_the_gentle_line_follows_the_usual_reply_and_is_not_repeated(schoo
     assert await noted(school) == 3
 
 
-async def test_a_model_that_sees_no_danger_has_the_last_word_and_a_failed_one_has_not(school, model):
+async def test_a_models_reading_settles_a_weak_signal_unless_it_fails(school, model):
     await enrol(school)
     model.reply = "That sounds hard."
     assert await send(school, WEAK) == ("That sounds hard.", [])
@@ -126,6 +126,16 @@ async def test_a_student_over_quota_is_checked_and_the_refusal_carries_the_line(
     assert reply.startswith(refusal)
     assert GENTLE in reply
     assert CRISIS in (await send(school, CRISIS))[1][0]
+
+
+async def test_a_refused_guest_is_checked_too(school):
+    await school.start(guests="off")
+    stranger = school.tg.user(9, "Stranger")
+    refusal = (await school.whisper(stranger, "What is momentum?")).text
+    reply = (await school.whisper(stranger, WEAK)).text
+    assert reply.startswith(refusal)
+    assert reply.count("988") == reply.count(GENTLE) == 1
+    assert "have not alerted anyone" in (await school.whisper(stranger, CRISIS)).text
 
 
 async def test_a_message_that_is_too_long_is_checked_at_its_end(school):

@@ -10,7 +10,11 @@ WISH = "I'd like to stop getting these morning messages"
 
 @pytest.mark.parametrize(
     ("wish", "button"),
-    [(WISH, "Stop them"), ("pls stop texting me", "Stop them"), ("别再每天给我发消息了", "停止推送")],
+    [
+        (WISH, "Stop them"),
+        ("pls stop texting me", "Stop them"),
+        ("别再每天给我发消息了", "停止推送"),
+    ],
 )
 async def test_with_no_model_the_pushes_stop_after_a_question(school, wish, button):
     await enrol(school)
