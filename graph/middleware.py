@@ -7,6 +7,7 @@ from typing import Any
 from langgraph.types import Command
 
 from graph import rationing
+from graph.care import weak_signals
 from graph.context.turn import Run
 from graph.flow import Node
 from graph.registry import BY_NODE, SECRET_NODES
@@ -29,6 +30,7 @@ def wrap(node: Node, name: str = "") -> Any:
         turn.log.unlogged |= action is not None and action.private
         with turn.log.trace.step(name, state, turn.services.clock) as step:
             if refusal := await rationing.refusal(turn, name):
+                await weak_signals.offer_help(turn)
                 turn.say(refusal)
                 return Command(goto="__end__", update=CommonState(intent="other"))
             result = await node(state, runtime)
