@@ -16,14 +16,15 @@ from bot.pipeline.chat_id_map import ChatIdMap
 from bot.pipeline.delivery import Delivery
 from bot.pipeline.dispatch import TURNS_AT_ONCE, Dispatcher
 from bot.pipeline.intake import Intake
+from bot.pipeline.refusal_reports import RefusalRules
 from bot.pipeline.scheduler import Scheduler
 from bot.platform_records import PlatformRecords
 from bot.services import open_services
 from bot.settings import Settings
 from bot.stores import data_folder
 from graph.context.services import Services
-from graph.daily import queued_push
 from graph.daily.timer_rules import DailyTimerRules
+from graph.tutoring import undelivered_reply
 from memory.messaging import inbox, outbox
 from schedules.app_clock import Clock
 
@@ -45,9 +46,11 @@ class Homeroom:
     ) -> None:
         self.adapters = {adapter.platform: adapter for adapter in adapters}
         self.addresses = ChatIdMap(services.database)
+        rules = RefusalRules(services)
         self.delivery = Delivery(
-            services.database, self.adapters, services.clock, self.addresses, paced, queued_push
+            services.database, self.adapters, services.clock, self.addresses, paced, rules
         )
+        self.delivery.on_sent = undelivered_reply.on_sent
         streams = frozenset(adapter.platform for adapter in adapters if adapter.edits)
         self.services = services = replace(services, deliver=self.delivery.wake, streams=streams)
         for adapter in adapters:
@@ -64,6 +67,8 @@ class Homeroom:
         while self.dispatcher.tasks.busy or self.delivery.tasks.busy:
             await self.dispatcher.tasks.idle()
             await self.delivery.tasks.idle()
+            # A refused message may have set a timer that is due at once.
+            await self.scheduler.deliver_due()
 
     async def drain(self) -> None:
         """Finish the turns that are running and send their replies. The rest stays stored."""

@@ -86,6 +86,8 @@ class Delivery:
         self._news: dict[str, asyncio.Event] = {}
         # False while another process may have taken the platforms over.
         self.may_send: Callable[[], bool] = lambda: True
+        # Called in the transaction that records a message as sent. Returns chats to wake.
+        self.on_sent: Callable[[Connection, outbox.Item, float], list[str]] = lambda *_: []
         self.tasks = KeyedTasks(self._step, clock)
 
     async def recover(self) -> None:
@@ -198,7 +200,7 @@ class Delivery:
             if len(sent) < len(parts):
                 await self._record(item, message_ids=sent, doubts=doubts)
         if len(set(doubts)) == len(doubts):
-            await self._record(item, message_ids=sent, status="sent")
+            self.wake(await self._write(self._sent, item, sent))
         else:
             log.warning("A message to %s was sent twice, and may still not have arrived.", chat.key)
             unknown = {"status": "unknown", "note": "sent twice with no confirmation"}
@@ -246,6 +248,10 @@ class Delivery:
     def _withdraw(self, sql: Connection, item: outbox.Item) -> None:
         outbox.record(sql, item.id, status="failed", note="out of date before it could be sent")
         self._rules.on_withdrawn(sql, item, self._clock.now())
+
+    def _sent(self, sql: Connection, item: outbox.Item, message_ids: list[str]) -> list[str]:
+        outbox.record(sql, item.id, message_ids=message_ids, status="sent")
+        return self.on_sent(sql, item, self._clock.now())
 
     def _end(self, sql: Connection, /, item: outbox.Item, **changes: object) -> list[str]:
         """Record that a message did not get through. Every such message is reported from here."""

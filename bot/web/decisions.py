@@ -5,6 +5,7 @@ import datetime as dt
 import json
 import re
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,8 @@ from sqlalchemy import Connection
 from adapters.keys import Key
 from adapters.messages import ButtonPressed, Chat, Outgoing, Person, clean
 from bot.app import Homeroom
+from bot.pipeline.refusals import STOPPED
+from bot.web import follow_delivery
 from bot.web.access import Viewer
 from bot.web.rendering import wording
 from graph.context.ids import new_id
@@ -24,8 +27,9 @@ from graph.interrupts import console_replies
 from graph.interrupts.options import is_card
 from graph.state import Answer
 from graph.texts import Texts
-from memory.messaging import inbox, interrupts, outbox
+from memory.messaging import inbox, interrupts, outbox, undelivered
 from memory.messaging.interrupts import StoredPrompt
+from memory.messaging.undelivered import Progress
 from memory.people import roster
 from memory.people.roster import Class, Profile
 from schedules.study_plans import manual_edits, plan_store, versions
@@ -107,6 +111,8 @@ class Case:
     card: StoredPrompt | None
     zone: str
     today: str
+    # How far the news of the latest decision has got on its way to the student.
+    delivery: Progress | None = None
 
     @property
     def live(self) -> bool:
@@ -148,7 +154,8 @@ async def case(app: Homeroom, viewer: Viewer, plan_id: str) -> Case:
             card = None
         zone = student.timezone or (group.timezone if group else app.services.timezone)
         today = str(dt.datetime.fromtimestamp(now, ZoneInfo(zone)).date())
-        return Case(saved, history, student, group, card, zone, today)
+        news = follow_delivery.news_of(sql, saved, history)
+        return Case(saved, history, student, group, card, zone, today, news)
 
     return await app.services.database.read(load)
 
@@ -171,18 +178,41 @@ async def decide(
         text = json.dumps(edits, ensure_ascii=False)
     elif decision.action == "edit":
         raise HTTPException(422, wording(request, "console_plan_no_edits"))
-    return await _answer(request, app, viewer, found.card, value, text)
+    outcome = await _answer(request, app, viewer, found.card, value, text)
+    if outcome == "done" and decision.action in ("approve", "reject"):
+        await follow_delivery.await_news(app, plan_id)
+    return outcome
 
 
 async def reply(
     request: Request, app: Homeroom, viewer: Viewer, prompt_id: str, text: str, keep: bool
 ) -> Outcome:
-    """Answer a question that was handed to the tutors."""
+    """Answer a question that was handed to the tutors. It is done once the student has it."""
+    outcome, _ = await reply_and_follow(request, app, viewer, prompt_id, text, keep)
+    return outcome
+
+
+async def reply_and_follow(
+    request: Request, app: Homeroom, viewer: Viewer, prompt_id: str, text: str, keep: bool
+) -> tuple[Outcome, Progress]:
+    """Like `reply`, and says how far the reply has got. Raises 409 if the platform refuses it."""
     card = await app.services.database.read(interrupts.get, clean(prompt_id))
     if not card or "about" not in card.prompt or card.class_id not in viewer.class_ids:
         raise HTTPException(404, "There is no such question.")
     value = console_replies.REPLY_AND_KEEP if keep else console_replies.REPLY
-    return await _answer(request, app, viewer, card, value, _written(request, text))
+    event = await _submit(request, app, viewer, card, value, _written(request, text))
+    if await _carried_out(request, app, event) == "pending":
+        return "pending", "sending"
+    read, key = app.services.database.read, f"{event.key}/{undelivered.REPLY_TO}{card.id}"
+    look = partial(read, undelivered.progress, event.chat.key, key)
+    progress = await follow_delivery.settled(look) or "sending"
+    if progress not in ("delivered", "sending"):
+        await follow_delivery.await_reopening(app, card.id)
+    if progress == "refused":
+        raise HTTPException(409, wording(request, "console_today_reply_refused"))
+    if progress == "unconfirmed":
+        raise HTTPException(409, wording(request, "console_today_reply_unconfirmed"))
+    return "done" if progress == "delivered" else "pending", progress
 
 
 async def stop(request: Request, app: Homeroom, viewer: Viewer, plan_id: str) -> None:
@@ -215,11 +245,13 @@ async def stop(request: Request, app: Homeroom, viewer: Viewer, plan_id: str) ->
             told = Outgoing(
                 chat, news, mentions=() if chat.private else (Person(**origin["sender"]),)
             )
-            outbox.add(sql, f"stop/{saved.id}", chat.key, asdict(told), now, person_id=student.id)
+            key = f"{STOPPED}{saved.id}"
+            outbox.add(sql, key, chat.key, asdict(told), now, person_id=student.id)
             chats.append(chat.key)
         return chats
 
     app.services.deliver(await app.services.database.write(end))
+    await follow_delivery.await_news(app, saved.id)
 
 
 async def _checked(
@@ -271,6 +303,12 @@ def _too_late(request: Request) -> HTTPException:
 async def _answer(
     request: Request, app: Homeroom, viewer: Viewer, card: StoredPrompt, value: str, text: str
 ) -> Outcome:
+    return await _carried_out(request, app, await _submit(request, app, viewer, card, value, text))
+
+
+async def _submit(
+    request: Request, app: Homeroom, viewer: Viewer, card: StoredPrompt, value: str, text: str
+) -> ButtonPressed:
     database, now = app.services.database, app.services.clock.now()
     name = _name(viewer, Texts(card.prompt["language"]))
     answer = Answer(value=value, text=text, by=viewer.id, by_name=name)
@@ -295,8 +333,12 @@ async def _answer(
     if not await database.write(claim):
         raise _too_late(request)
     app.dispatcher.submit(event)
+    return event
+
+
+async def _carried_out(request: Request, app: Homeroom, event: ButtonPressed) -> Outcome:
     for _ in range(PATIENCE_SECONDS * 20):
-        status = await database.read(inbox.status, event.key)
+        status = await app.services.database.read(inbox.status, event.key)
         if status == "done":
             return "done"
         if status != "pending":

@@ -5,20 +5,22 @@ from typing import Literal
 
 from langgraph.types import Command
 
-from adapters.messages import Outgoing
+from adapters.messages import Outgoing, ReminderDue
 from graph.checks import without_labels
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts import console_replies, send
 from graph.interrupts.prompt import new_prompt
 from graph.practice.question_text import literal
-from graph.state import DAY, EXPIRED, TYPED, Prompt
+from graph.state import DAY, EXPIRED, TYPED, Answer, Prompt
 from graph.texts import Markdown, shorten
+from graph.tutoring import undelivered_reply
 from graph.tutoring.actions import MAX_QUESTION
 from graph.tutoring.state import TutoringState
 from knowledge.errors import BadFile
 from memory.learner.session import is_choice
-from memory.messaging import interrupts
+from memory.messaging import interrupts, undelivered
+from schedules.timers.purposes import Purpose
 
 WAIT_DAYS = 7
 MAX_OPEN = 5
@@ -102,18 +104,26 @@ async def take_claim(
 ) -> Command[Literal["await_tutor_reply", "__end__"]]:
     turn, answer = runtime.context, state["answer"]
     if answer["value"] == EXPIRED:
-        turn.say(turn.texts("handoff_expired", question=shorten(state["handoff"]["question"], 80)))
+        if not state["handoff"].get("waits"):
+            question = shorten(state["handoff"]["question"], 80)
+            turn.say(turn.texts("handoff_expired", question=question))
         return Command(goto="__end__")
     if answer["value"] in (console_replies.REPLY, console_replies.REPLY_AND_KEEP):
         about = {**state["handoff"], "reply": answer["text"]}
-        _deliver(turn, about, answer["by_name"], answer["text"])
+        await _deliver(turn, about, answer, answer["text"])
         await console_replies.note_on_cards(turn, about["class_id"], "decided_replied")
         if answer["value"] == console_replies.REPLY_AND_KEEP:
             kept = Outgoing(turn.chat, await _keep(turn, about, answer["by"]))
             await send.tell_tutors(turn, about["class_id"], kept)
         return Command(goto="__end__")
     where = "handoff_write_private" if turn.chat.private else "handoff_write_group"
-    prompt = _writing(turn, turn.texts(where, name=turn.student.name), answer["by"])
+    text, about = turn.texts(where, name=turn.student.name), state["handoff"]
+    if about.get("by") == answer["by"]:
+        again = f"{text}\n{turn.texts('handoff_again')}"
+        prompt = _writing(turn, about, again, answer["by"], "send_it")
+        update = TutoringState(prompt=prompt, handoff={**about, "reply": about["text"]})
+        return Command(goto="await_tutor_reply", update=update)
+    prompt = _writing(turn, about, text, answer["by"])
     return Command(goto="await_tutor_reply", update=TutoringState(prompt=prompt))
 
 
@@ -127,13 +137,14 @@ async def take_tutor_reply(
     if answer["value"] == TYPED and not getattr(turn.event, "addressed", True):
         # The tutor may just have been talking to the class.
         text = turn.texts("handoff_confirm", name=turn.student.name)
-        prompt = _writing(turn, text, answer["by"], "send_it")
+        prompt = _writing(turn, about, text, answer["by"], "send_it")
         update = TutoringState(prompt=prompt, handoff={**about, "reply": reply})
         return Command(goto="await_tutor_reply", update=update)
-    _deliver(turn, about, answer["by_name"], reply)
+    await _deliver(turn, about, answer, reply)
     offer = turn.texts("handoff_keep_reply" if turn.chat.private else "handoff_keep_both")
     prompt = new_prompt(turn, offer, [turn.texts.option("keep_reply")])
     prompt["answerer"], prompt["optional"] = answer["by"], True
+    prompt["as_tutor_of"] = about["class_id"]
     update = TutoringState(prompt=prompt, handoff={**about, "reply": reply})
     return Command(goto="await_keeping", update=update)
 
@@ -143,17 +154,43 @@ async def take_save_choice(state: TutoringState, runtime: Run) -> None:
     turn.send(turn.replies.to_sender(await _keep(turn, state["handoff"], state["answer"]["by"])))
 
 
-def _writing(turn: Turn, text: str, tutor_id: str, *options: str) -> Prompt:
+async def reopen(state: TutoringState, runtime: Run) -> Command[Literal["await_claim", "__end__"]]:
+    """Put a question to the tutors again, because the reply to it did not reach the student."""
+    turn = runtime.context
+    assert isinstance(turn.event, ReminderDue)
+    timer_id = turn.event.reminder_id
+    found = await turn.services.database.read(undelivered_reply.to_reopen, timer_id)
+    turn.write(undelivered_reply.make_room, timer_id, found[0].id if found else "")
+    if not found:
+        return Command(goto="__end__")
+    card, waits = found
+    turn.language = card.prompt["language"]
+    about = {**card.prompt["about"], "class_id": card.class_id, "waits": "yes" * waits}
+    update = _card(turn, about)
+    update["prompt"]["id"] = card.id
+    return Command(goto="await_claim", update=update)
+
+
+def _writing(turn: Turn, about: dict[str, str], text: str, tutor_id: str, *options: str) -> Prompt:
     prompt = new_prompt(
         turn, text, [*map(turn.texts.option, options), turn.texts.option("give_back")], "text"
     )
     prompt["answerer"], prompt["resumes_on_expiry"] = tutor_id, True
+    prompt["as_tutor_of"] = about["class_id"]
     return prompt
 
 
-def _deliver(turn: Turn, about: dict[str, str], tutor_name: str, reply: str) -> None:
-    question, reply = shorten(about["question"], 80), literal(reply)
-    turn.say(turn.texts("handoff_reply", tutor=tutor_name, question=question, reply=reply))
+async def _deliver(turn: Turn, about: dict[str, str], tutor: Answer, reply: str) -> None:
+    card = await turn.services.database.read(
+        undelivered_reply.card_for, turn.student.id, about["question"][:MAX_QUESTION]
+    )
+    if card:
+        turn.write(undelivered_reply.keep, card, tutor, reply)
+    question = shorten(about["question"], 80)
+    text = turn.texts(
+        "handoff_reply", tutor=tutor["by_name"], question=question, reply=literal(reply)
+    )
+    turn.send(turn.to_student(text), name=f"{undelivered.REPLY_TO}{card.id}" if card else "")
 
 
 async def _keep(turn: Turn, about: dict[str, str], by: str) -> str:
@@ -176,11 +213,14 @@ def _card(turn: Turn, about: dict[str, str]) -> TutoringState:
     tried = shorten(without_labels(about["tried"]), MAX_TRIED)
     parts = [turn.texts("handoff_card", name=turn.student.name, question=literal(question))]
     parts += [turn.texts("handoff_tried", tried=Markdown(tried))] if tried else []
+    if "by" in about:
+        parts.append(turn.texts("handoff_reply_waits" if about["waits"] else "handoff_reply_lost"))
     prompt = new_prompt(
         turn, "\n\n".join(parts), [turn.texts.option("claim")], lasts=WAIT_DAYS * DAY
     )
     prompt |= {"answerer": "", "class_id": about["class_id"], "resumes_on_expiry": True}
     prompt["about"] = {"question": question, "tried": tried}
+    prompt["about"] |= {name: about[name] for name in ("by", "text", "waits") if name in about}
     return TutoringState(prompt=prompt, handoff=about)
 
 
@@ -192,6 +232,7 @@ FLOW = Flow(
         "take_claim": take_claim,
         "take_tutor_reply": take_tutor_reply,
         "take_keeping": take_save_choice,
+        "reopen": reopen,
     },
     pauses={
         "await_question": "take_question",
@@ -199,5 +240,6 @@ FLOW = Flow(
         "await_tutor_reply": "take_tutor_reply",
         "await_keeping": "take_keeping",
     },
+    timers={Purpose.REOPEN: "reopen"},
     state=TutoringState,
 )

@@ -17,9 +17,9 @@ from tests.web.test_access import stored
 
 CLASS, OUTSIDER = "telegram:-100", "telegram:9"
 OPEN = {"/healthz", "/readyz", "/signin"}
-MARKS = ("zqstudent", "zqclass", "zqnotes", "zqquestion", "zqalert", CLASS)
+MARKS = ("zqstudent", "zqclass", "zqnotes", "zqquestion", "zqalert", "zqrefusal", CLASS)
 # Query and body fields that name something of a class.
-NAMING = {"class", "class_id", "group", "prompt", "alert"}
+NAMING = {"class", "class_id", "group", "prompt", "alert", "line"}
 
 
 def routes(console):
@@ -70,6 +70,8 @@ async def things(school, console, tmp_path):
     await school.say(outsider, "/help", chat=await school.another_class(-200, "Art", [outsider]))
     (tmp_path / "zqnotes.md").write_text("# zqnotes\n\nThe chain rule is zqnotes.")
     await school.stock(tmp_path / "zqnotes.md")
+    school.tg.fail_next("sendMessage", 400, "Bad Request: no zqrefusal")
+    await school.say(student, "/today")
     await school.say(student, PLAN)
     await school.say(student, "/tutor zqquestion")
     await database.write(roster.change_class, CLASS, title="zqclass")
@@ -88,6 +90,7 @@ async def things(school, console, tmp_path):
         "item_id": rows["outbox"][-1].id,
         "alert": alert.id,
         "add": "telegram:7",
+        **{"line": f"{CLASS}/answer/failed/0", "up_to": rows["outbox"][-1].id},
         "q": "chain rule",
         **{"number": 1, "version": 1, "index": 0, "option": 0, "action": "approve", "text": "Yes"},
     }

@@ -6,10 +6,11 @@ from fastapi import APIRouter, HTTPException, Path, Request
 from pydantic import BaseModel, Field
 
 from adapters.text import plain
-from bot.web import decisions
+from bot.web import decisions, follow_delivery
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.decisions import Decision, Outcome, Status
+from memory.messaging.undelivered import Progress
 from memory.people import roster
 from schedules.study_plans import versions
 from schedules.study_plans.layout import Kind, Phase
@@ -72,6 +73,7 @@ class PlanSummary(BaseModel):
 class PlanDetail(PlanSummary):
     latest_version: int = Field(description="Above `version` once a running plan has a change.")
     content: PlanContent
+    delivery: Progress | None = Field(None, description=follow_delivery.MEANING)
 
 
 class VersionSummary(BaseModel):
@@ -117,6 +119,7 @@ async def read_plan(app: App, viewer: Bearer, plan_id: str) -> PlanDetail:
         **dict(_summary(found.saved, found.student.name, found.waiting)),
         latest_version=found.history[-1].version if found.history else found.saved.version,
         content=_content(found.saved.plan),
+        delivery=found.delivery,
     )
 
 

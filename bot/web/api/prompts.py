@@ -8,13 +8,14 @@ from sqlalchemy import Connection
 
 from adapters.messages import clean
 from adapters.text import plain
-from bot.web import decisions, sandbox
+from bot.web import decisions, follow_delivery, sandbox
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.decisions import MAX_TEXT, Decision, Outcome
 from graph.interrupts.options import is_card
 from memory.messaging import interrupts
 from memory.messaging.interrupts import StoredPrompt
+from memory.messaging.undelivered import Progress
 from schedules.study_plans import versions
 
 router = APIRouter(prefix="/prompts", tags=["prompts"], responses=problems(404))
@@ -39,6 +40,9 @@ class OpenPrompt(BaseModel):
     options: list[PromptOption]
     created_at: float
     expires_at: float
+    undelivered_reply: str | None = Field(
+        None, description="An earlier reply to this question, which has not reached the student."
+    )
 
 
 class PromptAnswer(BaseModel):
@@ -54,6 +58,7 @@ class PromptAnswer(BaseModel):
 class PromptAnswered(BaseModel):
     outcome: Outcome = Field(description="`pending`: accepted, and still being carried out.")
     replies: list[dict[str, Any]] = Field([], description="What followed in the web classroom.")
+    delivery: Progress | None = Field(None, description=follow_delivery.MEANING)
 
 
 @router.get("")
@@ -75,7 +80,10 @@ async def list_prompts(
 async def answer_prompt(
     request: Request, app: App, viewer: Bearer, prompt_id: str, answer: PromptAnswer
 ) -> PromptAnswered:
-    """Answer a tutors' prompt, or one in your web classroom. The first answer wins."""
+    """Answer a tutors' prompt, or one in your web classroom. The first answer wins.
+
+    A reply is `done` once the student has it. If the platform refuses it, the question stays open.
+    """
     read = app.services.database.read
     stored = await read(interrupts.get, clean(prompt_id))
     ours = stored and is_card(stored.prompt) and stored.class_id in viewer.class_ids
@@ -92,8 +100,11 @@ async def answer_prompt(
     chosen = {each.option: each.value for each in _options(stored)}.get(answer.option or 0)
     if answer.option is not None and chosen is None:
         raise HTTPException(422, "That option is not on offer here. Send `text` to write back.")
+    delivery: Progress | None
     if "about" in stored.prompt:
-        outcome = await decisions.reply(request, app, viewer, stored.id, answer.text, answer.keep)
+        outcome, delivery = await decisions.reply_and_follow(
+            request, app, viewer, stored.id, answer.text, answer.keep
+        )
     elif version is None:
         raise HTTPException(409, "That card has been replaced, so nothing changed.")
     else:
@@ -102,7 +113,8 @@ async def answer_prompt(
             {"action": action, "version": version.version, "feedback": answer.text}
         )
         outcome = await decisions.decide(request, app, viewer, version.plan_id, decision)
-    return PromptAnswered(outcome=outcome)
+        delivery = (await decisions.case(app, viewer, version.plan_id)).delivery
+    return PromptAnswered(outcome=outcome, delivery=delivery)
 
 
 def _options(card: StoredPrompt) -> list[PromptOption]:
@@ -125,4 +137,5 @@ def _shown(sql: Connection, card: StoredPrompt) -> OpenPrompt:
         options=_options(card),
         created_at=card.created_at,
         expires_at=card.expires_at,
+        undelivered_reply=card.prompt.get("about", {}).get("text"),
     )

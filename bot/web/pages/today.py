@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from adapters.messages import clean
 from adapters.text import plain
 from bot.app import Homeroom
-from bot.web import decisions, today_care, today_notices
+from bot.web import decisions, today_care, today_notices, today_undelivered
 from bot.web.access import App, Signed, Viewer
 from bot.web.rendering import go, page, wording
 from graph.state import DAY
@@ -45,10 +45,24 @@ async def reply(
     keep: Given = "",
 ) -> Response:
     try:
-        outcome = await decisions.reply(request, app, viewer, prompt, text, bool(keep))
+        _, progress = await decisions.reply_and_follow(
+            request, app, viewer, prompt, text, bool(keep)
+        )
     except HTTPException as refusal:
         return await _page(request, app, viewer, refusal, prompt, clean(text))
-    return go("/?done=replied" if outcome == "done" else "/?done=pending")
+    done = {"delivered": "replied", "waiting": "waiting"}.get(progress, "pending")
+    return go(f"/?done={done}")
+
+
+@router.post("/today/dismiss")
+async def dismiss(
+    request: Request, app: App, viewer: Signed, line: Given = "", up_to: Annotated[int, Form()] = 0
+) -> Response:
+    now = app.services.clock.now()
+    if await app.services.database.write(today_undelivered.dismiss, viewer, line, up_to, now):
+        return go("/#undelivered")
+    gone = wording(request, "console_lost_gone")
+    return await _page(request, app, viewer, HTTPException(404, gone))
 
 
 async def _page(
@@ -75,6 +89,7 @@ async def _page(
         return {
             "care": today_care.load(sql, services, viewer),
             "notices": today_notices.load(sql, services, viewer),
+            "undelivered": today_undelivered.load(sql, services, viewer),
             "questions": [card for card in cards if "about" in card.prompt],
             "waiting": [(card, each) for card, each in shown if each and each.plan_id in live],
             "quiet": sorted(quiet, key=lambda row: row[2]),
