@@ -30,6 +30,7 @@ HELP_LINES_SECONDS = 5
 PAUSES = (1, 2, 5, 15, 30)
 GIVE_UP_SECONDS = 900
 ANSWER = "Momentum is kept."
+REFUSALS = ("takes too long", "was not read", "stopped its reader", "too much memory")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,12 @@ async def reply_time(tg: Any, student: Any, text: str, wanted: str, **more: Any)
     """Seconds from a private message to the reply that holds `wanted`."""
     started, last = time.monotonic(), tg.sent[-1]
     tg.say(student, text, **more)
-    await tg.wait_for(wanted, student, last, GIVE_UP_SECONDS)
+    endings = (wanted, *REFUSALS)
+    reply = await tg.wait_for(
+        lambda sent: any(words in sent.text for words in endings), student, last, GIVE_UP_SECONDS
+    )
+    if wanted not in reply.text:
+        raise RuntimeError(f"A file was not read, so this run does not count: {reply.text}")
     return time.monotonic() - started
 
 

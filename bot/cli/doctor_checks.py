@@ -187,7 +187,7 @@ async def _embeddings(settings: Settings) -> str:
     )
     try:
         await endpoint.load()
-        await endpoint.embed(["OK"])
+        await endpoint.embed(["OK"], query=True)
     except NoVectors as error:
         raise SetupError(str(error)) from None
     finally:

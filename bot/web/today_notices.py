@@ -1,4 +1,4 @@
-"""What Today says about groups that wait to be admitted, and tutors who cannot be reached."""
+"""What Today says about groups that wait, tutors who cannot be reached, and search that is down."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,8 @@ class Notices:
     # For the operator: how many guest groups wait, and how many classes were never admitted.
     guests: int
     unchecked: int
+    # For the operator: why search by meaning is out of service.
+    keywords_only: str | None
 
 
 def load(sql: Connection, services: Services, viewer: Viewer) -> Notices:
@@ -24,4 +26,5 @@ def load(sql: Connection, services: Services, viewer: Viewer) -> Notices:
         tutors.unreachable(sql, viewer.classes, services.tutors),
         groups.count(sql, "guest") if viewer.operator else 0,
         groups.count(sql, "earlier", "queried") if viewer.operator else 0,
+        services.library.keywords_only if viewer.operator else None,
     )

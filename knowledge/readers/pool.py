@@ -20,7 +20,7 @@ from knowledge import readers
 from knowledge.errors import BadFile
 from knowledge.readers import antivirus, child, jobs
 from knowledge.readers.jobs import Opening, Whole
-from knowledge.readers.limits import broken
+from knowledge.readers.limits import broken, check_size
 from knowledge.threads import MATERIALS, detached
 
 log = logging.getLogger(__name__)
@@ -70,6 +70,7 @@ class ReaderPool:
 
     async def program(self, content: bytes, name: str, by: str, characters: int) -> Opening:
         """Like `opening`, for source code, which is kept as it was written."""
+        check_size(len(content), name)
         return await self._run(jobs.program, Opening, content, name, by, characters)
 
     async def photo_text(self, content: bytes, name: str, by: str) -> str:

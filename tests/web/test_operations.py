@@ -128,3 +128,5 @@ async def test_the_operator_sees_when_search_falls_back_to_keywords(school, cons
         endpoint.fault, endpoint.retry_after = (429, {}), "120"
         assert "Calculus.md" in (await school.say(school.student, "What is a limit?")).text
         assert await seen() == (200, "keywords only", ["1.0", "1.0"])
+        assert "it answered 429" in (await client.get("/")).text
+        assert "it answered" not in (await (await console.client(TUTOR)).get("/")).text

@@ -46,9 +46,10 @@ async def test_a_voice_note_is_heard_and_answered_aloud(school, model):
         (VOICE, "no speech service"),
         (("photo", "p.png", b"not a picture"), "not a picture that can be opened"),
         (("file", "game.exe", b"MZ"), "game.exe"),
+        (("file", "SUM.PY", b""), "SUM.PY is empty"),
         (("file", "huge.txt", b"x" * (20 * 2**20 + 1)), "limit of 20 MB"),
     ],
-    ids=["voice", "broken", "type", "size"],
+    ids=["voice", "broken", "type", "empty", "size"],
 )
 async def test_what_cannot_be_read_gets_a_notice_that_says_why(school, attachment, notice):
     assert notice in (await school.whisper(school.student, None, attach=attachment)).text
