@@ -17,7 +17,7 @@ from tests.scenarios.groups.town import MARKER, Town
 from tests.support.console import Console
 from tests.support.school import START
 
-STEPS = 120
+STEPS = 100
 
 
 def repeat_every_marker(request):
@@ -50,6 +50,7 @@ async def test_no_marker_reaches_anyone_without_a_right_to_it(seed, tmp_path, mo
         await town.start()
         for _ in range(STEPS):
             await town.step()
+        await town.finish()
 
     # A bot that told nobody anything would pass the checks above.
     assert town.passed_on

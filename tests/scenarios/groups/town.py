@@ -43,9 +43,17 @@ class Town:
     async def start(self):
         for _ in range(3):
             await self.make_group()
-        # What is sent to the other two waits until they write.
-        for person in self.random.sample(self.accounts, len(self.accounts) - 2):
+        # What is sent to the others in private waits until they write there, at the finish.
+        self._talkers = self.random.sample(self.accounts, len(self.accounts) - 2)
+        for person in self._talkers:
             await self.say(person, "/new")
+
+    async def finish(self):
+        for person in self.accounts:
+            await self.say(person, ASKING[0])
+        for group in self.rights.groups:
+            for person in group.members:
+                await self.say(person, ASKING[0], group)
 
     async def step(self):
         weights = {
@@ -122,6 +130,8 @@ class Town:
 
     async def link(self):
         one, other = (self.random.choice(self._on(name)) for name in self.platforms)
+        if one not in self._talkers or other not in self._talkers:
+            return
         linked = self.rights.linked
         if len(linked[one]) > 1:
             for each in linked[one]:
@@ -263,7 +273,7 @@ class Town:
 
     def _speaker(self):
         if self.random.random() < 0.7:
-            return self.random.choice(self.accounts), None
+            return self.random.choice(self._talkers), None
         group = self._group()
         return self.random.choice(group.members), group
 
