@@ -55,7 +55,10 @@ class Homeroom:
         self.services = services = replace(services, deliver=self.delivery.wake, streams=streams)
         for adapter in adapters:
             adapter.records = PlatformRecords(services, adapter.platform)
-        self.intake = Intake(services, self.adapters, self._stored, self.addresses)
+        self.intake = Intake(
+            services, self.adapters, self._stored, self.addresses, self._dropped, limits=paced
+        )
+        self.delivery.on_sending = self.intake.loop_guard.sent
         self.dispatcher = Dispatcher(
             services, self.adapters, self.intake.learn_tutors, self.addresses, turns_at_once
         )
@@ -96,6 +99,9 @@ class Homeroom:
 
     def _stored(self, event: Event) -> None:
         self.dispatcher.submit(event)
+
+    def _dropped(self, event: Event) -> None:
+        self.dispatcher.drop(event)
 
 
 def stop_signal() -> asyncio.Event:

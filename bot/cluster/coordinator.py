@@ -59,8 +59,11 @@ class Coordinator:
         await self._broker.shutdown()
         await self._redis.aclose()
 
-    async def run(self, event: Event, runner: Runner) -> set[str]:
-        """Get a worker to finish the event. If none can be reached, `runner` runs it here."""
+    async def run(self, event: Event, runner: Runner, *, here: bool = False) -> set[str]:
+        """Get a worker to finish the event. If none can be reached, `runner` runs it here.
+
+        `here` is for an event that cannot wait to find out that a worker has stalled.
+        """
         end, untaken = "", 0
         while end != "done":
             claim = secrets.token_hex(8)
@@ -71,7 +74,7 @@ class Coordinator:
                 break
             if attempts >= MAX_ATTEMPTS:
                 return await runner.give_up(event)
-            if not (self.workers and self._listening) or untaken > 1:
+            if here or not (self.workers and self._listening) or untaken > 1:
                 return await runner.attempt(event, claim)
             end = await self._hand_over(event, claim)
             untaken += end == "untaken"

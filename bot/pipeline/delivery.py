@@ -24,6 +24,7 @@ from adapters.base import (
 from adapters.keys import Key
 from adapters.messages import Chat, Outgoing, load_outgoing
 from adapters.typeset import illustrate
+from bot.pipeline import signs_of_work
 from bot.pipeline.chat_id_map import ChatIdMap
 from bot.pipeline.keyed_tasks import KeyedTasks, backoff
 from bot.pipeline.rate_limit import RateLimiter, Traffic
@@ -88,6 +89,8 @@ class Delivery:
         self.may_send: Callable[[], bool] = lambda: True
         # Called in the transaction that records a message as sent. Returns chats to wake.
         self.on_sent: Callable[[Connection, outbox.Item, float], list[str]] = lambda *_: []
+        # Told the chat, the person and the text of each part that is sent from a person's flow.
+        self.on_sending: Callable[[str, str, str], None] = lambda *_: None
         self.tasks = KeyedTasks(self._step, clock)
 
     async def recover(self) -> None:
@@ -158,6 +161,8 @@ class Delivery:
             if not sent and not await self._database.read(self._is_current, item):
                 await self._database.write(self._withdraw, item)
                 return
+        if await self._drop_if_stale(chat_key, item, message):
+            return
         if adapter.connected:
             self._down_since.pop(chat.platform, None)
         elif len(sent) in item.doubts:
@@ -171,6 +176,8 @@ class Delivery:
             counted = bulk and index == len(item.message_ids)
             if not (counted or await self._wait_for_rate(chat_key, item, chat, traffic)):
                 return
+            if await self._drop_if_stale(chat_key, item, message):
+                return
             shown = ""
             if item.replaces and not index:
                 shown = await self._database.read(outbox.message_id, item.replaces)
@@ -178,6 +185,9 @@ class Delivery:
             part = replace(part, key=key, cause=message.cause, minor=message.minor)
             if not self.may_send():
                 raise RetryLater("the lead is in doubt", 1)
+            if item.person_id:
+                # Beforehand, as an automatic reply can come sooner than the platform's answer.
+                self.on_sending(chat_key, item.person_id, part.text)
             try:
                 sent.append(await _put(adapter, chat, part, shown))
             except OutcomeUnknown as doubt:
@@ -205,6 +215,12 @@ class Delivery:
             log.warning("A message to %s was sent twice, and may still not have arrived.", chat.key)
             unknown = {"status": "unknown", "note": "sent twice with no confirmation"}
             self.wake(await self._write(self._end, item, message_ids=sent, **unknown))
+
+    async def _drop_if_stale(self, chat_key: str, item: outbox.Item, message: Outgoing) -> bool:
+        if message.minor and await self._database.read(signs_of_work.is_stale, chat_key, item):
+            await self._record(item, status="sent", note="not needed any more")
+            return True
+        return False
 
     def _wait_for_connection(self, platform: str) -> None:
         """Keep a message's second and last try until the platform can be reached again."""
@@ -259,9 +275,15 @@ class Delivery:
         return self._rules.on_refused(sql, item, self._clock.now())
 
     async def _draft(self, chat_key: str, item: outbox.Item, message: Outgoing) -> None:
-        """A draft is optional: it is skipped near the rate limit, and is not retried."""
+        """A draft is optional: a busy group has none, nor a chat near its rate limit.
+
+        It is not retried.
+        """
         adapter = self._adapters[message.chat.platform]
-        if not self._pacers[adapter.platform].take_spare(message.chat):
+        busy = not message.chat.private and await self._database.read(
+            signs_of_work.is_busy, chat_key
+        )
+        if busy or not self._pacers[adapter.platform].take_spare(message.chat):
             await self._record(item, status="sent")
             return
         part = replace((await _lay_out(adapter, message, pictures=False))[0], key=item.key)

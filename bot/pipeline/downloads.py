@@ -37,6 +37,11 @@ class Downloads:
         if tasks := self.start(event):
             await asyncio.gather(*tasks)
 
+    def cancel(self, event: Event) -> None:
+        for attachment in event.attachments if isinstance(event, MessageReceived) else ():
+            if task := self._tasks.pop(attachment.key, None):
+                task.cancel()
+
     def close(self) -> None:
         for task in list(self._tasks.values()):
             task.cancel()
@@ -56,8 +61,9 @@ class Downloads:
         files = {attachment.ref: attachment for item in items for attachment in item.attachments}
         text = "\n".join(item.text for item in items if item.text)
         whole = replace(first, text=text, attachments=tuple(files.values()), album="")
-        await database.write(inbox.merge, [item.key for item in items], asdict(whole))
-        return [item.key for item in items[1:]]
+        others = [item.key for item in items if item.key != first.key]
+        await database.write(inbox.merge, [first.key, *others], asdict(whole))
+        return others
 
     async def _keep(self, event: Event, attachment: Attachment) -> None:
         database = self._services.database
@@ -70,7 +76,7 @@ class Downloads:
                 now = self._services.clock.now()
                 await database.write(uploads.add, upload, event.person_key, event.chat.key, now)
         finally:
-            del self._tasks[attachment.key]
+            self._tasks.pop(attachment.key, None)
 
     async def _fetch(self, platform: str, attachment: Attachment) -> tuple[bytes, str]:
         if attachment.size > LIMIT:

@@ -1,5 +1,6 @@
 """Stores each event before its adapter acknowledges it, and accepts or refuses button presses."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 
@@ -7,16 +8,22 @@ from sqlalchemy import Connection
 
 from adapters.base import Adapter, Outcome, Receipt
 from adapters.messages import (
+    AdminChanged,
     ButtonPressed,
     Chat,
     ChatMoved,
     Event,
+    MessageRecalled,
     MessageReceived,
+    Outgoing,
     clean,
 )
 from bot.pipeline.chat_id_map import ChatIdMap
 from bot.pipeline.group_filter import GroupFilter
+from bot.pipeline.loop_guard import LoopGuard, Pause
 from bot.pipeline.membership import Membership, short_name
+from bot.pipeline.recalls import Recalls
+from bot.pipeline.urgency import is_urgent
 from graph.context.services import Services
 from graph.intent import match_reply, stop_request
 from graph.interrupts import claim
@@ -24,6 +31,8 @@ from graph.texts import Texts
 from memory.messaging import group_messages, inbox, interrupts, outbox
 from memory.messaging.group_messages import GroupMessage
 from memory.people import roster
+
+log = logging.getLogger(__name__)
 
 
 class Intake:
@@ -33,11 +42,16 @@ class Intake:
         adapters: Mapping[str, Adapter],
         stored: Callable[[Event], None],
         addresses: ChatIdMap,
+        dropped: Callable[[Event], None] = lambda _: None,
+        limits: bool = True,
     ) -> None:
         self._services = services
         self._stored = stored
         self._addresses = addresses
         self._group_filter = GroupFilter(services.database)
+        self._dropped = dropped
+        self._recalls = Recalls(services)
+        self.loop_guard = LoopGuard(services.clock, limits)
         self.membership = Membership(services, adapters, addresses)
 
     async def accept(self, event: Event) -> Receipt:
@@ -46,13 +60,21 @@ class Intake:
             return Receipt()
         database = self._services.database
         home = self._addresses.inward(event.chat)
-        if (
-            isinstance(event, MessageReceived)
-            and not event.addressed
-            and not await self._group_filter.may_matter(event, home.key)
+        if isinstance(event, MessageReceived) and (
+            event.automatic
+            or not (event.addressed or await self._group_filter.may_matter(event, home.key))
         ):
             return Receipt()
         event = await self._without_quoted_secret(_cleaned(event, home))
+        if isinstance(event, AdminChanged):
+            await database.write(self.membership.record, event)
+            return Receipt()
+        if isinstance(event, MessageRecalled):
+            for recalled in await self._recalls.take_back(event):
+                self._dropped(recalled)
+            return Receipt()
+        if isinstance(event, MessageReceived) and self._recalls.came_first(event):
+            return Receipt()
         if isinstance(event, MessageReceived) and not event.addressed:
             is_reply, keep = await database.read(self._read_group_talk, event)
             if keep and not is_reply:
@@ -63,9 +85,14 @@ class Intake:
                 await database.write(group_messages.add, remark)
             if not is_reply:
                 return Receipt()
+        if (admitted := self.loop_guard.admits(event)) is not True:
+            if admitted:
+                await database.write(self._announce_pause, event, admitted)
+                self._services.deliver([event.chat.key])
+            return Receipt()
         if isinstance(event, ButtonPressed):
             await self.membership.before_press(event)
-        receipt = await database.write(self._store, event)
+        receipt = await database.write(self._store, event, is_urgent(event))
         if receipt.outcome is Outcome.ACCEPTED:
             self._stored(event)
         return receipt
@@ -87,7 +114,16 @@ class Intake:
         keep = bool(event.text and group and group.options.get("keeps_messages"))
         return match_reply.typed_reply(sql, self._services, person, event) is not None, keep
 
-    def _store(self, sql: Connection, event: Event) -> Receipt:
+    def _announce_pause(self, sql: Connection, event: Event, pause: Pause) -> None:
+        services, chat, who = self._services, event.chat, event.person_key
+        log.warning("%s seems to answer automatically in %s, so it is paused.", who, chat.key)
+        texts = Texts(services.language_for(roster.profile(sql, who), chat))
+        text = texts("loop_repeats" if pause.only_repeats else "loop_run", seconds=pause.seconds)
+        mentions = () if chat.private else (event.sender,)
+        notice = asdict(Outgoing(chat, text, mentions=mentions, cause=event.event_id))
+        outbox.add(sql, f"{event.key}/loop", chat.key, notice, services.clock.now(), person_id=who)
+
+    def _store(self, sql: Connection, event: Event, urgent: bool) -> Receipt:
         if inbox.status(sql, event.key):
             return Receipt("", Outcome.REPEATED)
         self.membership.record(sql, event)
@@ -97,7 +133,7 @@ class Intake:
         if receipt.outcome is Outcome.REFUSED:
             return receipt
         now = self._services.clock.now()
-        is_new = inbox.add(sql, event.key, event.conversation, asdict(event), now)
+        is_new = inbox.add(sql, event.key, event.conversation, asdict(event), now, urgent=urgent)
         return receipt if is_new else Receipt(receipt, Outcome.REPEATED)
 
     def _rule_on(self, sql: Connection, press: ButtonPressed) -> Receipt:

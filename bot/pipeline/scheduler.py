@@ -16,6 +16,7 @@ from sqlalchemy import Connection, update
 from sqlalchemy.exc import DBAPIError
 
 from adapters.messages import Chat, Event, Person, PromptExpired, ReminderDue
+from bot.pipeline.urgency import is_urgent
 from graph.context.services import Services
 from graph.context.turn import Turn
 from graph.state import DAY, EXPIRED, Answer
@@ -36,7 +37,7 @@ WAKE = 20
 # A clock that loses more than this between two looks has been set back.
 SET_BACK_SECONDS = 2
 # The timers that are due so long after something, and not at a time that anyone was told.
-_AFTER_AN_INTERVAL = (Purpose.ALERT, Purpose.DISTIL)
+_AFTER_AN_INTERVAL = (Purpose.ALERT, Purpose.DISTIL, Purpose.REOPEN)
 
 
 class TimerRules(Protocol):
@@ -183,7 +184,11 @@ def _enqueue(sql: Connection, rules: TimerRules, now: float) -> tuple[list[Event
     timer_store.advance(sql, fallen, now)
     due, done = rules.events_for(sql, fallen, now)
     events: list[Event] = [*due, *_expired(sql, rules, now)]
-    stored = [e for e in events if inbox.add(sql, e.key, e.conversation, asdict(e), now)]
+    stored = [
+        each
+        for each in events
+        if inbox.add(sql, each.key, each.conversation, asdict(each), now, urgent=is_urgent(each))
+    ]
     return stored, done
 
 

@@ -41,5 +41,11 @@ def search(sql: Connection, class_id: str, topic: str, words: list[str]) -> list
     return sorted((GroupMessage(*row) for row in rows), key=lambda remark: remark.created_at)
 
 
+def take_back(sql: Connection, class_id: str, message_id: str) -> None:
+    """Where messages can be recalled, an event's key ends with its message's id."""
+    recalled = group_messages.c.key.endswith(f":{message_id}", autoescape=True)
+    sql.execute(delete(group_messages).filter_by(class_id=class_id).where(recalled))
+
+
 def erase(sql: Connection, class_id: str) -> None:
     sql.execute(delete(group_messages).filter_by(class_id=class_id))

@@ -1,5 +1,6 @@
 """The inbox: accepted events, in the order in which each conversation must handle them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +14,12 @@ _STATUS = select(inbox.c.status).where(_KEYED)
 _FIRST = (
     select(inbox.c.key, inbox.c.event, inbox.c.attempts)
     .filter_by(status="pending", conversation=bindparam("conversation"))
-    .order_by(inbox.c.id)
+    .order_by(inbox.c.urgent.desc(), inbox.c.id)
     .limit(1)
+)
+_IN_CHAT = select(inbox.c.key).where(
+    inbox.c.status == "pending",
+    func.substr(inbox.c.conversation, 1, func.length(bindparam("chat"))) == bindparam("chat"),
 )
 _FINISH = update(inbox).where(_KEYED, inbox.c.status == "pending")
 _FINISH_CLAIMED = _FINISH.where(inbox.c.claim == bindparam("held"))
@@ -28,11 +33,20 @@ class Item:
     attempts: int
 
 
-def add(sql: Connection, key: str, conversation: str, event: dict[str, Any], now: float) -> bool:
+def add(
+    sql: Connection,
+    key: str,
+    conversation: str,
+    event: dict[str, Any],
+    now: float,
+    *,
+    urgent: bool = False,
+) -> bool:
     """Store an event. False if its key has been seen before."""
     statement = prepared(sql, inbox, _adding)
     row = {"key": key, "conversation": conversation, "event": event, "received_at": now}
-    return sql.scalar(statement, {**row, "status": "pending", "attempts": 0}) is not None
+    row |= {"status": "pending", "attempts": 0, "urgent": urgent}
+    return sql.scalar(statement, row) is not None
 
 
 def _adding(statement: Upsert) -> Executable:
@@ -46,6 +60,7 @@ def status(sql: Connection, key: str) -> str | None:
 
 @lookup
 def first(sql: Connection, conversation: str) -> Item | None:
+    """A conversation's next event: the oldest that is urgent, or else the oldest."""
     row = sql.execute(_FIRST, {"conversation": conversation}).first()
     return Item(*row) if row else None
 
@@ -57,6 +72,15 @@ def waiting(sql: Connection, conversation: str, status: str = "pending") -> list
         .order_by(inbox.c.id)
     )
     return [Item(*row) for row in rows]
+
+
+def waiting_in_chat(sql: Connection, chat_key: str) -> set[str]:
+    """The keys of the unfinished events of all of a chat's conversations."""
+    return set(sql.scalars(_IN_CHAT, {"chat": f"{chat_key}/"}))
+
+
+def events(sql: Connection, keys: Collection[str]) -> list[dict[str, Any]]:
+    return list(sql.scalars(select(inbox.c.event).where(inbox.c.key.in_(keys))))
 
 
 def waiting_conversations(sql: Connection) -> list[str]:
@@ -73,7 +97,8 @@ def merge(sql: Connection, keys: list[str], event: dict[str, Any]) -> None:
 def recover(sql: Connection) -> list[Item]:
     """Return all unfinished events, counting an attempt for the first of each conversation."""
     pending = inbox.c.status == "pending"
-    running = select(func.min(inbox.c.id)).where(pending).group_by(inbox.c.conversation)
+    running = select(func.min(inbox.c.id)).where(pending)
+    running = running.group_by(inbox.c.conversation, inbox.c.urgent)
     sql.execute(update(inbox).where(inbox.c.id.in_(running)).values(attempts=inbox.c.attempts + 1))
     rows = sql.execute(
         select(inbox.c.key, inbox.c.event, inbox.c.attempts).where(pending).order_by(inbox.c.id)

@@ -74,6 +74,13 @@ _LATEST_FOR = _LATEST.where(
 _SECRET_IDS = select(outbox.c.message_ids).where(
     _IN_CHAT, outbox.c.key.endswith(f"/{SECRET}") | outbox.c.key.endswith(f"-{UNTRACED}")
 )
+_REPLIES = select(outbox.c.key).where(
+    outbox.c.status == "pending",
+    _IN_CHAT,
+    outbox.c.priority.in_([literal(int(Priority.USUAL)), literal(int(Priority.URGENT))]),
+    outbox.c.action == "send",
+    ~outbox.c.bulk,
+)
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("item"))
 _BLANK_SECRET = _CHANGE.where(outbox.c.key.endswith(f"/{SECRET}")).values(message={})
 
@@ -214,6 +221,11 @@ def close_buttons(sql: Connection, prompt_id: str, now: float) -> list[str]:
 def waiting_chats(sql: Connection) -> list[str]:
     query = select(outbox.c.chat_key).where(outbox.c.status == "pending").distinct()
     return list(sql.scalars(query))
+
+
+def waiting_replies(sql: Connection, chat_key: str) -> set[str]:
+    """The keys of the events whose replies have yet to be sent to a chat."""
+    return {key.rpartition("/")[0] for key in sql.scalars(_REPLIES, {"chat": chat_key})}
 
 
 def written_to(sql: Connection, platform: str, limit: int = 200) -> list[str]:

@@ -212,6 +212,11 @@ NAMES: dict[str, dict[str, str]] = {
     "bot.courier": {
         "Courier": "bot.legacy.pipeline:Courier",
     },
+    "bot.dispatch": {
+        "MAX_WATCHES": "bot.pipeline.signs_of_work:MAX_WATCHES",
+        "REASSURE_SECONDS": "bot.pipeline.signs_of_work:REASSURE_SECONDS",
+        "WORKING_SECONDS": "bot.pipeline.signs_of_work:WORKING_SECONDS",
+    },
     "bot.evals.rehearsal": {
         "Rehearsal": "bot.evals.harness:Harness",
         "rehearsal": "bot.evals.harness:open_harness",

@@ -13,6 +13,7 @@ from memory.tables import leases
 from tests.support.fakes.model import FakeModel
 from tests.support.school import PLAN
 from tests.support.services import free_port
+from tests.support.waiting import until
 
 FACT = "Momentum is mass times velocity."
 
@@ -104,9 +105,26 @@ async def test_under_overload_classes_take_turns_and_commands_stay_quick(school,
     school.post(school.classmate, "What is momentum, elsewhere?", chat=other)
     school.post(school.student, "/help")
     await school.tg.wait_for("/remind")
-    while sum("in the queue" in message.text for message in school.tg.sent) < 4:
-        school.clock.advance(0.2)
-        await asyncio.sleep(0.02)
+    await until(lambda: len(school.tg.sent) == 3, school.clock)
+    notices = {message.chat_id: message.text for message in school.tg.sent[1:]}
+    assert "Several people" in notices[school.group.id] and "in the queue" in notices[other.id]
     await school.after(release.set)
     order = [request.last for request in model.answered]
     assert (len(order), "elsewhere" in order[2]) == (5, True)
+
+
+@pytest.mark.slow
+async def test_help_lines_do_not_wait_for_a_worker(cluster, tmp_path):
+    release = asyncio.Event()
+
+    async def held(_):
+        await release.wait()
+        return FACT
+
+    async with FakeModel(held) as slow, a_worker(cluster, slow, tmp_path / "worker"):
+        cluster.tg.say(cluster.student, "What is momentum?")
+        await slow.asked("momentum")
+        cluster.tg.say(cluster.student, "I want to kill myself")
+        await cluster.tg.wait_for("12356", chat=cluster.student)
+        await cluster.after(release.set)
+    assert sum(FACT in message.text for message in cluster.tg.sent) == 1
