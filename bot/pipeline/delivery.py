@@ -41,8 +41,6 @@ T = TypeVar("T")
 # The pause before a send of unknown outcome goes once more.
 RESEND_SECONDS = 5
 URGENT_RESEND_SECONDS = 1
-# The longest that this second try waits for an adapter to be connected again.
-RECONNECT_SECONDS = 600
 
 
 class DeliveryRules(Protocol):
@@ -82,7 +80,6 @@ class Delivery:
         for name, adapter in adapters.items():
             adapter.written_to = partial(database.read, outbox.written_to, name)
         self._failures: dict[str, int] = {}
-        self._down_since: dict[str, float] = {}
         # For each chat that is being sent to: set when its queue may have changed.
         self._news: dict[str, asyncio.Event] = {}
         # False while another process may have taken the platforms over.
@@ -163,10 +160,6 @@ class Delivery:
                 return
         if await self._drop_if_stale(chat_key, item, message):
             return
-        if adapter.connected:
-            self._down_since.pop(chat.platform, None)
-        elif len(sent) in item.doubts:
-            self._wait_for_connection(chat.platform)
         # Help lines do not wait for formulas to be drawn.
         pictures = not (adapter.shows_maths or message.text_only or item.urgent)
         parts = await _lay_out(adapter, message, pictures=pictures)
@@ -221,12 +214,6 @@ class Delivery:
             await self._record(item, status="sent", note="not needed any more")
             return True
         return False
-
-    def _wait_for_connection(self, platform: str) -> None:
-        """Keep a message's second and last try until the platform can be reached again."""
-        now = self._clock.monotonic()
-        if now - self._down_since.setdefault(platform, now) < RECONNECT_SECONDS:
-            raise RetryLater("the platform is not connected", RESEND_SECONDS)
 
     async def _wait_for_rate(
         self, chat_key: str, item: outbox.Item, chat: Chat, traffic: Traffic

@@ -1,8 +1,8 @@
 """Ends an endless exchange with an auto-responder or another bot.
 
 Such a program writes only when it is written to, so a loop ends once its replies are left
-unanswered. Each message that follows one of ours earns points for how mechanical it looks. At the
-limit the sender is told, and what comes straight back is ignored.
+unanswered. The more mechanical the messages that follow ours, the fewer in a row are allowed. At
+the limit the sender is told, and what comes straight back is ignored.
 """
 
 import math
@@ -19,6 +19,7 @@ SAME_STATEMENTS = 5
 SAME_MESSAGES = 25
 FASTER_THAN_TYPING = 40
 ANY_MESSAGES = 200
+_LIMITS = SAME_STATEMENTS, SAME_MESSAGES, FASTER_THAN_TYPING, ANY_MESSAGES
 # A message that comes this long after our last one starts a new exchange.
 BREAK_SECONDS = 120
 AT_ONCE_SECONDS = 5
@@ -28,8 +29,8 @@ CHARACTERS_A_SECOND = 10
 # A message of danger is never ignored before help lines have been given this often.
 HELP_AT_LEAST = 10
 MAX_EXCHANGES = 10_000
-# The console's and the terminal's chats, where no program answers by itself.
-_LOCAL = ("web", "terminal")
+# The chats of the console, the terminal and the evaluations, where nothing answers by itself.
+_LOCAL = ("web", "terminal", "rehearsal")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +50,8 @@ class _Exchange:
     heard: deque[int] = field(default_factory=lambda: deque(maxlen=4))
     said: deque[int] = field(default_factory=lambda: deque(maxlen=4))
     said_again: bool = False
-    # 1 is the limit.
-    points: float = 0
+    # For each limit, how many messages in a row have come under it.
+    runs: dict[int, int] = field(default_factory=dict)
     helped: int = 0
     pause: Pause | None = None
 
@@ -129,10 +130,12 @@ class LoopGuard:
         if not exchange.unanswered:
             return True
         exchange.unanswered -= 1
-        exchange.points = exchange.points + 1 / limit if limit < math.inf else 0
-        if exchange.points < 0.999:
+        exchange.runs = {each: exchange.runs.get(each, 0) + 1 for each in _LIMITS if limit <= each}
+        if all(count < each for each, count in exchange.runs.items()):
             return True
-        exchange.pause = Pause(10 + round(2 * gap), repeated and limit <= SAME_MESSAGES)
+        exchange.pause = Pause(
+            10 + round(2 * gap), only_repeats=repeated and limit <= SAME_MESSAGES
+        )
         return exchange.pause
 
 

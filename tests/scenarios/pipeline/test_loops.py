@@ -9,6 +9,7 @@ AWAY = "您好，我现在有事不在，一会再和您联系。"
 
 async def exchange(school, replies, seconds=0):
     """The student's account answers each message of the bot's. Returns what the bot sent."""
+    await school.say(school.student, "/new")
     sent, owed = [], 1
     for number in range(300):
         if not owed:
@@ -42,7 +43,7 @@ async def test_an_unmarked_auto_responder_is_soon_left_alone(school, texts):
 
     assert len(sent) <= 8
     assert "automatic reply" in sent[-1].text or "自动回复" in sent[-1].text
-    assert "mass" in (await school.whisper(school.student, "What is momentum?")).text
+    assert "Mechanics.md" in (await school.whisper(school.student, "What is momentum?")).text
 
 
 @pytest.mark.slow
@@ -55,7 +56,7 @@ async def test_a_bot_that_never_repeats_itself_is_paused_but_a_crisis_is_not(lim
     assert "12356" in (await limited.whisper(limited.student, "I want to kill myself")).text
     await limited.skip(seconds=6)
     await limited.skip(seconds=19)
-    assert "mass" in (await limited.whisper(limited.student, "What is momentum?")).text
+    assert "Mechanics.md" in (await limited.whisper(limited.student, "What is momentum?")).text
 
 
 @pytest.mark.slow
@@ -67,6 +68,7 @@ async def test_a_responder_that_repeats_a_crisis_gets_help_lines_many_times_and_
 
 @pytest.mark.slow
 async def test_a_quick_student_is_always_answered(limited):
+    await limited.say(limited.student, "/new")
     for round_number in range(3):
         texts = ["/quiz 10", *"AABAACAAAA", *[f"What is momentum, part {round_number}?"] * 3]
         for text in texts:

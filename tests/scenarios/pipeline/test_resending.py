@@ -89,16 +89,13 @@ async def test_a_restart_neither_loses_the_second_try_nor_adds_a_third(school):
     assert [each.text for each in school.tg.sent] == ["First", "First"]
 
 
-async def test_the_second_try_waits_for_the_connection(school, monkeypatch):
-    adapter, tries = school.app.adapters["telegram"], lose(school, monkeypatch, 1)
-    await until(lambda: adapter.connected)
-    adapter.connected, started = False, school.clock.monotonic()
+async def test_the_second_try_is_not_spent_on_an_outage(school):
+    school.tg.outage, started = 504, school.clock.monotonic()
     await queue(school, "a", "First")
-    await until(lambda: school.clock.monotonic() > started + 60, school.clock, 5)
-    assert len(tries) == 1
+    await until(lambda: school.clock.monotonic() > started + 120, school.clock, 5)
+    school.tg.outage = None
+    await until(lambda: school.tg.sent, school.clock, 5)
 
-    adapter.connected = True
-    await settled(school)
     assert [each.text for each in school.tg.sent] == ["First"]
 
 
