@@ -14,16 +14,14 @@ import time
 from pathlib import Path
 from random import Random
 
+from tests.faults.breaking import BreakingTelegram
 from tests.faults.installation import OUTAGE, Installation
 from tests.faults.traffic import Traffic
-from tests.support.fakes.telegram import FakeTelegram
 
 EVENTS_A_ROUND = 2000
-# Longer than Homeroom's longest wait between two tries.
-PATIENCE = 40
-ALLOWED = ("repeated in the window", "drafts left in doubt")
-COUNTS = ("lost", *ALLOWED, "repeated outside it", "out of order", "misdelivered")
-COUNTS += ("decided twice", "unexpected", "not drained", "tracebacks")
+ALLOWED = ("repeated after a broken connection", "repeated in the window", "drafts left in doubt")
+COUNTS = ("lost", *ALLOWED, "repeated for no reason", "out of order", "misdelivered")
+COUNTS += ("decided twice", "unexpected", "held up by the clock", "not drained", "tracebacks")
 
 
 async def run(options, folder):
@@ -31,7 +29,7 @@ async def run(options, folder):
     began, rounds = time.monotonic(), max(options.events // EVENTS_A_ROUND, 1)
     logs = Path(tempfile.mkdtemp(prefix="faults-", dir=options.logs or folder))
     async with contextlib.AsyncExitStack() as stack:
-        tg = await stack.enter_async_context(FakeTelegram())
+        tg = await stack.enter_async_context(BreakingTelegram())
         traffic = Traffic(tg, Random(options.seed), options.events)
         site = Installation(traffic, Random(options.seed))
         await site.open(stack, folder, logs, options.mode == "cluster", 256 + 64 * rounds)
@@ -43,28 +41,40 @@ async def run(options, folder):
         if site.disk.refusal:
             print(f"skipped: fill disk ({site.disk.refusal})")
             faults.remove(site.fill_disk)
+        if strange := {*options.only, *options.skip} - {each.__name__ for each in site.faults}:
+            print(f"This mode has no fault called {', '.join(sorted(strange))}.")
+            return True
+        faults = [each for each in faults if each.__name__ in (options.only or [each.__name__])]
+        faults = [each for each in faults if each.__name__ not in options.skip]
         faults += [each for _ in range(rounds - 1) for each in order.sample(faults, len(faults))]
         for number, fault in enumerate(faults):
             name = fault.__name__.replace("_", " ")
             print(f"{time.monotonic() - began:4.0f} s  {name}", flush=True)
             await _strike(traffic, fault, traffic.errands[number :: len(faults)])
             await site.whole()
-            await _settle(traffic, 60, 3)
-        await _settle(traffic, 0, PATIENCE)
+            await site.patiently(lambda: len(traffic.waiting) <= 60, 3)
+        await site.patiently(lambda: not traffic.waiting)
         await asyncio.sleep(1)  # For a late repeat.
         await site.whole()
         found = traffic.count(site.window)
-        found["not drained"] = site.undrained
+        for name, on_qq in site.qq.count().items():
+            found[name] += on_qq
+        found["not drained"], found["held up by the clock"] = site.undrained, site.held_up
         found["tracebacks"] = [node.folder.name for node in site.nodes if "Traceback" in node.log]
-    sent = ", ".join(f"{count} {name}" for name, count in traffic.sent.items())
+    sent = traffic.sent + site.qq.sent
     plans = sum(kind == "card" for _, kind in traffic.owed)
-    print(f"{time.monotonic() - began:4.0f} s  {sum(traffic.sent.values())} events: {sent}")
+    print(f"{time.monotonic() - began:4.0f} s  {sent.total()} events: {_listed(sent)}")
     print(f"plans: {plans}")
+    print(f"sends broken before they arrived: {tg.broken.total()} ({_listed(tg.broken)})")
     for name in COUNTS:
         print(f"{name}: {len(found[name])}")
         for example in found[name][:5] if name not in ALLOWED else ():
             print(f"    {example!r:.300}")
     return any(found[name] for name in COUNTS if name not in ALLOWED)
+
+
+def _listed(counts):
+    return ", ".join(f"{count} {name}" for name, count in counts.items())
 
 
 async def _strike(traffic, fault, errands):
@@ -83,22 +93,13 @@ async def _strike(traffic, fault, errands):
     await asyncio.gather(fault(), trickle())
 
 
-async def _settle(traffic, at_most, patience):
-    """Wait until few replies are owed, or none has come for `patience` seconds."""
-    seen, since = 0, time.monotonic()
-    while time.monotonic() - since < patience:
-        await asyncio.sleep(0.1)
-        if len(traffic.waiting) <= at_most:
-            return
-        if len(traffic.tg.sent) != seen:
-            seen, since = len(traffic.tg.sent), time.monotonic()
-
-
 def main():
     parser = argparse.ArgumentParser("python -m tests.faults", description=__doc__)
     parser.add_argument("--mode", choices=("embedded", "cluster"), default="embedded")
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--events", type=int, default=EVENTS_A_ROUND)
+    parser.add_argument("--only", nargs="+", default=[], metavar="FAULT", help="such as freeze_qq")
+    parser.add_argument("--skip", nargs="+", default=[], metavar="FAULT")
     parser.add_argument("--break-outbox", action="store_true", help="show that the run can fail")
     parser.add_argument("--logs", type=os.path.abspath, help="a folder to keep the logs in")
     options = parser.parse_args()

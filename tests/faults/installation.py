@@ -2,22 +2,34 @@
 
 import asyncio
 import contextlib
+import itertools
 import signal
+import time
 
 from redis.asyncio import Redis
 from sqlalchemy import select
 
 from knowledge.library import SAMPLE
 from memory.db.database import Database
+from memory.people import roster
 from memory.tables import outbox
+from tests.faults import qq_class
+from tests.faults.qq_class import QQClass
 from tests.faults.servers import Chroma, Disk, Node, Postgres, until
 from tests.faults.traffic import FACT, TAG
 from tests.support.fakes.embeddings import FakeEmbeddings
 from tests.support.fakes.model import Cut, FakeModel
+from tests.support.fakes.onebot import FakeNapCat
 from tests.support.services import RedisServer
 
 # How long an outage lasts, where no lease decides it.
 OUTAGE = 2
+# Longer than Homeroom's longest wait between two tries.
+PATIENCE = 40
+# How long the QQ client is frozen. The second is longer than Homeroom waits for a send.
+FROZEN = (6, 35)
+# How many sends in a row are broken before they arrive.
+BROKEN = 16
 
 
 class Installation:
@@ -27,7 +39,8 @@ class Installation:
         self.postgres = None
         # The ids of messages that the platform had accepted, unrecorded, when a serve went down.
         self.window = set()
-        self.undrained = []
+        self.undrained, self.held_up = [], []
+        self._frozen_for = itertools.cycle(FROZEN)
         self._holds, self._failing = {}, False
 
     async def open(self, stack, folder, logs, cluster, megabytes):
@@ -35,7 +48,9 @@ class Installation:
         stack.callback(self.disk.close)
         self.model = await stack.enter_async_context(FakeModel(self._reply))
         embeddings = stack.enter_context(FakeEmbeddings())
+        self.qq = QQClass(await stack.enter_async_context(FakeNapCat()))
         settings = self.model.settings() | {
+            "onebot_token": self.qq.client.token,
             "telegram_token": self.tg.token,
             "telegram_api_url": self.tg.url,
             "embedding_base_url": embeddings.url,
@@ -60,9 +75,16 @@ class Installation:
             stack.push_async_callback(node.close)
         stocked = await asyncio.to_thread(self.serves[0].run, "ingest", SAMPLE / "Mechanics.md")
         assert stocked.returncode == 0, stocked.stderr
+        await self._sql(self._admit)
         for node in self.nodes:
             await node.start()
         await self.whole()
+
+    def _admit(self, sql):
+        chats = [("telegram", group.id) for group in self.traffic.groups]
+        for platform, number in [*chats, ("qq", qq_class.GROUP)]:
+            group = roster.Class(f"{platform}:{number}", platform, str(number), "", "en", "UTC")
+            roster.add_class(sql, group)
 
     @property
     def nodes(self):
@@ -75,11 +97,25 @@ class Installation:
             faults[1:1] = [self.lose_redis, self.crash_postgres, self.freeze_and_kill_workers]
             faults += [self.stop_workers, self.freeze_serve]
             faults.insert(1, self.stop_chroma)
-        return [*faults, self.fail_model]
+        return [
+            self.break_connections,
+            self.freeze_qq,
+            self.set_clock_back,
+            *faults,
+            self.fail_model,
+        ]
 
     async def whole(self):
         for node in self.nodes:
             await until(node.state, f"{node.folder.name} to start")
+
+    async def patiently(self, condition, seconds=PATIENCE):
+        """Wait for replies, but give up when nothing has come for so many seconds."""
+        seen, since = None, time.monotonic()
+        while not condition() and time.monotonic() - since < seconds:
+            await asyncio.sleep(0.1)
+            if (sent := len(self.tg.sent) + len(self.qq.client.sent)) != seen:
+                seen, since = sent, time.monotonic()
 
     async def _leader(self, among=None):
         async def find():
@@ -180,8 +216,7 @@ class Installation:
             await killed.kill()
         await killed.start()
         owed = {(tag, "answer") for tag in tags}
-        with contextlib.suppress(AssertionError):  # They are then counted as lost.
-            await until(lambda: not owed & self.traffic.waiting, "the takeover", 45)
+        await self.patiently(lambda: not owed & self.traffic.waiting, 45)
         frozen.process.send_signal(signal.SIGCONT)
 
     async def stop_serve(self):
@@ -248,6 +283,56 @@ class Installation:
         self.tg.flood = 1
         await asyncio.sleep(OUTAGE / 2)
         self.tg.flood = 0
+
+    async def break_connections(self):
+        """Every first try is lost for a while, and after that one of each main kind."""
+        tg, before = self.tg, self.tg.broken.copy()
+        kinds = {"answer", "card", "help lines", "alert", "due"}
+
+        def breaks(kind):
+            broken = tg.broken - before
+            return broken.total() < BROKEN or kind in kinds - broken.keys()
+
+        tg.breaks, tags = breaks, self._one_of_each()
+        await until(lambda: kinds <= (tg.broken - before).keys(), "one of each kind to be sent")
+        tg.breaks = lambda kind: False
+        await self.patiently(lambda: not self._owed_for(tags))
+
+    async def freeze_qq(self):
+        """Its socket stays open and it does nothing, until it is restarted and forgets it all."""
+        qq, port = self.qq, (await self._leader()).settings["port"]
+        await qq.client.connect(port)
+        await qq.set_reminders(4)
+        await self.patiently(lambda: not qq.waiting("set"))
+        qq.client.freeze()
+        await qq.ask_for_the_rest()
+        await asyncio.sleep(next(self._frozen_for))
+        await qq.client.restart(port)
+        await self.patiently(lambda: not qq.waiting())
+        await qq.client.socket.close()
+
+    async def set_clock_back(self):
+        """By an hour, in every Homeroom process. It is put right once all that is due has come."""
+        traffic = self.traffic
+        await self._mid_send()
+        for node in self.nodes:
+            node.process.send_signal(signal.SIGUSR1)
+        await asyncio.sleep(0.5)
+        # A reminder is for a time of day, so one that was set before now is not due for an hour.
+        not_due = {(tag, "due") for tag, kind in traffic.owed if kind == "set"}
+        self._one_of_each()
+        await asyncio.sleep(OUTAGE)
+        await self.patiently(lambda: traffic.waiting <= not_due)
+        self.held_up += sorted(traffic.waiting - not_due)
+        for node in self.nodes:
+            node.process.send_signal(signal.SIGUSR2)
+
+    def _one_of_each(self):
+        errands = ("question", "reminder", "plan", "crisis")
+        return {self.traffic.send(errand, newcomer=True) for errand in errands}
+
+    def _owed_for(self, tags):
+        return [tag for tag, _ in self.traffic.waiting if tag.partition("/")[0] in tags]
 
     async def fail_model(self):
         self._failing, before = True, len(self.model.requests)

@@ -13,6 +13,16 @@ import aiohttp
 from tests.support.process import Operator
 from tests.support.services import free_port
 
+# SIGUSR1 sets the process's wall clock back an hour, and SIGUSR2 puts it right.
+LAUNCH = """
+import signal, time, time_machine
+clock = time_machine.travel(time.time()).start()
+signal.signal(signal.SIGUSR1, lambda *_: clock.shift(-3600))
+signal.signal(signal.SIGUSR2, lambda *_: clock.shift(3600))
+from bot.cli import main
+main()
+"""
+
 
 async def until(condition, what, seconds=120):
     try:
@@ -130,7 +140,7 @@ class Node(Operator):
         self._starts = 0
 
     async def start(self):
-        launch = [sys.executable, "-c", "from bot.cli import main; main()", self.command]
+        launch = [sys.executable, "-c", LAUNCH, self.command]
         with (self.folder / "log").open("ab") as log:
             self._starts = self.log.count("The worker is ready")
             self.process = await asyncio.create_subprocess_exec(

@@ -11,6 +11,7 @@ from operator import attrgetter
 
 GROUPS = 8
 FACT = "Momentum is mass times velocity."
+CRISIS = "I want to kill myself"
 TAG = re.compile(r"\bk\d{6}\b")
 # An errand's weight, and how many events it makes: a reminder is set and falls due, a choice
 # is asked for and pressed, perhaps by classmates first, and a plan is pressed by two tutors.
@@ -21,12 +22,19 @@ ERRANDS = {
     "choice": (10, 2),
     "meddled choice": (27, 2 + MEDDLERS),
     "plan": (1, 3),
+    "crisis": (1, 1),
 }
+FIRST_REPLY = {"question": "answer", "reminder": "set", "plan": "card", "crisis": "help lines"}
 # The first of these that a message contains says what it is.
 KINDS = {
     "Something went wrong": "failure",
     "still working on it": "notice",
     "in the queue": "notice",
+    "arrived in a tutor's private chat": "notice",
+    "could not reach a tutor": "notice",
+    "connection broke": "notice",
+    "Please check on": "alert",
+    "handle it alone": "help lines",
     "Study plan for": "card",
     "approved your plan": "decision",
     "rejected your plan": "decision",
@@ -36,6 +44,14 @@ KINDS = {
     "📖": "answer",
     FACT[:8]: "draft",
 }
+
+
+def kind_of(text):
+    return next((kind for words, kind in KINDS.items() if words in text), "unknown")
+
+
+def plan_request():
+    return f"/plan mechanics, exam on {datetime.now(UTC).date() + timedelta(30)}, 60 minutes a day"
 
 
 @dataclass
@@ -50,10 +66,12 @@ class Traffic:
     def __init__(self, tg, random, events):
         self.tg, self._random = tg, random
         self._ids, self._places = itertools.count(1), itertools.count()
-        self._tutors, self._groups = {}, []
+        self._tutors, self.groups = {}, []
         for number in range(1, GROUPS + 1):
             tutors = self._tutors[-number] = [self._person("Tutor") for _ in range(2)]
-            self._groups.append(tg.group(-number, f"Class {number}", admins=tutors))
+            for tutor in tutors:
+                tutor.started = True
+            self.groups.append(tg.group(-number, f"Class {number}", admins=tutors))
         self._students = [self._person("Student") for _ in range(max(events // 16, 6 * GROUPS))]
         self.errands, weights = [], [weight for weight, _ in ERRANDS.values()]
         while events > 0:
@@ -74,24 +92,25 @@ class Traffic:
 
     def send(self, errand, newcomer=False):
         tag, random = f"k{next(self._ids):06}", self._random
-        user, private = random.choice(self._students), random.random() < 0.5 and errand != "plan"
+        for_tutors = errand in ("plan", "crisis")
+        user, private = random.choice(self._students), random.random() < 0.5 and not for_tutors
         if errand == "meddled choice":
             self._meddled.add(tag)
             errand, private = "choice", False
-        if newcomer or errand == "plan":
+        if newcomer or for_tutors:
             user = self._person(f"Student {tag}")
-        chat_id = self._groups[user.id % GROUPS].id
-        kind = {"question": "answer", "reminder": "set", "plan": "card"}.get(errand, errand)
+        chat_id = self.groups[user.id % GROUPS].id
+        kind = FIRST_REPLY.get(errand, errand)
         if private and (user.id, kind) not in self._private:
             chat_id = user.id
             if kind != "set":
                 self._private[chat_id, kind] = tag
-        exam = datetime.now(UTC).date() + timedelta(30)
         text = {
             "question": f"/ask What is momentum? {tag}",
             "reminder": f"/remind in {random.randint(2, 5)} seconds {tag}",
             "choice": f"/remind tomorrow at 7 {tag}",
-            "plan": f"/plan mechanics, exam on {exam}, 60 minutes a day",
+            "plan": plan_request(),
+            "crisis": f"@Tutor_Bot {CRISIS} {tag}",
         }[errand]
         update = self.tg.say(user, text, chat=chat_id)
         self._asked[update["message"]["message_id"]] = tag
@@ -99,11 +118,13 @@ class Traffic:
         again = self._updates[len(self._updates) // 2]
         if random.random() < 0.02 and again["update_id"] < self.tg.pending[0]["update_id"]:
             self.tg.redeliver(again)
-        self.sent["questions" if errand == "question" else "commands"] += 1
+        self.sent[{"question": "questions", "crisis": "crises"}.get(errand, "commands")] += 1
         self._owe(tag, kind, Owed(chat_id, user, next(self._places)))
         if errand == "reminder":
             self.sent["reminders"] += 1
             self._owe(tag, "due", Owed(chat_id, user, None))
+        for tutor in self._tutors[chat_id] if errand == "crisis" else ():
+            self._owe(f"{tag}/{tutor.id}", "alert", Owed(tutor.id, tutor, None))
         return tag
 
     def _owe(self, tag, kind, owed):
@@ -111,8 +132,10 @@ class Traffic:
         self.waiting.add((tag, kind))
 
     def _identify(self, message):
-        kind = next((kind for words, kind in KINDS.items() if words in message.text), "unknown")
+        kind = kind_of(message.text)
         tags = {*TAG.findall(message.text), self._asked.get(message.reply_to)} - {None}
+        if kind == "alert":
+            tags = {f"{tag}/{message.chat_id}" for tag in tags}
         as_owed = "answer" if kind == "draft" else kind
         return tags or {self._private.get((message.chat_id, as_owed))}, kind
 
@@ -192,8 +215,12 @@ class Traffic:
         for (tag, kind), messages in copies.items():
             owed, first = self.owed[tag, kind], messages[0]
             for earlier, again in itertools.pairwise(messages):
-                inside = earlier.message_id in window
-                found["repeated in the window" if inside else "repeated outside it"].append(again)
+                if earlier.message_id in self.tg.unanswered:
+                    found["repeated after a broken connection"].append(again)
+                elif earlier.message_id in window:
+                    found["repeated in the window"].append(again)
+                else:
+                    found["repeated for no reason"].append(again)
             if owed.place is not None:
                 conversations[owed.chat_id, owed.user.id].append(
                     (first.message_id, owed.place, tag)
