@@ -36,6 +36,8 @@ RERANKING = Threads(2, "reranking")
 CHROMA_UPKEEP = Threads(1, "chroma-upkeep")
 # Searches. One waits for some seconds if the keyword index is being updated.
 SEARCHES = Threads(4, "search")
+# Laying out study plans, which a whole class may ask for at once.
+PLANNING = Threads(2, "planning")
 # Writing the Word files, PDFs and charts that people ask for.
 DOCUMENTS = Threads(2, "documents")
 

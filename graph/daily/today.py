@@ -1,6 +1,5 @@
 """The node for due reminders and pushes, /today, and a student's answer to the day's tasks."""
 
-import asyncio
 import math
 from typing import Literal
 
@@ -16,6 +15,7 @@ from graph.documents import plan_summary
 from graph.flow import Flow
 from graph.plans.state import PlanState
 from graph.texts import Texts, moment
+from knowledge.threads import PLANNING
 from schedules.progress import mistake_book, plan_progress
 from schedules.study_plans import catch_up, plan_store
 from schedules.timers import push_policy, timer_store
@@ -151,7 +151,7 @@ async def _propose(turn: Turn, plan_id: str, date: str) -> None:
         return
     plan, texts = course.saved.plan, turn.texts
     busy = plan_store.minutes_by_date([each.saved for each in live], but=plan_id)
-    wider = await asyncio.to_thread(catch_up.stretch, plan, course.outcomes, date, busy)
+    wider = await PLANNING.run(catch_up.stretch, plan, course.outcomes, date, busy)
     turn.write(plan_store.amend, plan_id, {"tutor_asked": True})
     titles = list(dict.fromkeys(task["title"] for task in plan["owed"]))
     if wider is None:

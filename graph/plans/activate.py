@@ -1,6 +1,5 @@
 """Starts an approved plan, for one student or for a whole class."""
 
-import asyncio
 from dataclasses import asdict, replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -12,6 +11,7 @@ from graph.context.ids import new_id
 from graph.context.turn import Turn
 from graph.interrupts import console_replies
 from graph.plans.draft import from_tomorrow, laid_out
+from knowledge.threads import PLANNING
 from memory.people import roster
 from memory.people.roster import Profile
 from memory.tables import members
@@ -33,12 +33,12 @@ async def as_of_today(turn: Turn, saved: SavedPlan, approved: Plan) -> Plan | No
     today = turn.local_now.date()
     plan, running = await turn.services.database.read(_catch_up, saved, approved, today)
     if saved.status == "waiting":
-        plan = await asyncio.to_thread(_fitted, approved, plan["limits"]["busy"], today)
+        plan = await PLANNING.run(_fitted, approved, plan["limits"]["busy"], today)
         return plan if plan["days"] else None
-    if not await asyncio.to_thread(manual_edits.by_hand, approved):
+    if not await PLANNING.run(manual_edits.by_hand, approved):
         plan["limits"]["start"] = max(plan["limits"]["start"], str(today + timedelta(1)))
-        plan = await asyncio.to_thread(laid_out, plan)
-    return await asyncio.to_thread(carry_over.joined, plan, running, str(today))
+        plan = await PLANNING.run(laid_out, plan)
+    return await PLANNING.run(carry_over.joined, plan, running, str(today))
 
 
 def _catch_up(sql: Connection, saved: SavedPlan, version: Plan, today: date) -> tuple[Plan, Plan]:
@@ -86,7 +86,7 @@ async def assign(turn: Turn, template: SavedPlan, version: int, by: str) -> None
             continue
         zone = student.timezone or group.timezone
         today = datetime.fromtimestamp(turn.now, ZoneInfo(zone)).date()
-        plan = await asyncio.to_thread(_fitted, template.plan, busy, today)
+        plan = await PLANNING.run(_fitted, template.plan, busy, today)
         lost = plan.get("owed") or len(plan["left_out"]) > len(template.plan["left_out"])
         if not plan["days"] or (busy and lost):
             crowded.append(student.name)

@@ -1,6 +1,5 @@
 """A draft goes to the class's tutors, who approve it, reject it or send it back with changes."""
 
-import asyncio
 import json
 from dataclasses import replace
 from typing import Literal
@@ -24,6 +23,7 @@ from graph.plans.revise import rework
 from graph.plans.state import PlanState
 from graph.state import DAY, EXPIRED, TYPED
 from graph.texts import Markdown, Texts, moment
+from knowledge.threads import DOCUMENTS
 from memory.messaging import interrupts
 from memory.people import roster
 from schedules.study_plans import manual_edits, plan_store, versions
@@ -104,7 +104,7 @@ async def take_decision(
     saved, earlier = await turn.services.database.read(_load, state["plan_id"])
     latest = earlier[-1] if earlier else None
     if value == "full_plan":
-        document = await asyncio.to_thread(
+        document = await DOCUMENTS.run(
             plan_export.plan_docx, state["plan"], texts, turn.student.name
         )
         reply = turn.replies.to_sender(texts("full_plan_is", version=state["version"]))
@@ -246,7 +246,7 @@ def _load(sql: Connection, plan_id: str) -> tuple[SavedPlan | None, list[Version
 
 async def _calendar(plan: Plan, texts: Texts) -> File:
     return File.of(
-        "photo", "calendar.png", await asyncio.to_thread(plan_calendar.calendar_png, plan, texts)
+        "photo", "calendar.png", await DOCUMENTS.run(plan_calendar.calendar_png, plan, texts)
     )
 
 

@@ -14,6 +14,7 @@ from graph.models import metering
 from graph.plans.draft_context import exam_notes, profile_notes, steered, weak_topics
 from graph.plans.topics import Proposal, accepted, one_line
 from graph.plans.workload import with_workload_check
+from knowledge.threads import PLANNING
 from schedules.study_plans.layout import lay_out
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned, week_of
@@ -79,7 +80,7 @@ async def redraft(turn: Turn, plan: Plan, headings: list[Topic], feedback: str) 
 async def _steer(plan: Plan, weak: dict[str, float]) -> Plan:
     if not weak or (topics := steered(plan["topics"], weak)) == plan["topics"]:
         return plan
-    return await asyncio.to_thread(laid_out, {**plan, "topics": topics})
+    return await PLANNING.run(laid_out, {**plan, "topics": topics})
 
 
 async def _through_loop(
@@ -120,7 +121,7 @@ async def _through_loop(
         asked = turn.models.structured("main", messages, Proposal, DRAFT_SECONDS, **watched)
         proposal = await _or_give_up(turn, asked)
         if proposal and (topics := accepted(turn, proposal, base["topics"], sources)):
-            drafted = await asyncio.to_thread(laid_out, {**base, "topics": topics})
+            drafted = await PLANNING.run(laid_out, {**base, "topics": topics})
             drafted = await _steer(drafted, weak)
             if _taught(drafted) >= _taught(base):
                 return drafted

@@ -20,6 +20,7 @@ from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings
 from graph.plans.workload import with_workload_check
 from graph.state import TYPED, Prompt
 from graph.texts import Markdown, shorten
+from knowledge.threads import PLANNING
 from memory.people.roster import Class
 from schedules.parsing.plan_request import read_plan_request
 from schedules.parsing.short_answers import read_date, read_minutes
@@ -179,7 +180,7 @@ async def draft(
     )
     if aims := _of_subjects(wishes, wishes.get("aims", {})):
         plain["aims"] = aims
-    if saved and (kept := await asyncio.to_thread(_with_same_topics, saved.plan, plain)):
+    if saved and (kept := await PLANNING.run(_with_same_topics, saved.plan, plain)):
         if not (changes := _corrections(turn, saved.plan, kept)):
             turn.say("\n".join([texts("wishes_same"), *_remarks(turn, wishes)[1:]]))
             return Command(goto="__end__")
@@ -187,12 +188,12 @@ async def draft(
             plan=with_workload_check(texts, kept), changes=changes, remarks=_remarks(turn, wishes)
         )
         return Command(goto="submit", update=update)
-    if short := await asyncio.to_thread(feasibility.options, topics[:MAX_TOPICS], limits):
+    if short := await PLANNING.run(feasibility.options, topics[:MAX_TOPICS], limits):
         if state.get("missing") != _FEWER or short.kept < len(wishes["subjects"]):
             prompt = _ways_to_fit(turn, short, limits, wishes["subjects"])
             return Command(goto="await_detail", update=PlanState(prompt=prompt, missing="fit"))
         plain["topics"], plain["notes"] = topics[: short.kept], [texts.plain("fit_note")]
-    drafted = await first_draft(turn, await asyncio.to_thread(laid_out, plain), personal=personal)
+    drafted = await first_draft(turn, await PLANNING.run(laid_out, plain), personal=personal)
     if saved:
         # Keep the tutor's notes from the earlier draft.
         theirs = [note for note in saved.plan["notes"] if note != texts.plain("fit_note")]

@@ -1,6 +1,5 @@
 """Applies feedback to a plan: code makes small changes, and a model redrafts for the rest."""
 
-import asyncio
 import copy
 from dataclasses import dataclass
 from datetime import timedelta
@@ -14,6 +13,7 @@ from graph.plans.limit_changes import change_aims, change_limits
 from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings, one_line, without_cycles
 from graph.plans.workload import with_workload_check
 from graph.texts import Texts, shorten
+from knowledge.threads import PLANNING
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned
 
@@ -66,7 +66,7 @@ async def rework(
     missed += change_limits(texts, plan, wanted, today)
     of_topics, refused = await _change_topics(turn, plan, wanted, class_id)
     missed += [*refused, *change_aims(texts, plan, wanted)]
-    plan = await asyncio.to_thread(laid_out, plan)
+    plan = await PLANNING.run(laid_out, plan)
     lines = [*differences(texts, old, plan, str(today + timedelta(1))), *of_topics]
     rewritten = None
     if wanted.rewrite and private:
@@ -104,7 +104,7 @@ async def _read(turn: Turn, plan: Plan, words: str, *, local: bool) -> tuple[Fee
 
     A model reads all the words or none: one clause can change the meaning of another.
     """
-    wanted, unread = await asyncio.to_thread(read_locally, plan, words, turn.local_now.date())
+    wanted, unread = await PLANNING.run(read_locally, plan, words, turn.local_now.date())
     wanted.not_applied = [unread]
     known = all(_named(plan, name) for name in (*wanted.drop, *wanted.more, *wanted.less))
     if local or (known and not unread):
