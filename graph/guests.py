@@ -1,9 +1,11 @@
-"""Who is a guest, and what a guest is told when HOMEROOM_GUESTS is off."""
+"""Who is a guest, and what a guest is told when they are refused."""
 
 from adapters.messages import BotJoined, MessageReceived
+from graph.actions.declaration import Action
 from graph.commands import split_command
 from graph.context.classes import guest_group
 from graph.context.turn import Turn
+from graph.context.visibility import may_show
 from graph.learner import link
 from memory.people import groups
 from memory.people.roster import OWN_PLATFORMS
@@ -11,6 +13,7 @@ from memory.people.roster import OWN_PLATFORMS
 # A refused guest can still reach their own data, stop what they set earlier, and show that they
 # belong to a class.
 _ALWAYS = ("privacy", "export", "forget", "reminders", "pause", "link", "tutors", "groups")
+_FOR_GUEST_ADMINS = ("take_decision", "pending")
 
 
 async def is_guest(turn: Turn) -> bool:
@@ -37,3 +40,16 @@ def refusal(turn: Turn) -> str:
     if turn.chat.private:
         return texts("guests_off_private")
     return texts("guests_off_group", id=turn.chat.key)
+
+
+def why_no_tutor(turn: Turn, action: Action) -> str:
+    """For a guest group's admin who tries a tutor's command, what is missing. Otherwise ""."""
+    person = turn.student
+    if action.role != "tutors" or action.node in _FOR_GUEST_ADMINS:
+        return ""
+    if person.id in turn.services.tutors or (action.node == "tutors" and turn.chat.private):
+        return ""
+    for group in person.classes:
+        if group.guest and group.id in person.admin_of and may_show(turn.chat, group.id):
+            return turn.texts("guest_no_tutor", title=group.title or group.id, id=group.id)
+    return ""

@@ -18,6 +18,8 @@ async def refusal(turn: Turn, node: str) -> str:
     unwelcome = allowance.is_guest and not turn.services.serves_guests
     if node == "route" and unwelcome and (why := guests.refusal(turn)):
         return why
+    if allowance.is_guest and node in BY_NODE and (why := guests.why_no_tutor(turn, BY_NODE[node])):
+        return why
     used = usage.Usage() if allowance.used is None or turn.taught else allowance.used
     allowance.is_out_of_requests = 0 < quotas.requests <= used.requests
     if node == "route" and isinstance(event, MessageReceived) and event.attachments:

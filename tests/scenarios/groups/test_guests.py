@@ -36,6 +36,7 @@ async def test_a_guest_admin_has_none_of_a_tutors_commands(school, club):
             [reply] = sent
             assert "tutor" in reply.text.lower(), command
             assert not (reply.files or reply.buttons or "signin" in reply.text), command
+    assert "telegram:-200" in (await school.say(admin, "/materials", chat=club)).text
     refused = await school.say(admin, "/settings class policy direct", chat=club)
     assert "changed by its tutors" in refused.text
     assert "no tutor to ask" in (await school.say(school.student, "/tutor why?", chat=club)).text
