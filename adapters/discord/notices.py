@@ -107,7 +107,7 @@ class Notices:
         channel = next((c for c in open_to_bot if c == guild.system_channel), open_to_bot[0])
         chat = Chat("discord", str(channel.id), title=channel.name)
         # Only the audit log says who added the bot.
-        somebody = Person(str(guild.id), guild.name, admin=False, anonymous=True)
+        somebody = Person(chat.id, guild.name, admin=False, anonymous=True)
         await self._receiver.store(BotJoined(event_id=_new_id(), chat=chat, sender=somebody))
 
 

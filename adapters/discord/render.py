@@ -45,7 +45,8 @@ def to_parts(message: Outgoing) -> list[Part]:
             shown = text_of(runs)
             if not all(option in shown for option in choices.options):
                 runs.append(Run(f"\n\n{numbered(replace(choices, hint=''))}"))
-    named = (each for each in message.mentions if each.id.isdecimal() and not each.anonymous)
+    # The channel's own id stands for someone whom Discord did not name.
+    named = (p for p in message.mentions if p.id.isdecimal() and p.id != message.chat.id)
     people = tuple(named)[:_MAX_MENTIONS]
     names = "".join(f"<@{person.id}> " for person in people)
     room = _MAX_UNITS - len(names)
@@ -65,7 +66,8 @@ def to_parts(message: Outgoing) -> list[Part]:
 
 def notice(text: str) -> str:
     """Plain text as one message, cut short if it must be."""
-    pieces = split([Run(text)], _MAX_UNITS, lambda piece: units(_markdown(piece)) < _MAX_UNITS)
+    start = Run(text[: _MAX_UNITS + 1])
+    pieces = split([start], _MAX_UNITS, lambda piece: units(_markdown(piece)) < _MAX_UNITS)
     return "…" if not pieces else _markdown(pieces[0]) + "…" * (len(pieces) > 1)
 
 

@@ -5,6 +5,7 @@ models would cost more than all the rest of the work on a message that is not fo
 """
 
 import json
+import re
 from typing import Any
 
 from adapters.incoming import as_command, is_away_message
@@ -24,6 +25,8 @@ Json = dict[str, Any]
 
 # Q群管家, QQ's own moderator, and the sender of system notices.
 _NOT_PEOPLE = frozenset({"2854196310", "1000000"})
+# nonebot's own pattern for these takes quadratic time on codes that are never closed.
+_CODE = re.compile(r"\[CQ:([^\[\]]++)\]")
 # The kinds of picture that QQ's sticker panels send.
 _STICKER_TYPES = ("1", "2", "3", "4", "7")
 _NOTICES = ("group_increase", "group_decrease", "group_admin", "group_recall")
@@ -33,11 +36,23 @@ _PRIVATE_NOTICES = ("friend_add", "friend_recall")
 def segments(message: Json) -> list[Json]:
     """A message's segments, whichever of the two formats the client is set to post."""
     body = message.get("message") or []
-    if isinstance(body, str):
-        from nonebot.adapters.onebot.v11 import Message
+    if not isinstance(body, str):
+        return list(body)
+    found: list[Json] = []
+    for index, piece in enumerate(_CODE.split(body)):
+        if index % 2:
+            kind, *fields = piece.split(",")
+            pairs = (each.partition("=") for each in fields)
+            found.append({"type": kind, "data": {k: _unescaped(v) for k, _, v in pairs}})
+        elif piece:
+            found.append({"type": "text", "data": {"text": _unescaped(piece)}})
+    return found
 
-        return [{"type": each.type, "data": each.data} for each in Message(body)]
-    return list(body)
+
+def _unescaped(text: str) -> str:
+    for entity, char in (("&#44;", ","), ("&#91;", "["), ("&#93;", "]"), ("&amp;", "&")):
+        text = text.replace(entity, char)
+    return text
 
 
 def quoted_id(body: list[Json]) -> str:

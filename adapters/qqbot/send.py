@@ -110,7 +110,7 @@ class Sender:
         if part.files:
             media = await self._upload(chat, part.files[0])
             return [{"msg_type": _MEDIA, "media": media, "content": plain or " "}]
-        if (part.choices or part.text != plain) and time.time() >= self._plain_until:
+        if (part.choices or part.text != plain) and time.monotonic() >= self._plain_until:
             rich = {"msg_type": _MARKDOWN, "markdown": {"content": part.text}}
             if part.choices:
                 rich["keyboard"] = keyboard(part.choices)
@@ -149,7 +149,7 @@ class Sender:
                 raise RetryLater(str(failure)) from None
             except Refused as refusal:
                 if refusal.code in _NO_MARKDOWN:
-                    self._plain_until = time.time() + 3600
+                    self._plain_until = time.monotonic() + 3600
                 last = bodies[-1]
                 if refusal.code in _BAD_MARKDOWN and len(bodies) > 1:
                     del bodies[0]

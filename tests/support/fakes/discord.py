@@ -99,7 +99,7 @@ class FakeDiscord:
         # The people with whom the bot asked to open a direct message, and every request.
         self.opened, self.requests = [], []
         self.permissions = {GUILD: "3072", TUTOR_ROLE: "0", MANAGER_ROLE: "32", BOT_ROLE: "0"}
-        self._reacted_at = {}
+        self._reacted_at, self._other_channels = {}, []
         self.deleted = set()
         self.on_message = lambda message: None
         self._interactions, self._nonces, self._downloads = {}, {}, {}
@@ -196,6 +196,7 @@ class FakeDiscord:
         guild["channels"] = [
             {"id": each, "type": 0, "name": "general", "position": 0} for each in channels
         ]
+        self._other_channels += channels
         await self.dispatch("GUILD_CREATE", guild)
 
     async def press(self, who, message, custom_id):
@@ -407,7 +408,7 @@ class FakeDiscord:
                 return {}
             case ["POST", "channels", channel, "messages"]:
                 places = (*self._channels(), *(dm(who)["id"] for who in NAMES))
-                require(channel in places, 404, 10003)
+                require(channel in (*places, *self._other_channels), 404, 10003)
                 sized(nonce := body.get("nonce", ""), 0, 25)
                 if not (body.get("enforce_nonce") and nonce in self._nonces):
                     self._nonces[nonce] = self._write(self._message(BOT, channel, ""), body, files)
