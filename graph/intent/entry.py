@@ -11,7 +11,7 @@ from graph.commands import split_command
 from graph.context import uploaded
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
-from graph.intent import attachments, local, stop_request
+from graph.intent import attachments, local, stop_request, unread
 from graph.learner import link, privacy_notice
 from graph.registry import BY_COMMAND, BY_NODE, NODE_BY_PURPOSE
 from graph.state import CommonState
@@ -53,6 +53,8 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
         return [crisis.start(message.text)]
     if stop_request.is_stop(message):
         return [CommonState(flow="stop", text="", intent="other")]
+    if unread.tell(turn, message):
+        return []
     command, rest = split_command(message.text)
     too_long, for_model = len(message.text) > MAX_MESSAGE, _is_for_model(turn, message)
     # If a file has a caption, the model reads it and decides what to do with the file.

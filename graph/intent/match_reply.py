@@ -40,7 +40,8 @@ def typed_reply(
         reply = typed_reply(sql, services, person, replace(message, text="stop"))
         quiz = reply is not None and reply.stored.prompt["accepts"] == "reply"
         return replace(reply, guessed=False) if reply and quiz else None
-    if command or message.attachments or message.edited:
+    # A forward or a card comes with no words of the sender's own.
+    if command or message.attachments or message.edited or not message.text.strip():
         return None
     now = services.clock.now()
     since = now - 24 * 3600 if message.reply_to else now - FRESH_SECONDS

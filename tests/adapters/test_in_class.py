@@ -109,6 +109,12 @@ async def test_what_could_not_be_read_is_said(napcat):
     assert "你引用的那条消息我看不到" in (await reply_to(napcat, asked)).text
 
 
+async def test_a_forward_is_not_taken_for_the_answer_to_a_prompt(napcat):
+    await reply_to(napcat, napcat.say("student", "/plan", private=True))
+    told = await reply_to(napcat, napcat.qq.say(STUDENT, None, seg("forward", id="404")))
+    assert told.text.startswith("I couldn't open the forwarded messages.")
+
+
 @pytest.mark.slow
 async def test_a_forward_or_card_reaches_the_model_and_runs_no_command(serving, model_server):
     asked = []
@@ -163,7 +169,7 @@ async def test_discord_opens_no_direct_messages_at_start(serving):
             await stage.say("classmate", "/forget", private=True)
             question = await stage.wait_for("Delete all your data?")
             await server.press(
-                discord.CLASSMATE, question.raw, discord.buttons(question.raw)[0]["custom_id"]
+                discord.CLASSMATE, question.raw, discord.buttons(question.raw)[1]["custom_id"]
             )
             await stage.wait_for(lambda seen: seen.text, after=question)
             await app.settle()
