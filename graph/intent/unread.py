@@ -9,7 +9,7 @@ def tell(turn: Turn, message: MessageReceived) -> bool:
     if not message.unread:
         return False
     keys = [*(f"unread_{what}" for what in message.unread), "unread_instead"]
-    notice = " ".join(map(turn.texts, keys))
+    notice = "\n".join(map(turn.texts, keys))
     if message.text or message.quoted or message.attachments:
         turn.replies.preface.append(notice)
         return False

@@ -104,7 +104,7 @@ def test_each_invitation_to_write_in_private_speaks_of_friends(language):
 async def test_what_could_not_be_read_is_said(napcat):
     qq = napcat.qq
     alone = await reply_to(napcat, qq.say(STUDENT, None, seg("forward", id="404")))
-    assert alone.text.startswith("I couldn't open the forwarded messages. Please paste")
+    assert alone.text.startswith("I couldn't open the forwarded messages.\nPlease paste")
     asked = qq.say(STUDENT, GROUP, seg("reply", id="5"), "/ask 这道题为什么选B")
     assert "你引用的那条消息我看不到" in (await reply_to(napcat, asked)).text
 
