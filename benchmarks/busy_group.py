@@ -109,8 +109,11 @@ async def run(name: str, within: float) -> bool:
             await operator.serve(**stage.settings, **model.settings(), limits="on")
             try:
                 await stage.attach(operator.settings["port"])
+                # The first answer loads the model's client. In private, it uses none of the rate.
                 await stage.say("tutor", "/new")
                 await stage.wait_for("afresh")
+                await stage.say("tutor", "What is momentum, in problem 99?", private=True)
+                await stage.wait_for("settles problem 99")
                 platform.posts.clear()
                 return await measure(name, platform, within)
             finally:

@@ -11,10 +11,9 @@ from schedules.app_clock import Clock
 # The share of each rate that reminders may use, and that drafts may.
 SPARE = 0.7
 DRAFT_SHARE = 0.5
-# The share of a chat's rate that only urgent messages may use. Of a rate over `SHORT_SECONDS` or
-# less they need none, as they have its next place.
+# For urgent messages, this share of a chat's rate is always free, or will be within so long.
 RESERVED = 0.15
-SHORT_SECONDS = 3
+URGENT_SECONDS = 2
 
 Traffic = Literal["urgent", "reply", "bulk", "draft"]
 
@@ -64,9 +63,10 @@ class RateLimiter:
     def _chat_delay(self, chat: Chat, traffic: Traffic) -> float:
         sent, delay = self._chats.get(chat.key, deque()), 0.0
         for count, seconds in self._pace.private if chat.private else self._pace.group:
-            reserved = traffic == "reply" and seconds > SHORT_SECONDS
-            allowed = count - max(1, int(count * RESERVED)) if reserved else _share(count, traffic)
-            delay = max(delay, self._delay(sent, allowed, seconds))
+            delay = max(delay, self._delay(sent, _share(count, traffic), seconds))
+            if traffic != "urgent":
+                unreserved = count - max(1, int(count * RESERVED))
+                delay = max(delay, self._delay(sent, unreserved, seconds - URGENT_SECONDS))
         return delay
 
     def _overall_delay(self, traffic: Traffic) -> float:

@@ -165,3 +165,17 @@ async def test_an_urgent_message_has_the_next_place_in_the_overall_rate():
     await until(lambda: all(each.done() for each in sends), clock, 10)
 
     assert order == ["a", "urgent", "b", "c"]
+
+
+@pytest.mark.parametrize("rate", [(5, 5), (20, 60), (30, 60)])
+async def test_however_full_a_chats_rate_is_an_urgent_message_waits_two_seconds_at_most(rate):
+    chat, (count, seconds) = Chat("test", "1"), rate
+    for moment in range(2 * seconds):
+        clock, replies = Clock(), 0
+        pacer = RateLimiter(Pace(group=(rate,)), clock)
+        for _ in range(moment + 1):
+            clock.advance(1)
+            replies += sum(pacer.take_at_once(chat, "reply") for _ in range(count))
+        clock.advance(2)
+        assert pacer.take_at_once(chat, "urgent")
+    assert replies >= 2 * count * 0.85

@@ -98,3 +98,20 @@ async def test_a_lease_is_neither_lost_nor_stretched(school, postgres_url, monke
     run_out = update(tables.leases).values(expires_at=tables.leases.c.expires_at - leases.SECONDS)
     await database.write(lambda sql: sql.execute(run_out))
     assert await standby.take() is True
+
+
+async def test_an_answer_is_still_shown_as_it_is_written(school, model, set_clock):
+    async def write(_):
+        yield "Momentum is mass times velocity. " * 6
+        set_clock(-HOUR)
+        while not school.tg.sent:
+            school.clock.advance(0.1)
+            yield "And so on. "
+            await asyncio.sleep(0.01)
+
+    model.reply = write
+    started = school.clock.monotonic()
+    answer = await school.whisper(school.student, "What is momentum?")
+
+    assert answer.versions[0].endswith("…")
+    assert school.clock.monotonic() - started < 60
