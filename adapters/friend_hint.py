@@ -6,11 +6,14 @@ from functools import cache
 import locales
 from adapters.messages import Outgoing
 
-# Finds the invitations among the English sentences in `locales`, so that a new one is not missed.
-_INVITES = re.compile(
-    r"\b(?:write to|written to|send|ask|tell|message) me\b[^.]*\b(?:private(?:ly)?|there)\b"
-    r"|\bprivate chat with me\b",
-    re.IGNORECASE,
+# The sentences in `locales` that ask someone in a group to write in private.
+_INVITATIONS = (
+    *("crisis_in_group", "push_unreachable", "private_on", "book_empty_here"),
+    *("standing_none_here", "standing_sent", "profile_this_group", "export_in_private"),
+    *("link_in_private", "link_void", "prepare_in_private", "material_for_tutors"),
+    *("signin_in_private", "signin_anonymous", "pending_private", "plan_waits_in_private"),
+    *("question_waits_in_private", "lost_private_failed", "tutors_write_once", "tutors_how"),
+    "tutor_added",
 )
 
 
@@ -26,9 +29,8 @@ def with_friend_hint(message: Outgoing) -> Outgoing:
 @cache
 def _invitations() -> list[tuple[str, str]]:
     """The longest fixed run of words in each invitation, and its language."""
-    keys = [key for key, text in locales.catalogue("en").items() if _INVITES.search(text)]
     return [
         (max(re.split(r"\{[^}]*\}", locales.catalogue(language)[key]), key=len).strip(), language)
         for language in locales.LANGUAGES
-        for key in keys
+        for key in _INVITATIONS
     ]
