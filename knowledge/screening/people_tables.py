@@ -1,0 +1,205 @@
+"""Finds a table of people with marks or contact details, however its columns were laid out.
+
+A table is a run of rows that each have a few words and then a value. It is about people if its
+header says so, or if enough of those words are names.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from knowledge.screening.names import is_name
+
+# The fewest rows that count under a header that names people and marks, and with no such header.
+LEAST_ROWS, LEAST_BARE_ROWS = 2, 5
+# A table up to this long, with a question beside it, is that question's data.
+LONGEST_EXAMPLE = 12
+# How many lines above a table may be its header or title, and how many may interrupt its rows.
+NEARBY = 4
+HIGHEST_MARK = 150
+_LINE_CHARACTERS = 1000
+
+_HAN = "\u3400-\u9fff"
+_WORD = rf"[^\W\d_{_HAN}](?:[^\W_{_HAN}]|['’-](?=\w))+"
+_CELL = re.compile(
+    rf"""(?P<contact>(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+\.[\w.]+
+        | (?<![\d.,])(?:(?:\+\d{{1,3}}[ -]?|0)\d{{1,4}}[ -]?\d{{3,4}}[ -]?\d{{3,4}}
+            | 1[3-9]\d[ -]?[\d*]{{4}}[ -]?\d{{4}} | \(?\d{{3}}\)?[ .-]\d{{3}}[.-]\d{{4}}
+            | \d{{17}}[\dXx])(?![\d.]\d|\d))
+    | (?P<date>\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}})
+    | (?P<id>[A-Za-z]{{0,3}}\d{{5,}})
+    | (?P<number>\d+(?:\.\d+)?)(?:\ ?/\ ?\d+|%|分(?!钟))?
+    | (?P<grade>(?:[A-FU][+*-]?|(?i:pass|fail|merit|distinction|absent)
+        | 优秀?|良好?|中等|不?[及合]格|缺考)(?![\w.、)']))
+    | (?P<words>[{_HAN}]\ {{1,2}}[{_HAN}](?![{_HAN}]) | [{_HAN}·]+ | {_WORD}(?:\ (?![\w.+-]{{1,64}}@){_WORD})*)
+    | (?P<prose>[。?!=<>$_“"])""",
+    re.VERBOSE,
+)
+_VALUE = re.compile(r"\d+|@|\b[A-F]\b|[优良格]")
+# A spreadsheet's row names its columns: "Name: Li Wei; Maths: 90".
+_LABEL = re.compile(r"(?:^|; )([^:;]{1,80}): ")
+# A blank to write a name in, a sentence, or a number in a cell of its own.
+_NO_HEADER = re.compile(r"__|[。?]|\.$|(?:[|\t,]|  ) ?\d{1,3} ?(?:[|\t,]|  |$)")
+
+
+def _any_of(english: str, chinese: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{english})s?(?![a-z])|{chinese}", re.IGNORECASE)
+
+
+_PEOPLE = _any_of(
+    r"(?:first|last|full|given|family|student) ?name|surname|forename|student|pupil|candidate"
+    r"|learner|child",
+    r"姓\s*名|[学學考]生|学员|同学|[学學考座][号號]|准考证",
+)
+# Planets and elements have names too.
+_NAME = _any_of("name", "名字")
+_MARKS = _any_of(
+    r"mark|score|grade|gradebook|test|exam|quiz|mock|homework|hw|assignment|coursework|midterm"
+    r"|attendance|gpa|maths?|english|physics|chemistry|biology",
+    r"成[绩績]|[得总總评均]分|分[数數]|等[级第]|[排班校]名|名次|期[中末]|[月模]考|测验|考勤|作业"
+    r"|[语語]文|[数數][学學]|英[语語]|物理|化学",
+)
+_CONTACTS = _any_of(
+    r"phone|telephone|tel|mobile|e-?mail|address|contact|parent|guardian|wechat|qq",
+    r"电话|電話|手机|联系|邮箱|[住地]址|家长|监护人|微信|身份证",
+)
+_MEASURES = _any_of(
+    r"height|weight|mass|age|born|died|birth|year|reign|size|length|distance|time|price|cost|goal"
+    r"|salary|hour|page|chapter|line|cm|kg|km",
+    r"身高|体重|年龄|生卒|[生卒]年|年[份代]|朝代|在位|时间|距离|[单售]价|价格|工资|页|目录|次数|个数",
+)
+_ASKS = _any_of(
+    r"(?:find|calculate|work out|compute|draw|plot|estimate|compare|what (?:is|was)|how many)"
+    r" (?:the|an?|their|each|students?|pupils?)|select \S+ from",
+    r"(?<![要需请])求|计算(?!机)|下列|多少|[如下]表(?:所示|是)|[中众]位?数是|\(\s*\)",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    at: int
+    labels: str
+    # It has words before its values, as opposed to only a student number.
+    is_worded: bool
+    is_named: bool
+    # Its numbers and grades. A grade counts as 0.
+    marks: list[float]
+    has_contact: bool
+
+
+def found_in(title: str, lines: Sequence[str]) -> bool:
+    lines = [line[:_LINE_CHARACTERS] for line in lines]
+    runs = _runs(lines)
+    return any(_is_of_people(run, title, lines) for run in runs) or _lists_names(title, lines)
+
+
+def _runs(lines: Sequence[str]) -> Iterator[list[_Row]]:
+    run: list[_Row] = []
+    for at, line in enumerate(lines):
+        if row := _row(at, line):
+            if run and at - run[-1].at > NEARBY:
+                yield run
+                run = []
+            run.append(row)
+    yield run
+
+
+def _row(at: int, line: str) -> _Row | None:
+    labels = _LABEL.findall(line) if "; " in line else []
+    values = _LABEL.sub(" | ", line) if len(labels) > 1 else line
+    words: list[str] = []
+    marks: list[float] = []
+    has_id = has_contact = False
+    for cell in _CELL.finditer(values):
+        kind, text = cell.lastgroup, cell[0]
+        is_long = len(text) > 12 if "\u3400" <= text[0] <= "\u9fff" else text.count(" ") > 4
+        if kind == "prose" or (kind == "words" and is_long):
+            break
+        if kind == "words":
+            words.append(text)
+        elif kind in ("number", "grade") and (words or has_id):
+            marks.append(float(cell["number"] or 0))
+        has_id |= kind in ("id", "contact")
+        has_contact |= kind == "contact"
+    is_named = any(map(is_name, words[:4]))
+    if not (marks or (words and (has_contact or has_id)) or (is_named and len(words) > 1)):
+        return None
+    return _Row(at, " | ".join(labels), bool(words), is_named, marks, has_contact)
+
+
+def _is_of_people(run: list[_Row], title: str, lines: Sequence[str]) -> bool:
+    if len(run) < LEAST_ROWS:
+        return False
+    first, last = run[0].at, run[-1].at
+    # The header itself may have been taken for a row, and so may the titles above it.
+    start = next((row.at for row in run[:NEARBY] if row.is_named), first)
+    above = lines[max(first - NEARBY, 0) : start + 1]
+    if headed := next((row for row in run[: NEARBY + 1] if " | " in row.labels), None):
+        header = headed.labels
+    else:
+        header = " | ".join(filter(_is_header, [*above, *lines[start + 1 : first + NEARBY]]))
+    about = " | ".join([title, header, *(line for line in above if len(line) < 60)])
+    named = [row for row in run if row.is_named]
+    has_names = len(named) >= max(LEAST_ROWS, len(run) * 0.3)
+    of_people, of_names = bool(_PEOPLE.search(header)), bool(_NAME.search(header))
+
+    contacts = [row for row in run if row.has_contact]
+    if len(contacts) >= LEAST_ROWS and (of_people or of_names):
+        return True
+    if sum(row.is_named for row in contacts) > LEAST_ROWS:
+        return True
+    if _CONTACTS.search(header) and (of_people or of_names) and has_names:
+        return True
+
+    marked = [row for row in run if row.marks]
+    around = [*above, *lines[last + 1 : last + 1 + NEARBY], *lines[first : last + 1]]
+    if len(marked) <= LONGEST_EXAMPLE and any(map(_ASKS.search, around)):
+        return False
+    if _MARKS.search(header) and (of_people or of_names):
+        return len(marked) >= (LEAST_ROWS if has_names else LEAST_ROWS + 1)
+    low = [row for row in marked if min(row.marks) <= HIGHEST_MARK]
+    if _MEASURES.search(header if header else about) and not _MARKS.search(about):
+        return False
+    if of_people and sum(row.is_worded for row in low) >= LEAST_BARE_ROWS:
+        return True
+    # Numbers that only ever rise are the pages in a table of contents.
+    rises = all(a.marks[-1] <= b.marks[-1] for a, b in pairwise(low)) and not _MARKS.search(about)
+    least = LEAST_ROWS + 1 if _MARKS.search(about) or of_names or of_people else LEAST_BARE_ROWS
+    return has_names and len(low) >= max(least, len(run) / 2) and not rises
+
+
+def _is_header(line: str) -> bool:
+    if _NO_HEADER.search(line):
+        return False
+    return len(line) < 400 and bool(_PEOPLE.search(line) or _NAME.search(line))
+
+
+def _lists_names(title: str, lines: Sequence[str]) -> bool:
+    """Whether people run along a line, each with a mark beside or below them."""
+    for at, line in enumerate(lines):
+        if len(_VALUE.findall(" ".join(lines[at : at + 2]))) < LEAST_BARE_ROWS - 1:
+            continue
+        words = {cell[0] for cell in _CELL.finditer(line) if cell.lastgroup == "words"}
+        if line.istitle() and len(words) == 1:
+            words = set(line.split())
+        if len(words) < LEAST_BARE_ROWS or sum(map(len, words)) > 20 * len(words):
+            continue
+        count = sum(map(is_name, words))
+        if count < max(LEAST_BARE_ROWS - 1, len(words) * 0.4):
+            continue
+        around = " | ".join([title, *lines[max(at - NEARBY, 0) : at + NEARBY]])
+        if count <= LONGEST_EXAMPLE and _ASKS.search(around):
+            continue
+        if _MEASURES.search(around) and not _MARKS.search(around):
+            continue
+        if any(_count_values(each) >= count for each in lines[at : at + 2]):
+            return True
+    return False
+
+
+def _count_values(line: str) -> int:
+    return sum(
+        cell.lastgroup in ("grade", "contact") or 0 < float(cell["number"] or 0) <= HIGHEST_MARK
+        for cell in _CELL.finditer(line)
+    )
