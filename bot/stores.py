@@ -52,6 +52,7 @@ async def open_stores(
             files_at_once=settings.files_at_once,
         )
         try:
+            await library.screen_earlier_files()
             yield database, library
         finally:
             await library.close()

@@ -31,6 +31,7 @@ MODULES = (
     "graph.teaching.console_link",
     "graph.teaching.mark",
     "graph.teaching.materials",
+    "graph.teaching.file_audience",
     "graph.teaching.prepare",
     "graph.care.comfort",
     "graph.care.crisis",

@@ -1,7 +1,7 @@
 """The question bank: the questions of every ingested paper and sheet."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -9,7 +9,6 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from knowledge.exams import Question
 from knowledge.exams.questions import SUBJECT
-from knowledge.index.tokenize import Vocabulary, content_words
 from knowledge.store import Scopes, within
 from knowledge.types import Audience, Hit, TutorsHit
 from memory.tables.materials import documents, passages, questions
@@ -49,44 +48,18 @@ class Entry:
 
 
 def numbered(sql: Connection, number: str, scopes: Scopes) -> list[Entry]:
-    return _entries(sql, questions.c.number == number, within(scopes))
+    return entries(sql, questions.c.number == number, within(scopes))
 
 
-def listed(sql: Connection, scopes: Scopes) -> list[Entry]:
-    return _entries(sql, within(scopes))
+def by_id(sql: Connection, ids: Sequence[str]) -> list[Entry]:
+    """In the order given."""
+    return sorted(entries(sql, questions.c.id.in_(ids)), key=lambda entry: ids.index(entry.id))
 
 
-def matching(sql: Connection, scopes: Scopes, words: str) -> list[Entry]:
-    """The questions that have every word in their text, file name, paper, subject or topics."""
-    wanted = words.casefold().split()
-
-    def holds(entry: Entry) -> bool:
-        question = entry.question
-        filed = [entry.source, question.paper, question.subject, *question.knowledge_points]
-        text = " ".join([entry.text, str(question.year or ""), *filed]).casefold()
-        return all(word in text for word in wanted)
-
-    return list(filter(holds, listed(sql, scopes)))
-
-
-def about(entries: Sequence[Entry], topic: str, headings: Collection[str]) -> list[Entry]:
-    """The entries filed under a topic or one of its `headings`, or else those that mention it."""
+def subject_named(topic: str) -> str:
+    """The subject that a topic names as a whole, or ""."""
     named = None if topic.casefold() in _BRANCHES else SUBJECT.fullmatch(topic)
-    words = content_words(topic)
-
-    def names(text: str) -> bool:
-        if not words:
-            return topic.casefold() in text.casefold()
-        return min(map(Vocabulary(text).holds, words)) == 1
-
-    filed = [
-        entry
-        for entry in entries
-        if (named and entry.question.subject == named.lastgroup)
-        or any(point in headings for point in entry.question.knowledge_points)
-        or names(" ".join([*entry.question.knowledge_points, PurePosixPath(entry.source).stem]))
-    ]
-    return filed or [entry for entry in entries if names(entry.question.stem)]
+    return (named.lastgroup or "") if named else ""
 
 
 def some_notes(sql: Connection, scopes: Scopes, count: int) -> list[Hit]:
@@ -102,7 +75,7 @@ def some_notes(sql: Connection, scopes: Scopes, count: int) -> list[Hit]:
     ]
 
 
-def _entries(sql: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
+def entries(sql: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
     query = select(questions.c.id, documents.c.name, questions.c.question, documents.c.audience)
     query = query.join_from(questions, documents).where(*conditions)
     rows = sql.execute(query.order_by(documents.c.name, questions.c.position))

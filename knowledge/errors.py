@@ -65,3 +65,7 @@ class EmbeddingsBusy(NoVectors):
         problem = f"The embeddings endpoint is busy (it answered {status})"
         super().__init__(problem, "the rate limit and balance of HOMEROOM_EMBEDDING_API_KEY")
         self.seconds = seconds or 0
+
+
+class NeedsConfirming(Exception):
+    """A table of people is shown to a class only once someone has confirmed that."""

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from knowledge import bank, chunks, exams, readers, store, topics
+from sqlalchemy import Connection
+
+from knowledge import bank, bank_index, chunks, exams, readers, screening, store, topics
 from knowledge.embedders.endpoint import Endpoint
 from knowledge.embedders.local import LocalModel
-from knowledge.errors import BadFile
+from knowledge.errors import BadFile, NeedsConfirming
 from knowledge.index.bm25 import KeywordIndex
 from knowledge.index.chroma import ChromaIndex
 from knowledge.index.past_turns import PastTurnIndex
@@ -22,6 +24,7 @@ from knowledge.types import (
     Document,
     EmbeddingSettings,
     Hit,
+    Holds,
     Ingested,
     Passage,
     RerankSettings,
@@ -121,12 +124,12 @@ class Library:
         name: str | None = None,
         *,
         audience: Audience | None = None,
+        confirmed: bool = False,
     ) -> Ingested:
         """Adds a file, or replaces the class's document of the same name. Raises `BadFile`."""
         name = _relative(name or path.name)
-        return await self.add(
-            await MATERIALS.run(readers.load, path, name), name, class_id, audience=audience
-        )
+        content = await MATERIALS.run(readers.load, path, name)
+        return await self.add(content, name, class_id, audience=audience, confirmed=confirmed)
 
     async def add(
         self,
@@ -137,41 +140,81 @@ class Library:
         language: str = "en",
         *,
         audience: Audience | None = None,
+        confirmed: bool = False,
     ) -> Ingested:
         """Like `ingest`, from bytes. It is logged under `by`: a person's id, or "" (operator).
 
-        Problems are reported, and a refusal is logged, in `language`.
+        With no `audience`, a file is for the class, unless it is a table of people or an answer
+        key, or replaces a file for tutors only. A table of people is for the class only if that is
+        also `confirmed`. Problems are reported, and a refusal is logged, in `language`.
         """
         name, scope = _relative(name), class_id or store.SHARED
         digest = await MATERIALS.run(lambda: hashlib.sha256(content).hexdigest())
         entry = store.Upload(scope, name, by, len(content), digest)
         if known := await self._database.read(store.unchanged, entry):
-            if audience:
-                await self.set_audience(name, class_id, audience, by)
-            return replace(known, audience=audience or known.audience)
+            if audience and _may_set(audience, known.holds, confirmed):
+                await self.set_audience(name, class_id, audience, by, confirmed=confirmed)
+                return replace(known, audience=audience)
+            return known
         try:
             parsed = await self.parse(content, name, by)
         except BadFile as problem:
             await self._database.write(store.log, entry, problem.reason.told(language))
             raise
         outline, parts = await MATERIALS.run(chunks.split, parsed.keyless)
-        status = await self._database.write(
-            store.save, entry, outline, parts, parsed.questions, audience
-        )
+        holds = await MATERIALS.run(screening.holds, name, parts, parsed.questions)
+        facts = await MATERIALS.run(bank_index.facts_of, name, parsed.questions)
+        wanted = audience if audience and _may_set(audience, holds, confirmed) else None
+
+        def save(sql: Connection) -> Ingested:
+            status = store.save(sql, entry, outline, parts, parsed.questions, wanted, holds)
+            saved = store.material(sql, scope, name)
+            assert saved is not None
+            bank_index.save(sql, saved.id, facts)
+            problems = tuple(problem.told(language) for problem in parsed.problems)
+            return Ingested(name, status, len(parts), len(facts), problems, saved.audience, holds)
+
+        added = await self._database.write(save)
         self._changed()
-        problems = tuple(problem.told(language) for problem in parsed.problems)
-        saved = await self._database.read(store.document, scope, name)
-        audience = saved.audience if saved else "tutors"
-        return Ingested(name, status, len(parts), len(parsed.questions), problems, audience)
+        return added
 
     async def set_audience(
-        self, name: str, class_id: str | None, audience: Audience, by: str = ""
+        self,
+        name: str,
+        class_id: str | None,
+        audience: Audience,
+        by: str = "",
+        *,
+        confirmed: bool = False,
     ) -> bool:
-        """Changes who may see a document, at once. False if there is none."""
+        """Changes who may see a document. False if there is none. Raises `NeedsConfirming`."""
         scope = class_id or store.SHARED
-        found = await self._database.write(store.set_audience, scope, name, audience, by)
+        found = await self._database.read(store.material, scope, name)
+        if found is None:
+            return False
+        if found.audience != audience and not _may_set(audience, found.holds, confirmed):
+            raise NeedsConfirming(name)
+        # By id, so that it is not applied to another file that has replaced this one meanwhile.
+        changed = await self._database.write(store.set_audience, found.id, audience, by)
         self._changed()
-        return found
+        return changed
+
+    async def screen_earlier_files(self) -> None:
+        """Screens the files of an earlier release, and indexes their questions. Each, only once."""
+
+        def screen(document_id: str, name: str) -> None:
+            parts, questions = self._database.read_blocking(store.contents, document_id)
+            facts = bank_index.facts_of(name, questions)
+            holds = screening.holds(name, parts, questions)
+
+            def save(sql: Connection) -> None:
+                if store.save_screening(sql, document_id, holds):
+                    bank_index.save(sql, document_id, facts)
+
+            self._database.write_blocking(save)
+
+        for document_id, name in (await self._database.read(store.unscreened)).items():
+            await MATERIALS.run(screen, document_id, name)
 
     async def remove(self, name: str, class_id: str | None, by: str = "") -> bool:
         """Removes a document with its passages and questions. False if there is none."""
@@ -253,6 +296,10 @@ class Library:
     def _changed(self) -> None:
         if self._vectors:
             self._vectors.wake()
+
+
+def _may_set(audience: Audience, holds: Holds, confirmed: bool) -> bool:
+    return audience == "tutors" or holds != "people" or confirmed
 
 
 def _hit(passage: Passage, score: float) -> Hit:

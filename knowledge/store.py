@@ -152,7 +152,7 @@ def save(
     if old == new:
         sql.execute(documents.update().filter_by(id=new).values(fingerprint=upload.fingerprint))
         if audience:
-            set_audience(sql, scope, name, audience, upload.person_id)
+            set_audience(sql, new, audience, upload.person_id)
         return status
     sql.execute(delete(documents).filter_by(scope=scope, name=name))
     sql.execute(
@@ -190,18 +190,45 @@ def remove(sql: Connection, scope: str, name: str, person_id: str) -> bool:
     return True
 
 
-def set_audience(
-    sql: Connection, scope: str, name: str, audience: Audience, person_id: str
-) -> bool:
+def set_audience(sql: Connection, document_id: str, audience: Audience, person_id: str) -> bool:
     """False if there is no such file."""
     _lock_library(sql)
-    before = sql.execute(select(*_WHO_SEES).filter_by(scope=scope, name=name)).first()
+    query = select(documents.c.scope, documents.c.name, *_WHO_SEES)
+    before = sql.execute(query.where(documents.c.id == document_id)).first()
     if before and (before.audience != audience or before.undecided):
         decided = documents.update().values(audience=audience, undecided=False)
-        sql.execute(decided.filter_by(scope=scope, name=name))
-        log(sql, Upload(scope, name, person_id), audience)
+        sql.execute(decided.filter_by(id=document_id))
+        log(sql, Upload(before.scope, before.name, person_id), audience)
         sql.execute(library_revision.update().values(token=uuid.uuid4().hex))
     return before is not None
+
+
+def unscreened(sql: Connection) -> dict[str, str]:
+    """The names, by id, of the documents that were stored before files were screened."""
+    query = select(documents.c.id, documents.c.name).where(documents.c.holds.is_(None))
+    return {row.id: row.name for row in sql.execute(query)}
+
+
+def contents(sql: Connection, document_id: str) -> tuple[list[Passage], list[Question]]:
+    found = sorted(passages_of(sql, [document_id]), key=lambda passage: passage.position)
+    query = select(questions.c.question).filter_by(document_id=document_id)
+    return found, [Question(**row) for row in sql.scalars(query.order_by(questions.c.position))]
+
+
+def save_screening(sql: Connection, document_id: str, holds: Holds) -> bool:
+    """Keeps it from students if it `holds` anything. False if it is gone, or screened already."""
+    _lock_library(sql)
+    change = documents.update().filter_by(id=document_id, holds=None).values(holds=holds)
+    if holds:
+        change = change.values(audience="tutors", undecided=True)
+        sql.execute(library_revision.update().values(token=uuid.uuid4().hex))
+    return bool(sql.execute(change).rowcount)
+
+
+def undecided(sql: Connection, scopes: Sequence[str]) -> list[Material]:
+    """The files of these classes that are held back until a tutor decides."""
+    held = list_materials(sql, [tutors_shelf(scope) for scope in scopes])
+    return [material for material in held if material.undecided]
 
 
 def log(sql: Connection, upload: Upload, outcome: str) -> None:
@@ -235,6 +262,12 @@ def list_materials(
     return [Material(key, name, scope or None, *more) for key, name, scope, *more in rows]
 
 
+def material(sql: Connection, scope: str, name: str) -> Material | None:
+    """The file of this name, on either of the scope's shelves."""
+    document_id = sql.scalar(select(documents.c.id).filter_by(scope=scope, name=name))
+    return next(iter(list_materials(sql, None, document_id or "")), None)
+
+
 def passage_page(sql: Connection, document_id: str, offset: int, limit: int) -> list[Passage]:
     wanted = passages.c.position.between(offset, offset + limit - 1)
     found = _passages(sql.execute(_PASSAGES.where(passages.c.document_id == document_id, wanted)))
@@ -264,13 +297,6 @@ def list_documents(sql: Connection, scopes: Scopes) -> list[Document]:
     query = select(documents.c.name, documents.c.scope, documents.c.passages, _QUESTION_COUNT)
     rows = sql.execute(query.add_columns(*_WHO_SEES).where(within(scopes)))
     return [Document(name, scope or None, *more) for name, scope, *more in sorted(rows)]
-
-
-def document(sql: Connection, scope: str, name: str) -> Document | None:
-    """The file of this name, on either of the scope's shelves."""
-    query = select(documents.c.passages, _QUESTION_COUNT, *_WHO_SEES)
-    row = sql.execute(query.where(documents.c.scope == scope, documents.c.name == name)).first()
-    return Document(name, scope or None, *row) if row else None
 
 
 def owners(sql: Connection) -> list[str]:

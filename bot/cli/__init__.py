@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -33,6 +33,10 @@ GroupArgument = Annotated[str, typer.Argument(metavar="ID", help="As `homeroom g
 _TAKES_MINUS = {"ignore_unknown_options": True}
 ClassOption = Annotated[
     str | None, typer.Option("--class", metavar="ID", help="A class's id, as /settings shows it.")
+]
+Audience = Literal["class", "tutors"]
+ConfirmOption = Annotated[
+    bool, typer.Option("--confirm", help="With --audience class: even a table of people.")
 ]
 
 
@@ -177,12 +181,18 @@ def _chat(settings: "Settings", materials: list[Path]) -> None:
 
 @cli.command()
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")], class_id: ClassOption = None
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
+    class_id: ClassOption = None,
+    audience: Annotated[
+        Audience | None,
+        typer.Option(help="Who may see them. By default the class, except for marks and keys."),
+    ] = None,
+    confirm: ConfirmOption = False,
 ) -> None:
     """Add files or folders to one class, or to the library that all classes share."""
     from bot.cli.material_commands import ingest
 
-    if not asyncio.run(ingest(_settings(), paths, class_id)):
+    if not asyncio.run(ingest(_settings(), paths, class_id, audience, confirm)):
         raise typer.Exit(1)
 
 
@@ -191,11 +201,23 @@ def materials(
     class_id: ClassOption = None,
     remove: Annotated[str | None, typer.Option(metavar="NAME", help="Remove this file.")] = None,
     log: Annotated[bool, typer.Option("--log", help="Show who added or removed what.")] = False,
+    audience: Annotated[
+        Audience | None, typer.Option(help="List only these files. With --file, its new audience.")
+    ] = None,
+    file: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Change who may see this file.")
+    ] = None,
+    confirm: ConfirmOption = False,
 ) -> None:
-    """List the materials, or remove one."""
-    from bot.cli.material_commands import manage
+    """List the materials, remove one, or change who may see one."""
+    from bot.cli.material_commands import manage, set_audience
 
-    asyncio.run(manage(_settings(), class_id, remove, log))
+    if file is None:
+        asyncio.run(manage(_settings(), class_id, remove, log, audience))
+    elif audience is None or remove is not None or log:
+        raise SetupError("--file needs --audience class or --audience tutors, and no other action.")
+    else:
+        asyncio.run(set_audience(_settings(), class_id, file, audience, confirm))
 
 
 @cli.command()
@@ -213,11 +235,14 @@ def search(
     top_k: Annotated[int, typer.Option(min=1, max=1000)] = 5,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON array a query.")] = False,
     class_id: ClassOption = None,
+    audience: Annotated[
+        Audience, typer.Option(help="Search as a student does, or with the files for tutors too.")
+    ] = "class",
 ) -> None:
     """Show the passages that best match a query."""
     from bot.cli.material_commands import search
 
-    asyncio.run(search(_settings(), _lines(query), top_k, as_json, class_id))
+    asyncio.run(search(_settings(), _lines(query), top_k, as_json, class_id, audience))
 
 
 @cli.command()

@@ -9,7 +9,7 @@ import httpx
 
 from adapters.base import SetupError
 from adapters.typeset import font_problem
-from bot.cli import group_commands
+from bot.cli import group_commands, material_commands
 from bot.cli.doctor_model import check_model
 from bot.platforms import platforms
 from bot.services import mcp_of
@@ -19,6 +19,7 @@ from graph.models import Endpoint, Models, Role, ollama
 from graph.models.endpoint import stands_in
 from graph.specialists import Specialists
 from graph.tools.web import Web
+from knowledge import store
 from knowledge.embedders.endpoint import Endpoint as Embeddings
 from knowledge.errors import NoVectors
 from knowledge.types import EmbeddingSettings
@@ -99,7 +100,8 @@ async def _data(settings: Settings, notes: list[str]) -> str:
         raise SetupError(f"The disk of HOMEROOM_DATA_DIR ({folder}) has only {free} MB free.")
     async with open_stores(settings) as (database, library):
         notes += await database.read(group_commands.advice, settings.tutors)
-        count = len(await library.documents(None))
+        notes += await database.read(material_commands.advice)
+        count = len(await database.read(store.document_ids))
         return f"{database.engine.dialect.name}, with files in {folder}. Materials: {count}."
 
 

@@ -1,4 +1,4 @@
-"""What Today says about groups that wait, tutors who cannot be reached, and search that is down."""
+"""What Today says about groups and files that wait, unreachable tutors, and search that is down."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from bot.web.access import Viewer
 from graph.context.services import Services
+from knowledge import store
 from memory.people import groups, tutors
 from memory.people.roster import Class
 
@@ -19,6 +20,8 @@ class Notices:
     unchecked: int
     # For the operator: why search by meaning is out of service.
     keywords_only: str | None
+    # The files that are held back from students until someone decides who may see them.
+    undecided: list[store.Material]
 
 
 def load(sql: Connection, services: Services, viewer: Viewer) -> Notices:
@@ -27,4 +30,5 @@ def load(sql: Connection, services: Services, viewer: Viewer) -> Notices:
         groups.count(sql, "guest") if viewer.operator else 0,
         groups.count(sql, "earlier", "queried") if viewer.operator else 0,
         services.library.keywords_only if viewer.operator else None,
+        store.undecided(sql, [*viewer.class_ids, *[store.SHARED] * viewer.operator]),
     )

@@ -19,6 +19,7 @@ from graph.practice.grading import Grade
 from graph.practice.state import PracticeState
 from graph.state import TYPED, Prompt
 from graph.texts import Markdown, Texts, shorten
+from knowledge.bank_index import Needs
 from knowledge.exams.questions import plain
 from schedules.progress import mistake_book
 from schedules.progress.mistake_book import Item
@@ -69,7 +70,9 @@ async def quiz(state: PracticeState, runtime: Run) -> Command[Literal["pose", "p
         last = seen.get(item_id, 0.0)
         return last if turn.now - last < RECENT_SECONDS else 0.0, mastery.get(topic, UNTRIED), last
 
-    items = await selection.pick(turn, wanted.topic, count, rank)
+    answered = await database.read(mistake_book.answered, person_id)
+    needs = Needs(answered, turn.now - RECENT_SECONDS, mastery, UNTRIED)
+    items = await selection.pick(turn, wanted.topic, count, rank, needs=needs)
     if not items:
         key = "quiz_none_on" if wanted.topic else "quiz_none"
         turn.say(turn.texts(key, topic=shorten(wanted.topic, 60)))

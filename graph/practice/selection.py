@@ -2,12 +2,14 @@
 
 import asyncio
 import random
-import re
 from collections.abc import Callable, Sequence
+
+from sqlalchemy import Connection
 
 from graph.context.turn import Turn
 from graph.practice import generate
-from knowledge import bank
+from graph.retrieval import audience
+from knowledge import bank, bank_index
 from knowledge.index.tokenize import is_chinese
 from knowledge.store import SHARED
 from knowledge.types import Hit
@@ -15,10 +17,8 @@ from schedules.progress.mistake_book import Item
 
 # How many passages a search returns, and the most that a model is given to write questions from.
 PASSAGES = 8
-# The bank holds no pictures, so a question that needs one is a last resort.
-_FIGURE = re.compile(
-    r"[如下右左上]图|图\s?\d|图中|\b(?:figure|diagram) (?:below|above|shows)", re.I
-)
+# How many more questions than are needed SQL draws for `rank` to choose from.
+SPARE = 30
 
 # Given a question's id, stem and topic; the lowest is asked first.
 Rank = Callable[[str, str, str], tuple[float, ...]]
@@ -37,27 +37,39 @@ def item_of(entry: bank.Entry) -> Item:
     )
 
 
-async def pick(turn: Turn, topic: str, count: int, rank: Rank, single: bool = False) -> list[Item]:
-    """With `single`, only choice questions that have one right option."""
+async def pick(
+    turn: Turn,
+    topic: str,
+    count: int,
+    rank: Rank,
+    single: bool = False,
+    needs: bank_index.Needs | None = None,
+) -> list[Item]:
+    """With `single`, only choice questions that have one right option.
+
+    SQL draws from the bank by the student's `needs`. With none, `rank` chooses among a few.
+    """
     services, scopes = turn.services, [SHARED, *turn.classes.ids]
     sections = await services.library.topics(topic, turn.classes.ids) if topic else []
     headings = [section.title for section in sections]
-    entries = await services.database.read(bank.listed, scopes)
 
     def best(items: Sequence[Item]) -> list[Item]:
         usable = {i["id"]: i for i in items if not single or i["answer"] in i["options"]}
         return sorted(
             random.sample(list(usable.values()), len(usable)),
-            key=lambda i: (bool(_FIGURE.search(i["stem"])), rank(i["id"], i["stem"], i["topic"])),
+            key=lambda i: (
+                bool(bank_index.FIGURE.search(i["stem"])),
+                rank(i["id"], i["stem"], i["topic"]),
+            ),
         )
 
-    def from_bank() -> list[Item]:
-        fitting = bank.about(entries, topic, headings) if topic else entries
-        items = best([item_of(entry) for entry in fitting if entry.gradable])
-        # An English exercise for Chinese students is explained in Chinese.
-        return [i for i in items if _suits(turn, i["stem"] + i["analysis"])] or items
+    def from_bank(sql: Connection) -> list[Item]:
+        among = bank_index.on_topic(sql, audience.keyed_shelves(turn), topic, headings)
+        chinese, drawn = turn.language == "zh", count if needs else count + SPARE
+        entries = bank_index.draw(sql, among, drawn, chinese=chinese, single=single, needs=needs)
+        return best(list(map(item_of, entries)))
 
-    items = (await asyncio.to_thread(from_bank))[:count]
+    items = (await services.database.read(from_bank))[:count]
     if len(items) == count:
         return items
     notes = await services.database.read(bank.some_notes, scopes, 60)
@@ -75,12 +87,18 @@ async def pick(turn: Turn, topic: str, count: int, rank: Rank, single: bool = Fa
 async def has_any(turn: Turn, topic: str) -> bool:
     """Whether there is anything to ask, found with no call to a model."""
     services, scopes = turn.services, [SHARED, *turn.classes.ids]
-    entries = await services.database.read(bank.listed, scopes)
+    sections = await services.library.topics(topic, turn.classes.ids) if topic else []
+    headings = [section.title for section in sections]
+
+    def in_bank(sql: Connection) -> bool:
+        among = bank_index.on_topic(sql, audience.keyed_shelves(turn), topic, headings)
+        return bank_index.has_any(sql, among)
+
+    if await services.database.read(in_bank):
+        return True
     if not topic:
-        return bool(entries or await services.database.read(bank.some_notes, scopes, 1))
-    headings = [section.title for section in await services.library.topics(topic, turn.classes.ids)]
-    fitting = await asyncio.to_thread(bank.about, entries, topic, headings)
-    return bool(fitting or await _passages(turn, topic, headings))
+        return bool(await services.database.read(bank.some_notes, scopes, 1))
+    return bool(await _passages(turn, topic, headings))
 
 
 async def _passages(turn: Turn, topic: str, headings: list[str]) -> list[Hit]:

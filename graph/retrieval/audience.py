@@ -1,6 +1,9 @@
-"""Whose files for tutors only a turn may read. Every feature asks here."""
+"""Which files for tutors only, and which keys, a turn may read. Every feature asks here."""
+
+from dataclasses import replace
 
 from graph.context.turn import Turn
+from knowledge.bank import Entry
 from knowledge.store import SHARED
 from memory.people.roster import SANDBOX_PREFIX
 
@@ -15,3 +18,16 @@ def tutors_of(turn: Turn) -> list[str]:
     taught = [group.id for group in turn.taught]
     is_real = any(not class_id.startswith(SANDBOX_PREFIX) for class_id in taught)
     return [*taught, SHARED] if is_real else taught
+
+
+def keyed_shelves(turn: Turn) -> list[str]:
+    """The shelves whose questions a quiz may ask, and so give the keys of. A guest has none."""
+    return [] if turn.allowance.is_guest else [SHARED, *turn.classes.ids]
+
+
+async def named_questions(turn: Turn, text: str) -> list[Entry]:
+    """The questions that words like "paper 2, question 3" may mean. A guest's have no key."""
+    found = await turn.services.library.named_questions(text, turn.classes.ids, tutors_of(turn))
+    if not turn.allowance.is_guest:
+        return found
+    return [replace(e, question=replace(e.question, answer="", analysis="")) for e in found]

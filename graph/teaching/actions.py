@@ -6,6 +6,7 @@ from graph.actions.declaration import Action, Step, Words, reads_no_words
 from graph.context.turn import Turn
 from graph.flow import Flow
 from graph.state import CommonState
+from graph.teaching import file_audience
 
 
 async def _mark(turn: Turn, words: Words) -> list[Step]:
@@ -18,7 +19,10 @@ async def _class_report(_turn: Turn, _given: Arguments) -> list[Step]:
 
 async def _materials(turn: Turn, words: Words) -> list[Step]:
     files = isinstance(turn.event, MessageReceived) and turn.event.attachments
-    return [Step(CommonState(flow="offer_files" if files else "materials", text=words.text))]
+    state = CommonState(flow="offer_files" if files else "materials", text=words.text)
+    # Showing a stored file is confirmed in its flow, and so is showing an attached one.
+    shows_waiting_file = not files and file_audience.read(words.text) == ("class", "")
+    return [Step(state, turn.texts("will_show_file") if shows_waiting_file else "")]
 
 
 FLOW = Flow(
@@ -47,11 +51,13 @@ FLOW = Flow(
         Action(
             name="class_files",
             node="materials",
-            description="none lists them or adds attached ones, or 'remove NAME'",
+            description="none lists; 'class' or 'tutors' (who may see it) adds a sent file, "
+            "or changes NAME if that follows; 'remove NAME'",
             prepare=_materials,
             commands=("materials", "资料"),
             takes_text=True,
             keywords=True,
+            confirm="after_reading",
             role="tutors",
         ),
         Action(

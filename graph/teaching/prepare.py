@@ -4,6 +4,7 @@ import asyncio
 import re
 import textwrap
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from langgraph.types import Command
@@ -16,12 +17,13 @@ from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.retrieval import sources
+from graph.retrieval.audience import tutors_of
 from graph.retrieval.sources import Source
 from graph.state import TYPED
 from graph.teaching.state import TeachingState
 from graph.texts import BRACKETED_MATHS, Texts, shorten
-from knowledge import bank, store
-from knowledge.index import tokenize
+from knowledge import bank, bank_index, store
+from knowledge.types import Hit, TutorsHit
 
 MAX_TOPIC = 300
 MAX_PASSAGES = 8
@@ -105,7 +107,8 @@ async def _make(turn: Turn, kind: str, topic: str) -> None:
     from graph.documents.word_file import to_word
 
     texts = turn.texts
-    passages = await _passages(turn, topic)
+    hits = await _hits(turn, topic)
+    passages = [sources.of_hit(texts, hit) for hit in hits]
     entries = await _banked(turn, topic) if kind == "worksheet" else []
     if not passages and not entries:
         turn.say(texts("prepare_nothing", topic=topic))
@@ -121,6 +124,9 @@ async def _make(turn: Turn, kind: str, topic: str) -> None:
     else:
         parts, own = _assemble(texts, kind, passages)
         notes = [texts("prepare_assembled", why=turn.why_no_model)]
+    drawn = [*hits, *(entry.as_hit() for entry in entries)]
+    if names := dict.fromkeys(hit.source for hit in drawn if isinstance(hit, TutorsHit)):
+        notes.append(texts("prepare_from_tutors_files", names=texts.series(names)))
     places = [*(each["place"] for each in passages), *(entry.source for entry in entries)]
     listed = "\n".join(f"- {escape(place)}" for place in dict.fromkeys(places))
     end = [f"## {texts('prepare_sources')}", listed, *notes]
@@ -150,33 +156,20 @@ def _class_ids(turn: Turn) -> list[str]:
     return [shelf for group in turn.taught for shelf in turn.classes.material_ids(group.id)]
 
 
-async def _passages(turn: Turn, topic: str) -> list[Source]:
+async def _hits(turn: Turn, topic: str) -> list[Hit]:
     """The sections on the topic in the materials' own order, or else what search finds."""
-    library, class_ids = turn.services.library, _class_ids(turn)
+    library, class_ids, own = turn.services.library, _class_ids(turn), tutors_of(turn)
+    search = partial(library.search, class_ids=class_ids, top_k=MAX_PASSAGES, tutors_of=own)
     hits = []
-    for section in (await library.topics(topic, class_ids))[:MAX_PASSAGES]:
-        found = await library.search(section.title, class_ids, MAX_PASSAGES, threshold=False)
+    for section in (await library.topics(topic, class_ids, own))[:MAX_PASSAGES]:
+        found = await search(section.title, threshold=False)
         hits += [h for h in found if (h.source, h.section) == (section.source, section.title)][:2]
-    hits = hits or await library.search(topic, class_ids, MAX_PASSAGES)
-    return [sources.of_hit(turn.texts, hit) for hit in hits[:MAX_PASSAGES]]
+    return (hits or await search(topic))[:MAX_PASSAGES]
 
 
 async def _banked(turn: Turn, topic: str) -> list[bank.Entry]:
-    scopes = [store.SHARED, *_class_ids(turn)]
-    entries = await turn.services.database.read(bank.listed, scopes)
-
-    def choose() -> list[bank.Entry]:
-        wanted = set(tokenize.content_words(topic))
-
-        def share(entry: bank.Entry) -> float:
-            question = entry.question
-            about = " ".join([question.subject, *question.knowledge_points, question.stem])
-            return len(wanted & tokenize.plain_words(about)) / max(len(wanted), 1)
-
-        shares = sorted(((share(entry), entry) for entry in entries), key=lambda pair: -pair[0])
-        return [entry for part, entry in shares if part > 0.5][:MAX_QUESTIONS]
-
-    return await asyncio.to_thread(choose)
+    scopes = [store.SHARED, *_class_ids(turn), *map(store.tutors_shelf, tutors_of(turn))]
+    return await turn.services.database.read(bank_index.closest, scopes, topic, MAX_QUESTIONS)
 
 
 async def _draft(

@@ -1,6 +1,7 @@
 """The keys of the graph's state that marking and the tutors' tools use."""
 
 from graph.state import CommonState
+from knowledge.types import Audience, Holds
 
 
 class TeachingState(CommonState, total=False):
@@ -9,3 +10,6 @@ class TeachingState(CommonState, total=False):
     # The class whose materials are being changed, and the keys of the files to add.
     class_id: str
     uploads: list[str]
+    # Whom those files are for, once that is known, and what a stored file was found to hold.
+    audience: Audience | None
+    holds: Holds

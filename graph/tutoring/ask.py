@@ -12,7 +12,7 @@ from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.maths.options import listed
-from graph.retrieval import sources
+from graph.retrieval import audience, sources
 from graph.retrieval.recent import recent_messages
 from graph.state import TYPED, Answer
 from graph.texts import Markdown, shorten
@@ -51,7 +51,7 @@ async def ask(state: TutoringState, runtime: Run) -> Exit:
     guarded = TutoringState(problem_id=problem["id"] if problem else "")
     if quoted:
         return await _serve(turn, f"{quoted}\n\n{text}".strip(), guarded)
-    if named := await turn.services.library.named_questions(text, turn.classes.ids):
+    if named := await audience.named_questions(turn, text):
         return await _from_bank(turn, named)
     earlier = [
         turn.services.commands.split(past["said"])[1]
@@ -79,7 +79,7 @@ async def take_meaning(state: TutoringState, runtime: Run) -> Exit:
     if answer["value"].isdecimal():
         guess = state["guesses"][int(answer["value"])]
         if state["query"]:
-            named = await turn.services.library.named_questions(state["query"], turn.classes.ids)
+            named = await audience.named_questions(turn, state["query"])
             return await _from_bank(turn, [entry for entry in named if entry.id == guess])
         return await _serve(turn, guess, TutoringState())
     if answer["value"] == TYPED:

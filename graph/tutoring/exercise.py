@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from graph import maths
 from graph.context.turn import Turn
+from graph.retrieval import audience
 from graph.texts import shorten
 from graph.tutoring import message_kind
 from graph.tutoring.ask import problem_and_work
@@ -77,7 +78,7 @@ async def find(turn: Turn, typed: str, whole: str, problem: Problem | None) -> E
 
 async def _named(exercise: Exercise, turn: Turn, typed: str) -> TutoringState | None:
     """A question of the bank, as in "paper 2, question 3"."""
-    named = await turn.services.library.named_questions(typed, turn.classes.ids)
+    named = await audience.named_questions(turn, typed)
     if len(named) == 1:
         [entry] = named
         exercise.lines.append(f"They name this question, from {entry.source}: {entry.text}")

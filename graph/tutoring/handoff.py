@@ -202,9 +202,13 @@ async def _keep(turn: Turn, about: dict[str, str], by: str) -> str:
     ).encode()
     name = f"{turn.texts.plain('handoff_title')} {hashlib.sha256(note).hexdigest()[:6]}.md"
     try:
-        await turn.services.library.add(note, name, about["class_id"], by)
+        added = await turn.services.library.add(note, name, about["class_id"], by)
     except BadFile as problem:
         return turn.texts("verbatim", text=problem.reason.told(turn.language))
+    if added.audience == "tutors":
+        why = turn.texts(f"kept_back_{added.holds or 'before'}")
+        lines = [turn.texts("audience_now_tutors", name=name), why]
+        return "\n".join([*lines, turn.texts("how_to_show", name=name)])
     return turn.texts("handoff_kept", name=name)
 
 

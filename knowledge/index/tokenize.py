@@ -106,6 +106,10 @@ class Vocabulary:
         parts = pairs(word) or [word]
         return sum(part in self._han for part in parts) / len(parts)
 
+    def spelt_out(self) -> str:
+        """A text in which `needles` finds what `holds` would."""
+        return f" {' '.join(sorted(self._stems))} {self._han} "
+
     def among(self, terms: Iterable[str]) -> set[str]:
         """The `terms` that the text holds. A long stem also matches by its first letters."""
         return {
@@ -115,6 +119,11 @@ class Vocabulary:
             or term[:_START] in self._starts
             or term.removeprefix("+") in self._han
         }
+
+
+def needles(word: str) -> list[str]:
+    """The strings that `Vocabulary.spelt_out` contains if its text holds all of this word."""
+    return (pairs(word) or [word]) if is_chinese(word) else [f" {word} "]
 
 
 @lru_cache(maxsize=4096)

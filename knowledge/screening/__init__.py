@@ -9,7 +9,7 @@ from knowledge.types import Chunk, Headings, Holds, Passage
 
 
 def holds(name: str, parts: Iterable[Chunk | Passage], questions: Sequence[Question]) -> Holds:
-    """Judged from what is stored, so that a file of an earlier release is judged alike. Blocking."""
+    """Judged from what is stored, so an earlier release's file is judged alike. Blocking."""
     title = plain(PurePosixPath(name).stem).replace("_", " ")
     lines = list(_lines(parts))
     if people_tables.found_in(title, lines):

@@ -32,7 +32,8 @@ _CELL = re.compile(
     | (?P<number>\d+(?:\.\d+)?)(?:\ ?/\ ?\d+|%|分(?!钟))?
     | (?P<grade>(?:[A-FU][+*-]?|(?i:pass|fail|merit|distinction|absent)
         | 优秀?|良好?|中等|不?[及合]格|缺考)(?![\w.、)']))
-    | (?P<words>[{_HAN}]\ {{1,2}}[{_HAN}](?![{_HAN}]) | [{_HAN}·]+ | {_WORD}(?:\ (?![\w.+-]{{1,64}}@){_WORD})*)
+    | (?P<words>[{_HAN}]\ {{1,2}}[{_HAN}](?![{_HAN}]) | [{_HAN}·]+
+        | {_WORD}(?:\ (?![\w.+-]{{1,64}}@){_WORD})*)
     | (?P<prose>[。?!=<>$_“"])""",
     re.VERBOSE,
 )

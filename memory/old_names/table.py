@@ -487,6 +487,11 @@ NAMES: dict[str, dict[str, str]] = {
     "knowledge.search": {
         "Finder": "knowledge.index.search:HybridSearch",
     },
+    "knowledge.bank": {
+        "about": "bot.legacy.bank:about",
+        "listed": "bot.legacy.bank:listed",
+        "matching": "bot.legacy.bank:matching",
+    },
     "knowledge.store": {
         "shelved": "knowledge.store:list_materials",
     },

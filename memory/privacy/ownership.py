@@ -26,6 +26,8 @@ IMPERSONAL = (
     "documents",
     "passages",
     "questions",
+    "question_facts",
+    "question_points",
     "embeddings",
     "library_revision",
 )

@@ -74,6 +74,36 @@ questions = Table(
     Column("question", JSON, nullable=False),
 )
 
+# What a question is chosen by, so that choosing needs no question to be loaded.
+question_facts = Table(
+    "question_facts",
+    metadata,
+    Column("id", Text, ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True),
+    Column("document_id", Text, nullable=False, index=True),
+    # A hash of its text, by which students' answers refer to it.
+    Column("identity", Text, nullable=False),
+    Column("gradable", Boolean, nullable=False),
+    # Whether it is a choice with one right option, needs a picture, and is in Chinese.
+    Column("single", Boolean, nullable=False),
+    Column("figure", Boolean, nullable=False),
+    Column("chinese", Boolean, nullable=False),
+    Column("subject", Text, nullable=False),
+    # Its first knowledge point, or else its subject.
+    Column("topic", Text, nullable=False),
+    # The search terms of its knowledge points and file name, and those of its stem.
+    Column("filed_under", Text, nullable=False),
+    Column("mentions", Text, nullable=False),
+    # All that the console's filter looks through, in lower case.
+    Column("folded", Text, nullable=False),
+)
+
+question_points = Table(
+    "question_points",
+    metadata,
+    Column("id", Text, ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True),
+    Column("point", Text, primary_key=True),
+)
+
 material_log = Table(
     "material_log",
     metadata,

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, Select, select
 
 from memory.people import linked_accounts
 from memory.people.roster import IS_STUDENT
 from memory.tables import classes, links, members
-from memory.tables.materials import documents, questions
+from memory.tables.materials import documents, question_facts, question_points
 from memory.tables.practice import attempts, mistakes
 
 # Each answer weighs this much relative to the next one, so recent answers count most.
@@ -59,7 +60,7 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str] = ()) -> Cl
     """
     enrolled = select(members.c.person_id).where(members.c.class_id == class_id, IS_STUDENT)
     owners = owners_of(sql, set(sql.scalars(enrolled)) - set(tutors))
-    topics, bank = _taught(sql, class_id)
+    topics = _topics(sql, class_id)
     other_groups = select(classes.c.id).where(classes.c.id != class_id)
     answered, missed = (
         select(table).where(
@@ -77,9 +78,10 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str] = ()) -> Cl
                 answers[student].append((topic, row.correct))
     items: dict[str, tuple[str, str]] = {}
     causes: dict[str, dict[str, str]] = defaultdict(dict)
+    missed = missed.add_columns(mistakes.c.item_id.in_(_bank(class_id, "identity")).label("banked"))
     for row in sql.execute(missed.order_by(mistakes.c.missed_at)):
         # Only a coached problem has the key "open". It is the student's own, never the bank's.
-        banked = "open" not in row.item and row.item["stem"] in bank
+        banked = "open" not in row.item and row.banked
         if row.chat_key == class_id or (banked and row.item["topic"].casefold() in topics):
             items[row.item_id] = row.item["stem"], row.item["topic"]
             causes[row.item_id][min(owners[row.person_id])] = row.cause
@@ -106,20 +108,24 @@ def owners_of(sql: Connection, people: Collection[str]) -> dict[str, set[str]]:
     return owners
 
 
-def _taught(sql: Connection, class_id: str) -> tuple[dict[str, str], set[str]]:
-    """The topics in a class's materials, by their folded names, and its bank's stems."""
-    ours = documents.c.scope.in_((class_id, ""))
-    names, bank = [], set()
-    for name, outline in sql.execute(select(documents.c.name, documents.c.outline).where(ours)):
+def _topics(sql: Connection, class_id: str) -> dict[str, str]:
+    """The topics in a class's materials, by their folded names."""
+    names = []
+    outlines = select(documents.c.name, documents.c.outline).where(_of(class_id))
+    for name, outline in sql.execute(outlines):
         names += [PurePosixPath(name).stem, *(title for path in outline for title in path)]
-    question = questions.c.question
-    query = select(
-        question["stem"].as_string(), question["subject"].as_string(), question["knowledge_points"]
-    )
-    for stem, subject, points in sql.execute(query.join(documents).where(ours)):
-        names += [subject, *(points or [])]
-        bank.add(stem)
-    return {name.casefold(): name for name in names if name}, bank
+    points = select(question_points.c.point).where(question_points.c.id.in_(_bank(class_id, "id")))
+    names += sql.scalars(_bank(class_id, "topic").union(_bank(class_id, "subject"), points))
+    return {name.casefold(): name for name in names if name}
+
+
+def _bank(class_id: str, fact: str) -> Select[Any]:
+    ours = question_facts.c.document_id.in_(select(documents.c.id).where(_of(class_id)))
+    return select(question_facts.c[fact]).where(ours)
+
+
+def _of(class_id: str) -> ColumnElement[bool]:
+    return documents.c.scope.in_((class_id, ""))
 
 
 def _levels(answers: Iterable[tuple[str, bool]]) -> dict[str, float]:

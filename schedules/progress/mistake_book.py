@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import Any, NotRequired, TypedDict
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, Subquery, func, select, update
 
 from memory.db.database import upsert
 from memory.people import linked_accounts
@@ -93,9 +93,14 @@ def amend(sql: Connection, person_id: str, chat_key: str, item: Item) -> None:
 
 def seen(sql: Connection, person_id: str) -> dict[str, float]:
     """When each item was last answered."""
-    query = select(attempts.c.item_id, func.max(attempts.c.created_at))
+    return {row.item_id: row.at for row in sql.execute(select(answered(sql, person_id)))}
+
+
+def answered(sql: Connection, person_id: str) -> Subquery:
+    """`seen`, as a table to join."""
+    query = select(attempts.c.item_id, func.max(attempts.c.created_at).label("at"))
     query = query.where(attempts.c.person_id.in_(linked_accounts.of(sql, person_id)))
-    return {row[0]: row[1] for row in sql.execute(query.group_by(attempts.c.item_id))}
+    return query.group_by(attempts.c.item_id).subquery()
 
 
 def book(sql: Connection, person_id: str, chat_key: str = "") -> list[Mistake]:

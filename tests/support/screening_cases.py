@@ -3,6 +3,7 @@
 Content is rows, which `tables.saved` writes in any format, or else text.
 """
 
+# ruff: noqa: E501
 import random
 
 ENGLISH = [

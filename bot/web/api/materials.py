@@ -12,10 +12,11 @@ from bot.web.access import App, Bearer, Viewer
 from bot.web.api.documents import files_in, form_of
 from bot.web.api.spec import Page, Paging, problems
 from bot.web.rendering import language
-from knowledge import bank, store
-from knowledge.errors import BadFile
+from knowledge import bank, bank_index, store
+from knowledge.errors import BadFile, NeedsConfirming
 from knowledge.library import QUERY_CHARACTERS, Hit
 from knowledge.store import Logged, Material
+from knowledge.types import Audience, Holds
 
 MAX_FILTER = 200
 
@@ -25,6 +26,14 @@ Shelf = Annotated[
     str | None, Query(max_length=200, description="Leave it out for the shared library.")
 ]
 
+_CONFIRMED = "Set it to show a table of people to the class."
+_HOLDS = "`people` for a table of people with marks or contact details, `key` for an answer key."
+
+
+class AudienceChange(BaseModel):
+    audience: Audience
+    confirmed: bool = Field(False, description=_CONFIRMED)
+
 
 class UploadResult(BaseModel):
     name: str
@@ -33,6 +42,8 @@ class UploadResult(BaseModel):
     passages: int = 0
     questions: int = 0
     problems: list[str] = Field(description="Why it was refused, or what could not be taken whole.")
+    audience: Audience | None = None
+    holds: Holds = Field("", description=_HOLDS)
 
 
 class Excerpt(BaseModel):
@@ -51,20 +62,43 @@ class SearchResult(BaseModel):
 async def list_materials(
     viewer: Bearer, app: App, window: Paging, class_id: Shelf = None
 ) -> Page[Material]:
-    found = await app.services.database.read(store.list_materials, [readable(viewer, class_id)])
+    shelves = store.both_shelves(readable(viewer, class_id))
+    found = await app.services.database.read(store.list_materials, shelves)
     return Page(items=window.of(found), total=len(found))
 
 
 @router.post("/materials", openapi_extra=form_of(several=True), responses=problems(400, 403, 413))
 async def upload_materials(
-    request: Request, viewer: Bearer, app: App, class_id: Shelf = None
+    request: Request,
+    viewer: Bearer,
+    app: App,
+    class_id: Shelf = None,
+    audience: Audience | None = None,
+    confirmed: Annotated[bool, Query(description=_CONFIRMED)] = False,
 ) -> list[UploadResult]:
-    """One result for each file. A file replaces the one of the same name."""
-    return await upload(request, viewer, app, class_id)
+    """One result for each file. A file replaces the one of the same name.
+
+    With no `audience`, it is for the class, unless it is a table of people or an answer key, or
+    replaces a file for tutors only.
+    """
+    return await upload(request, viewer, app, class_id, audience, confirmed)
 
 
 @router.get("/materials/{material_id}")
 async def read_material(material_id: str, viewer: Bearer, app: App) -> Material:
+    return await find(viewer, app, material_id)
+
+
+@router.patch("/materials/{material_id}", responses=problems(403))
+async def change_material(
+    material_id: str, change: AudienceChange, viewer: Bearer, app: App
+) -> Material:
+    """Changes who may see a file."""
+    try:
+        await set_audience(viewer, app, material_id, change)
+    except NeedsConfirming:
+        why = "This is a table of people. To show it to every student, set confirmed to true."
+        raise HTTPException(422, why) from None
     return await find(viewer, app, material_id)
 
 
@@ -93,10 +127,13 @@ async def search(
     class_id: Shelf = None,
     top_k: Annotated[int, Query(ge=1, le=50)] = 5,
     threshold: Annotated[bool, Query(description="Only what an answer could cite.")] = True,
+    audience: Annotated[Audience, Query(description="`tutors` adds their own files.")] = "class",
 ) -> SearchResult:
     """Searches as a student's question does: the class's files and the shared library."""
     library = app.services.library
-    hits = await library.search(q, [readable(viewer, class_id)], top_k, threshold=threshold)
+    scope = readable(viewer, class_id)
+    own = [store.SHARED, scope] if audience == "tutors" else []
+    hits = await library.search(q, [scope], top_k, threshold=threshold, tutors_of=own)
     return SearchResult(hits=hits, keywords_only=not library.by_meaning)
 
 
@@ -109,9 +146,10 @@ async def list_questions(
     q: Annotated[str, Query(max_length=MAX_FILTER, description="Words to filter by.")] = "",
 ) -> Page[bank.Entry]:
     """The class's question bank with the shared library's, answers included."""
-    scopes = [store.SHARED, readable(viewer, class_id)]
-    found = await app.services.database.read(bank.matching, scopes, q)
-    return Page(items=window.of(found), total=len(found))
+    shelves = store.both_shelves(store.SHARED, readable(viewer, class_id))
+    read = app.services.database.read
+    found, total = await read(bank_index.page, shelves, q, window.offset, window.limit)
+    return Page(items=found, total=total)
 
 
 @router.get("/uploads")
@@ -136,7 +174,7 @@ def _author(viewer: Viewer, class_id: str | None) -> str:
 
 
 async def find(viewer: Viewer, app: Homeroom, material_id: str) -> Material:
-    scopes = [store.SHARED, *viewer.class_ids]
+    scopes = store.both_shelves(store.SHARED, *viewer.class_ids)
     found = await app.services.database.read(store.list_materials, scopes, clean(material_id))
     if not found:
         raise HTTPException(404, "There is no such file. It may have been replaced or removed.")
@@ -150,19 +188,40 @@ async def remove(viewer: Viewer, app: Homeroom, material_id: str) -> Material:
     return material
 
 
+async def set_audience(
+    viewer: Viewer, app: Homeroom, material_id: str, change: AudienceChange
+) -> Material:
+    """Raises `NeedsConfirming`."""
+    material = await find(viewer, app, material_id)
+    by = _author(viewer, material.class_id)
+    await app.services.library.set_audience(
+        material.name, material.class_id, change.audience, by, confirmed=change.confirmed
+    )
+    return material
+
+
 async def upload(
-    request: Request, viewer: Viewer, app: Homeroom, class_id: str | None
+    request: Request,
+    viewer: Viewer,
+    app: Homeroom,
+    class_id: str | None,
+    audience: Audience | None = None,
+    confirmed: bool = False,
 ) -> list[UploadResult]:
     by, services, results = _author(viewer, class_id), app.services, []
     spoken = language(request)
-    for name, content in await files_in(request):
+    files = await files_in(request)
+    if (await request.form()).get("audience") == "tutors":
+        audience = "tutors"
+    for name, content in files:
         try:
-            added = await services.library.add(content, name, class_id, by, spoken)
+            added = await services.library.add(
+                content, name, class_id, by, spoken, audience=audience, confirmed=confirmed
+            )
         except BadFile as problem:
             cause = problem.reason.told(spoken)
             results.append(UploadResult(name=name, status="refused", problems=[cause]))
             continue
-        shelf = await services.database.read(store.list_materials, [class_id or store.SHARED])
-        key = next((each.id for each in shelf if each.name == added.name), None)
-        results.append(UploadResult(id=key, **asdict(added)))
+        saved = await services.database.read(store.material, class_id or store.SHARED, added.name)
+        results.append(UploadResult(id=saved.id if saved else None, **asdict(added)))
     return results

@@ -3,16 +3,18 @@
 from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 
 from adapters.text import plain
 from bot.web.access import App, Signed, Viewer
 from bot.web.api import materials
 from bot.web.api.spec import Window
 from bot.web.rendering import go, page
-from knowledge import bank, store
+from knowledge import bank_index, store
+from knowledge.errors import NeedsConfirming
 from knowledge.library import QUERY_CHARACTERS
 from knowledge.readers import MAX_MEGABYTES, SUFFIXES
+from knowledge.types import Audience
 from memory.people import roster
 
 router = APIRouter(prefix="/materials")
@@ -55,14 +57,17 @@ def _show(request: Request, name: str, scope: str, **values: object) -> Response
 async def _files(
     request: Request, app: App, scope: str, window: Window, results: list[materials.UploadResult]
 ) -> Response:
-    found = await app.services.database.read(store.list_materials, [scope, store.SHARED])
+    shelves = [*store.both_shelves(scope), store.SHARED]
+    found = await app.services.database.read(store.list_materials, shelves)
     own = [each for each in found if (each.class_id or "") == scope]
+    own.sort(key=lambda material: not material.undecided)
     return _show(
         request,
         "files",
         scope,
         items=window.of(own),
         total=len(own),
+        undecided=sum(material.undecided for material in own),
         shared=len(found) - len(own),
         window=window,
         results=results,
@@ -100,8 +105,9 @@ async def questions(
     request: Request, app: App, scope: Scope, window: Paging, q: str = ""
 ) -> Response:
     q = q.strip()[: materials.MAX_FILTER]
-    found = await app.services.database.read(bank.matching, [scope, store.SHARED], q)
-    paged = {"items": window.of(found), "total": len(found), "window": window}
+    shelves, read = store.both_shelves(scope, store.SHARED), app.services.database.read
+    items, total = await read(bank_index.page, shelves, q, window.offset, window.limit)
+    paged = {"items": items, "total": total, "window": window}
     return _show(request, "questions", scope, q=q, most=materials.MAX_FILTER, **paged)
 
 
@@ -128,3 +134,20 @@ async def passages(
 async def remove(material_id: str, viewer: Signed, app: App) -> Response:
     material = await materials.remove(viewer, app, material_id)
     return go(f"/materials?{urlencode({'class_id': material.class_id or '', 'removed': 1})}")
+
+
+@router.post("/{material_id}/audience")
+async def set_audience(
+    material_id: str,
+    viewer: Signed,
+    app: App,
+    audience: Annotated[Audience, Form()],
+    confirmed: Annotated[bool, Form()] = False,
+) -> Response:
+    """A table of people is shown only from its own page, which asks for a confirmation."""
+    change = materials.AudienceChange(audience=audience, confirmed=confirmed)
+    try:
+        material = await materials.set_audience(viewer, app, material_id, change)
+    except NeedsConfirming:
+        return go(f"/materials/{material_id}")
+    return go(f"/materials?{urlencode({'class_id': material.class_id or '', 'now': audience})}")

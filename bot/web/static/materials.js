@@ -11,6 +11,7 @@ function make(tag, properties, ...children) {
 
 function enqueue(file) {
   const words = upload.dataset;
+  const forTutors = upload.elements.audience.checked;
   const badge = make("span", { className: "badge" }, words.waiting);
   const bar = make("progress", { value: 0, ariaLabel: file.name });
   const name = make("span", { className: "grow" }, file.name);
@@ -34,6 +35,7 @@ function enqueue(file) {
     const request = new XMLHttpRequest();
     const body = new FormData();
     body.append("file", file);
+    if (forTutors) body.append("audience", "tutors");
     request.upload.onprogress = ({ loaded, total }) => {
       bar.value = loaded / total;
       badge.textContent = `${Math.floor(bar.value * 100)}%`;

@@ -17,7 +17,8 @@ A. 1 B. 2 C. 3 D. 4
 
 
 async def test_a_tutor_adds_lists_and_removes_a_file(school):
-    assert "Added optics.md" in (await school.whisper(await met(school), "", attach=NOTES)).text
+    added = await school.whisper(await met(school), "/materials", attach=NOTES)
+    assert "Added optics.md" in added.text
     assert "Snell" in (await school.say(school.student, "/ask what is refraction?")).text
     assert "unchanged" in (await school.say(school.tutor, "/materials", attach=NOTES)).text
     assert "optics.md (passages: 1) · Maths" in (await school.say(school.tutor, "/materials")).text

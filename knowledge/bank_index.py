@@ -1,0 +1,181 @@
+"""Chooses from the question bank in SQL, so that only the chosen questions are loaded."""
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Subquery,
+    and_,
+    case,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+    true,
+)
+
+from knowledge import bank
+from knowledge.bank import Entry
+from knowledge.exams import Question
+from knowledge.index.tokenize import Vocabulary, content_words, is_chinese, needles, stem
+from knowledge.store import Scopes, within
+from memory.tables.materials import documents, question_facts, question_points, questions
+
+# The bank holds no pictures, so a question that needs one is a last resort.
+FIGURE = re.compile(r"[如下右左上]图|图\s?\d|图中|\b(?:figure|diagram) (?:below|above|shows)", re.I)
+# Longer knowledge points are sentences, which no heading equals and no index takes.
+_POINT_CHARACTERS = 300
+_HEADINGS = 500
+
+facts = question_facts.c
+Condition = ColumnElement[bool]
+_IN_ORDER = (documents.c.name, documents.c.id, questions.c.position)
+
+
+class Facts(NamedTuple):
+    row: dict[str, object]
+    points: set[str]
+
+
+class Needs(NamedTuple):
+    """What a student needs first: nothing recently answered, weak topics, the longest unseen."""
+
+    # Each `item_id` that they have answered, and when that last was, as `at`.
+    answered: Subquery
+    recent_since: float
+    mastery: dict[str, float]
+    # The mastery of a topic that they have not practised.
+    untried: float
+
+
+def facts_of(name: str, found: Sequence[Question]) -> list[Facts]:
+    """For each question of a file. Blocking."""
+    return [_facts(Entry("", PurePosixPath(name).name, question)) for question in found]
+
+
+def _facts(entry: Entry) -> Facts:
+    question, points = entry.question, entry.question.knowledge_points
+    filed = [str(question.year or ""), entry.source, question.paper, question.subject, *points]
+    row: dict[str, object] = {
+        "identity": entry.identity,
+        "gradable": entry.gradable,
+        "single": question.answer in question.options,
+        "figure": bool(FIGURE.search(question.stem)),
+        # An English exercise for Chinese students is explained in Chinese.
+        "chinese": is_chinese(question.stem + question.analysis),
+        "subject": question.subject,
+        "topic": next(iter(points), question.subject),
+        "filed_under": Vocabulary(
+            " ".join([*points, PurePosixPath(entry.source).stem])
+        ).spelt_out(),
+        "mentions": Vocabulary(question.stem).spelt_out(),
+        "folded": " ".join([entry.text, *filed]).casefold(),
+    }
+    return Facts(row, {point for point in points if len(point) <= _POINT_CHARACTERS})
+
+
+def save(sql: Connection, document_id: str, found: Sequence[Facts]) -> None:
+    """Does nothing for a document that has its facts already."""
+    if not found or sql.scalar(select(exists().where(facts.document_id == document_id))):
+        return
+    keyed = {f"{document_id}:{position}": each for position, each in enumerate(found)}
+    rows = [{"id": key, "document_id": document_id, **each.row} for key, each in keyed.items()]
+    sql.execute(insert(question_facts), rows)
+    if points := [{"id": key, "point": one} for key, each in keyed.items() for one in each.points]:
+        sql.execute(insert(question_points), points)
+
+
+def on_topic(sql: Connection, scopes: Scopes, topic: str, headings: Collection[str]) -> Condition:
+    """The questions filed under a topic or one of its `headings`, or else those that mention it."""
+    if not topic:
+        return _on(scopes)
+    words = content_words(topic)
+    if not words:
+        return _on(scopes) & _contains(facts.folded, [topic.casefold()])
+    wanted = [needle for word in words for needle in needles(word)]
+    filed = _contains(facts.filed_under, wanted)
+    if subject := bank.subject_named(topic):
+        filed |= facts.subject == subject
+    if headings:
+        listed = question_points.c.point.in_(list(headings)[:_HEADINGS])
+        filed |= facts.id.in_(select(question_points.c.id).where(listed))
+    is_filed = has_any(sql, _on(scopes) & filed)
+    return _on(scopes) & (filed if is_filed else _contains(facts.mentions, wanted))
+
+
+def has_any(sql: Connection, among: Condition) -> bool:
+    return bool(sql.scalar(select(exists().where(among))))
+
+
+def draw(
+    sql: Connection,
+    among: Condition,
+    count: int,
+    *,
+    chinese: bool,
+    single: bool = False,
+    needs: Needs | None = None,
+) -> list[Entry]:
+    """Different gradable questions, in the wanted language if any is, and random among equals.
+
+    With `single`, each has one right option.
+    """
+    among &= facts.gradable & (facts.single if single else true())
+    if has_any(sql, among & (facts.chinese == chinese)):
+        among &= facts.chinese == chinese
+    query = select(func.min(facts.id)).select_from(question_facts).where(among)
+    query = query.group_by(facts.identity, facts.topic, facts.figure).order_by(facts.figure)
+    if needs:
+        query = query.outerjoin(needs.answered, needs.answered.c.item_id == facts.identity)
+        last = func.coalesce(func.max(needs.answered.c.at), 0.0)
+        query = query.order_by(case((last > needs.recent_since, last), else_=0.0))
+        if needs.mastery:
+            query = query.order_by(case(needs.mastery, value=facts.topic, else_=needs.untried))
+        query = query.order_by(last)
+    return bank.by_id(sql, sql.scalars(query.order_by(func.random()).limit(count)).all())
+
+
+def closest(sql: Connection, scopes: Scopes, topic: str, count: int) -> list[Entry]:
+    """The questions that have the most of a topic's words, and more than half of them."""
+    words = content_words(topic)
+    subjects = sql.scalars(select(facts.subject).where(_on(scopes)).distinct()).all()
+    held: ColumnElement[int] = literal(0)
+    for word in words:
+        has = _contains(facts.filed_under + facts.mentions, needles(word))
+        has |= facts.subject.in_([each for each in subjects if stem(each) == word])
+        held += case((has, 1), else_=0)
+    query = _placed(_on(scopes), held * 2 > len(words))
+    ids = sql.scalars(query.order_by(held.desc(), *_IN_ORDER).limit(count)) if words else ()
+    return bank.by_id(sql, list(ids))
+
+
+def page(
+    sql: Connection, scopes: Scopes, words: str, offset: int, limit: int
+) -> tuple[list[Entry], int]:
+    """Some of the questions that have all the words, and how many of those there are."""
+    among = _on(scopes) & _contains(facts.folded, words.replace("\0", " ").casefold().split())
+    ids = sql.scalars(_placed(among).order_by(*_IN_ORDER).offset(offset).limit(limit))
+    total = sql.scalar(select(func.count()).select_from(question_facts).where(among))
+    return bank.by_id(sql, list(ids)), total or 0
+
+
+def _placed(*conditions: Condition) -> Select[Any]:
+    return (
+        select(facts.id)
+        .select_from(question_facts.join(questions).join(documents))
+        .where(*conditions)
+    )
+
+
+def _on(scopes: Scopes) -> Condition:
+    return facts.document_id.in_(select(documents.c.id).where(within(scopes)).correlate(None))
+
+
+def _contains(text: ColumnElement[str], parts: Sequence[str]) -> Condition:
+    return and_(true(), *(text.contains(part, autoescape=True) for part in parts))
