@@ -98,7 +98,7 @@ async def _data(settings: Settings, notes: list[str]) -> str:
     folder = data_folder(settings)
     if (free := shutil.disk_usage(folder).free // 2**20) < LEAST_FREE_MEGABYTES:
         raise SetupError(f"The disk of HOMEROOM_DATA_DIR ({folder}) has only {free} MB free.")
-    async with open_stores(settings) as (database, library):
+    async with open_stores(settings) as (database, _):
         notes += await database.read(group_commands.advice, settings.tutors)
         notes += await database.read(material_commands.advice)
         count = len(await database.read(store.document_ids))

@@ -16,7 +16,8 @@ from knowledge.types import Audience, Document
 _WORDS: dict[Audience, str] = {
     "tutors": r"(?:for |only )*(?:tutors?|teachers?|staff)(?:[ -]only)?(?![\w.])"
     r"|(?:仅限?|只给)?(?:老师|教师)(?:可见|专用|看)?",
-    "class": r"(?:for )?(?:the )?(?:class|students|everyone)(?![\w.])|给?(?:全班|班级|学生)(?:可见|看)?",
+    "class": r"(?:for )?(?:the )?(?:class|students|everyone)(?![\w.])"
+    r"|给?(?:全班|班级|学生)(?:可见|看)?",
 }
 
 
@@ -26,6 +27,12 @@ def read(text: str) -> tuple[Audience | None, str]:
         if found := re.match(rf"(?:{words})[\s:：]*", text.strip(" .。!！"), re.IGNORECASE):
             return audience, found.string[found.end() :]
     return None, text
+
+
+def only(text: str) -> Audience | None:
+    """The audience that the text names, if it says nothing else."""
+    audience, rest = read(text)
+    return None if rest else audience
 
 
 async def change(turn: Turn, document: Document, audience: Audience) -> Command[Any]:

@@ -92,6 +92,7 @@ async def things(school, console, tmp_path):
         "add": "telegram:7",
         **{"line": f"{CLASS}/answer/failed/0", "up_to": rows["outbox"][-1].id},
         "q": "chain rule",
+        "audience": "tutors",
         **{"number": 1, "version": 1, "index": 0, "option": 0, "action": "approve", "text": "Yes"},
     }
 
