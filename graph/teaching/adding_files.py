@@ -21,7 +21,7 @@ from memory.messaging.uploads import Upload
 
 # How long files wait for their tutor to say what they are for.
 WAIT_SECONDS = 7 * DAY
-_TUTORS_ONLY = "tutors_only"
+_TUTORS_ONLY = "keep_for_tutors"
 
 
 async def offer_files(

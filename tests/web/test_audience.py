@@ -1,5 +1,6 @@
 import pytest
 
+from bot.cli import material_commands
 from memory.tables.materials import documents, question_facts
 from tests.support.console import TUTOR
 from tests.support.crowd import CLASS
@@ -67,3 +68,31 @@ async def test_marks_that_were_stored_earlier_are_held_back_and_pointed_out(scho
     assert not await student_sees_a_mark(school)
     assert "Which animal smiles" in (await school.whisper(school.student, "/quiz zoo 1")).text
     assert "held back" in (await school.whisper(school.tutor, "/materials")).text
+
+
+@pytest.mark.slow
+async def test_a_tutor_finds_a_held_file_from_today_and_confirms_showing_it(school, console):
+    await school.say(school.tutor, "/help")
+    services = school.app.services
+    await services.library.add(MARKS, "mock.csv", CLASS, audience="class", confirmed=True)
+    await services.database.write(lambda sql: sql.execute(documents.update().values(holds=None)))
+    await services.library.screen_earlier_files()
+    [note] = await services.database.read(material_commands.advice)
+    assert "held back from students (1): mock.csv" in note
+
+    page = await console.page(TUTOR)
+    await page.goto("/")
+    await page.get_by_role("link", name="mock.csv").click()
+    await page.get_by_role("button", name="Show to students").click()
+    assert not await student_sees_a_mark(school)
+    await page.get_by_label("I understand").check()
+    await page.get_by_role("button", name="Show to students").click()
+    await expect(page.get_by_role("status")).to_contain_text("for the class")
+    assert await student_sees_a_mark(school)
+    assert await services.database.read(material_commands.advice) == []
+
+    await page.get_by_label("For tutors only").check()
+    file = {"name": "zoo.md", "mimeType": "text/plain", "buffer": NOTES}
+    await page.get_by_label("Choose files").set_input_files([file])
+    await expect(page.locator("#results")).to_contain_text("Tutors only")
+    assert "jaw" not in (await school.say(school.student, "/ask quokka smile")).text

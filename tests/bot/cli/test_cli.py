@@ -105,3 +105,19 @@ def test_an_env_file_is_read_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / ".env").write_bytes("HOMEROOM_TIMEZONE=北京\r\n".encode(encoding))
 
     assert load_settings(tmp_path / ".env").timezone == "Asia/Shanghai"
+
+
+@pytest.mark.slow
+def test_ingest_keeps_marks_for_tutors_until_that_is_confirmed(operator, tmp_path):
+    (tmp_path / "mock.csv").write_text("Name,Mark\nTom Fielding,71\nPriya Raman,88\n")
+    kept = operator.run("ingest", "mock.csv", "--audience", "class")
+    assert (
+        kept.returncode == 1 and "tutors only" in kept.stdout and "table of people" in kept.stderr
+    )
+    assert "Nothing found" in operator.run("search", "Priya").stdout
+    assert "88" in operator.run("search", "Priya", "--audience", "tutors").stdout
+
+    advised = kept.stderr.partition("students: homeroom ")[2].split()
+    assert "add --confirm" in operator.run(*advised[:-1]).stderr
+    assert "for the class: mock.csv" in operator.run(*advised).stdout
+    assert "88" in operator.run("search", "Priya").stdout

@@ -136,8 +136,9 @@ async def test_the_model_passes_on_what_a_waiting_file_is_for(
     await school.whisper(tutor, "", attach=NOTES)
     acts(model, run("class_files", words))
     assert "optics.md" in (await school.whisper(tutor, "oh, you know who that's for")).text
-    await school.start(llm_model="", llm_base_url="")
-    assert await students_can_read(school) == readable
+    model.reply = "Light bends."
+    await school.say(school.student, REFRACTION)
+    assert ("Snell" in str(model.answered[-1].body)) == readable
 
 
 async def test_marks_are_for_tutors_until_they_confirm_otherwise(school, tutor):
