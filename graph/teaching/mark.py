@@ -15,6 +15,7 @@ from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.retrieval import sources
+from graph.retrieval.audience import tutors_of
 from graph.retrieval.sources import Source
 from graph.state import TYPED
 from graph.teaching import submissions
@@ -101,7 +102,8 @@ async def _guides(turn: Turn, kind: Kind) -> list[Source]:
         f"marking guide rubric scheme criteria 评分标准 评分细则 {KINDS[kind].replace('|', ' ')}"
     )
     guides = []
-    for hit in await turn.services.library.search(query, turn.classes.ids, 12, threshold=False):
+    library, own = turn.services.library, tutors_of(turn)
+    for hit in await library.search(query, turn.classes.ids, 12, threshold=False, tutors_of=own):
         title = f"{hit.source} {hit.section}"
         names = [each for each, words in KINDS.items() if re.search(words, title, re.I)]
         if _GUIDE.search(title) and (kind in names or not names):

@@ -36,6 +36,7 @@ _LABELLED = re.compile(
     r"[【\[](?:参考)?答案|(?:正确)?答案:|(?:correct )?(?:answer|ans|key):|解:", re.I
 )
 _BARE = re.compile(r"[A-H]{1,4}(?![\w.] ?\w| [a-z])|[-+]?\d|[√×对错]|(?:true|false)\b", re.I)
+_LETTERS = re.compile(r"[A-E]{1,4}[ |.。]*(?:$|[【\[]|解析|because\b)")
 _WORKING = re.compile(r"=|\b[MAB]1\b|故选")
 # "1. B", "1-5 BCADA", or a row of letters under a row of numbers.
 _CHOICES = re.compile(
@@ -55,6 +56,9 @@ def is_one(title: str, lines: Sequence[str], questions: Sequence[Question]) -> b
     if asked and len(asked) >= len({entry[1] for entry in entries}) / 2:
         return False
     answers = [entry[2] for entry in entries]
+    opens_with_letters = sum(map(bool, map(_LETTERS.match, answers[:LEAST_ANSWERS])))
+    if opens_with_letters == LEAST_ANSWERS and len({entry[1] for entry in entries}) > LEAST_ANSWERS:
+        return True
     if _is_mostly_choices(lines) or _most(answers, _LABELLED):
         return True
     head = [line for line in lines[:_TITLE_LINES] if _TITLE.fullmatch(line)]

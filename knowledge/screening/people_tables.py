@@ -29,8 +29,9 @@ _CELL = re.compile(
             | \d{{17}}[\dXx])(?![\d.]\d|\d))
     | (?P<date>\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}})
     | (?P<id>[A-Za-z]{{0,3}}\d{{5,}})
+    | (?P<measure>\d+(?:\.\d+)?(?=[{_HAN}])(?!分(?!钟)))
     | (?P<number>\d+(?:\.\d+)?)(?:\ ?/\ ?\d+|%|分(?!钟))?
-    | (?P<grade>(?:[A-FU][+*-]?|(?i:pass|fail|merit|distinction|absent)
+    | (?P<grade>(?<!\w)(?:[A-FU][+*-]?|(?i:pass|fail|merit|distinction|absent)
         | 优秀?|良好?|中等|不?[及合]格|缺考)(?![\w.、)']))
     | (?P<words>[{_HAN}]\ {{1,2}}[{_HAN}](?![{_HAN}]) | [{_HAN}·]+
         | {_WORD}(?:\ (?![\w.+-]{{1,64}}@){_WORD})*)
@@ -41,7 +42,7 @@ _VALUE = re.compile(r"\d+|@|\b[A-F]\b|[优良格]")
 # A spreadsheet's row names its columns: "Name: Li Wei; Maths: 90".
 _LABEL = re.compile(r"(?:^|; )([^:;]{1,80}): ")
 # A blank to write a name in, a sentence, or a number in a cell of its own.
-_NO_HEADER = re.compile(r"__|[。?]|\.$|(?:[|\t,]|  ) ?\d{1,3} ?(?:[|\t,]|  |$)")
+_NO_HEADER = re.compile(rf"__|[。?]|[{_HAN}]{{14}}|\.$|(?:[|\t,]|  ) ?\d{{1,3}} ?(?:[|\t,]|  |$)")
 
 
 def _any_of(english: str, chinese: str) -> re.Pattern[str]:

@@ -1,4 +1,5 @@
 import pytest
+from playwright.async_api import expect
 
 from bot.cli import material_commands
 from memory.tables.materials import documents, question_facts
