@@ -57,7 +57,7 @@ function enqueue(file) {
   queue = queue.then(() => new Promise(send));
 }
 
-upload?.addEventListener("change", ({ target }) => {
+upload?.elements.file.addEventListener("change", ({ target }) => {
   document.querySelector("#removed")?.remove();
   [...target.files].forEach(enqueue);
   target.value = "";
