@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 import math
 import os
@@ -21,6 +20,7 @@ from bot.app import Homeroom, running, stop_signal
 from bot.cli.auth import invitation
 from bot.cluster.leader_election import LeaderElection
 from bot.platforms import platforms
+from bot.preload import preload
 from bot.settings import Settings
 from bot.stores import open_database
 from bot.web import web_app
@@ -61,8 +61,7 @@ async def serve(
         app = await stack.enter_async_context(running(settings, adapters, may_send=may_send))
         listener = listener or stack.enter_context(_listen(settings))
         server = _server(web_app(app, settings))
-        # Everything loaded so far lives until exit, so keep the garbage collector from scanning it.
-        gc.freeze()
+        preload()
         _introduce(settings)
         database = app.services.database
         if ready:

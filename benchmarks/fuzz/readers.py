@@ -31,6 +31,7 @@ from graph.teaching import submissions
 from graph.tutoring import message_kind
 from knowledge.exams.references import reference
 from knowledge.index import tokenize
+from knowledge.library import QUERY_CHARACTERS
 from schedules.parsing import plan_request, reminder, short_answers
 from schedules.parsing.reminder_times import When
 
@@ -124,7 +125,7 @@ READERS = {
     "quiz question": Reader(question_text.literal, MAX_REPLY, ("graph/practice",), ("…", "$…$")),
     "work to mark": Reader(submissions.read, MAX_MESSAGE, ("graph/teaching",)),
     "search terms": Reader(
-        _each(tokenize.terms, tokenize.content_words, reference), QUESTION, ("knowledge/",)
+        _each(tokenize.terms, tokenize.content_words, reference), QUERY_CHARACTERS, ("knowledge/",)
     ),
     "situation": Reader(lambda text: situation.quoted([text]), MAX_MESSAGE, ("graph/conv",)),
     "same answer": Reader(lambda text: maths.same(text, text), 500, _MATHS),

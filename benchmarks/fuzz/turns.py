@@ -37,6 +37,7 @@ STAGES = {
 # Every run has these, and some of `KINDS`.
 _MESSAGES = [Pump("x", "?", "z"), Pump("x", " ", "z"), Pump("i ", "a\n"), Pump("x", "ﷺ")]
 _REPLIES = [Pump("1+1=2 ", "-"), Pump("x=1", "\n", "z"), Pump("", "$x^2$ "), Pump("", "1+1=2. ")]
+_REPLIES.append(Pump("", "$$\\int_0^1 \\frac{x}{2} dx$$\n"))
 _UNSTORABLE = Pump("x\ud800", "\0\udfff\u202e", "=1")
 _MORE = 3
 _SETTINGS = {"limits": "off", "log_format": "json"}

@@ -18,6 +18,7 @@ from adapters.messages import load_event
 from bot.app import DRAIN_SECONDS, stop_signal
 from bot.cluster import protocol
 from bot.metrics import tally
+from bot.preload import preload
 from bot.services import open_services
 from bot.settings import Settings
 from graph.context.services import Services
@@ -150,5 +151,6 @@ async def work(settings: Settings) -> None:
         )
     stop = stop_signal()
     async with open_services(settings) as services:
+        preload()
         await Worker(settings, services).work(stop)
     log.info("Stopped.")

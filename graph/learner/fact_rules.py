@@ -4,6 +4,7 @@ import re
 
 from graph.texts import shorten
 from memory.learner.facts import MAX_TEXT
+from schedules.parsing.typed_text import within_limit
 
 _I_AM = r"i(?:['’]?m|\s+am)\s+(?:now\s+|currently\s+|really\s+|very\s+|still\s+|so\s+|also\s+)*"
 _EXAM = r"(?:exams?|tests?|finals?|midterms?|mocks?|sat|gaokao|ielts|toefl|gcses?|a-levels?)"
@@ -84,6 +85,8 @@ _STUDY = re.compile(
 
 def is_plain(text: str) -> bool:
     """Whether a message only states facts about study, and so expresses no feeling."""
+    if within_limit(text)[1]:
+        return False
     clauses = _CLAUSE.split(_with_subjects(text))
     return all(_is_of_study(each) for each in clauses if not _GREETING.fullmatch(each))
 
@@ -96,7 +99,7 @@ def read(text: str) -> list[tuple[str, str]]:
     """Each fact as its kind and the student's own words."""
     if not speaks_of_self(text) or _NOT_THEIRS.search(text):
         return []
-    return _stated(_with_subjects(_QUOTED.sub(" ", text)))
+    return _stated(_with_subjects(_QUOTED.sub(" ", within_limit(text)[0])))
 
 
 def _with_subjects(text: str) -> str:

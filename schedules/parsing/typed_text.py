@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 
 GAP = "\0"  # stands in for each character that has been read
 HAN = "[\u4e00-\u9fff]"
 # The characters that are read of a request. Every word costs time, on the event loop.
 MAX_READ = 2000
+MAX_CLAUSES = 100
 
 _VARIANTS = str.maketrans(
     "點時鐘個週後禮號兩幫記計劃畫複復習試減這間訂學為數給請準備俩’〇–—",
@@ -32,6 +34,7 @@ SMALL = r"(?:(?<!\d)\d{1,2}(?!\d)|[二三四五]?十[一二三四五六七八九
 Span = tuple[int, int]
 
 _EDGES = " \t\r\n\0,.;:!?~-，。；：！？～、…"
+_CLAUSE_END = re.compile(r"[\n,;!?，。；！？]|\.\s")
 
 
 @cache
@@ -74,10 +77,11 @@ def trim(text: str) -> str:
 
 
 def within_limit(text: str) -> tuple[str, str]:
-    """The clauses that end within `MAX_READ` characters, and the rest."""
-    if len(text) <= MAX_READ:
+    """The whole clauses that `MAX_READ` and `MAX_CLAUSES` allow, and the rest."""
+    ends = [mark.end() for mark in islice(_CLAUSE_END.finditer(text, 0, MAX_READ), MAX_CLAUSES)]
+    if len(text) <= MAX_READ and len(ends) < MAX_CLAUSES:
         return text, ""
-    cut = max(text.rfind(mark, 0, MAX_READ) for mark in (". ", *"\n,;!?，。；！？")) + 1
+    cut = max(ends, default=0)
     return text[:cut], text[cut:]
 
 
