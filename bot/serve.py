@@ -61,7 +61,7 @@ async def serve(
         app = await stack.enter_async_context(running(settings, adapters, may_send=may_send))
         listener = listener or stack.enter_context(_listen(settings))
         server = _server(web_app(app, settings))
-        preload()
+        stack.callback(preload().cancel)
         _introduce(settings)
         database = app.services.database
         if ready:

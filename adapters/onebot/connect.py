@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import hmac
+import importlib
 import json
 import logging
 import time
@@ -96,6 +97,8 @@ class OneBotAdapter(Adapter):
             self._report(f"Refused a OneBot connection: {problem}.")
             await socket.close(1008)
             return
+        # Loading NoneBot takes half a second, which would hold up every other chat.
+        await asyncio.to_thread(importlib.import_module, "adapters.onebot.link")
         from adapters.onebot.link import Link
 
         link = Link(socket, me, self._update_state)

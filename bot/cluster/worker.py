@@ -151,6 +151,7 @@ async def work(settings: Settings) -> None:
         )
     stop = stop_signal()
     async with open_services(settings) as services:
-        preload()
+        freezing = preload()
         await Worker(settings, services).work(stop)
+        freezing.cancel()
     log.info("Stopped.")

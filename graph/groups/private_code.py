@@ -23,7 +23,8 @@ _PREFIX = "tutor/"
 
 
 def is_meant(text: str) -> bool:
-    return _folded(text) in _ASKING or _CODE.fullmatch(_folded(text)) is not None
+    words = _folded(text.strip()[:200])
+    return words in _ASKING or _CODE.fullmatch(words) is not None
 
 
 async def private_code(state: CommonState, runtime: Run) -> None:

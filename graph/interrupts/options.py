@@ -14,6 +14,7 @@ CONFIRM = "confirm"
 # The values of options that do something irreversible. A person can pick one by typing "Confirm",
 # but the model may not pick one for them.
 CONFIRMING = (CONFIRM, "forget_all", "stop", "remove", "send_it", "admit")
+_LONGEST_CHOICE = 1000
 _TRIM = " \t\n.,!:;。，！、：；()[]（）"
 
 
@@ -59,6 +60,8 @@ def named_option(prompt: Prompt, text: str, *, is_last: bool = True) -> int | No
     A number, or "Confirm" in place of a label, could mean anything. So those count only if the
     prompt `is_last`: it is quoted, or it is the last thing that the bot said to this person.
     """
+    if len(text) > _LONGEST_CHOICE:
+        return None
     typed = fold(text)
     numbered = is_last and prompt.get("listing", "numbers") == "numbers"
     confirms = is_confirming(text)
@@ -71,7 +74,8 @@ def named_option(prompt: Prompt, text: str, *, is_last: bool = True) -> int | No
 
 
 def is_confirming(text: str) -> bool:
-    return any(fold(text) == fold(Texts(each).plain("confirm_action")) for each in LANGUAGES)
+    words = [fold(Texts(each).plain("confirm_action")) for each in LANGUAGES]
+    return len(text) <= _LONGEST_CHOICE and fold(text) in words
 
 
 def fold(text: str) -> str:

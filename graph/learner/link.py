@@ -26,7 +26,8 @@ _MISTYPED = re.compile(r"\w-\w|[a-z]\d|\d[a-z]", re.A)
 
 def is_code(text: str) -> bool:
     """Whether the message is a link code. Codes hand over accounts, so no model may see one."""
-    return _BARE_CODE.fullmatch(unicodedata.normalize("NFKC", text).strip().lower()) is not None
+    start = text.strip()[:100]
+    return _BARE_CODE.fullmatch(unicodedata.normalize("NFKC", start).lower()) is not None
 
 
 def may_hold_code(text: str) -> bool:

@@ -217,16 +217,16 @@ def _holds(text: str, wanted: Answer, given: list[Tree], numbers: list[Tree]) ->
         sides = re.split("[=≈]", formula)
         if re.fullmatch(r" ?[a-z] ?", sides[-1]):
             sides.reverse()
-        announced = re.search(f"(?:{ANNOUNCES})$", text[max(0, start - 40) : start])
         # The right side of "2x + 1 = 4" is no result; that of "x = 4" or "8/2 = 4" is.
         first = read(sides[0])
         solved = not first or first[0] == "var" or not letters(first)
         for i, side in enumerate(sides):
-            stated = solved if i else announced and len(sides) == 1
             for tree in filter(None, map(read, signs(side))):
                 for _, target in wanted.values:
                     if not _is(tree, target):
                         continue
+                    announced = re.search(f"(?:{ANNOUNCES})$", text[max(0, start - 40) : start])
+                    stated = solved if i else announced and len(sides) == 1
                     if not literal(target):
                         rewriting = any(matches(target, other) for other in given)
                         if not rewriting or _shape(tree) == _shape(target):

@@ -45,7 +45,7 @@ _DIGIT = "(?:" + "|".join(_SMALL.split()[:10]) + r")\b"
 _HAN = "零一二两三四五六七八九"
 _CAPITALS = str.maketrans("壹贰叁肆伍柒捌玖佰仟〇", "一二三四五七八九百千零")
 PIECE = re.compile(r"\\frac|[A-Za-z]+|[^\dA-Za-zα-ωΔ+\-*/÷^=≈≠≤≥<>(){}\[\]|√%°!._±∞' ]|[.!](?= |$)")
-
+_NAMED = re.compile(rf"\\frac|^(?:{FUNCTIONS}|pi)(?=[xy]?$)")
 
 # Maths as it is said aloud, once its numbers are digits. The order matters.
 _SPOKEN = [
@@ -156,7 +156,7 @@ def formulas(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for piece in PIECE.finditer(text + "\n"):
         word = piece[0]
-        rest = re.sub(rf"\\frac|^(?:{FUNCTIONS}|pi)(?=[xy]?$)", "", word)
+        rest = _NAMED.sub("", word)
         if not rest or (rest.isascii() and rest.isalpha() and not is_word(rest)):
             continue
         if text[start : piece.start()].strip():

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 GAP = "\0"  # stands in for each character that has been read
@@ -48,13 +48,13 @@ def rx(pattern: str) -> re.Pattern[str]:
 
 def fold(text: str) -> str:
     """Make text lower case, half width and simplified, keeping every character's position."""
-    if text.isascii():
-        return text.lower()
-    folded = []
-    for char in text:
-        plain = unicodedata.normalize("NFKC", char).lower()
-        folded.append(plain if len(plain) == 1 else char)
-    return "".join(folded).translate(_VARIANTS)
+    return text.lower() if text.isascii() else "".join(map(_folded, text))
+
+
+@lru_cache(maxsize=10_000)
+def _folded(char: str) -> str:
+    plain = unicodedata.normalize("NFKC", char).lower()
+    return (plain if len(plain) == 1 else char).translate(_VARIANTS)
 
 
 def number(word: str) -> float:
