@@ -1,7 +1,8 @@
 """Hard inputs that no single pattern suggests, and random ones."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from benchmarks.fuzz.pumps import Pump
 
@@ -61,7 +62,11 @@ _MARKUP = (
     '|\\boxed{|#|x|**|*|`|```|\n|\n\n|> |- |#. |[|](http://a.b)|<|>|[S#]|{"name":|"arguments":|"'
     "|:|,|\\u|\\ud800|NaN|null|]"
 )
-_ODD = "\0\x1c\x85\u2028\u202e\ufeff\ufdd0\ue000İßǅﬁ\U0010ffff\U0001f468\u200d\u0338"
+_ODD = "\ud800\0\x1c\x85\u2028\u202e\ufeff\ufdd0\ue000İßǅﬁ\U0010ffff\U0001f468\u200d\u0338"
+_MOMENTS = (
+    *("9999-12-31", "0001-01-01", "2027-02-30", "2027-06-07", "24:00"),
+    *("9999-12-31 23:59", "0001-01-01 00:00", "2027-03-02 19:00"),
+)
 VOCABULARIES = [words.split("|") for words in (_TIMES, _MATHS, _MARKUP)]
 
 
@@ -73,3 +78,26 @@ def phrase(chance: random.Random, words: Sequence[str]) -> str:
     first, *rest = chance.choice(["", " "]).join(parts).split("#")
     numbers = [*_NUMBERS.split(), "9" * chance.choice([20, 400, 4400])]
     return first + "".join(chance.choice(numbers) + part for part in rest)
+
+
+def of_schema(chance: random.Random, schema: Mapping[str, Any]) -> object:
+    """A value that has the shape which a tool's JSON schema asks for, and odd contents."""
+    if options := schema.get("anyOf"):
+        return of_schema(chance, chance.choice(options))
+    if "enum" in schema:
+        return chance.choice(schema["enum"])
+    match schema.get("type"):
+        case "object":
+            return {
+                name: of_schema(chance, part)
+                for name, part in schema.get("properties", {}).items()
+                if name in schema.get("required", ()) or chance.random() < 0.4
+            }
+        case "array":
+            return [of_schema(chance, schema["items"]) for _ in range(chance.choice([0, 1, 1, 7]))]
+        case "integer" | "number":
+            return chance.choice([0, -1, 1, 7, 30, 60, 60, 2**31, 10**30, 10**400])
+        case "boolean":
+            return chance.random() < 0.5
+    words = phrase(chance, chance.choice(VOCABULARIES))
+    return chance.choice([words, words, "", "calculus", *_MOMENTS])

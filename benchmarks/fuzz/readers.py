@@ -83,8 +83,7 @@ _CHECKS = ("graph/checks", "graph/maths/assertions", "knowledge/index")
 _KINDS = ("graph/tutoring", "graph/intent/compound")
 
 READERS = {
-    "care": Reader(danger.signal_in, MAX_READ, ("graph/care",), ("…", "i 我 …"), True),
-    "danger": Reader(danger.in_danger, MAX_MESSAGE, ("graph/care",), ("…", "i 我 …")),
+    "care": Reader(danger.signal_in, MAX_READ, ("graph/care",), ("…", "i 我 …")),
     "routing": Reader(router.locally, MAX_MESSAGE, ("graph/intent", "graph/cl", *_TIMES, *_KINDS)),
     "message kind": Reader(
         _each(

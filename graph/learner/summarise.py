@@ -54,11 +54,10 @@ async def summarise_turns(state: CommonState, runtime: Run) -> None:
     who, place = summary.person_id, summary.place
     known = await database.read(facts.own, who, place)
     withdrawn = facts.withdrawn(known)
-    kept = [
-        each
-        for each in batch
-        if each.event_key not in withdrawn and remember.is_memorable(turn, each.intent, each.said)
-    ]
+    standing = [each for each in batch if each.event_key not in withdrawn]
+    kept = await asyncio.to_thread(
+        lambda: [each for each in standing if remember.is_memorable(turn, each.intent, each.said)]
+    )
     start = max((each.id for each in batch if each.intent == FRESH_START), default=0)
     if not (digest := await _digest(turn, summary, facts.current(known), kept, start)):
         later = remember.summary_timer(turn, conversation, "soon", turn.now + PUT_OFF_SECONDS)
