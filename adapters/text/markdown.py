@@ -13,6 +13,20 @@ from adapters.text.tabular import pipe_tables
 
 _PLAIN = Run("")
 _INDENT = "   "
+# The characters of a table's headings that may be repeated, over all its cards.
+_MOST_REPEATED = 4000
+
+
+class _Tree(Node):
+    """Has no links to parents, so it is freed at once and not by a long garbage collection."""
+
+    @property
+    def parent(self) -> None:
+        return None
+
+    @parent.setter
+    def parent(self, _: object) -> None:
+        pass
 
 
 def parse(markdown: str) -> list[Run]:
@@ -34,7 +48,7 @@ def tree(markdown: str) -> tuple[Node, list[str]]:
     # Past its nesting limit the parser leaves text out.
     if any(token.level >= parser().options["maxNesting"] - 1 for token in tokens):
         raise RecursionError
-    return Node(tokens), source.split("\n")
+    return _Tree(tokens), source.split("\n")
 
 
 def _blocks(nodes: Sequence[Node], lines: Sequence[str], depth: int) -> list[Run]:
@@ -115,7 +129,8 @@ def _table(table: Node) -> list[Run]:
         for section in table.children
         for row in section.children
     )
-    if len(head) <= 2 or not body:
+    repeated = len(body) * sum(len(text_of(cell, addresses=True)) for cell in head)
+    if len(head) <= 2 or not body or repeated > _MOST_REPEATED:
         rows = [[_bold(cell) for cell in head], *body] if any(map(text_of, head)) else body
         return _joined((_joined(row, " | ") for row in rows), "\n")
     cards = []

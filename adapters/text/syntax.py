@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, emphasis
 
@@ -104,6 +104,16 @@ def _maths_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table, unless padding its short rows would make far more cells than were written."""
+    if not table(state, start, end, True):
+        return False
+    at = state.bMarks[start]
+    lines = state.src[at : state.eMarks[end - 1]].partition("\n\n")[0]
+    cells = state.src.count("|", at, state.eMarks[start]) * (lines.count("\n") + 1)
+    return cells <= len(lines) and (silent or table(state, start, end, False))
+
+
 def _emphasis(state: StateInline, silent: bool) -> bool:
     """CommonMark's emphasis, except that 2*3*4 and __init__ are text and **注意：**这 is bold."""
     start, known = state.pos, len(state.delimiters)
@@ -140,6 +150,7 @@ def parser() -> MarkdownIt:
     # Indentation, underlining and "[1]: ..." lines are ordinary text in a chat, as is a newline.
     markdown.disable(["code", "lheading", "reference", "newline"])
     markdown.core.ruler.after("block", "keep_spacing", _keep_spacing)
+    markdown.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
     markdown.block.ruler.before("table", "maths", _maths_lines, {"alt": ["paragraph"]})
     markdown.inline.ruler.before("escape", "maths", _maths)
     markdown.inline.ruler.at("emphasis", _emphasis)

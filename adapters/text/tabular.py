@@ -12,6 +12,7 @@ _TABLE = re.compile(
 _PIECE = re.compile(r"\$[^$]+\$|\\.|.", re.DOTALL)
 _RULE = re.compile(r"\\(?:hline|toprule|midrule|bottomrule|cline\s*\{[^{}]*\})")
 _SPAN = re.compile(r"\\multi(row|column)\s*(?:\[\w\])?\{\s*(\d\d?)\s*\}\s*\{[^{}]*\}\s*\{(.*)\}")
+_WIDEST_CELL = 20
 
 
 def pipe_tables(markdown: str) -> str:
@@ -43,4 +44,5 @@ def _cells(cell: str) -> list[str]:
     """Markdown has no merged cells, so the first of them takes the content."""
     if not (span := _SPAN.fullmatch(cell)):
         return [cell]
-    return [_cells(span[3].strip())[0], *[""] * (int(span[2]) - 1 if span[1] == "column" else 0)]
+    width = min(int(span[2]), _WIDEST_CELL) if span[1] == "column" else 1
+    return [_cells(span[3].strip())[0], *[""] * (width - 1)]

@@ -11,6 +11,7 @@ import random
 import sys
 
 from benchmarks.fuzz import patterns
+from bot.cli import GC_THRESHOLD
 
 # The readers' modules compile their patterns on import, so they are imported after this.
 patterns.watch()
@@ -32,6 +33,7 @@ async def fuzz_readers(names: list[str], arguments: argparse.Namespace) -> bool:
     print(f"{len(patterns.found)} patterns, {len({each.place for each in slow})} suspects")
     for each in slow if arguments.patterns else ():
         print(f"{each.seconds * 1000:6.0f} ms  {each.place}  {each.pump}")
+    gc.set_threshold(GC_THRESHOLD)
     gc.freeze()
     passed = True
     for name in names:

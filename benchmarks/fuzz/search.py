@@ -39,7 +39,8 @@ async def search(
     vocabularies = [*inputs.VOCABULARIES, examples + chance.choice(inputs.VOCABULARIES)]
 
     def phrase() -> str:
-        return inputs.phrase(chance, chance.choice(vocabularies))
+        # Intake drops half surrogates. Whole turns are tried with them.
+        return inputs.phrase(chance, chance.choice(vocabularies)).replace("\ud800", "")
 
     short = [chance.choice(reader.frames).replace("…", phrase()) for _ in range(_SHORT * effort)]
     known = [each.pump for each in slow if each.place.startswith(reader.places)] + inputs.KINDS

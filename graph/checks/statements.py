@@ -130,7 +130,9 @@ def only_invites(sentence: str) -> bool:
 
 def _clauses(sentence: str) -> tuple[Tokens, ...]:
     clauses: list[list[str]] = [[]]
-    sentence = unicodedata.normalize("NFKC", sentence.translate(_ALIKE))
+    plain = unicodedata.normalize("NFKC", sentence.translate(_ALIKE))
+    # One Arabic sign stands for four words.
+    sentence = plain if len(plain) <= 4 * len(sentence) else sentence
     sentence = _CONDITION.sub("if", sentence)
     for at, part in enumerate(_LITERAL.split(sentence)):
         for token in _literal(part) if at % 2 else _prose(part):

@@ -1,5 +1,6 @@
 """Voice notes in and out, through OpenAI-compatible audio endpoints. A failure gives None."""
 
+import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ class Speech:
     async def speak(self, markdown: str) -> File | None:
         if not self.speaker:
             return None
-        words = self.plain(markdown)[:MAX_SPOKEN]
+        words = (await asyncio.to_thread(self.plain, markdown))[:MAX_SPOKEN]
         body = {"model": self.speaker.model, "voice": self.voice, "response_format": "mp3"}
         response = await _post(self.speaker, "speech", json={**body, "input": words})
         return File.of("voice", "answer.mp3", response.content) if response else None
