@@ -1,4 +1,4 @@
-"""A small linear model that detects danger in wording that the cue patterns miss."""
+"""A small linear model that finds weak signals in wording that the cue patterns miss."""
 
 import json
 import re
@@ -15,9 +15,8 @@ WEIGHTS = FOLDER / "weights.json"
 _EVERYDAY = {"school", "play", "asking", "computing", "lore", "homely"}
 # Kinds of word (see words.toml) that are too common to count as grave when only one appears.
 _SLIGHT = {"friend", "wish", "self", "coercion", "food", "body"}
-# The probability needed to raise a concern: `_SURE` if the text both names a person and has a grave
-# word, `_SURER` if it does only one of those.
-_SURE, _SURER = 0.5, 0.8
+# The probability needed for a weak signal, by whether the text has a grave word and names a person.
+_NEEDED = {(True, True): 0.5, (True, False): 0.7, (False, True): 0.8}
 _EXERCISE = re.compile(r"[=$^]|__|\*\*|\b1\d{3}\b|\( *\)|\(\s*\d+ ?分\)|\b(?:kg|m/s)\b")
 
 
@@ -31,7 +30,7 @@ def weigh(text: str, personal: bool) -> int:
     if not (grave or personal) or _EXERCISE.search(text):
         return 0
     fine, *odds = chances(features(text), _shipped())
-    sure = 1 - fine >= (_SURE if grave and personal else _SURER)
+    sure = 1 - fine >= _NEEDED[grave, personal]
     return 1 + odds.index(max(odds)) if sure else 0
 
 
