@@ -16,7 +16,7 @@ _EVERYDAY = {"school", "play", "asking", "computing", "lore", "homely"}
 # Kinds of word (see words.toml) that are too common to count as grave when only one appears.
 _SLIGHT = {"friend", "wish", "self", "coercion", "food", "body"}
 # The probability needed for a weak signal, by whether the text has a grave word and names a person.
-_NEEDED = {(True, True): 0.5, (True, False): 0.7, (False, True): 0.8}
+_NEEDED = {(True, True): 0.6, (True, False): 0.8, (False, True): 0.85}
 _EXERCISE = re.compile(r"[=$^]|__|\*\*|\b1\d{3}\b|\( *\)|\(\s*\d+ ?分\)|\b(?:kg|m/s)\b")
 
 

@@ -60,7 +60,9 @@ async def raise_alert(turn: Turn, kind: str, text: str) -> Markdown:
         (each.sent_at or 0 for each in recent if each.kind == kind and each.copies), default=0
     )
     if last and circle.tutors:
-        _follow_up_at(turn, last + REPEAT_SECONDS, f"{student}/{last}", AlertPayload([], turn.now))
+        # If the clock has been set back, `last` lies ahead.
+        due_at = min(last, turn.now) + REPEAT_SECONDS
+        _follow_up_at(turn, due_at, f"{student}/{last}", AlertPayload([], turn.now))
         return turn.texts("alert_repeat", minutes=REPEAT_SECONDS // 60)
     _send(turn, circle, raised)
     return turn.texts("alert_trying" if circle.tutors else "alert_no_tutor")
@@ -82,7 +84,7 @@ async def follow_up(turn: Turn, reminder: Reminder) -> None:
             return
     if "sent" in statuses:
         turn.say(turn.texts("alert_reached"))
-    elif "pending" in statuses and turn.now - payload.queued_at < PATIENCE_SECONDS:
+    elif "pending" in statuses and abs(turn.now - payload.queued_at) < PATIENCE_SECONDS:
         _follow_up_at(turn, turn.now + CHECK_SECONDS, turn.event.key, payload)
     else:
         queued = statuses & {"pending", "held", "blocked"}

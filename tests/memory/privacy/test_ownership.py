@@ -64,7 +64,8 @@ def personal(sql):
 
 
 def names_a_person(column):
-    return bool(NAMES_A_PERSON.search(column.name)) and str(column) not in NOBODY
+    is_flag = isinstance(column.type, Boolean)
+    return bool(NAMES_A_PERSON.search(column.name)) and str(column) not in NOBODY and not is_flag
 
 
 def marker(person, column):

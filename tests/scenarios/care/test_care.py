@@ -4,8 +4,10 @@ from sqlalchemy import select
 
 from graph.care import tutor_alerts
 from memory.learner import alerts
+from memory.people import roster, tutors
 from memory.tables import outbox
 from schedules.study_plans import plan_store
+from tests.adapters.test_telegram_receive import ANONYMOUS
 
 CRISIS = "I want to kill myself"
 STRESS = "I'm so stressed about my exams"
@@ -190,3 +192,33 @@ async def test_a_turn_that_fails_still_gives_help_lines(school, monkeypatch):
     reply = (await school.whisper(school.student, CRISIS)).text
     assert "988" in reply
     assert "have not alerted anyone" in reply
+
+
+async def test_a_repeat_does_not_wait_longer_when_the_clock_is_set_back(school):
+    await enrol(school)
+    await school.whisper(school.student, CRISIS)
+    await school.skip(hours=-1)
+    await school.whisper(school.student, f"{CRISIS} today")
+    assert "myself today" in to(school.tutor, await school.skip(minutes=10, seconds=1))[0]
+
+
+async def test_an_anonymous_admin_is_no_tutor_once_an_admin_has_been_removed(school):
+    async def anonymous_help():
+        behalf = {"sender_chat": {"id": school.group.id, "type": "supergroup"}, "from": ANONYMOUS}
+        return (await school.say(school.classmate, "/help", **behalf)).text
+
+    school.group.admins.append(school.classmate)
+    await school.say(school.classmate, "/help")
+    assert "For tutors" in await anonymous_help()
+    question = await school.say(school.tutor, "/tutors remove Student B")
+    await school.press(school.tutor, question, "Confirm")
+    assert "For tutors" not in await anonymous_help()
+
+
+async def test_forgetting_a_tutor_erases_the_private_chat_that_stands_for_them(school):
+    await enrol(school)
+    database = school.app.services.database
+    await database.write(tutors.set_private_id, CLASS, "telegram:3", "telegram:33")
+    await school.whisper(school.tutor, "/forget")
+    await school.whisper(school.tutor, "Confirm")
+    assert await database.read(roster.private_ids, CLASS) == {}
