@@ -189,8 +189,8 @@ async def test_a_turn_that_fails_still_gives_help_lines(school, monkeypatch):
 
     await enrol(school)
     monkeypatch.setattr(tutor_alerts, "raise_alert", broken)
-    reply = (await school.whisper(school.student, CRISIS)).text
-    assert "988" in reply
+    sent = await school.after(lambda: school.tg.say(school.student, CRISIS))
+    [reply] = [text for text in to(school.student, sent) if "988" in text]
     assert "have not alerted anyone" in reply
 
 
