@@ -14,7 +14,6 @@ from graph.general import small_talk
 from graph.intent import push_rule, rules
 from graph.intent.danger import in_danger, signal_in
 from graph.models import Models
-from graph.practice.grading import unhedged
 from graph.registry import for_flow
 from graph.tutoring.message_kind import (
     is_attempt,
@@ -82,8 +81,6 @@ _UPSET = re.compile(
     | 不想(?:学|上学) | 学不(?:下|进)去 | 心情(?:不好|很差) | 不开心""",
     re.I | re.X,
 )
-# The classifier hears doubt in "I think it's B", and takes it for a feeling.
-_GUESS = re.compile(r"(?:[a-e]|-?\d[\d./%]{0,20})[.!。]?", re.I)
 _TALK = {
     "help": re.compile(
         r"(?:help|帮助|怎么用|what\s+can\s+you\s+do|你(?:能|会|可以)(?:做|干)些?(?:什么|啥))\W*",
@@ -165,8 +162,6 @@ def _ruled(text: str) -> Route | None:
 
 def _classified(text: str) -> tuple[Route, bool]:
     text = split_command(text)[1]
-    if _GUESS.fullmatch(bare := unhedged(text)) and bare != text.strip():
-        return _route("ask", "classifier", text), True
     chances = classify(text)
     intent = max(chances, key=lambda each: chances[each])
     sure = chances[intent] >= SURE

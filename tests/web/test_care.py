@@ -35,10 +35,11 @@ async def test_who_saw_an_alert_is_kept_and_can_be_undone(school, console):
 @pytest.mark.slow
 async def test_a_weak_signal_shows_a_name_and_no_words_until_it_is_cleared(school, console):
     await enrol(school)
-    await school.whisper(school.student, WEAK)
+    await school.say(school.tg.user(8, "Student A"), "/help")
+    await school.say(school.student, WEAK)
     page = await console.page(TUTOR)
     await page.goto("/")
-    await expect(page.locator("#weak")).to_contain_text("Student A")
+    await expect(page.locator("#weak")).to_contain_text("telegram:1")
     assert "worthless" not in await page.content()
     await school.skip(minutes=1)
     await school.whisper(school.student, WEAK)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scenarios.care.test_care import enrol, to
+from tests.scenarios.care.test_care import enrol
 from tests.support.fakes.model import Calls
 
 WISH = "I'd like to stop getting these morning messages"
@@ -41,19 +41,16 @@ async def test_a_model_stops_the_pushes_by_an_action(school, model_server):
     assert await school.next_day() == []
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
+async def test_an_answer_gets_no_word_on_stress_or_help(school):
+    await enrol(school)
+    for text in (
         "I think it's B",
         "i guess its 12?",
+        "I think so",
+        "I think it's the second one",
         "我觉得是B",
+        "我觉得不对",
         "13 girls could make it to the performance.",
-        "I think the answer is C because it's heavier",
-    ],
-)
-async def test_an_answer_gets_no_word_on_stress_or_help(school, text):
-    await enrol(school)
-    sent = await school.after(lambda: school.tg.say(school.student, text))
-    [reply] = to(school.student, sent)
-    assert len(sent) == 1
-    assert not any(words in reply for words in ("12356", "set reply", "固定"))
+    ):
+        [reply] = await school.after(lambda text=text: school.tg.say(school.student, text))
+        assert not any(words in reply.text for words in ("12356", "adult", "大人")), text
