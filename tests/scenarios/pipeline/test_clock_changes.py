@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 from sqlalchemy import update
 
 from adapters.base import Pace
@@ -16,7 +16,7 @@ from graph.models.breaker import FIRST_PAUSE, Breaker
 from memory import tables
 from memory.db import leases
 from schedules.app_clock import Clock
-from tests.support.waiting import settled, until
+from tests.support.waiting import until
 
 HOUR = 3600
 
@@ -74,14 +74,10 @@ async def test_a_reminder_keeps_its_time_of_day_and_comes_once(school, set_clock
 @pytest.mark.slow
 async def test_the_scheduler_goes_on_ticking(school):
     await school.whisper(school.student, "/remind in 5 minutes stretch")
-    # This is how APScheduler sees a clock that was set back.
-    [job] = school.app.scheduler._timer.get_jobs()
-    job.modify(next_run_time=datetime.now(UTC) + timedelta(hours=1))
-    await asyncio.sleep(0)
-    school.clock.advance(360)
-
-    await school.tg.wait_for("Reminder: stretch")
-    await settled(school)
+    # APScheduler reads the time through `datetime`, which `set_clock` leaves alone.
+    with time_machine.travel(time.time() - HOUR):
+        school.clock.advance(HOUR + 360)
+        await school.tg.wait_for("Reminder: stretch")
 
 
 @pytest.mark.slow
