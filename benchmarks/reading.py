@@ -11,6 +11,7 @@ Exits 1 on a missed target.
 import argparse
 import asyncio
 import contextlib
+import math
 import sys
 import tempfile
 import time
@@ -28,7 +29,7 @@ from tests.support.process import Operator
 HELP_LINES_SECONDS = 5
 # A pair of other students writes as the files arrive, and another pair after each of these pauses.
 PAUSES = (1, 2, 5, 15, 30)
-GIVE_UP_SECONDS = 900
+GIVE_UP_SECONDS = 2100
 ANSWER = "Momentum is kept."
 REFUSALS = ("takes too long", "was not read", "stopped its reader", "too much memory")
 
@@ -69,16 +70,14 @@ class Memory:
 
 
 async def reply_time(tg: Any, student: Any, text: str, wanted: str, **more: Any) -> float:
-    """Seconds from a private message to the reply that holds `wanted`."""
+    """Seconds from a private message to the reply that holds `wanted`; infinity for a refusal."""
     started, last = time.monotonic(), tg.sent[-1]
     tg.say(student, text, **more)
     endings = (wanted, *REFUSALS)
     reply = await tg.wait_for(
         lambda sent: any(words in sent.text for words in endings), student, last, GIVE_UP_SECONDS
     )
-    if wanted not in reply.text:
-        raise RuntimeError(f"A file was not read, so this run does not count: {reply.text}")
-    return time.monotonic() - started
+    return time.monotonic() - started if wanted in reply.text else math.inf
 
 
 async def enrol(tg: Any, operator: Any, count: int) -> list[Any]:
@@ -125,6 +124,7 @@ async def measure(name: str, tg: Any, operator: Any) -> bool:
     watching.cancel()
     after, readers_after = memory.now()
 
+    refused = answered.count(math.inf)
     met = help_lines <= HELP_LINES_SECONDS
     print(
         f"{name}: {crowd.students} students\n"
@@ -132,11 +132,12 @@ async def measure(name: str, tg: Any, operator: Any) -> bool:
         f"(target: at most {HELP_LINES_SECONDS} s) {'met' if met else 'MISSED'}\n"
         f"  ordinary answer, slowest of {len(questions)}: {ordinary:.2f} s\n"
         f"  files answered: the first in {min(answered):.1f} s, all in {max(answered):.1f} s\n"
+        f"  files refused: {refused} (target: none) {'MISSED' if refused else 'met'}\n"
         f"  serve: {before} MiB before, {memory.peak} at the peak, {after} after\n"
         f"  readers: {memory.readers_peak} MiB at the peak, {readers_after} after",
         flush=True,
     )
-    return met
+    return met and not refused
 
 
 async def run(name: str) -> bool:

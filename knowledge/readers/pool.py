@@ -31,7 +31,7 @@ Queue = Literal["chat", "ocr", "scaling", "materials"]
 READERS_AT_ONCE = 3
 # How long a file may wait in each queue: files and photos sent in a chat, photos to scale down for
 # a vision model, and tutors' materials.
-WAIT_MINUTES: dict[Queue, float] = {"chat": 10, "ocr": 10, "scaling": 10, "materials": 60}
+WAIT_MINUTES: dict[Queue, float] = {"chat": 30, "ocr": 30, "scaling": 30, "materials": 60}
 # A tutor's plain text of this size is read sooner than a process starts.
 SMALL_TEXT_BYTES = 32_000
 
