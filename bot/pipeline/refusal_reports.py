@@ -4,15 +4,17 @@ A report holds none of the refused message's words, and is never reported itself
 """
 
 import hashlib
+import logging
 from dataclasses import asdict, replace
 from typing import cast
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
 from adapters.keys import Key
 from adapters.messages import Chat, MessageReceived, Outgoing, Person
 from bot.pipeline import refusals
-from bot.pipeline.refusals import Refused, from_console, reader_of
+from bot.pipeline.refusals import ALERT, Refused, from_console, reader_of
 from graph.context.services import Services
 from graph.daily import queued_push
 from graph.texts import Markdown, Texts
@@ -21,6 +23,8 @@ from memory.messaging import outbox, undelivered
 from memory.messaging.undelivered import REPORT, WAITING, Reason, Refusal
 from memory.people import roster
 from memory.people.credentials import OPERATOR
+
+log = logging.getLogger(__name__)
 
 # Someone hears only once in this time that a group takes no messages, or that their reminders are
 # refused.
@@ -37,6 +41,16 @@ class RefusalRules:
         self._services = services
 
     def on_refused(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
+        try:
+            return self._report(sql, item, now)
+        except DBAPIError:
+            raise
+        except Exception as error:
+            # Or the refusal would not be recorded, and the message would hold up its chat for good.
+            log.error("A refused message could not be reported.", exc_info=error)
+            return []
+
+    def _report(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
         row = undelivered.get(sql, item.key)
         if not row or row.status not in undelivered.REASONS:
             return []
@@ -75,6 +89,7 @@ class _Report:
         self._sql, self._services, self._refused = sql, services, refused
         self._reason, self._now = reason, now
         self._chat = refused.message.chat
+        self._name = refused.owner.name or Key.parse(refused.owner.id).id
         # The chat takes nothing for now, so a report cannot go there either.
         self._closed = reason in WAITING
         self._fate = "waits" if self._closed else reason
@@ -85,7 +100,8 @@ class _Report:
         by_owner = refused.actor_id == refused.owner.id
         match refused.kind:
             case "answer" | "help_lines" if refused.actor_id:
-                return self._group_closed() if self._closed else self._in_place_of_answer()
+                told = self._group_closed() if self._closed else self._in_place_of_answer()
+                return [*told, *self._to_alerted_tutors()]
             case "file":
                 return self._where_it_was_asked_for()
             case "question" | "plan" if by_owner:
@@ -109,6 +125,19 @@ class _Report:
         # If a first part was sent, it has taken the draft's place already.
         draft = None if outbox.message_id(self._sql, item.key) else item.replaces
         return self._add(notice, f"{refused.event.key}/answer", replaces=draft)
+
+    def _to_alerted_tutors(self) -> list[str]:
+        """Their alert says that the student was given help lines, so take that back."""
+        refused, chats = self._refused, []
+        if refused.kind != "help_lines" or not refused.event:
+            return []
+        copies = f"{refused.event.key}{ALERT}"
+        for key, chat_key in undelivered.starting_with(self._sql, refused.owner.id, copies):
+            tutor = Key.parse(chat_key)
+            chat = Chat(tutor.platform, tutor.id, private=True)
+            text = self._texts(reader_of(chat))("lost_help_lines_tutor", name=self._name)
+            chats += self._add(Outgoing(chat, text, urgent=True), f"{key}/help")
+        return chats
 
     def _in_place_of_reminder(self) -> list[str]:
         refused, message = self._refused, self._refused.message
@@ -157,8 +186,7 @@ class _Report:
         what = {"question": "card", "plan": "card"}.get(refused.kind, refused.kind)
         if what == "decision" and refused.actor_id == refused.owner.id:
             what = "class_plan"
-        name = refused.owner.name or Key.parse(refused.owner.id).id
-        lines = [texts(f"lost_{what}", name=name)]
+        lines = [texts(f"lost_{what}", name=self._name)]
         lines += [] if what == "card" else [texts(f"lost_why_{self._fate}")]
         lines += [texts("lost_reply_reopened")] if what == "reply" and refused.card else []
         text = Markdown(texts.plain("lost_between").join(lines))

@@ -15,11 +15,14 @@ from memory.messaging import interrupts, outbox, undelivered
 from memory.messaging.interrupts import StoredPrompt
 from memory.messaging.undelivered import Kind
 from memory.people import roster
+from memory.people.credentials import OPERATOR
 from memory.people.roster import Profile
 from schedules.timers.purposes import Purpose
 
 # Starts the key of the message that tells a student that a tutor stopped their plan.
 STOPPED = "stop/"
+# In the key of a tutor's copy of a care alert, follows the key of the event that raised it.
+ALERT = "/alert/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +46,7 @@ def examine(sql: Connection, item: outbox.Item, person_id: str | None, now: floa
     event_key, stored_event = undelivered.cause(sql, item.key)
     event = load_event(stored_event) if stored_event else None
     closed = interrupts.closed_by(sql, event_key) if event else None
-    actor_id = ""
-    if event and event.kind in ("message", "press"):
-        actor_id = closed.answer["by"] if closed and from_console(event) else event.person_key
+    actor_id = _actor(event, closed) if event else ""
     shown = interrupts.get(sql, undelivered.card_answered_by(item.key) or item.prompt_id or "")
     decided = closed if closed and is_card(closed.prompt) else None
     owner = roster.profile(sql, person_id) if person_id else Profile("")
@@ -59,7 +60,7 @@ def examine(sql: Connection, item: outbox.Item, person_id: str | None, now: floa
         kind = "reply"
     elif card and card.class_id and reader != owner.id:
         kind = "question" if "about" in card.prompt else "plan"
-    elif reader not in ("", owner.id) and (message.urgent or "/alert/" in item.key):
+    elif reader not in ("", owner.id) and (message.urgent or ALERT in item.key):
         kind = "alert"
     elif message.urgent and alerted and actor_id:
         kind = "help_lines"
@@ -102,6 +103,14 @@ def reader_of(chat: Chat) -> str:
 
 def from_console(event: Event) -> bool:
     return event.event_id.startswith(CONSOLE)
+
+
+def _actor(event: Event, closed: StoredPrompt | None) -> str:
+    if not from_console(event):
+        return event.person_key if event.kind in ("message", "press") else ""
+    by = closed.answer["by"] if closed else "" if event.sender.anonymous else event.person_key
+    # Like the operator, someone who is unknown or has been forgotten has no chat to be told in.
+    return by if keys.Key.parse(by).id else OPERATOR
 
 
 def _is_for_sender(message: Outgoing, event: Event, actor_id: str) -> bool:

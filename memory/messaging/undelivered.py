@@ -72,6 +72,7 @@ class Row:
     refusal: Refusal | None
 
 
+_IS_REPORT = outbox.c.key.endswith(f"/{REPORT}")
 _ROWS = select(*(outbox.c[name] for name in Row.__slots__))
 
 
@@ -107,6 +108,13 @@ def cause(sql: Connection, key: str) -> tuple[str, dict[str, Any]]:
     return (row.key, row.event) if row else ("", {})
 
 
+def starting_with(sql: Connection, person_id: str, prefix: str) -> list[tuple[str, str]]:
+    """The key and chat of each message from a person's flows whose key starts so, but no report."""
+    query = select(outbox.c.key, outbox.c.chat_key).filter_by(person_id=person_id)
+    query = query.where(outbox.c.key.startswith(prefix, autoescape=True), ~_IS_REPORT)
+    return [(row.key, row.chat_key) for row in sql.execute(query)]
+
+
 def reached_someone(sql: Connection, prompt_id: str) -> bool:
     """Whether any copy of a prompt has been sent, or is about to be."""
     # Lock the prompt, or two copies that fail at once would each see the other as pending.
@@ -124,7 +132,7 @@ def progress(sql: Connection, chat_key: str, key: str) -> Progress | None:
     query = select(outbox.c.status).filter_by(chat_key=chat_key, action="send")
     # One that failed with no refusal was withdrawn, or is only a progress notice.
     counts = (outbox.c.status != "failed") | (outbox.c.refusal["reason"].as_string() == "failed")
-    statuses = set(sql.scalars(query.where(own, counts, ~outbox.c.key.endswith(f"/{REPORT}"))))
+    statuses = set(sql.scalars(query.where(own, counts, ~_IS_REPORT)))
     return next((said for status, said in _PROGRESS.items() if status in statuses), None)
 
 

@@ -191,3 +191,15 @@ async def test_help_lines_that_did_not_arrive_come_first(school, tutor):
     first, second = (await not_delivered(tutor)).split("<li>")[1:]
     assert ("reach them yourself now" in first, "Student A" in first) == (True, True)
     assert "answer" in second
+
+
+async def test_the_operators_reply_that_waited_and_is_then_refused_is_shown(school, console, tutor):
+    operator = await console.client()
+    url = f"/api/v1/prompts/{await ask(school, tutor)}/answer"
+    with block(school.student):
+        assert (await operator.post(url, json={"text": REPLY})).json()["delivery"] == "waiting"
+        await school.app.settle()
+    with refusing(school.tg, "jaws"):
+        await school.whisper(school.student, "hello")
+    assert "Will not arrive" in await not_delivered(operator)
+    assert "An earlier reply did not reach the student" in (await operator.get("/")).text

@@ -6,6 +6,7 @@ from tests.support.refusals import block, muting, refusing
 from tests.support.school import PLAN
 from tests.support.waiting import settled
 
+CLASS_PLAN = "/plan class mechanics, exam in 4 weeks, 30 minutes a day"
 CRISIS = "I want to kill myself"
 
 
@@ -101,7 +102,9 @@ async def test_refused_help_lines_and_alerts_give_way_to_plainer_words(school):
     with refusing(school.tg, "kill myself"), refusing(school.tg, "12356"):
         sent = await school.after(lambda: school.tg.say(school.student, CRISIS))
     assert "emergency number" in texts(sent, school.student)[-1]
-    assert "A student may need help" in texts(sent, school.tutor)[-1]
+    told = "\n".join(texts(sent, school.tutor))
+    assert "A student may need help" in told
+    assert "help lines that I sent to Student A may not have reached them" in told
     assert texts(sent, school.group) == []
 
 
@@ -113,3 +116,44 @@ async def test_a_send_that_twice_gets_no_answer_is_reported_as_uncertain(school)
     first, again, report = school.tg.sent
     assert first.text == again.text
     assert "If you don't see it, please ask again" in report.text
+
+
+async def test_a_class_is_told_that_its_tasks_were_refused_and_a_tutor_that_its_news_was(school):
+    await school.say(school.student, "hello")
+    card = await school.say(school.tutor, CLASS_PLAN)
+    with refusing(school.tg, "07:30"):
+        await school.press(school.tutor, card, "Approve")
+    assert "the class has not been told" in school.tg.sent[-1].text
+    with refusing(school.tg, " min"):
+        [notice] = await school.next_day()
+    assert ("Send /today" in notice.text, notice.notified) == (True, [school.student.id])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("refusal", ["wording", "closed"])
+async def test_no_refusal_of_any_message_stops_its_chat(school, caplog, refusal):
+    await school.approved_plan()
+    said = ("/help", "/quiz", "/today", "/export", "/console", "/class", "/link", "/tutor Why?")
+    said += (PLAN, CLASS_PLAN, "/remind in 1 hour x", "/settings class messages on", CRISIS)
+    everything = (
+        refusing(school.tg, "") if refusal == "wording" else muting(school.tg, school.group)
+    )
+    with everything, block(school.student):
+        for user in (school.student, school.tutor):
+            for text in said:
+                school.post(user, text)
+                school.tg.say(user, text)
+        await school.after(lambda: None)
+        await school.skip(days=7)
+    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []
+    for chat in (None, school.group):
+        sent = await school.after(lambda chat=chat: school.tg.say(school.student, "/help", chat))
+        assert any("/remind" in message.text for message in sent)
+
+
+async def test_a_fault_in_a_report_does_not_hold_up_the_chat(school, monkeypatch, caplog):
+    monkeypatch.setattr("bot.pipeline.refusals.examine", lambda *_: 1 / 0)
+    with refusing(school.tg, "Mechanics.md"):
+        await school.after(lambda: school.post(school.student, "What is momentum?"))
+        assert "/remind" in (await school.say(school.student, "/help")).text
+    assert "could not be reported" in caplog.text
