@@ -75,7 +75,7 @@ class RefusalRules:
         mark = Refusal(kind=refused.kind, reason=reason, at=now, class_ids=class_ids)
         outbox.record(sql, item.id, refusal=mark)
         if refused.kind == "reply" and refused.card:
-            undelivered_reply.reopen_soon(sql, refused.card, item.key, now)
+            undelivered_reply.reopen_soon(sql, refused.card, item.key, reason in WAITING, now)
         chats = queued_push.on_refused(sql, item, now)
         return [*chats, *_Report(sql, self._services, refused, reason, now).queue()]
 

@@ -20,6 +20,7 @@ from graph.tutoring.state import TutoringState
 from knowledge.errors import BadFile
 from memory.learner.session import is_choice
 from memory.messaging import interrupts, undelivered
+from memory.messaging.interrupts import StoredPrompt
 from schedules.timers.purposes import Purpose
 
 WAIT_DAYS = 7
@@ -102,14 +103,15 @@ async def hand_off(
 async def take_claim(
     state: TutoringState, runtime: Run
 ) -> Command[Literal["await_tutor_reply", "__end__"]]:
-    turn, answer = runtime.context, state["answer"]
+    turn, answer, about = runtime.context, state["answer"], state["handoff"]
+    if about.get("waits") and (card := await _stored_card(turn, about)):
+        about = {**about, "waits": card.prompt["about"].get("waits", "")}
     if answer["value"] == EXPIRED:
-        if not state["handoff"].get("waits"):
-            question = shorten(state["handoff"]["question"], 80)
-            turn.say(turn.texts("handoff_expired", question=question))
+        if not about.get("waits"):
+            turn.say(turn.texts("handoff_expired", question=shorten(about["question"], 80)))
         return Command(goto="__end__")
     if answer["value"] in (console_replies.REPLY, console_replies.REPLY_AND_KEEP):
-        about = {**state["handoff"], "reply": answer["text"]}
+        about = {**about, "reply": answer["text"]}
         await _deliver(turn, about, answer, answer["text"])
         await console_replies.note_on_cards(turn, about["class_id"], "decided_replied")
         if answer["value"] == console_replies.REPLY_AND_KEEP:
@@ -117,14 +119,14 @@ async def take_claim(
             await send.tell_tutors(turn, about["class_id"], kept)
         return Command(goto="__end__")
     where = "handoff_write_private" if turn.chat.private else "handoff_write_group"
-    text, about = turn.texts(where, name=turn.student.name), state["handoff"]
+    text = turn.texts(where, name=turn.student.name)
     if about.get("by") == answer["by"]:
         again = f"{text}\n{turn.texts('handoff_again')}"
         prompt = _writing(turn, about, again, answer["by"], "send_it")
         update = TutoringState(prompt=prompt, handoff={**about, "reply": about["text"]})
         return Command(goto="await_tutor_reply", update=update)
     prompt = _writing(turn, about, text, answer["by"])
-    return Command(goto="await_tutor_reply", update=TutoringState(prompt=prompt))
+    return Command(goto="await_tutor_reply", update=TutoringState(prompt=prompt, handoff=about))
 
 
 async def take_tutor_reply(
@@ -180,11 +182,13 @@ def _writing(turn: Turn, about: dict[str, str], text: str, tutor_id: str, *optio
     return prompt
 
 
+async def _stored_card(turn: Turn, about: dict[str, str]) -> StoredPrompt | None:
+    question = about["question"][:MAX_QUESTION]
+    return await turn.services.database.read(undelivered_reply.card_for, turn.student.id, question)
+
+
 async def _deliver(turn: Turn, about: dict[str, str], tutor: Answer, reply: str) -> None:
-    card = await turn.services.database.read(
-        undelivered_reply.card_for, turn.student.id, about["question"][:MAX_QUESTION]
-    )
-    if card:
+    if card := await _stored_card(turn, about):
         turn.write(undelivered_reply.keep, card, tutor, reply)
     question = shorten(about["question"], 80)
     text = turn.texts(

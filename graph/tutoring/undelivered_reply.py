@@ -33,7 +33,14 @@ def keep(sql: Connection, card: StoredPrompt, tutor: Answer, reply: str) -> None
     undelivered.clear_replies(sql, card.owner_id, card.id)
 
 
-def reopen_soon(sql: Connection, card: StoredPrompt, reply_key: str, now: float) -> None:
+def reopen_soon(
+    sql: Connection, card: StoredPrompt, reply_key: str, waits: bool, now: float
+) -> None:
+    if card.status == "open":  # The reply waited, and has now been tried again.
+        about = {**card.prompt["about"], "waits": "yes" * waits}
+        changed = update(prompts).filter_by(id=card.id)
+        sql.execute(changed.values(prompt={**card.prompt, "about": about}))
+        return
     student = Addressee(card.owner_id, Chat(**card.origin["chat"]).key, card.origin, "UTC")
     timer = timer_store.new(
         Purpose.REOPEN, student, id=new_id(), due_at=now, created_at=now, text=reply_key

@@ -203,3 +203,4 @@ async def test_the_operators_reply_that_waited_and_is_then_refused_is_shown(scho
         await school.whisper(school.student, "hello")
     assert "Will not arrive" in await not_delivered(operator)
     assert "An earlier reply did not reach the student" in (await operator.get("/")).text
+    assert any("No tutor has answered" in each.text for each in await school.skip(days=8))
