@@ -25,7 +25,7 @@ from memory.people import roster
 
 # How long a message waits before typing is shown, before it gets a reaction, and before a notice.
 TYPING_SECONDS = 0.5
-REACT_SECONDS = 2
+REACT_SECONDS = 3
 REASSURE_SECONDS = 20
 # A platform's typing indicator lasts only a little longer than this. A message that has had no slot
 # for this long gets its notice early.
