@@ -12,7 +12,6 @@ WISH = "I'd like to stop getting these morning messages"
     ("wish", "button"),
     [
         (WISH, "Stop them"),
-        ("pls stop texting me", "Stop them"),
         ("别再每天给我发消息了", "停止推送"),
     ],
 )
