@@ -124,6 +124,13 @@ async def console_by_model(school, model):
     return [*secrets, "zqasked", "zqfile"]
 
 
+async def tutors_code(school, _model):
+    reply = await school.whisper(school.tg.user(33, "Tutor"), "/tutors code")
+    code = re.search(CODE, reply.text)[0]
+    assert "now" in (await school.say(school.tutor, f"/tutors {code}")).text
+    return [code]
+
+
 async def profile_by_command(school, _model):
     for text, answer in [
         ("/profile add goal zqadded", "zqadded"),
@@ -240,6 +247,7 @@ CASES = {
     link_by_model: {"link"},
     console_by_command: {"console"},
     console_by_model: {"console"},
+    tutors_code: {"private_code"},
     profile_by_command: {"profile"},
     profile_by_buttons: {"profile", "take_profile", "take_profile_item", "take_profile_words"},
     profile_by_model: {"profile", "edit_profile"},
