@@ -41,7 +41,7 @@ _WORKING = re.compile(r"=|\b[MAB]1\b|故选")
 # "1. B", "1-5 BCADA", or a row of letters under a row of numbers.
 _CHOICES = re.compile(
     r"(?<![\w.])\d{1,3}(?: ?[-~—–]+ ?\d{1,3})?[ \t.、:)|,]{0,4}((?:[A-E][ ,]?){1,10})(?![\w.])"
-    r"|^\W{0,3}(?:答案|Answers?)?((?:[ \t|,]{1,4}[A-H]{1,4}\b){5,})[ |]*$"
+    r"|^\W{0,3}(?:(?:答案|Answers?)\W{1,4})?((?:[A-H]{1,4}\b[ \t|,]{0,4}){5,})$"
     r"|(?:答案|Answer): ([A-H])",
 )
 _ONLY_A_NUMBER = re.compile(rf"{_NUMBER} ?\(?[a-h]?\)?[题.]?", re.I)

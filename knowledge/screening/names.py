@@ -20,6 +20,12 @@ def is_name(words: str) -> bool:
     return len(parts) <= 4 and alike and any(known)
 
 
+def is_like_full_name(words: str) -> bool:
+    """Two or three capitalised words, which in a column of names need not be known ones."""
+    parts = words.split()
+    return 2 <= len(parts) <= 3 and all(part[0].isupper() for part in parts)
+
+
 def _is_chinese_name(word: str) -> bool:
     import rjieba
 

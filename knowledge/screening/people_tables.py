@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from knowledge.screening.names import is_name
+from knowledge.index.tokenize import is_chinese
+from knowledge.screening.names import is_like_full_name, is_name
 
 # The fewest rows that count under a header that names people and marks, and with no such header.
 LEAST_ROWS, LEAST_BARE_ROWS = 2, 5
@@ -32,12 +33,13 @@ _CELL = re.compile(
     | (?P<measure>\d+(?:\.\d+)?(?=[{_HAN}])(?!分(?!钟)))
     | (?P<number>\d+(?:\.\d+)?)(?:\ ?/\ ?\d+|%|分(?!钟))?
     | (?P<grade>(?<!\w)(?:[A-FU][+*-]?|(?i:pass|fail|merit|distinction|absent)
-        | 优秀?|良好?|中等|不?[及合]格|缺考)(?![\w.、)']))
+        | 优秀?|良好?|中等|不?[及合]格|缺考|[✓✗])(?![\w.、)']))
     | (?P<words>[{_HAN}]\ {{1,2}}[{_HAN}](?![{_HAN}]) | [{_HAN}·]+
         | {_WORD}(?:\ (?![\w.+-]{{1,64}}@){_WORD})*)
     | (?P<prose>[。?!=<>$_“"])""",
     re.VERBOSE,
 )
+_COLUMNS = re.compile(r"[|\t]|\S  ")
 _VALUE = re.compile(r"\d+|@|\b[A-F]\b|[优良格]")
 # A spreadsheet's row names its columns: "Name: Li Wei; Maths: 90".
 _LABEL = re.compile(r"(?:^|; )([^:;]{1,80}): ")
@@ -50,9 +52,9 @@ def _any_of(english: str, chinese: str) -> re.Pattern[str]:
 
 
 _PEOPLE = _any_of(
-    r"(?:first|last|full|given|family|student) ?name|surname|forename|student|pupil|candidate"
-    r"|learner|child",
-    r"姓\s*名|[学學考]生|学员|同学|[学學考座][号號]|准考证",
+    r"(?:first|last|full|given|family|student) ?name|surname|forename|candidate"
+    r"|(?:student|pupil|learner|child)(?!s? activit)",
+    r"姓\s*名|[学學考]生(?!活动|人数)|学员|同学|[学學考座][号號]|准考证",
 )
 # Planets and elements have names too.
 _NAME = _any_of("name", "名字")
@@ -74,7 +76,7 @@ _MEASURES = _any_of(
 _ASKS = _any_of(
     r"(?:find|calculate|work out|compute|draw|plot|estimate|compare|what (?:is|was)|how many)"
     r" (?:the|an?|their|each|students?|pupils?)|select \S+ from",
-    r"(?<![要需请])求|计算(?!机)|下列|多少|[如下]表(?:所示|是)|[中众]位?数是|\(\s*\)",
+    r"(?<![要需请])求|计算(?![机题])|下列|多少|[如下]表(?:所示|是)|[中众]位?数是|\(\s*\)",
 )
 
 
@@ -85,8 +87,10 @@ class _Row:
     # It has words before its values, as opposed to only a student number.
     is_worded: bool
     is_named: bool
-    # Its numbers and grades. A grade counts as 0.
+    is_like_named: bool
+    # The numbers and grades after its first words. A grade counts as 0.
     marks: list[float]
+    has_number: bool
     has_contact: bool
 
 
@@ -112,22 +116,28 @@ def _row(at: int, line: str) -> _Row | None:
     values = _LABEL.sub(" | ", line) if len(labels) > 1 else line
     words: list[str] = []
     marks: list[float] = []
-    has_id = has_contact = False
+    has_id = has_contact = has_number = False
     for cell in _CELL.finditer(values):
         kind, text = cell.lastgroup, cell[0]
-        is_long = len(text) > 12 if "\u3400" <= text[0] <= "\u9fff" else text.count(" ") > 4
+        is_long = len(text) > 12 if is_chinese(text) else text.count(" ") > 4
         if kind == "prose" or (kind == "words" and is_long):
-            break
-        if kind == "words":
+            # A sentence ends the row, unless it is a comment in a column of its own.
+            if not (words and _COLUMNS.search(values)):
+                break
+        elif kind == "words":
             words.append(text)
         elif kind in ("number", "grade") and (words or has_id):
             marks.append(float(cell["number"] or 0))
         has_id |= kind in ("id", "contact")
         has_contact |= kind == "contact"
-    is_named = any(map(is_name, words[:4]))
-    if not (marks or (words and (has_contact or has_id)) or (is_named and len(words) > 1)):
+        has_number |= kind in ("number", "grade")
+    is_named, is_full = any(map(is_name, words[:4])), any(map(is_like_full_name, words[:4]))
+    has_more = len(words) > 1 or has_number
+    if not (marks or (words and has_id) or ((is_named or is_full) and has_more)):
         return None
-    return _Row(at, " | ".join(labels), bool(words), is_named, marks, has_contact)
+    return _Row(
+        at, " | ".join(labels), bool(words), is_named, is_full, marks, has_number, has_contact
+    )
 
 
 def _is_of_people(run: list[_Row], title: str, lines: Sequence[str]) -> bool:
@@ -135,40 +145,45 @@ def _is_of_people(run: list[_Row], title: str, lines: Sequence[str]) -> bool:
         return False
     first, last = run[0].at, run[-1].at
     # The header itself may have been taken for a row, and so may the titles above it.
-    start = next((row.at for row in run[:NEARBY] if row.is_named), first)
-    above = lines[max(first - NEARBY, 0) : start + 1]
-    if headed := next((row for row in run[: NEARBY + 1] if " | " in row.labels), None):
-        header = headed.labels
-    else:
-        header = " | ".join(filter(_is_header, [*above, *lines[start + 1 : first + NEARBY]]))
+    above = lines[max(first - NEARBY, 0) : first]
+    labels = next((row.labels for row in run[: NEARBY + 1] if " | " in row.labels), "")
+    header = labels or " | ".join(filter(_is_header, [*above, *lines[first : first + NEARBY]]))
     about = " | ".join([title, header, *(line for line in above if len(line) < 60)])
-    named = [row for row in run if row.is_named]
-    has_names = len(named) >= max(LEAST_ROWS, len(run) * 0.3)
-    of_people, of_names = bool(_PEOPLE.search(header)), bool(_NAME.search(header))
+    of_people, of_marks = bool(_PEOPLE.search(header)), bool(_MARKS.search(about))
+    is_headed = of_people or bool(_NAME.search(header))
+    has_names = sum(row.is_named for row in run) >= max(LEAST_ROWS, len(run) * 0.3)
+    if is_headed or of_marks:
+        has_names |= sum(row.is_like_named for row in run) >= max(LEAST_BARE_ROWS, len(run) * 0.8)
 
     contacts = [row for row in run if row.has_contact]
-    if len(contacts) >= LEAST_ROWS and (of_people or of_names):
+    if sum(row.is_named or row.is_like_named for row in contacts) > LEAST_ROWS:
         return True
-    if sum(row.is_named for row in contacts) > LEAST_ROWS:
-        return True
-    if _CONTACTS.search(header) and (of_people or of_names) and has_names:
+    if is_headed and (len(contacts) >= LEAST_ROWS or (has_names and _CONTACTS.search(header))):
         return True
 
+    beside = [*above, *lines[last + 1 : last + 1 + NEARBY]]
+    beside += [line for line in lines[first : last + 1] if not _COLUMNS.search(line) and not labels]
+    asks = any(_ASKS.search(line) and not _is_column_names(line) for line in beside)
+    if asks and len(run) <= LONGEST_EXAMPLE:
+        return False
     marked = [row for row in run if row.marks]
-    around = [*above, *lines[last + 1 : last + 1 + NEARBY], *lines[first : last + 1]]
-    if len(marked) <= LONGEST_EXAMPLE and any(map(_ASKS.search, around)):
+    if is_headed and _MARKS.search(header):
+        numbered = sum(row.has_number for row in run)
+        return numbered >= LEAST_ROWS if has_names else len(marked) > LEAST_ROWS
+    if _MEASURES.search(header or about) and not of_marks:
         return False
-    if _MARKS.search(header) and (of_people or of_names):
-        return len(marked) >= (LEAST_ROWS if has_names else LEAST_ROWS + 1)
     low = [row for row in marked if min(row.marks) <= HIGHEST_MARK]
-    if _MEASURES.search(header if header else about) and not _MARKS.search(about):
-        return False
     if of_people and sum(row.is_worded for row in low) >= LEAST_BARE_ROWS:
         return True
     # Numbers that only ever rise are the pages in a table of contents.
-    rises = all(a.marks[-1] <= b.marks[-1] for a, b in pairwise(low)) and not _MARKS.search(about)
-    least = LEAST_ROWS + 1 if _MARKS.search(about) or of_names or of_people else LEAST_BARE_ROWS
-    return has_names and len(low) >= max(least, len(run) / 2) and not rises
+    if not (is_headed or of_marks) and all(a.marks[-1] <= b.marks[-1] for a, b in pairwise(low)):
+        return False
+    least = LEAST_ROWS + 1 if is_headed or of_marks else LEAST_BARE_ROWS
+    return has_names and len(low) >= max(least, len(run) / 2)
+
+
+def _is_column_names(line: str) -> bool:
+    return _is_header(line) and bool(_COLUMNS.search(line))
 
 
 def _is_header(line: str) -> bool:

@@ -15,6 +15,7 @@ CHINESE = [
     "王梓涵", "李 想", "欧阳晨", "陈思远", "赵一鸣", "高峰", "刘雨桐", "张浩然", "孙悦", "周子墨",
     "吴佳怡", "买买提·艾力", "黄俊杰", "林可",
 ]  # fmt: skip
+RARE = ["Thandiwe Dlamini", "Bartek Zielinski", "Ngozi Eze", "Aoife Keane", "Yaw Boateng"]
 FIRST = [name.split()[0] for name in ENGLISH]
 _random = random.Random(1)
 
@@ -73,6 +74,11 @@ PEOPLE = [
     ("通讯录", "", table("姓名|家长|联系电话", CHINESE, None, one_of("父亲", "母亲"), pattern("138001380{}"))),
     ("信息", "", table("姓名|性别|家庭住址", CHINESE, None, one_of("男", "女"), one_of("幸福路阳光小区", "人民街东苑"))),
     ("成績", "", table("座號|姓名|國文|數學", ["陳怡君", "林志豪", "黃雅婷", "張家瑋"], place, None, mark, mark)),
+    ("rare", "", table("Name|Wk1|Wk2", RARE, None, mark, mark)),
+    ("marks first", "", table("Mark|Name", RARE, mark, None)),
+    ("mobiles", "", table("Name|Mobile", RARE, None, pattern("98765432{}"))),
+    ("by question", "", table("Name|Find the gradient|Total marks", FIRST[:8], None, between(0, 5), mark)),
+    ("评语", "", table("姓名|评语|成绩", CHINESE, None, one_of("上课认真听讲，作业按时完成，希望继续努力。"), mark)),
     ("pasted", "", "Friday's test: Tom 71, Priya 88, Sofia 64, Hannah 93, Keanu 55, Daniel 79"),
     ("report", "", "\n".join(f"{name} - {mark(0)}/100, needs to show the working" for name in ENGLISH)),
     ("粘贴", "", "这次小测：" + "，".join(f"{name}{mark(0)}分" for name in CHINESE)),
@@ -116,6 +122,7 @@ TEACHING = [
     ("菜价", "", table("品名|数量", ["白菜", "黄瓜", "毛豆", "高粱", "金针菇", "石榴"], None, between(1, 40))),
     ("省份", "", table("省份|排名", ["江苏", "江西", "安徽", "甘肃", "宁夏", "吉林"], None, between(1, 31))),
     ("题库", "", table("题目|答案", range(6), pattern("{} 的两倍是多少？"), lambda at: 2 * at + 20)),
+    ("教案", "", table("环节|学生活动|时长", ["导入", "新授", "练习", "小结", "拓展"], None, one_of("小组讨论"), between(3, 15))),
     ("Solutions", "", "# Solutions\n\n1. A solute dissolves in a solvent.\n2. A saturated solution holds no more.\n3. Heat helps."),
     ("key terms", "", "1. Atom: the smallest part\n2. Ion: a charged atom\n3. Isotope: another mass"),
     ("how to write good answers", "", "1. Read the question.\n2. Plan.\n3. Check."),
