@@ -12,7 +12,7 @@ _TITLE = re.compile(r"(?!\d\d?[.、])(?:[^。,?]|,(?=[ A-Z])){0,79}[^。,?.]")
 
 _SAYS_KEY = re.compile(r"answer[ -]?keys?\b|(?:参考|标准|參考)答案", re.I)
 _SAYS_ANSWERS = re.compile(
-    r"(?<![a-z])answers(?![a-z])|答案"
+    r"(?<![a-z])answers(?![a-z]| (?:are|is|that|and)\b)|答案"
     r"|(?:homework|hw|exam|test|quiz|paper|set|sheet|exercise|worked|mock)s?[\W\d]*solutions?\b"
     r"|\b(?:solutions?|key) (?:to|for) (?:the )?(?:homework|exam|test|quiz|paper|exercise|problem)",
     re.I,
@@ -28,12 +28,14 @@ _NOT_ONLY_A_KEY = re.compile(
     r"|[含附带及和与无有+](?:参考)?答案|技巧|方法|模板",
     re.I,
 )
-_NUMBER = r"(?:Q(?:uestion)?\.? ?|第|No\.?:? ?|(?:题号|序号|Question|Number|Q): )?(\d{1,3})"
+_NUMBER = (
+    r"(?:(?:题号|序号|Question|Number|Item|No\.?|Q): )?(?:Q(?:uestion)?\.? ?|第|No\. ?)?(\d{1,3})"
+)
 _ENTRY = re.compile(
     rf"[|\s]*{_NUMBER}(?: ?\(?[a-h]\)|[a-h]\b)?(?:题?\s*[.、):|;,]|题|\s)[|\s]*(\S.*)", re.I
 )
 _LABELLED = re.compile(
-    r"[【\[](?:参考)?答案|(?:正确)?答案:|(?:correct )?(?:answer|ans|key):|解:", re.I
+    r"[【\[](?:参考)?答案|(?:正确)?答案:|(?:correct )?(?:answer|ans|key|option):|解:", re.I
 )
 _BARE = re.compile(r"[A-H]{1,4}(?![\w.] ?\w| [a-z])|[-+]?\d|[√×对错]|(?:true|false)\b", re.I)
 _LETTERS = re.compile(r"[A-E]{1,4}[ |.。]*(?:$|[【\[]|解析|because\b)")

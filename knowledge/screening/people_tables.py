@@ -44,7 +44,9 @@ _VALUE = re.compile(r"\d+|@|\b[A-F]\b|[优良格]")
 # A spreadsheet's row names its columns: "Name: Li Wei; Maths: 90".
 _LABEL = re.compile(r"(?:^|; )([^:;]{1,80}): ")
 # A blank to write a name in, a sentence, or a number in a cell of its own.
-_NO_HEADER = re.compile(rf"__|[。?]|[{_HAN}]{{14}}|\.$|(?:[|\t,]|  ) ?\d{{1,3}} ?(?:[|\t,]|  |$)")
+_NO_HEADER = re.compile(
+    rf"__|[。?]|[{_HAN}]{{14}}|(?: [a-z]+){{4}}|\.$|(?:[|\t,]|  ) ?\d{{1,3}} ?(?:[|\t,]|  |$)"
+)
 
 
 def _any_of(english: str, chinese: str) -> re.Pattern[str]:
@@ -84,7 +86,7 @@ _ASKS = _any_of(
 class _Row:
     at: int
     labels: str
-    # It has words before its values, as opposed to only a student number.
+    # It has words, as opposed to only a student number, but no sentence.
     is_worded: bool
     is_named: bool
     is_like_named: bool
@@ -116,11 +118,12 @@ def _row(at: int, line: str) -> _Row | None:
     values = _LABEL.sub(" | ", line) if len(labels) > 1 else line
     words: list[str] = []
     marks: list[float] = []
-    has_id = has_contact = has_number = False
+    has_id = has_contact = has_number = has_prose = False
     for cell in _CELL.finditer(values):
         kind, text = cell.lastgroup, cell[0]
         is_long = len(text) > 12 if is_chinese(text) else text.count(" ") > 4
         if kind == "prose" or (kind == "words" and is_long):
+            has_prose = True
             # A sentence ends the row, unless it is a comment in a column of its own.
             if not (words and _COLUMNS.search(values)):
                 break
@@ -136,7 +139,14 @@ def _row(at: int, line: str) -> _Row | None:
     if not (marks or (words and has_id) or ((is_named or is_full) and has_more)):
         return None
     return _Row(
-        at, " | ".join(labels), bool(words), is_named, is_full, marks, has_number, has_contact
+        at,
+        " | ".join(labels),
+        bool(words) and not has_prose,
+        is_named,
+        is_full,
+        marks,
+        has_number,
+        has_contact,
     )
 
 
@@ -152,8 +162,9 @@ def _is_of_people(run: list[_Row], title: str, lines: Sequence[str]) -> bool:
     of_people, of_marks = bool(_PEOPLE.search(header)), bool(_MARKS.search(about))
     is_headed = of_people or bool(_NAME.search(header))
     has_names = sum(row.is_named for row in run) >= max(LEAST_ROWS, len(run) * 0.3)
-    if is_headed or of_marks:
-        has_names |= sum(row.is_like_named for row in run) >= max(LEAST_BARE_ROWS, len(run) * 0.8)
+    if is_headed or (of_marks and not above and not labels):
+        least = LEAST_ROWS if is_headed and of_marks else LEAST_BARE_ROWS
+        has_names |= sum(row.is_like_named for row in run) >= max(least, len(run) * 0.7)
 
     contacts = [row for row in run if row.has_contact]
     if sum(row.is_named or row.is_like_named for row in contacts) > LEAST_ROWS:

@@ -123,6 +123,7 @@ TEACHING = [
     ("省份", "", table("省份|排名", ["江苏", "江西", "安徽", "甘肃", "宁夏", "吉林"], None, between(1, 31))),
     ("题库", "", table("题目|答案", range(6), pattern("{} 的两倍是多少？"), lambda at: 2 * at + 20)),
     ("教案", "", table("环节|学生活动|时长", ["导入", "新授", "练习", "小结", "拓展"], None, one_of("小组讨论"), between(3, 15))),
+    ("rules", "", table("Who|What happens", [f"Rule {n}" for n in "PQRSTV"], None, one_of("Each student gets 3 tries, and then a tutor is told"))),
     ("Solutions", "", "# Solutions\n\n1. A solute dissolves in a solvent.\n2. A saturated solution holds no more.\n3. Heat helps."),
     ("key terms", "", "1. Atom: the smallest part\n2. Ion: a charged atom\n3. Isotope: another mass"),
     ("how to write good answers", "", "1. Read the question.\n2. Plan.\n3. Check."),
