@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.fuzz.inputs import KINDS
 from benchmarks.fuzz.pumps import Pump
+from graph.intent.attachments import MAX_READ
 from graph.intent.entry import MAX_MESSAGE
 from graph.models.reply import MAX_REPLY
 from knowledge.library import SAMPLE
@@ -127,6 +128,13 @@ async def _messages(room: _Class, states: list[str], pumps: list[Pump]) -> Async
             yield await room.turn(state, pump, command + pump.text(MAX_MESSAGE - 20))
 
 
+async def _files(room: _Class, pumps: list[Pump]) -> AsyncIterator[Turn]:
+    for pump in pumps:
+        await room.say(_PROBLEM)
+        file = "file", "work.py", pump.text(MAX_READ).encode(errors="ignore")
+        yield await room.turn("with a file", pump, pump.text(MAX_MESSAGE - 20), attach=file)
+
+
 async def _feedback(room: _Class, pumps: list[Pump]) -> AsyncIterator[Turn]:
     for pump in pumps:
         await room.say("/stop")
@@ -179,12 +187,18 @@ async def turns(platform: str, effort: int, chance: random.Random) -> AsyncItera
 
     if every:
         async with _served(platform, {}) as room:
-            for some in (_messages(room, states, among(_MESSAGES)), _feedback(room, among([]))):
+            for some in (
+                _messages(room, states, among(_MESSAGES)),
+                _files(room, among(_MESSAGES)),
+                _feedback(room, among([])),
+            ):
                 async for turn in some:
                     yield turn._replace(name=f"{turn.name}, no model")
     async with FakeModel() as model, _served(platform, model.settings()) as room:
         yield await room.turn("first message", Pump("", "什么是动量？"), "什么是动量？")
         async for turn in _messages(room, states, among(_MESSAGES)):
+            yield turn
+        async for turn in _files(room, among(_MESSAGES) if every else []):
             yield turn
         async for turn in _replies(room, model, forms, among(_REPLIES)):
             yield turn

@@ -82,7 +82,7 @@ async def cases(app: App, _: Operator, group: str = "") -> Response:
 @router.get("/turns/{key:path}")
 async def one(request: Request, app: App, _: Operator, key: str, step: str = "") -> Response:
     row, record = await _find(request, app, key)
-    return _show(request, app, row, record, _number(step))
+    return await _show(request, app, row, record, _number(step))
 
 
 @router.post("/turns/{key:path}")
@@ -100,7 +100,7 @@ async def fork(request: Request, app: App, _: Operator, key: str) -> Response:
         )
     except replay.BadFork as problem:
         shown |= {"problem": Reason(*problem.args).told(language(request)), "status": 422}
-    return _show(request, app, row, record, index, **shown)
+    return await _show(request, app, row, record, index, **shown)
 
 
 async def _find(request: Request, app: Homeroom, key: str) -> tuple[Row[Any], Record]:
@@ -110,7 +110,7 @@ async def _find(request: Request, app: Homeroom, key: str) -> tuple[Row[Any], Re
     return row, spans.load(row.body)
 
 
-def _show(
+async def _show(
     request: Request, app: Homeroom, row: Row[Any], record: Record, index: int, **more: Any
 ) -> Response:
     exits = diagram.exits_of(compiled())
@@ -133,7 +133,8 @@ def _show(
         "fork": None,
         "problem": "",
     }
-    return page(request, "turn.html", **values | more)
+    # A long reply takes a while to turn into plain text.
+    return await asyncio.to_thread(page, request, "turn.html", **values | more)
 
 
 def _case(record: Record) -> str:
