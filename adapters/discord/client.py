@@ -1,5 +1,6 @@
 """The SDK's client, set up so that logs stay clean and failures can be told apart."""
 
+import json
 import logging
 import re
 from urllib.request import getproxies
@@ -56,6 +57,8 @@ def new_client(token: str, api_url: str, *, content: bool, members: bool = False
         raise SetupError(WRONG_TOKEN)
     # The SDK has no per-client address.
     Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY = _addresses(api_url) if api_url else _OFFICIAL
+    # It would use orjson, which refuses half a surrogate: one such message ends the connection.
+    discord.utils._from_json = json.loads
     # It logs whole messages and interaction tokens, and a traceback for each lost connection.
     logging.getLogger("discord").setLevel(logging.CRITICAL)
     return discord.Client(

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from bot.settings import Settings
 
 # How many new objects trigger a garbage collection. At Python's default of 700, a turn's objects
-# survive several collections, which sets off full passes over every library's objects.
-GC_THRESHOLD = 50_000
+# survive several collections, which sets off full passes over every library's objects. At 50,000,
+# one collection can hold the event loop for 100 ms.
+GC_THRESHOLD = 20_000
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 cli.add_typer(evaluations, name="eval")
