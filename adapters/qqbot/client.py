@@ -8,6 +8,7 @@ from typing import Any
 from nonebot.adapters.qq import Adapter, Bot
 from nonebot.adapters.qq.config import BotInfo, Config, Intents
 from nonebot.adapters.qq.exception import ActionFailed, ApiNotAvailable
+from nonebot.adapters.qq.models import Payload
 from nonebot.drivers import HTTPClientSession, Request, Response, httpx, websockets
 
 from adapters.base import SetupError
@@ -56,6 +57,12 @@ class Client(Adapter):
         intents = Intents(**{name: name in wanted for name in Intents.model_fields})
         client.bot = _Bot(client, app_id, BotInfo(id=app_id, secret=secret, intent=intents))
         return client
+
+    @staticmethod
+    def data_to_payload(bot: Bot, data: str | bytes) -> Payload:
+        """Drops half surrogates. The SDK refuses them, and QQ would resend the event for ever."""
+        whole = json.dumps(json.loads(data), ensure_ascii=False).encode(errors="ignore")
+        return Adapter.data_to_payload(bot, whole)
 
     @asynccontextmanager
     async def keep_alive(self) -> AsyncIterator[None]:

@@ -105,6 +105,12 @@ async def test_threads_and_direct_messages(adapter, server, inbox, channel, chat
     assert (event.chat, event.reply_to, event.quoted) == (chat, server.sent[0]["id"], "a_1 < b")
 
 
+async def test_half_an_emoji_does_not_end_the_connection(adapter, server, inbox):
+    await server.say(STUDENT, "why\ud83d?", None)
+    assert (await inbox.next()).text.startswith("why")
+    assert server.sessions == 1
+
+
 async def test_own_and_quoted_attachments(adapter, server, inbox):
     photo = await server.say(CLASSMATE, "", attach=[("photo", "q.png", b"picture")])
     await server.say(STUDENT, f"<@{BOT}>", reply_to=photo, attach=[("voice", "v.ogg", b"sound")])

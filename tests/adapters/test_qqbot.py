@@ -101,6 +101,10 @@ async def test_who_wrote_and_whether_it_is_for_the_bot(bot):
     assert not bot.adapter.routes()
 
 
+async def test_half_an_emoji_does_not_end_the_connection(bot):
+    assert (await bot.hear("why\ud83d? 😀")).text == "why? 😀"
+
+
 async def test_a_quote_names_the_message_that_was_sent(bot):
     [sent] = await bot.tell("Pick one")
     answer = await bot.hear("1", at=False, quote=bot.server.sent[0])
