@@ -89,7 +89,7 @@ async def read_material(material_id: str, viewer: Bearer, app: App) -> Material:
     return await find(viewer, app, material_id)
 
 
-@router.patch("/materials/{material_id}", responses=problems(403))
+@router.patch("/materials/{material_id}", responses=problems(400, 403))
 async def change_material(
     material_id: str, change: AudienceChange, viewer: Bearer, app: App
 ) -> Material:
