@@ -66,7 +66,7 @@ class Memory:
         while True:
             serve, readers = self.now()
             self.peak, self.readers_peak = max(self.peak, serve), max(self.readers_peak, readers)
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.25)
 
 
 async def reply_time(tg: Any, student: Any, text: str, wanted: str, **more: Any) -> float:
