@@ -158,6 +158,8 @@ class Adapter(ABC):
     pace = Pace()
     # Whether `edit` works, so that an answer can be shown as it is written.
     edits = False
+    # Whether `show_working` shows anything in a group.
+    types_in_groups = False
     # Whether the platform shows LaTeX well. If not, complex formulas are sent as pictures.
     shows_maths = False
     # Set by `Delivery`. Returns the keys of the chats that were last written to, latest first.

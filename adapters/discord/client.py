@@ -58,7 +58,7 @@ def new_client(token: str, api_url: str, *, content: bool, members: bool = False
     # The SDK has no per-client address.
     Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY = _addresses(api_url) if api_url else _OFFICIAL
     # It would use orjson, which refuses half a surrogate: one such message ends the connection.
-    discord.utils._from_json = json.loads
+    discord.utils._from_json = json.loads  # type: ignore[assignment]
     # It logs whole messages and interaction tokens, and a traceback for each lost connection.
     logging.getLogger("discord").setLevel(logging.CRITICAL)
     return discord.Client(

@@ -38,6 +38,7 @@ class DiscordAdapter(Adapter):
     platform = "discord"
     pace = Pace(private=((5, 5.0),), group=((5, 5.0),), overall=((40, 1.0),))
     edits = True
+    types_in_groups = True
 
     def __init__(
         self, token: str, api_url: str = "", tutor_role: str = "", menu: Sequence[MenuItem] = ()

@@ -51,6 +51,7 @@ class TelegramAdapter(Adapter):
     platform = "telegram"
     pace = Pace(private=((1, 1.0),), group=((1, 1.0), (20, 60.0)), overall=((30, 1.0),))
     edits = True
+    types_in_groups = True
 
     def __init__(
         self,

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from adapters.messages import Event, MessageReceived
 from bot.pipeline.urgency import is_crisis
 from graph.commands import split_command
+from memory.people.roster import OWN_PLATFORMS
 from schedules.app_clock import Clock
 
 # How many messages in a row of each kind end an exchange.
@@ -29,8 +30,6 @@ CHARACTERS_A_SECOND = 10
 # A message of danger is never ignored before help lines have been given this often.
 HELP_AT_LEAST = 10
 MAX_EXCHANGES = 10_000
-# The chats of the console, the terminal and the evaluations, where nothing answers by itself.
-_LOCAL = ("web", "terminal", "rehearsal")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +79,7 @@ class LoopGuard:
         """Whether to handle an event. A `Pause` says no, and that its sender is yet to be told."""
         key = event.chat.key, event.person_key
         exchange = self._exchanges.get(key)
-        if exchange is None or event.chat.platform in _LOCAL:
+        if exchange is None or event.chat.platform in OWN_PLATFORMS:
             return True
         gap = self._clock.monotonic() - exchange.sent_at
         if isinstance(event, MessageReceived) and gap <= BREAK_SECONDS:

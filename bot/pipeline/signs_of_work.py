@@ -34,7 +34,8 @@ LOOK_SECONDS = 1
 REACTIONS_PER_LOOK = 5
 # A sign that hangs must not hold up the notice.
 PATIENCE_SECONDS = 5
-# While a group, or a private chat, stays busy, it gets no second notice within this time.
+# While a group, or a private chat, stays busy, it gets no second notice within this time, unless
+# it has no other sign.
 GROUP_NOTICE_SECONDS = 300
 PRIVATE_NOTICE_SECONDS = 60
 # With this many waiting in a group, it is busy: its rate is kept for answers, and it has no drafts.
@@ -173,7 +174,9 @@ class SignsOfWork:
 
     async def _notify(self, chat: Chat, room: _Room) -> None:
         now, database = self._clock.monotonic(), self._services.database
-        if now < room.next_notice or not any(map(self._is_overdue, room.waiters.values())):
+        if not any(map(self._is_overdue, room.waiters.values())):
+            return
+        if now < room.next_notice and not self._has_unseen_work(chat, room):
             return
         for waiter in [each for each in room.waiters.values() if not each.told]:
             draft = await database.read(outbox.message_id, f"{waiter.event.key}/draft")
@@ -191,6 +194,13 @@ class SignsOfWork:
         for waiter in untold:
             waiter.told = True
         room.next_notice = now + (PRIVATE_NOTICE_SECONDS if chat.private else GROUP_NOTICE_SECONDS)
+
+    def _has_unseen_work(self, chat: Chat, room: _Room) -> bool:
+        """Whether someone in a group has waited long with no typing, reaction or notice."""
+        adapter = self._adapters.get(chat.platform)
+        if chat.private or adapter is None or adapter.types_in_groups:
+            return False
+        return any(not (each.marked or each.told) for each in self._older(room, REASSURE_SECONDS))
 
     def _tell_group(self, sql: Connection, event: Event) -> None:
         group = roster.get_class(sql, event.chat.key)

@@ -20,8 +20,8 @@ SANDBOX_PREFIX = "web:room-"
 # operator, and one that the operator has turned down, which nothing admits by itself.
 Standing = Literal["admitted", "earlier", "queried", "guest", "dismissed"]
 GUEST_STANDINGS = ("guest", "dismissed")
-# The console's and the terminal's own chats. No stranger can write in them.
-OWN_PLATFORMS = ("web", "terminal")
+# The chats of the console, the terminal and the evaluations. No stranger can write in them.
+OWN_PLATFORMS = ("web", "terminal", "rehearsal")
 
 _owner = members.alias("owner")
 # Whether a row of `members` runs its group. A private chat that stands for a member does so for

@@ -42,6 +42,19 @@ def typing(school):
 
 
 @pytest.mark.slow
+async def test_with_no_typing_or_reactions_a_later_asker_gets_a_notice_too(school, release):
+    await school.start(llm_timeout=600)
+    school.app.adapters["telegram"].types_in_groups, school.group.reactions = False, []
+    for count, student in enumerate((school.student, school.classmate), 1):
+        school.post(student, "What is momentum?")
+        await school.tg.confirmed()
+        assert await until(lambda count=count: len(school.tg.sent) == count, school.clock) < 30
+    release.set()
+    await settled(school, 2)
+    assert len(saying(school, FACT)) == 2
+
+
+@pytest.mark.slow
 async def test_a_crowd_gets_reactions_one_notice_and_its_answers(school, release):
     await school.start(limits="on", llm_timeout=600)
     tg, asked = school.tg, crowd_asks(school, 20)
