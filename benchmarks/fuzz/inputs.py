@@ -26,6 +26,7 @@ KINDS = [
     *(Pump("", unit) for unit in _MANY.split("|")),
     *(Pump("", opener, "", closer, "1") for opener, closer in _NESTED),
     Pump("", "-"),
+    Pump("", "A.("),
     Pump("", " 工作日"),
     Pump("", "move好提醒."),
     Pump("1+1=2 ", "-"),

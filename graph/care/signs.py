@@ -53,7 +53,7 @@ _NEARBY = 2
 # A longer message is usually pasted text, so a sentence in it that names neither the student nor
 # a friend is taken for someone else's story.
 _CHAT_BYTES = 320
-_CHOICES = re.compile(r"\bA[.．].*\bB[.．]", re.DOTALL)
+_CHOICES = re.compile(r"\bA[.．](?:(?!\bA[.．]).)*\bB[.．]", re.DOTALL)
 # How the answer to a quiz question begins.
 _THING = re.compile(r"(?:they|the|these|those|because|它)(?![a-z])")
 _TERSE_BYTES = 90

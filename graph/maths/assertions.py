@@ -31,7 +31,7 @@ REWRITING = re.compile(r"(?i)expand|simplif|factor|identity|展开|化简|分解
 DERIVATIVE = re.compile(
     r"(?i)(?:d/d[a-z]|\\frac\{d\}\{d[a-z]\}) ?([(\[][^=\n]{1,99}[)\]]|[^=\n+-]{1,99}) ?="
     r"|(?<![\w)+*/-])(\([^=\n']{1,99}\))' ?=|(?<!second )derivative of ([^=\n]{1,99}?) is "
-    r"|([a-z\d^()+\-*/ ]{1,99})的导数[是为]"
+    r"|([a-z\d^()+\-*/ ]{1,99}+)的导数[是为]"
 )
 
 

@@ -20,7 +20,9 @@ _COMMAND = re.compile(
 )
 # `\nu`, `\ne` and `\ni` could also be a line break followed by the letter u, e or i.
 _DOUBTFUL = ("nu", "ne", "ni")
-_FORMULA = re.compile(r"\$\$.{1,500}?\$\$|\$[^$]+\$|\\\(.{1,500}?\\\)|\\\[.{1,500}?\\\]", re.S)
+_FORMULA = re.compile(
+    r"\$\$.{1,500}?\$\$|\$[^$]+\$|\\\((?:(?!\\\().){1,500}?\\\)|\\\[(?:(?!\\\[).){1,500}?\\\]", re.S
+)
 # A line seldom ends in an operator, a command, Planck's h, or a word and one space.
 _MID_LINE = re.compile(r"(?:^[\"']|[=+*/({^_]|\\(?![nt])[a-zA-Z]+|\bh|[^\s.,:;!?] )\Z")
 

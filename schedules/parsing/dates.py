@@ -98,6 +98,8 @@ def weekdays_in(words: str) -> list[int]:
 def days_later(today: date, length: Duration) -> date:
     """The date `length` after `today`, in calendar months. Huge lengths are capped."""
     days = round(min(length.seconds / DAY, 2_000_000))
+    if today.year + days // 360 + 1 >= date.max.year:
+        return date.max
     if length.unit < 30 * DAY:
         return today + timedelta(days=days)
     months, days = divmod(days, 30)

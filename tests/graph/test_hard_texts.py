@@ -62,6 +62,11 @@ def test_what_is_not_read_of_a_plan_request_or_feedback_is_reported(rest):
     assert changes.unread.endswith("Sundays off")
 
 
+@pytest.mark.parametrize("length", ["31 weeks", "3 months"])
+def test_a_length_past_the_end_of_the_calendar_stops_there(length):
+    assert read_plan_request(f"maths for {length} from 9999-12-31", TODAY).end == date.max
+
+
 def test_a_long_text_is_never_taken_for_a_short_answer_or_cut_into_a_reminder():
     assert read_date("7 June" + " please" * 5, TODAY) == date(2027, 6, 7)
     assert read_date("7 June" + " " * 7000 + "no", TODAY) is None
