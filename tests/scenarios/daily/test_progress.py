@@ -100,10 +100,10 @@ async def test_class_names_students_to_a_tutor_in_private_only(database_url, sch
     await school.app.services.database.write(weekly_digest.ensure, NOW)
     assert "tutors" in (await school.say(school.student, "/class")).text
     school.tutor.started = False
-    [notice] = await school.after(lambda: school.post(school.tutor, "/class"))
-    assert notice.chat_id == school.group.id
-    assert "in private" in notice.text
-    assert "Student" not in notice.text
+    notice, refused = await school.after(lambda: school.post(school.tutor, "/class"))
+    assert notice.chat_id == refused.chat_id == school.group.id
+    assert ("in private" in notice.text, "couldn't send" in refused.text) == (True, True)
+    assert "Student" not in notice.text + refused.text
 
     sent = await school.after(lambda: school.tg.say(school.tutor, "/help"))
     [report] = [message for message in sent if "Student A" in message.text]

@@ -68,9 +68,9 @@ async def test_a_crowd_gets_reactions_one_notice_and_its_answers(school, release
 
     release.set()
     await school.app.dispatcher.tasks.idle()
-    await until(lambda: len(saying(school, FACT)) == 17, school.clock)
+    await until(lambda: len(saying(school, FACT)) == 17, school.clock, 0.05)
     # The last three wait for the group's rate, and still show that they are not forgotten.
-    await until(lambda: len(tg.reactions) == 3, school.clock)
+    await until(lambda: len(tg.reactions) == 3, school.clock, 0.05)
     school.post(school.student, CRISIS)
     await tg.confirmed()
     await school.app.dispatcher.tasks.idle()

@@ -101,7 +101,7 @@ async def test_a_worksheet_reaches_only_the_tutor_with_its_key_apart(school, tmp
 async def test_a_drafted_lesson_lists_its_real_sources(school, model):
     model.reply = scripted({"body": "## Aims\n\nKnow inertia. [S9]"})
     sent = await school.after(lambda: school.post(school.tutor, "/prepare lesson mechanics"))
-    assert "any private message" in sent[-1].text and not any(each.files for each in sent)
+    assert "it will follow" in sent[-1].text and not any(each.files for each in sent)
     sent = await school.after(lambda: school.tg.say(school.tutor, "/help"))
     text = "\n".join(p.text for p in opened([m for m in sent if m.files][-1]).paragraphs)
     assert "Know inertia." in text and "S9" not in text and "Mechanics.md" in text
