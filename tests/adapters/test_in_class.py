@@ -24,6 +24,7 @@ from tests.support.fakes.onebot import seg
 from tests.support.platforms.discord import DiscordStage
 from tests.support.platforms.onebot import GROUP, PEOPLE, OneBotStage
 from tests.support.platforms.qqbot import QQBotStage
+from tests.support.waiting import until
 
 STUDENT = PEOPLE["student"]
 
@@ -182,8 +183,10 @@ async def test_discord_opens_no_direct_messages_at_start(serving):
 async def test_a_discord_server_is_greeted_without_a_mention(serving):
     async with DiscordStage() as stage:
         server = stage.server
-        async with serving(stage, DiscordAdapter(discord.TOKEN, server.url)):
+        async with serving(stage, adapter := DiscordAdapter(discord.TOKEN, server.url)):
             await reply_to(stage, stage.say("tutor", "/new"))
+            # Until it is ready, the SDK takes any server for one that it was in already.
+            await until(lambda: adapter.connected)
             greeting = await reply_to(stage, server.add_to_server("6000", "6001", "6002"))
         assert greeting.raw["channel_id"] == "6001"
         assert "<@" not in greeting.raw["content"]
