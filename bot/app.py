@@ -52,7 +52,12 @@ class Homeroom:
         )
         self.delivery.on_sent = undelivered_reply.on_sent
         streams = frozenset(adapter.platform for adapter in adapters if adapter.edits)
-        self.services = services = replace(services, deliver=self.delivery.wake, streams=streams)
+        self.services = services = replace(
+            services,
+            deliver=self.delivery.wake,
+            streams=streams,
+            read_admins=lambda groups: self.intake.membership.read_admins(groups, within=0),
+        )
         for adapter in adapters:
             adapter.records = PlatformRecords(services, adapter.platform)
         self.intake = Intake(

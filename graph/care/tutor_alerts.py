@@ -12,7 +12,7 @@ from graph.texts import Markdown, Texts, moment, shorten
 from memory.learner import alerts, namesakes
 from memory.learner.alerts import Alert
 from memory.learner.namesakes import Namesake
-from memory.people import linked_accounts, roster
+from memory.people import groups, linked_accounts, roster
 from memory.people.roster import Class, Profile
 from schedules.timers import timer_store
 from schedules.timers.purposes import AlertPayload, Purpose
@@ -45,6 +45,8 @@ async def raise_alert(turn: Turn, kind: str, text: str) -> Markdown:
     if turn.event.sender.anonymous:
         return turn.texts("alert_anonymous")
     database, student = turn.services.database, turn.student.id
+    joined = await database.read(groups.joined, student)
+    await turn.services.read_admins([group for group, _ in joined if not group.guest])
     circle = await _circle_of(turn)
     if not circle.classes:
         guest = any(group.guest for group in turn.student.classes)

@@ -1,6 +1,6 @@
 """The stores, models and settings that all turns share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -20,11 +20,15 @@ from graph.traces.spans import Tracing
 from knowledge.library import Library
 from memory.db.database import Database
 from memory.learner.session import Sessions
-from memory.people.roster import SANDBOX_PREFIX, Profile
+from memory.people.roster import SANDBOX_PREFIX, Class, Profile
 from schedules.app_clock import Clock
 
 if TYPE_CHECKING:
     from graph.context.turn import Turn
+
+
+async def _keep_admins(_groups: Sequence[Class]) -> None:
+    return
 
 
 def _no_typesetter(_markdown: str) -> bytes:
@@ -63,6 +67,8 @@ class Services:
     to_pdf: Callable[[str], bytes] = _no_typesetter
     # Told of each turn and its outcome once it is committed.
     observe: Callable[["Turn", str], None] = lambda _turn, _outcome: None
+    # Asks the platform who runs these groups now. A worker cannot, and keeps what is stored.
+    read_admins: Callable[[Sequence[Class]], Awaitable[None]] = _keep_admins
     # False to refuse guests.
     serves_guests: bool = True
     commands: CommandTable = field(kw_only=True)

@@ -45,6 +45,8 @@ async def tell_tutors(turn: Turn, class_id: str, message: Outgoing, otherwise: s
     database = turn.services.database
     group = await database.read(roster.get_class, class_id)
     assert group is not None
+    if message.chat.private:
+        await turn.services.read_admins([group])
     leaders = await database.read(roster.leaders, group, turn.services.tutors)
     mentions = tuple(Person.from_key(key, name) for key, name in leaders.items())[:MAX_MENTIONS]
     if not message.chat.private:

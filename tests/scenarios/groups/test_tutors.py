@@ -114,6 +114,15 @@ async def test_an_admin_who_is_demoted_in_silence_loses_every_right_at_once(
     assert await after_demotion(lambda: alerted(school)) == {school.tutor.id}
 
 
+@pytest.mark.parametrize("said", [PLAN, "/tutor Why is that?", "things are bad at home"])
+async def test_an_admin_who_was_demoted_a_moment_ago_is_sent_nothing(school, monitor, model, said):
+    acts(model, ("raise_concern", {"kind": "abuse"}))
+    await school.say(school.student, "/help")
+    school.group.admins.remove(monitor)
+    sent = await school.after(lambda: school.tg.say(school.student, said))
+    assert (to(monitor, sent), len(to(school.tutor, sent))) == ([], 1)
+
+
 async def test_a_demoted_admin_gets_no_digest(school, monitor):
     await school.approved_plan()
     school.group.admins.remove(monitor)
