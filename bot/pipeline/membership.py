@@ -15,14 +15,12 @@ from adapters.messages import (
     Chat,
     Event,
     MemberLeft,
-    MessageReceived,
     ReminderDue,
     clean,
 )
 from bot.pipeline.chat_id_map import ChatIdMap
 from graph.context.services import Services
 from graph.groups import admission
-from graph.intent.danger import in_danger
 from graph.texts import shorten
 from memory.messaging import interrupts
 from memory.people import former_tutors, groups, roster
@@ -82,14 +80,11 @@ class Membership:
         if not (event.chat.private or here in known):
             group = await database.read(roster.get_class, here)
             known |= {here: (group, False)} if group else {}
-        to_tutors = isinstance(event, ReminderDue) or (
-            isinstance(event, MessageReceived) and in_danger(event.text)
-        )
         stale = [
             group
             for group, runs in known.values()
             if group.id == here or not group.guest
-            if to_tutors
+            if isinstance(event, ReminderDue)
             or self._is_older(group, ADMINS_SECONDS)
             or (runs and (event.chat.private or group.id == here) and _role_is_unsaid(event, group))
         ]
