@@ -2,7 +2,7 @@
 
 from graph.maths.answers import same
 from graph.maths.assertions import Claims, claims
-from graph.maths.hints import gives, leaks
+from graph.maths.hints import gives, leaks, reaches
 from graph.maths.problems import calculate, kind, plot, solve
 from graph.maths.steps import Work, check_work, is_try
 
@@ -17,6 +17,7 @@ __all__ = [
     "kind",
     "leaks",
     "plot",
+    "reaches",
     "same",
     "solve",
 ]

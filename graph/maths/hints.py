@@ -111,8 +111,18 @@ async def gives(text: str, answer: str, problem: str) -> bool:
     return _says_choice(text, key) or await _states(text, content, problem)
 
 
-async def leaks(text: str, answer: str, problem: str) -> bool:
-    """Whether a reader could take the answer from `text`. In doubt they could."""
+async def reaches(text: str, key: str) -> bool:
+    """Whether a solution arrives at the key. In doubt it does."""
+    return await leaks(text, key, "")
+
+
+async def leaks(text: str, answer: str, problem: str, said: str = "") -> bool:
+    """Whether a reader could take the answer from `text`. In doubt they could.
+
+    `said` is the student's own words so far, one message a line.
+    """
+    if said and await gives(said, answer, problem):
+        return False
     text, answer, problem = await asyncio.to_thread(_made_plain, text, answer, problem)
     if not (choice := _choice(answer)):
         return await _shows(text, answer, problem)
