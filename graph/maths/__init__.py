@@ -5,10 +5,12 @@ from graph.maths.assertions import Claims, claims
 from graph.maths.hints import gives, leaks, reaches
 from graph.maths.problems import calculate, kind, plot, solve
 from graph.maths.steps import Work, check_work, is_try
+from graph.maths.worked import WorkedStep, worked_steps
 
 __all__ = [
     "Claims",
     "Work",
+    "WorkedStep",
     "calculate",
     "check_work",
     "claims",
@@ -20,4 +22,5 @@ __all__ = [
     "reaches",
     "same",
     "solve",
+    "worked_steps",
 ]
