@@ -17,6 +17,16 @@ DRAFT_SECONDS = 2.0
 CONSOLE = "console-"
 
 
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    """What a figure that the model drew shows."""
+
+    # Its labels and the values that it marks, any of which could give an answer away.
+    captions: tuple[str, ...]
+    # The model's call, from which it can draw the figure again.
+    source: str
+
+
 @dataclass(slots=True)
 class Replies:
     _services: Services
@@ -26,6 +36,8 @@ class Replies:
     preface: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
+    # Every figure drawn in this turn. One counts only while its picture is among `files`.
+    drawn: dict[File, Drawn] = field(default_factory=dict)
     # Files to go with every copy of a prompt, by its id.
     prompt_files: dict[str, tuple[File, ...]] = field(default_factory=dict)
     # The key of the event whose draft the first reply replaces, if not this one's.
@@ -37,6 +49,12 @@ class Replies:
     # The chats that have something new in the outbox once the turn is committed.
     chats: set[str] = field(default_factory=set)
     _drafted_at: float = 0.0
+
+    @property
+    def captions(self) -> list[str]:
+        """The words and values in the figures that go with the next reply."""
+        figures = (self.drawn[file] for file in self.files if file in self.drawn)
+        return [caption for figure in figures for caption in figure.captions]
 
     def close_with(self, *lines: str) -> None:
         """Put these lines straight under the next reply, ahead of any other notes."""
