@@ -21,6 +21,7 @@ _ANKI_HEADER = (
 _PDFIUM = threading.Lock()
 # Room to work in, under each question.
 _BLANK = "\n".join(["&nbsp;"] * 3)
+MISCONCEPTION_LENGTH = 160
 
 
 def by_topic(book: list[Mistake]) -> dict[str, list[Mistake]]:
@@ -44,16 +45,28 @@ def written(text: str, limit: int | None = None) -> Markdown:
 
 
 def answer(texts: Texts, item: Item, limit: int | None = None) -> Markdown:
-    if item.get("open") or not item["answer"]:
-        return texts("book_open" if item.get("open") else "book_no_answer")
-    key = "book_answer_unverified" if item.get("unverified") else "book_answer"
-    return texts(key, answer=written(_delimited(item["answer"]), limit))
+    if item.get("open"):
+        return texts("book_open")
+    parts = [texts("book_solved")] if item.get("solved") else []
+    if item["answer"]:
+        key = "book_answer_unverified" if item.get("unverified") else "book_answer"
+        parts.append(texts(key, answer=written(_delimited(item["answer"]), limit)))
+    elif not parts:
+        parts.append(texts("book_only_working" if item["analysis"] else "book_no_answer"))
+    return Markdown(" · ".join(parts))
+
+
+def part(texts: Texts, item: Item, limit: int | None = None) -> Markdown:
+    name = item.get("part")
+    return texts("book_part", part=written(name, limit)) if name else Markdown("")
 
 
 def miss(texts: Texts, mistake: Mistake) -> Markdown:
     given = " → ".join(filter(None, map(str.strip, mistake.given.splitlines())))
     parts = [texts("book_given", given=shorten(given, 60))] if given else []
-    if mistake.cause not in ("", "unknown"):
+    if named := mistake.item.get("misconception"):
+        parts.append(texts("book_misconception", error=written(named, MISCONCEPTION_LENGTH)))
+    elif mistake.cause not in ("", "unknown"):
         parts.append(texts("book_cause", cause=texts.plain(f"book_cause_{mistake.cause}")))
     if mistake.misses > 1:
         parts.append(texts("book_misses", count=mistake.misses))
@@ -71,7 +84,7 @@ def pdf(texts: Texts, book: list[Mistake], title: str, to_pdf: Callable[[str], b
         for mistake in mistakes:
             number += 1
             item = mistake.item
-            stem = "\n".join(map(written, _question(item)))
+            stem = "\n".join(map(written, question(texts, item)))
             questions += [f"**{number}.** {stem}", _BLANK]
             lines = [answer(texts, item), miss(texts, mistake), *map(written, _working(item))]
             answers.append(f"**{number}.** " + "\n".join(filter(None, lines)))
@@ -94,15 +107,25 @@ def anki(texts: Texts, book: list[Mistake]) -> bytes:
     for item in (mistake.item for mistake in book):
         mark = texts.plain("book_unverified") if item.get("unverified") else ""
         back = [_delimited(item["answer"]), item["options"].get(item["answer"], ""), mark]
+        if named := item.get("misconception"):
+            back.append(texts.plain("book_misconception", error=named))
         guid = hashlib.sha256(item["id"].encode()).hexdigest()[:20]
         tag = re.sub(r"\W+", "_", item["topic"]).strip("_")
-        fields = [guid, _html(_question(item)), _html([*back, *_working(item)]), f"homeroom {tag}"]
+        fields = [
+            guid,
+            _html(question(texts, item)),
+            _html([*back, *_working(item)]),
+            f"homeroom {tag}",
+        ]
         rows.append("\t".join(fields).strip() + "\n")
     return "".join([_ANKI_HEADER, *rows]).encode(errors="replace")
 
 
-def _question(item: Item) -> list[str]:
-    return [item["stem"], *(f"({letter}) {text}" for letter, text in item["options"].items())]
+def question(texts: Texts, item: Item) -> list[str]:
+    """The question's paragraphs, as plain text."""
+    options = [f"({letter}) {text}" for letter, text in item["options"].items()]
+    name = item.get("part")
+    return [item["stem"], *options, *([texts.plain("book_part", part=name)] if name else [])]
 
 
 def _working(item: Item) -> list[str]:

@@ -84,7 +84,17 @@ def _day(turn: Turn, at: float) -> str:
 
 
 def _to_pose(turn: Turn, item: Item) -> Item:
-    mark = turn.texts.plain("book_unverified")
+    texts = turn.texts
+    if item.get("part"):
+        item = {
+            **item,
+            "stem": "\n\n".join(mistake_export.question(texts, {**item, "options": {}})),
+        }
+    if not item["answer"]:
+        # A proof is judged as an argument, by a model or else by the student.
+        stem = f"{item['stem']}\n\n{texts.plain('book_outline')}"
+        return {**item, "stem": stem, "answer": texts.plain("book_any_argument")}
+    mark = texts.plain("book_unverified")
     if not item.get("unverified") or mark in item["analysis"]:
         return item
     return {**item, "analysis": f"{mark}\n{item['analysis']}".strip()}
@@ -108,6 +118,7 @@ def _listing(turn: Turn, found: list[Mistake], asked: str) -> str:
             listed += 1
             spelt = _spelt_out(each)
             notes = [
+                mistake_export.part(texts, each.item, 60),
                 mistake_export.miss(texts, spelt),
                 mistake_export.answer(texts, spelt.item, 60),
             ]

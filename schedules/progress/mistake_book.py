@@ -27,6 +27,7 @@ class Item(TypedDict):
     stem: str
     # By letter; empty unless it is a choice.
     options: dict[str, str]
+    # Empty for a proof, which is reviewed against its analysis.
     answer: str
     analysis: str
     topic: str
@@ -35,6 +36,12 @@ class Item(TypedDict):
     open: NotRequired[bool]
     # Neither a key nor a computation vouches for its answer.
     unverified: NotRequired[bool]
+    # The tutor model's short naming of the latest error. It is shown while the item is open.
+    misconception: NotRequired[str]
+    # The student has since finished it themselves.
+    solved: NotRequired[bool]
+    # Which part of the problem in `stem` was missed, such as "(2) the range of the intercept".
+    part: NotRequired[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +89,23 @@ def note(
         miss = {"given": given.replace("\0", "")[:MAX_GIVEN], "cause": cause, "missed_at": now}
         row = upsert(sql, mistakes).values(misses=1, **which, **miss, **schedule, **_content(item))
         again = {**miss, "misses": mistakes.c.misses + 1}
+        if item.get("misconception"):
+            again |= _content(item)
         sql.execute(row.on_conflict_do_update(index_elements=list(which), set_=again))
 
 
 def amend(sql: Connection, person_id: str, chat_key: str, item: Item) -> None:
-    """Replace an item if it is in the book, as when its answer may now be shown."""
-    row = update(mistakes).filter_by(person_id=person_id, chat_key=chat_key, item_id=item["id"])
-    sql.execute(row.values(_content(item)))
+    """Replace an item if it is in the book, as when its answer may now be shown.
+
+    It keeps its misconception unless `item` names another.
+    """
+    which = {"person_id": person_id, "chat_key": chat_key, "item_id": item["id"]}
+    stored = sql.scalar(select(mistakes.c.item).filter_by(**which))
+    if stored is None:
+        return
+    if named := item.get("misconception") or stored.get("misconception"):
+        item = {**item, "misconception": named}
+    sql.execute(update(mistakes).filter_by(**which).values(_content(item)))
 
 
 def seen(sql: Connection, person_id: str) -> dict[str, float]:
@@ -142,7 +159,8 @@ def count_due(sql: Connection, until: dict[str, float], chat_key: str = "") -> d
 
 
 def _content(item: Item) -> dict[str, Any]:
-    return {"item": item, "reviewable": bool(item["answer"]) and not item.get("open")}
+    finished = bool(item["answer"] or item["analysis"] or item.get("solved"))
+    return {"item": item, "reviewable": finished and not item.get("open")}
 
 
 def _reviewed(saved: Any, correct: bool, now: float) -> dict[str, Any]:

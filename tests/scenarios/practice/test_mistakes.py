@@ -206,3 +206,40 @@ async def test_another_group_does_not_count_for_a_class_on_postgres(postgres_url
     assert await database.read(mistake_book.count_due, {A: school.clock.now() + 2 * 86400}) == {
         A: 2
     }
+
+
+async def finished(school, name, **changes):
+    database = school.app.services.database
+    item = next(m.item for m in await database.read(mistake_book.book, A) if m.item["id"] == name)
+    item = {key: value for key, value in item.items() if key != "misconception"}
+    await database.write(mistake_book.amend, A, GROUP, item | {"open": False} | changes)
+
+
+async def test_a_finished_part_shows_its_latest_misconception_and_no_longer_reads_as_open(school):
+    part = {"options": {}, "answer": "", "open": True, "part": "(2) the final price"}
+    await answered(school, "jacket", misconception="took 25 dollars off", key="1", **part)
+    await answered(school, "jacket", misconception="added the *two* discounts", key="2", **part)
+    book = (await school.say(school.student, "/mistakes")).text
+    assert "Still open" in book and "added the *two* discounts" in book and "25" not in book
+    await finished(school, "jacket", answer="54", solved=True)
+    printed = "".join(pages(await exported(school, "/mistakes pdf")))
+    for shown in ((await school.say(school.student, "/mistakes")).text, printed):
+        assert "since solved it" in shown and "Answer: 54" in shown and "Still open" not in shown
+        assert "added the *two* discounts" in shown and "(2) the final price" in shown
+    front, back = (await exported(school, "/mistakes anki")).decode().split("\t")[1:3]
+    assert "(2) the final price" in front and "added the" in back
+    await school.skip(days=2)
+    assert "(2) the final price" in (await school.say(school.student, "/review")).text
+    assert "Right" in (await school.say(school.student, "54")).text
+
+
+async def test_a_finished_proof_is_reviewed_as_an_argument(school):
+    await answered(school, "proof", options={}, answer="", open=True)
+    await finished(school, "proof", solved=True, analysis="The triangles are congruent by SAS.")
+    book = (await school.say(school.student, "/mistakes")).text
+    assert "since solved it" in book and "Still open" not in book and "no answer" not in book
+    await school.skip(days=2)
+    assert "main steps" in (await school.say(school.student, "/review")).text
+    asked = await school.say(school.student, "SSS, so the angles at D are equal")
+    assert "mark this one yourself" in asked.text and "congruent by SAS" in asked.text
+    assert "1 of 1" in (await school.press(school.student, asked, "I had it")).text
