@@ -92,6 +92,11 @@ class BaseEvent:
         """One person in one chat and topic. Its events run in order."""
         return f"{self.chat.key}/{self.chat.topic}/{self.sender.id}"
 
+    @property
+    def queue(self) -> str:
+        """What it waits behind in the inbox."""
+        return self.conversation
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MessageReceived(BaseEvent):
@@ -186,6 +191,30 @@ class PromptExpired(BaseEvent):
     kind: Literal["expired"] = "expired"
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BackgroundWork(BaseEvent):
+    """Work that a turn of `sender`'s left for afterwards. No adapter makes one."""
+
+    # The first state of its flow. It is dropped from the inbox once the work has run.
+    state: dict[str, Any]
+    language: str
+    # The key of the event whose turn started it.
+    started_by: str
+    # That turn left no text in its trace, so this one leaves none.
+    secret: bool = False
+    kind: Literal["background"] = "background"
+
+    @property
+    def queue(self) -> str:
+        """One of its own, so that it holds up nothing."""
+        return self.key
+
+    @staticmethod
+    def id_prefix(event_id: str) -> str:
+        """What starts the id of all the work that an event's turn left."""
+        return f"background-{event_id}~"
+
+
 Event = (
     MessageReceived
     | ButtonPressed
@@ -196,6 +225,7 @@ Event = (
     | ChatMoved
     | ReminderDue
     | PromptExpired
+    | BackgroundWork
 )
 
 

@@ -55,6 +55,7 @@ class Homeroom:
         self.services = services = replace(
             services,
             deliver=self.delivery.wake,
+            start_work=lambda keys: self.dispatcher.start_work(keys),
             streams=streams,
             read_admins=lambda groups: self.intake.membership.read_admins(groups, within=0),
         )

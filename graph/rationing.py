@@ -56,7 +56,7 @@ def holders(turn: Turn) -> list[str]:
 def _may_use_model(event: Event) -> bool:
     if isinstance(event, ReminderDue):
         return event.purpose in (Purpose.DISTIL, Purpose.REPLAN)
-    return event.kind in ("message", "press", "joined")
+    return event.kind in ("message", "press", "joined", "background")
 
 
 async def _read_usage(turn: Turn) -> None:

@@ -117,6 +117,8 @@ class Coordinator:
     def _hear(self, kind: str, body: list[Any]) -> None:
         if kind == "deliver":
             self._services.deliver(body)
+        elif kind == "start_work":
+            self._services.start_work(body)
         elif kind == "sign":
             self._services.watchers.publish(LiveUpdate(*body))
         elif kind == "tally":

@@ -37,6 +37,7 @@ class Worker:
         self._services = replace(
             services,
             deliver=lambda chats: self._tell("deliver", list(chats)),
+            start_work=lambda keys: self._tell("start_work", list(keys)),
             observe=lambda turn, outcome: self._tell("tally", [tally(turn, outcome)]),
         )
         self._runners: dict[frozenset[str], Runner] = {}

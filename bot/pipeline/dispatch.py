@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from adapters.base import Adapter
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 TURNS_AT_ONCE = 256
 # Reminders come in floods, and must leave room for replies.
 REMINDERS_AT_ONCE = 8
+# Background work has slots of its own: one for every so many that replies have.
+TURNS_PER_BACKGROUND_SLOT = 4
 
 
 class Dispatcher:
@@ -49,10 +51,13 @@ class Dispatcher:
         self._alarmed: set[str] = set()
         self._running: dict[str, tuple[Event, asyncio.Task[set[str]]]] = {}
         self._turns_at_once = turns_at_once
-        self._gate, self._due_gate = (
-            FairSemaphore(self._capacity),
-            FairSemaphore(lambda: REMINDERS_AT_ONCE),
-        )
+        self._gate = FairSemaphore(self._capacity)
+        self._own_gates = {
+            "due": FairSemaphore(lambda: REMINDERS_AT_ONCE),
+            "background": FairSemaphore(
+                lambda: max(self._capacity() // TURNS_PER_BACKGROUND_SLOT, 1)
+            ),
+        }
         self._closing = False
         self.coordinator: Coordinator | None = None
         self.tasks = KeyedTasks(self._step, services.clock)
@@ -64,20 +69,25 @@ class Dispatcher:
     def submit(self, event: Event) -> None:
         """Start on an event that is in the inbox."""
         self._signs.expect(event)
-        running, task = self._running.get(event.conversation, (None, None))
+        running, task = self._running.get(event.queue, (None, None))
         if is_crisis(event):
-            self._alarmed.add(event.conversation)
+            self._alarmed.add(event.queue)
             # A turn writes nothing until it ends, so it can be run again after the help lines.
             if running and task and not is_urgent(running):
                 task.cancel()
         elif running and task and stop_request.is_stop(event) and stop_request.can_stop(running):
             task.cancel()
         self._downloads.start(event)
-        self.tasks.wake(event.conversation)
+        self.tasks.wake(event.queue)
+
+    def start_work(self, keys: Iterable[str]) -> None:
+        """Start on background work that is in the inbox. Each has its key for a queue."""
+        for key in keys:
+            self.tasks.wake(key)
 
     def drop(self, event: Event) -> None:
         """Stop work on an event that has been taken out of the inbox."""
-        running, task = self._running.get(event.conversation, (None, None))
+        running, task = self._running.get(event.queue, (None, None))
         if running and task and running.key == event.key:
             task.cancel()
         self._downloads.cancel(event)
@@ -111,7 +121,7 @@ class Dispatcher:
 
     async def _handle_until_stopped(self, event: Event) -> set[str]:
         task = asyncio.create_task(self._handle(event))
-        self._running[event.conversation] = event, task
+        self._running[event.queue] = event, task
         try:
             return await task
         except asyncio.CancelledError:
@@ -120,12 +130,12 @@ class Dispatcher:
             # The turn may have committed just before it was stopped, so wake every waiting chat.
             return set(await self._services.database.write(outbox.waiting_chats))
         finally:
-            del self._running[event.conversation]
+            del self._running[event.queue]
 
     async def _handle(self, event: Event) -> set[str]:
         urgent = is_urgent(event)
-        gate = self._due_gate if event.kind == "due" else self._gate
-        queues = not urgent and (event.kind == "due" or _is_slow(event))
+        gate = self._own_gates.get(event.kind, self._gate)
+        queues = not urgent and (gate is not self._gate or _is_slow(event))
         try:
             await self._prepare(event)
             if urgent:

@@ -72,6 +72,8 @@ class Membership:
 
     async def before_turn(self, event: Event) -> None:
         """Bring up to date who runs the groups that an event's turn may concern."""
+        if event.kind == "background":
+            return
         if isinstance(event, ReminderDue) and event.purpose not in _FOR_TUTORS:
             return
         database, who = self._services.database, event.person_key

@@ -88,6 +88,8 @@ class Replies:
                 writes.append(partial(outbox.end_draft, key=replaces))
             self.said.append(message.text or "\n".join(self.notes))
             cause = event.event_id if event.kind in ("message", "press", "joined") else ""
+            if event.kind == "background":
+                cause = event.started_by.removeprefix(f"{event.chat.platform}:")
             text = "\n\n".join(filter(None, [*self.preface, message.text]))
             message = replace(message, text=text, cause=cause, files=(*self.files, *message.files))
             message = message.with_notes(self.notes)

@@ -57,6 +57,8 @@ class Services:
     providers: tuple[str, ...]
     # Tells delivery that these chats have something new in the outbox.
     deliver: Callable[[Iterable[str]], None] = lambda _: None
+    # Tells dispatch that background work with these keys is in the inbox.
+    start_work: Callable[[Iterable[str]], None] = lambda _: None
     # The platforms on which an answer can be shown as it is written.
     streams: frozenset[str] = frozenset()
     watchers: Watchers = field(default_factory=Watchers)

@@ -13,6 +13,8 @@ class Staged:
     writes: list[Callable[[Connection], object]] = field(default_factory=list)
     # To be run after the commit and before the replies go out. A crash skips them.
     afterwards: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
+    # The keys of the events of the background work that it starts.
+    background: list[str] = field(default_factory=list)
     # The ids of the prompts that this turn answers.
     answered: set[str] = field(default_factory=set)
     # The answered prompts whose flows are still to be resumed, each with its checkpoint.

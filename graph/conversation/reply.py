@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from graph import checks
 from graph.checks import without_forged_notes
@@ -14,6 +15,9 @@ from graph.conversation.briefing import Briefing
 from graph.retrieval import sources
 from graph.retrieval.lookup_tools import LookupTools
 from graph.retrieval.sources import Source
+
+# A "move" is one of coaching or of a drill, and a "solution" is a problem worked to its end.
+Kind = Literal["answer", "move", "solution"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +40,9 @@ def tidied(draft: str, passages: int) -> str:
     return LABELS.sub(if_real, without_forged_notes(draft)).strip()
 
 
-async def check(turn: Turn, brief: Briefing, toolbox: LookupTools, body: str) -> Checked:
+async def check(
+    turn: Turn, brief: Briefing, toolbox: LookupTools, body: str, kind: Kind = "answer"
+) -> Checked:
     """Check the reply by code. The judge model is asked only if code finds a fault."""
     exercise, found = brief.exercise, toolbox.sources
     if history.MARK.search(body):
@@ -60,6 +66,12 @@ async def check(turn: Turn, brief: Briefing, toolbox: LookupTools, body: str) ->
     places = [number - 1 for number in checks.cited(body)] or repeated
     outcome = "passed" if verdict.outcome == "passed" else "unchecked"
     return Checked(used=[found[place] for place in places], outcome=outcome)
+
+
+def judge_afterwards(
+    turn: Turn, brief: Briefing, toolbox: LookupTools, body: str, checked: Checked
+) -> None:
+    """Call just before a reply is sent. If it needs a judge, that runs as background work."""
 
 
 def source_notes(turn: Turn, used: Sequence[Source]) -> list[str]:

@@ -1,5 +1,7 @@
 """Commits all that a turn said and wrote, with its event's completion, in one transaction."""
 
+from dataclasses import asdict, replace
+
 from sqlalchemy import Connection
 
 from adapters.messages import MessageReceived
@@ -27,6 +29,8 @@ async def commit(turn: Turn, outcome: str, traced: Turn, claim: str) -> set[str]
         if not inbox.finish(sql, event.key, outcome, claim):
             return False
         turn.staged.apply(sql)
+        if event.kind == "background":
+            inbox.merge(sql, [event.key], asdict(replace(event, state={})))
         if record:
             trace_record.store(sql, traced, record)
         if files and not turn.incoming.keeps_uploads:
@@ -42,6 +46,8 @@ async def commit(turn: Turn, outcome: str, traced: Turn, claim: str) -> set[str]
             export(record)
         for step in turn.staged.afterwards:
             await step()
+        if turn.staged.background:
+            services.start_work(turn.staged.background)
     _tell_watchers(turn, outcome)
     return turn.replies.chats
 

@@ -5,12 +5,13 @@ import logging
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, Interrupt
 from sqlalchemy import Connection
 
-from adapters.messages import Chat, Event, MessageReceived
+from adapters.messages import BackgroundWork, Chat, Event, MessageReceived
 from graph import rationing
 from graph.build import Graph, build
 from graph.care import crisis, weak_signals
@@ -98,6 +99,8 @@ class Runner:
         services, database = self._services, self._services.database
         setting = await database.read(self._load, event)
         turn, closed, reply = self._turn(event, setting.sender), setting.closed, setting.reply
+        if isinstance(event, BackgroundWork):
+            return await self._work(turn, event, setting)
         if isinstance(event, MessageReceived) and not (event.addressed or reply or closed):
             return await self._commit(turn)
         if not (closed and is_card(closed.prompt)):
@@ -115,6 +118,12 @@ class Runner:
                 return await self._commit(turn)
             closed = await database.read(interrupts.closed_by, event.key)
         return await (self._resume(turn, closed) if closed else self._start(turn, setting))
+
+    async def _work(self, turn: Turn, work: BackgroundWork, setting: _Setting) -> set[str]:
+        window = await self._services.sessions.window(work.conversation, setting.last_turn)
+        turn.history = session.since_fresh_start(window)
+        await self.run(turn, new_id(), cast(CommonState, work.state))
+        return await self._commit(turn)
 
     async def _attend_to_answer(self, turn: Turn, setting: _Setting, asked: StoredPrompt) -> None:
         """A typed answer goes straight to its flow, so a weak signal in it is dealt with first."""
@@ -144,11 +153,12 @@ class Runner:
         """Give up on an event. An outage is raised instead, so that the event is retried."""
         if isinstance(error, OUTAGES):
             raise error
-        log.error("Event %s failed, and its sender is told so.", event.key, exc_info=error)
+        told = "" if event.kind == "background" else ", and its sender is told so"
+        log.error("Event %s failed%s.", event.key, told, exc_info=error)
         return await self.give_up(event)
 
     async def give_up(self, event: Event) -> set[str]:
-        """Close an event that cannot be handled, and tell its sender."""
+        """Close an event that cannot be handled, and tell its sender if they wait for it."""
         turn = await self._notice(event, "failed")
         if isinstance(event, MessageReceived) and event.addressed:
             turn.incoming.signal = found = signal_in(event.text)
@@ -177,8 +187,9 @@ class Runner:
         turn = self._turn(
             event, await self._services.database.read(roster.profile, event.person_key)
         )
-        notice = replace(turn.replies.to_sender(turn.texts(key)), minor=key != "failed")
-        turn.send(notice, name=key)
+        if event.kind != "background":
+            notice = replace(turn.replies.to_sender(turn.texts(key)), minor=key != "failed")
+            turn.send(notice, name=key)
         return turn
 
     @lookup
@@ -200,7 +211,10 @@ class Runner:
     def _turn(self, event: Event, sender: Profile) -> Turn:
         written = language_of(event.text) if isinstance(event, MessageReceived) else None
         language = written or self._services.language_for(sender, event.chat)
-        return Turn(self._services, event, sender, event.chat, language)
+        turn = Turn(self._services, event, sender, event.chat, language)
+        if isinstance(event, BackgroundWork):
+            turn.language, turn.log.trace.secret = event.language, event.secret
+        return turn
 
     async def _start(self, turn: Turn, setting: _Setting) -> set[str]:
         event = turn.event

@@ -23,6 +23,7 @@ def record(turn: Turn, status: str) -> Record:
     # The clock may have been set back meanwhile.
     seconds = max([now - started, *(step.seconds for step in steps)])
     made = Record(event.key, event.kind, status, started, seconds, steps, turn.log.trace.error)
+    made.background = turn.staged.background
     if turn.log.unlogged or turn.log.trace.secret or event.sender.anonymous:
         made.steps = [replace(step, changed={}, calls=_textless(step.calls)) for step in steps]
         return made

@@ -83,6 +83,8 @@ class Record:
     detail: dict[str, Any] = field(default_factory=dict)
     # The replies in the sender's chat, less their closing notes. Empty in older traces.
     answer: str = ""
+    # The keys of the background work that it started.
+    background: list[str] = field(default_factory=list)
 
     @property
     def tokens(self) -> int:
