@@ -297,7 +297,7 @@ NAMES: dict[str, dict[str, str]] = {
     },
     "graph.flows.academic": {
         "NODES": "bot.legacy.flows:academic.NODES",
-        "OPEN_SECONDS": "graph.tutoring.open_problem:OPEN_SECONDS",
+        "OPEN_SECONDS": "graph.context.open_problems:OPEN_SECONDS",
         "PAUSES": "bot.legacy.flows:academic.PAUSES",
     },
     "graph.flows.answering": {

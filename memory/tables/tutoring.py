@@ -11,6 +11,8 @@ problems = Table(
     Column("conversation", Text, nullable=False, index=True),
     Column("person_id", Text, nullable=False, index=True),
     Column("problem", JSON, nullable=False),
+    # The specialist writes it while the student's turns write `problem`, so it has its own column.
+    Column("working", JSON),
     Column("updated_at", Double, nullable=False),
 )
 
