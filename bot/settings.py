@@ -146,6 +146,7 @@ class Settings(BaseModel, frozen=True):
     llm_api_key: Secret = ""
     llm_model: str = ""
     llm_extra_body: ExtraBody = ""
+    llm_sees: Annotated[Literal["auto", "on", "off"], BeforeValidator(str.lower)] = "auto"
     llm_fast_base_url: Url = ""
     llm_fast_api_key: Secret = ""
     llm_fast_model: str = ""
@@ -280,7 +281,9 @@ class Settings(BaseModel, frozen=True):
             if not value:
                 raise SetupError(f"{setting}_{part} is not set, and a model needs it.")
         extra_body = json.loads(getattr(self, f"{name}_extra_body", "") or "{}")
-        return Endpoint(url.removesuffix("/chat/completions"), key, model, setting, extra_body)
+        url = url.removesuffix("/chat/completions")
+        sees = self.llm_sees if name in ("llm", "llm_fallback") else "auto"
+        return Endpoint(url, key, model, setting, extra_body, sees)
 
 
 def load_settings(env_file: Path = Path(".env")) -> Settings:

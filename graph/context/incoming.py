@@ -1,9 +1,10 @@
 """`Incoming`: what was read from the sender's message before any flow ran."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from graph.state import CommonState
+from memory.messaging.uploads import Upload
 
 Level = Literal["alert", "weak", "none"]
 
@@ -22,6 +23,11 @@ class Incoming:
     # What the sender said in voice notes, and what was read from their photos and files.
     voice_text: str = ""
     file_text: str = ""
+    # Their photos as a model is shown them, and those whose words are not yet in `file_text`.
+    photos: list[bytes] = field(default_factory=list)
+    unread_photos: list[Upload] = field(default_factory=list)
+    # Set once a call with pictures has failed, so that the turn goes on with words alone.
+    without_pictures: bool = False
     # What they typed or said, less any command, quotation or file.
     own_words: str = ""
     # The strongest signal so far. A weak one goes back to "none" once it has been dealt with.

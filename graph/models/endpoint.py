@@ -22,6 +22,8 @@ class Endpoint:
     setting: str
     # The operator's fields, which are added to each request.
     extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    # Whether it is sent pictures. "on" also puts the main model ahead of the vision model.
+    sees: Literal["auto", "on", "off"] = "auto"
 
     @property
     def headers(self) -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from graph.models import overflow
 from graph.models.endpoint import Role
+from graph.models.pictures import WithPictures
 from graph.models.tool_loop import Toolbox
 from graph.tools.base import Tool
 from schedules.app_clock import Clock
@@ -53,6 +54,10 @@ class Job:
     def first_wait(self) -> float:
         return self.silence if self.has_stand_in else self.seconds
 
+    @property
+    def pictures(self) -> WithPictures | None:
+        return next((each for _, each in self.messages if isinstance(each, WithPictures)), None)
+
     def next_wait(self, offers_tools: bool) -> float:
         return min(self.first_wait * (_TOOL_CALL_FACTOR if offers_tools else 1), self.seconds)
 
@@ -63,8 +68,12 @@ class Job:
             return "OK"
 
         text = {"type": "object", "properties": {"text": {"type": "string"}}}
-        toolbox = Toolbox([Tool("note", "Keeps a note.", text, run)], self.role, Clock())
-        trial = Job(self.role, [("user", "Reply: OK")], self.seconds, self.silence, None, toolbox)
+        return self.trial("Reply: OK", [Tool("note", "Keeps a note.", text, run)])
+
+    def trial(self, question: str | WithPictures, tools: Sequence[Tool] = ()) -> "Job":
+        """A small request of Homeroom's own, to find out what a server takes."""
+        toolbox = Toolbox(tools, self.role, Clock())
+        trial = Job(self.role, [("user", question)], self.seconds, self.silence, None, toolbox)
         trial.has_stand_in, trial.short = self.has_stand_in, True
         return trial
 
@@ -81,7 +90,10 @@ class Job:
     def body(
         self, model: str, extras: Sequence[str], step: int = 0, setting: str = ""
     ) -> dict[str, Any]:
-        messages = [{"role": role, "content": content} for role, content in self.messages]
+        messages = [
+            {"role": role, "content": each.parts() if isinstance(each, WithPictures) else each}
+            for role, each in self.messages
+        ]
         messages = overflow.shortened(messages, step)
         body: dict[str, Any] = {"model": model, "messages": messages, "stream": True}
         if "stream_options" in extras:

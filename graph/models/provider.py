@@ -5,16 +5,18 @@ import json
 import logging
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from adapters.messages import clean
-from graph.models import faults, markup, overflow, strip_reasoning
+from graph.models import faults, markup, overflow, pictures, strip_reasoning
 from graph.models.breaker import Breaker, Failure
 from graph.models.endpoint import Endpoint
 from graph.models.faults import Fault
 from graph.models.fields import Fields
 from graph.models.job import Job
 from graph.models.meter import CONTENT_REFUSED, Call, estimate_tokens, record
+from graph.models.pictures import Sight, WithPictures
 from graph.models.reply import MAX_REPLY, Reply
 from graph.models.silence import ServerQueue
 from schedules.app_clock import Clock
@@ -26,7 +28,8 @@ log = logging.getLogger(__name__)
 
 _QUICK = 1
 _CONNECT_SECONDS = 15
-_PICTURE_TOKENS = 1000
+# For a server that reports no usage. Providers count 1,000 to 2,700 for a photo of this size.
+_PICTURE_TOKENS = 1500
 # Each preview reads the whole reply again, so a long reply is previewed in longer steps.
 _PREVIEW_GROWTH = 1.005
 
@@ -50,7 +53,8 @@ class Provider:
     ) -> None:
         """`queue` is shared by the endpoints that are on one server."""
         self.endpoint = endpoint
-        self.fields = Fields(endpoint, self._fit)
+        self.fields = Fields(endpoint, self._send)
+        self.sight = Sight(endpoint)
         # What went wrong last, until a request works.
         self.complaint = ""
         # Of the last reply; None until there has been one.
@@ -90,6 +94,8 @@ class Provider:
     async def ask(self, job: Job, alone: bool) -> Reply | None:
         """Text without reasoning, or tool calls. With no other provider, it may try twice."""
         started = self._clock.monotonic()
+        if job.pictures and self.sight.is_blind:
+            return None
         if not self.available or (job.has_stand_in and self._breaker.blocks):
             if self.available:
                 job.passed_over.add(self.endpoint.setting)
@@ -130,6 +136,24 @@ class Provider:
             self._breaker.failed(job, fault.retry_after, failure)
         else:
             self._breaker.answered(job)
+
+    async def _send(self, job: Job, extras: list[str], added: dict[str, Any]) -> Reply:
+        """One request. If it has pictures and fails, find out whether this model sees."""
+        if not job.pictures:
+            return await self._fit(job, extras, added)
+        ask = partial(self._try, job)
+        try:
+            reply = await self._fit(job, extras, added)
+        except Fault as fault:
+            await self.sight.refused(fault, ask)
+            raise self.sight.fault if self.sight.is_blind else fault from None
+        if pictures.MISSING in reply.content:
+            await self.sight.test(ask)
+            raise Fault("no pictures", f"{self.endpoint.setting}_MODEL did not see a photo.")
+        return reply
+
+    async def _try(self, job: Job, question: str | WithPictures) -> str:
+        return (await self._fit(job.trial(question), [], {})).content
 
     async def _fit(self, job: Job, extras: list[str], added: dict[str, Any]) -> Reply:
         """Compress in steps while the server finds the request too long."""
@@ -235,7 +259,8 @@ class Provider:
         plain, apart = self._plain[after_tool], bool(reply.reasoning)
         # Thinking leaks untagged most often after a tool call, so it is expected there at first.
         expected = self._thinks_aloud or (after_tool and not plain and not apart)
-        return markup.shown_so_far(strip_reasoning.safe_so_far(text, expected, plain, apart))
+        text = strip_reasoning.safe_so_far(text, expected, plain, apart)
+        return markup.shown_so_far(pictures.shown_so_far(text) if job.pictures else text)
 
     def _settle(self, job: Job, reply: Reply, offered_tools: bool) -> None:
         if fault := faults.of_ending(reply, self.endpoint):
@@ -249,6 +274,10 @@ class Provider:
         if cut_off and reply.calls:
             reply.calls[-1].cut_off = True
         text = strip_reasoning.without_reasoning(text)
+        if (shown := job.pictures) and pictures.MISSING not in text:
+            text, copy = pictures.split_copy(text)
+            if copy and shown.on_copy:
+                shown.on_copy(copy)
         if not job.as_json:
             text, written = markup.split(text, job.toolbox.schemas if offered_tools else {})
             text = text[:MAX_REPLY]

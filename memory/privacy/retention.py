@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_
 
 from adapters import keys
+from memory.learner import kept_photos
 from memory.learner.weak_signals import KEPT_DAYS
 from memory.privacy import ownership
 from memory.tables import inbox, outbox, people, prompts, turns
@@ -54,6 +55,7 @@ def prune(sql: Connection, now: float, days: int) -> bool:
     for name, before in [
         ("group_messages", queued),
         ("weak_signals", now - min(days or KEPT_DAYS, KEPT_DAYS) * DAY),
+        ("photos", now - kept_photos.KEPT_SECONDS),
         ("link_codes", now - DAY),
         ("link_misses", now - DAY),
     ]:

@@ -24,6 +24,7 @@ from memory.tables.core import (
     turns,
     uploads,
 )
+from memory.tables.photos import photos
 from memory.tables.private_channels import private_channels
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "moves",
     "outbox",
     "people",
+    "photos",
     "plan_versions",
     "plans",
     "practice",
