@@ -21,6 +21,8 @@ BUILD: dict[str, Any] = {
     **{name: getattr(sp, name) for name in ("sin", "cos", "tan", "cot", "sec", "csc")},
     **{name: getattr(sp, name) for name in ("sinh", "cosh", "tanh", "sqrt", "exp", "ln")},
     **{f"arc{name}": getattr(sp, f"a{name}") for name in ("sin", "cos", "tan")},
+    "·": ARITHMETIC["*"],
+    "÷": ARITHMETIC["/"],
     "num": sp.Rational,
     "var": lambda name: sp.Symbol(name, real=True),
     "^": _power,
@@ -39,8 +41,8 @@ BUILD: dict[str, Any] = {
 }
 
 
-def _build(tree: Tree) -> Any:
-    return BUILD[tree[0]](*(_build(part) if isinstance(part, list) else part for part in tree[1:]))
+def build(tree: Tree) -> Any:
+    return BUILD[tree[0]](*(build(part) if isinstance(part, list) else part for part in tree[1:]))
 
 
 def _shown(result: Any, latex: bool) -> str:
@@ -53,15 +55,31 @@ def _shown(result: Any, latex: bool) -> str:
     return str(result).replace("**", "^").replace("log(", "ln(")
 
 
+def simplest(given: Any) -> Any:
+    result = sp.simplify(given)
+    return min(sp.expand(result), result, key=sp.count_ops)
+
+
+def derivative(given: Any, x: Any) -> Any:
+    """That of a fraction of polynomials is one fraction, as the quotient rule leaves it."""
+    result = sp.diff(given, x)
+    quotient = given.is_rational_function(x) and all(side.has(x) for side in sp.fraction(given))
+    return sp.factor(result) if quotient else result
+
+
+def antiderivative(given: Any, x: Any) -> Any:
+    result = sp.integrate(given, x)
+    return result.replace(sp.log, lambda u: sp.log(u if given.has(sp.log(u)) else abs(u)))
+
+
 def transform(verb: str, tree: Tree, letter: str, bounds: list[Tree], latex: bool) -> str:
-    given, x, ends = _build(tree), BUILD["var"](letter), [_build(end) for end in bounds]
+    given, x, ends = build(tree), BUILD["var"](letter), [build(end) for end in bounds]
     if verb == "diff":
-        result = sp.diff(given, x)
+        result = derivative(given, x)
     elif verb == "integrate":
-        result = sp.integrate(given, (x, *ends))
         if not ends:
-            result = result.replace(sp.log, lambda u: sp.log(u if given.has(sp.log(u)) else abs(u)))
-            return f"{_shown(result, latex)} + C"
+            return f"{_shown(antiderivative(given, x), latex)} + C"
+        result = sp.integrate(given, (x, *ends))
     elif verb == "limit":
         sides = {sp.limit(given, x, ends[0], side) for side in "+-"}
         if len(sides) > 1:
@@ -72,8 +90,7 @@ def transform(verb: str, tree: Tree, letter: str, bounds: list[Tree], latex: boo
         form, times = ("{}^{{{}}}", r" \times ") if latex else ("{}^{}", " * ")
         return times.join(form.format(p, n) if n > 1 else str(p) for p, n in powers)
     elif verb == "simplify":
-        result = sp.simplify(given)
-        result = min(sp.expand(result), result, key=sp.count_ops)
+        result = simplest(given)
     else:
         result = {"factor": sp.factor, "expand": sp.expand}[verb](given)
     if latex and result.has(sp.I) and not given.has(sp.I):
@@ -84,11 +101,11 @@ def transform(verb: str, tree: Tree, letter: str, bounds: list[Tree], latex: boo
     return text
 
 
-def _set(relations: list[Tree], x: Any) -> Any:
+def real_solutions(relations: list[Tree], x: Any) -> Any:
     """The real solutions, without those at which a side as written is undefined."""
     found = sp.S.Reals
     for sign, left, right in relations:
-        gap = _build(left) - _build(right)
+        gap = build(left) - build(right)
         if sign != "=" and gap.has(sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc):
             raise MathsError("I cannot solve trigonometric inequalities.")
         found &= sp.solveset(RELATIONS[sign](gap, 0), x, sp.S.Reals)
@@ -98,7 +115,7 @@ def _set(relations: list[Tree], x: Any) -> Any:
 
 def _domain(tree: Tree, x: Any) -> Any:
     found = sp.S.Reals
-    if tree[0] in ("/", "ln", "lg", "log", "sqrt") and (inner := _build(tree[-1])).has(x):
+    if tree[0] in ("/", "ln", "lg", "log", "sqrt") and (inner := build(tree[-1])).has(x):
         relation = {"/": sp.Eq, "sqrt": sp.Lt}.get(tree[0], sp.Le)
         found -= sp.solveset(relation(inner, 0), x, sp.S.Reals)
     for part in tree[1:]:
@@ -110,7 +127,7 @@ def _domain(tree: Tree, x: Any) -> Any:
 def solve(relations: list[Tree], names: list[str], latex: bool) -> str:
     """With `latex` the result is for a student, so anything doubtful is refused."""
     unknowns = [BUILD["var"](name) for name in names]
-    gaps = [_build(left) - _build(right) for _, left, right in relations]
+    gaps = [build(left) - build(right) for _, left, right in relations]
     symbols = set().union(*(gap.free_symbols for gap in gaps))
     wrap = "${}$" if latex else "{}"
     if len(symbols) > 1 or len(names) > 1:
@@ -128,7 +145,7 @@ def solve(relations: list[Tree], names: list[str], latex: bool) -> str:
             or "I found no real solution."
         )
     x = unknowns[0]
-    found = _set(relations, x)
+    found = real_solutions(relations, x)
     if isinstance(found, sp.FiniteSet):
         roots = sorted(found, key=float)
         return " or ".join(wrap.format(f"{x} = {_shown(root, latex)}") for root in roots)
@@ -157,9 +174,9 @@ def solutions(relations: list[Tree], names: list[str]) -> list[list[float]]:
     """Each real solution as numbers, in the order of `names`."""
     unknowns = [BUILD["var"](name) for name in names]
     if len(names) > 1:
-        gaps = [_build(left) - _build(right) for _, left, right in relations]
+        gaps = [build(left) - build(right) for _, left, right in relations]
         return [[float(row[x]) for x in unknowns] for row in sp.solve(gaps, unknowns, dict=True)]
-    found = _set(relations, unknowns[0])
+    found = real_solutions(relations, unknowns[0])
     if found is not sp.S.EmptySet and not isinstance(found, sp.FiniteSet):
         raise MathsError("The solutions cannot be listed.")
     return [[float(root)] for root in found]
@@ -168,7 +185,7 @@ def solutions(relations: list[Tree], names: list[str]) -> list[list[float]]:
 def same_solutions(a: list[list[Tree]], b: list[list[Tree]], name: str) -> bool:
     """Compares two lists of alternatives, each made of relations that hold together."""
     x = BUILD["var"](name)
-    first, second = (sp.Union(*(_set(option, x) for option in side)) for side in (a, b))
+    first, second = (sp.Union(*(real_solutions(option, x) for option in side)) for side in (a, b))
     if first.has(sp.ConditionSet, sp.ImageSet) or second.has(sp.ConditionSet, sp.ImageSet):
         raise MathsError("The solutions cannot be compared.")
     return bool(first == second)

@@ -182,7 +182,7 @@ def _doubtful(problem: Problem, text: str) -> bool:
 
 async def solve(problem: str) -> str | None:
     """The final answer in Markdown, when the whole problem is surely a plain computation."""
-    if not re.search(r"[\d+^=²³]|sin|cos|tan|ln", problem):
+    if not re.search(r"[\d+^=²³√]|sin|cos|tan|ln|sqrt", problem):
         return None
     try:
         task = understand(problem)
