@@ -10,6 +10,8 @@ import threading
 from graph.maths.notation import MathsError
 
 MEMORY = 2 << 30
+# The module of each job that is not in `algebra`.
+MODULES = {"draw": "drawing", "work": "working"}
 
 
 def main() -> None:
@@ -33,7 +35,7 @@ def main() -> None:
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
     for line in sys.stdin:
         job, *arguments = json.loads(line)
-        module = importlib.import_module(f"graph.maths.{'drawing' if job == 'draw' else 'algebra'}")
+        module = importlib.import_module(f"graph.maths.{MODULES.get(job, 'algebra')}")
         print('"ready"', flush=True)
         try:
             reply = json.dumps({"result": getattr(module, job)(*arguments)})

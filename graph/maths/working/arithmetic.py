@@ -107,7 +107,7 @@ def _next(node: Tree, decimals: bool) -> tuple[str, list[Tree]]:
         return _with_fractions(node)
     if node[0] == "%":
         return "percent", [["/", node[1], _whole(100)], _written(number, True)]
-    if node[0] == "^" and (power := value(node[2]) or 0) < 0:
+    if node[0] == "^" and (power := Fraction(value(node[2]) or 0)) < 0:
         positive = ["^", node[1], _written(-power, False)] if power != -1 else node[1]
         return "negative_power", [["/", _whole(1), positive]]
     return _NAMES[node[0]], [_written(number, decimals)]

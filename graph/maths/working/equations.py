@@ -74,8 +74,8 @@ class Relation:
         name, size = ("add_both", -term) if adds else ("subtract_both", term)
         left, right = expanded(self.left) - term, expanded(self.right) - term
         if left == self.x and right.is_number and not self.sheet.moves:
-            sides = (total([side, self.written(-term)]) for side in (self.left, self.right))
-            self.becomes(name, *sides, term=size)
+            moved = self.written(-term)
+            self.becomes(name, total([self.left, moved]), total([self.right, moved]), term=size)
             self.becomes("tidy_sides", left, right)
         else:
             self.becomes(name, left, right, term=size)
@@ -142,7 +142,8 @@ def _clear_fractions(now: Relation) -> None:
 
 
 def _tidy(now: Relation) -> None:
-    now.becomes("open_brackets", *map(expressions.without_brackets, (now.left, now.right)))
+    left, right = map(expressions.without_brackets, (now.left, now.right))
+    now.becomes("open_brackets", left, right)
     left, right = (now.written(expanded(side)) for side in (now.left, now.right))
     if not (alike(left, now.left) and alike(right, now.right)):
         many = len(terms(now.left) + terms(now.right)) > len(terms(left) + terms(right))

@@ -210,7 +210,7 @@ def top_and_bottom(tree: Tree) -> tuple[Tree, Tree]:
         return tree, as_tree(1)
     (a, b), (c, d) = top_and_bottom(tree[1]), top_and_bottom(tree[2])
     sides = ([a, c], [b, d]) if tree[0] == "*" else ([a, d], [b, c])
-    top, bottom = (product([t for t in side if t != as_tree(1)] or [1]) for side in sides)
+    top, bottom = (product([t for t in side if t != as_tree(1)] or [as_tree(1)]) for side in sides)
     return top, bottom
 
 
