@@ -25,6 +25,7 @@ MODULES = (
     "graph.daily.today",
     "graph.practice.actions",
     "graph.practice.class_poll",
+    "graph.practice.drill",
     "graph.practice.mistakes",
     "graph.practice.quiz",
     "graph.teaching.actions",

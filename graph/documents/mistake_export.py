@@ -17,6 +17,7 @@ _NOT_MATHS = re.compile(r"\\(?:\)|(?:href|url|require|style|class|cssId|data|mml
 _ANKI_HEADER = (
     "#separator:tab\n#html:true\n#notetype:Basic\n#deck:Homeroom\n#guid column:1\n#tags column:4\n"
 )
+_BARE_WORD = re.compile(r"[A-Za-z'-]+(?: [A-Za-z'-]+){0,2}(?: \(?[a-z]+\.\)?)?")
 # PDFium cannot be used from two threads at once.
 _PDFIUM = threading.Lock()
 # Room to work in, under each question.
@@ -84,7 +85,7 @@ def pdf(texts: Texts, book: list[Mistake], title: str, to_pdf: Callable[[str], b
         for mistake in mistakes:
             number += 1
             item = mistake.item
-            stem = "\n".join(map(written, question(texts, item)))
+            stem = "\n".join(map(written, _question(texts, item)))
             questions += [f"**{number}.** {stem}", _BLANK]
             lines = [answer(texts, item), miss(texts, mistake), *map(written, _working(item))]
             answers.append(f"**{number}.** " + "\n".join(filter(None, lines)))
@@ -113,7 +114,7 @@ def anki(texts: Texts, book: list[Mistake]) -> bytes:
         tag = re.sub(r"\W+", "_", item["topic"]).strip("_")
         fields = [
             guid,
-            _html(question(texts, item)),
+            _html(_question(texts, item)),
             _html([*back, *_working(item)]),
             f"homeroom {tag}",
         ]
@@ -121,11 +122,25 @@ def anki(texts: Texts, book: list[Mistake]) -> bytes:
     return "".join([_ANKI_HEADER, *rows]).encode(errors="replace")
 
 
-def question(texts: Texts, item: Item) -> list[str]:
+def _question(texts: Texts, item: Item) -> list[str]:
     """The question's paragraphs, as plain text."""
     options = [f"({letter}) {text}" for letter, text in item["options"].items()]
-    name = item.get("part")
-    return [item["stem"], *options, *([texts.plain("book_part", part=name)] if name else [])]
+    return [item["stem"], *options, *filter(None, [task(texts, item)])]
+
+
+def task(texts: Texts, item: Item) -> str:
+    """What to do with a stem that does not say: which part to answer, or what a drill asked for."""
+    if name := item.get("part"):
+        return texts.plain("book_part", part=name)
+    kind = item.get("drill")
+    if kind == "quiz":
+        return texts.plain("drill_how_meaning") if _BARE_WORD.fullmatch(item["stem"]) else ""
+    if kind == "recite":
+        return texts.plain("drill_how_recite")
+    # The first letter tells the word from others of the same meaning.
+    first = item["answer"][:1]
+    key = "drill_how_begins" if first.isascii() and len(item["answer"]) > 2 else "drill_how_spell"
+    return texts.plain(key, letter=first) if kind else ""
 
 
 def _working(item: Item) -> list[str]:

@@ -3,6 +3,7 @@
 from adapters.messages import MessageReceived, load_event
 from graph.context.turn import Run
 from graph.flow import Flow
+from graph.practice import drill
 from graph.state import CommonState
 from memory.learner import session
 from memory.messaging import inbox, interrupts, outbox, uploads
@@ -12,6 +13,13 @@ async def stop(state: CommonState, runtime: Run) -> CommonState:
     turn = runtime.context
     conversation = turn.event.conversation
     halted = await turn.services.database.read(inbox.waiting, conversation, "halted")
+    if not halted and (ending := await drill.ending(turn)):
+        # A bare "stop" or "停止" may be the answer to a word, which the model can tell.
+        words = turn.event.text if isinstance(turn.event, MessageReceived) else "/"
+        for_model = turn.models.has("main") and "/" not in words
+        turn.incoming.own_words = words * for_model
+        turn.later.append(CommonState(flow="converse", text=words) if for_model else ending)
+        return {"intent": "other"}
     for event in (load_event(item.event) for item in halted):
         turn.write(inbox.mark, event.key, "cancelled")
         turn.write(interrupts.reopen, event.key)

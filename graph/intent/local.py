@@ -12,6 +12,7 @@ from graph.intent import compound, router
 from graph.learner import fact_rules
 from graph.maths.answers import read_answer
 from graph.plans.subcommands import node_for
+from graph.practice import drill
 from graph.registry import for_flow
 from graph.retrieval import sources
 from graph.state import CommonState
@@ -29,6 +30,10 @@ async def starts(turn: Turn) -> list[CommonState]:
     if turn.incoming.typed_answer:
         return [{**turn.incoming.typed_answer, "intent": "other"}]
     text = _words(turn, message)
+    if not (turn.models.has("main") or split_command(message.text)[0]) and (
+        answer := await drill.ending(turn, answered=True)
+    ):
+        return [answer]
     whole = message.edited or message.sender.anonymous
     parts = [text] if whole else compound.split(text)
     first, *others = await asyncio.gather(*(_route(turn, part) for part in parts))

@@ -34,7 +34,7 @@ _CLAUSES = {
     rf"|(?:修改|调整|改){_ZH_PLAN}(?:(?:[,:;。\s为成到]|每天).*)?|把{_ZH_PLAN}改.*",
     "show_plan": rf"(?:export|download) {_MY_PLAN}(?: (?:as|to|in)\b.{{1,20}})?"
     rf"|{_SHOW}?(?:my (?:full|whole) plan|我?的?完整的?计划)|(?:导出|下载){_ZH_PLAN}.{{0,10}}",
-    "quiz": r"(?:(?:quiz|test) (?:me|the class)\b|来?考考我|考一?下我"
+    "quiz": r"(?:(?:quiz|test) (?:me|the class)\b|来?考考我|考我(?!们)|考一?下我"
     r"|[出来][几一两三五\d]+道.{0,12}题"
     r"|give me (?:a quiz|(?:some|a few|\d+) (?:practice )?questions)).*",
     "review": r"(?:review my mistakes|复习一?下?错题).*",

@@ -12,6 +12,7 @@ from graph import maths
 from graph.context.turn import Turn
 from graph.maths.answers import matches, read_answer
 from graph.maths.values import value
+from graph.practice import spelling
 from knowledge.exams.choices import letters_in
 from knowledge.exams.questions import plain
 from schedules.progress.mistake_book import Item
@@ -43,6 +44,8 @@ class Grade:
     cause: Cause = ""
     # What a model said, where the judgement is its own.
     comment: str | None = None
+    # The characters that were wrong in a word or line, as Markdown.
+    slips: str = ""
 
 
 class _Judgement(BaseModel):
@@ -81,6 +84,8 @@ def of_choice(item: Item, letters: str) -> Grade:
 
 
 def wants_maths(item: Item) -> bool:
+    if item.get("drill") in spelling.EXACT:
+        return False
     return bool(_MATHS.search(plain(item["answer"])) and read_answer(item["answer"]))
 
 
@@ -89,12 +94,31 @@ async def of_text(turn: Turn, item: Item, text: str) -> Grade | None:
     key, bare = item["answer"], unhedged(text)
     if wants_maths(item) and (same := await maths.same(bare, key)) is not None:
         return Grade(same, "" if same else _slip(bare, key))
+    if kind := item.get("drill"):
+        # A word has more meanings than a drill's answer lists, so another one is judged.
+        return _of_drill(turn, kind, key, text) or await _judged(turn, item, text)
     words = not _MATHS.search(plain(key))
     accepted = [key, *re.split(r"/|或者?", key)] if words and _is_short(key) else [key]
     if ({_fold(text), _fold(bare)} - {""}) & set(map(_fold, accepted)):
         return Grade(True)
     if words and _is_short(key):
         return Grade(False, "unknown")
+    return await _judged(turn, item, text)
+
+
+def _of_drill(turn: Turn, kind: str, key: str, text: str) -> Grade | None:
+    found, bare = (spelling.compare(each, key, kind) for each in (text, unhedged(text)))
+    if "same" in (found.outcome, bare.outcome):
+        return Grade(True)
+    if kind not in spelling.EXACT:
+        return Grade(True) if spelling.is_a_sense(unhedged(text), key) else None
+    if found.outcome == "within":
+        return None
+    return Grade(False, "unknown", slips=found.named(turn.texts))
+
+
+async def _judged(turn: Turn, item: Item, text: str) -> Grade | None:
+    key = item["answer"]
     case = {"question": item["stem"], "key": key, "working": item["analysis"], "answer": text}
     messages = [
         ("system", turn.instructions("quiz_grade")),

@@ -85,11 +85,9 @@ def _day(turn: Turn, at: float) -> str:
 
 def _to_pose(turn: Turn, item: Item) -> Item:
     texts = turn.texts
-    if item.get("part"):
-        item = {
-            **item,
-            "stem": "\n\n".join(mistake_export.question(texts, {**item, "options": {}})),
-        }
+    if task := mistake_export.task(texts, item):
+        about = f"{item['topic']}\n" if item.get("drill") == "recite" else ""
+        item = {**item, "stem": f"{about}{item['stem']}\n\n{task}"}
     if not item["answer"]:
         # A proof is judged as an argument, by a model or else by the student.
         stem = f"{item['stem']}\n\n{texts.plain('book_outline')}"

@@ -14,10 +14,17 @@ from graph.context.visibility import visible_scope
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.maths.answers import read_answer
-from graph.practice import grading, question_text, quiz_request, selection
+from graph.practice import (
+    drill_fallback,
+    drill_items,
+    grading,
+    question_text,
+    quiz_request,
+    selection,
+)
 from graph.practice.grading import Grade
 from graph.practice.state import PracticeState
-from graph.state import TYPED, Prompt
+from graph.state import TYPED, CommonState, Prompt
 from graph.texts import Markdown, Texts, shorten
 from knowledge.bank_index import Needs
 from knowledge.exams.questions import plain
@@ -73,8 +80,15 @@ async def quiz(state: PracticeState, runtime: Run) -> Command[Literal["pose", "p
     answered = await database.read(mistake_book.answered, person_id)
     needs = Needs(answered, turn.now - RECENT_SECONDS, mastery, UNTRIED)
     items = await selection.pick(turn, wanted.topic, count, rank, needs=needs)
+    if not items and not given and turn.models.has("main"):
+        # The model can write its own questions, and lead them as a drill.
+        asked = turn.texts.plain("drill_wanted_on", request=state["text"])
+        turn.later.append(CommonState(flow="converse", text=asked))
+        return Command(goto="__end__")
     if not items:
         key = "quiz_none_on" if wanted.topic else "quiz_none"
+        if not turn.models.has("main"):
+            turn.replies.notes.append(await drill_fallback.without_model(turn))
         turn.say(turn.texts(key, topic=shorten(wanted.topic, 60)))
         return Command(goto="__end__")
     lead = turn.texts("quiz_fewer", count=len(items)) if len(items) < count else ""
@@ -92,6 +106,8 @@ async def ask_question(
         turn.say(_join(lead, _score(texts, now)))
         return Command(goto="__end__")
     item = items[now["at"]]
+    if item.get("drill") == "listen" and (sound := await drill_items.sound(turn, item["answer"])):
+        turn.replies.files.append(sound)
     title = "quiz_review_title" if now.get("review") else "quiz_title"
     heading = texts(title, number=now["at"] + 1, count=len(items))
     text = _join(lead, f"{heading}\n{question_text.question(item).strip()}", _how(texts, item))
@@ -198,6 +214,7 @@ def _graded(turn: Turn, now: Quiz, given: str, grade: Grade) -> Next:
     lines: list[str] = [
         texts("quiz_right" if grade.correct else "quiz_wrong", answer=question_text.key(item))
     ]
+    lines.append(grade.slips)
     if grade.comment is not None:
         lines.append(texts("quiz_ai_judged", comment=question_text.literal(grade.comment[:600])))
     if grade.cause not in ("", "unknown"):

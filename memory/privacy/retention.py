@@ -21,6 +21,7 @@ QUEUE_DAYS = 30
 RAW = {
     "turns": "created_at",
     "problems": "updated_at",
+    "drills": "updated_at",
     "prompts": "created_at",
     "uploads": "created_at",
     "alerts": "created_at",

@@ -1,4 +1,4 @@
-"""The tables for graded answers and the mistake book."""
+"""The tables for graded answers, the mistake book and drills."""
 
 from sqlalchemy import JSON, Boolean, Column, Double, Integer, Table, Text
 
@@ -35,4 +35,14 @@ mistakes = Table(
     Column("due_at", Double, nullable=False),
     # False while there is no answer that may be shown.
     Column("reviewable", Boolean, nullable=False),
+)
+
+drills = Table(
+    "drills",
+    metadata,
+    # A conversation has one drill at a time.
+    Column("conversation", Text, primary_key=True),
+    Column("person_id", Text, nullable=False, index=True),
+    Column("drill", JSON, nullable=False),
+    Column("updated_at", Double, nullable=False),
 )

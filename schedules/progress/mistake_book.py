@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, Subquery, func, select, update
 
 from memory.db.database import upsert
+from memory.learner.drills import Kind
 from memory.people import linked_accounts
 from memory.tables.practice import attempts, mistakes
 from schedules.progress.mastery import mastery, of_class, owners_of
@@ -42,6 +43,8 @@ class Item(TypedDict):
     solved: NotRequired[bool]
     # Which part of the problem in `stem` was missed, such as "(2) the range of the intercept".
     part: NotRequired[str]
+    # The kind of drill in which it was missed.
+    drill: NotRequired[Kind]
 
 
 @dataclass(frozen=True, slots=True)
