@@ -8,13 +8,13 @@ from langgraph.graph.state import CompiledStateGraph
 
 from graph import registry
 from graph.context.turn import Turn
-from graph.conversation import confirmation, converse
+from graph.conversation import confirmation, converse, correction
 from graph.intent import entry
 from graph.middleware import wrap
 from graph.state import wait
 
-# The first three flows import the registry to choose among its actions, so it cannot list them.
-FLOWS = (entry.FLOW, converse.FLOW, confirmation.FLOW, *registry.FLOWS)
+# The first four flows lie above the registry, so it cannot list them.
+FLOWS = (entry.FLOW, converse.FLOW, confirmation.FLOW, correction.FLOW, *registry.FLOWS)
 # Every feature's keys together: what a paused flow stores.
 STATE_KEYS = {key: kind for flow in FLOWS for key, kind in get_type_hints(flow.state).items()}
 State: Any = TypedDict("State", STATE_KEYS, total=False)  # type: ignore[misc]

@@ -41,6 +41,7 @@ T = TypeVar("T")
 # The pause before a send of unknown outcome goes once more.
 RESEND_SECONDS = 5
 URGENT_RESEND_SECONDS = 1
+_MUST_ARRIVE = ("send", "edit")
 
 
 class DeliveryRules(Protocol):
@@ -120,7 +121,7 @@ class Delivery:
         failures = self._failures.pop(chat_key, 0)
         message = load_outgoing(item.message)
         chat = self._addresses.outward(message.chat)
-        deliver = {"send": self._send, "draft": self._draft, "close": self._close}[item.action]
+        deliver = {"draft": self._draft, "close": self._close}.get(item.action, self._send)
         try:
             await deliver(chat_key, item, replace(message, chat=chat))
         except RetryLater as delay:
@@ -136,10 +137,10 @@ class Delivery:
             await self._addresses.move(message.chat, move.new_id)
             # Message ids mean something else in the new group.
             await self._record(item, message=asdict(replace(message, reply_to="")), replaces=None)
-            if item.action != "send" or move.new_id == chat.id:
+            if item.action not in _MUST_ARRIVE or move.new_id == chat.id:
                 await self._give_up(chat_key, item, Undeliverable("the group has moved"))
         except (Undeliverable, Held) as refusal:
-            if isinstance(refusal, TopicGone) and chat.topic and item.action == "send":
+            if isinstance(refusal, TopicGone) and chat.topic and item.action in _MUST_ARRIVE:
                 moved = asdict(replace(message, chat=replace(message.chat, topic="")))
                 note = f"topic {chat.topic} is gone; sent to the chat"
                 await self._record(item, message=moved, note=note, replaces=None)
@@ -313,7 +314,7 @@ class Delivery:
         self, sql: Connection, item: outbox.Item, chat_key: str, refusal: Exception
     ) -> list[str]:
         status = "failed"
-        if item.action == "send" and not item.fallback and not item.message.get("minor"):
+        if item.action in _MUST_ARRIVE and not item.fallback and not item.message.get("minor"):
             status = {Held: "held", Unreachable: "blocked"}.get(type(refusal), "failed")
             fate = "is given up" if status == "failed" else "waits for someone to write there"
             log.warning("A message to %s was refused (%s), and %s.", chat_key, refusal, fate)

@@ -4,7 +4,14 @@ from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, delete, select, update
 
-from adapters.messages import Event, MessageRecalled, MessageReceived, Outgoing, load_event
+from adapters.messages import (
+    BackgroundWork,
+    Event,
+    MessageRecalled,
+    MessageReceived,
+    Outgoing,
+    load_event,
+)
 from graph.context.services import Services
 from graph.intent import stop_request
 from graph.intent.danger import message_concern
@@ -99,6 +106,9 @@ def _withdraw_answer(sql: Connection, event: Event) -> bool:
     sql.execute(delete(sends).filter_by(id=said[0].id))
     sql.execute(delete(turns).filter_by(event_key=event.key))
     sql.execute(delete(traces).filter_by(event_key=event.key))
+    work = f"{event.chat.platform}:{BackgroundWork.id_prefix(event.event_id)}"
+    sql.execute(delete(tables.inbox).where(tables.inbox.c.key.startswith(work, autoescape=True)))
+    sql.execute(delete(traces).where(traces.c.event_key.startswith(work, autoescape=True)))
     # Its buttons, whose paused flow holds the question.
     sql.execute(delete(tables.prompts).filter_by(id=said[0].prompt_id))
     return True

@@ -41,7 +41,7 @@ def history(
     ).all()[::-1]
     said = sql.execute(
         select(outbox)
-        .where(outbox.c.chat_key == chat.key, outbox.c.action != "close")
+        .where(outbox.c.chat_key == chat.key, outbox.c.action.in_(("send", "draft")))
         .where(outbox.c.status != "failed")
         .order_by(outbox.c.id.desc())
         .limit(SHOWN)

@@ -2,20 +2,61 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any, TypedDict, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from graph.checks.local import check_locally
-from graph.checks.verdict import Verdict
+from graph.checks.verdict import Conversation, Verdict
 from graph.models import Models
 
 
-class Ruling(BaseModel):
+class Case(TypedDict):
+    """What a judge is shown."""
+
+    conversation: Conversation
+    question: str
+    passages: Sequence[str]
+    # The results of tools, and what code knows of an open problem.
+    computed: Sequence[str]
+    answer: str
+
+
+class _Finding(BaseModel):
     # First, so that a model looks for problems before it rules.
     problems: list[str] | None = None
     correct: bool
+
+    @model_validator(mode="before")
+    @classmethod
+    def _loosely(cls, given: Any) -> Any:
+        """Takes a ruling whose sense is clear, as asking for it again would cost a call."""
+        if not isinstance(given, dict):
+            return given
+        found = dict(given)
+        for name in found.keys() & {"problems", "sources"}:
+            items = found[name] if isinstance(found[name], list) else [found[name]]
+            found[name] = [str(item) for item in items if item]
+        if "problems" in found and found.get("correct") is None:
+            found["correct"] = not found["problems"]
+        return found
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return tuple(text.strip()[:300] for text in self.problems or () if text.strip())[:5]
+
+
+class Ruling(_Finding):
     sources: list[int | str] | None = None
     query: str | None = None
+
+
+class LateRuling(_Finding):
+    what_changed: str | None = None
+    correction: str | None = None
+
+
+Shape = TypeVar("Shape", bound=_Finding)
 
 
 async def check(
@@ -30,37 +71,45 @@ async def check(
     local = await check_locally(question, answer, passages, computed)
     if local.outcome != "doubt":
         return local
-    return await appeal(models, local, question, answer, passages, computed, seconds)
+    case = Case(
+        conversation=(), question=question, passages=passages, computed=computed, answer=answer
+    )
+    return await appeal(models, local, case, seconds)
 
 
-async def appeal(
-    models: Models,
-    local: Verdict,
-    question: str,
-    answer: str,
-    passages: Sequence[str],
-    computed: Sequence[str] = (),
-    seconds: float = 8,
-) -> Verdict:
-    """A judge's verdict on an answer that the local checks did not pass."""
-    # Sent as JSON, so that text in a passage or answer cannot pose as another part of the case.
-    case = {
-        "question": question,
-        "passages": {f"S{number}": text for number, text in enumerate(passages, 1)},
-        "tool_results": list(computed),
-        "answer": answer,
-    }
-    messages = [
-        ("system", models.instructions("judge")),
-        ("user", json.dumps(case, ensure_ascii=False)),
-    ]
-    ruling = await models.structured("fast", messages, Ruling, seconds)
+async def appeal(models: Models, local: Verdict, case: Case, seconds: float = 8) -> Verdict:
+    """A judge's verdict on an answer that has not been sent."""
+    ruling = await _ask(models, models.instructions("judge_before"), case, Ruling, seconds)
     if ruling is None:
         return Verdict("unchecked", "", local.reasons, local.sources)
     if ruling.correct:
         named = {str(source).strip("[]Ss ") for source in ruling.sources or ()}
-        sources = tuple(at for at in range(len(passages)) if str(at + 1) in named)
+        sources = tuple(at for at in range(len(case["passages"])) if str(at + 1) in named)
         return Verdict("passed", "judge", (), local.sources if ruling.sources is None else sources)
-    problems = tuple(text.strip()[:300] for text in ruling.problems or () if text.strip())[:5]
-    reasons = problems or local.reasons
+    reasons = ruling.reasons or local.reasons or ("It has an error. Work it out again.",)
     return Verdict("failed", "judge", reasons, (), (ruling.query or "").strip()[:200])
+
+
+async def review_sent(models: Models, case: Case) -> LateRuling | None:
+    """A judge's ruling on an answer that has been sent, with its correction if it fails."""
+    return await _ask(models, models.instructions("judge_afterwards"), case, LateRuling, 20)
+
+
+async def _ask(
+    models: Models, task: str, case: Case, shape: type[Shape], seconds: float
+) -> Shape | None:
+    # Sent as JSON, so that text in a passage or answer cannot pose as another part of the case.
+    shown = {
+        "conversation": [
+            {"student" if role == "user" else "tutor": text} for role, text in case["conversation"]
+        ],
+        "question": case["question"],
+        "passages": {f"S{number}": text for number, text in enumerate(case["passages"], 1)},
+        "tool_results": list(case["computed"]),
+        "answer": case["answer"],
+    }
+    messages = [
+        ("system", f"{models.instructions('judge').strip()}\n\n{task}"),
+        ("user", json.dumps(shown, ensure_ascii=False)),
+    ]
+    return await models.structured("fast", messages, shape, seconds)

@@ -1,12 +1,15 @@
 """`Verdict`, and helpers for the `[S1]` labels by which an answer cites passages."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 # `[S1]`, `【S1】`, `[S1, S2]` and `[S1-S3]`. Not `(S1)`, which is a sum or an area in maths.
 LABELS = re.compile(r" ?[\[【［]\s*S\d+(?:\s*[,，、;；–-]\s*S?\d+)*\s*[\]】］]")
 FORGED_NOTE = re.compile(r"^[ *_]*(?:📖|🌐|☑️|ℹ️|❔).*\n?", re.M)
+# Pairs of "user" or "assistant" and their words, oldest first.
+Conversation = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,8 @@ class Verdict:
     sources: tuple[int, ...] = ()
     # A better search query, when the judge offers one.
     query: str = ""
+    # The doubt is over a false sum that seems to be shown on purpose.
+    shows_false_sum: bool = False
 
 
 def without_labels(text: str) -> str:

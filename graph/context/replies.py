@@ -9,7 +9,7 @@ from adapters.messages import Event, File, MessageReceived, Outgoing
 from graph.context.services import Services
 from graph.context.staged import Staged
 from graph.traces.live import LiveUpdate
-from memory.messaging import inbox, outbox
+from memory.messaging import corrections, inbox, outbox
 
 # Platforms punish frequent edits with long waits, which would hold up the answer itself.
 DRAFT_SECONDS = 2.0
@@ -109,6 +109,15 @@ class Replies:
             offered_to=offered_to,
         )
         writes.append(add)
+
+    def edit(self, reply: corrections.Sent, message: Outgoing) -> None:
+        """Stage new wording for a reply of an earlier turn."""
+        self.chats.add(message.chat.key)
+        self.sent.append(message.text)
+        person_id, now = self._event.person_key, self._services.clock.now()
+        self._staged.writes.append(
+            lambda sql: corrections.edit(sql, reply, asdict(message), person_id, now)
+        )
 
     @property
     def streams(self) -> bool:

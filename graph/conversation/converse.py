@@ -77,6 +77,7 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     if draft is None and not notes:
         # The model made its calls but gave no reply, so the rest of the message is unanswered.
         notes = [turn.texts("rest_unanswered")]
+    reply.judge_afterwards(turn, brief, toolbox, body, checked)
     return await _send(turn, brief, body, checked, steps=steps, moves=moves, notes=notes)
 
 

@@ -1,18 +1,19 @@
-"""Checks the model's reply before it is sent, and writes the notes on its sources."""
+"""Checks the model's reply, and decides whether a judge sees it first, afterwards or not at all."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from adapters.messages import MessageReceived
 from graph import checks
-from graph.checks import without_forged_notes
-from graph.checks.judge import appeal
-from graph.checks.verdict import LABELS
+from graph.checks import Verdict, citations, substance
+from graph.checks.citations import tidied as tidied
+from graph.checks.judge import Case, appeal
 from graph.context.turn import Turn
-from graph.conversation import history
+from graph.conversation import correction, history
 from graph.conversation.briefing import Briefing
-from graph.retrieval import sources
+from graph.intent import router
+from graph.retrieval import recent, sources
 from graph.retrieval.lookup_tools import LookupTools
 from graph.retrieval.sources import Source
 
@@ -29,21 +30,15 @@ class Checked:
     used: Sequence[Source] = ()
     # For the log: "passed" only if code or the judge could verify it.
     outcome: str = "unchecked"
-
-
-def tidied(draft: str, passages: int) -> str:
-    """The draft without forged closing notes, or labels of passages that do not exist."""
-
-    def if_real(label: re.Match[str]) -> str:
-        return label[0] if all(0 < n <= passages for n in checks.cited(label[0])) else ""
-
-    return LABELS.sub(if_real, without_forged_notes(draft)).strip()
+    kind: Kind = "answer"
+    # It holds a false sum that code took for a counter-example or a quotation.
+    shows_false_sum: bool = False
 
 
 async def check(
     turn: Turn, brief: Briefing, toolbox: LookupTools, body: str, kind: Kind = "answer"
 ) -> Checked:
-    """Check the reply by code. The judge model is asked only if code finds a fault."""
+    """Check the reply by code. It waits for the judge only if that fails, or it is a solution."""
     exercise, found = brief.exercise, toolbox.sources
     if history.MARK.search(body):
         return Checked("It imitates the app's own text. Write plain words, or make a call.")
@@ -53,26 +48,78 @@ async def check(
         return Checked("It gives the open exercise's answer, with no call of coach.", True)
     if await exercise.is_missed(body):
         return Checked(f"It does not reach the right answer, {exercise.key}.")
-    passages = [f"{source['section']}\n{source['text']}" for source in found]
-    case = brief.question, body, passages, [*exercise.lines, *toolbox.computed]
-    verdict = await checks.check_locally(*case)
-    repeated = verdict.sources if verdict.outcome == "passed" else ()
-    if verdict.outcome == "failed":
-        # A tutor may write a false sum on purpose, to show why a method fails.
-        verdict = await appeal(turn.models, verdict, *case)
+    case = _case(turn, brief, toolbox, body)
+    verdict = local = await checks.check_locally(**case)
+    if local.outcome == "failed" or kind == "solution":
+        # Code cannot always tell that a false sum is there on purpose.
+        verdict = await appeal(turn.models, local, case)
     turn.log.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
-    if verdict.outcome in ("failed", "unchecked"):
+    if verdict.outcome == "failed" or (local.outcome == "failed" and verdict.outcome != "passed"):
         return Checked(" ".join(verdict.reasons))
-    places = [number - 1 for number in checks.cited(body)] or repeated
-    outcome = "passed" if verdict.outcome == "passed" else "unchecked"
-    return Checked(used=[found[place] for place in places], outcome=outcome)
+    return Checked(
+        used=[found[place] for place in _places(case, local)],
+        outcome="passed" if "passed" in (verdict.outcome, local.outcome) else "unchecked",
+        kind=kind,
+        shows_false_sum=local.shows_false_sum,
+    )
 
 
 def judge_afterwards(
     turn: Turn, brief: Briefing, toolbox: LookupTools, body: str, checked: Checked
 ) -> None:
     """Call just before a reply is sent. If it needs a judge, that runs as background work."""
+    if checked.fault or checked.outcome == "passed":
+        return
+    if checked.kind == "solution":
+        turn.replies.notes.append(turn.texts("unchecked"))
+        return
+    # A report on students rests on records that a judge is not shown.
+    if any(name in body for name in brief.situation.names):
+        return
+    if checked.shows_false_sum or _has_substance(turn, brief, body, checked):
+        case = _case(turn, brief, toolbox, body)
+        correction.start(turn, case, toolbox.sources, brief.exercise.key)
 
 
 def source_notes(turn: Turn, used: Sequence[Source]) -> list[str]:
-    return list(dict.fromkeys(sources.cite(turn.texts, each) for each in used))
+    return sources.notes(turn.texts, used)
+
+
+def _case(turn: Turn, brief: Briefing, toolbox: LookupTools, body: str) -> Case:
+    return Case(
+        conversation=recent.for_checks(turn.history),
+        question=brief.question,
+        passages=sources.texts_of(toolbox.sources),
+        computed=[*brief.exercise.lines, *toolbox.computed],
+        answer=body,
+    )
+
+
+def _places(case: Case, local: Verdict) -> Sequence[int]:
+    """The passages that a reply cites, or else those that it repeats."""
+    repeated = local.sources if local.outcome == "passed" else ()
+    return citations.used(case["answer"], case["passages"]) or repeated
+
+
+def _has_substance(turn: Turn, brief: Briefing, body: str, checked: Checked) -> bool:
+    if checked.kind == "move":
+        # With no problem open, it is a drill's.
+        return bool(brief.exercise.lines) and substance.is_long_move(body)
+    earlier = [text for _, text in recent.for_checks(turn.history)]
+    last_reply = turn.history[-1]["replied"] if turn.history else ""
+    return substance.has_substance(body, brief.question, "\n".join(earlier), last_reply) and (
+        bool(checked.used) or "=" in body or _is_study(turn)
+    )
+
+
+def _is_study(turn: Turn) -> bool:
+    """Whether the message may be about schoolwork: not feelings, small talk or arrangements."""
+    event = turn.event
+    if not isinstance(event, MessageReceived) or event.attachments or event.quoted:
+        return True
+    route, sure = router.locally(event.text)
+    if route.intent == "academic" or (not sure and route.intent != "emotional"):
+        return True
+    # "Like I'm ten" is a question only because of the turn before.
+    follows = any(past["intent"] in ("academic", "coaching") for past in turn.history[-2:])
+    return follows and route.intent == "other" and route.tier == "classifier"

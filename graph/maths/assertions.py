@@ -40,6 +40,15 @@ class Claims(NamedTuple):
     wrong: list[str]
 
 
+class Equality(NamedTuple):
+    # None where calculation cannot tell.
+    holds: bool | None
+    formula: str
+    sentence: str
+    # The words around it doubt it, suppose it or give it as someone else's.
+    denied: bool
+
+
 def arithmetic(left: Tree, right: Tree, about: bool = False) -> bool | None:
     """Whether two numbers are equal as people write them: rounded, in percent, in degrees."""
     a, b = value(left), value(right)
@@ -163,12 +172,19 @@ async def claims(text: str) -> Claims:
 
 def claims_in(text: str) -> Claims:
     """The same, for a caller that is off the event loop already."""
+    found = equalities(text)
+    wrong = (each.formula for each in found if each.holds is False and not each.denied)
+    return Claims(sum(each.holds is True for each in found), list(dict.fromkeys(wrong)))
+
+
+def equalities(text: str) -> list[Equality]:
+    """Each link of each chain of equalities in a text."""
     text = plain(CODE.sub(";", text[:MAX_TEXT]))
     text = re.sub(r"% ?of (?=\d)", "% * ", re.sub(r"(?<=\d) ?的 ?(?=[\d.]+%)", "*", text))
     text = re.sub(r"\n\s*([=≈])?", lambda gap: f" {gap[1]}" if gap[1] else gap[0], text)
     solving = bool(EQUATION.search(text))
     sentences = re.split(r"(?<=[。\n])|(?<=[^.][.?!]) ", text)
-    found: list[tuple[bool | None, str]] = []
+    found: list[Equality] = []
     for previous, sentence, following in zip(
         ["", *sentences], sentences, [*sentences[1:], ""], strict=False
     ):
@@ -182,7 +198,6 @@ def claims_in(text: str) -> Claims:
                 if re.search("[=≈]", formula := trim(sentence[start:end])):
                     here += [(v, formula) for v in _chain(sentence, start, end, solving)]
         introduced = previous.rstrip().endswith(":") and DENIED.search(previous)
-        quoted = DENIED.search(sentence) or RETRACTED.search(following) or introduced
-        found += [(verdict, formula) for verdict, formula in here if verdict or not quoted]
-    wrong = dict.fromkeys(formula for verdict, formula in found if verdict is False)
-    return Claims(sum(verdict is True for verdict, _ in found), list(wrong))
+        denied = bool(DENIED.search(sentence) or RETRACTED.search(following) or introduced)
+        found += [Equality(holds, formula, sentence, denied) for holds, formula in here]
+    return found

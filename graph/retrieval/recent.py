@@ -8,10 +8,18 @@ from graph.texts import shorten
 from memory.learner.session import Exchange
 
 HISTORY_TOKENS = 2000
+# How much of it the checks of an answer are shown.
+CHECKED_TURNS = 6
+CHECKED_TOKENS = 1200
 
 
 def recent_messages(history: Sequence[Exchange]) -> list[tuple[str, str]]:
     return fit([(past["said"], past["replied"]) for past in history], HISTORY_TOKENS)
+
+
+def for_checks(history: Sequence[Exchange]) -> list[tuple[str, str]]:
+    latest = history[-CHECKED_TURNS:]
+    return fit([(past["said"], past["replied"]) for past in latest], CHECKED_TOKENS)
 
 
 def fit(exchanges: Sequence[tuple[str, str]], tokens: int) -> list[tuple[str, str]]:

@@ -81,6 +81,16 @@ def cite(texts: Texts, source: Source) -> str:
     return texts("source", source=source["place"])
 
 
+def notes(texts: Texts, used: Sequence[Source]) -> list[str]:
+    """The closing notes that cite these, each once."""
+    return list(dict.fromkeys(cite(texts, source) for source in used))
+
+
+def texts_of(found: Sequence[Source]) -> list[str]:
+    """The passages as the checks read them, each under its heading."""
+    return [f"{source['section']}\n{source['text']}" for source in found]
+
+
 def _inert(text: str) -> str:
     return re.sub(r"<(?=\s*+/?\s*+passage)", "‹", text, flags=re.I)
 

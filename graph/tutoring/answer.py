@@ -7,15 +7,18 @@ from langgraph.types import Command
 from sqlalchemy import Connection, select
 
 from adapters.messages import MessageReceived
-from graph import checks, maths
+from graph import checks
 from graph.care import model_check
-from graph.checks import Verdict, without_forged_notes
+from graph.checks import Verdict, citations, without_forged_notes
+from graph.checks.judge import Case, appeal
+from graph.checks.leak_guard import given_away
+from graph.checks.local import misses_key
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.retrieval import recall, sources
 from graph.retrieval.lookup_tools import LookupTools
-from graph.retrieval.recent import recent_messages
+from graph.retrieval.recent import for_checks, recent_messages
 from graph.state import DAY
 from graph.texts import Markdown
 from graph.tutoring.state import TutoringState
@@ -93,13 +96,8 @@ async def answer(
 async def check(
     state: TutoringState, runtime: Run
 ) -> Command[Literal["search", "await_feedback", "__end__"]]:
-    turn, draft, question = runtime.context, state["draft"], state["question"]
-    passages = [f"{source['section']}\n{source['text']}" for source in state["sources"]]
-    key = state.get("key", "")
-    if 0 < len(key) <= 40 and not await maths.leaks(draft, key, ""):
-        verdict = Verdict("failed", "local", (f"It does not reach the right answer, {key}.",), ())
-    else:
-        verdict = await checks.check(turn.models, question, draft, passages, state["computed"])
+    turn, draft = runtime.context, state["draft"]
+    verdict = await _verdict(turn, state)
     objections = state.get("objections", [])
     turn.log.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
     if verdict.outcome != "failed":
@@ -125,17 +123,27 @@ async def check(
     return Command(goto=reply.goto, update=reply.update)
 
 
+async def _verdict(turn: Turn, state: TutoringState) -> Verdict:
+    if await misses_key(state["draft"], key := state.get("key", "")):
+        return Verdict("failed", "local", (f"It does not reach the right answer, {key}.",))
+    case = Case(
+        conversation=for_checks(turn.history),
+        question=state["question"],
+        passages=sources.texts_of(state["sources"]),
+        computed=state["computed"],
+        answer=state["draft"],
+    )
+    local = await checks.check_locally(**case)
+    return await appeal(turn.models, local, case) if local.outcome == "doubt" else local
+
+
 async def send(
     turn: Turn, state: TutoringState, text: str, outcome: str, notes: Sequence[str] = ()
 ) -> Reply:
     """Give an answer with its feedback buttons, unless it gives an open problem away."""
     if problem_id := state.get("problem_id"):
         problem = await turn.services.database.read(coached_problems.get, problem_id)
-        if (
-            problem
-            and not problem["closed"]
-            and await maths.leaks(text, problem["answer"], problem["text"])
-        ):
+        if problem and not problem["closed"] and await given_away(text, [problem]):
             text, outcome, notes = turn.texts("would_give_away"), "withheld", ()
             turn.replies.files = []
     turn.replies.close_with(*notes)
@@ -205,9 +213,9 @@ def _unhelped(sql: Connection, person_id: str, since: float) -> bool:
 def _notes(turn: Turn, state: TutoringState, verdict: Verdict) -> list[str]:
     """The closing notes: each source that was used, and a warning if the check did not pass."""
     texts, found = turn.texts, state["sources"]
-    labelled = [number - 1 for number in checks.cited(state["draft"])]
-    used = [index for index in verdict.sources or labelled if 0 <= index < len(found)]
-    lines: list[str] = list(dict.fromkeys(sources.cite(texts, found[index]) for index in used))
+    cited = citations.used(state["draft"], sources.texts_of(found))
+    supported = verdict.sources if verdict.outcome == "passed" else ()
+    lines = sources.notes(texts, [found[place] for place in supported or cited])
     return lines if verdict.outcome == "passed" else [*lines, texts("unchecked")]
 
 

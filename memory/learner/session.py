@@ -77,6 +77,15 @@ def rate(sql: Connection, event_key: str, helpful: bool) -> None:
     sql.execute(update(turns).where(turns.c.event_key == event_key).values(helpful=helpful))
 
 
+def correct(sql: Connection, event_key: str, wrong: str, mended: str, notice: str) -> None:
+    """Put a correction in place of the model's words in a turn, with code's `notice` after it."""
+    for row in sql.execute(select(turns).filter_by(event_key=event_key)).all():
+        rest = row.replied.replace(wrong, "", 1).strip()
+        replied = "\n".join(filter(None, [mended, notice, rest]))
+        detail = {**row.detail, "written": len(mended), "outcome": "corrected"}
+        sql.execute(update(turns).filter_by(id=row.id).values(replied=replied, detail=detail))
+
+
 def latest(sql: Connection, conversation: str) -> str | None:
     """The event key of a conversation's last turn."""
     key: str | None = sql.scalar(_LATEST, {"conversation": conversation})
@@ -96,6 +105,11 @@ def is_choice(exchange: Exchange) -> bool:
 def since_fresh_start(window: list[Exchange]) -> list[Exchange]:
     starts = [index for index, turn in enumerate(window) if turn["intent"] == FRESH_START]
     return window[starts[-1] + 1 :] if starts else window
+
+
+def _keys(conversation: str) -> tuple[str, str]:
+    """Where Redis has a conversation's copy, and the mark that it is not to be trusted."""
+    return f"homeroom:session:{conversation}", f"homeroom:distrusted:{conversation}"
 
 
 class Sessions:
@@ -121,7 +135,8 @@ class Sessions:
         """The last turns, oldest first. `last_key` is what `latest` gave."""
         if last_key is None:
             return []
-        if saved := await self._call("GET", f"homeroom:session:{conversation}"):
+        saved, distrusted = await self._call("MGET", *_keys(conversation)) or (None, None)
+        if saved and not distrusted:
             window: list[Exchange] = json.loads(saved)
             if window[-1]["event_key"] == last_key:
                 return window
@@ -130,7 +145,14 @@ class Sessions:
     async def keep(self, conversation: str, window: list[Exchange]) -> None:
         if self._redis:
             saved = json.dumps(window[-WINDOW:], ensure_ascii=False)
-            await self._call("SET", f"homeroom:session:{conversation}", saved, "EX", TTL_SECONDS)
+            await self._call("SET", _keys(conversation)[0], saved, "EX", TTL_SECONDS)
+
+    async def distrust(self, conversation: str) -> None:
+        """Read a conversation from SQL for longer than its copy lasts, as a past turn will change.
+
+        Deleting the copy would not do: a turn that is running would store its own, older one.
+        """
+        await self._call("SET", _keys(conversation)[1], 1, "EX", 2 * TTL_SECONDS)
 
     async def forget(self, conversations: Sequence[str]) -> bool:
         """False if there is a Redis and it could not be reached."""
@@ -139,7 +161,7 @@ class Sessions:
         if self._redis is None or not conversations:
             return True
         self._retry_at = min(self._retry_at, time.monotonic())
-        keys = [f"homeroom:session:{conversation}" for conversation in conversations]
+        keys = [key for conversation in conversations for key in _keys(conversation)]
         return await self._call("DEL", *keys) is not None
 
     async def reachable(self) -> bool:
@@ -149,13 +171,13 @@ class Sessions:
         if self._redis:
             await self._redis.aclose()
 
-    async def _call(self, *command: str | int) -> bytes | None:
+    async def _call(self, *command: str | int) -> Any:
         if self._redis is None or time.monotonic() < self._retry_at:
             return None
         from redis import RedisError
 
         try:
-            reply: bytes | None = await self._redis.execute_command(*command)  # type: ignore[no-untyped-call]
+            reply = await self._redis.execute_command(*command)  # type: ignore[no-untyped-call]
         except (RedisError, OSError) as error:
             if not self._retry_at:
                 log.warning(

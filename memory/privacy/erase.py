@@ -230,7 +230,9 @@ def _clear_traces(sql: Connection, who: Subject, quoting: list[str]) -> None:
     for trace_id, key, body in sql.execute(query).all():
         # It is JSON, with more JSON in its strings.
         text = re.sub(r"\\+", r"\\", zlib.decompress(body).decode()).replace("\\n", " ")
-        if key in quoting or ids.search(text) or who.named_in(text):
+        # Background work holds the words of the turn that started it.
+        quotes = key in quoting or any(f'"started_by":"{each}"' in text for each in quoting)
+        if quotes or ids.search(text) or who.named_in(text):
             sql.execute(delete(traces).filter_by(id=trace_id))
 
 

@@ -88,14 +88,15 @@ outbox = Table(
     Column("id", Serial, primary_key=True),
     Column("key", Text, nullable=False, unique=True),
     Column("chat_key", Text, nullable=False),
-    # send; draft, an answer that is still being written; or close, to take buttons off
+    # send; draft, an answer that is still being written; edit, new wording for a sent message; or
+    # close, to take buttons off
     Column("action", Text, nullable=False),
     Column("message", JSON, nullable=False),
     # Sent in its place if no message with the same prompt can be delivered.
     Column("fallback", JSON(none_as_null=True)),
     Column("prompt_id", Text, index=True),
     Column("bulk", Boolean, nullable=False),
-    # The key of the draft that it takes the place of.
+    # The key of the draft or message that it takes the place of.
     Column("replaces", Text),
     # pending, sent, unknown or failed; held or blocked until someone next writes in the chat
     Column("status", Text, nullable=False),

@@ -116,7 +116,10 @@ async def _show(
     exits = diagram.exits_of(compiled())
     path = diagram.taken(exits, record.steps)
     index = index if index < len(record.steps) else 0
+    read = app.services.database.read
+    later = [await read(traces.get, key) for key in record.background]
     values: dict[str, Any] = {
+        "background": [(each, spans.load(each.body)) for each in later if each],
         "row": row,
         "record": record,
         "zone": app.services.timezone,

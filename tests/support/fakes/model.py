@@ -99,6 +99,9 @@ class FakeModel:
     def __init__(self, reply="It works like this. [S1]"):
         self.reply = reply
         self.requests = []
+        # The judge of an answer that has been sent is scripted and recorded apart from the rest.
+        self.ruling = {"correct": True}
+        self.judged = []
         self.json_mode = True
         self.enforces_schemas = False
         # Fields of a request that get a 400, such as "tools".
@@ -186,9 +189,11 @@ class FakeModel:
         if self.context and len(seen.everything) > self.context:
             self.overflowed.append(seen)
             return _error(*self.overflow)
-        self.requests.append(seen)
+        late = seen.wants_json and '"what_changed"' in seen.system
+        (self.judged if late else self.requests).append(seen)
         self._arrived.set()
-        reply = self.reply(seen) if callable(self.reply) else self.reply
+        script = self.ruling if late else self.reply
+        reply = script(seen) if callable(script) else script
         if inspect.isawaitable(reply):
             reply = await reply
         if reply is HANG:

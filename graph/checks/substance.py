@@ -1,0 +1,57 @@
+"""Whether a reply tells the student something that could be wrong, and so is worth a judge.
+
+This goes by the reply's shape: how much of it is not a question, and what in it is new.
+"""
+
+import re
+
+from graph.checks.sums import numbers_in
+from graph.checks.verdict import without_labels
+from graph.models import estimate_tokens
+from knowledge.index.tokenize import content_words, sentences
+
+# With this many tokens outside its questions, a reply explains something. A coaching move spends
+# some on the verdict and the next task, so it may be longer.
+EXPLANATION_TOKENS = 60
+LONG_MOVE_TOKENS = 160
+
+_LIST_NUMBER = re.compile(r"^[ \t>*]*\d{1,2}[.)、] ?(?!\d)", re.M)
+_INTERROGATIVE = re.compile(
+    r"\b(?:what|why|how|when|where|who|which)(?:'?s)?\b|什么|[啥怎咋哪谁几]|[如为]何|多少", re.I
+)
+
+
+def is_long_move(reply: str) -> bool:
+    return estimate_tokens(_told(reply)) >= LONG_MOVE_TOKENS
+
+
+def has_substance(reply: str, message: str, earlier: str, last_reply: str) -> bool:
+    """`message` is what the reply answers, and `earlier` is the conversation before that."""
+    told = _told(reply)
+    if estimate_tokens(told) >= EXPLANATION_TOKENS:
+        return True
+    if numbers := set(numbers_in(told)):
+        numbers.difference_update(numbers_in(message), numbers_in(earlier))
+    if numbers:
+        return True
+    words, asked = set(content_words(told)), set(content_words(message))
+    on_topic, adds = bool(words & asked), bool(words - asked)
+    if _INTERROGATIVE.search(message):
+        return (adds or "=" in told) and (on_topic or not _asks(reply))
+    # After a question from the tutor, the message is the student's answer, and this the verdict.
+    return adds and on_topic and not _asks(last_reply)
+
+
+def _told(reply: str) -> str:
+    """The reply without its questions. Clauses that lead up to a question stay."""
+    kept = [
+        sentence[: max(sentence.rfind(", "), sentence.rfind("，"), 0)]
+        if _asks(sentence)
+        else sentence
+        for sentence in sentences(_LIST_NUMBER.sub("", without_labels(reply)))
+    ]
+    return " ".join(filter(None, kept))
+
+
+def _asks(text: str) -> bool:
+    return "?" in text or "？" in text
