@@ -1,4 +1,4 @@
-"""The loop in which a model drafts and reviewers object: for plans, marking and lesson files."""
+"""The loop in which a model drafts and reviewers object: for plans and lesson files."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -48,7 +48,7 @@ class Reviewed(Generic[Draft]):
 
 
 async def write_rubric(turn: Turn, purpose: str, brief: str, usual: Sequence[str]) -> list[str]:
-    """What a draft will be judged by. `brief` must not hold the draft, or the work to be marked."""
+    """What a draft will be judged by. `brief` must not hold the draft."""
     await turn.replies.show_draft(turn.texts("writing_rubric"), at_once=True)
     messages = [("system", turn.instructions("rubric", purpose=purpose)), ("user", brief)]
     rubric = await turn.models.structured("main", messages, _Rubric, SECONDS)
