@@ -142,6 +142,9 @@ READERS = {
         lambda text: maths.leaks(text, "B", "Which? A. 7 B. 8 C. x>5 D. none"), MAX_REPLY, _MATHS
     ),
     "hint's problem": Reader(lambda text: maths.leaks("Try 3 m.", "4 cm", text), QUESTION, _MATHS),
+    "hint's student": Reader(
+        lambda text: maths.leaks("It is 4 cm.", "4 cm", PROBLEM, text), QUESTION, _MATHS
+    ),
     "hint's answer": Reader(lambda text: maths.leaks(text, text, PROBLEM), MAX_REPLY, _MATHS),
     "check of a reply": Reader(
         lambda text: checks.check_locally("What is 2 + 2?", text, PASSAGES),

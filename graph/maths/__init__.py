@@ -2,7 +2,8 @@
 
 from graph.maths.answers import same
 from graph.maths.assertions import Claims, claims
-from graph.maths.hints import gives, leaks, reaches
+from graph.maths.guard import leaks
+from graph.maths.hints import gives, reaches
 from graph.maths.problems import calculate, kind, plot, solve
 from graph.maths.steps import Work, check_work, is_try
 from graph.maths.worked import WorkedStep, worked_steps

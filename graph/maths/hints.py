@@ -1,4 +1,4 @@
-"""Notices a text that gives the answer, outright or in other words."""
+"""Finds an answer in a text, outright or in other words. `guard` decides whether that is a leak."""
 
 import asyncio
 import re
@@ -48,7 +48,7 @@ MEASURE = re.compile(
 )
 
 
-def _says_choice(text: str, choice: str) -> bool:
+def says_choice(text: str, choice: str) -> bool:
     option = r"[ ,、和]*(?:and )?".join(choice)
     option = rf"(?<![A-Za-z])\(?(?:{option}|{option.lower()}(?=\)?(?:[.,!。]|$)))\)?(?![A-Za-z])"
     before = r"(?<![不别])选[择 :]*|(?i:choose|pick|select|go with|correct \w+ is) "
@@ -58,21 +58,32 @@ def _says_choice(text: str, choice: str) -> bool:
     return bool(re.search(pattern, text))
 
 
-def _says_words(text: str, answer: str, problem: str, any_form: bool = False) -> bool:
+def phrase_of(answer: str, any_form: bool) -> str:
+    """A pattern for an answer in words, with any ending if `any_form`. Empty if it has none."""
     if known := next((phrase for phrase in PHRASES if phrase.search(answer)), None):
-        return bool(known.search(text))
+        return f"(?i:{known.pattern})"
     words = re.findall(r"[一-鿿]|[^\W一-鿿]+", re.sub(r"(?i)^(?:an?|the) ", "", answer))
     if not words:
-        return False
+        return ""
     if any_form:
         ending = r"(?<=[a-z]{6})(?:ation|ion|ing|is|ia|um|us|on|e[ds]?|[asy])?$"
         words = [re.sub(ending, "[a-z]{0,5}", word, count=1) for word in words]
-        text = re.sub(r"(?i)\b(?:[a-z][-. ]){2,30}[a-z]\b", lambda m: m[0][::2], text)
-    phrase = r"(?i:(?<![a-z0-9])" + r"\W*".join(words) + r"(?:e?s)?(?![a-z0-9]))"
+    return r"(?i:(?<![a-z0-9])" + r"\W*".join(words) + r"(?:e?s)?(?![a-z0-9]))"
+
+
+def unspelt(text: str) -> str:
+    """With "W-H-O" as "WHO"."""
+    return re.sub(r"(?i)\b(?:[a-z][-. ]){2,30}[a-z]\b", lambda m: m[0][::2], text)
+
+
+def _says_words(text: str, answer: str, problem: str, any_form: bool = False) -> bool:
+    if not (phrase := phrase_of(answer, any_form)):
+        return False
+    text = unspelt(text) if any_form else text
     return bool(re.search(ANNOUNCES + phrase if re.search(phrase, problem) else phrase, text))
 
 
-def _is(tree: Tree, target: Tree) -> bool:
+def is_value(tree: Tree, target: Tree) -> bool:
     if letters(target):
         return bool(letters(tree)) and matches(tree, target)
     exact = value(target)
@@ -85,60 +96,42 @@ def _is(tree: Tree, target: Tree) -> bool:
     return (finished or not literal(target)) and (near or matches(tree, target))
 
 
-def _shape(tree: Tree) -> list[str]:
+def shape(tree: Tree) -> list[str]:
     return sorted(node[1] if node[0] in ("num", "var") else node[0] for node in nodes(tree))
 
 
-def _made_plain(text: str, answer: str, problem: str) -> tuple[str, str, str]:
+def made_plain(text: str, answer: str, problem: str) -> tuple[str, str, str]:
     bare = LEAD.sub("", plain(answer[:MAX_ANSWER])[:MAX_ANSWER].strip()).strip(" .。")
     return plain(text), bare, plain(problem)
 
 
-def _choice(answer: str) -> re.Match[str] | None:
+def choice_of(answer: str) -> re.Match[str] | None:
     return re.fullmatch(r"(?:选 ?)?\(?([A-H](?:[ ,、]{0,2}[A-H]){0,3})(?:[).、:] ?(.*))?", answer)
 
 
 async def gives(text: str, answer: str, problem: str) -> bool:
     """Whether `text` puts the answer forward as its own. In doubt it does not."""
-    text, answer, problem = await asyncio.to_thread(_made_plain, text, answer, problem)
+    text, answer, problem = await asyncio.to_thread(made_plain, text, answer, problem)
     text = text if DENIES.search(answer) else DENIES.sub(";", text)
-    if not (choice := _choice(answer)):
+    if not (choice := choice_of(answer)):
         return await _states(text, answer, problem)
     key = re.sub("[^A-H]", "", choice[1])
     content = choice[2] or options.listed(problem)[1].get(key, "")
     if content and text.strip(" .。?").casefold() == content.casefold():
         return True
-    return _says_choice(text, key) or await _states(text, content, problem)
+    return says_choice(text, key) or await _states(text, content, problem)
 
 
 async def reaches(text: str, key: str) -> bool:
     """Whether a solution arrives at the key. In doubt it does."""
-    return await leaks(text, key, "")
-
-
-async def leaks(text: str, answer: str, problem: str, said: str = "") -> bool:
-    """Whether a reader could take the answer from `text`. In doubt they could.
-
-    `said` is the student's own words so far, one message a line.
-    """
-    if said and await gives(said, answer, problem):
-        return False
-    text, answer, problem = await asyncio.to_thread(_made_plain, text, answer, problem)
-    if not (choice := _choice(answer)):
-        return await _shows(text, answer, problem)
-    key = re.sub("[^A-H]", "", choice[1])
-    stem, listed = options.listed(problem)
-    if _says_choice(text, key) or await _shows(text, choice[2] or listed.get(key, ""), problem):
+    text, key, _ = await asyncio.to_thread(made_plain, text, key, "")
+    if not (choice := choice_of(key)):
+        return await _shows(text, key, "")
+    chosen = re.sub("[^A-H]", "", choice[1])
+    if says_choice(text, chosen) or await _shows(text, choice[2] or "", ""):
         return True
-    every = "".join(listed) or "ABCD"
-    named, rest = options.named(text, stem, every), text
-    # The longest first, so that "was built" does not also name "built".
-    for letter, content in sorted(listed.items(), key=lambda option: -len(option[1])):
-        if await _states(rest, content, stem):
-            named.add(letter)
-            rest = rest.replace(content, ";")
-    # Singling the answer out tells it, and so does naming all the others.
-    return bool(named) and (named <= set(key) or named == set(every) - set(key))
+    named = options.named(text, "", "ABCD")
+    return bool(named) and (named <= set(chosen) or named == set("ABCD") - set(chosen))
 
 
 async def _shows(text: str, answer: str, problem: str) -> bool:
@@ -169,7 +162,7 @@ async def _states(text: str, answer: str, problem: str) -> bool:
     return False
 
 
-def _readings(text: str, unit: str, problem: str) -> list[str]:
+def readings(text: str, unit: str, problem: str) -> list[str]:
     """As written, with its spoken signs, and in the answer's unit."""
     text = re.sub(r"(?<=[a-z]{2})'s ", " is ", text, flags=re.I)
     text = NUMBERING.sub(";", digits(IDIOMS.sub(";", text)))
@@ -194,7 +187,7 @@ def _ranges_in(text: str, unit: str, problem: str) -> list[Answer]:
     # An equivalent inequality is only a step, until the unknown stands alone.
     alone = r"(?:^|[<>≤≥≠]) ?[a-z] ?(?:[<>≤≥≠]|$)|,"
     candidates = []
-    for reading in _readings(text, unit, digits(problem)):
+    for reading in readings(text, unit, digits(problem)):
         found = re.findall(interval, reading) + [trim(reading[a:b]) for a, b in formulas(reading)]
         candidates += [each for each in found if re.search(alone, each)][:10]
     return [said for said in map(read_answer, dict.fromkeys(candidates)) if said and said.ranges]
@@ -212,8 +205,9 @@ def _states_value(text: str, wanted: Answer, problem: str) -> bool:
         ["num", n] for n in re.findall(r"[0-9]{1,50}(?:\.[0-9]{1,50})?", problem)
     ]
     numbers += [n for tree in given for n in nodes(tree) if literal(n)]
-    readings = _readings(text, wanted.unit, problem)
-    return any(_holds(reading, wanted, given, numbers) for reading in readings)
+    return any(
+        _holds(each, wanted, given, numbers) for each in readings(text, wanted.unit, problem)
+    )
 
 
 def _holds(text: str, wanted: Answer, given: list[Tree], numbers: list[Tree]) -> bool:
@@ -233,13 +227,13 @@ def _holds(text: str, wanted: Answer, given: list[Tree], numbers: list[Tree]) ->
         for i, side in enumerate(sides):
             for tree in filter(None, map(read, signs(side))):
                 for _, target in wanted.values:
-                    if not _is(tree, target):
+                    if not is_value(tree, target):
                         continue
                     announced = re.search(f"(?:{ANNOUNCES})$", text[max(0, start - 40) : start])
                     stated = solved if i else announced and len(sides) == 1
                     if not literal(target):
                         rewriting = any(matches(target, other) for other in given)
-                        if not rewriting or _shape(tree) == _shape(target):
+                        if not rewriting or shape(tree) == shape(target):
                             return True
                     elif stated or ((solved or len(sides) == 1) and tree not in numbers):
                         return True

@@ -193,6 +193,7 @@ MODULES: dict[str, str | None] = {
 
 # By a module's old path: each name that was renamed or moved out of it, and where to find it.
 NAMES: dict[str, dict[str, str]] = {
+    "graph.maths.hints": {"leaks": "graph.maths.guard:leaks"},
     "adapters.onebot.connect": {"T": "adapters.recent:V"},
     "bot.intake": {
         "ADMINS_PATIENCE": "bot.pipeline.membership:ADMINS_PATIENCE",

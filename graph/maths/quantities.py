@@ -1,0 +1,147 @@
+"""Tells the quantity that a problem asks for from another that happens to have the same value."""
+
+import re
+
+from graph.maths.mentions import Mention, mentions
+from graph.maths.notation import letters
+from graph.maths.prose import UNITS
+
+# Each name of a measure, and the measure.
+_MEASURES = {name.lower(): f"{kind} {size}" for name, (kind, size) in UNITS.items()} | {
+    name: names.split()[0]
+    for names in (
+        "money dollar dollars bucks euros yuan 元 块钱",
+        "percent %",
+        "day days 天",
+        "week weeks 周 星期",
+        "month months 个月",
+        "year years 年 岁",
+        "mile miles",
+        "foot feet",
+        "inch inches",
+    )
+    for name in names.split()
+}
+_MEASURE = re.compile(
+    " ?(" + "|".join(sorted(map(re.escape, _MEASURES), key=len, reverse=True)) + r")(?![a-z/])",
+    re.I,
+)
+_COUNTERS = "人只本次倍张条件名支棵辆盒箱袋页瓶排组"
+# What a tutor counts when speaking of the work itself.
+_ABOUT_THE_WORK = re.compile(
+    r"(?i) ?(?:[a-z]+ )?(?:(?:step|way|thing|part|term|side|number|mistake|case|method|option|hint"
+    r"|equation|idea)s)\b| ?(?:步|种[方情]|个(?:步骤|条件|方程|问题|未知数|提示|地方))"
+)
+_PART_OF_THE_WORK = re.compile(
+    r"(?i)(coefficient|exponent|constant|denominator|numerator|discriminant|derivative"
+    r"|系数|指数|常数项|分母|分子|判别式|导数)(?: term| here| of \S+)? ?(?:is|=|是|为|等于) ?$"
+)
+_SMALL_WORDS = """a an the of to in on at for and or but is are was were be been has have had do
+does did he she it they we you i his her their its your this that there how what which many much
+will would can could should must with by from as if so not then than only still just find
+的 了 是 有 在 和 个 多 少 几 求 问 请 他 她 你 我 这 那 就 还 要 吗 呢"""
+_SMALL = frozenset(_SMALL_WORDS.split())
+_ONWARD = re.compile(r"(?i)\b(?:first|now|next|then)\b|先|再|接下来|然后")
+_QUESTION = re.compile(r"(?i)\b(?:how|what|which|find|calculate|determine|solve)\b|多少|几|求")
+
+
+def _words(text: str) -> list[str]:
+    """Stems of the words that carry meaning. Names do not tell one quantity from another."""
+    found = re.findall(r"\b[a-z]{2,}|[一-鿿]", text)
+    return [word.removesuffix("s")[:5] for word in found if word not in _SMALL]
+
+
+def _near(mention: Mention) -> set[str]:
+    before, after = mention.clause
+    return {*_words(before)[-4:], *_words(after)[:4]}
+
+
+def _nouns(after: str) -> list[str]:
+    """What a number counts, from the words that follow it."""
+    if counter := re.match(f" ?([{_COUNTERS}])", after):
+        return [counter[1]]
+    nouns: list[str] = []
+    found = re.match(
+        r"(?: (?:more|extra|additional|total|fewer))?((?: [a-z-]+){0,2})", after.lower()
+    )
+    for word in found[1].split() if found else ():
+        if word in _SMALL:
+            break
+        nouns += _words(word)[-1:] if word.endswith("s") or word == "people" else []
+    return nouns
+
+
+def _measure(after: str) -> str:
+    found = _MEASURE.match(re.sub(r"^ (?:more|extra|additional|total|fewer)\b", "", after))
+    return _MEASURES.get(found[1].lower(), "") if found else ""
+
+
+def prices(raw: str) -> set[str]:
+    """The numbers that a text writes only with a currency sign, which `plain` drops."""
+    if re.search(r"\$(?!\d)", raw):  # LaTeX
+        return set()
+    found = re.findall(r"([$£€¥]?)(\d+(?:\.\d+)?)", raw.replace(",", ""))
+    return {n for sign, n in found if sign} - {n for sign, n in found if not sign}
+
+
+class Question:
+    """What a problem gives and what it asks. `text` is plain, with its numbers in digits."""
+
+    def __init__(self, text: str, priced: bool) -> None:
+        self.text = text
+        self.givens = mentions(text)
+        self.letters = letters(*(given.tree for given in self.givens if given.tree))
+        self.is_equation = bool(self.letters and re.search(r"(?i)\bsolve\b|解方程|解不等式", text))
+        self.counted = {noun for given in self.givens for noun in _nouns(given.after)}
+        last = [*_QUESTION.finditer(text)][-1:]
+        start = last[0].start() if last else len(text)
+        if last and not last[0][0].isascii():  # Chinese asks in the middle of its clause
+            start = max(text.rfind(mark, 0, start) for mark in ",。;?") + 1
+        self.asked = re.split(r"[?。]|\.(?!\d)", text[start:])[0]
+        many = re.search(r"(?i)how many|多少|几", self.asked)
+        rest = self.asked[many.end() :] if many else ""
+        self.counts = bool(many)
+        self.measure = _measure(rest)
+        if re.search(r"(?i)what (?:is the )?percent|what ?%|100分之[几多]", self.asked):
+            self.measure = "percent"
+        elif priced and re.search(r"(?i)how much (?:money|d[oi]|is|will|would)|多少钱", self.asked):
+            self.measure = "money"
+        self.words, self.vocabulary = set(_words(self.asked)), set(_words(text))
+        inside = {
+            noun for given in self.givens if given.start > start for noun in _nouns(given.after)
+        }
+        self.sought = self.words - inside | set(_nouns(rest))
+
+    def is_other(self, mention: Mention, unit: str, priced: set[str]) -> bool:
+        """Whether the mention counts or measures something that was not asked for."""
+        written, after = mention.text[mention.start : mention.end], mention.after
+        if (part := _PART_OF_THE_WORK.search(mention.before[-50:])) and part[1] not in self.text:
+            return True
+        wanted = _measure(unit) or self.measure
+        if measure := "money" if written in priced else _measure(after):
+            if wanted:
+                return measure != wanted
+            return self.counts and not set(_words(after)[:1]) & self.words
+        nouns = set(_nouns(after))
+        if nouns & {*self.sought, *_words(unit), *unit}:
+            return False
+        if _ABOUT_THE_WORK.match(after):
+            return True
+        # A small number is there by chance more often, so less is needed to explain it.
+        small = written.isdigit() and len(written) == 1
+        if not nouns & (self.vocabulary if small else self.counted):
+            return False
+        # "80 cars" may be the customers that were asked for, unless the working goes on from it.
+        onward = _ONWARD.search(mention.before + mention.text[mention.end : mention.end + 60])
+        return bool(wanted or (self.counts and (onward or not mention.is_result)))
+
+    def asks_for(self, formula: str) -> bool:
+        """Whether the problem has this expression with no value, as in "find a + b"."""
+        pattern = rf"(?<![-+*/^(\d]){re.escape(formula.replace(' ', ''))}(?![-+*/^<>≤≥]|=[-\w(\\])"
+        return bool(re.search(pattern, self.text.replace(" ", "").replace("_", "?"), re.ASCII))
+
+    def leaning(self, mention: Mention, givens: list[Mention]) -> int:
+        """Above 0 if the words around a number are the question's, below if they are a given's."""
+        near = _near(mention)
+        given = {word for each in givens[:20] for word in _near(each)}
+        return len(near & self.words - given) - len(near & given - self.words)
