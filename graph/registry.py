@@ -13,6 +13,7 @@ MODULES = (
     "graph.tutoring.coach",
     "graph.tutoring.coach_reply",
     "graph.tutoring.handoff",
+    "graph.tutoring.specialist",
     "graph.plans.actions",
     "graph.plans.amend_export",
     "graph.plans.approval",

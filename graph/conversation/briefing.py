@@ -16,7 +16,7 @@ from graph.models import Models, estimate_tokens, how_many_fit
 from graph.retrieval import recall, sources
 from graph.retrieval.sources import Source
 from graph.specialists import Specialist
-from graph.tutoring import exercise, message_kind
+from graph.tutoring import coach, exercise, message_kind
 from graph.tutoring.exercise import Exercise
 from graph.tutoring.state import TutoringState
 from memory.learner.session import is_choice
@@ -43,8 +43,8 @@ class Briefing:
     has_read: bool
 
 
-async def gather(turn: Turn, text: str) -> Briefing:
-    event, services = turn.event, turn.services
+async def gather(turn: Turn, state: TutoringState) -> Briefing:
+    event, services, text = turn.event, turn.services, state["text"]
     now = await services.database.read(situation.load, turn)
     quoted = event.quoted[:MAX_QUOTED] if isinstance(event, MessageReceived) else ""
     replies = [past["replied"] for past in turn.history]
@@ -60,7 +60,7 @@ async def gather(turn: Turn, text: str) -> Briefing:
     about = _last_subject(turn) if _leans(text) and not (quoted or turn.incoming.file_text) else ""
     room = STATE_TOKENS - estimate_tokens("\n".join(now.lines))
     found, known = await asyncio.gather(
-        sources.find(turn, whole, about), exercise.find(turn, text, whole, now.problem)
+        sources.find(turn, whole, about), exercise.find(turn, state, whole, now.problems)
     )
     # Run after the search, so as to reuse the message's embedding.
     notes = await recall.notes(turn, whole, max(room, MIN_PROFILE_TOKENS))
@@ -97,10 +97,11 @@ def messages(
     examples = brief.specialist.examples
     # A model too small to use tools tends to copy the examples, and their language, so it gets
     # none.
-    spare = tools and estimate_tokens("".join(known)) <= STATE_TOKENS // 2
+    coaching = brief.exercise.is_coached and turn.classes.policy != "direct"
+    spare = tools and not coaching and estimate_tokens("".join(known)) <= STATE_TOKENS // 2
     parts += [brief.specialist.instructions, examples if spare else "", *known]
-    if brief.exercise.guarded:
-        parts.append(told("withhold"))
+    if coaching:
+        parts.append(told("coaching", buttons=" | ".join(coach.labels(turn))))
     if turn.incoming.signal.level == "weak":
         parts.append(told("weak_signal"))
     if brief.passages:

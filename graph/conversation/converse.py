@@ -1,7 +1,7 @@
 """The `converse` node: one model call that answers a message and calls actions as tools."""
 
 from dataclasses import replace
-from typing import Literal, cast
+from typing import Literal
 
 from langgraph.types import Command
 
@@ -10,9 +10,10 @@ from graph import checks
 from graph.actions.declaration import Action, Step
 from graph.care import crisis, model_check, weak_signals
 from graph.checks import without_forged_notes
+from graph.context import photos
 from graph.context.incoming import Signal
 from graph.context.turn import Run, Turn
-from graph.conversation import briefing, confirmation, history, reply
+from graph.conversation import briefing, coaching, confirmation, history, reply
 from graph.conversation.briefing import Briefing
 from graph.conversation.reply import Checked
 from graph.conversation.tool_calls import Calls
@@ -20,8 +21,10 @@ from graph.flow import Flow
 from graph.intent import compound, local, router
 from graph.models import CONTENT_REFUSED, metering
 from graph.retrieval.lookup_tools import LookupTools
-from graph.tutoring import answer
+from graph.tutoring import answer, coach, hint_ladder
+from graph.tutoring.lesson import Lesson
 from graph.tutoring.state import TutoringState
+from memory.learner.coached_problems import Problem, is_sure
 
 # Look-up tools whose results hold no outsider's text, and so no instructions to the model.
 _TRUSTED = frozenset(["materials", "calculator", "plot"])
@@ -29,13 +32,24 @@ _TRUSTED = frozenset(["materials", "calculator", "plot"])
 # is erased with that student's data.
 REPORT = "report"
 
-Exit = Command[Literal["converse", "crisis", "coach_reply", "await_feedback", "__end__"]]
+Exit = Command[
+    Literal[
+        "converse",
+        "crisis",
+        "coach_reply",
+        "climb",
+        "search",
+        "await_rung",
+        "await_feedback",
+        "__end__",
+    ]
+]
 
 
 async def converse(state: TutoringState, runtime: Run) -> Exit:
     turn, text = runtime.context, state["text"]
     models = turn.models
-    brief = await briefing.gather(turn, text)
+    brief = await briefing.gather(turn, state)
     toolbox = LookupTools(turn, list(brief.passages))
     calls = Calls(turn, compound=len(compound.split(text)) > 1)
     took_tools = models.takes_tools("main")
@@ -47,38 +61,42 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     if draft or calls.made_any:
         # The model was told of any weak signal, and saw no danger in it.
         turn.incoming.signal = Signal()
-    if took_tools and not models.takes_tools("main") and local.understands(turn):
+    exercise = brief.exercise
+    lost_tools = took_tools and not models.takes_tools("main")
+    if lost_tools and not exercise.pressed and local.understands(turn):
         # This call showed that the model takes no tools. It cannot have acted, so the local rules
         # handle the message.
         return await _by_rules(turn)
     steps = calls.settled(answered=bool(draft))
-    body = reply.tidied(draft or calls.earlier_text, len(toolbox.sources))
+    body = reply.tidied(calls.reply(draft), len(toolbox.sources))
     if not (body or steps or calls.not_done):
         turn.model_off = "model_refused" if turn.log.refused else "model_down"
-        return await _by_rules(turn)
-    if _is_overheard(turn) and not steps:
+        return Command(goto="climb") if exercise.pressed else await _by_rules(turn)
+    if _is_overheard(turn, brief) and not steps:
         return Command(goto="__end__", update=TutoringState(intent="other"))
-    moves = [
-        cast(TutoringState, step.state) for action, step in steps if action.node == "coach_reply"
-    ]
-    steps = [(action, step) for action, step in steps if action.node != "coach_reply"]
-    if any(move["coaching"]["solution"] for move in moves):
-        brief.exercise.guarded = None
-    checked, objections = await reply.check(turn, brief, toolbox, body), state.get("objections", [])
+    actions = [(action, step) for action, step in steps if action.node != coaching.NODE]
+    busy = bool(actions or calls.not_done) and not exercise.pressed
+    if turn.incoming.photos:
+        # The words in a photo are known only now.
+        exercise.work = f"{text}\n{turn.incoming.file_text}".strip()
+    lesson = await coaching.follow(turn, exercise, steps, body, busy=busy)
+    kind, objections = coaching.kind_of(exercise, lesson, busy=busy), state.get("objections", [])
+    checked = Checked(lesson.fault)
+    if not lesson.fault:
+        checked = await reply.check(turn, brief, toolbox, body, kind)
     if checked.fault and len(objections) < answer.MAX_RETRIES:
         turn.replies.files = []
         await turn.replies.show_draft(turn.texts("rechecking"), at_once=True)
-        return Command(
-            goto="converse", update=TutoringState(objections=[*objections, checked.fault])
-        )
+        again = TutoringState(objections=[*objections, checked.fault], problems=lesson.unmarked)
+        return Command(goto="converse", update=again)
     brief = replace(brief, passages=toolbox.sources)
-    _queue(turn, text, brief, calls, steps)
+    _queue(turn, text, brief, calls, actions)
     notes = calls.not_done
     if draft is None and not notes:
         # The model made its calls but gave no reply, so the rest of the message is unanswered.
         notes = [turn.texts("rest_unanswered")]
     reply.judge_afterwards(turn, brief, toolbox, body, checked)
-    return await _send(turn, brief, body, checked, steps=steps, moves=moves, notes=notes)
+    return await _send(turn, brief, body, checked, steps=actions, lesson=lesson, notes=notes)
 
 
 async def _ask(
@@ -90,11 +108,16 @@ async def _ask(
 
     models = turn.models
     takes_tools = models.takes_tools("main")
-    streams = turn.replies.streams and brief.exercise.may_stream and not _is_overheard(turn)
+    streams = turn.replies.streams and brief.exercise.may_stream and not _is_overheard(turn, brief)
+    role, messages = await photos.shown(
+        turn,
+        briefing.messages(turn, state, brief, tools=takes_tools),
+        [problem["id"] for problem in brief.exercise.problems[:1]],
+    )
     with metering() as made:
         draft = await models.text(
-            "main",
-            briefing.messages(turn, state, brief, tools=takes_tools),
+            role,
+            messages,
             preview if streams else None,
             tools=calls.tools(toolbox.offered(brief.specialist)) if takes_tools else (),
             is_last=calls.is_last,
@@ -103,9 +126,10 @@ async def _ask(
     return draft
 
 
-def _is_overheard(turn: Turn) -> bool:
+def _is_overheard(turn: Turn, brief: Briefing) -> bool:
     """Whether the message is not addressed to the bot, but might answer an open prompt."""
-    return isinstance(turn.event, MessageReceived) and not turn.event.addressed
+    event = turn.event
+    return isinstance(event, MessageReceived) and not (event.addressed or brief.exercise.pressed)
 
 
 async def _send(
@@ -115,10 +139,10 @@ async def _send(
     checked: Checked,
     *,
     steps: list[tuple[Action, Step]],
-    moves: list[TutoringState],
+    lesson: Lesson,
     notes: list[str],
 ) -> Exit:
-    """`moves` are the calls of `coach`, and `notes` are code's lines on what was not done."""
+    """`notes` are code's lines on what was not done."""
     told = "\n".join([body, *(step.change for _, step in steps)])
     about_students = any(name in told for name in brief.situation.names)
     intent = REPORT if about_students else _intent(turn, checked, steps)
@@ -127,13 +151,15 @@ async def _send(
     turn.replies.notes[:0] = notes
     asked = TutoringState(question=brief.question, sources=list(checked.used) or brief.passages)
     if checked.fault:
-        return await _give_up(turn, brief, asked, checked)
+        return await _give_up(turn, brief, asked, lesson)
     written, cited = checks.as_sent(body), reply.source_notes(turn, checked.used)
-    if move := brief.exercise.move(moves, busy=bool(steps or notes)):
-        return Command(
-            goto="coach_reply",
-            update={**move, "draft": written, "notes": cited, "intent": "coaching"},
-        )
+    if lesson.touched:
+        if brief.exercise.key:
+            cited += [
+                turn.texts(f"answer_{part['basis']}") for part in lesson.shown if is_sure(part)
+            ]
+        text = "\n\n".join(filter(None, [written, lesson.postscript]))
+        return _coach(lesson.touched, text or turn.texts("go_on"), cited)
     speak = turn.services.speech.speak
     if body and turn.incoming.voice_text and (voice := await speak(checks.without_labels(body))):
         turn.replies.files.append(voice)
@@ -158,12 +184,29 @@ def _queue(
         confirmation.queue(turn, steps, has_read=has_read)
 
 
-async def _give_up(turn: Turn, brief: Briefing, asked: TutoringState, checked: Checked) -> Exit:
+async def _give_up(turn: Turn, brief: Briefing, asked: TutoringState, lesson: Lesson) -> Exit:
+    """No rewrite passed, so only what code is sure of is said and recorded."""
     turn.replies.files = []
-    if (problem := brief.exercise.guarded) and checked.gives_away:
-        update = TutoringState(problem_id=problem["id"], draft=turn.texts.plain("would_give_away"))
-        return Command(goto="coach_reply", update={**(brief.exercise.found or {}), **update})
+    if lesson.shown and not lesson.fault and brief.exercise.key:
+        # The calculation's own steps, or the paper's, stand in for the model's.
+        done = await coach.give_solution(turn, lesson.unmarked[-1])
+        return Command(goto=done.goto, update={**(done.update or {}), "intent": "coaching"})
+    if lesson.touched:
+        problems, text = lesson.unmarked if lesson.shown else lesson.touched, lesson.last_resort
+        # A refusal is no answer to a student who has only brought a problem, or pressed Hint.
+        if lesson.leaks and (brief.exercise.is_problem or brief.exercise.pressed):
+            await hint_ladder.fill(turn, problems[-1])
+            text = coach.next_hint(turn, problems[-1])
+        return _coach(problems, text or turn.texts("unsure"), [])
+    if lesson.fault:
+        turn.say(lesson.last_resort)
+        return Command(goto="__end__", update=TutoringState(intent="academic"))
     return _academic(await answer.give_up(turn, {**asked, "key": brief.exercise.key}))
+
+
+def _coach(problems: list[Problem], text: str, notes: list[str]) -> Exit:
+    update = TutoringState(problems=problems, draft=text, notes=notes, intent="coaching")
+    return Command(goto="coach_reply", update=update)
 
 
 def _academic(sent: answer.Reply) -> Exit:

@@ -25,7 +25,6 @@ Kind = Literal["answer", "move", "solution"]
 class Checked:
     # Why the reply may not be sent. The model is told this and asked again.
     fault: str = ""
-    gives_away: bool = False
     # The passages that it rests on.
     used: Sequence[Source] = ()
     # For the log: "passed" only if code or the judge could verify it.
@@ -44,8 +43,6 @@ async def check(
         return Checked("It imitates the app's own text. Write plain words, or make a call.")
     if not any(map(str.isalnum, body)):
         return Checked()
-    if await exercise.is_given_away(body):
-        return Checked("It gives the open exercise's answer, with no call of coach.", True)
     if await exercise.is_missed(body):
         return Checked(f"It does not reach the right answer, {exercise.key}.")
     case = _case(turn, brief, toolbox, body)

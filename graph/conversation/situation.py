@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from graph.actions.arguments import tag
+from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
 from graph.context.visibility import may_show, visible_scope
 from graph.conversation import history
@@ -18,7 +19,6 @@ from graph.daily.agenda import RunningPlan
 from graph.interrupts import waiting
 from graph.models import how_many_fit
 from graph.texts import Texts, moment, shorten
-from graph.tutoring.open_problem import open_problem
 from memory.learner.coached_problems import Problem
 from memory.messaging.interrupts import StoredPrompt
 from schedules.progress import mistake_book
@@ -39,7 +39,7 @@ _ENGLISH = Texts("en")
 @dataclass(frozen=True, slots=True)
 class Situation:
     lines: list[str]
-    problem: Problem | None
+    problems: list[Problem]
     # The open prompts that the sender may answer, newest first.
     questions: list[StoredPrompt]
     news: history.News
@@ -50,7 +50,7 @@ class Situation:
 def load(sql: Connection, turn: Turn) -> Situation:
     lines = _setting(turn)
     if turn.event.sender.anonymous:
-        return Situation(lines, None, [], [], [])
+        return Situation(lines, [], [], [], [])
     shown = waiting.shown_here(sql, turn)
     questions = waiting.questions(shown)
     lines += [*map(_prompt, questions, PROMPT_LENGTHS), *_plans(sql, turn), *_reminders(sql, turn)]
@@ -58,7 +58,7 @@ def load(sql: Connection, turn: Turn) -> Situation:
     lines += [*_mistakes(sql, turn), *_cards(turn, cards)]
     names = [card.origin["sender"]["name"] for card in cards]
     news = history.news(sql, turn, shown)
-    return Situation(lines, open_problem(sql, turn), questions, news, names)
+    return Situation(lines, open_problems(sql, turn), questions, news, names)
 
 
 def quoted(lines: Iterable[str]) -> str:

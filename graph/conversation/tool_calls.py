@@ -26,6 +26,9 @@ RUN = "run"
 # A pseudo-action of `run`. A model that cannot write and call tools at once adds it to its calls to
 # get another round in which to write.
 THEN_REPLY = "then_reply"
+# An argument of each action that needs text. Many models write nothing beside a call, and this
+# saves asking them again.
+REPLY = "reply"
 CHECK_SECONDS = 30
 _WRITE = "Noted. Write your reply now."
 
@@ -50,6 +53,8 @@ class Calls:
     _action_tools: frozenset[str] = frozenset()
     # The text that came with earlier calls, used if the last round has only a corrected call.
     _text: str = ""
+    # The text that came in a call, as its `reply`.
+    _given_text: str = ""
     _more: bool = False
     _needs_text: bool = False
     _rounds: int = 0
@@ -68,7 +73,7 @@ class Calls:
             Tool(
                 action.name,
                 action.description or "",
-                schema_of(action.arguments_for(self.turn)),
+                _schema(action, self.turn),
                 partial(self._call, action.name, action),
                 CHECK_SECONDS,
             )
@@ -87,8 +92,9 @@ class Calls:
         self.looked_up |= self._lookups & {name for name, _ in served.results}
         failed = [(name, result) for name, result in served.results if result.startswith("Error:")]
         self._note_refusals([each for each in failed if each[0] not in self._lookups])
-        if served.text and not any(name in self._lookups for name, _ in served.results):
-            self._text = served.text
+        text = max(served.text, self._given_text, key=len)
+        if text and not any(name in self._lookups for name, _ in served.results):
+            self._text = text
         more, self._more = self._more or (self._needs_text and not self._text), False
         self._needs_text = False
         if model_check.TOOL in dict(failed):
@@ -97,8 +103,9 @@ class Calls:
         if self._count > MAX_CALLS or self.turn.incoming.signal.level == "alert":
             return True
         if failed or any(name in self._lookups for name, _ in served.results):
+            self._given_text = ""
             return False
-        if self.compound and self._rounds == self._count == 1 and not served.text:
+        if self.compound and self._rounds == self._count == 1 and not text:
             return False
         return not more
 
@@ -122,6 +129,10 @@ class Calls:
         That text may speak of the refused call as done.
         """
         return "" if self._refusals else self._text
+
+    def reply(self, draft: str | None) -> str:
+        """`draft` is the last round's text. Beside a call that holds a reply, it is an aside."""
+        return max(draft or "", self._given_text, key=len) or self.earlier_text
 
     @property
     def not_done(self) -> list[str]:
@@ -164,6 +175,9 @@ class Calls:
             turn.incoming.signal = model_check.alert_from(given)
             return turn.instructions("call_accepted")
         self._calls.append((action, steps))
+        reply = given.get(REPLY) if action.needs_text else None
+        if action.needs_text:
+            given = {name: value for name, value in given.items() if name != REPLY}
         # Keep text out of the trace, which would hold the arguments even of a refused call.
         turn.log.trace.secret |= action.node in SECRET_NODES
         try:
@@ -186,6 +200,7 @@ class Calls:
         self._accepted.append(tool)
         if action.needs_text:
             self._needs_text = True
+            self._given_text = clean(reply).strip() if isinstance(reply, str) else self._given_text
             return _WRITE
         return turn.instructions("call_accepted")
 
@@ -204,6 +219,13 @@ class Calls:
         if action and action.role == "tutors" and not self.turn.taught:
             return self.turn.texts("call_tutors_only")
         return self.turn.texts("call_unclear" if name in self._action_tools else "call_unknown")
+
+
+def _schema(action: Action, turn: Turn) -> dict[str, Any]:
+    schema = schema_of(action.arguments_for(turn))
+    if not action.needs_text:
+        return schema
+    return {**schema, "properties": {**schema["properties"], REPLY: {"type": "string"}}}
 
 
 async def _as_command(action: Action, turn: Turn, words: Any) -> list[Step]:

@@ -53,14 +53,7 @@ def understands(turn: Turn) -> bool:
     message = turn.event
     assert isinstance(message, MessageReceived)
     text = _words(turn, message)
-    if turn.incoming.typed_answer or any(map(_is_action, compound.split(text))):
-        return True
-    # An exercise is coached by its ladder, which needs no tools.
-    words = f"{split_command(text)[1]}\n\n{turn.incoming.file_text}".strip()
-    coached = bool(turn.history) and turn.history[-1]["intent"] == "coaching"
-    if coached and (message_kind.wants(words) or message_kind.is_attempt(words)):
-        return True
-    return turn.classes.policy != "direct" and message_kind.is_problem(words)
+    return bool(turn.incoming.typed_answer) or any(map(_is_action, compound.split(text)))
 
 
 def _is_action(text: str) -> bool:

@@ -99,6 +99,7 @@ class Models:
         shape: type[Shape],
         seconds: float = 15,
         preview: Preview | None = None,
+        tools: Sequence[Tool] = (),
     ) -> Shape | None:
         """A reply that fits `shape`. The model gets one more try if its first does not.
 
@@ -108,11 +109,16 @@ class Models:
         providers = await self._choices(role)
         (_, task), *rest = messages
         messages = [("system", f"{task}\n{self.instructions('json')}{_schema(shape)}"), *rest]
-        job = self._job(role, messages, preview)
-        job.as_json = True
+        job = self._job(role, messages, preview, tools)
+        # Some providers refuse a JSON format beside tools.
+        job.as_json = not tools
         job.short |= seconds <= SHORT_JOB_SECONDS
         for provider in self._in_turn(job, providers):
             while reply := await provider.ask(job, alone=len(providers) == 1):
+                if reply.calls and tools:
+                    await job.toolbox.serve(reply)
+                    job.last_word = self.instructions("no_more_tools")
+                    continue
                 cut_off = reply.finish == "length"
                 found = await asyncio.to_thread(read_shape, reply.content, shape, cut_off)
                 if found is not None or job.messages is not messages:

@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Awaitable, Iterator
 from datetime import date, timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from graph.checks.review_loop import refine, write_rubric
 from graph.context.turn import Turn
@@ -117,7 +117,7 @@ async def _through_loop(
         given = {**brief, "last_draft": last and _describe(last), "objections": objections}
         quoted = json.dumps({k: v for k, v in given.items() if v}, ensure_ascii=False)
         messages = [("system", task), ("user", quoted)]
-        watched = {"preview": progress} if turn.replies.streams else {}
+        watched: dict[str, Any] = {"preview": progress} if turn.replies.streams else {}
         asked = turn.models.structured("main", messages, Proposal, DRAFT_SECONDS, **watched)
         proposal = await _or_give_up(turn, asked)
         if proposal and (topics := accepted(turn, proposal, base["topics"], sources)):

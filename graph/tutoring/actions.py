@@ -1,41 +1,47 @@
 """Asking, coaching and handing off, as actions."""
 
+from typing import Literal, cast
+
 from pydantic import Field
 
-from graph.actions.arguments import Arguments, Refusal
+from graph.actions.arguments import Arguments, Refusal, tagged
 from graph.actions.declaration import Action, Step, Words, reads_no_words
+from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
 from graph.flow import Flow
 from graph.texts import shorten
-from graph.tutoring.open_problem import open_problem
-from graph.tutoring.state import TutoringState
+from graph.tutoring import progress
+from graph.tutoring.state import Move, TutoringState, Verdict
+from memory.learner.coached_problems import open_parts
 
 MAX_QUESTION = 1500
 
 
 class _Coach(Arguments):
     problem: str = Field("", description="If new, in full", max_length=8000)
-    attempt: str = Field("", description="Their final answer", max_length=8000)
-    correct: bool | None = None
-    solution: bool = False
+    id: str = Field("", description="To go back to one, or correct its wording")
+    part: int = Field(0, ge=0, le=progress.MAX_PARTS)
+    attempt: str = Field("", description="Their try, quoted", max_length=8000)
+    verdict: Verdict | None = Field(None, description="right: the final answer. guess: a wild one")
+    misconception: str = Field("", description="If wrong; they see it", max_length=500)
+    cause: Literal["concept", "calculation", "misread"] | None = None
+    solution: bool = Field(False, description="Your reply gives it")
 
 
 async def _coach(turn: Turn, given: _Coach) -> list[Step]:
-    problem = await turn.services.database.read(open_problem, turn)
-    if not given.problem and problem is None:
+    problems = await turn.services.database.read(open_problems, turn)
+    named = next((each for each in problems if tagged(given.id, each["id"])), None)
+    problem = None if given.problem else named or next(iter(problems), None)
+    if given.verdict == "wrong" and not (given.problem or problem):
         raise Refusal(turn.texts("no_open_problem"))
-    is_new = problem is None or given.problem not in ("", problem["text"])
-    tried = bool(given.attempt) or (not is_new and problem is not None and problem["attempted"])
-    if given.solution and turn.classes.policy == "attempt" and not tried:
-        raise Refusal(turn.texts("attempt_first"))
-    state = TutoringState(
-        flow="coach_reply",
-        question=given.problem,
-        problem_id="" if is_new or problem is None else problem["id"],
-        work=given.attempt,
-        coaching={"correct": given.correct, "solution": given.solution},
+    if given.solution and given.verdict in (None, "guess") and turn.classes.policy == "attempt":
+        asked = open_parts(problem) if problem else {}
+        if not any(part["attempted"] for n, part in asked.items() if given.part in (0, n)):
+            raise Refusal(turn.texts("attempt_first"))
+    move = cast(
+        Move, given.model_dump(exclude_defaults=True) | {"id": named["id"] if named else ""}
     )
-    return [Step(state)]
+    return [Step(TutoringState(flow="coach_reply", move=move))]
 
 
 async def _hand_off(turn: Turn, words: Words) -> list[Step]:
@@ -65,8 +71,8 @@ FLOW = Flow(
         Action(
             name="coach",
             node="coach_reply",
-            description="Record a new exercise, a final answer, or that you give the solution. "
-            "Write your reply with the call.",
+            description="Record an exercise (theirs, or one you set), a try at it, or its "
+            "solution. A specialist works it out for you. Not for a hint alone.",
             arguments=_Coach,
             prepare=_coach,
             needs_text=True,

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from adapters.messages import MessageReceived
 from graph import maths
+from graph.context.open_problems import open_problems
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
@@ -18,7 +19,6 @@ from graph.state import TYPED, Answer
 from graph.texts import Markdown, shorten
 from graph.tutoring import message_kind
 from graph.tutoring.message_kind import is_from
-from graph.tutoring.open_problem import may_concern_it, open_problem
 from graph.tutoring.state import TutoringState
 from knowledge.bank import Entry
 from memory.learner.coached_problems import Problem
@@ -26,6 +26,9 @@ from memory.learner.session import is_choice
 
 _OTHER_PART = re.compile(
     r"第.{1,2}小?[问题]|\bpart\s*\(?\w\b|\b(?:second|third|next|last) (?:part|one)", re.I
+)
+_PRIES = re.compile(
+    r"\b(?:answer|result|solution|value|[b-hj-z])\b|\d|答案|结果|等于|多少|选", re.I
 )
 _SENTENCES = re.compile(r"\n+|(?<=[。？；?;])\s*|(?<=[.,])\s+|，")
 
@@ -44,7 +47,7 @@ async def ask(state: TutoringState, runtime: Run) -> Exit:
     if not text and not quoted:
         turn.say(turn.texts("ask_what"))
         return Command(goto="__end__")
-    problem = await turn.services.database.read(open_problem, turn)
+    problem = next(iter(await turn.services.database.read(open_problems, turn)), None)
     if problem and (rung := await _wanted_help(turn, problem, state["text"], text)):
         answer = Answer(value=rung, text=text, by=turn.student.id, by_name=turn.student.name)
         return Command(goto="climb", update=TutoringState(problem_id=problem["id"], answer=answer))
@@ -165,6 +168,14 @@ async def _follow_up(turn: Turn, text: str, earlier: list[str], guarded: Tutorin
     return Command(
         goto="search", update={"question": question, "query": query, "about": about, **guarded}
     )
+
+
+def may_concern_it(turn: Turn, text: str) -> bool:
+    """Whether the text may be about an open problem, so that replies must hide its answer.
+
+    Not every message is: a new question's answer may be the same number by chance.
+    """
+    return turn.classes.policy == "attempt" or _PRIES.search(text) is not None
 
 
 def _leans(said: str) -> bool:

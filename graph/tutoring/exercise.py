@@ -1,16 +1,17 @@
 """Works out what code can know of a message's exercise, before the model replies."""
 
+import re
 from dataclasses import dataclass, field
 
 from graph import maths
 from graph.context.turn import Turn
 from graph.retrieval import audience
 from graph.texts import shorten
-from graph.tutoring import message_kind
-from graph.tutoring.ask import problem_and_work
-from graph.tutoring.open_problem import has_sure_answer, may_concern_it
-from graph.tutoring.state import TutoringState
-from memory.learner.coached_problems import Problem
+from graph.tutoring import message_kind, problem_notes, progress, verdicts
+from graph.tutoring.ask import may_concern_it, problem_and_work
+from graph.tutoring.state import Move, TutoringState
+from memory.learner import coached_problems
+from memory.learner.coached_problems import LONGEST_KEY, Problem
 
 MAX_NAMED = 6
 MAX_ANALYSIS = 1500
@@ -18,62 +19,142 @@ MAX_ANALYSIS = 1500
 
 @dataclass(slots=True)
 class Exercise:
+    # The open problems, the current one first.
+    problems: list[Problem]
+    # What the student wrote or showed. It is empty for the press of a button.
+    work: str
     # Lines to add to the situation that the model is told.
     lines: list[str] = field(default_factory=list)
     # The answer, from a bank or a calculation, that a reply which solves it must reach.
     key: str = ""
-    # The open problem, if the reply must not give its answer away.
-    guarded: Problem | None = None
-    # The input of `coach_reply`, where code can tell that the message is about an exercise.
-    # Its record is then kept even if the model makes no call.
-    found: TutoringState | None = None
+    # A problem in the message that the bank or a calculation knows, as `progress.begin` takes it.
+    known: TutoringState | None = None
+    # What code takes the message for. It keeps the record if the model makes no call.
+    guess: Move | None = None
+    # What the button that was pressed asks for. It holds whatever the model calls.
+    pressed: Move | None = None
+    # The message looks like a problem, and so a reply that is not coaching is a full solution.
+    is_problem: bool = False
+    # Whether any reply must keep the open problems' answers back, and not only a coaching one.
+    guarded: bool = False
     # False if the reply must be checked first: a streamed draft cannot be taken back.
     may_stream: bool = True
 
-    async def is_given_away(self, reply: str) -> bool:
-        problem = self.guarded
-        return bool(problem and await maths.leaks(reply, problem["answer"], problem["text"]))
+    @property
+    def is_coached(self) -> bool:
+        """Whether the reply is likely to be coaching, so that the model needs guidance on it."""
+        return bool(self.problems or self.guess)
 
     async def is_missed(self, reply: str) -> bool:
-        return 0 < len(self.key) <= 40 and not await maths.leaks(reply, self.key, "")
-
-    def move(self, called: list[TutoringState], *, busy: bool) -> TutoringState | None:
-        """The input for `coach_reply`, from the model's `coach` calls or from `found`; else None.
-
-        `busy` says that the model took the message for some other action.
-        """
-        if not called:
-            return None if busy or self.found is None else self.found.copy()
-        call = called[-1]
-        if self.found and "key" in self.found and not call["problem_id"]:
-            # The model may have reworded it, and the key belongs to the student's own words.
-            return {**call, **self.found}
-        return call
+        return 0 < len(self.key) <= LONGEST_KEY and not await maths.reaches(reply, self.key)
 
 
-async def find(turn: Turn, typed: str, whole: str, problem: Problem | None) -> Exercise:
+async def find(turn: Turn, state: TutoringState, whole: str, stored: list[Problem]) -> Exercise:
     """`whole` is the typed words with their quotation and attachments."""
+    typed, pressed = state["text"], state.get("move")
+    work = "" if pressed else f"{typed}\n{turn.incoming.file_text}".strip()
+    exercise = Exercise(await _problems(turn, state, stored), work, pressed=pressed, guess=pressed)
+    if not pressed:
+        await _read(exercise, turn, typed, whole)
+    exercise.lines[:0] = problem_notes.lines(exercise.problems)
     coached = turn.classes.policy != "direct" and not turn.taught
-    exercise = Exercise(may_stream=not coached or turn.classes.policy != "attempt")
-    work = f"{typed}\n{turn.incoming.file_text}".strip()
-    trying = problem is not None and await maths.is_try(problem["text"], work)
-    new = await _named(exercise, turn, typed) or (None if trying else await _solved(whole))
-    if problem and new and await maths.same(new["key"], problem["answer"]):
-        new = None
-    if not new:
-        if problem:
-            await _go_on(exercise, turn, problem, work, trying=trying)
-        return exercise
-    if new["key"]:
-        working = new.get("analysis", "")[:MAX_ANALYSIS]
-        exercise.lines.append(f"The right answer is {new['key']}. {working}".strip())
-    if "work" in new:
-        await _is_right(exercise, new["question"], new["work"])
-    if coached or ("work" in new and not turn.taught):
-        exercise.found, exercise.may_stream = {**new, "problem_id": ""}, False
-    elif not turn.taught:
-        exercise.key = new["key"]
+    if again := state.get("problems"):
+        exercise.guess = exercise.guess or Move(id=again[-1]["id"])
+        exercise.is_problem |= all(each["id"] != again[-1]["id"] for each in stored)
+    concerned = bool(exercise.guess) or may_concern_it(turn, work) or _goes_on(turn)
+    exercise.guarded = bool(exercise.problems) and concerned
+    strict = coached and turn.classes.policy == "attempt"
+    exercise.may_stream = not (strict or exercise.guarded or exercise.is_problem)
     return exercise
+
+
+async def _problems(turn: Turn, state: TutoringState, stored: list[Problem]) -> list[Problem]:
+    """First come those of a reply that is being written again, or else that of a button."""
+    first = state.get("problems", [])[::-1]
+    if not first and (pressed := state.get("move")):
+        found = await turn.services.database.read(coached_problems.get, pressed["id"])
+        first = [found] if found and not found["closed"] else []
+    ids = {problem["id"] for problem in first}
+    return [*first, *(problem for problem in stored if problem["id"] not in ids)]
+
+
+async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
+    current, work = next(iter(exercise.problems), None), exercise.work
+    trying = current is not None and await maths.is_try(current["text"], work)
+    known = await _named(exercise, turn, typed) or (None if trying else await _solved(whole))
+    if current and known and await is_the_same(current, known["question"], known["key"]):
+        trying, known = "work" in known, None
+        exercise.guess = Move(id=current["id"])
+    if known:
+        await _start(exercise, turn, known)
+    elif current and (trying or message_kind.is_attempt(work)):
+        checked = await verdicts.calculated(current, progress.current_part(current), work)
+        # A try that does not fit may be at something else that the model has asked since.
+        if checked.verdict in ("right", "unfinished") or not _has_moved_on(turn, current):
+            exercise.guess = Move(id=current["id"], attempt=work)
+            exercise.lines += _findings(checked)
+    elif current and (message_kind.wants(work) or (_goes_on(turn) and _leans(current, work))):
+        exercise.guess = Move(id=current["id"])
+    elif message_kind.is_problem(whole) and not (current and _shares_numbers(current, whole)):
+        exercise.is_problem = True
+        if not turn.taught and turn.classes.policy != "direct":
+            exercise.guess = Move(problem=whole)
+
+
+def _goes_on(turn: Turn) -> bool:
+    return bool(turn.history) and turn.history[-1]["intent"] == "coaching"
+
+
+def _leans(problem: Problem, text: str) -> bool:
+    return message_kind.is_follow_up(text) or _shares_numbers(problem, text)
+
+
+def _has_moved_on(turn: Turn, problem: Problem) -> bool:
+    """Whether the last reply asked about something else, or set a problem with other numbers."""
+    last = turn.history[-1]["replied"] if turn.history else ""
+    if _goes_on(turn):
+        return message_kind.is_problem(last) and not _shares_numbers(problem, last)
+    return last.rstrip().endswith(("?", "？"))
+
+
+async def _start(exercise: Exercise, turn: Turn, known: TutoringState) -> None:
+    exercise.known, exercise.is_problem, work = known, True, known.get("work", "")
+    if known["key"]:
+        working = known.get("analysis", "")[:MAX_ANALYSIS]
+        exercise.lines.append(f"The right answer to their problem is {known['key']}. {working}")
+    if work:
+        exercise.lines += _findings(await maths.check_work(known["question"], work))
+    if turn.taught:
+        return
+    if work or turn.classes.policy != "direct":
+        exercise.guess = Move(problem=known["question"], attempt=work)
+    else:
+        exercise.key = known["key"]
+
+
+async def is_the_same(problem: Problem, text: str, key: str = "") -> bool:
+    """Whether `text`, whose answer is `key` if that is known, only restates the problem."""
+    if _numbers(text) != _numbers(problem["text"]):
+        return False
+    if key and problem["answer"]:
+        return key == problem["answer"] or bool(await maths.same(key, problem["answer"]))
+    return min(overlap(text, problem["text"]), overlap(problem["text"], text)) >= 0.8
+
+
+def overlap(text: str, other: str) -> float:
+    """The share of the words, numbers and Chinese characters of `text` that `other` has too."""
+    own, theirs = ({*re.findall(r"[a-z]+|\d+|[^\W_]", each.lower())} for each in (text, other))
+    return len(own & theirs) / max(len(own), 1)
+
+
+def _numbers(text: str) -> set[str]:
+    return set(re.findall(r"\d+", text))
+
+
+def _shares_numbers(problem: Problem, text: str) -> bool:
+    """Working repeats its problem's numbers, which tells it from the next problem."""
+    given = _numbers(problem["text"])
+    return 2 * len(given & _numbers(text)) >= max(len(given), 1)
 
 
 async def _named(exercise: Exercise, turn: Turn, typed: str) -> TutoringState | None:
@@ -101,35 +182,10 @@ async def _solved(text: str) -> TutoringState | None:
     return TutoringState(question=text, key=key) if key else None
 
 
-async def _go_on(
-    exercise: Exercise, turn: Turn, problem: Problem, work: str, *, trying: bool
-) -> None:
-    line = f"Open exercise: {shorten(problem['text'], 100)}"
-    if problem["answer"]:
-        line += f" (its answer: {shorten(problem['answer'], 60)})"
-    exercise.lines.append(line + " They have made an attempt." * problem["attempted"])
-    on_it = TutoringState(question="", problem_id=problem["id"])
-    if has_sure_answer(problem) and await _is_right(exercise, problem["text"], work):
-        exercise.found = {**on_it, "work": work}
-        return
-    if trying or message_kind.is_attempt(work):
-        # It may answer the model's own question about one step, so it is not marked right or wrong.
-        exercise.found = {**on_it, "coaching": {"tried": True}}
-    elif message_kind.wants(work):
-        exercise.found = on_it
-    if problem["answer"] and (exercise.found or may_concern_it(turn, work)):
-        exercise.may_stream = False
-        # What the student has written themselves is not given away.
-        if not await maths.leaks(work, problem["answer"], problem["text"]):
-            exercise.guarded = problem
-
-
-async def _is_right(exercise: Exercise, problem: str, work: str) -> bool:
-    """Whether the work is right. What calculation is sure of is also added to `exercise.lines`."""
-    checked = await maths.check_work(problem, work)
+def _findings(checked: maths.Work) -> list[str]:
     if checked.verdict == "right":
-        exercise.lines.append("By calculation, their message has the right answer.")
-    elif checked.verdict == "wrong" and "=" in checked.text:
-        step = shorten(checked.text, 80)
-        exercise.lines.append(f"By calculation, their first step that does not hold is: {step}")
-    return checked.verdict == "right"
+        return ["By calculation, their message has the right answer."]
+    if checked.verdict == "unfinished":
+        return ["By calculation, their steps hold so far."]
+    step = shorten(checked.text, 80)
+    return [f"By calculation, their first step that does not hold is: {step}"] * ("=" in step)

@@ -1,17 +1,25 @@
 """The keys of the graph's state that answering, coaching and handing off use."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from graph.retrieval.sources import Source
 from graph.state import CommonState
+from memory.learner.coached_problems import Problem
+
+# "so_far" is right but unfinished. A "guess" is neither a miss nor an attempt.
+Verdict = Literal["right", "so_far", "wrong", "guess"]
 
 
-class Coaching(TypedDict, total=False):
-    """What one message does for the open problem."""
+class Move(TypedDict, total=False):
+    """What one reply does for one problem. It has the arguments of the `coach` tool."""
 
-    tried: bool
-    correct: bool | None
-    # The student asked for the full solution.
+    id: str
+    problem: str
+    part: int
+    attempt: str
+    verdict: Verdict
+    cause: str
+    misconception: str
     solution: bool
 
 
@@ -36,7 +44,10 @@ class TutoringState(CommonState, total=False):
     # The problem being coached, whose answer nothing may give away, and an attempt at it.
     problem_id: str
     work: str
-    coaching: Coaching
+    # What a button, or a call of `coach`, asks for.
+    move: Move
+    # The problems that this turn has opened or worked on, the current one last.
+    problems: list[Problem]
     # What an unclear question might mean, offered as options.
     guesses: list[str]
     # The event whose answer the feedback buttons rate.

@@ -7,8 +7,8 @@ from sqlalchemy import Connection, Select, select, update
 from memory.db.database import upsert
 from memory.tables.tutoring import problems
 
-# What can vouch for an answer firmly enough to overrule a model.
-SURE = ("key", "computed")
+# A key that is longer than this is prose, which code cannot compare with an attempt.
+LONGEST_KEY = 40
 
 
 class Solved(TypedDict):
@@ -69,7 +69,7 @@ class Problem(TypedDict):
     expects_work: bool
     # No part is open.
     closed: bool
-    # Present until `hints` and `steps` are first needed. It holds the bank's worked solution, or "".
+    # Present until `hints` and `steps` are first needed. It holds the bank's working, or "".
     unworked: NotRequired[str]
     # Read it with `parts_of`, as a problem stored by 0.1.0 has none.
     parts: NotRequired[list[Part]]
@@ -97,6 +97,12 @@ def parts_of(problem: Problem) -> list[Part]:
 def open_parts(problem: Problem) -> dict[int, Part]:
     """By their numbers, from 1."""
     return {n: part for n, part in enumerate(parts_of(problem), 1) if part["state"] == "open"}
+
+
+def is_sure(part: Solved) -> bool:
+    """Whether its answer is firm enough to overrule a model."""
+    short = len(part["answer"]) <= LONGEST_KEY
+    return part["basis"] == "computed" or (part["basis"] == "key" and short)
 
 
 def take_working(problem: Problem, working: Working) -> None:

@@ -296,6 +296,9 @@ NAMES: dict[str, dict[str, str]] = {
     "graph.drafting.workload": {
         "rechecked": "graph.plans.workload:with_workload_check",
     },
+    "graph.ladders": {
+        "MAX_RETRIES": "graph.tutoring.answer:MAX_RETRIES",
+    },
     "graph.flows.academic": {
         "NODES": "bot.legacy.flows:academic.NODES",
         "OPEN_SECONDS": "graph.context.open_problems:OPEN_SECONDS",

@@ -1,0 +1,105 @@
+"""What calculation makes of an attempt, and how that weighs against the model's verdict."""
+
+import re
+
+from graph import maths
+from graph.maths import Work
+from graph.maths.answers import read_answer
+from graph.texts import Texts, shorten
+from graph.tutoring.state import Verdict
+from memory.learner.coached_problems import Part, Problem, is_sure
+
+# From this length, an attempt in words is taken to hold reasons.
+_REASONED = 40
+_OPERATION = re.compile(r"[\w)]\s?[-+*/×÷^]\s?[\w(]|\d[a-z]\s?[=<>≤≥]")
+
+
+async def calculated(problem: Problem, part: Part, work: str) -> Work:
+    """The verdict is "unknown" unless a calculation or a key gives the part's answer."""
+    if not (work.strip() and is_sure(part)):
+        return Work("unknown")
+    if part["basis"] == "computed":
+        checked = await maths.check_work(problem["text"], work)
+        if checked.verdict != "unknown":
+            return checked
+    last = last_line(work)
+    same = await maths.same(last, part["answer"])
+    if same is None and await maths.gives(last, part["answer"], problem["text"]):
+        same = True
+    return Work("unknown" if same is None else "right" if same else "wrong")
+
+
+def last_line(work: str) -> str:
+    return work.strip().rpartition("\n")[2]
+
+
+def is_bare(work: str) -> bool:
+    """Whether it is an answer with no steps."""
+    return "\n" not in work.strip() and work.count("=") < 2 and read_answer(work) is not None
+
+
+def shows_working(work: str) -> bool:
+    """Whether an attempt that no model has judged is more than a guess."""
+    steps = bool(re.search("[=<>≤≥]", work) and _OPERATION.search(work))
+    return not is_bare(work) and (steps or work.count("=") > 1 or len(work) >= _REASONED)
+
+
+def remark(texts: Texts, checked: Work, work: str) -> str:
+    """Code's own words for what it calculated."""
+    if checked.verdict == "unfinished":
+        return texts("work_unfinished")
+    if is_bare(work) or (checked.verdict == "wrong" and not checked.text):
+        return texts(f"answer_{checked.verdict}")
+    if checked.verdict == "wrong":
+        return texts("first_wrong_step", number=checked.line, step=shorten(checked.text, 200))
+    return texts("work_right" if shows_working(work) else "answer_right")
+
+
+async def weigh(
+    problem: Problem, part: Part, work: str, theirs: Verdict | None, checked: Work, reply: str
+) -> tuple[Verdict | None, str]:
+    """The verdict to record, and why the model's reply may not be sent, if it is overruled.
+
+    A bare number may answer the model's own question about one step, so code never calls it wrong.
+    """
+    false_step = "=" in checked.text
+    match checked.verdict, theirs:
+        case "right", "so_far" if work.strip() in re.findall(r"[\d.]+", problem["text"]):
+            return theirs, ""
+        case "right", "wrong" | "so_far":
+            return "right", "they have reached the right final answer"
+        case "right", None:
+            return "right", ""
+        case "wrong", "right" | "so_far" if false_step:
+            return "wrong", f"their step {shorten(checked.text, 80)} does not hold"
+        case "wrong", "right":
+            return "guess", "that is not the final answer. For a right step, the verdict is so_far"
+        case "wrong", None if false_step:
+            return "wrong", ""
+        case "unfinished", "right":
+            goes_on = reply.rstrip(" *_$").endswith(("?", "？"))
+            return "so_far", "" if goes_on else "their steps hold, but they have not finished"
+        case "unfinished", "wrong" if await maths.is_try(problem["text"], work):
+            return "so_far", "every step of theirs holds"
+        case "unfinished", None:
+            return "so_far", ""
+        case "unknown", _ if part["answer"] and work and not is_sure(part):
+            return await _beside_specialist(problem, part, work, theirs), ""
+    return theirs, ""
+
+
+async def _beside_specialist(
+    problem: Problem, part: Part, work: str, theirs: Verdict | None
+) -> Verdict | None:
+    """The specialist overrules no reply. Where the two disagree, nothing is closed or missed."""
+    last = last_line(work)
+    if theirs is None:
+        return "right" if await maths.gives(last, part["answer"], problem["text"]) else None
+    same = await maths.same(last, part["answer"])
+    if theirs == "wrong" and same:
+        return "so_far"
+    if theirs == "right" and same is False:
+        if await maths.reaches("\n".join(part["solution"]), last):
+            return "so_far"
+        part["answer"], part["basis"], part["solution"] = shorten(last, 200), "", []
+    return theirs
