@@ -7,7 +7,7 @@ from sqlalchemy import insert, select
 from knowledge.library import SAMPLE
 from memory.tables import classes, links, members, plans
 from schedules.progress import mistake_book
-from tests.support.fakes.model import Calls
+from tests.support.coaching import coach, script
 
 A, GROUP, PRIVATE = "telegram:1", "telegram:-100", "telegram:1"
 PROBLEM = "Solve 2x + 3 = 17"
@@ -63,21 +63,16 @@ async def test_a_miss_in_coaching_keeps_its_answer_back_until_it_is_solved(schoo
 
 
 async def test_an_answer_that_nothing_vouches_for_is_marked(school, model):
-    wrong = {"correct": False, "cause": "misread"}
-    ladder = {"steps": ["Count the legs."], "answer": "twelve", "hints": ["Think."]}
     problem = "A farm has 3 cows. Find the number of legs."
-
-    def reply(request):
-        if request.wants_json:
-            return wrong if "attempt at" in request.system else ladder
-        if request.last == problem:
-            return Calls(("coach", {"problem": problem}), text="How many has one cow?")
-        return Calls(("run", {"what": "answer_prompt", "text": request.last}))
-
-    model.reply = reply
-    offer = await school.say(school.student, problem)
-    asked = await school.press(school.student, offer, "Check my work")
-    offer = await school.say(school.student, "3 * 2 legs", reply_to=asked)
+    script(
+        model,
+        coach("How many has one cow?", problem=problem),
+        coach("A cow is no hen.", attempt="3 * 2", verdict="wrong", cause="misread"),
+        "Each has four, so twelve.",
+        workings={problem: {"steps": ["Count the legs."], "answer": "twelve"}},
+    )
+    await school.say(school.student, problem)
+    offer = await school.say(school.student, "3 * 2 legs")
     await school.press(school.student, offer, "Full solution")
     book = (await school.say(school.student, "/mistakes")).text
     assert "not verified): twelve" in book and "misreading" in book

@@ -1,6 +1,5 @@
 """Answers that are judged after they are sent."""
 
-
 import pytest
 
 QUESTION = "What is the capital of Australia?"
