@@ -56,6 +56,9 @@ class Prompt(TypedDict):
     as_tutor_of: NotRequired[str]
     # On a plan's card: the plan is for every student of the class.
     for_class: NotRequired[bool]
+    # In a quiz: the question with its options, and the key that other replies must not give.
+    question: NotRequired[str]
+    key: NotRequired[str]
 
 
 class Answer(TypedDict):

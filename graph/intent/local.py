@@ -9,10 +9,11 @@ from graph.commands import split_command
 from graph.context.turn import Turn
 from graph.general import small_talk
 from graph.intent import compound, router
+from graph.intent.asks_why import asks_why
 from graph.learner import fact_rules
 from graph.maths.answers import read_answer
 from graph.plans.subcommands import node_for
-from graph.practice import drill
+from graph.practice import drill, last_question
 from graph.registry import for_flow
 from graph.retrieval import sources
 from graph.state import CommonState
@@ -39,7 +40,10 @@ async def starts(turn: Turn) -> list[CommonState]:
     first, *others = await asyncio.gather(*(_route(turn, part) for part in parts))
     if any(each.crisis for each in (first, *others)):
         return [crisis.start(crisis.all_words(turn))]
-    if (action := for_flow(first.flow)) is None:
+    marked = last_question.last_marked(turn)
+    if marked and first.flow in ("ask", "chat") and not others and asks_why(first.text):
+        turn.say(last_question.explained(turn.texts, marked))
+    elif (action := for_flow(first.flow)) is None:
         turn.say(turn.texts("unknown_command", command=shorten(first.text, 40)))
     elif barred := rights.barred_by_message(action, turn):
         turn.say(barred)

@@ -9,12 +9,17 @@ from sqlalchemy import Connection
 from adapters.messages import MessageReceived
 from graph.commands import split_command
 from graph.context.services import Services
+from graph.intent.asks_why import asks_why
 from graph.intent.router import by_rule, locally
 from graph.interrupts.claim import Reply
 from graph.interrupts.options import is_card, is_confirming, may_answer, named_option
+from graph.maths.answers import read_answer
+from graph.maths.options import listed
+from graph.maths.values import literal
 from graph.practice.grading import unhedged
+from graph.practice.quiz import control
 from graph.state import Prompt
-from graph.tutoring.message_kind import is_attempt, is_question, wants
+from graph.tutoring.message_kind import is_attempt, is_empty, is_question, wants
 from memory.messaging import inbox, interrupts, outbox
 from memory.messaging.interrupts import ShownPrompt, StoredPrompt
 from memory.people.roster import Profile
@@ -76,6 +81,9 @@ def _aimed(stored: StoredPrompt, text: str, services: Services, person: Profile)
     # A short reply that does not fit still goes to the flow, which asks again. Anything else is an
     # ordinary message.
     near_miss = stored.prompt["accepts"] and len(text) <= 30 and text and by_rule(text) is None
+    near_miss = (near_miss or _names_a_value(stored.prompt, text)) and not _is_why(
+        stored.prompt, text
+    )
     if mine and (_fits(stored.prompt, text, services.clock.now()) or near_miss):
         now = services.clock.now()
         plain = stored.prompt["accepts"] == "text" or _is_plain(stored.prompt, text, now)
@@ -116,7 +124,10 @@ def _unaimed(
             letter = not is_last and len(stored.prompt["options"][option][1]) == 1
             ambiguous = stored.id in cards and len(cards) > 1
             return Reply(stored, option, ambiguous=ambiguous, guessed=letter)
-        if now - copy.at < FRESH_SECONDS and _fits(stored.prompt, text, now):
+        fits = _fits(stored.prompt, text, now) or (
+            message.addressed and _names_a_value(stored.prompt, text)
+        )
+        if now - copy.at < FRESH_SECONDS and fits:
             plain = is_last and _is_plain(stored.prompt, text, now)
             return Reply(stored, None, text.strip(), guessed=not plain)
     if message.addressed and shown and not shown[0].stored.prompt.get("optional"):
@@ -127,6 +138,24 @@ def _unaimed(
         if (option := named_option(stored.prompt, text, is_last=is_last or repeat)) is not None:
             return Reply(stored, option)
     return None
+
+
+def _names_a_value(prompt: Prompt, text: str) -> bool:
+    """In a group a choice takes no free text, but "2 m/s", said to the bot, is meant for it."""
+    bare = unhedged(text)
+    if "question" not in prompt or not (answer := read_answer(bare)):
+        return "question" in prompt and _GUESS.fullmatch(bare) is not None
+    return bool(answer.values) and all(literal(tree) for _, tree in answer.values)
+
+
+def _is_why(prompt: Prompt, text: str) -> bool:
+    """Whether it is about the feedback that came with a quiz question, as "I don't get it" is."""
+    if "question" not in prompt or control(text) or not is_empty(text) or not asks_why(text):
+        return False
+    # "It's B" points back too, and so does "again", which may be the word that was asked for.
+    bare = unhedged(text).casefold()
+    answers = [prompt["key"], *listed(prompt["question"])[1].values()]
+    return len(bare) > 1 and bare not in map(str.casefold, answers)
 
 
 def _is_plain(prompt: Prompt, text: str, now: float) -> bool:
@@ -153,6 +182,8 @@ def _fits(prompt: Prompt, text: str, now: float) -> bool:
             return is_attempt(text) or (prose and not (is_question(text) or wants(text)))
         case "reply" if _GUESS.fullmatch(unhedged(text)):
             return True
+        case "reply" if _is_why(prompt, text):
+            return False
         case "reply":
             ruled = locally(text)[0]
             free = ruled.tier == "classifier" or (

@@ -107,10 +107,10 @@ async def agree(a: Answer, b: Answer) -> bool | None:
             )
         except MathsError:
             return None
-    return await asyncio.to_thread(_same_values, a, b)
+    return await asyncio.to_thread(same_values, a, b)
 
 
-def _same_values(a: Answer, b: Answer) -> bool:
+def same_values(a: Answer, b: Answer) -> bool:
     left, right = ([tree for _, tree in answer.values] for answer in (a, b))
     if a.unit and b.unit and a.unit != b.unit:
         one, other = UNITS.get(a.unit), UNITS.get(b.unit)

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from graph import maths
 from graph.context.turn import Turn
-from graph.maths.answers import matches, read_answer
+from graph.maths import notation
+from graph.maths.answers import matches, read_answer, same_values
 from graph.maths.values import value
 from graph.practice import spelling
 from knowledge.exams.choices import letters_in
@@ -21,6 +22,7 @@ Cause = Literal["concept", "calculation", "misread", "incomplete", "unknown", ""
 
 # An answer key with none of these is compared as words. As maths, "on" would equal "no".
 _MATHS = re.compile(r"[\d\\^+*=<>≤≥π√∞]|\b[a-z]\s*[-/]\s*[a-z]\b")
+_MEASURED = re.compile(r"(-?[\d./]+) (?:[^\W\d]|[ */]|\^\(?-?\d\)?)+")
 _NEGATED = re.compile(r"\b(?:NOT|EXCEPT)\b|\b(?:incorrect|is false)\b|(?:不正确|错误|不恰当)的")
 _HEDGES = re.compile(
     r"^(?:(?:u+m+|h+m+|ok(?:ay)?|maybe|probably|is it|it['’]?s|it is|option"
@@ -69,7 +71,21 @@ def chosen(item: Item, text: str) -> str:
     letters = letters_in(bare.upper())
     if letters and set(letters) <= options.keys():
         return letters
-    return next((each for each in options if _fold(options[each]) in map(_fold, (text, bare))), "")
+    named = [each for each in options if _fold(options[each]) in map(_fold, (text, bare))]
+    if named:
+        return named[0]
+    equal = [each for each in options if _has_value(options[each], bare)]
+    return equal[0] if len(equal) == 1 else ""
+
+
+def _has_value(option: str, typed: str) -> bool:
+    """Whether typed maths is what an option says, as "2" is for "2 m/s"."""
+    mine = read_answer(typed) if re.search(r"\d", typed) else None
+    if not (mine and mine.values):
+        return False
+    measured = None if mine.unit else _MEASURED.fullmatch(notation.plain(option).strip())
+    theirs = read_answer(measured[1] if measured else option)
+    return bool(theirs and theirs.values and same_values(mine, theirs))
 
 
 def of_choice(item: Item, letters: str) -> Grade:

@@ -13,6 +13,7 @@ from graph.context.visibility import visible_scope
 from graph.documents import mistake_export
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
+from graph.practice import keys
 from graph.practice.quiz import PRACTICE
 from graph.practice.state import PracticeState
 from graph.texts import Markdown, moment, shorten
@@ -71,8 +72,10 @@ async def take_book_format(state: PracticeState, runtime: Run) -> None:
 
 
 async def _book(turn: Turn) -> list[Mistake]:
-    chat_key = visible_scope(turn.chat)
-    return await turn.services.database.read(book, turn.student.id, chat_key)
+    person_id, chat_key = turn.student.id, visible_scope(turn.chat)
+    return await turn.services.database.read(
+        lambda sql: keys.without_withheld(sql, turn, book(sql, person_id, chat_key))
+    )
 
 
 def _empty(turn: Turn) -> str:

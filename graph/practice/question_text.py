@@ -29,6 +29,12 @@ def question(item: Item) -> Markdown:
     return Markdown(f"{literal(item['stem'])}\n\n" + "\n".join(options))
 
 
+def as_written(item: Item) -> str:
+    """The question and its options with nothing escaped, for a model or the guard."""
+    options = (f"{letter}. {text}" for letter, text in item["options"].items())
+    return "\n".join([item["stem"], *options])
+
+
 def key(item: Item) -> Markdown:
     answer, options = item["answer"], item["options"]
     if answer in options:
@@ -37,11 +43,11 @@ def key(item: Item) -> Markdown:
     return literal(f"${answer}$" if bare_latex else answer)
 
 
-def explanation(texts: Texts, item: Item) -> str:
+def explanation(texts: Texts, item: Item, limit: int = ANALYSIS_CHARACTERS) -> str:
     """The working, cut short outside any formula, and where the question is from."""
     working = ""
     for place, piece in enumerate(KEPT.split(item["analysis"])):
-        room = ANALYSIS_CHARACTERS - len(working)
+        room = limit - len(working)
         if len(piece) > room:
             working += "…" if place % 2 else f"{piece[:room]}…"
             break

@@ -1,7 +1,8 @@
 """/quiz: one question at a time, each with the feedback on the one before.
 
 The `quiz` state holds `items`, and once under way the place `at`, the `marks` so far (None for a
-skip), the letters `picked` so far, and an answer `given` that awaits the student's own mark.
+skip), when the question was `asked_at`, the letters `picked` so far, and an answer `given` that
+awaits the student's own mark.
 """
 
 import re
@@ -18,6 +19,8 @@ from graph.practice import (
     drill_fallback,
     drill_items,
     grading,
+    keys,
+    last_question,
     question_text,
     quiz_request,
     selection,
@@ -37,6 +40,8 @@ MAX_COUNT = quiz_request.MAX_COUNT
 # well-known ones.
 UNTRIED = 0.6
 RECENT_SECONDS = 3 * 24 * 3600
+# In characters.
+SHORTEST_TRY = 12
 _WORDS = {
     "quiz_skip": r"skip(?: it| this(?: one)?)?|pass|next(?: one| question)?"
     r"|跳过|过|[下换]一[题个道]",
@@ -100,7 +105,7 @@ async def ask_question(
 ) -> Command[Literal["await_quiz_answer", "__end__"]]:
     """Ask the next of any list of items, or give the score."""
     turn, texts = runtime.context, runtime.context.texts
-    now: Quiz = {"at": 0, "marks": [], **state["quiz"], "picked": ""}
+    now: Quiz = {"at": 0, "marks": [], **state["quiz"], "picked": "", "asked_at": turn.now}
     lead, items = now.pop("lead", ""), now["items"]
     if now["at"] >= len(items):
         turn.say(_join(lead, _score(texts, now)))
@@ -125,17 +130,25 @@ async def take_quiz_answer(state: PracticeState, runtime: Run) -> Next:
     if value == "quiz_stop":
         return Command(goto="pose", update=PracticeState(quiz={**now, "at": len(now["items"])}))
     if value == "quiz_skip":
-        return _onward(now, None, texts("quiz_skipped", answer=question_text.key(item)))
+        return _unmarked(turn, now, "", await _withheld(turn, item, "none"))
     if value == "blank":
-        return _graded(turn, now, text, Grade(False, "unknown"))
+        # What is under review has been tried before.
+        if why := await _withheld(turn, item, "tried" if now.get("review") else "none"):
+            return _unmarked(turn, now, text, why)
+        return await _graded(turn, now, text, Grade(False, "unknown"))
     if item["options"]:
-        return _choose(turn, now, value, text)
+        return await _choose(turn, now, value, text)
     # A long key with a formula in it may well be answered in words.
     bare = grading.unhedged(text)
     if grading.wants_maths(item) and not re.search(r"\d", bare) and not read_answer(bare):
         return _again(turn, now, texts("quiz_not_maths"))
     if grade := await grading.of_text(turn, item, text):
-        return _graded(turn, now, text, grade)
+        return await _graded(turn, now, text, grade)
+    # Nothing can mark it, so a word or two would open the key to a long answer.
+    slight = len(text) < min(len(item["answer"]) // 3, SHORTEST_TRY)
+    if why := await _withheld(turn, item, "none" if slight else await _effort(turn, now)):
+        return _unmarked(turn, now, text, why)
+    last_question.remember(turn, item, text, "")
     asked = texts("quiz_own_mark", why=turn.why_no_model, answer=question_text.key(item))
     options = [turn.texts.option(key) for key in ("quiz_had_it", "quiz_missed_it", "quiz_stop")]
     prompt = new_prompt(turn, _join(asked, question_text.explanation(texts, item)), options)
@@ -153,13 +166,21 @@ async def take_own_mark(state: PracticeState, runtime: Run) -> Command[Literal["
     return _onward(now, correct, "")
 
 
+def control(text: str) -> str:
+    """Which of skip, stop, submit and "no idea" the words say, if any."""
+    typed = plain(text).casefold().strip(" .。!")
+    ending = "(?:[啊呀吧了]|,? (?:please|pls|lol))?"
+    return next(
+        (v for v, words in _WORDS.items() if re.fullmatch(f"(?:{words}){ending}", typed)), ""
+    )
+
+
 def _meaning(item: Item, text: str, prompt: Prompt) -> str:
     """The button that typed words stand for, or TYPED."""
     typed = plain(text).casefold().strip(" .。!")
-    if typed not in map(str.casefold, [item["answer"], *item["options"].values()]):
-        for value, pattern in _WORDS.items():
-            if re.fullmatch(rf"(?:{pattern})(?:[啊呀吧了]|,? (?:please|pls|lol))?", typed):
-                return value
+    answers = map(str.casefold, [item["answer"], *item["options"].values()])
+    if typed not in answers and (value := control(text)):
+        return value
     # A quiz that paused before an upgrade listed its options by number.
     for number, (value, _) in enumerate([] if "listing" in prompt else prompt["options"], 1):
         if typed == str(number):
@@ -167,7 +188,7 @@ def _meaning(item: Item, text: str, prompt: Prompt) -> str:
     return TYPED
 
 
-def _choose(turn: Turn, now: Quiz, value: str, text: str) -> Next:
+async def _choose(turn: Turn, now: Quiz, value: str, text: str) -> Next:
     item: Item = now["items"][now["at"]]
     several = len(item["answer"]) > 1
     if value in item["options"] and several:
@@ -181,18 +202,18 @@ def _choose(turn: Turn, now: Quiz, value: str, text: str) -> Next:
     if not letters or (len(letters) > 1 and not several):
         note = turn.texts("quiz_which_letter", letters=turn.texts.series(item["options"]))
         return _again(turn, now, _how(turn.texts, item) or note)
-    return _graded(turn, now, letters, grading.of_choice(item, letters))
+    return await _graded(turn, now, letters, grading.of_choice(item, letters))
 
 
 def _prompt(turn: Turn, item: Item, text: str) -> Prompt:
-    if not item["options"]:
-        return {**new_prompt(turn, text, [], "reply"), "listing": "words"}
     several = len(item["answer"]) > 1
     controls = ["quiz_submit"] * several + ["quiz_skip", "quiz_stop"]
     options = [*((letter, letter) for letter in item["options"]), *map(turn.texts.option, controls)]
     # Where a letter is enough, what a student says to classmates is not taken for an answer.
-    prompt = new_prompt(turn, text, options, "reply" if several or turn.chat.private else "")
-    return {**prompt, "listing": "words"}
+    typed = several or turn.chat.private or not item["options"]
+    prompt = new_prompt(turn, text, options if item["options"] else [], "reply" if typed else "")
+    question = question_text.as_written(item)
+    return {**prompt, "listing": "words", "question": question, "key": item["answer"]}
 
 
 def _how(texts: Texts, item: Item) -> str:
@@ -206,11 +227,11 @@ def _again(turn: Turn, now: Quiz, note: str) -> Next:
     return Command(goto="await_quiz_answer", update=PracticeState(quiz=now, prompt=prompt))
 
 
-def _graded(turn: Turn, now: Quiz, given: str, grade: Grade) -> Next:
+async def _graded(turn: Turn, now: Quiz, given: str, grade: Grade) -> Next:
     texts, item = turn.texts, now["items"][now["at"]]
+    if not grade.correct and (why := await _withheld(turn, item, await _effort(turn, now))):
+        return _unmarked(turn, now, given, why, texts("quiz_wrong_no_key"))
     _note(turn, now, given, grade)
-    # Logged, so that a model that is then asked "why?" sees what was marked.
-    turn.log.intent = PRACTICE
     lines: list[str] = [
         texts("quiz_right" if grade.correct else "quiz_wrong", answer=question_text.key(item))
     ]
@@ -224,7 +245,30 @@ def _graded(turn: Turn, now: Quiz, given: str, grade: Grade) -> Next:
     return _onward(now, grade.correct, "\n".join(filter(None, lines)))
 
 
+async def _effort(turn: Turn, now: Quiz) -> keys.Effort:
+    hasty = not now.get("review") and await turn.services.database.read(
+        keys.is_hasty, turn, now.get("asked_at", 0.0)
+    )
+    return "guessed" if hasty else "tried"
+
+
+async def _withheld(turn: Turn, item: Item, effort: keys.Effort) -> keys.Reason:
+    return await turn.services.database.read(keys.withheld, turn, item, effort)
+
+
+def _unmarked(turn: Turn, now: Quiz, given: str, why: keys.Reason, verdict: str = "") -> Next:
+    """Go on with nothing in the score or the mistake book, from which the key could be read."""
+    texts, item = turn.texts, now["items"][now["at"]]
+    turn.log.intent = PRACTICE
+    last_question.remember(turn, item, given, why)
+    if why:
+        return _onward(now, None, f"{verdict or texts('quiz_skipped_no_key')} {texts(why)}")
+    return _onward(now, None, texts("quiz_skipped", answer=question_text.key(item)))
+
+
 def _note(turn: Turn, now: Quiz, given: str, grade: Grade) -> None:
+    turn.log.intent = PRACTICE
+    last_question.remember(turn, now["items"][now["at"]], given, "")
     turn.write(
         mistake_book.note,
         key=turn.event.key,

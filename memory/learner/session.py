@@ -36,6 +36,17 @@ _LATEST = _NEWEST_FIRST.with_only_columns(turns.c.event_key).limit(1)
 _WINDOW = _NEWEST_FIRST.limit(WINDOW)
 
 
+class Marked(TypedDict):
+    """A quiz question that has been answered or skipped."""
+
+    question: str
+    given: str
+    # Markdown. Both are empty while the key is `withheld`, which then names the reason.
+    key: str
+    explanation: str
+    withheld: str
+
+
 class Exchange(TypedDict):
     event_key: str
     intent: str
@@ -46,6 +57,7 @@ class Exchange(TypedDict):
     written: NotRequired[int]
     # Whether a file, a photo, a quotation or a web page was read.
     read: NotRequired[bool]
+    marked: NotRequired[Marked]
 
 
 def exchange_of(
@@ -56,6 +68,8 @@ def exchange_of(
         found["written"] = detail["written"]
     if detail.get("read"):
         found["read"] = True
+    if "marked" in detail:
+        found["marked"] = detail["marked"]
     return found
 
 
