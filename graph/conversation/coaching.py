@@ -5,7 +5,8 @@ from typing import cast
 from graph.actions.declaration import Action, Step
 from graph.context.turn import Turn
 from graph.conversation.reply import Kind
-from graph.tutoring import lesson, withholding
+from graph.intent import router
+from graph.tutoring import lesson, message_kind, withholding
 from graph.tutoring.exercise import Exercise
 from graph.tutoring.lesson import Lesson
 from graph.tutoring.state import Move, TutoringState
@@ -35,6 +36,10 @@ async def follow(
 def _guessed(turn: Turn, exercise: Exercise, reply: str) -> list[Move]:
     """Code's own reading of the message, for a model that made no call."""
     if not (guess := exercise.guess):
+        return []
+    route = router.locally(exercise.work)[0]
+    aside = route.intent == "emotional" or (route.intent == "other" and route.tier == "rule")
+    if aside and guess.keys() == {"id"} and not message_kind.wants(exercise.work):
         return []
     by_wording = "problem" in guess and not exercise.known
     # A model that could have called, and answered instead, did not take it for an exercise.

@@ -10,6 +10,7 @@ from graph.texts import shorten
 from graph.tutoring import message_kind, problem_notes, progress, verdicts
 from graph.tutoring.ask import may_concern_it, problem_and_work
 from graph.tutoring.state import Move, TutoringState
+from knowledge.index import tokenize
 from memory.learner import coached_problems
 from memory.learner.coached_problems import LONGEST_KEY, Problem
 
@@ -93,20 +94,26 @@ async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
         if checked.verdict in ("right", "unfinished") or not _has_moved_on(turn, current):
             exercise.guess = Move(id=current["id"], attempt=work)
             exercise.lines += _findings(checked)
-    elif current and (message_kind.wants(work) or (_goes_on(turn) and _leans(current, work))):
-        exercise.guess = Move(id=current["id"])
     elif message_kind.is_problem(whole) and not (current and _shares_numbers(current, whole)):
         exercise.is_problem = True
         if not turn.taught and turn.classes.policy != "direct":
             exercise.guess = Move(problem=whole)
+    elif current and (message_kind.wants(work) or _stays_on(turn, current, work)):
+        exercise.guess = Move(id=current["id"])
 
 
 def _goes_on(turn: Turn) -> bool:
     return bool(turn.history) and turn.history[-1]["intent"] == "coaching"
 
 
-def _leans(problem: Problem, text: str) -> bool:
-    return message_kind.is_follow_up(text) or _shares_numbers(problem, text)
+def _stays_on(turn: Turn, problem: Problem, text: str) -> bool:
+    """Coaching goes on until a question comes that shares no word with it."""
+    if not _goes_on(turn):
+        return False
+    if not message_kind.is_question(text) or message_kind.is_follow_up(text):
+        return True
+    known = tokenize.Vocabulary(f"{problem['text']}\n{turn.history[-1]['replied']}")
+    return not message_kind.has_topic(text) or any(map(known.holds, tokenize.content_words(text)))
 
 
 def _has_moved_on(turn: Turn, problem: Problem) -> bool:

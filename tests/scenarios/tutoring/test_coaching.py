@@ -35,7 +35,7 @@ async def test_a_button_is_a_turn_of_the_same_conversation(school, model):
 async def test_a_label_typed_in_the_group_presses_its_button(school, model):
     script(model, "What would you undo first?", "Take 3 from both sides.")
     await school.say(school.student, PROBLEM)
-    [reply] = await school.after(lambda: school.tg.say(school.student, school.group, "next step"))
+    [reply] = await school.after(lambda: school.tg.say(school.student, "next step", school.group))
     assert reply.text.endswith("Take 3 from both sides.")
 
 
@@ -236,4 +236,12 @@ async def test_the_problem_is_still_told_when_it_has_left_the_history(school, mo
     await school.say(school.student, JACKET)
     for number in range(13):
         await school.say(school.student, f"hmm why {'?' * number}")
-    assert model.answered[-1].everything.count(JACKET) == 1
+    system, *talk = model.answered[-1].body["messages"]
+    assert f"(theirs): {JACKET}" in system["content"] and JACKET not in str(talk)
+
+
+@pytest.mark.parametrize("said", ["what is photosynthesis?", "im so stressed lately", "thanks"])
+async def test_other_talk_gets_no_coaching_buttons(school, model, said):
+    script(model, "What would you undo first?", "I see.")
+    await school.say(school.student, PROBLEM)
+    assert "Hint" not in (await school.say(school.student, said)).buttons
