@@ -38,7 +38,7 @@ def chinese_font() -> tuple[str, int] | None:
 
 
 @cache
-def _font(face: tuple[str, int] | None, size: int) -> "FreeTypeFont":
+def font_of(face: tuple[str, int] | None, size: int) -> "FreeTypeFont":
     from PIL import ImageFont
 
     if face:
@@ -49,8 +49,8 @@ def _font(face: tuple[str, int] | None, size: int) -> "FreeTypeFont":
 
 
 @lru_cache(4096)
-def _has(face: tuple[str, int] | None, character: str) -> bool:
-    font = _font(face, 16)
+def has_glyph(face: tuple[str, int] | None, character: str) -> bool:
+    font = font_of(face, 16)
     return character == " " or bytes(font.getmask(character)) != bytes(font.getmask("\U0010ffff"))
 
 
@@ -69,12 +69,12 @@ class Canvas:
     def legible(self, text: str, otherwise: str) -> str:
         """The text without the symbols that the font lacks; `otherwise` if it lacks letters."""
         text = shorten(text, 80)
-        missing = {character for character in text if not _has(self._face, character)}
+        missing = {character for character in text if not has_glyph(self._face, character)}
         kept = "".join(character for character in text if character not in missing).strip()
         return otherwise if not kept or any(map(str.isalnum, missing)) else kept
 
     def fit(self, text: str, size: int, width: int) -> str:
-        while _font(self._face, size).getlength(text) > width:
+        while font_of(self._face, size).getlength(text) > width:
             text = f"{text[:-2]}…"
         return text
 
@@ -84,7 +84,7 @@ class Canvas:
         from PIL import Image, ImageDraw
 
         if (text, size, anchor) not in self._stamps:
-            font = _font(self._face, size)
+            font = font_of(self._face, size)
             left, top, right, bottom = map(int, font.getbbox(text, anchor=anchor))
             mask = Image.new("L", (right - left, bottom - top))
             ImageDraw.Draw(mask).text((-left, -top), text, 255, font, anchor)
@@ -106,7 +106,7 @@ class Canvas:
         x = MARGIN
         for label, colour in colours:
             shown = self.fit(label, _LEGEND_SIZE, 420)
-            width = 46 + int(_font(self._face, _LEGEND_SIZE).getlength(shown))
+            width = 46 + int(font_of(self._face, _LEGEND_SIZE).getlength(shown))
             if x + width > WIDTH - MARGIN:
                 x, top = MARGIN, top + _LEGEND_LINE
             self.draw.rounded_rectangle((x, top + 10, x + 34, top + 44), 6, colour, "#9ca3af")

@@ -1,0 +1,1 @@
+"""Figures that the model describes as data and code draws: geometry, graphs, lines and forces."""
