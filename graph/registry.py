@@ -14,6 +14,7 @@ MODULES = (
     "graph.tutoring.coach_reply",
     "graph.tutoring.handoff",
     "graph.tutoring.specialist",
+    "graph.figures.action",
     "graph.plans.actions",
     "graph.plans.amend_export",
     "graph.plans.approval",
@@ -59,7 +60,7 @@ FLOWS: tuple[Flow, ...] = tuple(importlib.import_module(name).FLOW for name in M
 ACTIONS = tuple(action for flow in FLOWS for action in flow.actions)
 
 BY_NAME = {action.name: action for action in ACTIONS}
-BY_NODE = {action.node: action for action in ACTIONS}
+BY_NODE = {action.node: action for action in ACTIONS if action.node}
 BY_COMMAND = {action.commands[0]: action for action in ACTIONS if action.commands}
 NODE_BY_PURPOSE: dict[str, str] = {
     purpose: node for flow in FLOWS for purpose, node in flow.timers.items()

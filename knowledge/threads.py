@@ -40,6 +40,8 @@ SEARCHES = Threads(4, "search")
 PLANNING = Threads(2, "planning")
 # Writing the Word files, PDFs and charts that people ask for.
 DOCUMENTS = Threads(2, "documents")
+# Drawing the model's figures. With one thread, those of a reply keep their order.
+FIGURES = Threads(1, "figures")
 
 
 async def detached(work: Callable[[], T]) -> T:

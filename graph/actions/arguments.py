@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, model_validator
 class Refusal(Exception):
     """Why an action cannot run, as Markdown in the sender's language.
 
-    The model is told, so that it can mend its call. If it does not, the sender is told.
+    The model is told, so that it can mend its call. If it does not, the sender is told. A second
+    argument, if any, is what the model is told instead.
     """
 
 

@@ -34,7 +34,7 @@ class Words(Arguments):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Action:
     name: str
-    # The node that its command starts.
+    # The node that its command starts, or "" if its `prepare` only adds to the model's reply.
     node: str
     # The description that the model reads; "" if the name is enough. None hides it from the model.
     description: str | None = None

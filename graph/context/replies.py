@@ -44,6 +44,8 @@ class Replies:
     draft_of: str = ""
     # The replies in the event's own chat, less their prefaces and notes. History keeps these.
     said: list[str] = field(default_factory=list)
+    # The description of each figure that went with those replies. History keeps these too.
+    figures_sent: list[str] = field(default_factory=list)
     # The whole text of every message, to any chat.
     sent: list[str] = field(default_factory=list)
     # The chats that have something new in the outbox once the turn is committed.
@@ -53,8 +55,11 @@ class Replies:
     @property
     def captions(self) -> list[str]:
         """The words and values in the figures that go with the next reply."""
-        figures = (self.drawn[file] for file in self.files if file in self.drawn)
-        return [caption for figure in figures for caption in figure.captions]
+        return [caption for figure in self._figures for caption in figure.captions]
+
+    @property
+    def _figures(self) -> list[Drawn]:
+        return [self.drawn[file] for file in self.files if file in self.drawn]
 
     def close_with(self, *lines: str) -> None:
         """Put these lines straight under the next reply, ahead of any other notes."""
@@ -90,6 +95,7 @@ class Replies:
             cause = event.event_id if event.kind in ("message", "press", "joined") else ""
             if event.kind == "background":
                 cause = event.started_by.removeprefix(f"{event.chat.platform}:")
+            self.figures_sent += [figure.source for figure in self._figures]
             text = "\n\n".join(filter(None, [*self.preface, message.text]))
             message = replace(message, text=text, cause=cause, files=(*self.files, *message.files))
             message = message.with_notes(self.notes)

@@ -18,6 +18,8 @@ def add_to_history(turn: Turn, intent: str, said: str, status: str = "done") -> 
     replied = (
         turn.texts.plain("sent_unlogged") if turn.log.unlogged else "\n".join(turn.replies.said)
     )
+    if turn.replies.figures_sent:
+        turn.log.detail["drew"] = turn.replies.figures_sent
     if turn.log.unlogged:
         turn.log.detail = {}
     exchange = session.exchange_of(event.key, intent, said, replied, turn.now, turn.log.detail)

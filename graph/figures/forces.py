@@ -12,7 +12,7 @@ KINDS = ("body", "force", "floor", "slope", "wall", "rope", "arrow", "angle")
 MAX_FORCES = 10
 MAX_RATIO = 20
 SLOPES = (5, 75)
-_LONGEST, _SHORTEST = 350, 50
+_LONGEST, _SHORTEST, _DOWNHILL = 350, 50, 620
 _HALF_WIDTH, _HALF_HEIGHT = 74, 52
 _GROUND = "#f1f3f6"
 _WEIGHT = re.compile(r"(?:mg|G|F_?\{?[gG]\}?|[Ww]eight|[Gg]ravity|重力 ?(?:G|mg)?)(?: ?=.*)?")
@@ -39,11 +39,14 @@ def draw(sheet: Sheet, items: Sequence[Item]) -> None:
     _check_directions(arrows, slope if surfaces and not of("wall") else None)
 
     corner = _surface(sheet, slope, half) if surfaces else 0j
+    left = -(half if ball else _HALF_WIDTH)
     if of("wall"):
-        left = -(half if ball else _HALF_WIDTH)
-        _hatched(sheet, left + 400j, left - (half if surfaces else 400) * 1j)
+        _hatched(sheet, left + 460j, left - (half if surfaces else 400) * 1j)
     ropes = [(item, _direction(item, (item.words or ["up"])[0], slope)) for item in of("rope")]
     for _, way in ropes:
+        if of("wall") and way.real * 460 < left:
+            sheet.line([0j, way * left / way.real], FAINT, 4)
+            continue
         sheet.line([0j, way * 460], FAINT, 4)
         along = 1 if way.imag > 0.3 else way * -1j
         _hatched(sheet, way * 460 + along * 90, way * 460 - along * 90)
@@ -106,7 +109,10 @@ def _arrows(forces: Sequence[Item], slope: float) -> list[tuple[Item, complex]]:
     for item, size in sized:
         if size * MAX_RATIO < max(sizes):
             raise item.fault(f"it is too small to see: under 1/{MAX_RATIO} of the largest force.")
-    longest = _LONGEST if len(set(sizes)) > 1 else 280
+    longest: float = _LONGEST if len(set(sizes)) > 1 else 280
+    # The weight is usually the longest, and must not end on the ground under a slope.
+    ground = _HALF_HEIGHT + _DOWNHILL * heading(slope).imag
+    longest = min(longest, ground - 100) if ground > _LONGEST else max(longest, ground + 70)
     return [
         (item, _direction(item, item.words[0], slope) * max(size / max(sizes) * longest, _SHORTEST))
         for item, size in sized
@@ -119,7 +125,9 @@ def _check_directions(arrows: Sequence[tuple[Item, complex]], surface: float | N
             raise item.fault("weight points straight down. Use the direction `down`.")
         normal = surface is not None and _NORMAL.fullmatch(item.label or "")
         if normal and not _is_along(way, heading((surface or 0) + 90)):
-            raise item.fault("it must be at right angles to the surface. Use the direction `normal`.")
+            raise item.fault(
+                "it must be at right angles to the surface. Use the direction `normal`."
+            )
 
 
 def _is_along(a: complex, b: complex) -> bool:
@@ -145,7 +153,7 @@ def _surface(sheet: Sheet, slope: float, half: float) -> complex:
     if not slope:
         _hatched(sheet, touch - 420, touch + 420)
         return touch
-    foot, top = touch - way * 540, touch + way * 340
+    foot, top = touch - way * _DOWNHILL, touch + way * 300
     corner = complex(top.real, foot.imag)
     sheet.fill([foot, top, corner], _GROUND)
     sheet.line([foot, top, corner])
@@ -182,7 +190,9 @@ def _angle(
         raise item.fault("in a force diagram, give two directions, as in `angle right 30: θ`.")
     a, b = (_direction(item, word, slope) for word in item.words)
     sweep, stated = math.degrees(cmath.phase(b / a)), amount(item.label)
-    if abs(sweep) < 1 or (stated and stated[1] == "°" and abs(stated[0] - abs(sweep)) > ANGLE_TOLERANCE):
+    if abs(sweep) < 1 or (
+        stated and stated[1] == "°" and abs(stated[0] - abs(sweep)) > ANGLE_TOLERANCE
+    ):
         raise item.fault(f"those directions are {abs(sweep):.1f}° apart.")
     for arm in (a, b):
         if not any(_is_along(arm, way) and abs(way) > 130 for _, way in arrows):
@@ -196,7 +206,8 @@ def _motion(sheet: Sheet, item: Item, slope: float, tips: list[complex]) -> comp
     if len(item.words) not in (1, 2):
         raise item.fault("in a force diagram, write `arrow direction: label`.")
     way = _direction(item, item.words[0], slope)
-    places = [330 * heading(slope + turn) for turn in (45, 135, 65, 115, 30, 150)]
+    turns = (0, 180, 45, 135) if abs(way.real) < 0.01 else (45, 135, 65, 115, 30, 150)
+    places = [330 * heading(slope + turn) for turn in turns]
     busy = [tip * share for tip in tips for share in (0.6, 1, 1.2)]
     at = max(places, key=lambda at: min([220, *(abs(at - each) for each in busy)]))
     sheet.arrow([at - way * 70, at + way * 70], "#047857", 5)

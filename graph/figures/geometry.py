@@ -1,7 +1,9 @@
 """Draws points, lines, polygons, circles and angles, with their marks and labels."""
 
+import cmath
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -64,11 +66,7 @@ class Geometry:
         for shape in self._of("angle", "right"):
             self._angle(shape)
         for shape in self._of("polygon", "circle", "arc"):
-            dashed = "dashed" in shape.item.styles
-            if shape.kind == "polygon":
-                self._polygon(shape)
-            else:
-                self._sheet.line(self._paths[shape], INK, 5 - dashed, dashed=dashed)
+            (self._polygon if shape.kind == "polygon" else self._round)(shape)
         for shape in self._of(*STRAIGHT):
             self._straight(shape)
 
@@ -114,11 +112,22 @@ class Geometry:
     def _of(self, *kinds: str) -> list[Shape]:
         return [shape for shape in self._shapes if shape.kind in kinds]
 
+    def _round(self, shape: Shape) -> None:
+        """The far half of a circle is hidden if a solid stands on it."""
+        path, dashed, height = self._paths[shape], _is_dashed(shape), shape.points[0][2]
+        covered = any(point[2] > height for each in self._shapes for point in each.points)
+        if shape.kind == "circle" and covered and not dashed:
+            right = max(range(120), key=lambda at: path[at].real)
+            ring = [*path[right:120], *path[: right + 1]]
+            path, far = sorted([ring[:61], ring[60:]], key=lambda half: half[30].imag)
+            self._sheet.line(far, INK, 4, dashed=True)
+        self._sheet.line(path, INK, 5 - dashed, dashed=dashed)
+
     def _polygon(self, shape: Shape) -> None:
         """A side that is also a segment is left to that segment, which may be dashed."""
-        path, dashed = self._paths[shape], "dashed" in shape.item.styles
+        path, dashed = self._paths[shape], _is_dashed(shape)
         own = [set(self._paths[each]) for each in self._of("segment") if _is_dashed(each)]
-        for side in zip(path, path[1:], strict=False):
+        for side in pairwise(path):
             if set(side) not in own:
                 self._sheet.line(side, INK, 5 - dashed, dashed=dashed)
 
@@ -186,6 +195,16 @@ class Geometry:
     def _has_beyond(self, at: complex, side: complex) -> bool:
         return any(((each - at) / side).real > 5 for path in self._paths.values() for each in path)
 
+    def _is_split(self, angle: Shape) -> bool:
+        """Whether a line leaves the vertex between the arms. A small arc would then be unclear."""
+        a, vertex, b = self._paths[angle]
+        lines = [self._paths[each] for each in self._of(*STRAIGHT)]
+        ends = [end for line in lines if vertex in line for end in line if end != vertex]
+        whole = cmath.phase((b - vertex) / unit(a - vertex)) or 1
+        return any(
+            0.05 < cmath.phase((end - vertex) / unit(a - vertex)) / whole < 0.95 for end in ends
+        )
+
     def _angle(self, shape: Shape) -> None:
         view, (a, vertex, b) = self._view, shape.points
         scale = max(map(abs, view.steps))
@@ -202,7 +221,8 @@ class Geometry:
         else:
             # Neighbouring angles get arcs of different sizes, or they would look like one.
             earlier = sum(self._paths[other][1] == at for other in self._spots)
-            radius = min(max(52, 2400 / max(shape.degrees, 22)), arm * 0.45) + 13 * (earlier % 3)
+            least = 130 if shape.item.label and self._is_split(shape) else 52
+            radius = min(max(least, 2400 / max(shape.degrees, 9)), arm * 0.45) + 13 * (earlier % 3)
             for number in range(shape.item.styles.get("tick", 1)):
                 radius += 10 * bool(number)
                 arc = _turning(vertex, first * radius, across * radius, sweep)

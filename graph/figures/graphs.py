@@ -23,7 +23,7 @@ from graph.texts import shorten
 MAX_CURVES = 6
 _NUMBER_SIZE = 40
 # A figure with any of these would lie if its two axes had different scales.
-_TRUE_SHAPE = ("circle", "arc", "angle", "right", "polygon")
+_TRUE_SHAPE = ("circle", "arc", "angle", "right")
 
 
 def draw(sheet: Sheet, items: Sequence[Item], shapes: Sequence[Shape]) -> None:
@@ -32,7 +32,9 @@ def draw(sheet: Sheet, items: Sequence[Item], shapes: Sequence[Shape]) -> None:
     uprights = {item.number(item.words[0]): item for item in items if item.kind == "x="}
     points = [point for shape in shapes for point in outline(shape)]
     if len(axes) > 2 or len(functions) > MAX_CURVES or any(point[2] for point in points):
-        raise FigureError(f"A graph is flat, with 2 axes (x, then y) and {MAX_CURVES} curves at most.")
+        raise FigureError(
+            f"A graph is flat, with 2 axes (x, then y) and {MAX_CURVES} curves at most."
+        )
     truth.check_coordinates(shapes)
     xs, ys = [*uprights, *(point[0] for point in points)], [point[1] for point in points]
     across = scales.given(axes[0]) if axes else _spanning([-5, 5, *xs], 0)
@@ -41,8 +43,18 @@ def draw(sheet: Sheet, items: Sequence[Item], shapes: Sequence[Shape]) -> None:
     up = scales.given(axes[1]) if axes[1:] else _spanning([0, *ys, *heights], 0.08)
     for scale, values, letter in ((across, xs, "x"), (up, ys, "y")):
         if beyond := [each for each in values if not scale.low - 1e-9 <= each <= scale.high + 1e-9]:
-            raise FigureError(f"{letter} = {written(beyond[0])} is off the {letter} axis. Widen it.")
-    view = _view(across, up, any(shape.kind in _TRUE_SHAPE for shape in shapes))
+            raise FigureError(
+                f"{letter} = {written(beyond[0])} is off the {letter} axis. Widen it."
+            )
+    # Named axes hold unlike quantities, so a polygon on them is only an area.
+    plain_axes = not any(axis.label for axis in axes)
+    true_shape = any(
+        shape.kind in _TRUE_SHAPE
+        or "tick" in shape.item.styles
+        or (shape.kind == "polygon" and plain_axes)
+        for shape in shapes
+    )
+    view = _view(across, up, true_shape)
     geometry = Geometry(sheet, view, shapes)
     geometry.shade()
     frame = _Frame(sheet, view, across, up)
@@ -117,6 +129,7 @@ def _pieces(item: Item, view: View, curve: Curve) -> list[list[complex]]:
 
 def _name_curve(sheet: Sheet, item: Item, pieces: list[list[complex]], colour: str) -> None:
     formula = re.sub(r"(?<=\d)\*(?=[A-Za-z(])", "", spelled(item.words[0])).replace("*", "·")
+    formula = re.sub(r"(?<=[\w)])([-+])(?![^(]*\))", r" \1 ", formula)
     side = item.source.partition("=")[0].strip()
     text = shorten(f"{side} = {formula}", MAX_LABEL + 10) if item.label is None else item.label
     steps = [step for piece in pieces for step in pairwise(piece)][::-1]
@@ -164,15 +177,20 @@ class _Frame:
 
     def name_axes(self, labels: Sequence[str | None]) -> None:
         names = [*labels, None, None]
-        for tip, way, name, usual in zip(self._tips, (-1j, -1), names, "xy", strict=False):
+        for tip, way, name, usual in zip(self._tips, (1, 1j), names, "xy", strict=False):
             self._sheet.label(name or usual, around(tip, way, (18, 30)), caption=bool(name))
 
     def number(self, *, has_origin: bool) -> None:
-        """A number that a line would cross goes on the other side of its axis, or is left out."""
+        """A number that a line would cross moves a little aside, or is left out."""
         across, up, size = self._across, self._up, 2 * self._view.corner
-        widest = max((lettered(across.name(x), _NUMBER_SIZE).width for x in across.ticks), default=0)
+        widest = max(
+            (lettered(across.name(x), _NUMBER_SIZE).width for x in across.ticks), default=0
+        )
         numbers: list[tuple[str, complex, complex]] = [
-            *((across.name(x), self.place(x, self._y), -1j) for x in across.named(size.real, widest + 26)),
+            *(
+                (across.name(x), self.place(x, self._y), -1j)
+                for x in across.named(size.real, widest + 26)
+            ),
             *((up.name(y), self.place(self._x, y), -1) for y in up.named(size.imag, 60)),
         ]
         crossing = self.place(0, 0) if self._x == self._y == 0 else None
@@ -181,5 +199,5 @@ class _Frame:
             self._sheet.try_label("O", corners, FAINT, _NUMBER_SIZE)
         for text, at, way in numbers:
             if at != crossing:
-                spots = [(at + way * 13, way), (at + way * 22, way), (at - way * 22, -way)]
+                spots = [(at + way * (14 + aside * 1j), way) for aside in (0, 14, -14, 28, -28)]
                 self._sheet.try_label(text, spots, FAINT, _NUMBER_SIZE)

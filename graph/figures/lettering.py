@@ -20,7 +20,9 @@ _SCRIPT = re.compile(
     r"([_^])(?:\{([^{}]+)\}|\(([^()]+)\)|(-?\d+|[A-Za-z]+|[^\W_]+))|([₀-ₜ]+)|([⁰¹²³⁴-⁻ⁿ]+)"
 )
 _RUN = re.compile(r"√(?:[\d.]+|[A-Za-z])|sin|cos|tan|(?:(?!sin|cos|tan)[A-Za-z])+|.")
-_UNIT = re.compile(r"(?<=[\d?] )[A-Za-z/]+|(?<=\d)(?:[cdkm]?m|kg|N)\b(?:/s)?")
+_UNIT = re.compile(
+    r"(?<=[\d?/] )[A-Za-z/]+|m/s|(?<=[)xy] )[cdkm]?m\b|(?<=\d)(?:[cdkm]?m|kg|N)\b(?:/s)?"
+)
 _FRACTION = re.compile(r"([-+]?)([\d√π]{1,5})/([\d√]{1,5})")
 
 
@@ -61,7 +63,9 @@ def _line(label: str, size: int) -> Image.Image:
             for character in run:
                 face = _face(character, italic)
                 # Chinese characters fill their square, and would look larger than the rest.
-                font = canvas.font_of(face, points if face in (_UPRIGHT, _ITALIC) else points * 5 // 6)
+                font = canvas.font_of(
+                    face, points if face in (_UPRIGHT, _ITALIC) else points * 5 // 6
+                )
                 draw.text((x, base), character, 255, font, "ls")
                 x += font.getlength(character)
     return mask.crop(mask.getbbox() or (0, 0, 1, 1))

@@ -16,7 +16,7 @@ from graph.figures.spelling import spelled
 KINDS = ("axis", "dot", "point", "interval", "jump")
 MAX_INTERVALS = 4
 MAX_JUMPS = 12
-_LENGTH, _OVERRUN, _NUMBER_SIZE = 860, 60, 50
+_LENGTH, _OVERRUN, _NUMBER_SIZE = 880, 56, 48
 _INTERVAL = re.compile(r"([(\[])([^,]+),([^,]+)([)\]])")
 _ENDLESS = re.compile(r"([-−+]?)(?:inf|infinity|∞|\\infty|oo)", re.I)
 
@@ -81,7 +81,9 @@ def _mark(item: Item) -> _Mark:
 
     if item.kind == "interval":
         if not (found := _INTERVAL.fullmatch("".join(item.words))):
-            raise item.fault("write one interval, such as `interval (-inf,-1]` or `interval [0,2)`.")
+            raise item.fault(
+                "write one interval, such as `interval (-inf,-1]` or `interval [0,2)`."
+            )
         low, high = read(found[2], found[1] == "["), read(found[3], found[4] == "]")
         if low.number >= high.number:
             raise item.fault("the lower end comes first.")
@@ -185,9 +187,13 @@ class _Line:
             shares = [(1 - math.cos(math.pi * n / 60)) / 2 for n in range(61)]
             arc = [a + (b - a) * t + (16 + 4 * height * t * (1 - t)) * 1j for t in shares]
             self._sheet.arrow(arc, colour, 5, dashed="dashed" in mark.item.styles)
-            size = self._scale.name(high - low) if self._is_tick(high - low) else written(high - low)
+            size = (
+                self._scale.name(high - low) if self._is_tick(high - low) else written(high - low)
+            )
             usual = f"{'+' if colour == BLUE else '-'}{size}"
-            self._labels.append((usual if mark.item.label is None else mark.item.label, arc[30], colour))
+            self._labels.append(
+                (usual if mark.item.label is None else mark.item.label, arc[30], colour)
+            )
         for each in (*jumps[:1], *jumps[-1:]):
             self._sheet.dot(self.place(each.values[each is not jumps[0]].number), INK, 11)
 
@@ -200,7 +206,7 @@ class _Line:
     def number(self, marked: Sequence[_Value], hidden: Sequence[float]) -> None:
         """Write the marked values under the line, and then the ticks that there is room for."""
         done = {round(self.place(number).real) for number in hidden}
-        for each in marked:
+        for each in sorted(marked, key=lambda each: not self._is_tick(each.number)):
             at = self.place(each.number)
             if round(at.real) not in done:
                 done.add(round(at.real))
@@ -217,7 +223,7 @@ class _Line:
     def _named(self) -> list[float]:
         scale = self._scale
         widest = max((lettered(scale.name(x), _NUMBER_SIZE).width for x in scale.ticks), default=0)
-        return scale.named(_LENGTH, widest + 16)
+        return scale.named(_LENGTH, widest + 20)
 
     def _is_tick(self, number: float) -> bool:
         return abs(math.remainder(number / self._scale.step, 1)) < 1e-6

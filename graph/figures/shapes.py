@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graph.figures.items import Item, coordinates
+from graph.figures.items import MAX_ITEMS, FigureError, Item, coordinates
 from graph.figures.spelling import spelled
 
 Vector = NDArray[np.float64]
@@ -68,7 +69,15 @@ def read(items: Sequence[Item]) -> list[Shape]:
             at = _position(item, item.words[1:])
             if (named.setdefault(item.words[0], at) != at).any():
                 raise item.fault("that name is already used for another point.")
-    shapes = [Shape(item, _points(item, named)) for item in items]
+    shapes: list[Shape] = []
+    for item in items:
+        points = _points(item, named)
+        if item.kind == "segment" and len(points) > 2 and not item.label:
+            shapes += [Shape(item, list(ends)) for ends in pairwise(points)]
+        else:
+            shapes.append(Shape(item, points))
+    if len(shapes) > MAX_ITEMS:
+        raise FigureError(f"A figure has {MAX_ITEMS} points and shapes at most.")
     for shape in shapes:
         usage, least, most = USAGE[shape.kind]
         if not least <= len(shape.points) <= most:

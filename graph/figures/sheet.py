@@ -5,11 +5,11 @@ A position is a complex number in pixels, from the middle of the sheet, with the
 
 import cmath
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 from itertools import pairwise
 
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageChops, ImageColor, ImageDraw
 
 from graph.figures.items import FigureError
 from graph.figures.lettering import lettered
@@ -103,14 +103,13 @@ class Sheet:
     ) -> Box | None:
         """Put a label at the first spot that is free, if one is. It is not added to `captions`."""
         mask = lettered(text, size)
-        for at, way in spots:
-            reach = (abs(way.real) * mask.width + abs(way.imag) * mask.height) / 2
-            [(x, y)] = _pixels([at + way * reach])
+        for x, y in _pixels(_centres(spots, mask.width / 2, mask.height / 2)):
             left, top = round(x - mask.width / 2), round(y - mask.height / 2)
             box = left, top, left + mask.width, top + mask.height
             room = _grown(box, _CLEARANCE)
             if min(room) > _MARGIN and max(room) < _SIDE - _MARGIN and self._is_free(room):
                 self._take.rectangle(_grown(box, 5), 255)
+                self._clear_grid(room)
                 self._labels.append((mask, box, colour))
                 return box
         return None
@@ -147,6 +146,12 @@ class Sheet:
         framed.save(out, "PNG", compress_level=3)
         return out.getvalue()
 
+    def _clear_grid(self, box: Box) -> None:
+        left, top, right, bottom = (edge * _FINE for edge in box)
+        counts = self._image.crop((left, top, right, bottom)).getcolors() or []
+        if ImageColor.getrgb(GRID) in (colour for _, colour in counts):
+            self._image.paste(max(counts)[1], (left, top, right, bottom))
+
     def _is_free(self, box: Box) -> bool:
         return self._taken.crop(box).getbbox() is None
 
@@ -154,6 +159,14 @@ class Sheet:
 def _pixels(path: Iterable[complex], scale: int = 1) -> list[tuple[int, int]]:
     middle = _SIDE / 2
     return [(round((middle + at.real) * scale), round((middle - at.imag) * scale)) for at in path]
+
+
+def _centres(spots: Iterable[Spot], across: float, up: float) -> Iterator[complex]:
+    """For each spot, where a label of this half size touches it, and then where it lies beyond."""
+    for at, way in spots:
+        shift = way * (abs(way.real) * across + abs(way.imag) * up)
+        yield at + complex(min(max(shift.real, -across), across), min(max(shift.imag, -up), up))
+        yield at + shift
 
 
 def _grown(box: Box, by: int) -> Box:

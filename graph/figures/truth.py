@@ -29,7 +29,9 @@ def check(shapes: Sequence[Shape]) -> None:
     for shape in angles:
         stated = 90 if shape.kind == "right" else stated_degrees(shape)
         if stated is not None and abs(min(stated, 360 - stated) - shape.degrees) > ANGLE_TOLERANCE:
-            raise shape.item.fault(f"the angle at the middle point is {shape.degrees:.1f}°. {_MOVE}")
+            raise shape.item.fault(
+                f"the angle at the middle point is {shape.degrees:.1f}°. {_MOVE}"
+            )
     segments = [shape for shape in straight if shape.kind == "segment"]
     check_scale(((shape.item, shape.length) for shape in segments), _MOVE)
     for a, b in combinations(segments, 2):
@@ -47,7 +49,9 @@ def check(shapes: Sequence[Shape]) -> None:
 def check_coordinates(shapes: Sequence[Shape]) -> None:
     """For a figure with axes, where a label such as `A(1, 2)` can be read off them."""
     for shape in shapes:
-        if shape.kind in ("point", "dot") and (pair := re.search(r"\(.*\)", shape.item.label or "")):
+        if shape.kind in ("point", "dot") and (
+            pair := re.search(r"\(.*\)", shape.item.label or "")
+        ):
             for part, true in zip(coordinates(pair[0]), shape.points[0], strict=False):
                 stated = evaluate(part) if "," in pair[0] else None
                 if stated is not None and not math.isclose(stated, true, rel_tol=SIZE_TOLERANCE):

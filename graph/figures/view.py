@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graph.figures.items import FigureError
 from graph.figures.shapes import Shape, Vector
 
 WIDTH, HEIGHT = 820, 760
 FLAT = (1, 1j, 0j)
-# How a step away from the reader looks in a drawing of a solid.
-_DEPTH = 0.42 + 0.28j
-# How x, y and z look, by the side of the solid on which its hidden corner lies.
-_SOLID: dict[tuple[float, ...], tuple[complex, complex, complex]] = {
-    (-1, 1, -1): (1, _DEPTH, 1j),
-    (-1, -1, -1): (-_DEPTH, 1, 1j),
-    (1, 1, -1): (_DEPTH, -1, 1j),
-    (1, -1, -1): (-1, -_DEPTH, 1j),
-    (-1, -1, 1): (1, 1j, _DEPTH),
+# The ways in which a step away from the reader may look in a drawing of a solid, best first.
+_DEPTHS = (0.35 + 0.35j, 0.42 + 0.27j, 0.28 + 0.4j, 0.46 + 0.19j, 0.2 + 0.42j)
+# Where x, y and z point (right, away, up), by the side of the solid that its hidden corner is on.
+_RIGHT, _AWAY, _UP = np.eye(3)
+_LAYOUTS: dict[tuple[float, ...], tuple[Vector, Vector, Vector]] = {
+    (-1, 1, -1): (_RIGHT, _AWAY, _UP),
+    (-1, -1, -1): (-_AWAY, _RIGHT, _UP),
+    (1, 1, -1): (_AWAY, -_RIGHT, _UP),
+    (1, -1, -1): (-_RIGHT, -_AWAY, _UP),
+    (-1, -1, 1): (_RIGHT, _UP, _AWAY),
 }
 
 
@@ -64,7 +66,29 @@ def fitted(shapes: Sequence[Shape], extent: Sequence[Vector]) -> View:
     return View(tuple(step * scale for step in steps), -(low + high) / 2 * scale, corner)
 
 
-def _solid(shapes: Sequence[Shape]) -> tuple[complex, complex, complex]:
+def _solid(shapes: Sequence[Shape]) -> tuple[complex, ...]:
+    """The oblique view in which no corner seems to lie on an edge that it is not on."""
+    lines = [shape.points for shape in shapes if shape.kind == "segment"]
+    lines += [[*shape.points, shape.points[0]] for shape in shapes if shape.kind == "polygon"]
+    layout = np.array(_layout(shapes))
+    # A cone or cylinder is seen from the front, so that its circles lie level.
+    level = [0.3j] if any(shape.kind == "circle" for shape in shapes) else []
+    views = [layout @ np.array([1, depth, 1j]) for depth in (*level, *_DEPTHS)]
+    if not lines:
+        return tuple(views[0])
+    starts, ends = np.array([edge for line in lines for edge in pairwise(line)]).swapaxes(0, 1)
+    ways, corners = ends - starts, np.unique([*starts, *ends], axis=0)[:, None] - starts
+    apart = np.linalg.norm(np.cross(corners, ways), axis=2) > (ways**2).sum(axis=1) / 100
+
+    def clearance(steps: NDArray[np.complex128]) -> float:
+        edges, seen = ways @ steps + 1e-12, corners @ steps
+        gaps = abs(seen - edges * (seen / edges).real.clip(0, 1)) / abs(edges).max()
+        return float(gaps[apart].min(initial=0.07))
+
+    return tuple(max(views, key=clearance))
+
+
+def _layout(shapes: Sequence[Shape]) -> tuple[Vector, Vector, Vector]:
     """Models lay out their axes in several ways, so look from where the dashed corner is hidden."""
     dashed: Counter[tuple[float, ...]] = Counter()
     shown: set[tuple[float, ...]] = set()
@@ -73,7 +97,7 @@ def _solid(shapes: Sequence[Shape]) -> tuple[complex, complex, complex]:
             ends = [tuple(point) for edge in pairwise(shape.points) for point in edge]
             (dashed if "dashed" in shape.item.styles else shown).update(ends)
     hidden = [point for point, _ in dashed.most_common() if point not in shown]
-    usual = _SOLID[-1, 1, -1]
+    usual = _LAYOUTS[-1, 1, -1]
     if not (hidden and shown):
         return usual
-    return _SOLID.get(tuple(np.sign(hidden[0] - np.mean(list(shown), axis=0))), usual)
+    return _LAYOUTS.get(tuple(np.sign(hidden[0] - np.mean(list(shown), axis=0))), usual)

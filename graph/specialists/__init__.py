@@ -11,7 +11,9 @@ from pathlib import Path
 
 log = logging.getLogger(__name__)
 
-TOOLS = ("materials", "calculator", "plot", "web", "group_messages", "mcp")
+TOOLS = ("materials", "calculator", "draw", "plot", "web", "group_messages", "mcp")
+# `plot` is the earlier name of `draw`, and either allows both.
+_DRAWING = frozenset(["draw", "plot"])
 MAX_FILE_BYTES = 32_000
 # A long question names its subject at the start or at the end.
 _EDGE = 120
@@ -27,6 +29,8 @@ class Specialist:
     tools: frozenset[str]
 
     def allows(self, tool_name: str) -> bool:
+        if tool_name in _DRAWING:
+            return bool(_DRAWING & self.tools)
         return tool_name in self.tools or ("__" in tool_name and "mcp" in self.tools)
 
 

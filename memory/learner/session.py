@@ -58,6 +58,8 @@ class Exchange(TypedDict):
     # Whether a file, a photo, a quotation or a web page was read.
     read: NotRequired[bool]
     marked: NotRequired[Marked]
+    # The model's description of each figure that went with the reply.
+    drew: NotRequired[list[str]]
 
 
 def exchange_of(
@@ -70,6 +72,8 @@ def exchange_of(
         found["read"] = True
     if "marked" in detail:
         found["marked"] = detail["marked"]
+    if "drew" in detail:
+        found["drew"] = detail["drew"]
     return found
 
 

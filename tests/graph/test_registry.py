@@ -29,7 +29,7 @@ def test_every_module_with_a_flow_is_registered():
 def test_every_action_starts_a_node_that_exists():
     nodes = {name for flow in FLOWS for name in flow.nodes}
 
-    assert [action.name for action in ACTIONS if action.node not in nodes] == []
+    assert [action.name for action in ACTIONS if action.node not in {*nodes, ""}] == []
 
 
 def test_no_two_actions_share_a_name_or_a_command():
