@@ -67,7 +67,7 @@ def draw(sheet: Sheet, items: Sequence[Item]) -> None:
         text = f"{written(slope)}°" if item.label is None else item.label
         sheet.label(text, [(corner + way * gap, way) for gap in range(105, 330, 10)])
     for item in bodies:
-        sheet.label(item.label, around(0j, heading(135 + slope), (80, 100, 125)))
+        sheet.label(item.label, around(0j, heading(160 + slope), (80, 100, 125)))
     for item, way in ropes:
         sheet.label(item.label, around(way * 410, way * 1j))
     for item in of("floor", "wall"):

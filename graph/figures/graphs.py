@@ -181,7 +181,7 @@ class _Frame:
             self._sheet.label(name or usual, around(tip, way, (18, 30)), caption=bool(name))
 
     def number(self, *, has_origin: bool) -> None:
-        """A number that a line would cross moves a little aside, or is left out."""
+        """A number that a line would cross moves aside or over its axis, or is left out."""
         across, up, size = self._across, self._up, 2 * self._view.corner
         widest = max(
             (lettered(across.name(x), _NUMBER_SIZE).width for x in across.ticks), default=0
@@ -200,4 +200,5 @@ class _Frame:
         for text, at, way in numbers:
             if at != crossing:
                 spots = [(at + way * (14 + aside * 1j), way) for aside in (0, 14, -14, 28, -28)]
+                spots += [(at - way * gap, -way) for gap in (20, 34)]
                 self._sheet.try_label(text, spots, FAINT, _NUMBER_SIZE)

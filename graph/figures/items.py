@@ -25,9 +25,10 @@ _ALIASES = {
     **{"vector": "arrow", "label": "text", "block": "body", "box": "body", "incline": "slope"},
     **{"ground": "floor", "string": "rope", "axes": "axis"},
 }
-_STYLE = re.compile(r"(dashed|shaded|open|closed|ball)|(ticks?|parallel)=?([1-3])?")
+_STYLE = re.compile(r"(dashed|shaded|open|closed|ball|ccw|\(ccw\))|(ticks?|parallel)=?([1-3])?")
 _WORD = re.compile(r"(?:[^\s,(\[]|[(\[](?:[^()\[\]]|\([^()]*\))*[)\]])+")
-_AMOUNT = re.compile(r"(?:[^=]*= ?)?([\d√(][\d.√/()π]*) ?([^\W\d_]{2,4}|[mN米牛°度])?")
+_UNITS = "[cdkm]?m|in|ft|units?|k?N|[厘分千毫]?米|牛顿?|°|度|deg|rad"
+_AMOUNT = re.compile(rf"(?:[^=]*= ?)?([\d√π(][\d.√/()π]*) ?({_UNITS})?")
 
 
 class FigureError(Exception):
@@ -85,7 +86,7 @@ def _item(line: str) -> Item:
     found = filter(None, map(_STYLE.fullmatch, words))
     styles = {each[1] or each[2].replace("ticks", "tick"): int(each[3] or 1) for each in found}
     words = [word for word in words if not _STYLE.fullmatch(word)]
-    label = spelled(" ".join(tail).strip('"“” ')) if rest else None
+    label = spelled(re.sub('^["“](.*)["”]$', r"\1", " ".join(tail))) if rest else None
     item = Item(line, kind, (" ".join(words),) if equation else tuple(words), styles, label)
     if len(item.words) > MAX_WORDS:
         raise item.fault(f"an item may have {MAX_WORDS} points or numbers at most.")

@@ -80,7 +80,7 @@ def _mark(item: Item) -> _Mark:
         return _Value(item.number(word), spelled(word), closed)
 
     if item.kind == "interval":
-        if not (found := _INTERVAL.fullmatch("".join(item.words))):
+        if not (found := _INTERVAL.fullmatch(_bracketed("".join(item.words)))):
             raise item.fault(
                 "write one interval, such as `interval (-inf,-1]` or `interval [0,2)`."
             )
@@ -98,10 +98,22 @@ def _mark(item: Item) -> _Mark:
     label = item.label or ""
     # A jump's label with no sign may be its length, and one such as "1" its place in a count.
     if item.kind != "jump" or label[:1] in ("+", "-", "−"):
-        stated = evaluate(label)
-        if stated is not None and not math.isclose(stated, true, rel_tol=0.01, abs_tol=1e-9):
+        stated = evaluate(label) if re.fullmatch(r"[-−+\d./√π]+", label) else None
+        if stated is not None and not math.isclose(stated, true, rel_tol=0.02, abs_tol=1e-9):
             raise item.fault(f"the label says {label}, but it is {written(true)}.")
     return _Mark(item, values)
+
+
+def _bracketed(text: str) -> str:
+    """An inequality such as `-1≤x<2` as the interval `[-1,2)`."""
+    sides = re.split("([<>≤≥])", text.replace("<=", "≤").replace(">=", "≥"))
+    if {">", "≥"} & set(sides):
+        sides = [{">": "<", "≥": "≤"}.get(side, side) for side in reversed(sides)]
+    if len(sides) == 3:
+        sides = ["-inf", "<", *sides] if re.fullmatch("[a-z]", sides[0]) else [*sides, "<", "inf"]
+    if len(sides) != 5 or (">" in text or "≥" in text) == ("<" in text or "≤" in text):
+        return text
+    return f"{'(['[sides[1] == '≤']}{sides[0]},{sides[4]}{')]'[sides[3] == '≤']}"
 
 
 def _name(dot: _Mark) -> str:

@@ -148,9 +148,11 @@ class Sheet:
 
     def _clear_grid(self, box: Box) -> None:
         left, top, right, bottom = (edge * _FINE for edge in box)
-        counts = self._image.crop((left, top, right, bottom)).getcolors() or []
-        if ImageColor.getrgb(GRID) in (colour for _, colour in counts):
-            self._image.paste(max(counts)[1], (left, top, right, bottom))
+        patch = self._image.crop((left, top, right, bottom))
+        colours = [colour for _, colour in patch.getcolors() or []]
+        if ImageColor.getrgb(GRID) in colours:
+            ground = SHADE if ImageColor.getrgb(SHADE) in colours else "white"
+            self._image.paste(ground, (left, top, right, bottom))
 
     def _is_free(self, box: Box) -> bool:
         return self._taken.crop(box).getbbox() is None

@@ -12,6 +12,9 @@ _SIGNS = {
 
 def spelled(label: str) -> str:
     label = "".join(each for each in label if unicodedata.category(each)[0] != "C")
+    label = re.sub(
+        r"(?<!\d)[¼-¾⅐-⅞]", lambda m: unicodedata.normalize("NFKC", m[0]).replace("⁄", "/"), label
+    )
     label = re.sub(r"\$([^$]+)\$(?!\d)", r"\1", unicodedata.normalize("NFC", label))
     label = re.sub(r"\\(?:text|mathrm|vec)\{([^{}]*)\}", r"\1", label)
     label = re.sub(r"\\([A-Za-z]+)", _sign, re.sub(r"\\[ ,]", " ", label))
