@@ -17,11 +17,11 @@ MAX_FIGURES = 2
 # Every request carries this, so it shows each item once. A refusal explains the rest.
 _ABOUT = (
     "Add a figure to a reply that also reads alone. Split items by ; any may end ': label'. "
-    "To scale: point A x y [z]; segment|line|ray A B [dashed ticks1 parallel1]; "
-    "polygon A B C [shaded]; circle O r; arc O A B (ccw); angle|right A B C. "
+    "Geometry, to scale: point A x y [z if solid]; segment|line|ray A B [dashed ticks1 parallel1]; "
+    "polygon A B C [shaded]; circle O r; arc O A B (ccw); angle|right A B C. (x,y) may replace A. "
     "Number line: axis from to step; dot x [open]; interval (3,inf); jump from to. "
-    "Graph: axis from to; y=x^2. "
-    "Forces: body; floor|rope|slope 30; force down|normal|upslope|degrees size"
+    "Graph: axis from to; y=x^2; any geometry. "
+    "Forces: body; floor|rope|slope 30; force down|left|normal|upslope|degrees size [dashed]"
 )
 
 

@@ -1,22 +1,16 @@
 """What people see when a platform's quirks meet the whole of Homeroom."""
 
-import asyncio
-import contextlib
 import json
-import socket
+from functools import partial
 
 import pytest
-import uvicorn
 from sqlalchemy import select
-from starlette.applications import Starlette
 
 from adapters.discord import DiscordAdapter
 from adapters.friend_hint import with_friend_hint
 from adapters.messages import Chat, Outgoing
 from adapters.onebot import OneBotAdapter
 from adapters.qqbot import QQBotAdapter
-from bot.app import running
-from bot.settings import Settings
 from graph.texts import Texts
 from memory.tables import private_channels
 from tests.support.fakes import discord, qqbot
@@ -24,6 +18,7 @@ from tests.support.fakes.onebot import seg
 from tests.support.platforms.discord import DiscordStage
 from tests.support.platforms.onebot import GROUP, PEOPLE, OneBotStage
 from tests.support.platforms.qqbot import QQBotStage
+from tests.support.platforms.serving import served
 from tests.support.waiting import until
 
 STUDENT = PEOPLE["student"]
@@ -31,24 +26,7 @@ STUDENT = PEOPLE["student"]
 
 @pytest.fixture
 def serving(tmp_path):
-    @contextlib.asynccontextmanager
-    async def serve(stage, adapter, **settings):
-        settings = Settings(data_dir=tmp_path, embedding_model="none", limits="off", **settings)
-        server = uvicorn.Server(uvicorn.Config(Starlette(routes=adapter.routes()), log_config=None))
-        server.capture_signals = contextlib.nullcontext
-        listener = socket.create_server(("127.0.0.1", 0))
-        async with running(settings, [adapter], grace=0) as app:
-            web = asyncio.create_task(server.serve([listener]))
-            receiving = asyncio.create_task(adapter.run(app.intake))
-            try:
-                await stage.attach(listener.getsockname()[1])
-                yield app
-            finally:
-                receiving.cancel()
-                server.should_exit = True
-                await asyncio.gather(receiving, web, return_exceptions=True)
-
-    return serve
+    return partial(served, tmp_path)
 
 
 @pytest.fixture
