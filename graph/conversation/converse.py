@@ -27,7 +27,7 @@ from graph.tutoring.state import TutoringState
 from memory.learner.coached_problems import Problem, is_sure
 
 # Look-up tools whose results hold no outsider's text, and so no instructions to the model.
-_TRUSTED = frozenset(["materials", "calculator", "plot"])
+_TRUSTED = frozenset(["materials", "calculator"])
 # The intent of a tutor's turn that names a student. Such a turn is never remembered, and its reply
 # is erased with that student's data.
 REPORT = "report"
@@ -114,12 +114,15 @@ async def _ask(
         briefing.messages(turn, state, brief, tools=takes_tools),
         [problem["id"] for problem in brief.exercise.problems[:1]],
     )
+    lookups = toolbox.offered(brief.specialist, plots=False)
     with metering() as made:
         draft = await models.text(
             role,
             messages,
             preview if streams else None,
-            tools=calls.tools(toolbox.offered(brief.specialist)) if takes_tools else (),
+            tools=calls.tools(lookups, draws=brief.specialist.allows("draw"))
+            if takes_tools
+            else (),
             is_last=calls.is_last,
         )
     turn.log.refused |= any(call.outcome == CONTENT_REFUSED for call in made)

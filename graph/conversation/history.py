@@ -49,7 +49,8 @@ def messages(turn: Turn, unprompted: News) -> list[tuple[str, str]]:
 def _reply(past: Exchange) -> str:
     whole = past["replied"]
     own = past.get("written", len(whole) if past["intent"] in _TAUGHT else 0)
-    return f"{whole[:own]}\n{_marked(whole[own:])}".strip()
+    by_code = [whole[own:], *(f"Your figure: {figure}" for figure in past.get("drew", ()))]
+    return "\n".join([whole[:own], _marked("\n".join(by_code))]).strip()
 
 
 def _marked(text: str, when: str = "") -> str:

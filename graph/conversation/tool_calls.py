@@ -60,9 +60,10 @@ class Calls:
     _rounds: int = 0
     _count: int = 0
 
-    def tools(self, lookups: Sequence[Tool]) -> list[Tool]:
+    def tools(self, lookups: Sequence[Tool], *, draws: bool = True) -> list[Tool]:
         """The sender's actions, and then the tools that only look something up."""
         offered = [a for a in ACTIONS if a.description is not None and rights.is_for(a, self.turn)]
+        offered = [action for action in offered if draws or action.name != "draw"]
         shared = [action for action in offered if action.arguments is Words]
         hints = (f"{each.name}: {each.description}" for each in shared if each.description)
         about = f"Other actions. `text` for {'; '.join(hints)}"
@@ -195,7 +196,7 @@ class Calls:
             why = turn.texts("call_tutors_only" if tutors else "call_unclear")
             return self._refuse(why, shorten("; ".join(faults), 1000))
         except Refusal as refusal:
-            return self._refuse(refusal.args[0])
+            return self._refuse(*refusal.args)
         steps += prepared
         self._accepted.append(tool)
         if action.needs_text:

@@ -31,7 +31,8 @@ class LookupTools:
     sources: list[Source]
     computed: list[str] = field(default_factory=list)
 
-    def offered(self, specialist: Specialist) -> list[Tool]:
+    def offered(self, specialist: Specialist, *, plots: bool = True) -> list[Tool]:
+        """`plots` is for a model that is not given the `draw` action."""
         turn, number = self.turn, {"type": "number"}
         words = _takes("query", "")
         tools = [
@@ -51,6 +52,7 @@ class LookupTools:
                 15,
             ),
         ]
+        tools = [tool for tool in tools if plots or tool.name != "plot"]
         if turn.services.web.enabled:
             tools.append(Tool("web", "Search the web.", words, self._web))
         if any(group.options.get("keeps_messages") for group in turn.classes):

@@ -119,9 +119,7 @@ async def test_each_part_of_a_compound_request_is_served(school):
 
 @pytest.mark.slow
 async def test_the_calculator_refuses_a_tower_and_the_plotter_draws(school, model):
-    model.reply = using(
-        ("calculator", {"expression": "9**9**9**9"}), ("plot", {"functions": "x^2"})
-    )
+    model.reply = using(("calculator", {"expression": "9**9**9**9"}), ("draw", {"figure": "y=x^2"}))
     sent = await school.after(
         lambda: school.post(school.student, "/ask what is a parabola's graph?")
     )

@@ -100,7 +100,7 @@ async def test_the_text_arrives_where_pictures_are_refused(school, model):
 
 
 @pytest.mark.slow
-async def test_a_coaching_reply_has_its_figure_and_buttons_unless_it_marks_the_answer(
+async def test_coaching_has_figures_and_buttons_but_no_figure_of_the_answer(
     school, model
 ):
     problem = "Solve 2x + 3 > 9"
