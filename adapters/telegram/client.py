@@ -42,8 +42,10 @@ _NEVER_LEFT = (
     httpx.WriteTimeout,
 )
 _TOPIC_GONE = re.compile(r"thread not found|topic_(closed|deleted|id_invalid)", re.IGNORECASE)
+# A group that bans only files may still take text.
 _CHAT_GONE = re.compile(
-    r"(chat|user) not found|rights to send|write_forbidden|chat_restricted|peer_id_invalid",
+    r"(chat|user) not found|rights to send(?! (?:photos|documents|voice))|write_forbidden"
+    r"|chat_restricted|peer_id_invalid",
     re.IGNORECASE,
 )
 
