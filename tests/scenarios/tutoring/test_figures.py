@@ -95,6 +95,7 @@ async def test_two_figures_keep_their_order_and_a_third_is_refused(school, model
 async def test_the_text_arrives_where_pictures_are_refused(school, model):
     in_turn(model, Calls(draw(TRIANGLE), text=SAID))
     school.tg.fail_next("sendPhoto", 400, "Bad Request: not enough rights to send photos")
+    school.tg.fail_next("sendDocument", 400, "Bad Request: not enough rights to send documents")
     [told] = await ask(school)
     assert SAID in told.text and "couldn't send figure-1.png" in told.text
 
@@ -124,11 +125,11 @@ async def test_coaching_has_figures_and_buttons_but_no_figure_of_the_answer(
 async def test_an_operators_specialist_decides_whether_the_model_may_draw(
     school, model, tmp_path, tool, draws
 ):
-    folder = school.settings["data_dir"] / "specialists" / "shapes"
+    folder = tmp_path / "prompts" / "specialists" / "shapes"
     folder.mkdir(parents=True)
     (folder / "specialist.toml").write_text(f'cues = ["hypotenuse"]\ntools = ["{tool}"]')
     (folder / "instructions.md").write_text("Teach shapes.")
-    await school.start()
+    await school.start(prompts_dir=tmp_path / "prompts")
     acts(model, draw(TRIANGLE), text=SAID, then=SAID)
     assert bool(pictures(await ask(school))) == ("draw" in offered(model.requests[0])) == draws
 
@@ -139,7 +140,7 @@ async def test_an_operators_specialist_decides_whether_the_model_may_draw(
     [
         (DiscordStage, lambda stage: DiscordAdapter(discord.TOKEN, stage.server.url)),
         (OneBotStage, lambda stage: OneBotAdapter(stage.qq.token)),
-        (QQBotStage, lambda stage: QQBotAdapter(qqbot.APP_ID, qqbot.SECRET, stage.qq.url)),
+        (QQBotStage, lambda stage: QQBotAdapter(qqbot.APP_ID, qqbot.SECRET, stage.server.url)),
     ],
     ids=["discord", "onebot", "qqbot"],
 )
