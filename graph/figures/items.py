@@ -66,7 +66,7 @@ class Item:
 def read(text: str) -> list[Item]:
     if len(text) > MAX_TEXT:
         raise FigureError(f"A figure may have {MAX_TEXT:,} characters at most.")
-    lines = [line.strip() for line in re.split(r"[;；\n]", text) if line.strip()]
+    lines = [line.strip() for line in re.split(r"[;；\r\n]", text) if line.strip()]
     if not 0 < len(lines) <= MAX_ITEMS:
         raise FigureError(f"A figure has 1 to {MAX_ITEMS} items.")
     return [_item(line) for line in lines]

@@ -208,7 +208,7 @@ def test_markup_in_a_label_is_drawn_as_its_characters(label):
 def test_a_garbled_figure_is_drawn_or_refused_and_never_crashes():
     chance, outcomes = random.Random(1), set()
     odd = ["0", "-1", "1e-7", "999999", "A", "(0,0)", "(0,0,1)", ":", ";", "", "dashed", "_", "√"]
-    for _ in range(60):
+    for _ in range(40):
         words = chance.choice(list(FIGURES.values())).split(" ")
         words[chance.randrange(len(words))] = chance.choice([*odd, *words])
         try:

@@ -101,9 +101,7 @@ async def test_the_text_arrives_where_pictures_are_refused(school, model):
 
 
 @pytest.mark.slow
-async def test_coaching_has_figures_and_buttons_but_no_figure_of_the_answer(
-    school, model
-):
+async def test_coaching_has_figures_and_buttons_but_no_figure_of_the_answer(school, model):
     problem = "Solve 2x + 3 > 9"
     coach, question = ("coach", {"problem": problem}), "What could you take from both sides?"
     hint = "axis -5 5 1; dot 0: try this"
