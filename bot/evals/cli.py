@@ -112,6 +112,33 @@ def tutoring(
 
 
 @app.command()
+def guard(
+    file: Annotated[Path, typer.Argument(help="Tutors' replies with labels, as in MRBench.")],
+    as_json: AsJson = False,
+    out: Out = None,
+) -> None:
+    """Which replies are stopped for giving the answer away. Needs no model."""
+    from bot.evals import guard, report
+    from bot.settings import Settings
+
+    report.publish(report.make("guard", Settings(), (), guard.run(file)), as_json, out)
+
+
+@app.command()
+def replay(
+    file: Annotated[Path, typer.Argument(help="Tutoring dialogues, as in MathDial.")],
+    count: Annotated[int | None, typer.Option(min=1, help="Play only this many dialogues.")] = None,
+    as_json: AsJson = False,
+    out: Out = None,
+) -> None:
+    """Whether real teachers' lines would reach a student, in context. Needs no model."""
+    from bot.evals import replay, report
+    from bot.settings import Settings
+
+    report.publish(report.make("replay", Settings(), (), replay.run(file, count)), as_json, out)
+
+
+@app.command()
 def planning(
     count: Annotated[int, typer.Option(min=1, max=5000, help="How many plans to ask for.")] = 20,
     as_json: AsJson = False,
