@@ -58,7 +58,7 @@ async def leaks(text: str, answer: str, problem: str, said: str = "") -> bool:
 
 
 def _leaks(text: str, answer: str, problem: str, said: str) -> bool:
-    priced, has_prices = prices(text), bool(prices(problem))
+    priced, given_prices = prices(text), prices(problem)
     # The student's first message is often the problem itself, which claims nothing.
     said = plain(said.replace(problem.strip() or "\0", "\n\n")[-MAX_SAID:])
     messages = [message.strip() for message in said.split("\n\n") if message.strip()]
@@ -66,7 +66,7 @@ def _leaks(text: str, answer: str, problem: str, said: str) -> bool:
     text, answer, problem = hints.made_plain(text, answer, problem)
     choice = hints.choice_of(answer)
     stem, listed = options.listed(problem) if choice else (problem, {})
-    guard = _Guard(Question(digits(stem), has_prices), messages, priced)
+    guard = _Guard(Question(digits(stem), given_prices), messages, priced)
     if not choice:
         return guard.tells(text, answer)
     key = re.sub("[^A-H]", "", choice[1])
@@ -208,8 +208,9 @@ class _Guard:
         for mention in found:
             if not self._stands_for(mention, piece) or self._is_in_other_union(mention, piece, key):
                 continue
-            if givens or _is_commonplace(piece):
-                told = self._is_presented(mention, piece, givens)
+            repeated = self.question.repeated_by(mention, givens, self.priced)
+            if repeated or _is_commonplace(piece):
+                told = self._is_presented(mention, piece, repeated)
             elif theirs:
                 listed = self._is_a_guess(mention, key)
                 told = not listed and (self._is_named(mention, piece) or mention.is_asserted)
@@ -258,7 +259,7 @@ class _Guard:
         if self._is_named(mention, piece):
             return True
         if mention.place == "result":
-            stated = any(given.equals == mention.equals for given in givens)
+            stated = mention.equals and any(given.equals == mention.equals for given in givens)
             return not stated and not mention.is_supposed
         leaning = self.question.leaning(mention, givens)
         if isinstance(piece, Value) and piece.label and not givens:
@@ -352,5 +353,5 @@ def _is_commonplace(piece: Piece) -> bool:
 
 def _is_distinctive(mention: Mention) -> bool:
     """Whether it has too many figures to be there by chance, even as an operand."""
-    figures = re.sub(r"\D", "", mention.text[mention.start : mention.end]).strip("0")
+    figures = re.sub(r"\D", "", mention.written).strip("0")
     return mention.tree is not None and mention.tree[0] == "num" and len(figures) > 2

@@ -41,7 +41,7 @@ _RESULT = re.compile(
 _CONCLUDES = re.compile(r"(?i)\b(?:so|therefore|thus|hence|means)\b|所以|因此|于是|故|可[得知见]")
 _COMPLEMENT = re.compile(rf"(?i)(?:\b(?:{_IS}|so|therefore|ha[sd]|have)|[是为有剩]|所以){_HEDGE}$")
 _OPERATES = re.compile(
-    r"(?i)(?:\b(?:(?<!needs to )(?:divid|multipl|subtract|add|remov|mov|cancel|doubl|halv|squar)"
+    r"(?i)(?:\b(?:(?:divid|multipl|subtract|add|remov|mov|cancel|doubl|halv|squar)"
     r"(?:e|ed|ing|y|ied|ying)?(?: the| that| those)?|tak(?:e|ing) (?:away|off)"
     r"|(?:divid|multipl)\w+ [^,;]{0,40}?\b(?:by|into|with)|(?:add|subtract)\w* [^,;]{0,30}?"
     r"\b(?:to|from|and)|factor out|times|plus|minus|than|power of|% of|half of)"
@@ -51,6 +51,8 @@ _OPERATES_AFTER = re.compile(
     r"(?i) ?(?:(?:times|plus|minus|divided?|multiplied|squared|cubed)\b|[乘除加减]|的[平立]方)"
     r"| [a-z]+ (?:[-+*÷x]|times|plus|minus) \d"
 )
+# "She added 11 grams" tells the problem's story, and is no step of the working.
+_NARRATES = re.compile(r"(?i)\b(?:s?he|they|needs to|has to)(?: will| would| must)? \w+ $")
 _TRIES = re.compile(r"(?i)\b(?:substitut|plug)|代[入回进]")
 _SUPPOSES = re.compile(
     r"(?i)\b(?:if|when|whether|suppose|imagine|set|setting|let)\b"
@@ -93,6 +95,10 @@ class Mention:
     equals: str = ""
 
     @property
+    def written(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
     def before(self) -> str:
         """Its sentence up to it."""
         return _SENTENCE.split(self.text[max(0, self.start - REACH) : self.start])[-1]
@@ -110,7 +116,7 @@ class Mention:
         """As in "3 × 4" and "divide by 4", but not "put 4 into the equation"."""
         if self.place != "prose":
             return self.place == "operand"
-        if _TRIES.search("".join(self.clause)):
+        if _TRIES.search("".join(self.clause)) or _NARRATES.search(self.before[-30:]):
             return False
         return bool(_OPERATES.search(self.before[-60:]) or _OPERATES_AFTER.match(self.after))
 
@@ -118,9 +124,8 @@ class Mention:
     def is_called_the_answer(self) -> bool:
         if self.is_denied:
             return False
-        start, end = max(0, self.start - 12), self.end + 12
-        whole = not re.search(r"\w", self.text[start : self.start] + self.text[self.end : end])
-        alone = whole and not re.search(r"\w", self.before + self.after)
+        left = self.text[max(0, self.start - 12) : self.start].rpartition("\n")[2]
+        alone = not re.search(r"\w", left + self.before + self.after)
         return bool(alone or _ANSWER.search(self.before) or _ANSWER_AFTER.match(self.after))
 
     @property

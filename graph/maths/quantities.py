@@ -41,7 +41,8 @@ does did he she it they we you i his her their its your this that there how what
 will would can could should must with by from as if so not then than only still just find
 的 了 是 有 在 和 个 多 少 几 求 问 请 他 她 你 我 这 那 就 还 要 吗 呢"""
 _SMALL = frozenset(_SMALL_WORDS.split())
-_ONWARD = re.compile(r"(?i)\b(?:first|now|next|then)\b|先|再|接下来|然后")
+_FIRST = re.compile(r"(?i)^\W*first\b|先")
+_ONWARD = re.compile(r"(?i)^\W*(?:(?:now|next|then)\b|再|接下来|然后)")
 _QUESTION = re.compile(r"(?i)\b(?:how|what|which|find|calculate|determine|solve)\b|多少|几|求")
 
 
@@ -76,6 +77,11 @@ def _measure(after: str) -> str:
     return _MEASURES.get(found[1].lower(), "") if found else ""
 
 
+def _label(mention: Mention, priced: set[str]) -> str:
+    after = mention.after
+    return "money" if mention.written in priced else _measure(after) or "".join(_nouns(after)[:1])
+
+
 def prices(raw: str) -> set[str]:
     """The numbers that a text writes only with a currency sign, which `plain` drops."""
     if re.search(r"\$(?!\d)", raw):  # LaTeX
@@ -87,8 +93,8 @@ def prices(raw: str) -> set[str]:
 class Question:
     """What a problem gives and what it asks. `text` is plain, with its numbers in digits."""
 
-    def __init__(self, text: str, priced: bool) -> None:
-        self.text = text
+    def __init__(self, text: str, priced: set[str]) -> None:
+        self.text, self.priced = text, priced
         self.givens = mentions(text)
         self.letters = letters(*(given.tree for given in self.givens if given.tree))
         self.is_equation = bool(self.letters and re.search(r"(?i)\bsolve\b|解方程|解不等式", text))
@@ -110,11 +116,13 @@ class Question:
         inside = {
             noun for given in self.givens if given.start > start for noun in _nouns(given.after)
         }
-        self.sought = self.words - inside | set(_nouns(rest))
+        self.head = _nouns(rest)
+        self.sought = self.words - inside | set(self.head)
+        self.counts_given = {(given.written, *_nouns(given.after)) for given in self.givens}
 
     def is_other(self, mention: Mention, unit: str, priced: set[str]) -> bool:
         """Whether the mention counts or measures something that was not asked for."""
-        written, after = mention.text[mention.start : mention.end], mention.after
+        written, after = mention.written, mention.after
         if (part := _PART_OF_THE_WORK.search(mention.before[-50:])) and part[1] not in self.text:
             return True
         wanted = _measure(unit) or self.measure
@@ -131,9 +139,22 @@ class Question:
         small = written.isdigit() and len(written) == 1
         if not nouns & (self.vocabulary if small else self.counted):
             return False
-        # "80 cars" may be the customers that were asked for, unless the working goes on from it.
-        onward = _ONWARD.search(mention.before + mention.text[mention.end : mention.end + 60])
-        return bool(wanted or (self.counts and (onward or not mention.is_result)))
+        if wanted or not self.head:
+            return bool(wanted)
+        # "80 cars" may be the customers that were asked for, unless something shows otherwise.
+        following = mention.text[mention.end + len(after) :][:40]
+        onward = _FIRST.search(mention.before) or _ONWARD.search(following)
+        given = (written, *nouns) in self.counts_given
+        return bool(onward or ((small or given) and not mention.is_result))
+
+    def repeated_by(
+        self, mention: Mention, givens: list[Mention], priced: set[str]
+    ) -> list[Mention]:
+        """The givens that it may be. If miles are asked, "3 miles" is not the given "3 hours"."""
+        own = _label(mention, priced)
+        if not own or own not in (self.measure, *self.head):
+            return givens
+        return [given for given in givens[:20] if _label(given, self.priced) in ("", own)]
 
     def asks_for(self, formula: str) -> bool:
         """Whether the problem has this expression with no value, as in "find a + b"."""
