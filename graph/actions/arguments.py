@@ -13,6 +13,10 @@ class Refusal(Exception):
     """
 
 
+class Redirect(Refusal):
+    """A refusal that only tells the model what to do instead. The sender never hears of it."""
+
+
 class Arguments(BaseModel):
     """A field's description is read by the model on every turn, so it is a few words long."""
 

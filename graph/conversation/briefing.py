@@ -102,6 +102,8 @@ def messages(
     parts += [brief.specialist.instructions, examples if spare else "", *known]
     if coaching:
         parts.append(told("coaching", buttons=" | ".join(coach.labels(turn))))
+    if tools and brief.situation.drill.on:
+        parts.append(told("drill"))
     if turn.incoming.signal.level == "weak":
         parts.append(told("weak_signal"))
     if brief.passages:

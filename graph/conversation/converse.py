@@ -13,13 +13,14 @@ from graph.checks import without_forged_notes
 from graph.context import photos
 from graph.context.incoming import Signal
 from graph.context.turn import Run, Turn
-from graph.conversation import briefing, coaching, confirmation, history, reply
+from graph.conversation import briefing, coaching, confirmation, drilling, history, reply
 from graph.conversation.briefing import Briefing
 from graph.conversation.reply import Checked
 from graph.conversation.tool_calls import Calls
 from graph.flow import Flow
 from graph.intent import compound, local, router
 from graph.models import CONTENT_REFUSED, metering
+from graph.practice import drill_moves
 from graph.retrieval.lookup_tools import LookupTools
 from graph.tutoring import answer, coach, hint_ladder
 from graph.tutoring.lesson import Lesson
@@ -74,15 +75,19 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
         return Command(goto="climb") if exercise.pressed else await _by_rules(turn)
     if _is_overheard(turn, brief) and not steps:
         return Command(goto="__end__", update=TutoringState(intent="other"))
-    actions = [(action, step) for action, step in steps if action.node != coaching.NODE]
-    busy = bool(actions or calls.not_done) and not exercise.pressed
+    actions = [each for each in steps if each[0].node not in (coaching.NODE, drilling.NODE)]
+    move = drilling.follow(turn, brief, steps, body)
+    drills = move is not None and not move.left
+    busy = bool(actions or calls.not_done or drills) and not exercise.pressed
     if turn.incoming.photos:
         # The words in a photo are known only now.
         exercise.work = f"{text}\n{turn.incoming.file_text}".strip()
     lesson = await coaching.follow(turn, exercise, steps, body, busy=busy)
     kind, objections = coaching.kind_of(exercise, lesson, busy=busy), state.get("objections", [])
-    checked = Checked(lesson.fault)
-    if not lesson.fault:
+    # A drill's move is written again once at most, as code can mend it.
+    checked = Checked(lesson.fault or (move.fault(body) if move and not objections else ""))
+    if not checked.fault:
+        kind = "move" if drills and not lesson.touched else kind
         checked = await reply.check(turn, brief, toolbox, body, kind)
     if checked.fault and len(objections) < answer.MAX_RETRIES:
         turn.replies.files = []
@@ -96,7 +101,9 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
         # The model made its calls but gave no reply, so the rest of the message is unanswered.
         notes = [turn.texts("rest_unanswered")]
     reply.judge_afterwards(turn, brief, toolbox, body, checked)
-    return await _send(turn, brief, body, checked, steps=actions, lesson=lesson, notes=notes)
+    return await _send(
+        turn, brief, body, checked, steps=actions, lesson=lesson, move=move, notes=notes
+    )
 
 
 async def _ask(
@@ -109,6 +116,8 @@ async def _ask(
     models = turn.models
     takes_tools = models.takes_tools("main")
     streams = turn.replies.streams and brief.exercise.may_stream and not _is_overheard(turn, brief)
+    # A draft could show the next item's answer.
+    streams &= not brief.situation.drill.on
     role, messages = await photos.shown(
         turn,
         briefing.messages(turn, state, brief, tools=takes_tools),
@@ -143,6 +152,7 @@ async def _send(
     *,
     steps: list[tuple[Action, Step]],
     lesson: Lesson,
+    move: drill_moves.Move | None,
     notes: list[str],
 ) -> Exit:
     """`notes` are code's lines on what was not done."""
@@ -155,6 +165,11 @@ async def _send(
     asked = TutoringState(question=brief.question, sources=list(checked.used) or brief.passages)
     if checked.fault:
         return await _give_up(turn, brief, asked, lesson)
+    if move and not (move.left or lesson.touched):
+        await drilling.send(turn, move, body)
+        return Command(goto="__end__", update=TutoringState(intent="other"))
+    if move:
+        turn.replies.close_with(await drill_moves.keep(turn, move))
     written, cited = checks.as_sent(body), reply.source_notes(turn, checked.used)
     if lesson.touched:
         if brief.exercise.key:

@@ -5,7 +5,7 @@ It holds only what may be shown in this chat.
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
@@ -18,6 +18,8 @@ from graph.daily import agenda, reminder_list
 from graph.daily.agenda import RunningPlan
 from graph.interrupts import waiting
 from graph.models import how_many_fit
+from graph.practice import drill_briefing
+from graph.practice.drill_briefing import Drilling
 from graph.texts import Texts, moment, shorten
 from memory.learner.coached_problems import Problem
 from memory.messaging.interrupts import StoredPrompt
@@ -45,6 +47,7 @@ class Situation:
     news: history.News
     # The students whose cards a tutor is told of.
     names: list[str]
+    drill: Drilling = field(default_factory=Drilling)
 
 
 def load(sql: Connection, turn: Turn) -> Situation:
@@ -58,7 +61,8 @@ def load(sql: Connection, turn: Turn) -> Situation:
     lines += [*_mistakes(sql, turn), *_cards(turn, cards)]
     names = [card.origin["sender"]["name"] for card in cards]
     news = history.news(sql, turn, shown)
-    return Situation(lines, open_problems(sql, turn), questions, news, names)
+    drill = drill_briefing.load(sql, turn)
+    return Situation(lines + drill.lines, open_problems(sql, turn), questions, news, names, drill)
 
 
 def quoted(lines: Iterable[str]) -> str:

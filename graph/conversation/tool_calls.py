@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from adapters.messages import clean
 from graph.actions import rights
-from graph.actions.arguments import Arguments, Refusal
+from graph.actions.arguments import Arguments, Redirect, Refusal
 from graph.actions.declaration import Action, Step, Words
 from graph.actions.tool_schema import schema_of
 from graph.care import model_check
@@ -47,6 +47,8 @@ class Calls:
     _refusals: list[tuple[str, str]] = field(default_factory=list)
     # Maps the error that the model was given to the reason for the sender.
     _reasons: dict[str, str] = field(default_factory=dict)
+    # The errors that only told the model what to do instead.
+    _redirects: set[str] = field(default_factory=set)
     # The tool of each call that was accepted in this round.
     _accepted: list[str] = field(default_factory=list)
     _lookups: frozenset[str] = frozenset()
@@ -92,9 +94,13 @@ class Calls:
         self._count += len(served.results)
         self.looked_up |= self._lookups & {name for name, _ in served.results}
         failed = [(name, result) for name, result in served.results if result.startswith("Error:")]
-        self._note_refusals([each for each in failed if each[0] not in self._lookups])
+        refused = [each for each in failed if each[1] not in self._redirects]
+        self._note_refusals([each for each in refused if each[0] not in self._lookups])
         text = max(served.text, self._given_text, key=len)
-        if text and not any(name in self._lookups for name, _ in served.results):
+        if len(refused) < len(failed):
+            # That text announces what will not happen.
+            self._text = ""
+        elif text and not any(name in self._lookups for name, _ in served.results):
             self._text = text
         more, self._more = self._more or (self._needs_text and not self._text), False
         self._needs_text = False
@@ -195,6 +201,9 @@ class Calls:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
             why = turn.texts("call_tutors_only" if tutors else "call_unclear")
             return self._refuse(why, shorten("; ".join(faults), 1000))
+        except Redirect as instead:
+            self._redirects.add(result := clean(f"Error: {instead.args[0]}"))
+            return result
         except Refusal as refusal:
             return self._refuse(*refusal.args)
         steps += prepared

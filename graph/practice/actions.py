@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from graph.actions.arguments import Arguments, Refusal
+from graph.actions.arguments import Arguments, Redirect, Refusal
 from graph.actions.declaration import Action, Step
 from graph.context.turn import Turn
 from graph.flow import Flow
@@ -24,9 +24,12 @@ async def _quiz(turn: Turn, given: _Quiz) -> list[Step]:
     texts, topic = turn.texts, given.topic
     if given.count is not None and not 1 <= given.count <= quiz_request.MAX_COUNT:
         raise Refusal(texts("quiz_count", limit=quiz_request.MAX_COUNT))
+    for_class = isinstance(given, _TutorsQuiz) and given.for_class
     if not await selection.has_any(turn, topic):
+        if not for_class:
+            raise Redirect(turn.instructions("quiz_lacking"))
         raise Refusal(texts("quiz_none_on" if topic else "quiz_none", topic=shorten(topic, 60)))
-    if not (isinstance(given, _TutorsQuiz) and given.for_class):
+    if not for_class:
         return [Step(PracticeState(flow="quiz", quiz={"topic": topic, "count": given.count}))]
     if turn.chat.private:
         raise Refusal(texts("poll_in_group"))
@@ -45,7 +48,7 @@ FLOW = Flow(
         Action(
             name="quiz",
             node="quiz",
-            description="A marked quiz on the class's materials. Run other drills yourself.",
+            description="A marked quiz on the class's materials.",
             arguments=_Quiz,
             tutor_arguments=_TutorsQuiz,
             prepare=_quiz,

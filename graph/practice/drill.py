@@ -50,7 +50,7 @@ async def drill(state: PracticeState, runtime: Run) -> None:
         return
     turn.log.intent = PRACTICE
     lines: list[str] = []
-    if call is not None and (move := drill_moves.settle(turn, now, [call], busy=False)):
+    if call is not None and (move := drill_moves.settle(turn, now, [call])):
         if asked := now.asked if move.marks else None:
             lines.append(drill_moves.verdict(texts, asked, drill_briefing.compared(turn, asked)))
         lines.append(await drill_moves.keep(turn, move) or texts("drill_over"))
@@ -78,6 +78,7 @@ FLOW = Flow(
         Action(
             name="drill",
             node="drill",
+            description="Log each item of a drill you lead; `ask` must stand alone",
             arguments=_Drill,
             prepare=_prepare,
             needs_text=True,

@@ -64,7 +64,8 @@ def compared(turn: Turn, asked: Asked) -> Comparison:
 
 def _record(turn: Turn, drill: Drill) -> list[str]:
     right, missed = drill["right"], drill["missed"]
-    lines = [f"Drill on: {drill['topic'] or 'no topic'} ({drill['kind']})."]
+    language = Texts(drill["language"]).plain("language_name")
+    lines = [f"Drill on: {drill['topic']} ({drill['kind']}), asked for in {language}."]
     if right or missed:
         lines[0] += f" Score before this message: {right} of {right + len(missed)}."
     if missed:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from graph.context.turn import Turn
+from graph.models import estimate_tokens
 from graph.practice import drill_briefing, drill_items, spelling
 from graph.practice.drill_briefing import Drilling
-from graph.practice.quiz import PRACTICE
 from graph.practice.state import DrillCall
 from graph.texts import Markdown, Texts
 from memory.learner import drills
@@ -17,7 +17,7 @@ from schedules.progress import mistake_book
 MAX_USED = 500
 MAX_LISTED = 10
 # With no call, a longer message is not taken for a part of the drill, unless that is a role-play.
-ASIDE_CHARACTERS = 40
+ASIDE_TOKENS = 10
 
 
 @dataclass(slots=True)
@@ -30,6 +30,8 @@ class Move:
     # Where code overruled the model: why, for the model, and the right verdict, for the student.
     objection: str = ""
     correction: str = ""
+    # The student left the drill for something else, which the reply is about.
+    left: bool = False
 
     def fault(self, reply: str) -> str:
         """Why the reply should be written again, or ""."""
@@ -58,27 +60,34 @@ class Move:
         return spelling.shows(reply, answer, kind)
 
 
-def settle(turn: Turn, now: Drilling, calls: Sequence[DrillCall], *, busy: bool) -> Move | None:
+def settle(
+    turn: Turn, now: Drilling, calls: Sequence[DrillCall], reply: str = "", *, busy: bool = False
+) -> Move | None:
     """None if the turn is no move of a drill. `busy` says that the model made other calls."""
+    spent = False
     if not calls:
         if busy or not (now.current and now.stored):
             return None
         exact = now.asked and drill_briefing.compared(turn, now.asked).outcome == "same"
-        brief = len(drill_briefing.given(turn)) <= ASIDE_CHARACTERS
-        if not (exact or brief or now.stored["kind"] == "roleplay"):
+        if not (exact or _is_brief(turn) or now.stored["kind"] == "roleplay"):
             return None
-        calls = [DrillCall()]
-    move = Move(copy.deepcopy(now.stored) if now.on and now.stored else _new(now.stored))
+        # A model that tells the answer and makes no call has gone on without the record.
+        told = now.asked and spelling.shows(reply, now.asked["answer"], now.asked["kind"])
+        calls, spent = [DrillCall()], bool(told)
+    move = Move(copy.deepcopy(now.stored) if now.on and now.stored else _new(turn, now.stored))
     for call in calls:
         _take(turn, move, call)
+    if spent and (asked := move.drill["asked"]):
+        _mark(turn, move, asked, None, moves_on=True)
+        move.drill["asked"] = None
+    move.left = move.drill["ended"] and not (move.marks or _is_brief(turn))
     move.drill["event_key"], move.drill["at"] = turn.event.key, turn.now
     return move
 
 
 async def keep(turn: Turn, move: Move) -> str:
     """Stage the move's record and any sound. Returns code's own lines for the reply."""
-    texts, drill = turn.texts, move.drill
-    turn.log.intent = turn.log.intent or PRACTICE
+    texts, drill = Texts(move.drill["language"]), move.drill
     turn.write(drills.save, turn.event.conversation, turn.student.id, drill)
     for asked, topic, correct in move.marks:
         item = drill_items.item_of(asked, topic)
@@ -104,10 +113,15 @@ async def keep(turn: Turn, move: Move) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _new(before: Drill | None) -> Drill:
+def _is_brief(turn: Turn) -> bool:
+    return estimate_tokens(drill_briefing.given(turn)) <= ASIDE_TOKENS
+
+
+def _new(turn: Turn, before: Drill | None) -> Drill:
     return Drill(
         topic="",
         kind="quiz",
+        language=turn.language,
         asked=None,
         right=0,
         missed=[],
@@ -162,7 +176,7 @@ def _mark(turn: Turn, move: Move, asked: Asked, said: bool | None, *, moves_on: 
     if correct is None:
         return
     if said is not None and said != correct:
-        move.correction = verdict(turn.texts, asked, found)
+        move.correction = verdict(Texts(move.drill["language"]), asked, found)
         move.objection = (
             f"Your verdict is wrong. By comparison: {verdict(Texts('en'), asked, found)}"
         )

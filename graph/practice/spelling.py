@@ -20,7 +20,7 @@ BLANK = "＿＿"
 # Scripts that put no spaces between words: Chinese characters and kana.
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 _UNIT = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_SENSES = re.compile(r"[/;；,，、]")
+_SENSES = re.compile(r"[/;；]")
 _PART_OF_SPEECH = re.compile(r"\b(?:n|v[ti]?|adj|adv|prep|conj|pron)\.", re.I)
 
 
@@ -55,11 +55,10 @@ def forms(answer: str, kind: str) -> list[str]:
         return [answer]
     if kind in EXACT:
         return [answer, *answer.split("/")]
-    # Splitting "1/2" or "x = 2, y = 3" would accept half of an answer.
-    glossed = re.search(f"[{_UNSPACED}]", answer) or _PART_OF_SPEECH.search(answer)
-    if not glossed or re.search(r"\d", answer):
-        return [answer]
-    return [answer, *_SENSES.split(_PART_OF_SPEECH.sub("/", answer))]
+    # Splitting "1/2", "m/s" or a list would accept half of an answer.
+    senses = _SENSES.split(_PART_OF_SPEECH.sub("/", answer))
+    is_formula = re.search(r"[\d=]|(?<![a-z])[a-z]{1,3}/[a-z]{1,3}(?![a-z])", answer, re.I)
+    return [answer] if is_formula else [answer, *senses]
 
 
 def compare(given: str, answer: str, kind: str) -> Comparison:

@@ -22,6 +22,8 @@ class Asked(TypedDict):
 class Drill(TypedDict):
     topic: str
     kind: Kind
+    # The language in which it was asked for. Answers in another one do not change it.
+    language: str
     # The item that awaits an answer.
     asked: Asked | None
     right: int
