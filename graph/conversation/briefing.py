@@ -27,6 +27,8 @@ from memory.learner.session import is_choice
 STATE_TOKENS = 420
 MIN_PROFILE_TOKENS = 60
 PASSAGE_TOKENS = 1000
+# While a problem is open, it and its working take half of the passages' room.
+COACHING_PASSAGE_TOKENS = 500
 MAX_QUOTED = 2000
 
 
@@ -64,6 +66,7 @@ async def gather(turn: Turn, state: TutoringState) -> Briefing:
     )
     # Run after the search, so as to reuse the message's embedding.
     notes = await recall.notes(turn, whole, max(room, MIN_PROFILE_TOKENS))
+    passage_room = COACHING_PASSAGE_TOKENS if known.problems else PASSAGE_TOKENS
     places = " ".join(source["place"] for source in found)
     parts = [
         _quotation("quotation", quoted),
@@ -75,7 +78,7 @@ async def gather(turn: Turn, state: TutoringState) -> Briefing:
         situation=now,
         exercise=known,
         specialist=services.specialists.choose(whole, f"{_last_subject(turn)} {places}"),
-        passages=found[: how_many_fit((source["text"] for source in found), PASSAGE_TOKENS)],
+        passages=found[: how_many_fit((source["text"] for source in found), passage_room)],
         notes=notes,
         has_read=bool(turn.incoming.file_text or (quoted and not own)),
     )

@@ -28,6 +28,8 @@ async def follow(
         moves = called or ([] if busy else _guessed(turn, exercise, reply))
     followed = await lesson.follow(turn, exercise, moves, reply)
     await withholding.withhold(turn, exercise, followed, reply)
+    if followed.fault:
+        turn.log.detail.setdefault("checks", []).append(["failed", "local", followed.fault])
     if keys := [part["answer"] for part in followed.shown if is_sure(part)]:
         exercise.key = keys[0]
     return followed

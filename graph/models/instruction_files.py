@@ -11,6 +11,8 @@ from knowledge.readers.encoding import decode
 log = logging.getLogger(__name__)
 
 MAX_BYTES = 100_000
+# Instructions that have been renamed. An operator's file under the old name still counts.
+_OLD_NAMES = {"specialist": "ladder"}
 
 
 @cache
@@ -23,6 +25,8 @@ def prompt(name: str, folder: Path | None) -> str:
         return shipped(name)
     path = folder / f"{name}.md"
     try:
+        if name in _OLD_NAMES and not path.exists():
+            path = folder / f"{_OLD_NAMES[name]}.md"
         found = path.stat()
     except FileNotFoundError:
         return shipped(name)

@@ -72,7 +72,7 @@ FLOW = Flow(
             name="coach",
             node="coach_reply",
             description="Record an exercise (theirs, or one you set), a try at it, or its "
-            "solution. A specialist works it out for you. Not for a hint alone.",
+            "solution. A specialist works it out for you. Reply with the call.",
             arguments=_Coach,
             prepare=_coach,
             needs_text=True,

@@ -18,7 +18,8 @@ async def coach_reply(
     turn, problems = runtime.context, state["problems"]
     turn.log.intent, current = "coaching", problems[-1]
     for place, problem in enumerate(problems):
-        photos.keep_with(turn, problem["id"], or_latest=problem.get("origin") == "student")
+        brought = problem.get("opened_by") == turn.event.key and problem["origin"] == "student"
+        photos.keep_with(turn, problem["id"], or_latest=brought)
         specialist.delegate(turn, problem)
         progress.save(turn, problem, later=place)
     # A source's heading can give the answer away too.

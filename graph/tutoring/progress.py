@@ -49,6 +49,7 @@ async def begin(turn: Turn, state: TutoringState) -> Problem:
         expects_work=False,
         closed=False,
         unworked=analysis,
+        opened_by=turn.event.key,
         origin="bank" if "analysis" in state else "student",
     )
     if problem["basis"] == "computed":

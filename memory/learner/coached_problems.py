@@ -74,6 +74,8 @@ class Problem(TypedDict):
     # Read it with `parts_of`, as a problem stored by 0.1.0 has none.
     parts: NotRequired[list[Part]]
     origin: NotRequired[Literal["student", "bank", "bot"]]
+    # The key of the event that opened it.
+    opened_by: NotRequired[str]
     # The student's latest words on it.
     said: NotRequired[str]
     # The specialist's progress. It is absent if none was asked.
@@ -125,6 +127,16 @@ def take_working(problem: Problem, working: Working) -> None:
     problem["closed"] = not open_parts(problem)
     problem["working"] = "done" if working["parts"] else "failed"
     problem["topic"], problem["pitfall"] = working["topic"] or problem["topic"], working["pitfall"]
+
+
+def as_seen(problem: Problem) -> dict[str, object]:
+    """What the student may be shown of it, which is no open part's answer or steps."""
+    parts = [
+        {**part, "answer": "", "solution": []} if part["state"] == "open" else part
+        for part in parts_of(problem)
+    ]
+    told = {"text": problem["text"], "topic": problem["topic"], "said": problem.get("said", "")}
+    return {**told, "parts": parts}
 
 
 def save(sql: Connection, problem: Problem, conversation: str, person_id: str, now: float) -> None:

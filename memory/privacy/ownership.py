@@ -12,9 +12,11 @@ from sqlalchemy import ColumnElement, Connection, LargeBinary, Table, and_, or_,
 
 from adapters import keys
 from adapters.keys import Key
+from memory.learner import coached_problems
 from memory.messaging.outbox import SECRET
 from memory.tables import inbox, members, metadata, outbox, people, plans, prompts, turns
 from memory.tables.core import DISTIL_PURPOSE
+from memory.tables.tutoring import problems
 
 # The column that says whose a row is, where that is not `person_id`.
 OWNERS = {"people": "id", "prompts": "owner_id", "usage": "holder"}
@@ -35,6 +37,7 @@ IMPERSONAL = (
 OWN_INTENTS = ("academic", "coaching", "practice", "emotional")
 # Columns left out of an export: they hold another person's id, or nothing readable.
 _UNEXPORTED = ("decided_by", "seen_by", "marked_by", "copies", "code_hash", "learner", "terms")
+_PRIVATE_DETAIL = ("checks", "specialist")
 
 
 @cache
@@ -97,6 +100,11 @@ def _own(
     if table is prompts and not teaches and row["prompt"]["answerer"] in person_ids:
         answer = (row["answer"] or {}).get("text")
         return {"text": row["prompt"]["text"], "answer": answer, "at": row["created_at"]}
+    if table is problems:
+        return {**row, "problem": coached_problems.as_seen(row["problem"]), "working": None}
+    if table is turns:
+        # A check's reasons, like the specialist's working, can hold an open problem's answer.
+        row["detail"] = {k: v for k, v in (row["detail"] or {}).items() if k not in _PRIVATE_DETAIL}
     if table is turns and teaches and row["intent"] not in OWN_INTENTS:
         return {**row, "replied": None}
     return None if table in (inbox, outbox, prompts) else row

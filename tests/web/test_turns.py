@@ -17,6 +17,7 @@ from bot.settings import Settings
 from graph.retrieval import sources
 from memory.messaging import traces
 from memory.privacy import ownership
+from tests.support.coaching import JACKET, coach, script
 from tests.support.console import TUTOR
 from tests.support.school import PLAN
 
@@ -193,3 +194,10 @@ async def test_a_collector_that_never_answers_holds_up_no_reply(school):
         await school.start(otlp_url=f"http://127.0.0.1:{silent.getsockname()[1]}")
         for _ in range(2):
             assert "chain rule" in (await school.say(school.student, QUESTION)).text.lower()
+
+
+async def test_a_specialists_working_is_in_its_trace(school, model, console):
+    script(model, coach("What is a quarter of 80?", problem=JACKET))
+    await school.say(school.student, JACKET)
+    page = (await (await console.client()).get(await latest(school, "specialist"))).text
+    assert "Private working" in page and "60 × 0.9 = 54" in page

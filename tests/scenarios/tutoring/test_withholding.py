@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from memory.privacy import ownership
 from tests.support.coaching import (
     HEADPHONES,
     JACKET,
@@ -149,3 +150,23 @@ async def test_a_hint_does_not_name_a_source_that_holds_the_answer(school, model
     reply = await school.say(school.student, PROBLEM)
     assert "Worked example" in str(model.requests[0])
     assert "undoing" in reply.text and "x = 7" not in reply.text
+
+
+async def test_an_export_holds_no_open_answer(school, model):
+    await school.say(school.tutor, "/settings class policy attempt")
+    script(model, coach("It is 60 × 0.9 = 54.", problem=JACKET), OPENING)
+    await school.say(school.student, JACKET)
+    script(model, coach("What is 20% of 120?", problem=HEADPHONES))
+    await school.say(school.student, HEADPHONES)
+    await school.say(school.student, PROBLEM)
+    found = await school.app.services.database.read(ownership.export, ["telegram:1"], [])
+    assert JACKET in str(found["problems"])
+    assert not any(answer in str(found) for answer in ("= 54", "'54'", "81.6", "x = 7"))
+
+
+async def test_an_operators_ladder_prompt_still_counts(school, model, tmp_path):
+    (tmp_path / "ladder.md").write_text("Work it out as zqschool does.")
+    await school.start(**model.settings(), prompts_dir=tmp_path)
+    model.reply = lambda request: WORKINGS[JACKET] if request.wants_json else OPENING
+    await school.say(school.student, JACKET)
+    assert "zqschool" in model.requests[-1].system
