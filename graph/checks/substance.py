@@ -21,15 +21,19 @@ _INTERROGATIVE = re.compile(
 )
 
 
+def explains(reply: str) -> bool:
+    return estimate_tokens(_told(reply)) >= EXPLANATION_TOKENS
+
+
 def is_long_move(reply: str) -> bool:
     return estimate_tokens(_told(reply)) >= LONG_MOVE_TOKENS
 
 
 def has_substance(reply: str, message: str, earlier: str, last_reply: str) -> bool:
     """`message` is what the reply answers, and `earlier` is the conversation before that."""
-    told = _told(reply)
-    if estimate_tokens(told) >= EXPLANATION_TOKENS:
+    if explains(reply):
         return True
+    told = _told(reply)
     if numbers := set(numbers_in(told)):
         numbers.difference_update(numbers_in(message), numbers_in(earlier))
     if numbers:
@@ -37,7 +41,7 @@ def has_substance(reply: str, message: str, earlier: str, last_reply: str) -> bo
     words, asked = set(content_words(told)), set(content_words(message))
     on_topic, adds = bool(words & asked), bool(words - asked)
     if _INTERROGATIVE.search(message):
-        return (adds or "=" in told) and (on_topic or not _asks(reply))
+        return adds and on_topic if _asks(reply) else any(map(str.isalnum, told))
     # After a question from the tutor, the message is the student's answer, and this the verdict.
     return adds and on_topic and not _asks(last_reply)
 

@@ -57,8 +57,6 @@ class Services:
     providers: tuple[str, ...]
     # Tells delivery that these chats have something new in the outbox.
     deliver: Callable[[Iterable[str]], None] = lambda _: None
-    # Tells dispatch that background work with these keys is in the inbox.
-    start_work: Callable[[Iterable[str]], None] = lambda _: None
     # The platforms on which an answer can be shown as it is written.
     streams: frozenset[str] = frozenset()
     watchers: Watchers = field(default_factory=Watchers)
@@ -73,6 +71,8 @@ class Services:
     read_admins: Callable[[Sequence[Class]], Awaitable[None]] = _keep_admins
     # False to refuse guests.
     serves_guests: bool = True
+    # Tells dispatch that background work with these keys is in the inbox.
+    start_work: Callable[[Iterable[str]], None] = lambda _: None
     commands: CommandTable = field(kw_only=True)
 
     @property

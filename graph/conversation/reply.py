@@ -105,11 +105,11 @@ def _has_substance(turn: Turn, brief: Briefing, body: str, checked: Checked) -> 
     earlier = [text for _, text in recent.for_checks(turn.history)]
     last_reply = turn.history[-1]["replied"] if turn.history else ""
     return substance.has_substance(body, brief.question, "\n".join(earlier), last_reply) and (
-        bool(checked.used) or "=" in body or _is_study(turn)
+        bool(checked.used) or "=" in body or _is_study(turn, body)
     )
 
 
-def _is_study(turn: Turn) -> bool:
+def _is_study(turn: Turn, body: str) -> bool:
     """Whether the message may be about schoolwork: not feelings, small talk or arrangements."""
     event = turn.event
     if not isinstance(event, MessageReceived) or event.attachments or event.quoted:
@@ -117,6 +117,11 @@ def _is_study(turn: Turn) -> bool:
     route, sure = router.locally(event.text)
     if route.intent == "academic" or (not sure and route.intent != "emotional"):
         return True
-    # "Like I'm ten" is a question only because of the turn before.
+    if route.tier != "classifier":
+        return False
+    if route.intent == "planning":
+        # "Plan an experiment" looks like an arrangement, but leads to no action.
+        return not turn.later and substance.explains(body)
+    # "Make it harder" is schoolwork only because of the turn before.
     follows = any(past["intent"] in ("academic", "coaching") for past in turn.history[-2:])
-    return follows and route.intent == "other" and route.tier == "classifier"
+    return follows and route.intent == "other"

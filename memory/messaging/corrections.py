@@ -15,7 +15,7 @@ class Sent:
     key: str
     message: dict[str, Any]
     prompt_id: str | None
-    # How many messages the platform shows it as; 0 if it has not gone yet.
+    # How many messages the platform shows it as; 0 if it has not all gone yet.
     parts: int
 
 
@@ -34,7 +34,8 @@ def reply_to(
     if not found:
         return None
     row = found[0]
-    return Sent(row.id, row.key, row.message, row.prompt_id, len(row.message_ids))
+    parts = len(row.message_ids) if row.status == "sent" else 0
+    return Sent(row.id, row.key, row.message, row.prompt_id, parts)
 
 
 def edit(sql: Connection, reply: Sent, message: dict[str, Any], person_id: str, now: float) -> None:

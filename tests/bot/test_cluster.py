@@ -60,6 +60,16 @@ async def test_a_worker_answers_and_serve_steps_in_without_one(cluster, model_se
 
 
 @pytest.mark.slow
+async def test_a_worker_does_the_background_work_that_it_starts(cluster, model_server, tmp_path):
+    model_server.reply = "Momentum is mass times acceleration."
+    model_server.ruling = {"correct": False, "correction": FACT}
+    async with a_worker(cluster, model_server, tmp_path / "worker"):
+        cluster.post(cluster.student, "What is momentum?")
+        await until(lambda: any(FACT in each.text for each in cluster.tg.sent))
+    assert len(cluster.tg.sent) == 1
+
+
+@pytest.mark.slow
 async def test_a_worker_that_outlives_its_lease_cannot_commit(cluster, tmp_path, monkeypatch):
     release = asyncio.Event()
 

@@ -26,6 +26,11 @@ def reply(request):
     return LONG if "at length" in request.last else "Outer times inner. [S1]"
 
 
+def ruling(request):
+    wrong = '"question": "What is impulse?"' in request.last
+    return {"correct": not wrong, "correction": "Force times time."}
+
+
 def offers(label):
     return lambda seen: any(label in option for option in seen.options)
 
@@ -33,7 +38,7 @@ def offers(label):
 @pytest.mark.slow
 @pytest.mark.parametrize("make_stage", STAGES)
 async def test_ask_plan_approve_restart_remind(make_stage, operator, model_server):
-    model_server.reply = reply
+    model_server.reply, model_server.ruling = reply, ruling
     operator.run("ingest", SAMPLE)
     async with make_stage() as stage:
 
@@ -57,6 +62,8 @@ async def test_ask_plan_approve_restart_remind(make_stage, operator, model_serve
         await ask("student", "What is this integral?", lambda seen: seen.files)
         await ask("student", "What is momentum, at length?", "Last sentence.")
         await ask("student", "", "impulse of a force", attach=photo_of("impulse"))
+        corrected = await ask("tutor", "What is impulse?", "Force times time.")
+        assert "Correction" in corrected.text
         await ask("student", f"/remind in 5 hours {PINGS}", "I'll remind you")
         exam = (datetime.now(UTC) + timedelta(90)).date()
         plan = f"/plan calculus, exam on {exam}, 60 minutes a day"

@@ -1,4 +1,6 @@
 import json
+import re
+from collections import Counter
 
 import pytest
 
@@ -6,9 +8,12 @@ from adapters.base import SetupError
 from bot.evals import faithfulness
 from bot.settings import load_settings
 from graph.checks import check, check_locally, without_labels
+from graph.maths.assertions import claims_in
 from graph.models import Endpoint, Models
 from tests.support.fakes.model import FakeModel
+from tests.support.paths import PUBLIC_DATA
 
+MATHDIAL = PUBLIC_DATA / "tutoring" / "mathdial.jsonl"
 RULE = "Use the product rule: differentiate each factor in turn, then add the two terms."
 PASSAGES = [
     RULE,
@@ -103,6 +108,60 @@ async def test_a_grammar_example_must_match_word_for_word(verb, outcome):
 async def test_rewording_passes_only_if_the_sense_is_kept(passage, same, other):
     verdicts = [await check_locally("How?", answer, [passage]) for answer in (same, other)]
     assert [verdict.outcome for verdict in verdicts] == ["passed", "doubt"]
+
+
+@pytest.mark.parametrize(
+    ("said", "answer", "outcome", "on_purpose"),
+    [
+        ("7*8=54", "You wrote 7 × 8 = 54.", "doubt", False),
+        ("i got 7 x 8 is 54", "So 7 × 8 = 54. Are you sure?", "doubt", True),
+        ("7*8=54", "Yes! 7 × 8 = 54.", "failed", False),
+        ("54", "Good. 7 × 8 = 54. What comes next?", "failed", False),
+        ("Why?", "Adding tops and bottoms would give ½ + ½ = 2/4.", "doubt", True),
+        ("Why?", "Your way: 1/2 + 1/2 = 2/4. My way: 1/2 + 1/2 = 1.", "doubt", True),
+        ("Why?", "A common mistake is to rush. Go slowly. Here 7 × 8 = 54.", "failed", False),
+        ("为什么", "这里容易错。先算乘法。7×8=54。", "failed", False),
+    ],
+)
+async def test_a_false_sum_fails_only_as_the_tutors_own(said, answer, outcome, on_purpose):
+    verdict = await check_locally("And now?", answer, [], conversation=[("user", said)])
+    assert (verdict.outcome, verdict.shows_false_sum) == (outcome, on_purpose)
+
+
+async def test_a_number_from_an_earlier_turn_is_a_given():
+    answer, earlier = "Gravity gives about 1.6 m/s².", [("user", "On the Moon g is 1.6 m/s²")]
+    assert (await check_locally("And there?", answer, PASSAGES)).outcome == "failed"
+    assert (await check_locally("And there?", answer, PASSAGES, (), earlier)).outcome == "doubt"
+    asked = [("user", "What is 17 + 23?")]
+    assert (await check_locally("Go on", "$17 + 23 = 40$", [], (), asked)).outcome == "passed"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not MATHDIAL.exists(), reason="MathDial is not in ../shared/data/tutoring")
+async def test_real_teachers_lines_pass_and_the_same_lines_with_a_wrong_sum_do_not():
+    lines, spoilt = Counter(), Counter()
+    for dialogue in map(json.loads, MATHDIAL.read_text("utf-8").splitlines()):
+        before = [("user", dialogue["problem"])]
+        for who, text in dialogue["turns"]:
+            if who == "teacher" and "=" in text:
+                lines[await fate(text, before)] += 1
+                results = list(re.finditer(r"= ?\$?(\d+)(?![\d.,]*\d|\s*[-+*/x×])", text))
+                if results and claims_in(text).confirmed:
+                    last = results[-1]
+                    wrong = f"{text[: last.start(1)]}{int(last[1]) + 7}{text[last.end() :]}"
+                    spoilt[await fate(wrong, before)] += 1
+            before.append(("user" if who == "student" else "assistant", text))
+    print(f"Lines with a sum: {dict(lines)}. With one result changed: {dict(spoilt)}.")
+    assert (lines.total() > 50, lines["stopped"]) == (True, 0)
+    assert spoilt["stopped"] >= 0.7 * spoilt.total()
+    assert spoilt["sent"] <= 0.05 * spoilt.total()
+
+
+async def fate(reply, before):
+    verdict = await check_locally(before[-1][1], reply, [], (), before[-12:-1])
+    if verdict.outcome == "failed":
+        return "stopped"
+    return "judged afterwards" if verdict.shows_false_sum else "sent"
 
 
 def test_no_planted_error_of_the_development_set_passes():

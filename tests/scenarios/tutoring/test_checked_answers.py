@@ -32,7 +32,7 @@ def using(*calls):
 async def test_a_question_that_the_materials_answer_costs_one_call(school, model):
     model.reply = f"{FACT} [S1]"
     reply = await school.say(school.student, QUESTION)
-    assert len(model.requests) == 1
+    assert len(model.requests + model.judged) == 1
     assert reply.text == f"{FACT}\n\n📖 Source: Cells.md · Osmosis"
     await school.press(school.student, reply, "👎 Not helpful")
     assert (await logged(school, "said", "helpful"))[0] == (QUESTION, False)
