@@ -10,12 +10,12 @@ from graph.checks.sums import false_sums, numbers_in
 from graph.checks.support import support
 from graph.checks.verdict import Conversation, Verdict, cited, without_labels
 from graph.maths.assertions import claims_in
+from memory.learner.coached_problems import LONGEST_KEY
 
 # A longer answer still has its labels and maths checked; its wording is left to the judge.
 MAX_STATEMENTS = 60
 # How many characters of the student's earlier messages are read for givens.
 MAX_EARLIER = 2000
-MAX_KEY = 40
 
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
 _ID = re.compile(r"\b[A-Z]+\d+[A-Z][A-Z\d]*\b|\bQ\d+\b", re.A)
@@ -36,7 +36,7 @@ async def check_locally(
 
 async def misses_key(answer: str, key: str) -> bool:
     """Whether there is a final answer to reach, short enough to look for, and it is not there."""
-    return 0 < len(key) <= MAX_KEY and not await maths.reaches(answer, key)
+    return 0 < len(key) <= LONGEST_KEY and not await maths.reaches(answer, key)
 
 
 def _check(

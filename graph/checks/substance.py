@@ -14,11 +14,18 @@ from knowledge.index.tokenize import content_words, sentences
 # some on the verdict and the next task, so it may be longer.
 EXPLANATION_TOKENS = 60
 LONG_MOVE_TOKENS = 160
+LEAD_IN_TOKENS = 15
 
 _LIST_NUMBER = re.compile(r"^[ \t>*]*\d{1,2}[.)、] ?(?!\d)", re.M)
 _INTERROGATIVE = re.compile(
     r"\b(?:what|why|how|when|where|who|which)(?:'?s)?\b|什么|[啥怎咋哪谁几]|[如为]何|多少", re.I
 )
+
+
+def only_asks(reply: str) -> bool:
+    """Whether it is a question, with at most a few words before it and no result."""
+    told = _told(reply)
+    return _asks(reply) and estimate_tokens(told) < LEAD_IN_TOKENS and not numbers_in(told)
 
 
 def explains(reply: str) -> bool:

@@ -12,7 +12,7 @@ from graph.checks.judge import Case, review_sent
 from graph.checks.leak_guard import given_away
 from graph.checks.local import misses_key
 from graph.context import background
-from graph.context.open_problems import OPEN_SECONDS, still_open
+from graph.context.open_problems import open_problems
 from graph.context.turn import Run, Turn
 from graph.conversation import history
 from graph.flow import Flow
@@ -82,10 +82,7 @@ async def _fault(turn: Turn, case: Case, text: str) -> str:
     )
     if local.outcome == "failed":
         return f"The correction fails too. {' '.join(local.reasons)}"
-    problems = await turn.services.database.read(
-        still_open, turn.event.conversation, turn.now - OPEN_SECONDS
-    )
-    if await given_away(text, problems):
+    if await given_away(text, await turn.services.database.read(open_problems, turn)):
         return "The correction gives an open problem's answer away."
     return ""
 

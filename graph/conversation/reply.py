@@ -45,6 +45,8 @@ async def check(
         return Checked()
     if await exercise.is_missed(body):
         return Checked(f"It does not reach the right answer, {exercise.key}.")
+    if kind == "solution" and substance.only_asks(body):
+        kind = "answer"
     case = _case(turn, brief, toolbox, body)
     verdict = local = await checks.check_locally(**case)
     if local.outcome == "failed" or kind == "solution":
@@ -68,7 +70,9 @@ def judge_afterwards(
     if checked.fault or checked.outcome == "passed":
         return
     if checked.kind == "solution":
-        turn.replies.notes.append(turn.texts("unchecked"))
+        # With a key, its final answer has been checked, and another note may say so.
+        note = "working_unchecked" if brief.exercise.key else "unchecked"
+        turn.replies.notes.append(turn.texts(note))
         return
     # A report on students rests on records that a judge is not shown.
     if any(name in body for name in brief.situation.names):

@@ -189,3 +189,44 @@ async def test_an_answer_that_cites_an_unrelated_passage_has_no_source_line(scho
     shown = await school.say(school.student, "why isnt newton's second discount the same")
     assert "Newton" in model.requests[0].system
     assert "📖" not in shown.text
+
+
+PROBLEM = "A train goes 180 km in 3 hours. How far does it go in 5 hours at that speed?"
+SOLVED = "It goes 60 km each hour, so in 5 hours it goes 300 km."
+
+
+@pytest.fixture
+async def direct(school, model):
+    await school.say(school.tutor, "/settings class policy direct")
+    return model
+
+
+async def test_a_solution_is_judged_before_it_is_sent_and_written_again(school, direct):
+    def reply(request):
+        if request.wants_json:
+            return {"correct": "360" not in request.last, "problems": ["It is 5 hours, not 6."]}
+        return SOLVED if "not 6" in request.system else SOLVED.replace("300", "360")
+
+    direct.reply = reply
+    [shown] = await school.after(lambda: school.post(school.student, PROBLEM))
+    assert (shown.text, len(direct.requests), direct.judged) == (SOLVED, 4, [])
+
+
+async def test_a_solution_that_no_judge_saw_says_so(school, direct):
+    direct.reply = lambda request: 500 if request.wants_json else SOLVED
+    shown = await school.say(school.student, PROBLEM)
+    assert shown.text == f"{SOLVED}\n\n❔ I could not check this answer."
+
+
+async def test_a_question_about_a_problem_is_no_solution(school, direct):
+    direct.reply = "Before I work it out, does the train stop on the way?"
+    assert (await school.say(school.student, PROBLEM)).text == direct.reply
+    assert len(direct.requests + direct.judged) == 1
+
+
+async def test_short_coaching_moves_cost_no_judge(school, model):
+    model.reply = "What could you take from both sides?"
+    await school.say(school.student, "Solve 2x + 3 = 17")
+    model.reply = "Right, taking 3 from both sides leaves 2x = 14. What undoes the doubling?"
+    await school.say(school.student, "2x = 14")
+    assert (len(model.answered), model.judged) == (2, [])
