@@ -55,10 +55,11 @@ class Replies:
     @property
     def captions(self) -> list[str]:
         """The words and values in the figures that go with the next reply."""
-        return [caption for figure in self._figures for caption in figure.captions]
+        return [caption for figure in self.figures for caption in figure.captions]
 
     @property
-    def _figures(self) -> list[Drawn]:
+    def figures(self) -> list[Drawn]:
+        """The figures that go with the next reply."""
         return [self.drawn[file] for file in self.files if file in self.drawn]
 
     def close_with(self, *lines: str) -> None:
@@ -95,7 +96,7 @@ class Replies:
             cause = event.event_id if event.kind in ("message", "press", "joined") else ""
             if event.kind == "background":
                 cause = event.started_by.removeprefix(f"{event.chat.platform}:")
-            self.figures_sent += [figure.source for figure in self._figures]
+            self.figures_sent += [figure.source for figure in self.figures]
             text = "\n\n".join(filter(None, [*self.preface, message.text]))
             message = replace(message, text=text, cause=cause, files=(*self.files, *message.files))
             message = message.with_notes(self.notes)

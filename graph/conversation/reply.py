@@ -51,7 +51,7 @@ async def check(
     verdict = local = await checks.check_locally(**case)
     if local.outcome == "failed" or kind == "solution":
         # Code cannot always tell that a false sum is there on purpose.
-        verdict = await appeal(turn.models, local, case)
+        verdict = await appeal(turn.models, local, _with_figures(turn, case))
     turn.log.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
     if verdict.outcome == "failed" or (local.outcome == "failed" and verdict.outcome != "passed"):
         return Checked(" ".join(verdict.reasons))
@@ -78,7 +78,7 @@ def judge_afterwards(
     if any(name in body for name in brief.situation.names):
         return
     if checked.shows_false_sum or _has_substance(turn, brief, body, checked):
-        case = _case(turn, brief, toolbox, body)
+        case = _with_figures(turn, _case(turn, brief, toolbox, body))
         correction.start(turn, case, toolbox.sources, brief.exercise.key)
 
 
@@ -94,6 +94,12 @@ def _case(turn: Turn, brief: Briefing, toolbox: LookupTools, body: str) -> Case:
         computed=[*brief.exercise.lines, *toolbox.computed],
         answer=body,
     )
+
+
+def _with_figures(turn: Turn, case: Case) -> Case:
+    """Without these, a judge cannot follow an answer that speaks of its figure."""
+    shown = [f"A figure goes with the answer: {each.source}" for each in turn.replies.figures]
+    return {**case, "computed": [*shown, *case["computed"]]}
 
 
 def _places(case: Case, local: Verdict) -> Sequence[int]:

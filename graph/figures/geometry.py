@@ -159,12 +159,22 @@ class Geometry:
             a, b = a + 84 * side, b + 84 * side
             for stroke in ([a, b], [a - 12 * side, a + 12 * side], [b - 12 * side, b + 12 * side]):
                 sheet.line(stroke, FAINT, 3)
-        self._spots[shape] = [
+        spots = [
             (a + (b - a) * along + normal * gap, normal)
             for alongs in (_ALONG[:5], _ALONG[5:])
             for normal in (side, -side)
             for along in alongs
             for gap in (14, 26)
+        ]
+        # A label that is as near to another line could be taken for that one's.
+        others = [edge for edge in self._edges() if {*edge} != {*self._paths[shape]}]
+        self._spots[shape] = sorted(
+            spots, key=lambda spot: any(_gap(spot[0] + 34 * spot[1], *edge) < 72 for edge in others)
+        )
+
+    def _edges(self) -> list[tuple[complex, complex]]:
+        return [
+            edge for each in self._of(*STRAIGHT, "polygon") for edge in pairwise(self._paths[each])
         ]
 
     def _clear_place(self, shape: Shape, a: complex, b: complex) -> complex:
@@ -237,3 +247,9 @@ class Geometry:
 
 def _is_dashed(shape: Shape) -> bool:
     return "dashed" in shape.item.styles
+
+
+def _gap(at: complex, a: complex, b: complex) -> float:
+    """The distance from a position to the segment from `a` to `b`."""
+    along = min(max(((at - a) / unit(b - a)).real, 0), abs(b - a))
+    return abs(at - a - unit(b - a) * along)

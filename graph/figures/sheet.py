@@ -192,4 +192,4 @@ def _dashes(path: Sequence[complex]) -> list[list[complex]]:
             if part <= 0.55:
                 dashes.setdefault(int(number), []).append(a + (b - a) * step / steps)
         gone += abs(b - a)
-    return [[*dash[::6], dash[-1]] for dash in dashes.values()]
+    return [[*dash[::24], dash[-1]] for dash in dashes.values()]

@@ -64,6 +64,14 @@ async def test_a_figure_goes_with_its_reply_in_one_call_and_is_remembered(school
     assert not school.tg.sent[-1].files
 
 
+async def test_the_judge_is_told_of_the_figure(school, model):
+    said = "In the figure, the hypotenuse is AB because it lies opposite the right angle at C. " * 2
+    in_turn(model, Calls(draw(TRIANGLE), text=f"{said}So AB² = AC² + BC²."))
+    await ask(school, "What is a hypotenuse?")
+    [judged] = model.judged
+    assert "right A C B" in judged.everything
+
+
 async def test_a_lie_goes_back_to_the_model_and_only_the_mended_figure_is_sent(school, model):
     in_turn(model, Calls(draw(LIE), text=SAID), Calls(draw(TRIANGLE)))
     sent = await ask(school)
