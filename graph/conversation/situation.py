@@ -159,12 +159,17 @@ def _mistakes(sql: Connection, turn: Turn) -> list[str]:
         return []
     end = mistake_book.day_end(turn.now, turn.zone)
     due = sum(each.due_at is not None and each.due_at < end for each in book)
-    latest = [
-        f"Missed: {shorten(each.item['stem'], 70)} They gave: {shorten(each.given, 20)}"
-        for each in book[:MAX_MISTAKES]
-    ]
+    latest = list(map(_mistake, book[:MAX_MISTAKES]))
     heading = f"Mistake book: {len(book)}, with {due} due for review."
     return [heading, *_within(latest, MISTAKES_ROOM)]
+
+
+def _mistake(mistake: mistake_book.Mistake) -> str:
+    item = mistake.item
+    line = f"Missed{', since solved' * item.get('solved', False)}: {shorten(item['stem'], 70)}"
+    if named := item.get("misconception"):
+        return f"{line} Their error: {shorten(named, 40)}"
+    return f"{line} They gave: {shorten(mistake.given, 20)}"
 
 
 def _cards(turn: Turn, cards: list[StoredPrompt]) -> list[str]:

@@ -59,7 +59,9 @@ def compared(turn: Turn, asked: Asked) -> Comparison:
     found = spelling.compare(words, *case)
     if "same" in (found.outcome, spelling.compare(grading.unhedged(words), *case).outcome):
         return Comparison("same")
-    return Comparison("within") if turn.incoming.voice_text or turn.incoming.file_text else found
+    incoming = turn.incoming
+    is_transcript = incoming.voice_text or incoming.file_text or incoming.photos
+    return Comparison("within") if is_transcript else found
 
 
 def _record(turn: Turn, drill: Drill) -> list[str]:

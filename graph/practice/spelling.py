@@ -16,6 +16,8 @@ EXACT = ("spell", "listen", "recite")
 # A try that has this much in common with the answer is a slip in it, and not another word.
 NEAR = 0.6
 MAX_NAMED = 4
+# Finding slips can take cubic time, so none are named in a longer answer.
+MAX_UNITS = 100
 BLANK = "＿＿"
 # Scripts that put no spaces between words: Chinese characters and kana.
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
@@ -71,8 +73,8 @@ def compare(given: str, answer: str, kind: str) -> Comparison:
     if any(_holds(mine, key) for key in keys):
         return Comparison("within")
     pairs = [(each, key) for key in keys for each in _tries(given, key)]
-    best = max(pairs, key=lambda pair: _likeness(*pair), default=None)
-    if best and _likeness(*best) >= NEAR:
+    best = max(pairs, key=lambda pair: _matcher(*pair).quick_ratio(), default=None)
+    if best and len(best[1]) <= MAX_UNITS and _matcher(*best).ratio() >= NEAR:
         return Comparison("near", _slips(*best))
     return Comparison("other")
 
@@ -111,14 +113,17 @@ def _tries(given: str, key: list[str]) -> list[list[str]]:
     return [each for each in [mine, *parts[:20]] if 0 < len("".join(each)) <= 2 * len("".join(key))]
 
 
-def _likeness(mine: list[str], key: list[str]) -> float:
-    return SequenceMatcher(None, "".join(mine), "".join(key), autojunk=False).ratio()
+def _matcher(mine: list[str], key: list[str]) -> SequenceMatcher[str]:
+    """A word or phrase is compared by its letters, and a line by its words."""
+    if len(letters := "".join(key)) <= 40:
+        return SequenceMatcher(None, "".join(mine), letters, autojunk=False)
+    return SequenceMatcher(None, mine[: 2 * MAX_UNITS], key, autojunk=False)
 
 
 def _slips(mine: list[str], key: list[str]) -> tuple[tuple[str, str], ...]:
     if len(key) == 1:
         return ((_joined(mine), key[0]),)
-    changes = SequenceMatcher(None, mine, key, autojunk=False).get_opcodes()
+    changes = SequenceMatcher(None, mine[: 2 * MAX_UNITS], key, autojunk=False).get_opcodes()
     return tuple(
         (_joined(mine[a:b]), _joined(key[c:d])) for how, a, b, c, d in changes if how != "equal"
     )

@@ -31,6 +31,8 @@ class Common:
     students: int
     # The commonest likely cause, or "".
     cause: str
+    # The latest that the tutor model named, or "".
+    misconception: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,19 +80,21 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str] = ()) -> Cl
                 answers[student].append((topic, row.correct))
     items: dict[str, tuple[str, str]] = {}
     causes: dict[str, dict[str, str]] = defaultdict(dict)
+    named: dict[str, str] = {}
     missed = missed.add_columns(mistakes.c.item_id.in_(_bank(class_id, "identity")).label("banked"))
     for row in sql.execute(missed.order_by(mistakes.c.missed_at)):
         # Only a coached problem has the key "open". It is the student's own, never the bank's.
         banked = "open" not in row.item and row.banked
         if row.chat_key == class_id or (banked and row.item["topic"].casefold() in topics):
-            items[row.item_id] = row.item["stem"], row.item["topic"]
+            stem = " · ".join(filter(None, [row.item.get("part"), row.item["stem"]]))
+            items[row.item_id] = stem, row.item["topic"]
+            named[row.item_id] = row.item.get("misconception") or named.get(row.item_id, "")
             causes[row.item_id][min(owners[row.person_id])] = row.cause
     common = []
     for item_id, theirs in causes.items():
         told = Counter(cause for cause in theirs.values() if cause not in ("", "unknown"))
-        common.append(
-            Common(*items[item_id], len(theirs), max(told, key=told.__getitem__, default=""))
-        )
+        cause = max(told, key=told.__getitem__, default="")
+        common.append(Common(*items[item_id], len(theirs), cause, named[item_id]))
     common.sort(key=lambda each: (-each.students, each.stem))
     levels = {student: _levels(own) for student, own in answers.items()}
     return ClassMastery(levels, common[:MAX_COMMON], answered_at)

@@ -230,3 +230,9 @@ async def test_a_drill_is_exported_and_forgotten(school, model, play):
     await school.whisper(school.student, "/forget")
     await school.whisper(school.student, "Confirm")
     assert "abandon" not in (await look(school, model, private=True)).everything
+
+
+async def test_a_model_with_no_tools_leads_a_drill_by_itself(school, model):
+    model.refuses, model.reply = {"tools"}, "第一个：abandon?"
+    for _ in range(2):
+        assert "abandon?" in (await school.whisper(school.student, "考考我英语单词")).text

@@ -217,6 +217,8 @@ async def test_a_finished_part_shows_its_latest_misconception_and_no_longer_read
     book = (await school.say(school.student, "/mistakes")).text
     assert "Still open" in book and "added the *two* discounts" in book and "25" not in book
     await finished(school, "jacket", answer="54", solved=True)
+    [common] = (await school.app.services.database.read(mistake_book.of_class, GROUP)).mistakes
+    assert "(2) the final price" in common.stem and "added the" in common.misconception
     printed = "".join(pages(await exported(school, "/mistakes pdf")))
     for shown in ((await school.say(school.student, "/mistakes")).text, printed):
         assert "since solved it" in shown and "Answer: 54" in shown and "Still open" not in shown
