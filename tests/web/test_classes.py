@@ -5,6 +5,7 @@ import re
 import pytest
 
 from memory.people import roster
+from tests.scenarios.practice.test_mistakes import answered
 from tests.support.console import TUTOR
 from tests.support.crowd import CLASS, fill
 
@@ -68,3 +69,11 @@ async def test_settings_act_as_in_the_chat_and_a_wrong_one_saves_nothing(school,
     assert (await tutor.patch(API, json={"timezone": "Mars"})).status_code == 422
     changed = (await tutor.patch(API, json={"helplines": ""})).json()
     assert (changed["helplines"], changed["keeps_messages"]) == ("", True)
+
+
+async def test_a_common_mistake_shows_its_misconception_as_text(school, console):
+    await school.say(school.student, "/help")
+    await school.say(school.tutor, "/help")
+    await answered(school, "jacket", misconception=f"added the two discounts {SCRIPT}")
+    page = (await (await console.client(TUTOR)).get(PAGE)).text
+    assert "added the two discounts" in page and SCRIPT not in page
