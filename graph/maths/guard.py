@@ -212,8 +212,10 @@ class _Guard:
             if repeated or _is_commonplace(piece):
                 told = self._is_presented(mention, piece, repeated)
             elif theirs:
-                listed = self._is_a_guess(mention, key)
-                told = not listed and (self._is_named(mention, piece) or mention.is_asserted)
+                told = mention.is_asserted or mention.ends_the_working
+                told = (told or self._is_named(mention, piece)) and not self._is_a_guess(
+                    mention, key
+                )
             else:
                 told = True
             if told:
@@ -256,6 +258,9 @@ class _Guard:
 
     def _is_presented(self, mention: Mention, piece: Piece, givens: list[Mention]) -> bool:
         """Whether a value that the problem also has is put as its result."""
+        lead = mention.before[-20:]
+        if len(lead) == 20 and lead + mention.written in self.question.text:
+            return False
         if self._is_named(mention, piece):
             return True
         if mention.place == "result":

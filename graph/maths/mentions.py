@@ -18,13 +18,16 @@ NUMBER = re.compile(r"(?<![\w.])(?:(?<![\w)}] )(?<![)}])-)?\d+(?:\.\d+)?(?:/\d+)
 _SENTENCE = re.compile(r"[.!?](?!\w)|[。!?\n]", re.ASCII)
 _CLAUSE = re.compile(r"[,;:—]| - (?!\d)|\b(?:but|and|because|while)\b|但|而")
 _TURN = re.compile(
-    r"(?i)[;:—]| - (?!\d)|\b(?:but|so|therefore|however|actually|means|because|since)\b"
-    r"|但|所以|因此|其实"
+    r"(?i)[;:—]| - (?!\d)|\b(?:but|so|therefore|however|actually|means|because|since|instead)\b"
+    r"|, (?:and |as )?(?:the|it|s?he|they|we|there|this|that|remember|making|giving)\b"
+    r"|\byou (?:should|need|only|just need|do(?:n't| not))|但|所以|因此|其实"
 )
 _HEDGE = r"(?:[ :=是为应该就\"“(]|just|about|exactly|actually|only|still|simply|indeed){0,20}"
 _IS = r"(?:is|are|was|=|:|(?:must|should|will|would|has to|needs to) (?:\w+ )?be)"
 _ANSWER = re.compile(
-    rf"(?i)(?:\b(?:answer|solution|root)s?\b[^,;]{{0,40}}?{_IS}|answer(?: of)?|(?:should|must) be"
+    rf"(?i)(?:\b(?:(?:answer|solution|root)s?|the (?:correct|right|actual|final))\b"
+    rf"[^,;]{{0,60}}?{_IS}|answer(?: of)?|(?:should|must) (?:\w+ly |just |have )?be(?:en)?"
+    rf"|\bstop(?:ped)? at|\b(?:right|correct) (?:when you (?:said|got)|with)"
     rf"|\balready (?:\w+ )?(?:found|got|had|have|calculated|worked out|reached)\b[^,;]{{0,120}}"
     rf"|答案|最[终后]的?结果|[解根] ?就?[是为]|解得|应该?[是为]|已经[算求得]出了?){_HEDGE}$"
 )
@@ -36,6 +39,7 @@ _ANSWER_AFTER = re.compile(
 )
 _RESULT = re.compile(
     rf"(?i)(?:{ANNOUNCES}|total of|\bmakes?|\bmaking(?: it)?|\bits|\bgot|that's|imum is"
+    rf"|(?:adds?|adding|sums?) up to|brings? [^,;]{{0,20}}to"
     rf"|值 ?[是为]|共有?|\d%? (?:is|are)){_HEDGE}$"
 )
 _CONCLUDES = re.compile(r"(?i)\b(?:so|therefore|thus|hence|means)\b|所以|因此|于是|故|可[得知见]")
@@ -55,7 +59,7 @@ _OPERATES_AFTER = re.compile(
 _NARRATES = re.compile(r"(?i)\b(?:s?he|they|needs to|has to)(?: will| would| must)? \w+ $")
 _TRIES = re.compile(r"(?i)\b(?:substitut|plug)|代[入回进]")
 _SUPPOSES = re.compile(
-    r"(?i)\b(?:if|when|whether|suppose|imagine|set|setting|let)\b"
+    r"(?i)\b(?:if|when|whether|suppose|imagine|set|setting|let(?! is| us| me))\b"
     r"|(?:n't|not) mean|如果|假|若|令|当"
 )
 _ASKS = re.compile(
@@ -67,11 +71,20 @@ _PRESUMES = re.compile(
 )
 _QUOTES = re.compile(
     r"(?i)\byou(?:'ve|'re| have| had| are| were)?(?: \w+ly| just| then| also| already)? "
-    r"(?:(?!need)\w+ed|said|found|got|wrote|took|did|made|came|thought|say|think|(?:right|correct))\b"
+    r"(?:(?!need|mis|overl|ignor|confus|mixed)\w+ed|said|found|got|wrote|took|did|came"
+    r"|thought|say|think|(?:right|correct))\b"
     r"|\byour (?:\w+ )?(?:calculation|step|working|work|figure|number|guess)|\bjob \w+ing\b"
     r"|你[^,;]{0,6}(?:[算求得][出的到了得]|[说写猜][的了]|提到)"
 )
-_POINTS = re.compile(r"(?i)(?:\b(?:the|that|this|those|these|your)|[这那]个?|你的) ?$")
+_POINTS = re.compile(
+    r"(?i)(?:\b(?:the|this|those|these|your|(?:of|to|from|with|about|use) that)|[这那]个?|你的) ?$"
+)
+# To say that the working should have ended at a value is to give it as the answer.
+_ENDS_THERE = re.compile(
+    r"(?i)\b(?:no need|(?:n't|not) (?:need|have) to|unnecessary|not needed|stop there"
+    r"|all (?:you|we) need)|不[用必]再|不需要再|多余|就[够行]了"
+)
+_WH = re.compile(r"(?i)\b(?:wh(?:at|y|ere|ich)|how)\b|怎么|什么")
 _DENIES = re.compile(r"(?i)(?:\bnot|n't(?: be)?|instead of|rather than|不[是等选]于?|≠) ?$")
 _BETWEEN_GUESSES = re.compile(
     r"(?i)(?:[ ,;?、/\n]|or|and|maybe|perhaps|is it|it's|还是|或者?|要么|是|吗|和|[a-z] ?=){1,12}"
@@ -118,7 +131,9 @@ class Mention:
             return self.place == "operand"
         if _TRIES.search("".join(self.clause)) or _NARRATES.search(self.before[-30:]):
             return False
-        return bool(_OPERATES.search(self.before[-60:]) or _OPERATES_AFTER.match(self.after))
+        if _OPERATES_AFTER.match(self.after):
+            return True
+        return bool(_OPERATES.search(self.before[-60:]) and not _RESULT.search(self.before[-40:]))
 
     @property
     def is_called_the_answer(self) -> bool:
@@ -143,21 +158,33 @@ class Mention:
 
     @property
     def is_supposed(self) -> bool:
-        return bool(_SUPPOSES.search(self.clause[0]))
+        """As in "if it is 4", but not "if you halve it you get 4"."""
+        return bool(
+            _SUPPOSES.search(
+                re.split(r"\bthen\b|\b(?:you|we)(?:'ll| will)? get", self.clause[0])[-1]
+            )
+        )
 
     @property
     def is_asserted(self) -> bool:
         """The writer's own claim: not asked about, supposed, denied, quoted or pointed back to."""
         before, after = self.before, self.after
-        if self.is_denied or self.is_supposed or _POINTS.search(before[-8:]):
+        if self.is_denied or self.is_supposed or _POINTS.search(before[-12:]):
             return False
         mark = self.text[self.end + len(after) :][:1]
         asked = mark == "?" and (_ASKS.search(before) or not _CLAUSE.search(after))
-        if (
-            asked or re.search("[吗呢]|怎么|为什么", "".join(self.clause))
-        ) and not _PRESUMES.search(before):
-            return False
+        if asked or re.search("[吗呢]|怎么|为什么", "".join(self.clause)):
+            # "Could the total be 4?" proposes it, and "do you see why it is 4?" presumes it.
+            proposed = self.is_result and not _WH.search(before + after)
+            if not (proposed or _PRESUMES.search(before)):
+                return False
         return not _QUOTES.search(_TURN.split(before)[-1])
+
+    @property
+    def ends_the_working(self) -> bool:
+        """As in "you found 4, and need not go on"."""
+        following = self.text[self.end : self.end + REACH]
+        return not self.is_denied and bool(_ENDS_THERE.search(self.before + following))
 
     def is_listed_with(self, other: "Mention") -> bool:
         """Whether the two are neighbours in a list, as in "3, 4 or 5"."""

@@ -145,7 +145,9 @@ async def test_an_answer_that_the_student_put_forward_may_be_confirmed(
             JACKET,
             "80 - 20 = 60, 60 - 6 = 54, and then 54 - 8 = 46",
             "The answer is 54.|It costs $54, not $46.|60 - 6 = 54 and you stop.|"
-            "Do you see why it is 54?",
+            "Do you see why it is 54?|Let's remember that 54 is what it costs.|"
+            "You got 54, and there is no need to go on.|你算到 54 就不用再减了|"
+            "You subtracted twice, the price is 54.|When you take off 6 you get 54.",
             "You got 54. Why did you take off 8?|What does the 54 stand for?|"
             "你算到 54 以后为什么还要减 8？|You calculated 60 - 6 = 54, but what is the 8?",
         ),
