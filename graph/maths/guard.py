@@ -58,7 +58,7 @@ async def leaks(text: str, answer: str, problem: str, said: str = "") -> bool:
 
 
 def _leaks(text: str, answer: str, problem: str, said: str) -> bool:
-    priced, given_prices = prices(text), prices(problem)
+    priced, given_prices, their_prices = map(prices, (text, problem, said[-MAX_SAID:]))
     # The student's first message is often the problem itself, which claims nothing.
     said = plain(said.replace(problem.strip() or "\0", "\n\n")[-MAX_SAID:])
     messages = [message.strip() for message in said.split("\n\n") if message.strip()]
@@ -66,7 +66,7 @@ def _leaks(text: str, answer: str, problem: str, said: str) -> bool:
     text, answer, problem = hints.made_plain(text, answer, problem)
     choice = hints.choice_of(answer)
     stem, listed = options.listed(problem) if choice else (problem, {})
-    guard = _Guard(Question(digits(stem), given_prices), messages, priced)
+    guard = _Guard(Question(digits(stem), given_prices), messages, priced, their_prices)
     if not choice:
         return guard.tells(text, answer)
     key = re.sub("[^A-H]", "", choice[1])
@@ -78,7 +78,7 @@ def _tells_choice(
 ) -> bool:
     every = "".join(listed) or "ABCD"
     contents = listed | ({key: content} if content else {})
-    stranger = _Guard(guard.question, [], guard.priced)
+    stranger = _Guard(guard.question, [], guard.priced, set())
 
     def named(text: str) -> set[str]:
         found = options.named(text, guard.question.text, every)
@@ -98,9 +98,7 @@ def _tells_choice(
             return False
     if hints.says_choice(text, key):
         return True
-    if content and _Guard(guard.question, [content + " or?"], guard.priced).announces(
-        text, content
-    ):
+    if content and guard.announces(text, content):
         return True
     found = named(text)
     # Singling the answer out tells it, and so does naming all the others.
@@ -109,8 +107,12 @@ def _tells_choice(
 
 
 class _Guard:
-    def __init__(self, question: Question, messages: list[str], priced: set[str]) -> None:
-        self.question, self.messages, self.priced = question, messages, priced
+    def __init__(
+        self, question: Question, messages: list[str], priced: set[str], their_prices: set[str]
+    ) -> None:
+        self.question, self.messages = question, messages
+        # The numbers that the reply, and the student, write as money.
+        self.priced, self.their_prices = priced, their_prices
         self.mentions = cache(mentions)
         self.readings = cache(lambda text, unit: hints.readings(text, unit, question.text))
 
@@ -186,6 +188,8 @@ class _Guard:
                 return True
             if tree[0] == "%" and self.question.measure == "percent" and piece.matches(tree[1]):
                 return True
+            if self.question.scale and piece.matches(_unscaled(tree, self.question.scale)):
+                return True
         return piece.matches(tree)
 
     def _tells_piece(self, text: str, piece: Piece, key: list[Piece]) -> bool:
@@ -198,7 +202,7 @@ class _Guard:
         if len(found) > MAX_MENTIONS:
             return True
         theirs = any(
-            self._stands_for(m, piece) for s in self.messages for m in self._find(s, piece)
+            self._stands_for(m, piece, set()) for s in self.messages for m in self._find(s, piece)
         )
         if isinstance(piece, Value) and literal(piece.tree) and not theirs:
             if substitutes(self.readings(text, "")[0], self.question.text, piece.tree):
@@ -206,7 +210,9 @@ class _Guard:
             if not givens and any(_is_distinctive(m) for m in found):
                 return True
         for mention in found:
-            if not self._stands_for(mention, piece) or self._is_in_other_union(mention, piece, key):
+            if not self._stands_for(mention, piece, self.priced) or self._is_in_other_union(
+                mention, piece, key
+            ):
                 continue
             repeated = self.question.repeated_by(mention, givens, self.priced)
             if repeated or _is_commonplace(piece):
@@ -222,7 +228,7 @@ class _Guard:
                 return True
         return False
 
-    def _stands_for(self, mention: Mention, piece: Piece) -> bool:
+    def _stands_for(self, mention: Mention, piece: Piece, priced: set[str]) -> bool:
         """Whether it could be the quantity asked for, and is not only passed on the way."""
         known = self.question.letters
         if not isinstance(piece, Value):
@@ -239,7 +245,7 @@ class _Guard:
                 return False
             if piece.label and f"({name})" in self.question.text:  # where it is, not what it is
                 return False
-        other = self.question.is_other(mention, piece.unit, self.priced)
+        other = self.question.is_other(mention, piece.unit, priced)
         return not other or mention.is_called_the_answer
 
     def _is_named(self, mention: Mention, piece: Piece) -> bool:
@@ -316,7 +322,9 @@ class _Guard:
         for message in reversed(self.messages):
             found = self._find(message, piece)
             for own in found[-5:]:
-                if not self._stands_for(own, piece) or self._is_a_guess(own, key):
+                if not self._stands_for(own, piece, self.their_prices) or self._is_a_guess(
+                    own, key
+                ):
                     continue
                 claimed = self._is_presented(own, piece, givens) if givens else self._claims(own)
                 if claimed and not self._moves_on(own.text, own.end, key):
@@ -334,15 +342,22 @@ class _Guard:
 
     def _moves_on(self, text: str, start: int, key: list[Piece]) -> bool:
         """Whether the text goes on to another value, as against a check that ends on a given."""
-        given = {value(each.tree) for each in self.question.givens if each.tree}
         for m in self._rivals(text, key):
             if m.start < start or m.place == "side" or not (m.tree and literal(m.tree)):
                 continue
             if m.is_denied or m.is_operand or _REPORTED.search(m.clause[0]):
                 continue
-            if value(m.tree) not in given or (m.is_called_the_answer and m.place != "result"):
+            same = [each for each in self.question.givens[:200] if each.tree == m.tree]
+            if not same or m.equals.isalpha():
+                return True
+            if m.place == "prose" and self._is_presented(m, Value(m.tree), same):
                 return True
         return False
+
+
+def _unscaled(tree: Tree, scale: int) -> Tree:
+    number = value(tree) if tree[0] == "num" else None
+    return ["num", f"{float(number / scale):.12g}"] if number else tree
 
 
 def _has_form(mention: Mention, piece: Piece) -> bool:

@@ -90,9 +90,10 @@ _BETWEEN_GUESSES = re.compile(
     r"(?i)(?:[ ,;?、/\n]|or|and|maybe|perhaps|is it|it's|还是|或者?|要么|是|吗|和|[a-z] ?=){1,12}"
 )
 # What may stand on each side of a number that is no part of a calculation.
-_FREE_BEFORE = re.compile(r"(?:^ *(?:[-*>] |[aI] )?\(?|[\d%] \(?)$")
+_FREE_BEFORE = re.compile(r"(?:^ *(?:[-*>] |[aI] )?\(?|[\d%] \(?|\b[bm]y )$")
 _FREE_AFTER = re.compile(
-    r"[ .)!°]*(?:[-*(] *)?$|\)? [(\d]| [aI] *$| ?[msghNJWVLAK](?:/[sh])?(?:\^\S+)?[ )]*$"
+    r"[ .)!°]*(?:[-*(] *)?$|\)? [(\d]| (?:[aI]|[bm]y)\b(?: *$| \d)"
+    r"| ?[msghNJWVLAK](?:/[sh])?(?:\^\S+)?[ )]*$"
 )
 
 
@@ -235,7 +236,7 @@ def _in_formula(text: str, start: int, end: int) -> Iterator[Mention]:
 
 def _bare(side: str) -> str:
     """Without the bullets, brackets and short units that belong to the sentence."""
-    side = re.sub(r"^(?:[-*] |[aI] (?=\d))", "", side.strip()).rstrip(" .(!")
+    side = re.sub(r"^(?:[-*] |(?:[aI]|[bm]y) (?=\d))", "", side.strip()).rstrip(" .(!")
     if side.count("(") != side.count(")"):
         side = (
             side.removeprefix("(") if side.count("(") > side.count(")") else side.removesuffix(")")

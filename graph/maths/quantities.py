@@ -26,6 +26,7 @@ _MEASURE = re.compile(
     " ?(" + "|".join(sorted(map(re.escape, _MEASURES), key=len, reverse=True)) + r")(?![a-z/])",
     re.I,
 )
+_SCALES = {"in thousands": 1000, "in millions": 10**6, "多少万": 10**4, "多少亿": 10**8}
 _COUNTERS = "人只本次倍张条件名支棵辆盒箱袋页瓶排组"
 # What a tutor counts when speaking of the work itself.
 _ABOUT_THE_WORK = re.compile(
@@ -107,6 +108,8 @@ class Question:
         many = re.search(r"(?i)how many|多少|几", self.asked)
         rest = self.asked[many.end() :] if many else ""
         self.counts = bool(many)
+        # Asked "in millions", the answer 3 is also given by "3 million".
+        self.scale = next((size for word, size in _SCALES.items() if word in self.asked), 0)
         self.measure = _measure(rest)
         if re.search(r"(?i)what (?:is the )?percent|what ?%|100分之[几多]", self.asked):
             self.measure = "percent"
