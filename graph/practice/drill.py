@@ -23,7 +23,8 @@ class _Drill(Arguments):
     topic: str = Field("", max_length=200)
     kind: Literal["quiz", "spell", "listen", "recite", "roleplay", "end"] | None = None
     ask: str = Field("", max_length=MAX_ASK)
-    answer: str = Field("", max_length=MAX_ANSWER)
+    # Models take an argument named "answer" for the student's, and leave it out when they ask.
+    answer: str = Field("", alias="expected", max_length=MAX_ANSWER)
     correct: bool | None = None
 
 
@@ -78,7 +79,7 @@ FLOW = Flow(
         Action(
             name="drill",
             node="drill",
-            description="Log each item of a drill you lead; `ask` must stand alone",
+            description="Log a drill item: a stand-alone ask, with its expected answer",
             arguments=_Drill,
             prepare=_prepare,
             needs_text=True,

@@ -35,6 +35,9 @@ def item_of(asked: Asked, topic: str) -> Item:
     exact = asked["kind"] in spelling.EXACT
     words = spelling.units(term(asked)) if exact else term(asked).casefold().split()
     digest = hashlib.sha256(f"{exact}/{' '.join(words)}".encode(errors="replace")).hexdigest()
+    if exact and spelling.shows(topic, asked["answer"], asked["kind"]):
+        # A topic such as "Spelling: rhythm, queue" heads the printed questions.
+        topic = spelling.blanked(re.split("[:：(（]", topic)[0], asked["answer"], asked["kind"])
     return Item(
         id=f"drill/{digest[:20]}",
         stem=asked["ask"],

@@ -7,10 +7,10 @@ import pytest
 from tests.support.fakes.model import Calls
 from tests.support.scripting import acts, look
 
-ABANDON = {"topic": "高考单词", "kind": "spell", "ask": "v. 放弃", "answer": "abandon"}
-NECESSARY = {"ask": "adj. 必要的", "answer": "necessary"}
-MOON = {"topic": "静夜思", "kind": "recite", "ask": "床前明月光", "answer": "疑是地上霜"}
-LOOK_UP = {"ask": "疑是地上霜", "answer": "举头望明月"}
+ABANDON = {"topic": "高考单词", "kind": "spell", "ask": "v. 放弃", "expected": "abandon"}
+NECESSARY = {"ask": "adj. 必要的", "expected": "necessary"}
+MOON = {"topic": "静夜思", "kind": "recite", "ask": "床前明月光", "expected": "疑是地上霜"}
+LOOK_UP = {"ask": "疑是地上霜", "expected": "举头望明月"}
 
 
 def move(text, **call):
@@ -98,9 +98,9 @@ async def test_a_right_answer_is_never_a_miss(school, model, play):
     await play("spelling test pls", move("To give up?", **ABANDON))
     wrong = move("No.", correct=False)
     assert "Right: abandon" in (await play("is it abandon?", wrong, wrong)).text
-    await play("next", move("Hue?", ask="hue", answer="colour"))
-    await play("color", move("Yes, in America.", answer="color", correct=True))
-    await play("next", move("To start?", ask="to start", answer="begin"))
+    await play("next", move("Hue?", ask="hue", expected="colour"))
+    await play("color", move("Yes, in America.", expected="color", correct=True))
+    await play("next", move("To start?", ask="to start", expected="begin"))
     await play("commence", move("That works too.", correct=True))
     assert "3 of 3" in (await play("/stop")).text
     assert "empty" in await book(school)
@@ -112,7 +112,7 @@ async def test_the_reply_that_asks_does_not_show_the_answer(school, model, play)
         "To give up?"
     )
     assert (await play("again", leaky, leaky)).text == "Spell “＿＿”, to give up."
-    choice = {"kind": "quiz", "ask": "affect or effect? It had no ___.", "answer": "effect"}
+    choice = {"kind": "quiz", "ask": "affect or effect? It had no ___.", "expected": "effect"}
     assert "affect or effect" in (await play("other", move(choice["ask"], **choice))).text
 
 
@@ -128,11 +128,12 @@ async def test_dictation_is_spoken_where_there_is_a_voice(school, model, play):
 
 
 async def test_what_was_missed_is_reviewed_with_no_model(school, model, play):
-    await play("quiz me on words", move("v. 放弃?", **ABANDON))
-    meaning = {"kind": "quiz", "ask": "despair", "answer": "n. 绝望；失望"}
+    await play("quiz me on words", move("v. 放弃?", **ABANDON | {"topic": "Words: abandon, brief"}))
+    meaning = {"topic": "Words", "kind": "quiz", "ask": "despair", "expected": "n. 绝望；失望"}
     await play("no idea", move("It's abandon. And despair?", correct=False, **meaning))
     await play("修理", move("That is repair. 床前明月光?", correct=False, **MOON))
     await play("idk", move("It is 疑是地上霜.", correct=False, kind="end"))
+    assert "brief" not in await book(school)
     await without_model(school)
     await school.skip(days=1)
     assert "有 3 个到期了" in (await school.whisper(school.student, "/听写")).text
@@ -148,12 +149,12 @@ async def test_what_was_missed_is_reviewed_with_no_model(school, model, play):
 
 
 async def test_a_due_word_comes_back_in_a_later_drill_and_counts_as_reviewed(school, model, play):
-    word = {"topic": "单词", "kind": "quiz", "answer": "放弃"}
+    word = {"topic": "单词", "kind": "quiz", "expected": "放弃"}
     await play("考我单词", move("abandon?", ask="abandon 是什么意思？", **word))
     await play("丰富", move("是“放弃”。", correct=False, kind="end"))
     await school.skip(days=1)
-    await play("再考我单词", move("brief?", **word | {"ask": "brief", "answer": "简短的"}))
-    await play("简短的", move("对。abandon?", correct=True, ask="abandon (v.)", answer="放弃"))
+    await play("再考我单词", move("brief?", **word | {"ask": "brief", "expected": "简短的"}))
+    await play("简短的", move("对。abandon?", correct=True, ask="abandon (v.)", expected="放弃"))
     assert "Due again, quiz, 单词. ask: abandon 是什么意思？" in model.requests[-1].system
     await play("放弃", move("对！", correct=True, kind="end"))
     assert "今天没有要复习" in (await school.whisper(school.student, "/review")).text
@@ -162,7 +163,7 @@ async def test_a_due_word_comes_back_in_a_later_drill_and_counts_as_reviewed(sch
 @pytest.mark.slow
 async def test_the_record_outlasts_the_history_and_a_restart(school, model, play):
     for number, letter in enumerate("abcdefghijklmn"):
-        item = {"topic": "words", "kind": "spell", "ask": f"clue {number}", "answer": letter * 5}
+        item = {"topic": "words", "kind": "spell", "ask": f"clue {number}", "expected": letter * 5}
         await play(chr(ord(letter) - 1) * 5 if number else "drill me", move("Next.", **item))
     await school.start()
     seen = await look(school, model, private=True)
@@ -178,7 +179,7 @@ async def test_a_role_play_is_plain_talk_and_keeps_a_missed_phrase(school, model
     line = "Certainly. The soup of the day is tomato, and it comes with warm bread."
     reply = await play("What is the soup of the day, and what does it come with, please?", line)
     assert reply.text == line and not reply.buttons
-    phrase = {"ask": "Ask to pay", "answer": "Could I have the bill?", "correct": False}
+    phrase = {"ask": "Ask to pay", "expected": "Could I have the bill?", "correct": False}
     await play(
         "give me the money paper", move("(Say: Could I have the bill?) Of course.", **phrase)
     )
@@ -186,7 +187,7 @@ async def test_a_role_play_is_plain_talk_and_keeps_a_missed_phrase(school, model
 
 
 async def test_stop_ends_a_drill_unless_it_is_the_answer(school, model, play):
-    await play("考我单词", move("cease?", topic="单词", ask="cease", answer="停止"))
+    await play("考我单词", move("cease?", topic="单词", ask="cease", expected="停止"))
     assert (await play("停止", move("对！", correct=True))).text == "对！"
     assert "1" in (await play("/停止")).text
     assert "Drill on" not in (await look(school, model, private=True)).system
@@ -212,9 +213,9 @@ async def test_a_quiz_on_what_the_class_lacks_becomes_a_drill(school, model, pla
 async def test_a_drill_and_a_problem_are_both_open(school, model, play):
     acts(model, ("coach", {"problem": "Solve 3x + 5 = 26"}), text="What would you undo first?")
     await school.whisper(school.student, "Solve 3x + 5 = 26")
-    sums = {"topic": "Tables", "kind": "quiz", "ask": "What is 3 × 4?", "answer": "12"}
+    sums = {"topic": "Tables", "kind": "quiz", "ask": "What is 3 × 4?", "expected": "12"}
     await play("do my times tables first", move("What is 3 × 4?", **sums))
-    reply = await play("12", move("Yes! 5 × 8?", correct=True, ask="5 × 8?", answer="40"))
+    reply = await play("12", move("Yes! 5 × 8?", correct=True, ask="5 × 8?", expected="40"))
     assert reply.text == "Yes! 5 × 8?" and not reply.buttons
     solved = Calls(("coach", {"attempt": "x = 7", "verdict": "right"}), text="Right, x = 7.")
     assert "Right, x = 7." in (await play("back to the equation, x = 7", solved)).text
