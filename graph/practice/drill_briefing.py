@@ -110,7 +110,8 @@ def _due(sql: Connection, turn: Turn, drill: Drill) -> list[str]:
         )
     )
     lines = [
-        f"Due again, {item['drill']}, {item['topic']}. ask: {item['stem']} expected: {item['answer']}"
+        f"Due again, {item['drill']}, {item['topic']}. ask: {item['stem']} "
+        f"expected: {item['answer']}"
         for item in due[:MAX_DUE]
     ]
     return lines[: how_many_fit(lines, DUE_ROOM)]

@@ -52,6 +52,7 @@ class _Marking(BaseModel):
     marks_quote: str | None = ""
     marks: int | None = None
     fragment: str | None = ""
+    estimate: str | None = ""
     criteria: list[_Criterion] = []
     strength: str | None = ""
     advice: list[_Advice] = []
@@ -190,7 +191,9 @@ async def _card(turn: Turn, case: _Case, draft: _Marking, marks: int | None) -> 
     fragment = "" if case.marks and draft.criteria else await safe(draft.fragment)
     heading: list[str] = []
     if fragment:
-        heading.append(texts("mark_fragment", part=shorten(fragment, 60)))
+        estimate = await safe(draft.estimate)
+        key = "mark_fragment_estimated" if estimate else "mark_fragment"
+        heading.append(texts(key, part=shorten(fragment, 60), estimate=estimate))
     elif scores := _scores(case, draft.criteria[:MAX_CRITERIA], marks):
         total, most = map(sum, zip(*scores, strict=True))
         heading.append(texts("mark_total", score=total, most=most))

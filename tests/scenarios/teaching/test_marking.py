@@ -151,6 +151,10 @@ async def test_an_opening_paragraph_gets_feedback_for_the_title_chosen_earlier(s
         assert words in reply.text
     assert "/5" not in reply.text
 
+    model.reply = scripted({"fragment": "开头段", "estimate": "全文这个水平约 40 分。"})
+    reply = await school.say(school.student, "这段能得几分：人人都在追求快。")
+    assert "约 40 分" in reply.text and "不打分" not in reply.text
+
 
 async def test_marking_keeps_back_the_answer_of_an_open_problem(school, model_server):
     await school.say(school.student, "Solve 3x + 5 = 26")
