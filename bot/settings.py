@@ -159,6 +159,7 @@ class Settings(BaseModel, frozen=True):
     llm_vision_api_key: Secret = ""
     llm_vision_model: str = ""
     llm_vision_extra_body: ExtraBody = ""
+    llm_vision_answers: Annotated[Literal["on", "off"], BeforeValidator(str.lower)] = "on"
     llm_timeout: float = Field(PATIENCE_SECONDS, gt=0, le=7200)
     llm_silence: float = Field(10, gt=0, le=600)
     prompts_dir: Path | None = None
@@ -283,7 +284,8 @@ class Settings(BaseModel, frozen=True):
         extra_body = json.loads(getattr(self, f"{name}_extra_body", "") or "{}")
         url = url.removesuffix("/chat/completions")
         sees = self.llm_sees if name in ("llm", "llm_fallback") else "auto"
-        return Endpoint(url, key, model, setting, extra_body, sees)
+        answers = name != "llm_vision" or self.llm_vision_answers == "on"
+        return Endpoint(url, key, model, setting, extra_body, sees, answers)
 
 
 def load_settings(env_file: Path = Path(".env")) -> Settings:

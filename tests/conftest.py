@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.support.school",
     "tests.support.console",
     "tests.support.process",
+    "tests.support.pictures",
 ]
 
 

@@ -157,7 +157,8 @@ async def _model(settings: Settings, role: Role, clock: Clock) -> bool:
 
     waiting = asyncio.create_task(say_waiting())
     try:
-        found = await check_model(alone, role, settings.llm_silence if hurried else None)
+        silence = settings.llm_silence if hurried else None
+        found = await check_model(alone, role, silence, "vision" in endpoints)
     except SetupError as error:
         print(f"FAIL  {name}: {error}")
         return False

@@ -1,7 +1,5 @@
 """The doctor's checks of one chat model, with advice on which settings to change."""
 
-import base64
-import io
 import json
 import math
 from dataclasses import dataclass, field
@@ -10,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from adapters.base import SetupError
+from graph.models import pictures
 from graph.models.client import Models
 from graph.models.endpoint import Endpoint, Role
 from graph.models.job import Messages
@@ -32,21 +31,27 @@ class Findings:
     advice: list[str] = field(default_factory=list)
 
 
-async def check_model(models: Models, role: Role, silence: float | None) -> Findings:
+async def check_model(
+    models: Models, role: Role, silence: float | None, has_vision: bool = False
+) -> Findings:
     """Try a model through the client that turns use. Raises `SetupError` if it gives no reply.
 
     `models` holds only this endpoint, as "main", so that no fallback answers for it. `silence` is
     how long it may be silent in real use before a fallback takes over, or None if it has none.
     """
     provider, found = await models.provider("main"), Findings()
-    await models.text("main", _picture() if role == "vision" else _question())
+    await models.text("main", _question())
     if not (speed := provider.speed):
         raise SetupError(provider.complaint)
     _judge_speed(provider.endpoint, speed, silence, found)
     if role in ("main", "fallback"):
         await _try_tool(models, provider, found)
-    if role != "vision":
+    if role == "vision":
+        await _check_vision(models, provider, found)
+    else:
         await _try_json(models, provider, found)
+    if role == "main":
+        await _check_main_sight(models, provider, has_vision, found)
     if role != "fast" and provider.fields.thinking.seen:
         _advise_on_thinking(provider, found)
     return found
@@ -56,13 +61,43 @@ def _question() -> Messages:
     return [("system", _PADDING), ("user", _COUNT)]
 
 
-def _picture() -> Messages:
-    from PIL import Image
+async def _try_picture(models: Models, provider: Provider) -> str:
+    """What the model does with a picture: "reads", "refuses" or "ignores"."""
+    reply = await models.text("main", [("user", pictures.number_to_read())])
+    if reply is None and not provider.sight.is_blind:
+        raise SetupError(f"A request with a picture fails. {provider.complaint}")
+    return "refuses" if reply is None else "reads" if pictures.is_read(reply) else "ignores"
 
-    Image.new("RGB", (64, 64), "white").save(png := io.BytesIO(), "PNG")
-    url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
-    picture = {"type": "image_url", "image_url": {"url": url}}
-    return [("user", [{"type": "text", "text": _COUNT}, picture])]
+
+async def _check_main_sight(
+    models: Models, provider: Provider, has_vision: bool, found: Findings
+) -> None:
+    sees = provider.endpoint.sees
+    instead = "go to the vision model" if has_vision else "go to local text recognition"
+    if sees == "off" or (has_vision and sees == "auto"):
+        found.works.append(f"It is sent no photos (HOMEROOM_LLM_SEES={sees}): they {instead}.")
+    elif (does := await _try_picture(models, provider)) == "reads":
+        found.works.append("It sees pictures.")
+    else:
+        remedy = "" if has_vision else " For diagrams and fractions, set HOMEROOM_LLM_VISION_MODEL."
+        found.advice.append(
+            f"It {does} pictures. Set HOMEROOM_LLM_SEES=off, so that none is sent to it. "
+            f"Photos then {instead}.{remedy}"
+        )
+
+
+async def _check_vision(models: Models, provider: Provider, found: Findings) -> None:
+    setting = provider.endpoint.setting
+    if (does := await _try_picture(models, provider)) == "refuses":
+        raise SetupError(f"It refuses pictures. Set {setting}_MODEL to a model that sees.")
+    if does == "reads":
+        found.works.append("It sees pictures.")
+    else:
+        found.advice.append(f"It misread a test picture. Check that {setting}_MODEL can see.")
+    if provider.endpoint.answers:
+        found.works.append(
+            f"If it calls tools, it answers messages about photos ({setting}_ANSWERS=on)."
+        )
 
 
 def _judge_speed(endpoint: Endpoint, speed: Speed, silence: float | None, found: Findings) -> None:

@@ -17,6 +17,7 @@ from graph.intent import stop_request
 from graph.intent.danger import message_concern
 from graph.texts import Texts, language_of
 from memory import tables
+from memory.learner import kept_photos
 from memory.messaging import group_messages, inbox, interrupts, outbox, uploads
 from memory.people import usage
 from memory.tables.tracing import traces
@@ -49,6 +50,7 @@ class Recalls:
     def _drop(self, sql: Connection, recall: MessageRecalled) -> list[MessageReceived]:
         chat_key = recall.chat.key
         group_messages.take_back(sql, chat_key, recall.message_id)
+        kept_photos.take_back(sql, chat_key, recall.message_id)
         keys = inbox.waiting_in_chat(sql, chat_key) | outbox.waiting_replies(sql, chat_key)
         dropped = [
             event

@@ -1,14 +1,17 @@
 """Asks a model about what the local checks could not settle."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypedDict, TypeVar
 
 from pydantic import BaseModel, model_validator
 
 from graph.checks.local import check_locally
 from graph.checks.verdict import Conversation, Verdict
-from graph.models import Models
+from graph.models import Messages, Models, Role
+
+# Adds the student's photos to a judge's messages, and says which role to ask.
+Show = Callable[[Messages], Awaitable[tuple[Role, Messages]]]
 
 
 class Case(TypedDict):
@@ -77,9 +80,11 @@ async def check(
     return await appeal(models, local, case, seconds)
 
 
-async def appeal(models: Models, local: Verdict, case: Case, seconds: float = 8) -> Verdict:
+async def appeal(
+    models: Models, local: Verdict, case: Case, seconds: float = 8, show: Show | None = None
+) -> Verdict:
     """A judge's verdict on an answer that has not been sent."""
-    ruling = await _ask(models, models.instructions("judge_before"), case, Ruling, seconds)
+    ruling = await _ask(models, models.instructions("judge_before"), case, Ruling, seconds, show)
     if ruling is None:
         return Verdict("unchecked", "", local.reasons, local.sources)
     if ruling.correct:
@@ -90,13 +95,13 @@ async def appeal(models: Models, local: Verdict, case: Case, seconds: float = 8)
     return Verdict("failed", "judge", reasons, (), (ruling.query or "").strip()[:200])
 
 
-async def review_sent(models: Models, case: Case) -> LateRuling | None:
+async def review_sent(models: Models, case: Case, show: Show | None = None) -> LateRuling | None:
     """A judge's ruling on an answer that has been sent, with its correction if it fails."""
-    return await _ask(models, models.instructions("judge_afterwards"), case, LateRuling, 20)
+    return await _ask(models, models.instructions("judge_afterwards"), case, LateRuling, 20, show)
 
 
 async def _ask(
-    models: Models, task: str, case: Case, shape: type[Shape], seconds: float
+    models: Models, task: str, case: Case, shape: type[Shape], seconds: float, show: Show | None
 ) -> Shape | None:
     # Sent as JSON, so that text in a passage or answer cannot pose as another part of the case.
     shown = {
@@ -112,4 +117,6 @@ async def _ask(
         ("system", f"{models.instructions('judge').strip()}\n\n{task}"),
         ("user", json.dumps(shown, ensure_ascii=False)),
     ]
-    return await models.structured("fast", messages, shape, seconds)
+    usual: tuple[Role, Messages] = "fast", messages
+    role, asked = await show(messages) if show else usual
+    return await models.structured(role, asked, shape, seconds)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from graph.models import Role
 from graph.state import CommonState
 from memory.messaging.uploads import Upload
 
@@ -23,9 +24,13 @@ class Incoming:
     # What the sender said in voice notes, and what was read from their photos and files.
     voice_text: str = ""
     file_text: str = ""
+    has_photos: bool = False
     # Their photos as a model is shown them, and those whose words are not yet in `file_text`.
     photos: list[bytes] = field(default_factory=list)
     unread_photos: list[Upload] = field(default_factory=list)
+    # The role that the latest request's pictures are for, and whether any request had a photo.
+    shown_to: Role | None = None
+    saw_photo: bool = False
     # Set once a call with pictures has failed, so that the turn goes on with words alone.
     without_pictures: bool = False
     # What they typed or said, less any command, quotation or file.

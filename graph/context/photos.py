@@ -5,6 +5,8 @@ from functools import partial
 
 from graph.context.turn import Turn
 from graph.models import Messages, Role, WithPictures
+from graph.models.pictures import split_copy
+from graph.texts import shorten
 from memory.learner import kept_photos
 
 # In one request, unless the message itself has more.
@@ -12,6 +14,7 @@ MAX_SHOWN = 4
 # A photo that belongs to no problem is shown in this many later turns.
 FOLLOW_UPS = 3
 MAX_COPY = 12_000
+MAX_DESCRIPTION = 3000
 
 
 async def seeing_roles(turn: Turn) -> list[Role]:
@@ -27,47 +30,75 @@ async def seeing_roles(turn: Turn) -> list[Role]:
 
 async def answering_role(turn: Turn) -> Role | None:
     """The role that answers a message with pictures. It must be as able to act as the main one."""
-    takes_tools = turn.models.takes_tools
-    able = (each for each in await seeing_roles(turn) if takes_tools(each) >= takes_tools("main"))
-    return None if turn.incoming.without_pictures else next(able, None)
+    models = turn.models
+    for role in await seeing_roles(turn):
+        acts = models.takes_tools(role) or not models.takes_tools("main")
+        if acts and (await models.provider(role)).endpoint.answers:
+            return role
+    return None
 
 
 async def shown(
-    turn: Turn, messages: Messages, problem_ids: Sequence[str] = ()
+    turn: Turn,
+    messages: Messages,
+    problem_ids: Sequence[str] = (),
+    event_keys: Sequence[str] = (),
+    usual: Role = "main",
 ) -> tuple[Role, Messages]:
     """The role to ask, and the messages with pictures attached to the last.
 
-    Those are the photos of this turn, of the last few, and of these problems. If there are none, or
-    nothing can see, the role is "main" and the messages are unchanged.
+    Those are the photos of this turn and the last few, and of these problems and events. If there
+    are none, or nothing can see, the role is the `usual` one and the messages are unchanged. A
+    model that sees but may not answer only describes them.
     """
-    incoming = turn.incoming
-    if not (incoming.photos or problem_ids or _recent(turn)):
-        return "main", messages
-    role = await answering_role(turn)
-    if not role or not (pictures := [*await earlier(turn, problem_ids), *incoming.photos]):
-        return "main", messages
-    told = [turn.instructions("photo_shown")]
-    if not turn.chat.private:
-        told.append(turn.instructions("photo_in_group"))
-    if incoming.unread_photos:
-        told.append(turn.instructions("photo_new", count=len(incoming.photos)))
+    incoming, keys = turn.incoming, [*event_keys, *_recent(turn)]
+    incoming.shown_to = None
+    if incoming.without_pictures or not (incoming.photos or problem_ids or keys):
+        return usual, messages
+    roles, role = await seeing_roles(turn), await answering_role(turn)
+    if not roles or not (pictures := await _kept(turn, keys, problem_ids) + incoming.photos):
+        return usual, messages
+    incoming.saw_photo = True
     (_, system), *talk, (speaker, last) = messages
+    if role is None:
+        described = "" if incoming.photos else await _described(turn, roles[0], pictures, last)
+        return usual, [*messages[:-1], (speaker, last + described)]
+    incoming.shown_to = role
+    told = ["photo_shown"] if turn.chat.private else ["photo_shown", "photo_in_group"]
+    told += ["photo_new", "photo_missing"] if incoming.unread_photos else []
+    guidance = "".join(turn.instructions(name, count=len(incoming.photos)) for name in told)
     content = WithPictures(last, pictures, partial(take_words, turn))
-    return role, [
-        ("system", "\n\n".join([system, "".join(told).strip()])),
-        *talk,
-        (speaker, content),
-    ]
+    return role, [("system", f"{system}\n\n{guidance.strip()}"), *talk, (speaker, content)]
 
 
-async def earlier(turn: Turn, problem_ids: Sequence[str]) -> list[bytes]:
-    """The kept photos that bear on this turn. They are only ever this person's, from this chat."""
-    recent, room = _recent(turn), MAX_SHOWN - len(turn.incoming.photos)
-    if room <= 0 or not (recent or problem_ids):
+async def _described(turn: Turn, role: Role, pictures: list[bytes], message: str) -> str:
+    task = WithPictures(turn.instructions("photo_look", message=message), pictures)
+    seen = (await turn.models.text(role, [("user", task)]) or "").replace("</", "‹/")
+    return seen and f"\n\n<attachment>\n{seen[:MAX_DESCRIPTION]}\n</attachment>"
+
+
+async def _kept(turn: Turn, event_keys: list[str], problem_ids: Sequence[str]) -> list[bytes]:
+    """They are only ever this person's, from this chat."""
+    room = MAX_SHOWN - len(turn.incoming.photos)
+    if room <= 0 or not (event_keys or problem_ids):
         return []
     return await turn.services.database.read(
-        kept_photos.find, _conversation(turn), recent, problem_ids, turn.now, room
+        kept_photos.find, _conversation(turn), event_keys, problem_ids, turn.now, room
     )
+
+
+def in_view(turn: Turn) -> list[str]:
+    """The events whose photos this turn sees, for background work that must see them too."""
+    return _recent(turn) + [turn.event.key] * bool(turn.incoming.photos)
+
+
+def without_copy(turn: Turn, reply: str) -> str:
+    """For a reply that came as a tool's argument, in which the client has not looked."""
+    if turn.incoming.shown_to:
+        reply, copy = split_copy(reply)
+        if copy:
+            take_words(turn, copy)
+    return reply
 
 
 def take_words(turn: Turn, words: str) -> None:
@@ -78,6 +109,12 @@ def take_words(turn: Turn, words: str) -> None:
         incoming.file_text = f"{words[:MAX_COPY]}\n\n{incoming.file_text}".strip()
 
 
+def quotable(turn: Turn, text: str, limit: int) -> str:
+    """Text as the bot may repeat it. In a group, nothing is that may be from a photo."""
+    hidden = turn.incoming.has_photos and not turn.chat.private
+    return turn.texts.plain("photo_words") if hidden else shorten(text, limit)
+
+
 def keep(turn: Turn) -> None:
     """Stage the keeping of this turn's photos, if it has any."""
     if (jpegs := turn.incoming.photos) and not turn.event.sender.anonymous:
@@ -85,15 +122,10 @@ def keep(turn: Turn) -> None:
         turn.write(kept_photos.add, *own, jpegs, turn.now)
 
 
-def keep_with(turn: Turn, problem_id: str, *, or_latest: bool = False) -> None:
-    """Stage that this turn's photos belong to a problem.
-
-    With `or_latest`, a turn that has none gives it those of the last few turns, as is right for
-    "now question 2".
-    """
+def keep_with(turn: Turn, problem_id: str, earlier: Sequence[str] = ()) -> None:
+    """Stage that this turn's photos, and those of the `earlier` events, belong to a problem."""
     keep(turn)
-    latest = _recent(turn)[-1:] if or_latest else []
-    for event_key in [turn.event.key] if turn.incoming.photos else latest:
+    for event_key in [*earlier, *[turn.event.key] * bool(turn.incoming.photos)]:
         turn.write(kept_photos.tie, event_key, problem_id)
 
 

@@ -100,7 +100,8 @@ def messages(
     examples = brief.specialist.examples
     # A model too small to use tools tends to copy the examples, and their language, so it gets
     # none.
-    coaching = brief.exercise.is_coached and turn.classes.policy != "direct"
+    may_be_exercise = brief.exercise.is_coached or bool(turn.incoming.unread_photos)
+    coaching = may_be_exercise and turn.classes.policy != "direct"
     spare = tools and not coaching and estimate_tokens("".join(known)) <= STATE_TOKENS // 2
     parts += [brief.specialist.instructions, examples if spare else "", *known]
     if coaching:

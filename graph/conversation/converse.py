@@ -18,7 +18,7 @@ from graph.conversation.briefing import Briefing
 from graph.conversation.reply import Checked
 from graph.conversation.tool_calls import Calls
 from graph.flow import Flow
-from graph.intent import compound, local, router
+from graph.intent import compound, local, router, seeing
 from graph.models import CONTENT_REFUSED, metering
 from graph.practice import drill_moves
 from graph.retrieval.lookup_tools import LookupTools
@@ -54,14 +54,23 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     toolbox = LookupTools(turn, list(brief.passages))
     calls = Calls(turn, compound=len(compound.split(text)) > 1)
     took_tools = models.takes_tools("main")
+    unread = bool(turn.incoming.unread_photos)
     draft = await _ask(turn, state, brief, toolbox, calls)
-    if turn.incoming.signal.level == "alert" or model_check.raised(draft):
+    raised = turn.incoming.signal.level == "alert" or model_check.raised(draft)
+    acts = any(action.node != coaching.NODE for action, _ in calls.settled(answered=bool(draft)))
+    if await seeing.after_call(turn, answered=draft is not None, needs_words=raised or acts):
+        turn.replies.files = []
+        return Command(goto="converse")
+    if raised or turn.incoming.signal.level == "alert":
         turn.replies.files = []
         said = crisis.start(crisis.all_words(turn) or brief.question)["text"]
         return Command(goto="crisis", update=TutoringState(text=said, intent="emotional"))
     if draft or calls.made_any:
         # The model was told of any weak signal, and saw no danger in it.
         turn.incoming.signal = Signal()
+    if unread:
+        # The words in a photo are known only now.
+        brief = await briefing.gather(turn, state)
     exercise = brief.exercise
     lost_tools = took_tools and not models.takes_tools("main")
     if lost_tools and not exercise.pressed and local.understands(turn):
@@ -79,9 +88,6 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     move = drilling.follow(turn, brief, steps, body)
     drills = move is not None and not move.left
     busy = bool(actions or calls.not_done or drills) and not exercise.pressed
-    if turn.incoming.photos:
-        # The words in a photo are known only now.
-        exercise.work = f"{text}\n{turn.incoming.file_text}".strip()
     lesson = await coaching.follow(turn, exercise, steps, body, busy=busy)
     kind, objections = coaching.kind_of(exercise, lesson, busy=busy), state.get("objections", [])
     # A drill's move is written again once at most, as code can mend it.
@@ -118,6 +124,7 @@ async def _ask(
     streams = turn.replies.streams and brief.exercise.may_stream and not _is_overheard(turn, brief)
     # A draft could show the next item's answer.
     streams &= not brief.situation.drill.on
+    streams &= not turn.incoming.unread_photos
     role, messages = await photos.shown(
         turn,
         briefing.messages(turn, state, brief, tools=takes_tools),
@@ -198,7 +205,7 @@ def _queue(
     outside = bool(calls.looked_up - _TRUSTED)
     turn.log.detail["read"] = brief.has_read or outside
     if steps:
-        has_read = outside or briefing.may_hold_orders(turn, text, brief)
+        has_read = outside or turn.incoming.saw_photo or briefing.may_hold_orders(turn, text, brief)
         confirmation.queue(turn, steps, has_read=has_read)
 
 

@@ -1,6 +1,7 @@
 """Judges an answer that has been sent, as background work, and corrects it if it fails."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TypedDict
 
 from sqlalchemy import Connection
@@ -11,7 +12,7 @@ from graph.checks import citations
 from graph.checks.judge import Case, review_sent
 from graph.checks.leak_guard import given_away
 from graph.checks.local import misses_key
-from graph.context import background
+from graph.context import background, photos
 from graph.context.open_problems import open_problems
 from graph.context.turn import Run, Turn
 from graph.conversation import history
@@ -35,21 +36,37 @@ class SentAnswer(TypedDict):
     sources: list[Source]
     # The final answer that a correction must reach, or "".
     key: str
+    # The problems and events whose photos its writer saw.
+    problem_ids: list[str]
+    event_keys: list[str]
 
 
 class CorrectionState(CommonState, total=False):
     sent_answer: SentAnswer
 
 
-def start(turn: Turn, case: Case, found: list[Source], key: str) -> None:
-    sent = SentAnswer(case={**case, "passages": []}, sources=found, key=key)
+def start(turn: Turn, case: Case, found: list[Source], key: str, problem_ids: list[str]) -> None:
+    sent = SentAnswer(
+        case={**case, "passages": []},
+        sources=found,
+        key=key,
+        problem_ids=problem_ids,
+        event_keys=photos.in_view(turn),
+    )
     background.start(turn, CorrectionState(flow="judge_sent", sent_answer=sent))
 
 
 async def judge_sent(state: CorrectionState, runtime: Run) -> None:
     turn, sent = runtime.context, state["sent_answer"]
     case: Case = {**sent["case"], "passages": sources.texts_of(sent["sources"])}
-    ruling = await review_sent(turn.models, case)
+    show = partial(
+        photos.shown,
+        turn,
+        problem_ids=sent["problem_ids"],
+        event_keys=sent["event_keys"],
+        usual="fast",
+    )
+    ruling = await review_sent(turn.models, case, show)
     if ruling is None or ruling.correct:
         turn.log.detail["checks"] = [["passed", "judge"] if ruling else ["unchecked", ""]]
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from adapters.messages import MessageReceived
@@ -9,6 +10,7 @@ from graph import checks
 from graph.checks import Verdict, citations, substance
 from graph.checks.citations import tidied as tidied
 from graph.checks.judge import Case, appeal
+from graph.context import photos
 from graph.context.turn import Turn
 from graph.conversation import correction, history
 from graph.conversation.briefing import Briefing
@@ -51,7 +53,8 @@ async def check(
     verdict = local = await checks.check_locally(**case)
     if local.outcome == "failed" or kind == "solution":
         # Code cannot always tell that a false sum is there on purpose.
-        verdict = await appeal(turn.models, local, _with_figures(turn, case))
+        show = partial(photos.shown, turn, problem_ids=_current(brief), usual="fast")
+        verdict = await appeal(turn.models, local, _with_figures(turn, case), show=show)
     turn.log.detail.setdefault("checks", []).append([verdict.outcome, verdict.by, *verdict.reasons])
     if verdict.outcome == "failed" or (local.outcome == "failed" and verdict.outcome != "passed"):
         return Checked(" ".join(verdict.reasons))
@@ -79,11 +82,15 @@ def judge_afterwards(
         return
     if checked.shows_false_sum or _has_substance(turn, brief, body, checked):
         case = _with_figures(turn, _case(turn, brief, toolbox, body))
-        correction.start(turn, case, toolbox.sources, brief.exercise.key)
+        correction.start(turn, case, toolbox.sources, brief.exercise.key, _current(brief))
 
 
 def source_notes(turn: Turn, used: Sequence[Source]) -> list[str]:
     return sources.notes(turn.texts, used)
+
+
+def _current(brief: Briefing) -> list[str]:
+    return [problem["id"] for problem in brief.exercise.problems[:1]]
 
 
 def _case(turn: Turn, brief: Briefing, toolbox: LookupTools, body: str) -> Case:

@@ -13,6 +13,7 @@ from graph.actions.arguments import Arguments, Redirect, Refusal
 from graph.actions.declaration import Action, Step, Words
 from graph.actions.tool_schema import schema_of
 from graph.care import model_check
+from graph.context import photos
 from graph.context.turn import Turn
 from graph.models import Round
 from graph.models.tool_loop import MAX_CALLS, MAX_ROUNDS
@@ -210,7 +211,8 @@ class Calls:
         self._accepted.append(tool)
         if action.needs_text:
             self._needs_text = True
-            self._given_text = clean(reply).strip() if isinstance(reply, str) else self._given_text
+            if isinstance(reply, str):
+                self._given_text = photos.without_copy(turn, clean(reply).strip())
             return _WRITE
         return turn.instructions("call_accepted")
 

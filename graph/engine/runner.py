@@ -15,6 +15,7 @@ from adapters.messages import BackgroundWork, Chat, Event, MessageReceived
 from graph import rationing
 from graph.build import Graph, build
 from graph.care import crisis, weak_signals
+from graph.context import photos
 from graph.context.ids import new_id
 from graph.context.incoming import Signal
 from graph.context.services import Services
@@ -236,7 +237,7 @@ class Runner:
         ignored = not (event.addressed or turn.replies.sent)
         if event.sender.anonymous or ignored or (turn.log.unlogged and not is_worth_a_line(turn)):
             return await self._commit(turn)
-        if turn.incoming.file_text:
+        if turn.incoming.file_text or turn.incoming.photos:
             turn.log.detail["read"] = True
         said = crisis.all_words(turn)
         if turn.log.refused:
@@ -245,6 +246,10 @@ class Runner:
             add_to_history(turn, "other", said, "failed")
             return await self._commit(turn)
         exchange = add_to_history(turn, turn.log.intent or state["intent"], said)
+        if not (
+            turn.log.unlogged or turn.log.trace.secret or turn.incoming.signal.level == "alert"
+        ):
+            photos.keep(turn)
         remember.after_turn(turn)
         sessions = self._services.sessions
         turn.staged.afterwards.append(

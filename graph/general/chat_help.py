@@ -6,7 +6,7 @@ from graph.flow import Flow
 from graph.general import small_talk
 from graph.learner import fact_rules
 from graph.state import CommonState
-from memory.learner import drills, long_term
+from memory.learner import drills, kept_photos, long_term
 from memory.learner.session import FRESH_START
 
 
@@ -44,6 +44,7 @@ async def new(state: CommonState, runtime: Run) -> CommonState:
     turn.say(turn.texts("fresh_start"))
     turn.write(long_term.start_afresh, turn.event.conversation)
     turn.write(drills.drop, turn.event.conversation)
+    turn.write(kept_photos.drop, turn.event.conversation)
     turn.log.intent = FRESH_START
     return {"intent": FRESH_START}
 

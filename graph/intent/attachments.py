@@ -1,13 +1,12 @@
-"""Turns photos, files and voice notes into text, and shows the student what was read."""
+"""Reads a message's files and voice notes, and tells the student what was heard or left out."""
 
-import math
-from collections.abc import Awaitable, Callable
 from pathlib import PurePath
 
 from adapters.messages import escape
 from graph.context.turn import Turn
 from graph.context.uploaded import upload_name
-from graph.texts import Markdown, language_of
+from graph.intent import seeing
+from graph.texts import language_of
 from knowledge.errors import BadFile
 from memory.messaging.uploads import Upload
 
@@ -21,8 +20,8 @@ _PROGRAMS = (".py", ".c", ".cpp", ".h", ".java", ".js", ".ts", ".cs", ".go", ".r
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
 
 
-async def read(turn: Turn, found: list[Upload]) -> None:
-    """Fills in `turn.incoming.voice_text` and `turn.incoming.file_text`."""
+async def read(turn: Turn, found: list[Upload], *, for_model: bool = False) -> None:
+    """Fills in `turn.incoming`. In a message `for_model`, photos may stay as pictures."""
     photos, files = [], []
     for upload in found:
         if upload.kind == "voice":
@@ -31,7 +30,9 @@ async def read(turn: Turn, found: list[Upload]) -> None:
             photos.append(upload)
         else:
             files.append(upload)
-    text = await _look(turn, photos) if photos else ""
+    if photos:
+        await seeing.receive(turn, photos, for_model=for_model)
+    text = turn.incoming.file_text
     for upload in files:
         before = f"{text}\n\n" if text else ""
         text = (before + await _start_of(turn, upload, MAX_READ - len(before))).strip()
@@ -70,51 +71,6 @@ async def _listen(turn: Turn, upload: Upload) -> None:
         turn.replies.preface.append(turn.texts("voice_heard", text=words[:MAX_ECHO]))
     else:
         turn.replies.preface.append(turn.texts("voice_failed" if speech.listener else "voice_off"))
-
-
-async def _look(turn: Turn, photos: list[Upload]) -> str:
-    models, readers, key, text = turn.models, turn.services.library.readers, "photo_read", None
-    if models.has("vision"):
-        opened = await _each(turn, photos, readers.photo_for_model)
-        if not (photos := list(opened)):
-            return ""
-        content = [{"type": "image_url", "image_url": {"url": url}} for url in opened.values()]
-        task = {"type": "text", "text": models.instructions("photo")}
-        text = await models.text("vision", [("user", [task, *content])])
-    echo = text
-    if not text:
-        if not (pages := await _each(turn, photos, readers.photo_text, MAX_READ)):
-            return ""
-        key, text = "photo_read_locally", "\n\n".join(pages.values()).strip()
-        echo = escape(text)
-    if not text or not echo:
-        turn.replies.preface.append(turn.texts("photo_blank"))
-        return ""
-    lines = (echo[:MAX_ECHO] + "…" * (len(echo) > MAX_ECHO)).splitlines()
-    turn.replies.preface.append(
-        turn.texts(key, text=Markdown("\n".join(f"> {line}" for line in lines)))
-    )
-    if len(text) > MAX_READ:
-        turn.replies.preface.append(turn.texts("file_photos_cut", limit=MAX_READ))
-    return text[:MAX_READ]
-
-
-async def _each(
-    turn: Turn,
-    photos: list[Upload],
-    reader: Callable[[bytes, str, str], Awaitable[str]],
-    enough: float = math.inf,
-) -> dict[Upload, str]:
-    """What `reader` makes of each photo that it can open, until it has `enough` characters."""
-    made: dict[Upload, str] = {}
-    for photo in photos:
-        if sum(map(len, made.values())) > enough:
-            break
-        try:
-            made[photo] = await reader(photo.data, upload_name(turn, photo), turn.student.id)
-        except BadFile as problem:
-            _refuse(turn, problem)
-    return made
 
 
 def _refuse(turn: Turn, problem: BadFile) -> None:

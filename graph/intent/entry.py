@@ -1,21 +1,20 @@
 """The `route` node, where every event starts: it chooses the flow to run."""
 
-import asyncio
-
 from langgraph.types import Command
 
 from adapters.messages import BotJoined, MemberLeft, MessageReceived, ReminderDue
 from graph.care import crisis, weak_signals
-from graph.care.signs import signal
 from graph.commands import split_command
 from graph.context import uploaded
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
-from graph.intent import attachments, local, stop_request, unread
+from graph.intent import attachments, local, seeing, stop_request, unread
+from graph.interrupts.actions import answering
 from graph.learner import link, privacy_notice
 from graph.registry import BY_COMMAND, BY_NODE, NODE_BY_PURPOSE
-from graph.state import CommonState
+from graph.state import TYPED, CommonState
 from graph.teaching import materials
+from memory.messaging import interrupts
 from memory.people import roster
 from schedules.study_plans import plan_store
 from schedules.timers import timer_store
@@ -62,9 +61,10 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
     shelves = (offered or command == "materials") and not (
         message.edited or message.sender.anonymous
     )
-    if message.attachments and not (too_long or shelves) and (danger := await _read_files(turn)):
+    reads = message.attachments and not (too_long or shelves)
+    if reads and (danger := await _read_files(turn, for_model=for_model)):
         return [crisis.start(danger)]
-    voice, read = turn.incoming.voice_text, turn.incoming.file_text
+    voice, read = turn.incoming.voice_text, turn.incoming.file_text or turn.incoming.unread_photos
     turn.incoming.own_words = f"{rest} {voice}".strip()
     text = f"{message.text} {voice}".strip()
     unreadable = bool(message.attachments) and not (voice or read)
@@ -83,17 +83,26 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
     elif unreadable or empty:
         turn.say("" if unreadable else turn.texts("no_text"))
     else:
+        if message.answers and read and not command:
+            await _answer_with_files(turn, message)
         return await local.starts(turn)
     return []
 
 
-async def _read_files(turn: Turn) -> str:
+async def _answer_with_files(turn: Turn, message: MessageReceived) -> None:
+    """Take what was read as the answer to the prompt in whose form it was sent."""
+    stored = await turn.services.database.read(interrupts.get, message.answers)
+    # Only in the sender's own flow: a tutor's reply to a student is never sent unseen.
+    if stored and stored.owner_id == turn.student.id and stored.prompt["accepts"]:
+        words = f"{turn.incoming.own_words}\n{turn.incoming.file_text}".strip()
+        turn.incoming.typed_answer = answering(turn, stored.id, TYPED, words)
+
+
+async def _read_files(turn: Turn, *, for_model: bool) -> str:
     """Read the attachments and check them for care. Returns the words that raise an alert."""
-    await attachments.read(turn, await uploaded.received(turn))
-    for words in filter(None, [turn.incoming.voice_text, turn.incoming.file_text]):
-        if (found := await asyncio.to_thread(signal, words)).level != "none":
-            turn.incoming.signal = found
-        if found.level == "alert":
+    await attachments.read(turn, await uploaded.received(turn), for_model=for_model)
+    for words in (turn.incoming.voice_text, turn.incoming.file_text):
+        if await seeing.look_for_danger(turn, words):
             return words
     return ""
 

@@ -37,9 +37,11 @@ def typed_reply(
     sql: Connection, services: Services, person: Profile, message: MessageReceived
 ) -> Reply | None:
     """The prompt that a message answers or tries to answer; None if it is ordinary talk."""
-    if message.answers and (stored := interrupts.get(sql, message.answers)):
-        return Reply(stored, None, message.text.strip()) if stored.prompt["accepts"] else None
     command = split_command(message.text)[0]
+    # A command is still a command in a prompt's form, and a photo has to be read first.
+    formed = message.answers and not (command or message.attachments)
+    if formed and (stored := interrupts.get(sql, message.answers)):
+        return Reply(stored, None, message.text.strip()) if stored.prompt["accepts"] else None
     if command == "stop" and not inbox.waiting(sql, message.conversation, "halted"):
         # With no answer being written, it ends a quiz as the plain word does.
         reply = typed_reply(sql, services, person, replace(message, text="stop"))

@@ -2,12 +2,12 @@
 
 from graph.actions.arguments import Refusal, tagged
 from graph.actions.declaration import Action, Step, Words
+from graph.context import photo_words, photos
 from graph.context.turn import Turn
 from graph.flow import Flow
 from graph.interrupts import waiting
 from graph.interrupts.options import CONFIRMING, is_confirming, named_option
 from graph.state import TYPED, Answer, CommonState
-from graph.texts import shorten
 
 
 async def _answer(turn: Turn, words: Words) -> list[Step]:
@@ -27,6 +27,7 @@ async def _answer(turn: Turn, words: Words) -> list[Step]:
         # Feedback, work and a tutor's reply must be the writer's own words. The model may pick out
         # a part of them, but not reword them.
         said = answer if answer and answer in turn.incoming.own_words else turn.incoming.own_words
+        await photo_words.read(turn)
         value, text = TYPED, f"{said}\n{turn.incoming.file_text}".strip()
     elif prompt["accepts"] and answer:
         value, text = TYPED, answer
@@ -42,7 +43,7 @@ async def _answer(turn: Turn, words: Words) -> list[Step]:
         return [Step(state, change, reaches_others=True, targets=[stored.id])]
     # A quiz answer needs no confirmation, even from a photo: it changes no plan or setting.
     practice = prompt.get("listing") == "words" or prompt["accepts"] in ("reply", "work")
-    change = "" if practice else texts("will_answer", text=shorten(text, 200))
+    change = "" if practice else texts("will_answer", text=photos.quotable(turn, text, 200))
     return [Step(state, change, targets=[stored.id])]
 
 

@@ -19,7 +19,9 @@ from graph.interrupts.prompt import new_prompt
 from graph.state import CommonState
 from graph.texts import Markdown
 from knowledge.index import chroma_scrub
+from knowledge.readers.jobs import PHOTO_BYTES
 from knowledge.threads import DOCUMENTS
+from memory.learner import kept_photos
 from memory.messaging import outbox
 from memory.people import linked_accounts
 from memory.privacy import erase, ownership
@@ -39,6 +41,7 @@ async def export(state: CommonState, runtime: Run) -> None:
     found = await services.database.read(ownership.export, person_ids, services.tutors)
     about = {"about": turn.texts.plain("export_about"), "accounts": person_ids}
     files = await DOCUMENTS.run(_files, about | found)
+    files += _albums(await services.database.read(kept_photos.of_people, person_ids))
     private = turn.chat
     if not private.private:
         private = Chat.private_with(turn.student.id)
@@ -66,6 +69,16 @@ def _files(found: dict[str, Any]) -> list[File]:
         replace(file, name=f"homeroom-data-{number}.{file.name.rpartition('.')[2]}")
         for number, file in enumerate([*_files(first), *_files(second)], 1)
     ]
+
+
+def _albums(jpegs: list[bytes]) -> list[File]:
+    albums, size = list[File](), PART_BYTES // PHOTO_BYTES
+    for start in range(0, len(jpegs), size):
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for number, jpeg in enumerate(jpegs[start : start + size], start + 1):
+                archive.writestr(f"photo-{number}.jpg", jpeg)
+        albums.append(File.of("file", f"homeroom-photos-{len(albums) + 1}.zip", packed.getvalue()))
+    return albums
 
 
 def _lists(found: dict[str, Any]) -> list[list[Any]]:

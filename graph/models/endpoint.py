@@ -24,6 +24,8 @@ class Endpoint:
     extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
     # Whether it is sent pictures. "on" also puts the main model ahead of the vision model.
     sees: Literal["auto", "on", "off"] = "auto"
+    # False for a vision model that only describes photos, for the main model to answer.
+    answers: bool = True
 
     @property
     def headers(self) -> dict[str, str]:

@@ -65,6 +65,11 @@ def number_to_read() -> WithPictures:
     return WithPictures("Which number is in the picture? Reply with its digits.", [jpeg.getvalue()])
 
 
+def is_read(reply: str) -> bool:
+    """Whether this is the right reply to `number_to_read`."""
+    return TEST_NUMBER in re.sub(r"\D", "", reply)
+
+
 # Asks the endpoint one plain question, and returns its reply.
 Ask = Callable[[str | WithPictures], Awaitable[str]]
 
@@ -103,7 +108,7 @@ class Sight:
         if self._reads_them:
             return
         reply = await ask(await asyncio.to_thread(number_to_read))
-        self._reads_them = TEST_NUMBER in re.sub(r"\D", "", reply)
+        self._reads_them = is_read(reply)
         if not self._reads_them:
             self._learn("ignores")
 

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from graph.actions.arguments import Arguments, Refusal, tagged
 from graph.actions.declaration import Action, Step, Words, reads_no_words
+from graph.context import photo_words, photos
 from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
 from graph.flow import Flow
-from graph.texts import shorten
 from graph.tutoring import progress
 from graph.tutoring.state import Move, TutoringState, Verdict
 from memory.learner.coached_problems import open_parts
@@ -50,7 +50,9 @@ async def _hand_off(turn: Turn, words: Words) -> list[Step]:
         raise Refusal(turn.texts("handoff_no_class"))
     if len(question) > MAX_QUESTION:
         raise Refusal(turn.texts("too_long", length=len(question), limit=MAX_QUESTION))
-    change = turn.texts("will_hand_off", question=shorten(question, MAX_QUESTION))
+    await photo_words.read(turn)
+    question = f"{question}\n\n{turn.incoming.file_text}".strip()
+    change = turn.texts("will_hand_off", question=photos.quotable(turn, question, MAX_QUESTION))
     return [
         Step(TutoringState(flow="hand_off", handoff={"question": question, "tried": ""}), change)
     ]

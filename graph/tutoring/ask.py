@@ -17,7 +17,7 @@ from graph.retrieval import audience, sources
 from graph.retrieval.recent import recent_messages
 from graph.state import TYPED, Answer
 from graph.texts import Markdown, shorten
-from graph.tutoring import message_kind
+from graph.tutoring import message_kind, misread
 from graph.tutoring.message_kind import is_from
 from graph.tutoring.state import TutoringState
 from knowledge.bank import Entry
@@ -48,6 +48,10 @@ async def ask(state: TutoringState, runtime: Run) -> Exit:
         turn.say(turn.texts("ask_what"))
         return Command(goto="__end__")
     problem = next(iter(await turn.services.database.read(open_problems, turn)), None)
+    if problem and (right := await misread.corrected(turn, problem, text)):
+        turn.replies.preface.append(turn.texts("photo_corrected", text=shorten(right, 300)))
+        update = TutoringState(question=right, replaces=problem["id"])
+        return Command(goto="coach", update=update)
     if problem and (rung := await _wanted_help(turn, problem, state["text"], text)):
         answer = Answer(value=rung, text=text, by=turn.student.id, by_name=turn.student.name)
         return Command(goto="climb", update=TutoringState(problem_id=problem["id"], answer=answer))

@@ -5,6 +5,7 @@ from typing import Literal
 from langgraph.types import Command
 
 from graph import checks, maths
+from graph.context import photos
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
@@ -26,6 +27,8 @@ async def coach(state: TutoringState, runtime: Run) -> Exit:
     turn = runtime.context
     turn.log.intent = "coaching"
     problem = await hint_ladder.build(turn, state)
+    problem["id"] = state.get("replaces", problem["id"])
+    photos.keep_with(turn, problem["id"])
     if work := state.get("work"):
         return await check_attempt(turn, problem, work)
     return offer(turn, problem, next_hint(turn, problem))

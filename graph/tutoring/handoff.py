@@ -18,6 +18,7 @@ from graph.tutoring import undelivered_reply
 from graph.tutoring.actions import MAX_QUESTION
 from graph.tutoring.state import TutoringState
 from knowledge.errors import BadFile
+from memory.learner import session
 from memory.learner.session import is_choice
 from memory.messaging import interrupts, undelivered
 from memory.messaging.interrupts import StoredPrompt
@@ -52,7 +53,9 @@ async def tutor(
         "tried": studied[-1]["replied"],
     }
     # Ask first: only the student can say that this is the question that a tutor may see.
-    text = turn.texts("handoff_this", question=shorten(about["question"], 200))
+    hidden = asked[-1].get("read") and not turn.chat.private
+    named = turn.texts.plain("what_you_sent") if hidden else shorten(about["question"], 200)
+    text = turn.texts("handoff_this", question=named)
     prompt = new_prompt(
         turn, text, [turn.texts.option("send_it"), turn.texts.option("cancel")], lasts=3600
     )
@@ -96,8 +99,23 @@ async def hand_off(
     if len(asked) >= MAX_OPEN:
         turn.say(turn.texts("handoff_too_many", limit=MAX_OPEN))
         return Command(goto="__end__")
+    if not turn.chat.private and await _is_from_attachment(turn, about["question"]):
+        about["in_group"] = turn.texts.plain("question_attached")
     turn.say(turn.texts("handoff_sent"))
     return Command(goto="await_claim", update=_card(turn, about))
+
+
+async def _is_from_attachment(turn: Turn, question: str) -> bool:
+    """Whether it holds what was read from a photo or file, which is not typed out in a group."""
+    conversation = turn.event.conversation
+    last = await turn.services.database.read(session.latest, conversation)
+    window = await turn.services.sessions.window(conversation, last)
+    read = [turn.incoming.file_text, *(past["said"] for past in window if past.get("read"))]
+    return any(text.splitlines()[-1] in question for text in map(str.strip, read) if text)
+
+
+def _shown(about: dict[str, str]) -> str:
+    return about.get("in_group") or about["question"]
 
 
 async def take_claim(
@@ -108,7 +126,7 @@ async def take_claim(
         about = {**about, "waits": card.prompt["about"].get("waits", "")}
     if answer["value"] == EXPIRED:
         if not about.get("waits"):
-            turn.say(turn.texts("handoff_expired", question=shorten(about["question"], 80)))
+            turn.say(turn.texts("handoff_expired", question=shorten(_shown(about), 80)))
         return Command(goto="__end__")
     if answer["value"] in (console_replies.REPLY, console_replies.REPLY_AND_KEEP):
         about = {**about, "reply": answer["text"]}
@@ -190,7 +208,7 @@ async def _stored_card(turn: Turn, about: dict[str, str]) -> StoredPrompt | None
 async def _deliver(turn: Turn, about: dict[str, str], tutor: Answer, reply: str) -> None:
     if card := await _stored_card(turn, about):
         turn.write(undelivered_reply.keep, card, tutor, reply)
-    question = shorten(about["question"], 80)
+    question = shorten(_shown(about), 80)
     text = turn.texts(
         "handoff_reply", tutor=tutor["by_name"], question=question, reply=literal(reply)
     )
@@ -198,8 +216,8 @@ async def _deliver(turn: Turn, about: dict[str, str], tutor: Answer, reply: str)
 
 
 async def _keep(turn: Turn, about: dict[str, str], by: str) -> str:
-    # A question that was asked in private stays out of what the whole class can read.
-    question = "" if turn.chat.private else about["question"]
+    # A question that was asked in private or by photo stays out of what the class can read.
+    question = "" if turn.chat.private or "in_group" in about else about["question"]
     title = shorten(question or about.get("topic") or turn.texts.plain("handoff_title"), 150)
     note = "\n\n".join(
         filter(None, [f"# {title}", question * (question != title), about["reply"]])
@@ -218,8 +236,9 @@ async def _keep(turn: Turn, about: dict[str, str], by: str) -> str:
 
 def _card(turn: Turn, about: dict[str, str]) -> TutoringState:
     question = about["question"][:MAX_QUESTION]
+    shown = _shown(about)[:MAX_QUESTION]
     tried = shorten(without_labels(about["tried"]), MAX_TRIED)
-    parts = [turn.texts("handoff_card", name=turn.student.name, question=literal(question))]
+    parts = [turn.texts("handoff_card", name=turn.student.name, question=literal(shown))]
     parts += [turn.texts("handoff_tried", tried=Markdown(tried))] if tried else []
     if "by" in about:
         parts.append(turn.texts("handoff_reply_waits" if about["waits"] else "handoff_reply_lost"))
@@ -228,7 +247,9 @@ def _card(turn: Turn, about: dict[str, str]) -> TutoringState:
     )
     prompt |= {"answerer": "", "class_id": about["class_id"], "resumes_on_expiry": True}
     prompt["about"] = {"question": question, "tried": tried}
-    prompt["about"] |= {name: about[name] for name in ("by", "text", "waits") if name in about}
+    prompt["about"] |= {
+        name: about[name] for name in ("by", "text", "waits", "in_group") if name in about
+    }
     return TutoringState(prompt=prompt, handoff=about)
 
 

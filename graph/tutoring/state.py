@@ -43,6 +43,8 @@ class TutoringState(CommonState, total=False):
     objections: list[str]
     # The problem being coached, whose answer nothing may give away, and an attempt at it.
     problem_id: str
+    # The id of a misread problem, whose place `question` takes.
+    replaces: str
     work: str
     # What a button, or a call of `coach`, asks for.
     move: Move

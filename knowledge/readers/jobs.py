@@ -11,6 +11,9 @@ from knowledge.readers.encoding import decode
 from knowledge.readers.enough import Enough
 from knowledge.types import Block
 
+# A photo as a model is shown it. A page of small print is still legible.
+PHOTO_PIXELS = 2_000_000
+PHOTO_BYTES = 500_000
 # OCR takes seconds a page, so the start of a scanned file ends at whichever comes first.
 OPENING_SCANS = 10
 OPENING_SECONDS = 60
@@ -62,6 +65,12 @@ def photo_text(content: bytes, name: str) -> str:
 
 
 def photo_for_model(content: bytes, name: str) -> str:
-    """A `data:` address of the picture, upright and scaled down."""
-    ocr.open_picture(content, name).save(jpeg := io.BytesIO(), "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
+    """A JPEG in base64: upright, scaled down, and without what the camera recorded."""
+    picture = ocr.open_picture(content, name)
+    scale = min(1, (PHOTO_PIXELS / (picture.width * picture.height)) ** 0.5)
+    while True:
+        picture.thumbnail((max(picture.width * scale, 1), max(picture.height * scale, 1)))
+        picture.save(jpeg := io.BytesIO(), "JPEG", quality=80)
+        if jpeg.tell() <= PHOTO_BYTES:
+            return base64.b64encode(jpeg.getvalue()).decode()
+        scale = 0.85

@@ -4,6 +4,7 @@ A file waits on the event loop and holds no thread, so a crowd of files delays o
 """
 
 import asyncio
+import base64
 import contextlib
 import logging
 import threading
@@ -77,9 +78,10 @@ class ReaderPool:
         """What local OCR reads in a picture."""
         return await self._run(jobs.photo_text, str, content, name, by, queue="ocr")
 
-    async def photo_for_model(self, content: bytes, name: str, by: str) -> str:
-        """A `data:` address of a picture, at the size that a vision model is sent."""
-        return await self._run(jobs.photo_for_model, str, content, name, by, queue="scaling")
+    async def photo_for_model(self, content: bytes, name: str, by: str) -> bytes:
+        """A picture as a JPEG of the size that a model is sent."""
+        job = jobs.photo_for_model
+        return base64.b64decode(await self._run(job, str, content, name, by, queue="scaling"))
 
     async def _material(
         self, job: Callable[..., Any], shape: type[T], content: bytes, name: str, by: str

@@ -8,6 +8,8 @@ from memory.db.database import upsert
 from memory.tables import photos
 
 KEPT_SECONDS = 24 * 3600
+# As long as a problem's buttons work.
+WITH_PROBLEM_SECONDS = 7 * KEPT_SECONDS
 # In one conversation. Photos of no problem go first, and then the oldest.
 MAX_KEPT = 12
 _KEY = tuple_(photos.c.event_key, photos.c.place)
@@ -25,8 +27,9 @@ def add(
     now: float,
 ) -> None:
     own = {"conversation": conversation, "person_id": person_id, "event_key": event_key}
+    times = {"created_at": now, "expires_at": now + KEPT_SECONDS}
     for place, jpeg in enumerate(jpegs):
-        row = {**own, "place": place, "problem_ids": [], "created_at": now, "jpeg": jpeg}
+        row = {**own, **times, "place": place, "problem_ids": [], "jpeg": jpeg}
         sql.execute(upsert(sql, photos).on_conflict_do_nothing(), row)
     kept = list(sql.execute(_NEWEST_FIRST.filter_by(conversation=conversation)))
     kept.sort(key=lambda row: (row.event_key != event_key, not row.problem_ids))
@@ -37,9 +40,9 @@ def tie(sql: Connection, event_key: str, problem_id: str) -> None:
     """Make a message's photos belong to a problem."""
     ids = sql.scalar(select(photos.c.problem_ids).filter_by(event_key=event_key).limit(1))
     if ids is not None and problem_id not in ids:
-        sql.execute(
-            update(photos).filter_by(event_key=event_key).values(problem_ids=[*ids, problem_id])
-        )
+        until = photos.c.created_at + WITH_PROBLEM_SECONDS
+        theirs = update(photos).filter_by(event_key=event_key)
+        sql.execute(theirs.values(problem_ids=[*ids, problem_id], expires_at=until))
 
 
 def find(
@@ -55,7 +58,7 @@ def find(
     If there are too many, the newest are chosen, and the one that first showed each problem.
     """
     query = _NEWEST_FIRST.filter_by(conversation=conversation)
-    rows = sql.execute(query.where(photos.c.created_at > now - KEPT_SECONDS)).all()
+    rows = sql.execute(query.where(photos.c.expires_at > now)).all()
     wanted = [r for r in rows if r.event_key in event_keys or {*r.problem_ids} & {*problem_ids}]
     first = [
         next(row for row in wanted if row.event_key == theirs[-1].event_key)
@@ -78,5 +81,8 @@ def drop(sql: Connection, conversation: str) -> None:
     sql.execute(delete(photos).filter_by(conversation=conversation))
 
 
-def drop_of_event(sql: Connection, event_key: str) -> None:
-    sql.execute(delete(photos).filter_by(event_key=event_key))
+def take_back(sql: Connection, chat_key: str, message_id: str) -> None:
+    """Where messages can be recalled, an event's key ends with its message's id."""
+    here = photos.c.conversation.startswith(f"{chat_key}/", autoescape=True)
+    recalled = photos.c.event_key.endswith(f":{message_id}", autoescape=True)
+    sql.execute(delete(photos).where(here, recalled))

@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_
 
 from adapters import keys
-from memory.learner import kept_photos
 from memory.learner.weak_signals import KEPT_DAYS
 from memory.privacy import ownership
-from memory.tables import inbox, outbox, people, prompts, turns
+from memory.tables import inbox, outbox, people, photos, prompts, turns
 from memory.tables.access import credentials
 from memory.tables.tracing import traces
 from memory.tables.tutoring import usage
@@ -24,6 +23,7 @@ RAW = {
     "drills": "updated_at",
     "prompts": "created_at",
     "uploads": "created_at",
+    "photos": "created_at",
     "alerts": "created_at",
 }
 
@@ -51,12 +51,12 @@ def prune(sql: Connection, now: float, days: int) -> bool:
         (outbox, finished & unasked & ((outbox.c.created_at < queued) | farewell)),
         (credentials, credentials.c.expires_at < now),
         (usage, nobody & (usage.c.day < yesterday)),
+        (photos, photos.c.expires_at < now),
         (traces, traces.c.expires_at < now),
     ]
     for name, before in [
         ("group_messages", queued),
         ("weak_signals", now - min(days or KEPT_DAYS, KEPT_DAYS) * DAY),
-        ("photos", now - kept_photos.KEPT_SECONDS),
         ("link_codes", now - DAY),
         ("link_misses", now - DAY),
     ]:

@@ -15,5 +15,6 @@ photos = Table(
     # One worksheet may hold several problems.
     Column("problem_ids", JSON, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
     Column("jpeg", LargeBinary, nullable=False),
 )

@@ -1,5 +1,6 @@
 import io
 
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 
@@ -9,3 +10,16 @@ def photo_of(text):
     data = io.BytesIO()
     picture.save(data, "PNG")
     return "photo", "photo.png", data.getvalue()
+
+
+@pytest.fixture
+def ocr(monkeypatch):
+    """Stands in for local recognition, which takes seconds. Set `text` to what it reads."""
+
+    async def read(*_):
+        read.calls += 1
+        return read.text
+
+    read.text, read.calls = "Some words", 0
+    monkeypatch.setattr("knowledge.readers.pool.ReaderPool.photo_text", read)
+    return read

@@ -12,6 +12,7 @@ from bot.web.markdown_tree import to_tree
 from memory.messaging import interrupts
 from memory.people import roster
 from tests.support.console import PHONE, TUTOR
+from tests.support.pictures import photo_of
 from tests.support.school import PLAN
 
 QUESTION = "What is the chain rule?"
@@ -59,6 +60,32 @@ async def test_ask_see_the_citation_and_press_a_button(school, console, tutor):
     await page.reload()
     await page.get_by_text("Tutor chose").wait_for()
     assert await approve.count() == 0
+
+
+@pytest.mark.slow
+async def test_a_reply_that_is_begun_may_turn_out_a_command_or_a_photo(console, tutor, ocr):
+    ocr.text = "x = 4"
+    page = await console.page(TUTOR, viewport=PHONE)
+    await page.goto("/classroom")
+    box, chat = page.get_by_label("Message", exact=True), page.get_by_role("log")
+
+    async def send(text):
+        await box.fill(text)
+        await box.press("Enter")
+
+    await send("Solve 2x + 3 = 11")
+    await page.get_by_role("button", name="Check my work").click()
+    await page.get_by_role("button", name="Type a reply").click()
+    await send("/stop")
+    await chat.get_by_text("I wasn't working on anything").wait_for()
+
+    await page.get_by_role("button", name="Type a reply").click()
+    _, name, data = photo_of("x = 4")
+    await page.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "image/png", "buffer": data}
+    )
+    await send("")
+    await chat.get_by_text("That's the right answer").wait_for()
 
 
 @pytest.mark.slow

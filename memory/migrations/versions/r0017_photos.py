@@ -16,5 +16,6 @@ def upgrade() -> None:
         sa.Column("person_id", sa.Text(), nullable=False, index=True),
         sa.Column("problem_ids", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
         sa.Column("jpeg", sa.LargeBinary(), nullable=False),
     )

@@ -7,7 +7,7 @@ from bot.cli.doctor_checks import doctor
 from bot.settings import Settings, load_settings
 from schedules.app_clock import Clock
 from tests.support.fakes.embeddings import FakeEmbeddings
-from tests.support.fakes.model import HANG, FakeModel, paced
+from tests.support.fakes.model import HANG, FakeModel, Refusal, paced
 from tests.support.fakes.providers import obliging, thinker, tools_only_without_effort
 from tests.support.platforms.telegram import TelegramStage
 from tests.support.services import free_port
@@ -60,7 +60,23 @@ async def test_a_good_model_is_asked_for_text_a_tool_call_and_json(examine, mode
     assert "It calls tools. It writes JSON." in report
     assert "note  Model" not in report
     assert all(request.body["stream"] for request in model_server.requests)
-    assert model_server.requests[-1].pictures
+    assert "It sees pictures." in report.partition("Model (vision)")[2]
+    assert "It is sent no photos" in report.partition("Model (vision)")[0]
+
+
+@pytest.mark.parametrize(
+    ("blind", "finding"),
+    [
+        (None, "It sees pictures."),
+        (Refusal("unknown variant `image_url`"), "It refuses pictures. Set HOMEROOM_LLM_SEES=off"),
+        ("drops", "It ignores pictures. Set HOMEROOM_LLM_SEES=off"),
+    ],
+)
+async def test_the_main_model_is_shown_a_picture(examine, model_server, blind, finding):
+    model_server.reply, model_server.blind = obliging, blind
+    well, report = await examine()
+    assert well
+    assert finding in report
 
 
 @pytest.mark.parametrize("has_fallback", [False, True])

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.fakes.model import FakeModel
 from tests.support.pictures import photo_of
 
 VOICE = ("voice", "", b"OggSWhat is the chain rule?")
@@ -15,19 +16,18 @@ async def test_without_a_vision_model_a_photo_is_read_locally_and_shown(school, 
     assert "What is momentum?" in answer.text
 
 
-async def test_report_16_later_turns_carry_the_words_and_not_the_photo(school, model):
-    await school.start(**model.settings("llm_vision"))
-    model.reply = lambda request: "1. 求导数 2. 求极限" if request.pictures else "先求导。"
-    first = await school.whisper(school.student, "这是什么意思", attach=photo_of("worksheet"))
-    assert "求极限" in first.text
+async def test_report_16_a_text_only_model_gets_the_words_and_not_the_photo(school, model):
+    async with FakeModel("1. 求导数 2. 求极限") as vision:
+        await school.start(**vision.settings("llm_vision"), llm_vision_answers="off")
+        model.reply = "先求导。"
+        first = await school.whisper(school.student, "这是什么意思", attach=photo_of("worksheet"))
+        assert "求极限" in first.text
 
-    await school.whisper(school.student, "那第二题呢？")
+        await school.whisper(school.student, "那第二题呢？")
 
-    later = model.requests[-1]
-    assert "求极限" in later.everything
-    assert not later.pictures
-    assert "base64" not in later.everything
-    assert school.tg.url not in later.everything
+    assert "求极限" in model.answered[-1].everything
+    assert not any(request.pictures for request in model.requests)
+    assert "base64" not in str(model.requests) and school.tg.url not in str(model.requests)
 
 
 async def test_a_voice_note_is_heard_and_answered_aloud(school, model):

@@ -73,7 +73,7 @@ def blab(request):
     seen = f"About {' '.join(sorted(markers(request.everything))) or 'it'}."
     if "tutor's notes" in request.system:
         return {"summary": seen, "facts": []}
-    return "What is zqphoto?" if request.pictures else f"{seen} [S1]"
+    return "<photo>What is zqphoto?</photo>" * bool(request.pictures) + f"{seen} [S1]"
 
 
 async def confide(school, model):

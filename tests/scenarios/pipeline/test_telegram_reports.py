@@ -87,7 +87,7 @@ async def test_report_03_a_reminder_keeps_its_topic_through_a_restart(school, go
 async def test_report_04_an_album_with_a_slow_photo_gets_one_reply(school, model, captioned):
     tg = school.tg
     await school.start(**model.settings("llm_vision"))
-    model.reply = lambda request: "Solve 2x = 6. x = 4" if request.pictures else "x is 3."
+    model.reply = "<photo>Solve 2x = 6. x = 4</photo>What is 2 times your value?"
     tg.stalled["300.png"] = asyncio.Event()
     for n, width in enumerate((100, 200, 300)):
         caption = "@Tutor_Bot check my working" if n == captioned else None
@@ -102,8 +102,7 @@ async def test_report_04_an_album_with_a_slow_photo_gets_one_reply(school, model
     [looked] = [request for request in model.requests if request.pictures]
     assert [width_of(url) for url in looked.pictures] == [100, 200, 300]
     [reply] = tg.sent
-    assert "Solve 2x = 6. x = 4" in reply.text
-    assert "isn't the right answer" in reply.text
+    assert "What is 2 times your value?" in reply.text
 
 
 async def test_report_05_a_class_follows_its_group_to_a_supergroup(school):

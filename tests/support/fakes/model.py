@@ -106,6 +106,8 @@ class FakeModel:
         self.enforces_schemas = False
         # Fields of a request that get a 400, such as "tools".
         self.refuses = set()
+        # Set for a model that cannot see: a `Refusal` of any picture, or "drops" to ignore them.
+        self.blind = None
         self.streams = True
         self.finish = "stop"
         self.retry_after = None
@@ -186,6 +188,10 @@ class FakeModel:
             return _error(400, "This response_format type is unavailable now")
         if self.refuses & seen.body.keys():
             return _error(400, "invalid request")
+        if seen.pictures and isinstance(self.blind, Refusal):
+            return _error(self.blind.status, self.blind.message)
+        if self.blind == "drops":
+            seen.body["messages"] = [{**m, "content": _text(m)} for m in seen.body["messages"]]
         if self.context and len(seen.everything) > self.context:
             self.overflowed.append(seen)
             return _error(*self.overflow)

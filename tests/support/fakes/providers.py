@@ -2,6 +2,7 @@
 
 import json
 
+from graph.models.pictures import TEST_NUMBER
 from tests.support.fakes.model import Calls, Refusal
 
 
@@ -12,6 +13,8 @@ async def deltas(*pieces):
 
 def obliging(request):
     """Calls the first tool on offer once, and writes JSON when asked for it."""
+    if request.pictures:
+        return TEST_NUMBER
     if request.tools and not request.results:
         return Calls((request.tools[0], {"say": "x"}))
     return {"right": True, "total": 5} if request.wants_json else "Done"
