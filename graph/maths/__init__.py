@@ -2,10 +2,11 @@
 
 from graph.maths.answers import same
 from graph.maths.assertions import Claims, claims
+from graph.maths.attempts import Work
 from graph.maths.guard import leaks
 from graph.maths.hints import gives, reaches
 from graph.maths.problems import calculate, kind, plot, solve
-from graph.maths.steps import Work, check_work, is_try
+from graph.maths.steps import check_work, is_try
 from graph.maths.worked import WorkedStep, worked_steps
 
 __all__ = [

@@ -189,3 +189,21 @@ def same_solutions(a: list[list[Tree]], b: list[list[Tree]], name: str) -> bool:
     if first.has(sp.ConditionSet, sp.ImageSet) or second.has(sp.ConditionSet, sp.ImageSet):
         raise MathsError("The solutions cannot be compared.")
     return bool(first == second)
+
+
+def is_factorised(tree: Tree) -> bool:
+    """Whether no factor, as it is written, has factors of its own."""
+    whole_number = build(tree).is_Integer
+
+    def is_prime(part: Tree) -> bool:
+        if part[0] in ("*", "neg"):
+            return all(map(is_prime, part[1:]))
+        if part[0] == "^":
+            return is_prime(part[1])
+        given = build(part)
+        if whole_number or given.is_number:
+            return not whole_number or (part[0] == "num" and bool(given.is_prime))
+        number, factors = sp.factor_list(given)
+        return abs(number.p) == 1 and sum(count for _, count in factors) == 1
+
+    return is_prime(tree)

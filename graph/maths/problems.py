@@ -17,13 +17,14 @@ from graph.maths.notation import (
     parse,
     plain,
 )
-from graph.maths.prose import digits, spoken
+from graph.maths.prose import DECORATION, digits, spoken
 from graph.maths.values import guard, value
 
 MAX_CURVES = 6
 VERBS = {
-    "solve": "solve(?: the)?(?: system(?: of equations)?| equations?| inequality)?"
-    "|求?解(?:方程|不等式)组?|求解|解",
+    "solve": "solve(?: the| this| these)?(?: following)?"
+    "(?: system(?: of equations)?|(?: simultaneous| quadratic| linear)? equations?| inequality)?"
+    "|求?解(?:一下)?(?:这个|下列)?(?:方程|不等式)组?|求解|解一?下|解",
     "diff": "differentiate|diff|derivative of|d/dx|求导数?|的导函?数",
     "integrate": "integrate|(?:anti)derivative of|integral of|∫|(?:不?定)?积分|的(?:不定)?积分",
     "limit": "limit(?: of)?|lim|极限",
@@ -31,18 +32,34 @@ VERBS = {
     "expand": "expand|展开",
     "simplify": "simplify|calculate|compute|evaluate|work out|化简|计算|算一下|算",
 }
+# Words around a problem that do not change it.
 OPENING = re.compile(
-    r"^(?:(?:please|pl[sz]|hi|hey|yo|ok|so|(?:can|could) (?:you|u)|help(?: me)?(?: to| with)?"
-    r"|how (?:(?:do|can|would) (?:i|you|u|we)|to)|what is|wh?at'?s|find|the)\b"
-    r"|请问|请|老师|你好|帮我|帮忙|教我|怎么|如何|求(?![解导])|[ ,:])+",
+    r"^(?:(?:please|pl[sz]|hi|hey|yo|ok|so|um+|(?:can|could) (?:you|u|someone|anyone)"
+    r"|(?:i )?(?:need|want)(?: some)?(?: to)?|help(?: me)?(?: to| with| on)?"
+    r"|(?:i'?m |i am )?stuck(?: on| with)?|(?:idk|i don'?t know)|this(?: one| problem| question)?"
+    r"|how (?:(?:do|can|would) (?:i|you|u|we)|to)(?: do)?|what is|wh?at'?s|find|the(?: value of)?)\b"
+    r"|请问|请|老师|你好|帮我|帮忙|教教?我|看看|看一?下|这道?题|我?不会做?|怎么做?|如何|求助"
+    r"|求(?![解导])|[ ,:;?])+",
     re.IGNORECASE,
 )
 ENDING = re.compile(
-    r"(?:\b(?:please|pl[sz]|thanks|thx|for me)|(?:怎么|咋|如何|不会)[做解算求]"
-    r"|(?:等于|是|得)(?:多少|几|啥|什么)"
-    r"|谢谢|=(?= ?\??$)|[ ?!.。,啊呀呢])+$",
+    r"(?:\b(?:please|pl[sz]|thanks|thx|ty|for me|lol|lmao|bro|help(?: me)?|idk(?: how)?"
+    r"|(?:i'?m )?stuck|step by step|how (?:do i|to) (?:do|solve) (?:it|this))"
+    r"|(?:这道?题|这个)?我?(?:(?:怎么|咋|如何)[做解算求写]|不会[做解算求写]?)"
+    r"|(?:等于|是|得)(?:多少|几|啥|什么)|[(\[]\d+ ?(?:marks?|points?|分)[)\]]"
+    r"|谢谢|老师|求助|哈哈+|=(?= ?\??$)|[ ?!.。,;啊呀呢~])+$",
     re.IGNORECASE,
 )
+# A question's number. What follows it must be able to start a formula: "(2) + 3" is a sum.
+LABEL = re.compile(
+    r"(?i)^(?:(?:q|question|problem|exercise|number|no\.|#) ?\d{1,3}(?:[a-h]\b|\([a-h]\))?"
+    r"(?:[:)、]|\.(?!\d)|(?= ))|(?:第|例|练习) ?[\d一二三四五六七八九十]{1,3} ?(?:小?[题问][:.、]?|[:、 ])"
+    r"|(?:\d{1,3}[a-h]?|[a-h]|[iv]{1,3})\)|\d{1,3}(?:、|\.(?= |[一-鿿]))"
+    r"|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)(?=[ \d一-鿿]))(?! ?(?:[+*/÷^=<>]|- |$))"
+)
+# The unknown, asked for before its equation.
+WANTED = re.compile(r"(?i)^([a-z])(?::| (?:if|when|given(?: that)?|in) )(?=.*=)")
+GIVEN = re.compile(r"(?i)^(?:if|given(?: that)?|suppose|let|已知|如果|若) ?")
 # The unknown, asked for after its equation. Left in, "= 20 x等于几" would be read as 20x.
 SOUGHT = re.compile(
     r"(?i)(?:(?:[,.;。 ]|(?=[求则那]))+(?:(?:find|what is|what'?s|solve for|求|则|那么?) ?"
@@ -68,15 +85,26 @@ def relations(text: str) -> list[Tree]:
     return [[sign, sides[i], sides[i + 1]] for i, sign in enumerate(parts[1::2])]
 
 
+def _unlabelled(text: str) -> str:
+    """Made plain, and without a greeting or the question's number."""
+    # Full-width brackets round a number are never a factor, though they look like one once plain.
+    text = re.sub(r"(?<![\w)）])（(\d{1,2})）", r"(\1) ", text)
+    text = plain(DECORATION.sub(" ", re.sub("[①-⑳]", ";", text)))
+    for _ in range(2):
+        text = LABEL.sub("", OPENING.sub("", text.strip()))
+    return OPENING.sub("", text.strip())
+
+
 def understand(text: str) -> Problem:
     """Every word must be accounted for: a condition left unread would change the answer."""
     # Made plain, a text can grow: "…" becomes three stops.
-    if len(text) > MAX_FORMULA or len(text := plain(text)) > MAX_FORMULA:
+    if len(text) > MAX_FORMULA or len(text := _unlabelled(text)) > MAX_FORMULA:
         raise MathsError(f"That is too long: the limit is {MAX_FORMULA} characters.")
-    text = OPENING.sub("", text.strip())
+    if wanted := WANTED.match(text):
+        text = f"{ENDING.sub('', text[wanted.end() :])}, find {wanted[1]}"
     verb, names, bounds = "", list[str](), list[str]()
     if (sought := SOUGHT.search(text)) and "=" in text[: sought.start()]:
-        text = text[: sought.start()]
+        text = GIVEN.sub("", text[: sought.start()])
         if set(re.findall(r"(?<![a-z])[a-z](?![a-z])", text)) != {sought[1]}:
             raise MathsError("Ask for all the unknowns, or write: solve for x.")
     elif re.search(r"=.*(?:(?:等于|是|得)(?:多少|几|啥|什么)|= ?\?)", text) and "解" not in text:
@@ -89,7 +117,7 @@ def understand(text: str) -> Problem:
     for name, words in VERBS.items():
         rest, count = re.subn(f"(?i)^(?:{words})(?![a-z]{{2}})|(?:{words})$", "", text, count=1)
         if count:
-            verb, text = name, rest.strip(" :,\n")
+            verb, text = name, LABEL.sub("", rest.strip(" :,\n"))
             break
     if found := re.search(r"(?:\bfor|with respect to|wrt|, ?求) ?([a-z])\b:?", text):
         names, text = [found[1]], text.replace(found[0], " ").strip()
@@ -124,7 +152,7 @@ def understand(text: str) -> Problem:
     return Problem(verb, trees, names or sorted(letters(*trees)), ends)
 
 
-async def _result(problem: Problem, latex: bool) -> str:
+async def result_of(problem: Problem, latex: bool) -> str:
     verb, tree = problem.verb or "simplify", problem.trees[0]
     if verb == "solve":
         return str(await ask("solve", problem.trees, problem.names, latex))
@@ -147,7 +175,7 @@ async def calculate(text: str) -> str:
     """The model's calculator and solver: the result, or a sentence on why there is none."""
     try:
         problem = understand(text)
-        result = await _result(problem, latex=False)
+        result = await result_of(problem, latex=False)
     except MathsError as error:
         return str(error)
     return result + (" (log is base 10; write ln for base e)" if _vague_log(problem) else "")
@@ -157,26 +185,38 @@ def _vague_log(problem: Problem) -> bool:
     return any(node[0] == "log" for tree in problem.trees for node in nodes(tree))
 
 
-def _doubtful(problem: Problem, text: str) -> bool:
-    """Notation that people read in two ways, and text that may be no problem at all."""
-    tree = problem.trees[0]
+def is_vague(problem: Problem, text: str) -> bool:
+    """Whether it has notation that people read in two ways."""
+    # A question's number can look like the start of a decimal, or like a factor.
+    if re.search(r"^\s*\d+．\d", text):
+        return True
+    text = _unlabelled(text)
     every = [node for tree in problem.trees for node in nodes(tree)]
     if _vague_log(problem) or re.search(
         r"[/÷] ?[\d.]+ ?[a-z(π]|\^\d*[a-z](?<!\^[a-z])|[fgh]\(|[a-z] ?!=|√\d+[a-z]", text
     ):
         return True
-    if re.search(r"\de[+-]?\d", text):
+    if re.search(r"\de[+-]?\d|^\(\d\)[a-z]|[\w)] +\(\d\)", text):
         return True
     if any(node[0] in "+-" and node[2][0] == "%" for node in every):
         return True
-    if any(n[0] in ("sin", "cos", "tan") and n[1][0] == "num" and n[1][1] != "0" for n in every):
+    return any(n[0] in ("sin", "cos", "tan") and n[1][0] == "num" and n[1][1] != "0" for n in every)
+
+
+def _doubtful(problem: Problem, text: str) -> bool:
+    """Vague notation, and text that may be no problem at all."""
+    tree = problem.trees[0]
+    every = [node for tree in problem.trees for node in nodes(tree)]
+    if is_vague(problem, text):
         return True
     if problem.verb == "solve":
         answered = len(problem.trees) == 1 and tree[1][0] == "var" and not letters(tree[2])
-        return answered or ["i"] in every
+        # Several equations in one unknown are several exercises.
+        several = len(problem.names) == 1 and [each[0] for each in problem.trees].count("=") > 1
+        return answered or several or ["i"] in every
     if problem.verb in ("diff", "integrate", "limit"):
         return len(problem.names) > 1
-    dated = re.fullmatch(r"\d+([-/]\d+)+|\d+[!%°]", text.strip())
+    dated = re.fullmatch(r"\d+([-/]\d+)+|\d+[!%°]", plain(text).strip())
     return not problem.verb and bool(problem.names or dated or len(list(nodes(tree))) < 2)
 
 
@@ -186,9 +226,9 @@ async def solve(problem: str) -> str | None:
         return None
     try:
         task = understand(problem)
-        if _doubtful(task, plain(problem)):
+        if _doubtful(task, problem):
             return None
-        result = await _result(task, latex=True)
+        result = await result_of(task, latex=True)
     except MathsError:
         return None
     if task.verb != "solve":
@@ -202,9 +242,12 @@ async def solve(problem: str) -> str | None:
 def kind(problem: str) -> str:
     """What sort of plain computation it is, if there is a usual first move for that sort."""
     try:
-        task = understand(problem)
+        return kind_of(understand(problem))
     except MathsError:
         return ""
+
+
+def kind_of(task: Problem) -> str:
     every = [node for tree in task.trees for node in nodes(tree)]
     if task.verb not in ("solve", "simplify", ""):
         return task.verb if task.names else ""

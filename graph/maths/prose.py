@@ -44,6 +44,8 @@ _WORD = "(?:" + "|".join(word for word in NUMBERS if word.isascii()) + r")\b"
 _DIGIT = "(?:" + "|".join(_SMALL.split()[:10]) + r")\b"
 _HAN = "零一二两三四五六七八九"
 _CAPITALS = str.maketrans("壹贰叁肆伍柒捌玖佰仟〇", "一二三四五七八九百千零")
+# Emoji, and the circled numbers with which equations are labelled.
+DECORATION = re.compile("[①-⑳\u2600-\u2714\u2718-\u2794\ufe0f\u200d\U0001f300-\U0001faff]")
 PIECE = re.compile(r"\\frac|[A-Za-z]+|[^\dA-Za-zα-ωΔ+\-*/÷^=≈≠≤≥<>(){}\[\]|√%°!._±∞' ]|[.!](?= |$)")
 _NAMED = re.compile(rf"\\frac|^(?:{FUNCTIONS}|pi)(?=[xy]?$)")
 

@@ -1,60 +1,35 @@
-"""Checks a student's attempt step by step."""
+"""Checks a student's attempt step by step. Its verdict overrules a model, so doubt is "unknown"."""
 
 import asyncio
 import re
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations, pairwise
 
-from graph.maths.answers import LEAD, OR, read_answer, signs
+from graph.maths.answers import OR, agree, read_answer, signs
 from graph.maths.assertions import arithmetic, claims
+from graph.maths.attempts import MAX_STEPS, UNKNOWN, Step, Work, loose_readings, readings, steps_of
 from graph.maths.child import ask
 from graph.maths.notation import MAX_TEXT, RELATION, MathsError, Tree, letters, nodes, plain, read
-from graph.maths.problems import Problem, relations, understand
-from graph.maths.prose import formulas, trim
-from graph.maths.values import close, derives, equal, guard, literal, rounds, value
+from graph.maths.problems import Problem, is_vague, kind_of, relations, result_of, understand
+from graph.maths.prose import formulas
+from graph.maths.values import close, derives, equal, guard, literal, points, rounds, value
 
-MAX_STEPS = 60
 MAX_FORMULAS = 200
-JOINS = re.compile(
-    r"(?i)\b(?:so|then|therefore|hence|thus)\b|[→⇒，；;。∴]|=>|->|\\(?:Rightarrow|implies)|所以|然后|,\s"
+# A value that is only being tried out is not a wrong step, and one that is denied is no answer.
+_SUPPOSED = re.compile(
+    r"(?i)\b(?:if|when|tr(?:y|ied|ying)|test\w*|guess(?:ed)|suppose|let|gives?|plug\w*|too)\b"
+    r"|如果|假[设如]|试|[若当令]|代入"
 )
-
-
-class Work(NamedTuple):
-    """`line` counts the steps from 1; with one step a line, it is the line."""
-
-    verdict: Literal["right", "wrong", "unfinished", "unknown"]
-    line: int = 0
-    text: str = ""
-
-
-@dataclass
-class Step:
-    line: int
-    text: str
-    maths: list[str]
-
-    def wrong(self) -> Work:
-        return Work("wrong", self.line, self.text)
-
-
-def _steps(work: str) -> list[Step]:
-    lines = work.strip().splitlines()
-    steps: list[Step] = []
-    for number, line in enumerate(lines, 1):
-        for part in filter(None, map(str.strip, JOINS.split(line))):
-            text = re.sub(r"(?i)^(?:step ?\d+[:.]?|\d+[.)] |\d+、)", "", plain(part).strip())
-            text = re.sub(r"(?<![a-z])([xy])(?:_\{?[12]\}?|[12])(?= ?=)", r"\1", text)
-            runs = [trim(text[start:end]) for start, end in formulas(text)]
-            maths = [run for run in runs if re.search("[=≈<>≤≥]", run)]
-            if not maths:
-                bare = re.split(rf"{OR}|\band\b", LEAD.sub("", text).rstrip(" .?"))
-                maths = bare if all(read(signs(run)[0]) for run in bare) else []
-            steps.append(Step(number if len(lines) > 1 else len(steps) + 1, part, maths))
-            if len(steps) > MAX_STEPS:
-                return steps
-    return steps
+_DENIED = re.compile(
+    r"(?i)\b(?:not?|wrong|wait|oops|sorry|instead|reject\w*|(?:do|does|did|is|ca|wo)nt)\b|n['’]t"
+    r"|(?<![对是])不|[错舍]"
+)
+# Words that set a task or ask a question, where working would only state.
+_ASKS = re.compile(
+    r"(?i)\b(?:solve|find|why|how|explain|help|expand|factori[sz]e|simplify|evaluate|about)\b"
+    r"|求(?![得出])|为什么|为啥|怎么|解方程|解不等式|化简(?!得)|计算(?!得)"
+)
 
 
 def _slips(trees: list[Tree], about: bool) -> bool:
@@ -68,7 +43,20 @@ def _final(tree: Tree) -> bool:
         return False
     if tree[0] == "/" and literal(tree):
         return value(tree[2]) == getattr(number, "denominator", 0) != 1
+    if isinstance(number, float) and abs(number) < 1e9:  # as √16 is, though it is whole
+        return literal(tree) or abs(Fraction(number).limit_denominator(100) - number) > 1e-12
     return literal(tree) or not hasattr(number, "denominator")
+
+
+async def _is_on_the_way(task: Problem, sum_: Tree) -> bool:
+    """Whether a true sum gives a number of the usual working, so that it is surely of use."""
+    try:
+        moves = await ask("work", task.verb, task.trees, task.names, task.bounds)
+    except MathsError:
+        return False
+    lines = " ".join(each for move in moves[:-1] for option in move["line"] for each in option)
+    number = value(sum_[2])
+    return number is not None and abs(number) in map(Fraction, re.findall(r"\d+(?:\.\d+)?", lines))
 
 
 async def _equations(task: Problem, steps: list[Step]) -> Work:
@@ -82,17 +70,20 @@ async def _equations(task: Problem, steps: list[Step]) -> Work:
     )
     reached: set[int] = set()
     answered: set[tuple[int, str]] = set()
-    narrowed, unsure = None, False
-    for step in steps:
+    narrowed, unsure, deducing = None, False, False
+    # What has come since the last line about the unknowns: true sums, and lines on other things.
+    aside: list[Tree] = []
+    for place, step in enumerate(steps):
         kept: set[int] = set()
-        relevant = False
+        relevant: list[Tree] = []
         for text in (option for run in step.maths for option in signs(run)):
             await asyncio.sleep(0)
-            if (
-                not re.search("[=≈]", text)
-                and len(task.names) == 1
-                and not letters(read(text) or ["π"])
-            ):
+            if bare := read(text):
+                if any("=" in run for later in steps[place + 1 :] for run in later.maths):
+                    continue
+                fitting = any(_holds(["=", ["var", task.names[0]], bare], at) for at in wanted)
+                if len(task.names) > 1 or letters(bare) or not (fitting or _is_number(bare)):
+                    return UNKNOWN
                 text = f"{task.names[0]}={text}"
             try:
                 trees = relations(text)
@@ -103,18 +94,20 @@ async def _equations(task: Problem, steps: list[Step]) -> Work:
                 return step.wrong()
             names, first, last = letters(*trees), trees[0][1], trees[-1][2]
             if not names or names - set(task.names) or any(t[0] != "=" for t in trees):
-                unsure |= bool(names) and first[0] != "var"
+                unsure |= bool(names) and (first[0] != "var" or first[1] in task.names)
+                aside.append(trees[-1])
                 continue
-            relevant = True
+            relevant, aside = trees, []
             fits = {i for i, at in enumerate(wanted) if all(_holds(t, at) for t in trees)}
-            if widening and not fits:
+            rough = any(rounds(last, value(first, at) or 0) for at in wanted)
+            if not fits and (widening or rough or not wanted):
                 unsure = True
             elif not fits:
                 return step.wrong()
             elif len(task.names) == 1 and not widening and first[0] != "var":
                 try:
                     if len(await ask("solutions", trees, task.names)) > len(fits):
-                        return step.wrong()
+                        unsure = True  # as after squaring
                 except MathsError:
                     unsure = True
             kept |= fits
@@ -123,11 +116,32 @@ async def _equations(task: Problem, steps: list[Step]) -> Work:
                     answered |= {(i, name[1]) for i in fits}
         if relevant and len(kept) < len(wanted):
             narrowed, reached = narrowed or step, reached | kept
-    if narrowed and len(reached) < len(wanted) and not unsure:
+        elif relevant and not narrowed:
+            # A root is lost if a line is said to follow from one that still had it. After a
+            # product, it is only the first of the cases.
+            deducing = relevant[0][1][0] != "*" or value(relevant[0][2]) != 0
+    if unsure or not wanted:
+        return UNKNOWN
+    if len(answered) == len(wanted) * len(task.names):
+        return Work("right")
+    if narrowed and deducing and len(reached) < len(wanted):
         return narrowed.wrong()
-    if unsure or not wanted or not any(step.maths for step in steps):
-        return Work("unknown")
-    return Work("right" if len(answered) == len(wanted) * len(task.names) else "unfinished")
+    if not aside:
+        return Work("unfinished") if any(step.maths for step in steps) else UNKNOWN
+    used = [value(node) for node in nodes(aside[-1]) if literal(node)]
+    found = any(close(number or 0, each) for number in used for root in roots for each in root)
+    if letters(aside[-1]):
+        return UNKNOWN
+    if not found:
+        return Work("unfinished") if await _is_on_the_way(task, aside[-1]) else UNKNOWN
+    # "11 - 3 = 8, 8 / 2 = 4" solves it without writing x. Other sums may meet the root by chance.
+    _, left, right = aside[-1]
+    ends_there = len(roots) == len(task.names) == 1 and close(value(right) or 0, roots[0][0])
+    return Work("right") if ends_there and left[0] == "/" and _final(right) else UNKNOWN
+
+
+def _is_number(tree: Tree) -> bool:
+    return literal(tree) or _final(tree)
 
 
 def _holds(relation: Tree, at: dict[str, float]) -> bool:
@@ -149,110 +163,220 @@ async def _inequality(task: Problem, steps: list[Step]) -> Work:
             guard(tree)
         if not re.search(OR, step.text):
             options = [trees]
+        solved = all(["var", name] in tree and any(map(_final, tree[1:])) for tree in trees)
         if not await ask("same_solutions", [task.trees], options, name):
-            # One part of a system, or one branch, is no mistake.
-            whole = (
-                len(task.trees) == 1
-                and (step is steps[-1] or "^" not in str(task.trees))
-                and "abs" not in str(task.trees)
-            )
-            return step.wrong() if whole else Work("unknown")
-        done = all(["var", name] in tree and any(map(_final, tree[1:])) for tree in trees)
-    return Work("unknown" if done is None else "right" if done else "unfinished")
-
-
-def _expression(task: Problem, steps: list[Step]) -> Work:
-    given, last, unsure = task.trees[0], None, False
-    for step in steps:
-        for run in step.maths:
-            texts = re.split("[=≈]", re.sub(r"\+ ?C\b", "", run))
-            led = not texts[0].strip() or re.fullmatch(r"[fy]'(?:\(x\))?|dy/dx", texts[0].strip())
-            sides = [read(text) for text in texts[bool(led) :]]
-            trees = [side for side in sides if side]
-            if len(trees) < len(sides) or letters(*trees) - set(task.names):
-                unsure = True
-                continue
-            if any(_follows(a, b, "≈" in run) is False for a, b in pairwise(trees)):
-                return step.wrong()
-            if task.verb == "diff":
-                follows = derives(given, trees[0], task.names[0])
-            elif task.verb == "integrate":
-                follows = derives(trees[0], given, task.names[0])
-            else:
-                follows = _follows(given, trees[0], "≈" in run)
-            if follows:
-                last = trees[-1]
-            elif follows is None:
-                unsure = True
-            elif led or (len(trees) == 1 and step is steps[-1]):
-                return step.wrong()
-            elif step is steps[-1] and not last:
-                unsure = True  # true in itself, but it may be a side sum or a wrong method
-    if unsure or not last:
-        return Work("unknown")
-    if task.verb == "factor":
-        done = last[0] in ("*", "^", "neg") and last != given
-    elif task.verb == "expand":
-        done = not any(n[0] in ("*", "^") and {n[1][0], n[2][0]} & {"+", "-"} for n in nodes(last))
-    elif task.verb in ("diff", "integrate"):
-        done = True
-    else:
-        done = len(list(nodes(last))) < len(list(nodes(given))) if task.names else _final(last)
-    return Work("right" if done else "unfinished")
+            # One part of a system, one case or one of two intervals is no mistake.
+            linear = len(task.trees) == 1 and kind_of(task) == "inequality"
+            whole = linear or (solved and len(trees) > 1 and step is steps[-1])
+            rounded = any(n[0] == "num" and "." in n[1] for tree in trees for n in nodes(tree))
+            return step.wrong() if whole and not rounded else UNKNOWN
+        done = solved
+    return UNKNOWN if done is None else Work("right" if done else "unfinished")
 
 
 def _follows(a: Tree, b: Tree, about: bool) -> bool | None:
     return equal(a, b) if letters(a, b) else arithmetic(a, b, about)
 
 
-async def is_try(problem: str, text: str) -> bool:
-    """Whether bare maths, sent while a problem is open, is a try at it and not the next problem."""
-    if answer := read_answer(text):
-        # "7*8" is a sum to do, where "56" and "3x^2" are answers.
-        done = all(letters(tree) or _final(tree) or literal(tree) for _, tree in answer.values)
-        if done and not answer.ranges:
-            return True
-    step, posed = plain(text).replace(" ", ""), plain(problem)
-    sides = re.split("[=<>≤≥]", step.removeprefix("="))
-    if len(sides) > MAX_FORMULAS or not all(map(read, sides)):
-        return False
-    if step in posed.replace(" ", ""):
-        return False
-    if (await check_work(problem, text)).verdict in ("right", "unfinished") or step[0] == "=":
-        return True
-    return await asyncio.to_thread(_is_slip, step, posed)
+def _reaches(task: Problem, given: Tree, tree: Tree, about: bool) -> bool | None:
+    """Whether `tree` is what the task makes of `given`."""
+    if task.verb == "diff":
+        return derives(given, tree, task.names[0])
+    if task.verb == "integrate":
+        return derives(tree, given, task.names[0])
+    return _follows(given, tree, about)
 
 
-def _is_slip(step: str, posed: str) -> bool:
-    """A slip keeps some of the problem's numbers, and the next exercise keeps its form."""
-    form, *forms = (
-        re.sub(r"[\d.]+", "0", each.replace(" ", "")).replace("-", "+").removeprefix("+")
-        for each in (step, *(posed[start:end] for start, end in formulas(posed)))
+def _last_form(task: Problem, steps: list[Step]) -> Work | Tree:
+    """The last form of the whole expression, if every step holds."""
+    given, last, unsure = task.trees[0], None, False
+    pieces = [node for node in nodes(given) if node is not given and len(list(nodes(node))) > 1]
+    for step in steps:
+        for run in step.maths:
+            texts = re.split(
+                "[=≈]", re.sub(r"\+ ?[Cc]\b", "", run) if "c" not in task.names else run
+            )
+            named = re.fullmatch(r"[fy]'(?:\(x\))?|dy/dx", texts[0].strip())
+            led, about = not texts[0].strip() or named, "≈" in run
+            sides = [read(text) for text in texts[bool(led) :]]
+            trees = [side for side in sides if side]
+            if len(trees) < len(sides) or letters(*trees) - set(task.names):
+                unsure = True
+                continue
+            # "x² = 2x" is a common way to write a derivative.
+            calculus = task.verb in ("diff", "integrate")
+            if calculus and len(trees) > 1 and _reaches(task, trees[0], trees[1], about):
+                trees = trees[1:]
+            if any(_follows(a, b, about) is False for a, b in pairwise(trees)):
+                return step.wrong()
+            follows = _reaches(task, given, trees[0], about)
+            alone = len(trees) == len(step.maths) == 1 and step is steps[-1]
+            if follows:
+                last = trees[-1]
+            elif follows is None:
+                unsure = True
+            elif not named and any(_reaches(task, each, trees[0], about) for each in pieces):
+                if step is steps[-1]:
+                    return Work("unfinished") if len(trees) > 1 and not unsure else UNKNOWN
+            elif (led or alone) and (letters(trees[0]) or not task.names or calculus):
+                return step.wrong()
+            elif step is steps[-1] and not last:
+                unsure = True  # true in itself, but it may be a side sum or a wrong method
+    return UNKNOWN if unsure or not last else last
+
+
+def _terms(tree: Tree) -> list[Tree]:
+    return [*_terms(tree[1]), *_terms(tree[2])] if tree[0] in ("+", "-") else [tree]
+
+
+def _has_like_terms(tree: Tree) -> bool:
+    for a, b in combinations(_terms(tree), 2):
+        ratios = [value(["/", a, b], at) for at in points(a, b)]
+        if ratios[0] and all(each and close(each, ratios[0]) for each in ratios):
+            return not _final(["/", a, b]) if not letters(a, b) and not literal(a) else True
+    return False
+
+
+def _size(tree: Tree) -> int:
+    return sum(node[0] in ("num", "var") for node in nodes(tree))
+
+
+async def _expression(task: Problem, steps: list[Step]) -> Work:
+    last, given = await asyncio.to_thread(_last_form, task, steps), task.trees[0]
+    if isinstance(last, Work):
+        return last
+    if task.verb == "factor":
+        done = await ask("is_factorised", last)
+    elif task.verb == "integrate":
+        done = any(re.search(r"\+ ?[Cc]\b", run) for run in steps[-1].maths)
+    elif task.verb == "diff":
+        done = True
+    elif not task.names and (literal(last) or not _final(last)):
+        done = _final(last)
+    elif last == given or (task.names and _has_like_terms(last)):
+        done = False
+    elif task.verb == "expand":
+        done = not any(n[0] in ("*", "^") and {n[1][0], n[2][0]} & {"+", "-"} for n in nodes(last))
+    else:
+        key = read(plain(await result_of(task, latex=True)))
+        done = key is not None and _size(last) <= _size(key)
+        if not done and _size(last) < _size(given):
+            return UNKNOWN  # there is more than one simplest form
+    return Work("right" if done else "unfinished")
+
+
+async def _bare_answer(task: Problem, work: str) -> Work:
+    """An answer with no steps that only the key can judge: a limit, an interval or a pair."""
+    mine = read_answer(work)
+    key = mine and read_answer(await result_of(task, latex=True))
+    if not (mine and key):
+        return UNKNOWN
+    if task.bounds:
+        comparable = len(mine.values) == 1 and _is_number(mine.values[0][1])
+    elif key.ranges:
+        comparable = bool(mine.ranges) and not RELATION.search(plain(work))
+    else:
+        comparable = mine.ordered and len(mine.values) == len(key.values) == len(task.names) > 1
+        mine = replace(mine, ranges=[])
+    same = await agree(mine, key) if comparable else None
+    return UNKNOWN if same is None else Work("right") if same else Work("wrong", 1, work.strip())
+
+
+async def _check(task: Problem | None, work: str) -> Work:
+    factorials = task is None or any(n[0] == "!" for tree in task.trees for n in nodes(tree))
+    steps = await asyncio.to_thread(
+        steps_of, work, task.names if task else (), factorials=factorials
     )
-    shared = set(re.findall(r"\d+", step)) & set(re.findall(r"\d+", posed))
-    return bool(shared and re.search("[=<>≤≥]", step)) and form not in forms
-
-
-async def check_work(problem: str, work: str) -> Work:
-    """The first step that does not follow. Of a word problem, only the arithmetic is checked."""
-    if len(work) > MAX_TEXT or not re.search(r"[\d=^]", work):
-        return Work("unknown")
-    steps = await asyncio.to_thread(_steps, work)
     formula_count = sum(len(RELATION.findall(run)) or 1 for step in steps for run in step.maths)
     if len(steps) > MAX_STEPS or formula_count > MAX_FORMULAS:
-        return Work("unknown")
+        return UNKNOWN
     try:
-        task = understand(problem)
-        if task.verb == "solve":
+        if task and (task.bounds or (task.verb == "solve" and "," in plain(work))):
+            if (found := await _bare_answer(task, work)) != UNKNOWN:
+                return found
+        if task and task.verb == "solve":
             if all(tree[0] == "=" for tree in task.trees):
                 return await _equations(task, steps)
             if len(task.names) == 1:
                 return await _inequality(task, steps)
-        elif not task.bounds and (len(task.names) == 1 or task.verb not in ("diff", "integrate")):
-            return await asyncio.to_thread(_expression, task, steps)
+        elif task and not task.bounds:
+            if len(task.names) == 1 or task.verb not in ("diff", "integrate"):
+                return await _expression(task, steps)
     except MathsError:
         pass  # the arithmetic can still be checked
     for step in steps:
         if (await claims(step.text.rstrip("?？"))).wrong:
             return step.wrong()
-    return Work("unknown")
+    return UNKNOWN
+
+
+def _task(problem: str) -> Problem | None:
+    try:
+        task = understand(problem)
+    except MathsError:
+        return None
+    return None if is_vague(task, problem) else task
+
+
+async def check_work(problem: str, work: str) -> Work:
+    """The first step that does not follow. Of a word problem, only the arithmetic is checked."""
+    task = _task(problem)
+    if len(work) > MAX_TEXT or not (task or re.search(r"[\d=^]", work)):
+        return UNKNOWN
+    first, *others = await asyncio.to_thread(readings, work)
+    found = await _check(task, first)
+    for reading in others:
+        if found.verdict == "wrong" and (other := await _check(task, reading)).verdict != "wrong":
+            # A reading that can make nothing of the work does not clear it.
+            found = other if other != UNKNOWN or reading != work else found
+    if task and found.verdict != "unfinished" and _DENIED.search(work):
+        return UNKNOWN
+    if found.verdict != "wrong":
+        return found
+    if task and _SUPPOSED.search(work) and re.search(r"(?<![\da-z)])[a-z] ?=", found.text, re.I):
+        return UNKNOWN
+    for reading in await asyncio.to_thread(loose_readings, work):
+        other = await _check(task, reading)
+        if other.verdict != "wrong":
+            return UNKNOWN
+    return found
+
+
+async def is_try(problem: str, text: str) -> bool:
+    """Whether maths, sent while a problem is open, is a try at it and not the next problem."""
+    if answer := read_answer(text):
+        # "7*8" is a sum to do, where "56" and "3x^2" are answers.
+        done = all(letters(tree) or _is_number(tree) for _, tree in answer.values)
+        if done and not answer.ranges:
+            return True
+    step, posed, task = plain(text).replace(" ", ""), plain(problem), _task(problem)
+    if len(text) > MAX_TEXT or len(RELATION.findall(step)) > MAX_FORMULAS:
+        return False
+    if not step or step in posed.replace(" ", ""):
+        return False
+    bare = all(map(read, re.split("[=<>≤≥]", step.removeprefix("="))))
+    if not bare and (task is None or _ASKS.search(text)):
+        return False
+    verdict = (await check_work(problem, text)).verdict
+    if verdict in ("right", "unfinished") or (bare and step[0] == "="):
+        return True
+    if not bare and verdict != "wrong":
+        return False
+    return await asyncio.to_thread(_is_slip, text, posed, task.names if task else [])
+
+
+def _is_slip(text: str, posed: str, names: list[str]) -> bool:
+    """A slip ends in an answer or keeps some of the numbers. The next exercise keeps the form."""
+    runs = [run for step in steps_of(readings(text)[0], names) for run in step.maths]
+    if not runs:
+        return bool(read_answer(text))
+    sides = [read(side) for side in RELATION.split(runs[-1])[::2]]
+    if len(sides) > 1 and any(["var", name] in sides for name in names):
+        if all(side and (side[0] == "var" or not letters(side)) for side in sides):
+            return True
+    form, *forms = (
+        re.sub(r"[\d.]+", "0", each.replace(" ", "")).replace("-", "+").removeprefix("+")
+        for each in (runs[0], *(posed[start:end] for start, end in formulas(posed)))
+    )
+    shared = set(re.findall(r"\d+", runs[0])) & set(re.findall(r"\d+", posed))
+    return bool(shared and RELATION.search(runs[0])) and form not in forms
