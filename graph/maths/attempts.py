@@ -53,7 +53,8 @@ def _tidy(part: str, names: Collection[str]) -> str:
             text = re.sub(rf"(?<![A-Za-z]){name.swapcase()}(?![A-Za-z])", name, text)
         text = re.sub(
             rf"(?<![A-Za-z])({name}) ?(?:is(?: equal to)?|equals|(?:should|must|would) be"
-            rf"|(?:的值)?(?:应该)?(?:是|为|等于)) ?(?={_VALUE}(?: ?$|[,?!]| (?:or|and|right|i)\b|[或和对吧吗]))",
+            rf"|(?:的值)?(?:应该)?(?:是|为|等于)) ?"
+            rf"(?={_VALUE}(?: ?$|[,?!]| (?:or|and|right|i)\b|[或和对吧吗]))",
             r"\1=",
             text,
         )
@@ -116,7 +117,7 @@ def loose_readings(work: str) -> list[str]:
         # In "2x = 8 = x = 4", every second sign means "so".
         re.sub(r"(=[^=;\n]{1,40})=(?=[^=;\n]{1,40}=)", r"\1;", text),
         # "2x = 8 ÷2" notes the next move.
-        re.sub(r"(?m)(?: [-+*/÷][\d.]+[a-z]?)+(?= ?(?:;|$))", "", text),
+        re.sub(r"(?m)(?<=\d)(?: [-+*/÷][\d.]+[a-z]?)+(?= ?(?:;|$))", "", text),
         spoken(digits(text)),
     ]
     return [each for each in dict.fromkeys(found) if each != text]

@@ -37,7 +37,8 @@ OPENING = re.compile(
     r"^(?:(?:please|pl[sz]|hi|hey|yo|ok|so|um+|(?:can|could) (?:you|u|someone|anyone)"
     r"|(?:i )?(?:need|want)(?: some)?(?: to)?|help(?: me)?(?: to| with| on)?"
     r"|(?:i'?m |i am )?stuck(?: on| with)?|(?:idk|i don'?t know)|this(?: one| problem| question)?"
-    r"|how (?:(?:do|can|would) (?:i|you|u|we)|to)(?: do)?|what is|wh?at'?s|find|the(?: value of)?)\b"
+    r"|how (?:(?:do|can|would) (?:i|you|u|we)|to)(?: do)?|what is|wh?at'?s|find"
+    r"|the(?: value of)?)\b"
     r"|请问|请|老师|你好|帮我|帮忙|教教?我|看看|看一?下|这道?题|我?不会做?|怎么做?|如何|求助"
     r"|求(?![解导])|[ ,:;?])+",
     re.IGNORECASE,
@@ -53,7 +54,8 @@ ENDING = re.compile(
 # A question's number. What follows it must be able to start a formula: "(2) + 3" is a sum.
 LABEL = re.compile(
     r"(?i)^(?:(?:q|question|problem|exercise|number|no\.|#) ?\d{1,3}(?:[a-h]\b|\([a-h]\))?"
-    r"(?:[:)、]|\.(?!\d)|(?= ))|(?:第|例|练习) ?[\d一二三四五六七八九十]{1,3} ?(?:小?[题问][:.、]?|[:、 ])"
+    r"(?:[:)、]|\.(?!\d)|(?= ))"
+    r"|(?:第|例|练习) ?[\d一二三四五六七八九十]{1,3} ?(?:小?[题问][:.、]?|[:、 ])"
     r"|(?:\d{1,3}[a-h]?|[a-h]|[iv]{1,3})\)|\d{1,3}(?:、|\.(?= |[一-鿿]))"
     r"|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)(?=[ \d一-鿿]))(?! ?(?:[+*/÷^=<>]|- |$))"
 )

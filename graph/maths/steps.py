@@ -16,6 +16,7 @@ from graph.maths.prose import formulas
 from graph.maths.values import close, derives, equal, guard, literal, points, rounds, value
 
 MAX_FORMULAS = 200
+_CALCULUS = ("diff", "integrate")
 # A value that is only being tried out is not a wrong step, and one that is denied is no answer.
 _SUPPOSED = re.compile(
     r"(?i)\b(?:if|when|tr(?:y|ied|ying)|test\w*|guess(?:ed)|suppose|let|gives?|plug\w*|too)\b"
@@ -204,7 +205,7 @@ def _last_form(task: Problem, steps: list[Step]) -> Work | Tree:
                 unsure = True
                 continue
             # "x² = 2x" is a common way to write a derivative.
-            calculus = task.verb in ("diff", "integrate")
+            calculus = task.verb in _CALCULUS
             if calculus and len(trees) > 1 and _reaches(task, trees[0], trees[1], about):
                 trees = trees[1:]
             if any(_follows(a, b, about) is False for a, b in pairwise(trees)):
@@ -291,17 +292,16 @@ async def _check(task: Problem | None, work: str) -> Work:
     if len(steps) > MAX_STEPS or formula_count > MAX_FORMULAS:
         return UNKNOWN
     try:
-        if task and (task.bounds or (task.verb == "solve" and "," in plain(work))):
-            if (found := await _bare_answer(task, work)) != UNKNOWN:
-                return found
+        keyed = task and (task.bounds or (task.verb == "solve" and "," in plain(work)))
+        if task and keyed and (found := await _bare_answer(task, work)) != UNKNOWN:
+            return found
         if task and task.verb == "solve":
             if all(tree[0] == "=" for tree in task.trees):
                 return await _equations(task, steps)
             if len(task.names) == 1:
                 return await _inequality(task, steps)
-        elif task and not task.bounds:
-            if len(task.names) == 1 or task.verb not in ("diff", "integrate"):
-                return await _expression(task, steps)
+        elif task and not task.bounds and (len(task.names) == 1 or task.verb not in _CALCULUS):
+            return await _expression(task, steps)
     except MathsError:
         pass  # the arithmetic can still be checked
     for step in steps:
@@ -371,9 +371,9 @@ def _is_slip(text: str, posed: str, names: list[str]) -> bool:
     if not runs:
         return bool(read_answer(text))
     sides = [read(side) for side in RELATION.split(runs[-1])[::2]]
-    if len(sides) > 1 and any(["var", name] in sides for name in names):
-        if all(side and (side[0] == "var" or not letters(side)) for side in sides):
-            return True
+    solved = all(side and (side[0] == "var" or not letters(side)) for side in sides)
+    if solved and len(sides) > 1 and any(["var", name] in sides for name in names):
+        return True
     form, *forms = (
         re.sub(r"[\d.]+", "0", each.replace(" ", "")).replace("-", "+").removeprefix("+")
         for each in (runs[0], *(posed[start:end] for start, end in formulas(posed)))

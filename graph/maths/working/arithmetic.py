@@ -170,7 +170,7 @@ def calculate(sheet: Sheet, tree: Tree) -> None:
         else:
             sheet.write(name, chain(node, *forms))
         tree = after
-    number = Fraction(value(tree) or 0)
+    number = Fraction(value(as_read(tree)) or 0)
     if _ratio(tree):
         tree = sheet.rewrite("reduce", tree, _written(number, False))
         sheet.tell()
