@@ -13,7 +13,7 @@ from graph.checks import without_forged_notes
 from graph.context import photos
 from graph.context.incoming import Signal
 from graph.context.turn import Run, Turn
-from graph.conversation import briefing, coaching, confirmation, drilling, history, reply
+from graph.conversation import briefing, coaching, confirmation, drilling, history, quiz_talk, reply
 from graph.conversation.briefing import Briefing
 from graph.conversation.reply import Checked
 from graph.conversation.tool_calls import Calls
@@ -51,6 +51,8 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     turn, text = runtime.context, state["text"]
     models = turn.models
     brief = await briefing.gather(turn, state)
+    quiz = quiz_talk.at_stake(turn, brief.situation.quiz, text)
+    brief.exercise.may_stream &= not quiz
     toolbox = LookupTools(turn, list(brief.passages))
     calls = Calls(turn, compound=len(compound.split(text)) > 1)
     took_tools = models.takes_tools("main")
@@ -89,6 +91,7 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     drills = move is not None and not move.left
     busy = bool(actions or calls.not_done or drills) and not exercise.pressed
     lesson = await coaching.follow(turn, exercise, steps, body, busy=busy)
+    await quiz_talk.withhold(turn, quiz, lesson, text, body)
     kind, objections = coaching.kind_of(exercise, lesson, busy=busy), state.get("objections", [])
     # A drill's move is written again once at most, as code can mend it.
     checked = Checked(lesson.fault or (move.fault(body) if move and not objections else ""))

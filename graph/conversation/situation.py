@@ -13,13 +13,14 @@ from graph.actions.arguments import tag
 from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
 from graph.context.visibility import may_show, visible_scope
-from graph.conversation import history
+from graph.conversation import history, quiz_talk
 from graph.daily import agenda, reminder_list
 from graph.daily.agenda import RunningPlan
 from graph.interrupts import waiting
 from graph.models import how_many_fit
 from graph.practice import drill_briefing
 from graph.practice.drill_briefing import Drilling
+from graph.state import Prompt
 from graph.texts import Texts, moment, shorten
 from memory.learner.coached_problems import Problem
 from memory.messaging.interrupts import StoredPrompt
@@ -48,6 +49,8 @@ class Situation:
     # The students whose cards a tutor is told of.
     names: list[str]
     drill: Drilling = field(default_factory=Drilling)
+    # The prompts of the quiz questions whose keys they may not have yet.
+    quiz: list[Prompt] = field(default_factory=list)
 
 
 def load(sql: Connection, turn: Turn) -> Situation:
@@ -62,7 +65,9 @@ def load(sql: Connection, turn: Turn) -> Situation:
     names = [card.origin["sender"]["name"] for card in cards]
     news = history.news(sql, turn, shown)
     drill = drill_briefing.load(sql, turn)
-    return Situation(lines + drill.lines, open_problems(sql, turn), questions, news, names, drill)
+    lines += [*quiz_talk.lines(turn, questions), *drill.lines]
+    quiz = quiz_talk.unanswered(sql, turn, questions)
+    return Situation(lines, open_problems(sql, turn), questions, news, names, drill, quiz)
 
 
 def quoted(lines: Iterable[str]) -> str:

@@ -36,7 +36,8 @@ def _product(tree: Tree) -> str:
     if tree[0] == "÷":
         return rf"{left} \div {right}"
     symbolic = letters(tree) or re.search(r"\\sqrt|\\pi|\b[ei]\b", right)
-    if tree[0] == "·" or tree[1][0] == "÷" or not symbolic or re.match(r"[\d.]|\\frac", right):
+    signed = tree[0] == "·" or tree[1][0] == "÷" or left in ("0", "1")
+    if signed or not symbolic or re.match(r"[\d.]|\\frac", right):
         sign = r"\cdot" if letters(tree) else r"\times"
         return f"{left} {sign} {right}"
     apart = right[0] == "e" or (left[-1].isalpha() and right[0].isalpha())

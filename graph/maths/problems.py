@@ -111,7 +111,8 @@ def understand(text: str) -> Problem:
             raise MathsError("Ask for all the unknowns, or write: solve for x.")
     elif re.search(r"=.*(?:(?:等于|是|得)(?:多少|几|啥|什么)|= ?\?)", text) and "解" not in text:
         raise MathsError("I cannot tell where the equation ends.")
-    text = ENDING.sub("", text)
+    factorial = "=" not in text and re.search(r"[\d)]![ ?.。]*$", text)
+    text = ENDING.sub("", text) + "!" * bool(factorial)
     # Only one operation, since words do not show where brackets go.
     said = spoken(digits(text))
     if ":" not in text and re.fullmatch(r"[\d.]+ ?(?:[-+*/] ?[\d.]+|\^[23])|√[\d.]+", said):
@@ -198,6 +199,12 @@ def is_vague(problem: Problem, text: str) -> bool:
         r"[/÷] ?[\d.]+ ?[a-z(π]|\^\d*[a-z](?<!\^[a-z])|[fgh]\(|[a-z] ?!=|√\d+[a-z]", text
     ):
         return True
+    if (
+        text.count("!") == 1
+        and re.search(r"[-+*/÷^][^=]*[\d)]![ ?.。]*$", text)
+        and "=" not in text
+    ):
+        return True  # a factorial, or an exclamation
     if re.search(r"\de[+-]?\d|^\(\d\)[a-z]|[\w)] +\(\d\)", text):
         return True
     if any(node[0] in "+-" and node[2][0] == "%" for node in every):

@@ -14,7 +14,7 @@ from graph.texts import Markdown
 from graph.tutoring import answer, hint_ladder, progress, verdicts
 from graph.tutoring.state import Move, TutoringState, Verdict
 from memory.learner import coached_problems, session
-from memory.learner.coached_problems import Miss, Problem, is_sure, open_parts
+from memory.learner.coached_problems import Miss, Problem, open_parts
 
 LADDER_DAYS = 7
 RUNGS = ("hint", "step", "check", "solution")
@@ -123,7 +123,9 @@ async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
     checked = await verdicts.calculated(problem, part, work)
     if checked.verdict == "unknown" and part["basis"] != "computed":
         checked = await maths.check_work(problem["text"], work)
-    if checked.verdict == "unknown" and is_sure(part) and len(work.strip()) <= 4:
+    if checked.verdict != "right" and hint_ladder.is_on_the_way(problem, work):
+        return offer(turn, problem, texts("on_the_way"))
+    if checked.verdict == "unknown" and part["basis"] == "key" and len(work.strip()) <= 4:
         checked = maths.Work("wrong")
     # A bare answer shows nothing of how it was reached.
     miss = Miss(given=work, cause="calculation" * ("\n" in work.strip()), misconception="")
@@ -132,11 +134,13 @@ async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
     progress.hear(problem, work)
     if part["state"] == "open":
         progress.mark(problem, part, verdict, miss, earnest=earnest)
+    if checked.verdict == "unknown" and part["basis"] == "computed":
+        return offer(turn, problem, texts("cannot_place"))
     if checked.verdict == "unknown":
         return offer(turn, problem, texts("cannot_check", why=turn.why_no_model))
     remark = verdicts.remark(texts, checked, work)
     if verdict == "so_far":
-        hint_ladder.catch_up(problem, verdicts.last_line(work))
+        hint_ladder.catch_up(problem, work)
     if not (verdict == "right" and problem["closed"]):
         return offer(turn, problem, remark)
     progress.save(turn, problem)

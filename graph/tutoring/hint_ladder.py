@@ -1,12 +1,17 @@
 """The hints and steps that coaching gives when there is no model to write them."""
 
+import re
+
 from graph import maths
 from graph.context.turn import Turn
+from graph.maths.attempts import readings, steps_of
+from graph.maths.notation import RELATION, Tree, plain, read
 from graph.tutoring import progress, specialist
 from graph.tutoring.state import TutoringState
 from memory.learner.coached_problems import Problem, take_working
 
 MAX_RUNGS = 12
+_FORMULA = re.compile(r"\$([^$]+)\$")
 
 
 async def build(turn: Turn, state: TutoringState) -> Problem:
@@ -53,10 +58,31 @@ def take_step(problem: Problem) -> str:
     return step
 
 
-def catch_up(problem: Problem, line: str) -> None:
+def catch_up(problem: Problem, work: str) -> None:
     """Pass over the steps as far as a line that the student has reached by themselves."""
-    line = "".join(line.split())
-    ends = ["".join(step.split()).rstrip("$.。") for step in problem["steps"]]
-    reached = [at for at, end in enumerate(ends, 1) if end.endswith(f"${line}")]
+    theirs = [_sides(run) for step in steps_of(readings(work)[0]) for run in step.maths]
+    lines = [_FORMULA.findall(step)[-1:] for step in problem["steps"]]
+    reached = [at for at, line in enumerate(lines, 1) if line and _sides(line[0]) in theirs]
     for _ in range(max(reached, default=0)):
         take_step(problem)
+
+
+def _sides(formula: str) -> list[Tree | str]:
+    return [read(side) or side for side in RELATION.split(plain(formula))]
+
+
+def is_on_the_way(problem: Problem, work: str) -> bool:
+    """Whether a bare number is one that the working passes, or that the last hint asked for."""
+    part = progress.current_part(problem)
+    if part["basis"] != "computed" or not re.fullmatch(r"-?\d+(?:\.\d+)?", work := work.strip()):
+        return False
+
+    def numbers(*texts: str) -> set[str]:
+        return {each for text in texts for each in re.findall(r"\d+(?:\.\d+)?", text)}
+
+    done = [" ".join(_FORMULA.findall(step)) for step in part["solution"]]
+    ahead = len(problem["steps"]) - len(problem["hints"])
+    hinted = done[problem["steps_given"] + ahead :][:1] if ahead >= 0 else []
+    passed = numbers(*done[:-1]) - numbers(problem["text"]) | numbers(*hinted)
+    # The answer with the wrong sign is a miss.
+    return work.lstrip("-") in passed - numbers(part["answer"])

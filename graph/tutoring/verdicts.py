@@ -26,7 +26,10 @@ async def calculated(problem: Problem, part: Part, work: str) -> Work:
     same = await maths.same(last, part["answer"])
     if same is None and await maths.gives(last, part["answer"], problem["text"]):
         same = True
-    return Work("unknown" if same is None else "right" if same else "wrong")
+    if same:
+        return Work("right", text=last)  # of that line alone
+    # `check_work` has judged any answer to a calculation, so this is a side sum or the like.
+    return Work("unknown" if same is None or part["basis"] == "computed" else "wrong")
 
 
 def last_line(work: str) -> str:
@@ -52,7 +55,7 @@ def remark(texts: Texts, checked: Work, work: str) -> str:
         return texts(f"answer_{checked.verdict}")
     if checked.verdict == "wrong":
         return texts("first_wrong_step", number=checked.line, step=shorten(checked.text, 200))
-    return texts("work_right" if shows_working(work) else "answer_right")
+    return texts("work_right" if shows_working(work) and not checked.text else "answer_right")
 
 
 async def weigh(

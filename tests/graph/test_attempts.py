@@ -87,3 +87,8 @@ async def test_side_sums_trials_and_loose_notation_get_no_verdict(problem, attem
 async def test_another_problem_with_the_same_answer_is_no_try():
     for text in ["solve 3x=12", "why is x=4?", "if x=4 find 2y", "解方程 5x=20"]:
         assert not await maths.is_try(LINEAR, text), text
+
+
+async def test_a_last_exclamation_mark_is_a_factorial_only_where_it_must_be():
+    asked = ["5!/3!", "calculate 5!", "what is 7*8!", "solve 2x=8!"]
+    assert [await maths.solve(text) for text in asked] == ["$20$", "$120$", None, "$x = 4$"]

@@ -237,6 +237,9 @@ def limit(sheet: Sheet, tree: Tree, x: Expr, end: Tree) -> None:
         return
     top, bottom = map(build, expressions.top_and_bottom(tree))
     rational = top.is_polynomial(x) and bottom.is_polynomial(x) and bottom.has(x)
+    if rational and at.is_infinite and not top.has(x):
+        sheet.write("grows", tex(answer), x=x)
+        return
     if rational and at.is_infinite:
         power = x ** sp.degree(bottom, x)
         sides = (total(t / power for t in addends(sp.expand(side))) for side in (top, bottom))

@@ -16,6 +16,7 @@ from graph.maths.working.terms import (
     as_tree,
     product,
     substituted,
+    terms,
     total,
 )
 
@@ -128,7 +129,8 @@ def factorise(sheet: Sheet, tree: Tree) -> None:
     expr = sp.expand(given)
     require(expr.is_Add and expr.is_polynomial() and sp.factor(expr) != expr)
     if not alike(tree, as_tree(expr)):
-        sheet.rewrite("expand_first" if has_brackets(tree) else "collect", tree, as_tree(expr))
+        name = "collect" if len(terms(tree)) > len(addends(expr)) else "tidy"
+        sheet.rewrite("expand_first" if has_brackets(tree) else name, tree, as_tree(expr))
 
     def show(name: str, form: Tree, **blanks: Expr) -> None:
         if name == "common_factor" and len(_irreducibles(sp.cancel(expr / blanks["factor"]))) < 2:

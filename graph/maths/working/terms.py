@@ -91,4 +91,8 @@ def alike(a: Tree, b: Tree) -> bool:
 
 
 def expanded(tree: Tree) -> Expr:
-    return sp.expand(build(as_read(tree)), power_exp=False, log=False)
+    """Multiplied out, with a power such as 2^(x + 1) left whole."""
+    expr = build(as_read(tree))
+    masks = {each: sp.Dummy() for each in expr.atoms(sp.Pow, sp.exp) if each.exp.free_symbols}
+    result = sp.expand(expr.xreplace(masks), log=False)
+    return result.xreplace({mask: each for each, mask in masks.items()})

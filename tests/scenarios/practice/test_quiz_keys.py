@@ -4,6 +4,7 @@ import pytest
 
 from graph.practice import grading
 from tests.scenarios.practice.test_quiz import stock
+from tests.support.scripting import acts, look, run
 
 CARTS = {
     "question": "A 1 kg cart at 6 m/s hits a 2 kg cart at rest. How fast do they move together?",
@@ -129,3 +130,59 @@ async def test_a_problem_open_in_coaching_keeps_its_key_in_every_chat(school):
     assert holds_no_key(*seen)
     await school.press(school.student, coached, "Full solution")
     assert "417" in (await school.say(school.student, "/mistakes")).text
+
+
+async def test_the_model_is_told_a_key_only_once_its_question_is_marked(school, model):
+    await stock(school, CARTS)
+    asked = await school.say(school.student, "/quiz zebras 1")
+    assert "zqcollisions" not in (before := await look(school, model)).everything
+    assert "Key:" not in before.system
+    await school.press(school.student, asked, "B")
+    model.reply = "It is C, 2 m/s, as the masses add."
+    assert "2 m/s" in (await school.say(school.student, "why?")).text
+    told = model.answered[-1].system
+    assert all(each in told for each in ["1 kg cart", "gave: B", "Key: C. 2 m/s", "zqcollisions"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("place", ["say", "whisper"])
+async def test_a_number_after_the_models_own_question_goes_to_the_model(school, model, place):
+    await stock(school, CARTS)
+    model.reply = "Yes. What is the momentum before?"
+    await school.say(school.student, "/help")
+    send = getattr(school, place)
+    await send(school.student, "/quiz zebras 1")
+    await send(school.student, "wait do i add the masses?")
+    for number, reply in [("6", "Right, 6 kg·m/s. And the total mass?"), ("3", "Now divide.")]:
+        model.reply = reply
+        assert reply in (await send(school.student, number)).text
+        assert model.answered[-1].last == number
+    acts(model, run("answer_prompt", "C"))
+    assert "Right: C" in (await send(school.student, "2")).text
+
+
+@pytest.mark.slow
+async def test_the_models_help_gives_no_key_to_an_open_or_skipped_question(school, model):
+    await stock(school, CARTS)
+    await attempt_policy(school)
+    asked = await school.say(school.student, "/quiz zebras 1")
+    drafts = iter(["They move at 2 m/s.", "What is conserved?"])
+    model.reply = lambda _: next(drafts)
+    sent = await school.after(lambda: school.post(school.student, "how do i start"))
+    assert "What is conserved?" in sent[-1].text
+    assert not any("move at 2" in each.text for each in school.tg.sent)
+
+    await school.press(school.student, asked, "Skip")
+    model.reply = "The answer is C."
+    for _ in range(4):
+        assert "give the quiz question away" in (await school.say(school.student, "why?")).text
+    assert "zqcollisions" not in model.answered[-1].everything
+    model.reply = "Oranges have vitamin C."
+    assert "vitamin C" in (await school.say(school.student, "which vitamin is in oranges")).text
+
+
+async def test_explaining_one_question_is_no_leak_of_the_next(school, model):
+    await stock(school, CARTS, {**CARTS, "question": "Half of 4 m/s?"})
+    await school.press(school.student, await school.say(school.student, "/quiz zebras 2"), "A")
+    model.reply = "It was C, 2 m/s."
+    assert "It was C" in (await school.say(school.student, "why?")).text
