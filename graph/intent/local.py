@@ -3,9 +3,11 @@
 import asyncio
 
 from adapters.messages import MessageReceived
+from graph import maths
 from graph.actions import rights
 from graph.care import crisis
 from graph.commands import split_command
+from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
 from graph.general import small_talk
 from graph.intent import compound, router
@@ -82,7 +84,7 @@ def _start(found: router.Route) -> CommonState:
 
 async def _route(turn: Turn, text: str) -> router.Route:
     lesson = router.Route("academic", "rule", "ask", text)
-    if _goes_on(turn, text):
+    if _goes_on(turn, text) or await _is_maths_to_do(turn, text):
         ruled = router.by_rule(text)
         # "I give up, tell me the answer" asks for the answer.
         yields = ("chat", "comfort") if message_kind.wants(text) else ("chat",)
@@ -95,6 +97,17 @@ async def _route(turn: Turn, text: str) -> router.Route:
     # A few words can be what goes in a problem's blank, or the name of a topic.
     blank = any("___" in past["said"] for past in turn.history[-3:])
     return lesson if (blank and len(text) <= 30) or await sources.is_topic(turn, text) else found
+
+
+async def _is_maths_to_do(turn: Turn, text: str) -> bool:
+    """Whether calculation reads all of the text as a problem, or as a try at the open one."""
+    if split_command(text)[0]:
+        return False
+    if any(past["intent"] == "coaching" for past in turn.history[-3:]):
+        for problem in (await turn.services.database.read(open_problems, turn))[:1]:
+            if any(map(str.isdigit, text)) and await maths.is_try(problem["text"], text):
+                return True
+    return await maths.solve(text) is not None
 
 
 def _goes_on(turn: Turn, text: str) -> bool:

@@ -103,7 +103,7 @@ async def _serve(
     update: TutoringState = {"question": question, "query": question, **known}
     if message_kind.is_attempt(question) and (parts := problem_and_work(question)):
         update["question"], update["work"] = parts
-    elif not is_problem and not message_kind.is_problem(question):
+    elif not (is_problem or message_kind.is_problem(question) or await maths.solve(question)):
         return Command(goto="search", update=update)
     update["key"] = known.get("key") or await maths.solve(update["question"]) or ""
     update["problem_id"] = ""

@@ -185,7 +185,7 @@ async def _solved(text: str) -> TutoringState | None:
         parts = problem_and_work(text)
         key = await maths.solve(parts[0]) if parts else None
         return TutoringState(question=parts[0], work=parts[1], key=key) if parts and key else None
-    key = await maths.solve(text) if message_kind.is_problem(text) else None
+    key = await maths.solve(text)
     return TutoringState(question=text, key=key) if key else None
 
 
