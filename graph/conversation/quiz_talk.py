@@ -1,6 +1,7 @@
 """What the model is told of a quiz, and what keeps its help from giving a key away."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from sqlalchemy import Connection
 
@@ -14,7 +15,7 @@ from graph.texts import shorten
 from graph.tutoring import message_kind
 from graph.tutoring.exercise import overlap
 from graph.tutoring.lesson import Lesson
-from memory.learner.session import Marked
+from memory.learner.session import Exchange, Marked
 from memory.messaging import interrupts
 from memory.messaging.interrupts import StoredPrompt
 
@@ -24,8 +25,13 @@ TURNS = 3
 MAX_EXPLANATION = 1200
 
 
+def _lately(turn: Turn) -> list[Exchange]:
+    """The last few turns, newest first, as far back as any coaching."""
+    return list(takewhile(lambda past: past["intent"] != "coaching", turn.history[::-1][:TURNS]))
+
+
 def _last_marked(turn: Turn) -> Marked | None:
-    return next((past["marked"] for past in turn.history[::-1][:TURNS] if "marked" in past), None)
+    return next((past["marked"] for past in _lately(turn) if "marked" in past), None)
 
 
 def lines(turn: Turn, questions: Sequence[StoredPrompt]) -> list[str]:
@@ -39,9 +45,10 @@ def lines(turn: Turn, questions: Sequence[StoredPrompt]) -> list[str]:
             if marked["withheld"]
             else f"Key: {marked['key']}\n{shorten(marked['explanation'], MAX_EXPLANATION)}".strip()
         )
-    if any("question" in each.prompt for each in questions):
+    in_quiz = any(past["intent"] == PRACTICE for past in _lately(turn))
+    if in_quiz and any("question" in each.prompt for each in questions):
         told.append("A quiz question is open: help without giving its answer.")
-        if turn.history and turn.history[-1].get("written"):
+        if turn.history[-1].get("written"):
             told.append("An answer to your own last question is not their answer to the quiz.")
     return told
 
