@@ -16,6 +16,7 @@ from graph.models import how_many_fit
 from graph.retrieval import sources
 from graph.retrieval.lookup_tools import LookupTools
 from graph.texts import shorten
+from graph.tutoring import verdicts
 from graph.tutoring.progress import MAX_PARTS
 from graph.tutoring.state import TutoringState
 from memory.learner import coached_problems
@@ -106,7 +107,10 @@ async def _checked(part: _Part) -> tuple[Solved, str]:
     answer = shorten("" if part.answer is None else str(part.answer), MAX_ANSWER)
     steps = [without_forged_notes(step)[:MAX_STEP] for step in part.steps[:MAX_STEPS]]
     redone = await maths.solve(part.check) if part.check and answer else None
-    agrees = await maths.same(redone, answer) if redone else None
+    agrees = await verdicts.agrees(redone, answer) if redone else None
+    if redone and agrees is False:
+        # The answer may be rounded, or be the one root that makes sense.
+        agrees = await maths.reaches(answer, redone) or await maths.reaches(redone, answer)
     fault = f"{part.check} gives {redone}, not {answer}." if agrees is False else ""
     if wrong := (await maths.claims("\n".join(steps))).wrong:
         fault = f"These do not hold: {'; '.join(wrong)}."

@@ -11,6 +11,7 @@ from memory.learner.coached_problems import Part, Problem, is_sure
 
 # From this length, an attempt in words is taken to hold reasons.
 _REASONED = 40
+_MEASURE = re.compile(r"(-?[\d./]+) [^\d\s=+-]\S*")
 _OPERATION = re.compile(r"[\w)]\s?[-+*/×÷^]\s?[\w(]|\d[a-z]\s?[=<>≤≥]")
 
 
@@ -23,13 +24,21 @@ async def calculated(problem: Problem, part: Part, work: str) -> Work:
         if checked.verdict != "unknown":
             return checked
     last = last_line(work)
-    same = await maths.same(last, part["answer"])
+    same = await agrees(last, part["answer"])
     if same is None and await maths.gives(last, part["answer"], problem["text"]):
         same = True
     if same:
         return Work("right", text=last)  # of that line alone
     # `check_work` has judged any answer to a calculation, so this is a side sum or the like.
     return Work("unknown" if same is None or part["basis"] == "computed" else "wrong")
+
+
+async def agrees(given: str, answer: str) -> bool | None:
+    """Whether two answers are the same, though one may lack the other's unit. None in doubt."""
+    same = await maths.same(given, answer)
+    if same is False and (measure := _MEASURE.fullmatch(answer.strip())):
+        return await maths.same(given, measure[1]) or False
+    return same
 
 
 def last_line(work: str) -> str:
@@ -98,7 +107,7 @@ async def _beside_specialist(
     last = last_line(work)
     if theirs is None:
         return "right" if await maths.gives(last, part["answer"], problem["text"]) else None
-    same = await maths.same(last, part["answer"])
+    same = await agrees(last, part["answer"])
     if theirs == "wrong" and same:
         return "so_far"
     if theirs == "right" and same is False:

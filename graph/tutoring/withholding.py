@@ -24,9 +24,11 @@ async def withhold(turn: Turn, exercise: Exercise, lesson: Lesson, reply: str) -
         return
     current, policy = lesson.problems[0], turn.classes.policy
     text = "\n".join([reply, *turn.replies.captions])
-    has_result = states_a_result(text, f"{current['text']}\n{current.get('said', '')}")
+    said = [current["text"], current.get("said", ""), exercise.work]
     # The reply that sets a problem is that problem's own words.
-    strict = policy == "attempt" and (current.get("origin") != "bot" or "working" in current)
+    sets_it = current.get("origin") == "bot" and current.get("opened_by") == turn.event.key
+    has_result = not sets_it and states_a_result(text, "\n".join(said))
+    strict = policy == "attempt" and not sets_it
     if specialist.is_needed(current) and policy != "direct" and (strict or has_result):
         lesson.turn_to(current)
         working = await specialist.work_out(turn, current)

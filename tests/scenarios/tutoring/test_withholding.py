@@ -170,3 +170,14 @@ async def test_an_operators_ladder_prompt_still_counts(school, model, tmp_path):
     model.reply = lambda request: WORKINGS[JACKET] if request.wants_json else OPENING
     await school.say(school.student, JACKET)
     assert "zqschool" in model.requests[-1].system
+
+
+@pytest.mark.parametrize(
+    ("check", "answer"), [("12/4+12/12", "4 A"), ("solve t^2-4t-5=0", "5 s"), ("2/3", "0.67")]
+)
+async def test_a_unit_a_chosen_root_or_rounding_is_no_fault(school, model, check, answer):
+    working = {"steps": ["Work it out."], "answer": answer, "check": check}
+    script(model, OPENING, workings={JACKET: working})
+    await school.say(school.student, JACKET)
+    await school.say(school.student, "hint")
+    assert len(workings(model)) == 1 and "(arithmetic checked)" in model.answered[-1].system
