@@ -173,7 +173,7 @@ async def test_an_operators_ladder_prompt_still_counts(school, model, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("check", "answer"), [("12/4+12/12", "4 A"), ("solve t^2-4t-5=0", "5 s"), ("2/3", "0.67")]
+    ("check", "answer"), [("12/4+12/12", "4 A"), ("solve t^2-4t-5=0", "5 s"), ("4/(2+4)", "0.67")]
 )
 async def test_a_unit_a_chosen_root_or_rounding_is_no_fault(school, model, check, answer):
     working = {"steps": ["Work it out."], "answer": answer, "check": check}
