@@ -16,6 +16,7 @@ from graph.context.visibility import may_show, visible_scope
 from graph.conversation import history, quiz_talk
 from graph.daily import agenda, reminder_list
 from graph.daily.agenda import RunningPlan
+from graph.daily.task_names import NamedTask, named_tasks, plain_name
 from graph.interrupts import waiting
 from graph.models import how_many_fit
 from graph.practice import drill_briefing
@@ -109,11 +110,14 @@ def _prompt(stored: StoredPrompt, limit: int) -> str:
 
 def _plans(sql: Connection, turn: Turn) -> list[str]:
     live = agenda.caught_up(agenda.load(sql, turn.student.id, str(turn.local_now.date())))
-    here = [_plan(course) for course in live if may_show(turn.chat, course.saved.chat_key)]
-    return _within(here, PLANS_ROOM, "plans") or ["No plan in this chat."]
+    here = [course for course in live if may_show(turn.chat, course.saved.chat_key)]
+    named = named_tasks(here)
+    return _within([_plan(course, named) for course in here], PLANS_ROOM, "plans") or [
+        "No plan in this chat."
+    ]
 
 
-def _plan(course: RunningPlan) -> str:
+def _plan(course: RunningPlan, named: list[NamedTask]) -> str:
     saved = course.saved
     status = "waiting for approval" if saved.status == "waiting" else saved.status
     line = f"Plan {tag(saved.id)}, {status}: {_terms(saved.plan, course.today)}"
@@ -122,13 +126,12 @@ def _plan(course: RunningPlan) -> str:
     ahead = (day for day in saved.plan["days"] if day["date"] >= course.today)
     if (day := next(ahead, None)) is None:
         return line
-    tasks = "; ".join(
-        f"{task['kind']} {shorten(task['title'] or task['subject'], 40)} {task['minutes']} min"
-        for task in day["tasks"]
-    )
-    tasks = shorten(tasks, 160)
     if not course.day:
-        return f"{line}\nNothing today. Next, on {day['date']}: {tasks}"
+        tasks = "; ".join(f"{plain_name(task)} {task['minutes']} min" for task in day["tasks"])
+        return f"{line}\nNothing today. Next, on {day['date']}: {shorten(tasks, 160)}"
+    own = sorted((each for each in named if each.plan_id == saved.id), key=lambda each: each.done)
+    listed = (f"{e.name} is done" if e.done and course.left else e.listed for e in own)
+    tasks = shorten("; ".join(listed), 160)
     outcome = "excused" if course.outcome == "paused" else course.outcome or "not checked in"
     return f"{line}\nToday ({outcome}, streak {course.streak}): {tasks}"
 

@@ -9,13 +9,14 @@ from graph.actions.arguments import Arguments, Refusal, tagged
 from graph.actions.declaration import Action, Step, reads_no_words
 from graph.context.turn import Turn
 from graph.context.visibility import may_show
-from graph.daily import agenda
+from graph.daily.check_in import plans_on
 from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of, visible
 from graph.daily.state import DayState, Occasion, ReminderState
+from graph.daily.task_names import NamedTask, meant_by, named_tasks
 from graph.flow import Flow
-from graph.texts import moment
+from graph.texts import moment, shorten
 from schedules.parsing.reminder import read_reminder
-from schedules.study_plans.types import MAX_DAYS
+from schedules.study_plans.types import MAX_DAYS, Task
 from schedules.timers import timer_store
 from schedules.timers.recurrence import Repeat, next_time, on_wall_clock
 
@@ -32,6 +33,7 @@ class _Reminder(Arguments):
 
 class _CheckIn(Arguments):
     status: Literal["done", "partly", "excused"]
+    tasks: list[str] = Field([], description="Names of those done")
     day: date | None = None
     id: str = ""
 
@@ -120,16 +122,37 @@ async def _check_in(turn: Turn, given: _CheckIn) -> list[Step]:
     day = given.day or today
     if not today - timedelta(1) <= day <= today:
         raise Refusal(turn.texts("check_in_when"))
-    courses = [
+    here = [
         course
-        for course in await turn.services.database.read(agenda.load, turn.student.id, str(day))
+        for course in await plans_on(turn, str(day), as_listed=bool(given.tasks))
         if may_show(turn.chat, course.saved.chat_key) and course.saved.status == "active"
-        if not given.id or tagged(given.id, course.saved.id)
     ]
+    courses = [course for course in here if not given.id or tagged(given.id, course.saved.id)]
     if not (plan_ids := [course.saved.id for course in courses if course.day]):
         key = "check_in_no_tasks" if courses else "check_in_no_plan"
         raise Refusal(turn.texts(key, day=turn.texts.day(str(day))))
-    return [Step(DayState(flow="check_in", text=given.status, day=str(day), plan_ids=plan_ids))]
+    tasks = [each for each in named_tasks(here) if each.plan_id in plan_ids]
+    done = _tasks_done(turn, given.tasks, tasks)
+    state = DayState(
+        flow="check_in", text=given.status, day=str(day), plan_ids=plan_ids, tasks_done=done
+    )
+    return [Step(state, targets=[f"{plan_id}/{day}" for plan_id in done])]
+
+
+def _tasks_done(turn: Turn, names: list[str], tasks: list[NamedTask]) -> dict[str, list[Task]]:
+    """For each plan that has a task among `names`: those, and the ones that were done before."""
+    meant = []
+    for name in names:
+        if len(found := meant_by(name, tasks)) != 1:
+            fault = "fits several tasks" if found else "is no task of that day"
+            choices = "; ".join(each.name for each in tasks)
+            hint = f"“{shorten(name, 60)}” {fault}. The tasks: {choices}"
+            raise Refusal(turn.texts("check_in_which"), hint)
+        meant += found
+    return {
+        plan_id: [e.task for e in tasks if e.plan_id == plan_id and (e.done or e in meant)]
+        for plan_id in {each.plan_id for each in meant}
+    }
 
 
 def _reads_reminder(turn: Turn, text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from sqlalchemy import Connection
@@ -14,7 +14,7 @@ from memory.people import roster
 from schedules.progress import plan_progress
 from schedules.progress.mistake_book import REVIEW_MINUTES, ROUND
 from schedules.study_plans import catch_up, plan_store
-from schedules.study_plans.layout import Day
+from schedules.study_plans.layout import Day, Task
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import minutes_on
 from schedules.timers import push_policy, timer_store
@@ -42,6 +42,8 @@ class RunningPlan:
     # Set on the first plan of a list only: the mistakes to review, and the day's free minutes.
     reviews: int = 0
     spare: int = 0
+    # By date, the tasks that the student named as done.
+    tasks_done: dict[str, list[Task]] = field(default_factory=dict)
 
     @property
     def day(self) -> Day | None:
@@ -52,6 +54,17 @@ class RunningPlan:
         outcome = self.outcomes.get(self.today)
         # In a plan that is not paused, a paused day is one that the student was excused from.
         return None if outcome == "paused" and self.saved.status != "active" else outcome
+
+    @property
+    def done(self) -> list[Task]:
+        """The day's tasks that are known to be done."""
+        if self.day and self.outcome == "done":
+            return self.day["tasks"]
+        return self.tasks_done.get(self.today, [])
+
+    @property
+    def left(self) -> list[Task]:
+        return catch_up.without(self.day["tasks"], self.done) if self.day else []
 
     @property
     def streak(self) -> int:
@@ -75,9 +88,12 @@ def load_all(sql: Connection, todays: dict[str, str]) -> dict[str, list[RunningP
     """The plans of several students, given each one's date by their id."""
     daily = timer_store.daily(sql, todays)
     courses: dict[str, list[RunningPlan]] = {person_id: [] for person_id in todays}
-    for saved, outcomes in plan_store.live_with_outcomes(sql, todays):
-        today = todays[saved.person_id]
-        courses[saved.person_id].append(RunningPlan(saved, outcomes, daily.get(saved.id), today))
+    live = plan_store.live_with_outcomes(sql, todays)
+    done = plan_store.tasks_done(sql, [saved.id for saved, _ in live])
+    for saved, outcomes in live:
+        push, today = daily.get(saved.id), todays[saved.person_id]
+        course = RunningPlan(saved, outcomes, push, today, tasks_done=done[saved.id])
+        courses[saved.person_id].append(course)
     return courses
 
 
@@ -89,7 +105,7 @@ def caught_up(courses: list[RunningPlan]) -> list[RunningPlan]:
         if saved.status != "active":
             continue
         busy = plan_store.minutes_by_date([each.saved for each in courses], but=saved.id)
-        plan = catch_up.catch_up(saved.plan, course.outcomes, course.today, busy)
+        plan = catch_up.catch_up(saved.plan, course.outcomes, course.today, busy, course.tasks_done)
         if plan is not saved.plan:
             courses[index] = replace(course, saved=replace(saved, plan=plan), moved=True)
     return courses
@@ -144,8 +160,8 @@ def with_reviews(shown: list[RunningPlan], live: list[RunningPlan], due: int) ->
 
 
 def _fitted(courses: list[RunningPlan]) -> tuple[list[Day], int]:
-    """The days as listed, and how many reviews they make room for. Lessons are never cut."""
-    days = [course.day for course in courses if course.day]
+    """What is left of the days, and how many reviews they make room for. Lessons are never cut."""
+    days: list[Day] = [{**each.day, "tasks": each.left} for each in courses if each.day]
     if not days or not courses[0].reviews:
         return days, 0
     days, spare = deepcopy(days), courses[0].spare

@@ -165,7 +165,8 @@ def _load(sql: Connection, event: ReminderDue, now: float) -> list[_Student]:
         if old and (event.purpose != Purpose.REGULAR or _still_to_come(own, profile, today)):
             continue
         if event.purpose == Purpose.NUDGE:
-            student.shown = [] if any(each.outcome for each in courses) else active
+            answered = any(map(_answered_for_the_day, courses))
+            student.shown = [] if answered else [each for each in active if each.left]
         elif event.purpose == Purpose.SNOOZE:
             student.shown = [each for each in active if each.outcome in (None, "partly")]
         else:
@@ -174,6 +175,12 @@ def _load(sql: Connection, event: ReminderDue, now: float) -> list[_Student]:
         student.shown = agenda.with_reviews(student.shown, current, reviews[profile.id])
         students[profile.id] = student
     return list(students.values())
+
+
+def _answered_for_the_day(course: RunningPlan) -> bool:
+    """A student who has only ticked off some tasks is still reminded of the others."""
+    ticked = course.today in course.tasks_done and course.outcome != "paused"
+    return bool(course.outcome) and not ticked
 
 
 def _still_to_come(daily: Reminder, profile: Profile, today: str) -> bool:

@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from graph.state import CommonState
+from schedules.study_plans.types import Task
 from schedules.timers.recurrence import Repeat
 
 
@@ -29,5 +30,7 @@ class Share(TypedDict):
 class DayState(CommonState, total=False):
     day: str
     plan_ids: list[str]
+    # By plan id, all of the day's tasks that are done, if a check-in names any.
+    tasks_done: dict[str, list[Task]]
     # By person id.
     pushes: dict[str, Share]

@@ -121,6 +121,10 @@ async def take_done(state: DayState, runtime: Run) -> Command[Literal["__end__"]
 
 def record_day(turn: Turn, course: RunningPlan, outcome: str) -> str:
     texts, day, days = turn.texts, course.today, course.saved.plan["days"]
+    if course.done and course.left and outcome in ("partly", "skipped"):
+        # Skipping the rest takes nothing away from the tasks that were done.
+        turn.write(plan_store.record, course.saved.id, day, "partly", turn.now)
+        return done_and_left(texts, [course])
     turn.write(plan_store.record, course.saved.id, day, outcome, turn.now)
     if outcome != "done" and course.outcome != "done":
         return texts(f"marked_{outcome}", day=day)
@@ -129,6 +133,19 @@ def record_day(turn: Turn, course: RunningPlan, outcome: str) -> str:
     line = texts("marked_done", day=day, done=done, total=len(days))
     streak = plan_progress.streak(days, outcomes, str(turn.local_now.date()))
     return f"{line} {texts('streak_line', count=streak)}" if streak > 1 else line
+
+
+def done_and_left(texts: Texts, courses: list[RunningPlan]) -> str:
+    day = courses[0].today
+    done, left = (
+        plan_summary.tasks(texts, {"date": day, "phase": "learn", "tasks": tasks})
+        for tasks in (
+            [task for each in courses for task in each.done],
+            [task for each in courses for task in each.left],
+        )
+    )
+    moved = any(each.saved.plan.get("caught_up", "") > day for each in courses)
+    return texts("marked_tasks_late" if moved else "marked_tasks", day=day, done=done, left=left)
 
 
 def _snooze(turn: Turn, course: RunningPlan) -> str:

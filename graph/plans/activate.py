@@ -47,8 +47,9 @@ def _catch_up(sql: Connection, saved: SavedPlan, version: Plan, today: date) -> 
     if saved.status == "waiting":
         return {**version, "limits": {**version["limits"], "busy": busy}}, saved.plan
     outcomes = plan_store.outcomes(sql, saved.id)
-    running = catch_up.catch_up(saved.plan, outcomes, str(today), busy)
-    return carry_over.continued(version, running, outcomes, str(today), busy), running
+    done = plan_store.tasks_done(sql, [saved.id])[saved.id]
+    running = catch_up.catch_up(saved.plan, outcomes, str(today), busy, done)
+    return carry_over.continued(version, running, outcomes, str(today), busy, done), running
 
 
 def _fitted(approved: Plan, busy: dict[str, int], today: date) -> Plan:

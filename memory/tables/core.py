@@ -207,6 +207,8 @@ progress = Table(
     # done, partly, skipped or paused. A past study day with no row was missed.
     Column("outcome", Text, nullable=False),
     Column("recorded_at", Double, nullable=False),
+    # Copies of the day's tasks that were done. NULL if the student did not say which.
+    Column("tasks_done", JSON(none_as_null=True)),
 )
 
 # The two values of `reminders.purpose` that this package needs; it cannot import `Purpose`.

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from memory.people.roster import IS_STUDENT
 from memory.tables import classes, members, people, plan_versions, plans, progress, turns
-from schedules.study_plans.layout import Day
+from schedules.study_plans.layout import Day, Task
 
 WEEK = 7 * 86400
 # A plan is behind when this many days' work is missing from its latest study days.
@@ -25,7 +25,7 @@ Verdict = Literal["on_track", "behind", "quiet", "paused", "no_plan"]
 
 @dataclass(frozen=True, slots=True)
 class Effort:
-    """One study day's minutes. A day partly done counts as half."""
+    """One study day's minutes. A day partly done counts as half, unless its tasks were named."""
 
     date: str
     planned: int
@@ -105,6 +105,14 @@ def streak(days: list[Day], outcomes: dict[str, str], today: str) -> int:
     return count
 
 
+def work_done(day: Day, outcome: str, named: list[Task] | None) -> list[Task]:
+    """The tasks that were named as done, or else the outcome's share of each."""
+    if named and outcome != "done":
+        return named
+    credit = CREDIT.get(outcome, 0)
+    return [{**task, "minutes": round(task["minutes"] * credit)} for task in day["tasks"] if credit]
+
+
 def of_student(sql: Connection, person_id: str, zone: str, now: float) -> list[PlanStanding]:
     """A student's plans, oldest first, with those that ended in the last four weeks."""
     found = _plans(sql, plans.c.person_id == person_id, zone, now)
@@ -170,10 +178,13 @@ def _plans(
 ) -> list[PlanStanding]:
     which &= plans.c.status.in_(("waiting", "active", "paused", "finished"))
     outcomes: dict[str, dict[str, str]] = defaultdict(dict)
+    named: dict[str, dict[str, list[Task]]] = defaultdict(dict)
     reported: dict[str, float] = defaultdict(float)
     marks = select(progress).join(plans, plans.c.id == progress.c.plan_id).where(which)
     for mark in sql.execute(marks):
         outcomes[mark.plan_id][mark.day] = mark.outcome
+        if mark.tasks_done and mark.outcome != "done":
+            named[mark.plan_id][mark.day] = mark.tasks_done
         if mark.outcome != "paused":
             reported[mark.plan_id] = max(reported[mark.plan_id], mark.recorded_at)
     first = select(func.min(plan_versions.c.decided_at)).where(
@@ -205,7 +216,7 @@ def _plans(
                 end=row.plan["limits"]["end"],
                 exam=row.plan["limits"]["exam"],
                 today=today,
-                efforts=_efforts(days, marked),
+                efforts=_efforts(days, marked, named[row.id]),
                 due=len(due),
                 done=went.count("done"),
                 partly=went.count("partly"),
@@ -225,13 +236,17 @@ def _due(days: list[Day], outcomes: dict[str, str], today: str) -> list[str]:
     return sorted(day for day in past if outcomes.get(day) != "paused")
 
 
-def _efforts(days: list[Day], outcomes: dict[str, str]) -> list[Effort]:
+def _efforts(
+    days: list[Day], outcomes: dict[str, str], named: dict[str, list[Task]]
+) -> list[Effort]:
     efforts = []
     for day in days:
         outcome = outcomes.get(day["date"], "")
         minutes = sum(task["minutes"] for task in day["tasks"])
         if minutes and outcome != "paused":
-            efforts.append(Effort(day["date"], minutes, round(minutes * CREDIT.get(outcome, 0))))
+            exact = sum(task["minutes"] for task in named.get(day["date"], []))
+            done = exact or round(minutes * CREDIT.get(outcome, 0))
+            efforts.append(Effort(day["date"], minutes, done))
     return efforts
 
 

@@ -2,22 +2,32 @@
 
 from datetime import date, timedelta
 
-from schedules.progress.plan_progress import CREDIT
-from schedules.study_plans.catch_up import Busy, Outcomes, lay_again, lesson_minutes
+from schedules.progress.plan_progress import work_done
+from schedules.study_plans.catch_up import Busy, Outcomes, TasksDone, lay_again, lesson_minutes
 from schedules.study_plans.layout import Task
 from schedules.study_plans.plan_store import Plan
 
 
-def continued(version: Plan, running: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan:
+def continued(
+    version: Plan,
+    running: Plan,
+    outcomes: Outcomes,
+    today: str,
+    busy: Busy,
+    named: TasksDone | None = None,
+) -> Plan:
     """The version, with limits that say what is learned by tomorrow. `running` is caught up.
 
     Today's lessons count, since catching up brings them back if they are not done.
     """
     done = lesson_minutes(
-        {**task, "minutes": round(task["minutes"] * credit)}
+        task
         for day in running["days"]
-        if (credit := 1 if day["date"] == today else CREDIT.get(outcomes.get(day["date"], ""), 0))
-        for task in day["tasks"]
+        for task in (
+            day["tasks"]
+            if day["date"] == today
+            else work_done(day, outcomes.get(day["date"], ""), (named or {}).get(day["date"]))
+        )
     )
     left = lesson_minutes(_to_come(running, today))
     learned: dict[str, dict[str, float]] = {}

@@ -11,6 +11,8 @@ from schedules.study_plans.topic_order import Key
 from schedules.study_plans.types import week_of, with_week
 
 Outcomes = Mapping[str, str]
+# By date, the tasks that the student named as done.
+TasksDone = Mapping[str, list[Task]]
 Busy = Mapping[str, int]
 # A task, and the date that it was meant for. "" is for work that is already overdue.
 _Dated = tuple[str, Task]
@@ -20,7 +22,9 @@ _Sort = tuple[str, Key]
 _MINUTES = itemgetter("minutes")
 
 
-def catch_up(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan:
+def catch_up(
+    plan: Plan, outcomes: Outcomes, today: str, busy: Busy, done: TasksDone | None = None
+) -> Plan:
     """The plan with what was left undone before today moved to the days ahead.
 
     Past days stay as history. Lessons keep their order and push practice and review aside;
@@ -30,7 +34,7 @@ def catch_up(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan:
         task
         for day in plan["days"]
         if plan.get("caught_up", "") <= day["date"] < today
-        for task in _left_of(day, outcomes.get(day["date"]))
+        for task in _left_of(day, outcomes.get(day["date"]), (done or {}).get(day["date"]))
     ]
     if not undone:
         return plan
@@ -61,7 +65,18 @@ def first_open(outcomes: Outcomes, today: str) -> str:
     return str(date.fromisoformat(today) + timedelta(answered))
 
 
-def _left_of(day: Day, outcome: str | None) -> list[Task]:
+def without(tasks: list[Task], done: list[Task]) -> list[Task]:
+    """Of two tasks that are alike, doing one leaves the other."""
+    left = list(tasks)
+    for task in done:
+        if task in left:
+            left.remove(task)
+    return left
+
+
+def _left_of(day: Day, outcome: str | None, done: list[Task] | None) -> list[Task]:
+    if done and outcome != "done":
+        return without(day["tasks"], done)
     if outcome == "partly":
         # Nobody says which part, so every task gets half of its time again.
         return [

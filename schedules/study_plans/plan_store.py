@@ -63,6 +63,9 @@ _OF_PEOPLE = (
 _ANSWERS = select(progress.c.plan_id, progress.c.day, progress.c.outcome).where(
     progress.c.plan_id.in_(bindparam("ids"))
 )
+_TASKS_DONE = select(progress.c.plan_id, progress.c.day, progress.c.tasks_done).where(
+    progress.c.plan_id.in_(bindparam("ids")), progress.c.tasks_done.is_not(None)
+)
 _SET = update(plans).where(plans.c.id == bindparam("which"))
 
 
@@ -96,9 +99,21 @@ def stop_in_chat(sql: Connection, person_id: str, chat_key: str) -> None:
     sql.execute(update(plans).where(here, _LIVE).values(status="stopped"))
 
 
-def record(sql: Connection, plan_id: str, day: str, outcome: str, now: float) -> None:
-    """The latest answer for a day stands, but a day that is done stays done."""
-    answer = {"outcome": outcome, "recorded_at": now}
+def record(
+    sql: Connection,
+    plan_id: str,
+    day: str,
+    outcome: str,
+    now: float,
+    tasks: list[Task] | None = None,
+) -> None:
+    """The latest answer for a day stands, but a day that is done stays done.
+
+    `tasks` is all that are done so far. An answer that names none keeps those named before.
+    """
+    answer: dict[str, object] = {"outcome": outcome, "recorded_at": now}
+    if tasks:
+        answer["tasks_done"] = tasks
     statement = upsert(sql, progress).values(plan_id=plan_id, day=day, **answer)
     sql.execute(
         statement.on_conflict_do_update(
@@ -153,12 +168,21 @@ def resume(sql: Connection, plan_id: str, day: str) -> None:
     paused = (plans.c.id == plan_id) & (plans.c.status == "paused")
     sql.execute(update(plans).where(paused).values(status="active"))
     ahead = (progress.c.plan_id == plan_id) & (progress.c.day >= day)
-    sql.execute(delete(progress).where(ahead, progress.c.outcome == "paused"))
+    unworked = (progress.c.outcome == "paused") & progress.c.tasks_done.is_(None)
+    sql.execute(delete(progress).where(ahead, unworked))
 
 
 def outcomes(sql: Connection, plan_id: str) -> dict[str, str]:
     rows = sql.execute(select(progress.c.day, progress.c.outcome).filter_by(plan_id=plan_id))
     return {row.day: row.outcome for row in rows}
+
+
+def tasks_done(sql: Connection, plan_ids: Collection[str]) -> dict[str, dict[str, list[Task]]]:
+    """By plan and date, the tasks that were named as done."""
+    found: dict[str, dict[str, list[Task]]] = {plan_id: {} for plan_id in plan_ids}
+    for plan_id, day, tasks in sql.execute(_TASKS_DONE, {"ids": list(found)}):
+        found[plan_id][day] = tasks
+    return found
 
 
 def busy(sql: Connection, person_id: str, but: str = "") -> dict[str, int]:

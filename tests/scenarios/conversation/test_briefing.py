@@ -111,5 +111,5 @@ async def test_a_busy_students_briefing_fits_a_small_context(school, model):
         sizes.append(estimate_tokens(fixed + json.dumps(seen.body["tools"], ensure_ascii=False)))
     for part in ("Mistake book: 4", "Open prompt", "Plan #", "weak point"):
         assert part in fixed
-    assert max(sizes) <= 2645
+    assert max(sizes) <= 2669
     assert len({json.dumps(seen.body["tools"]) for seen in model.answered[-4:]}) == 1
