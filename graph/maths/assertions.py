@@ -33,6 +33,7 @@ DERIVATIVE = re.compile(
     r"|(?<![\w)+*/-])(\([^=\n']{1,99}\))' ?=|(?<!second )derivative of ([^=\n]{1,99}?) is "
     r"|([a-z\d^()+\-*/ ]{1,99}+)的导数[是为]"
 )
+_CUT_SHORT = re.compile(r"\.(?:\d{3,}|33|66|67)$")
 
 
 class Claims(NamedTuple):
@@ -78,11 +79,24 @@ def arithmetic(left: Tree, right: Tree, about: bool = False) -> bool | None:
             return True
         if about:
             return None
+    if _is_loosely_written(left, a, b):
+        return None
     for node in every:
         bare_angle = node[0] in ("sin", "cos", "tan") and literal(node[1]) and node[1][0] != "°"
         if bare_angle or node[0] in ("log", "i") or (node[0] in "+-" and node[2][0] == "%"):
             return None
     return None if (left[0] == "°") != (right[0] == "°") else False
+
+
+def _is_loosely_written(left: Tree, a: Fraction | float, b: Fraction | float) -> bool:
+    """Whether the sum holds if a decimal in it was cut short, or if a/b/c means a ÷ b/c."""
+    if left[0] == "/" and left[1][0] == "/":
+        other = value(("/", left[1][1], ("/", left[1][2], left[2])))
+        if other is not None and close(other, b):
+            return True
+    cut = [node[1] for node in nodes(left) if node[0] == "num" and _CUT_SHORT.search(node[1])]
+    slack = sum(10 ** -len(text.partition(".")[2]) / (float(text) or 1) for text in cut)
+    return abs(a - b) <= abs(a) * min(slack, 0.04)
 
 
 def _identity(left: Tree, right: Tree, sentence: str, solving: bool) -> bool | None:
