@@ -18,6 +18,7 @@ from graph.intent import router
 from graph.retrieval import recent, sources
 from graph.retrieval.lookup_tools import LookupTools
 from graph.retrieval.sources import Source
+from graph.tutoring import message_kind
 
 # A "move" is one of coaching or of a drill, and a "solution" is a problem worked to its end.
 Kind = Literal["answer", "move", "solution"]
@@ -80,6 +81,9 @@ def judge_afterwards(
     # A report on students rests on records that a judge is not shown.
     if any(name in body for name in brief.situation.names):
         return
+    # Help with a quiz question is a hint, and a correction might give its key.
+    if brief.situation.quiz:
+        return
     if checked.shows_false_sum or _has_substance(turn, brief, body, checked):
         case = _with_figures(turn, _case(turn, brief, toolbox, body))
         correction.start(turn, case, toolbox.sources, brief.exercise.key, _current(brief))
@@ -121,9 +125,11 @@ def _has_substance(turn: Turn, brief: Briefing, body: str, checked: Checked) -> 
         return bool(brief.exercise.lines) and substance.is_long_move(body)
     earlier = [text for _, text in recent.for_checks(turn.history)]
     last_reply = turn.history[-1]["replied"] if turn.history else ""
-    return substance.has_substance(body, brief.question, "\n".join(earlier), last_reply) and (
-        bool(checked.used) or "=" in body or _is_study(turn, body)
-    )
+    message = brief.question
+    asked = message_kind.is_question(message)
+    if not substance.has_substance(body, message, "\n".join(earlier), last_reply, asked=asked):
+        return False
+    return bool(checked.used) or "=" in body or _is_study(turn, body)
 
 
 def _is_study(turn: Turn, body: str) -> bool:

@@ -47,7 +47,8 @@ log = logging.getLogger(__name__)
 
 # An event that was running at this many crashes in a row is taken to be their cause.
 MAX_ATTEMPTS = 5
-_claim = ContextVar("claim", default="")
+# An event's key and the claim on it. Background work inherits the context of the turn before it.
+_claim = ContextVar("claim", default=("", ""))
 
 
 @cache
@@ -144,7 +145,7 @@ class Runner:
         A worker passes its `claim` on the event, and nothing is committed if it has lost that
         claim.
         """
-        _claim.set(claim)
+        _claim.set((event.key, claim))
         try:
             return await self.handle(event)
         except Exception as error:
@@ -348,4 +349,5 @@ class Runner:
         self, turn: Turn, outcome: str = "done", traced: Turn | None = None
     ) -> set[str]:
         await weak_signals.finish(turn)
-        return await commit(turn, outcome, traced or turn, _claim.get())
+        key, held = _claim.get()
+        return await commit(turn, outcome, traced or turn, held if key == turn.event.key else "")

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from graph.maths.notation import MAX_TEXT, Tree, letters, nodes, plain, read
+from graph.maths.notation import FUNCTIONS, MAX_TEXT, Tree, letters, nodes, plain, read
 from graph.maths.prose import UNITS, formulas, trim
-from graph.maths.values import close, derives, equal, literal, rounds, value
+from graph.maths.values import Number, close, derives, equal, literal, rounds, value
 
 MAX_CLAIMS = 200
 # How much of a sentence is read on each side of a formula.
@@ -88,15 +88,15 @@ def arithmetic(left: Tree, right: Tree, about: bool = False) -> bool | None:
     return None if (left[0] == "°") != (right[0] == "°") else False
 
 
-def _is_loosely_written(left: Tree, a: Fraction | float, b: Fraction | float) -> bool:
+def _is_loosely_written(left: Tree, a: Number, b: Number) -> bool:
     """Whether the sum holds if a decimal in it was cut short, or if a/b/c means a ÷ b/c."""
     if left[0] == "/" and left[1][0] == "/":
-        other = value(("/", left[1][1], ("/", left[1][2], left[2])))
+        other = value(["/", left[1][1], ["/", left[1][2], left[2]]])
         if other is not None and close(other, b):
             return True
     cut = [node[1] for node in nodes(left) if node[0] == "num" and _CUT_SHORT.search(node[1])]
     slack = sum(10 ** -len(text.partition(".")[2]) / (float(text) or 1) for text in cut)
-    return abs(a - b) <= abs(a) * min(slack, 0.04)
+    return bool(abs(a - b) <= abs(a) * min(slack, 0.04))
 
 
 def _identity(left: Tree, right: Tree, sentence: str, solving: bool) -> bool | None:
@@ -137,7 +137,10 @@ def _chain(sentence: str, start: int, end: int, solving: bool) -> list[bool | No
     )
     attached = re.match(r"[(\[{_]| ?[-+] | ?[+*]", sentence[start:end]) and before[-1:].isalpha()
     counted = sentence[start] == "-" and re.search(r"\d ?[^\W\d]+$", before)
-    if re.search(leaning, before) or attached or counted:
+    # In "mg sin 30°", the factor reads as a unit, and so as a word.
+    word = re.search("[A-Za-z]*$", before)
+    factor = re.match(f" ?(?:{FUNCTIONS})", sentence[start:end]) and word and word[0] in UNITS
+    if re.search(leaning, before) or attached or counted or factor:
         parts[0] = ""
     scaled = (
         r"[:,]\d|\\|[万亿千百折成又](?![米克])|(?:million|billion|thousand|hundred|percent"

@@ -23,6 +23,7 @@ def test_every_module_with_a_flow_is_registered():
         "graph.intent.entry",
         "graph.conversation.converse",
         "graph.conversation.confirmation",
+        "graph.conversation.correction",
     }
 
 

@@ -110,7 +110,7 @@ async def test_an_answer_is_withdrawn_if_its_correction_is_no_good(school, mista
 async def test_a_correction_does_not_give_an_open_problem_away(school, model):
     model.reply = "What could you take from both sides?"
     await school.say(school.student, "Solve 2x + 3 = 17")
-    model.reply = "An inverse operation repeats the first one. " * 16
+    model.reply = "An inverse operation repeats the first one. " * 30
     model.ruling = FAILED | {"correction": "It undoes it, so here x = 7."}
     shown = await school.say(school.student, "What is an inverse operation?")
     assert "don't rely on it" in shown.text
@@ -157,6 +157,11 @@ async def test_only_what_has_substance_is_judged(school, model):
         ("How do plants feed?", "Good one. What do you think leaves are for?", False),
         ("they catch light", "Yes, exactly, leaves catch light. Well done!", False),
         ("make it harder", story, True),
+        ("draw it for me", "I can't see which one you mean, and I'd hate to guess. Which?", False),
+        ("Why do leaves need light?", f"{story}What does the salt do?", True),
+        ("salt pulls water out", f"Just so. {story}", False),
+        ("Why do cells burst?", f"{story}Clear?", True),
+        ("tell me about volcanoes", story, True),
         ("辛亥革命是哪年", "1911年。", True),
         ("所以是清朝末年对吧", "对，完全正确！", False),
     ]:
