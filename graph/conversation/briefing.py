@@ -103,6 +103,8 @@ def messages(
     may_be_exercise = brief.exercise.is_coached or bool(turn.incoming.unread_photos)
     coaching = may_be_exercise and turn.classes.policy != "direct"
     spare = tools and not coaching and estimate_tokens("".join(known)) <= STATE_TOKENS // 2
+    if not turn.taught and (may_be_exercise or not _is_plainly_no_lesson(turn, state["text"])):
+        parts.append(told("teaching"))
     parts += [brief.specialist.instructions, examples if spare else "", *known]
     if coaching:
         parts.append(told("coaching", buttons=" | ".join(coach.labels(turn))))
@@ -133,6 +135,13 @@ def may_hold_orders(turn: Turn, text: str, brief: Briefing) -> bool:
     # "Make it 7:30" is a request only because of the turn before.
     intents |= {past["intent"] for past in turn.history[-1:]} & {"planning"}
     return brief.has_read or earlier or (bool(brief.passages) and intents == {"academic"})
+
+
+def _is_plainly_no_lesson(turn: Turn, text: str) -> bool:
+    """Whether guidance on teaching would be wasted on a message. In doubt it is given."""
+    route = router.locally(text)[0]
+    follows = any(past["intent"] in ("academic", "coaching") for past in turn.history[-2:])
+    return route.tier != "classifier" and route.intent != "academic" and not follows
 
 
 def _quotation(kind: str, text: str) -> str:

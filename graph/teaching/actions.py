@@ -30,7 +30,7 @@ FLOW = Flow(
         Action(
             name="mark",
             node="mark",
-            description="work to score, unless in this message",
+            description="a finished piece to score, unless in this message",
             prepare=_mark,
             commands=("mark", "批改"),
             takes_text=True,
