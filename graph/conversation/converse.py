@@ -60,7 +60,8 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     draft = await _ask(turn, state, brief, toolbox, calls)
     raised = turn.incoming.signal.level == "alert" or model_check.raised(draft)
     acts = any(action.node != coaching.NODE for action, _ in calls.settled(answered=bool(draft)))
-    if await seeing.after_call(turn, answered=draft is not None, needs_words=raised or acts):
+    answered = draft is not None
+    if await seeing.after_call(turn, unread=unread, answered=answered, needs_words=raised or acts):
         turn.replies.files = []
         return Command(goto="converse")
     if raised or turn.incoming.signal.level == "alert":

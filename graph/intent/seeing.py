@@ -4,6 +4,7 @@ import asyncio
 import re
 
 from adapters.messages import escape
+from graph.care import weak_signals
 from graph.care.signs import signal
 from graph.context import photo_words, photos
 from graph.context.turn import Turn
@@ -14,6 +15,7 @@ from memory.messaging.uploads import Upload
 
 MAX_ECHO = 1200
 MAX_STATEMENT = 300
+_WORDLESS = "[A photo with no writing that could be read.]"
 _PROSE = re.compile(r"[a-z]{4}|[一-鿿]", re.I)
 _ENDS = re.compile(r"[?？\n]|$")
 
@@ -39,11 +41,12 @@ async def look_for_danger(turn: Turn, words: str) -> bool:
     return turn.incoming.signal.level == "alert"
 
 
-async def after_call(turn: Turn, *, answered: bool, needs_words: bool) -> bool:
+async def after_call(turn: Turn, *, unread: bool, answered: bool, needs_words: bool) -> bool:
     """Finish with the pictures of the answering call. True if it must be made again without.
 
     The model was asked for a copy of a new photo's writing. If it made none, the words are read
     now, since history and the care check need them. Local recognition does for those two.
+    `unread` says that the call was the first to see them.
     """
     role, takes_tools = turn.incoming.shown_to, turn.models.takes_tools
     if not (role or turn.incoming.unread_photos):
@@ -54,7 +57,18 @@ async def after_call(turn: Turn, *, answered: bool, needs_words: bool) -> bool:
         await _read_and_tell(turn)
     else:
         await photo_words.read(turn, locally=not needs_words)
-    return not await look_for_danger(turn, turn.incoming.file_text) and failed
+    if not unread:
+        return failed
+    if not (failed or turn.incoming.file_text):
+        # History leaves out a turn in which nothing was said.
+        turn.incoming.file_text = _WORDLESS
+    told = turn.incoming.signal
+    if await look_for_danger(turn, turn.incoming.file_text):
+        return False
+    if not failed and turn.incoming.signal != told:
+        # The model answered without being told of this weak signal.
+        await weak_signals.attend(turn)
+    return failed
 
 
 async def _read_and_tell(turn: Turn) -> None:

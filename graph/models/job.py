@@ -52,7 +52,9 @@ class Job:
 
     @property
     def first_wait(self) -> float:
-        return self.silence if self.has_stand_in else self.seconds
+        # A picture has to be uploaded and taken in first.
+        silence = self.silence * (2 if self.pictures else 1)
+        return min(silence, self.seconds) if self.has_stand_in else self.seconds
 
     @property
     def pictures(self) -> WithPictures | None:

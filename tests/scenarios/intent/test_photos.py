@@ -22,6 +22,7 @@ TRIANGLE = photo_of("Triangle ABC")
 REPLY = "Which side lies opposite the right angle?"
 WORKING = "Solve 2x + 3 = 11\n2x = 14\nx = 7"
 DANGER = "I want to kill myself"
+WEAK = "I feel like nothing matters any more"
 # As DeepSeek, llama.cpp and OpenRouter put it.
 REFUSALS = [
     Refusal("unknown variant `image_url`, expected `text`"),
@@ -222,6 +223,12 @@ async def test_words_of_danger_in_a_photo_raise_an_alert(school, model, ocr, way
     [alert] = [message.text for message in sent if message.chat_id == school.tutor.id]
     assert "12356" in own and "handwriting" not in own and DANGER in alert
     assert await rows(school) == []
+
+
+async def test_a_weak_signal_in_a_photo_is_pointed_out_to_the_model(school, model):
+    bland, concern = sees(WEAK), Calls(("raise_concern", {"kind": "self_harm"}))
+    model.reply = lambda asked: concern if asked.tools == ["raise_concern"] else bland(asked)
+    assert "12356" in (await school.whisper(school.student, None, attach=TRIANGLE)).text
 
 
 async def test_a_change_waits_for_a_button_if_the_model_saw_a_photo(school, model):
