@@ -41,7 +41,7 @@ async def export(state: CommonState, runtime: Run) -> None:
     found = await services.database.read(ownership.export, person_ids, services.tutors)
     about = {"about": turn.texts.plain("export_about"), "accounts": person_ids}
     files = await DOCUMENTS.run(_files, about | found)
-    files += _albums(await services.database.read(kept_photos.of_people, person_ids))
+    files[:0] = _albums(await services.database.read(kept_photos.of_people, person_ids))
     private = turn.chat
     if not private.private:
         private = Chat.private_with(turn.student.id)
@@ -72,7 +72,7 @@ def _files(found: dict[str, Any]) -> list[File]:
 
 
 def _albums(jpegs: list[bytes]) -> list[File]:
-    albums, size = list[File](), PART_BYTES // PHOTO_BYTES
+    albums, size = list[File](), max(PART_BYTES // PHOTO_BYTES, 1)
     for start in range(0, len(jpegs), size):
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
             for number, jpeg in enumerate(jpegs[start : start + size], start + 1):

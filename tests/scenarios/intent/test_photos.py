@@ -84,6 +84,7 @@ async def test_a_photo_is_seen_in_the_one_call_and_in_the_next_few(school, model
 
 
 @pytest.mark.parametrize("later", [False, True], ids=["at once", "in a later message"])
+@pytest.mark.slow
 async def test_a_photo_stays_with_its_problem(school, model, later):
     problem = ("coach", {"problem": COPY, "reply": f"<photo>{COPY}</photo>{REPLY}" * (not later)})
     model.reply = sees() if later else lambda asked: Calls(problem) if asked.tools else "No JSON."
@@ -177,7 +178,7 @@ async def test_a_request_that_is_too_long_with_its_picture_goes_as_words(school,
 
 @pytest.mark.parametrize(
     ("settings", "to_main", "to_vision"),
-    [({}, 0, 2), ({"llm_sees": "on"}, 2, 0), ({"llm_sees": "off"}, 0, 2)],
+    [({}, 0, 2), ({"llm_sees": "on"}, 2, 0)],
 )
 async def test_who_is_sent_photos(school, model, settings, to_main, to_vision):
     model.reply = sees()
@@ -188,6 +189,13 @@ async def test_who_is_sent_photos(school, model, settings, to_main, to_vision):
 
     assert [len(each.pictures) for each in model.answered] == [1] * to_main
     assert [len(each.pictures) for each in vision.answered] == [1] * to_vision
+
+
+async def test_a_model_that_is_set_not_to_see_is_sent_no_photo(school, model, ocr):
+    await school.start(llm_sees="off")
+    await school.whisper(school.student, "help", attach=TRIANGLE)
+    assert ocr.text in model.answered[0].last and not model.answered[0].pictures
+    assert await rows(school) == []
 
 
 @pytest.mark.parametrize("answers", ["on", "off"])
@@ -313,10 +321,12 @@ async def test_with_no_model_a_misreading_can_be_corrected(school, ocr, read, sa
     assert "✅" in (await school.whisper(school.student, answer)).text
 
 
+@pytest.mark.slow
 async def test_a_photo_is_exported_and_goes_with_new_forget_recall_and_time(school, model):
     model.reply, student = sees(), school.student
     await school.whisper(student, None, attach=TRIANGLE)
-    [(_, _, album)] = (await school.whisper(student, "/export")).files
+    await school.whisper(student, "/export")
+    [(_, _, album)] = school.tg.sent[-2].files
     with zipfile.ZipFile(io.BytesIO(album)) as archive:
         assert Image.open(archive.open("photo-1.jpg")).size == (900, 140)
     await school.whisper(student, "/new")
