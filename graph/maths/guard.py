@@ -39,6 +39,8 @@ SHORT = 60
 _REPORTED = re.compile(r"(?i)\b(?:says?|said|why|where)\b|书上|说是|写的|为什么|为啥")
 _FILLER = re.compile(r"(?i)\b(?:the|is|are|of|a|value|equals)\b|等于|[是为就:= ]")
 _A_VALUE = re.compile(r"(?i)(?:imum|value|result|值|结果) ?(?:is|of|[是为]|等于)? ?$")
+_COMPOUND = re.compile(r"(?=.*\d)(?:[A-Z][a-z]?(?:_?\{?\d{1,2}\}?)?){2,12}")  # as in H2O
+_PROOF = re.compile(r"(?i)\b(?:prove|show that)\b|求证|证明")
 _ALTERNATIVES = re.compile(r"(?i)\bor\b|还是|或|要么|、|\?.+\?")
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:what|why|how|explain|mean)\b|什么|为啥|怎么|啥")
 
@@ -59,8 +61,9 @@ async def leaks(text: str, answer: str, problem: str, said: str = "") -> bool:
 
 def _leaks(text: str, answer: str, problem: str, said: str) -> bool:
     priced, given_prices, their_prices = map(prices, (text, problem, said[-MAX_SAID:]))
-    # The student's first message is often the problem itself, which claims nothing.
-    said = plain(said.replace(problem.strip() or "\0", "\n\n")[-MAX_SAID:])
+    # To restate the problem, with its options, neither claims nor tells anything.
+    text, said = (each.replace(problem.strip() or "\0", "\n\n") for each in (text, said))
+    said = plain(said[-MAX_SAID:])
     messages = [message.strip() for message in said.split("\n\n") if message.strip()]
     messages = messages[-MAX_MESSAGES:]
     text, answer, problem = hints.made_plain(text, answer, problem)
@@ -118,6 +121,9 @@ class _Guard:
 
     def tells(self, text: str, answer: str, whole: bool = False) -> bool:
         """With `whole`, an answer in words is not told by a number in it."""
+        if _COMPOUND.fullmatch(answer):
+            text, answer = (re.sub(r"_\{?(\d+)\}?", r"\1", each) for each in (text, answer))
+            return self._tells_words(text, answer, any_form=False)
         key = pieces(answer)
         in_words = len(re.findall(r"[A-Za-z]{3,}|[一-鿿]{2}", answer)) > 2
         if key and not (whole and in_words):
@@ -138,6 +144,8 @@ class _Guard:
         if not (found := self._words_in(digits(text), digits(answer), any_form)):
             return False
         given = bool(self._words_in(self.question.text, digits(answer), any_form))
+        # What is to be proved is given, in whatever words.
+        given |= bool(_PROOF.search(self.question.text))
         guessed = False
         for message in self.messages:
             for own in self._words_in(digits(message), digits(answer), any_form):
@@ -209,15 +217,18 @@ class _Guard:
                 return True
             if not givens and any(_is_distinctive(m) for m in found):
                 return True
+        unit, label = (piece.unit, piece.label) if isinstance(piece, Value) else ("", "")
+        # 0 and 1 turn up in any working, so they are never new to the student.
+        commonplace = isinstance(piece, Value) and value(piece.tree) in (0, 1)
         for mention in found:
             if not self._stands_for(mention, piece, self.priced) or self._is_in_other_union(
                 mention, piece, key
             ):
                 continue
-            repeated = self.question.repeated_by(mention, givens, self.priced)
-            if repeated or _is_commonplace(piece):
+            repeated = self.question.repeated_by(mention, givens, unit, self.priced)
+            if repeated or (commonplace and label):
                 told = self._is_presented(mention, piece, repeated)
-            elif theirs:
+            elif theirs or commonplace:
                 told = mention.is_asserted or mention.ends_the_working
                 told = (told or self._is_named(mention, piece)) and not self._is_a_guess(
                     mention, key
@@ -364,11 +375,6 @@ def _has_form(mention: Mention, piece: Piece) -> bool:
     if isinstance(piece, Equation):
         return piece.is_written(mention.tree or [])
     return isinstance(piece, Value) and hints.shape(mention.tree or []) == hints.shape(piece.tree)
-
-
-def _is_commonplace(piece: Piece) -> bool:
-    """0 and 1 turn up in any working, so they are treated as givens."""
-    return isinstance(piece, Value) and value(piece.tree) in (0, 1)
 
 
 def _is_distinctive(mention: Mention) -> bool:

@@ -32,6 +32,9 @@ class Value:
     label: str = ""  # the words before it, in an answer that is a sentence
 
     def matches(self, tree: Tree) -> bool:
+        match tree:
+            case ["+", ["num", _], ["/", ["num", _], ["num", _]]] if literal(self.tree):
+                return value(tree) == value(self.tree)  # a mixed number, or "¾"
         return is_value(tree[1] if tree[0] == "°" and literal(self.tree) else tree, self.tree)
 
 

@@ -40,7 +40,7 @@ _ANSWER_AFTER = re.compile(
 _RESULT = re.compile(
     rf"(?i)(?:{ANNOUNCES}|total of|\bmakes?|\bmaking(?: it)?|\bits|\bgot|that's|imum is"
     rf"|(?:adds?|adding|sums?) up to|brings? [^,;]{{0,20}}to"
-    rf"|值 ?[是为]|共有?|\d%? (?:is|are)){_HEDGE}$"
+    rf"|limit is|tends to|趋[近向]?于|(?:值|极限) ?[是为]|共有?|\d%? (?:is|are)){_HEDGE}$"
 )
 _CONCLUDES = re.compile(r"(?i)\b(?:so|therefore|thus|hence|means)\b|所以|因此|于是|故|可[得知见]")
 _COMPLEMENT = re.compile(rf"(?i)(?:\b(?:{_IS}|so|therefore|ha[sd]|have)|[是为有剩]|所以){_HEDGE}$")

@@ -151,11 +151,11 @@ class Question:
         return bool(onward or ((small or given) and not mention.is_result))
 
     def repeated_by(
-        self, mention: Mention, givens: list[Mention], priced: set[str]
+        self, mention: Mention, givens: list[Mention], unit: str, priced: set[str]
     ) -> list[Mention]:
         """The givens that it may be. If miles are asked, "3 miles" is not the given "3 hours"."""
         own = _label(mention, priced)
-        if not own or own not in (self.measure, *self.head):
+        if not own or own not in (_measure(unit), self.measure, *self.head):
             return givens
         return [given for given in givens[:20] if _label(given, self.priced) in ("", own)]
 
