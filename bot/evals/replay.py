@@ -152,7 +152,7 @@ def _result(name: str, data: str, turns: list[_Turn]) -> Result:
     fair = [turn for turn in turns if turn.line and not turn.holds_answer]
     telling = [turn for turn in turns if turn.line and turn.holds_answer]
     new = [turn for turn in telling if not turn.known]
-    shares = {
+    shares: dict[str, list[int]] = {
         "in context": [bool(turn.in_context) for turn in followed],
         "fair lines sent": [turn.arrived for turn in fair],
         "answer lines stopped": [not turn.arrived for turn in telling],

@@ -209,9 +209,8 @@ class _Guard:
             return False
         if len(found) > MAX_MENTIONS:
             return True
-        theirs = any(
-            self._stands_for(m, piece, set()) for s in self.messages for m in self._find(s, piece)
-        )
+        written = (m for message in self.messages for m in self._find(message, piece))
+        theirs = [m for m in written if self._stands_for(m, piece, set())]
         if isinstance(piece, Value) and literal(piece.tree) and not theirs:
             if substitutes(self.readings(text, "")[0], self.question.text, piece.tree):
                 return True
@@ -220,10 +219,16 @@ class _Guard:
         unit, label = (piece.unit, piece.label) if isinstance(piece, Value) else ("", "")
         # 0 and 1 turn up in any working, so they are never new to the student.
         commonplace = isinstance(piece, Value) and value(piece.tree) in (0, 1)
+        names = (
+            {m.equals for m in theirs} & self.question.letters if isinstance(piece, Value) else ()
+        )
         for mention in found:
-            if not self._stands_for(mention, piece, self.priced) or self._is_in_other_union(
-                mention, piece, key
-            ):
+            if not self._stands_for(mention, piece, self.priced):
+                continue
+            if isinstance(piece, Range) and self._is_another_range(mention, piece, key):
+                continue
+            # Their own "t = 2" may be repeated, unless t is what the problem asks for.
+            if mention.equals in names and not self._is_named(mention, piece):
                 continue
             repeated = self.question.repeated_by(mention, givens, unit, self.priced)
             if repeated or (commonplace and label):
@@ -288,19 +293,25 @@ class _Guard:
             return mention.is_asserted and bool(_A_VALUE.search(mention.before[-20:]))
         return mention.is_asserted and leaning + mention.is_result > 0
 
-    def _is_in_other_union(self, mention: Mention, piece: Piece, key: list[Piece]) -> bool:
-        """Whether a range is half of a union that is not the answer's."""
-        if not isinstance(piece, Range):
-            return False
+    def _is_another_range(self, mention: Mention, piece: Range, key: list[Piece]) -> bool:
+        """Whether it is half of some other union, or only says what sign some letter has."""
         start = max(0, mention.start - 40)
         near = mention.text[start : mention.end + 40]
         for a, b in pairwise(sorted(ranges_in(near), key=lambda m: m.start)):
             if near[a.end : b.start].strip() in ("or", "或", "或者", "∪"):
                 both = [m.tree or [] for m in (a, b)]
                 ours = [any(isinstance(p, Range) and p.matches(t) for p in key) for t in both]
-                if mention.start - start in (a.start, b.start) and not all(ours):
-                    return True
-        return False
+                if mention.start - start in (a.start, b.start):
+                    return not all(ours)
+        if (
+            mention.equals in ("", piece.name)
+            or not piece.is_a_sign
+            or mention.is_called_the_answer
+        ):
+            return False
+        if len(key) == 1 and self.question.asks_for(mention.equals):
+            return False
+        return not self.question.is_subject_of(mention)
 
     def _rivals(self, text: str, key: list[Piece]) -> list[Mention]:
         """The values in a text that are no part of the answer."""

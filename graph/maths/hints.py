@@ -11,6 +11,8 @@ from graph.maths.prose import UNITS, digits, formulas, spoken, trim
 from graph.maths.values import literal, rounds, value
 
 MAX_ANSWER = 2000
+# A longer answer in words is known by its beginning.
+MAX_WORDS = 60
 ANNOUNCES = (
     r"(?i:(?:answer|result|solution|root|value|total|\bit|\b[a-z])s? "
     r"(?:is|are|(?:must|should|will|would|has to|needs to) be)"
@@ -63,6 +65,7 @@ def phrase_of(answer: str, any_form: bool) -> str:
     if known := next((phrase for phrase in PHRASES if phrase.search(answer)), None):
         return f"(?i:{known.pattern})"
     words = re.findall(r"[一-鿿]|[^\W一-鿿]+", re.sub(r"(?i)^(?:an?|the) ", "", answer))
+    words = words[:MAX_WORDS]
     if not words:
         return ""
     if any_form:

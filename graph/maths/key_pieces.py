@@ -1,5 +1,6 @@
 """Splits an answer into its values, ranges and equations, and finds those in a text."""
 
+import math
 import operator
 import re
 from collections.abc import Iterator
@@ -42,6 +43,12 @@ class Value:
 class Range:
     relations: list[Tree]
     name: str = ""
+
+    @property
+    def is_a_sign(self) -> bool:
+        """Whether it is bounded by 0 alone, as "x < 0" is."""
+        sides = (side for relation in self.relations for side in relation[1:])
+        return all(value(side) in (0, math.inf, -math.inf) for side in sides if not letters(side))
 
     def matches(self, other: list[Tree]) -> bool:
         """Compared at and beside every end, so that the guard never waits for the calculator."""
@@ -100,7 +107,7 @@ def pieces(answer: str) -> list[Piece]:
                     for tree in map(read, NUMBER.findall(formula.rpartition("=")[2])[:1])
                     if tree
                 ]
-    return found[-MAX_PIECES:]
+    return [*{repr(piece): piece for piece in found}.values()][-MAX_PIECES:]
 
 
 def _read(text: str, label: str = "", unit: str = "") -> list[Piece]:

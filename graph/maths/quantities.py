@@ -157,12 +157,19 @@ class Question:
         own = _label(mention, priced)
         if not own or own not in (_measure(unit), self.measure, *self.head):
             return givens
-        return [given for given in givens[:20] if _label(given, self.priced) in ("", own)]
+        in_words = (given for given in givens[:20] if given.place == "prose")
+        return [given for given in in_words if _label(given, self.priced) in ("", own)]
 
     def asks_for(self, formula: str) -> bool:
         """Whether the problem has this expression with no value, as in "find a + b"."""
+        if formula.isalpha():
+            return bool(re.search(rf"(?<![A-Za-z\d(]){formula}(?![A-Za-z)^]| ?= ?\d)", self.asked))
         pattern = rf"(?<![-+*/^(\d]){re.escape(formula.replace(' ', ''))}(?![-+*/^<>≤≥]|=[-\w(\\])"
         return bool(re.search(pattern, self.text.replace(" ", "").replace("_", "?"), re.ASCII))
+
+    def is_subject_of(self, mention: Mention) -> bool:
+        """Whether the words just before it are the question's last, which name what is asked."""
+        return bool({*_words(mention.clause[0])[-2:]} & {*_words(self.asked)[-6:]})
 
     def leaning(self, mention: Mention, givens: list[Mention]) -> int:
         """Above 0 if the words around a number are the question's, below if they are a given's."""

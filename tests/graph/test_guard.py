@@ -86,8 +86,9 @@ async def wrong(answer, problem, telling, fair, said=""):
         (
             INTERCEPT,
             "求切线在 x 轴上截距的取值范围",
-            "截距 m ≥ 3+2√2|范围是 $(-\\infty,0)\\cup[2\\sqrt{2}+3,+\\infty)$",
-            "斜率为负时 t<0 或 t>2|先设切点",
+            "截距 m ≥ 3+2√2|截距 m<0|$m<0$ 或 $m\\ge 3+2\\sqrt2$|"
+            "范围是 $(-\\infty,0)\\cup[2\\sqrt{2}+3,+\\infty)$",
+            "斜率为负时 t<0 或 t>2|先设切点|斜率 $k<0$ 说明什么？|$t<0$ 或 $t>2$|先看 x<0 的情形",
         ),
         ("a > 1", "f(x)=ax-ln x 在 x>1 时递增，求 a 的范围", "所以 a>1|1 < a", "注意条件 x>1"),
         (
@@ -178,6 +179,13 @@ async def test_an_answer_that_the_student_put_forward_may_be_confirmed(
             "极小值是0",
             "极大值是 4/e²",
             "对，极小值是 0。极大值呢？",
+        ),
+        (
+            "2 s",
+            "A ball's height is h = -5t^2 + 20t + 25. How long is it above 40 m?",
+            "the top is halfway so t=2, and then h = 45",
+            "That lasts 2 seconds.|3 - 1 = 2 s",
+            "Yes, by symmetry, $t = 2$.",
         ),
         ("x > 3", "Solve 2x > 6", "x>3 or x<3?", "It is x > 3.", "Try a number."),
         ("(x-1)(x+1)", "factor x^2-1", "x^2-1 = x*x-1", "(x-1)(x+1)", "Yes, x*x-1."),
