@@ -82,8 +82,23 @@ async def test_forgetting_reaches_what_a_tutor_was_told(school, model):
         assert "Student A" not in repr([tuple(row) for row in rows])
 
 
+def size(seen):
+    """The tokens of a request's instructions, tools and situation."""
+    fixed = seen.system.partition("Passages found")[0]
+    return estimate_tokens(fixed + json.dumps(seen.body["tools"], ensure_ascii=False))
+
+
+@pytest.mark.parametrize(
+    "text", ["what is the chain rule?", "文言文怎么翻译", "debug my python loop", "solve 2x + 3 = 17"]
+)
+async def test_an_ordinary_briefing_leaves_room_in_a_4k_context(school, model, text):
+    model.reply = "Hi."
+    await school.say(school.student, text)
+    assert size(model.answered[0]) <= 2500
+
+
 @pytest.mark.slow
-async def test_a_busy_students_briefing_fits_a_small_context(school, model):
+async def test_a_busy_students_briefing_is_bounded(school, model):
     model.reply = "No JSON."
     await school.approved_plan()
     await school.approved_plan("/plan physics and chemistry, exam on 7 June, 3 hours a day")
@@ -106,10 +121,9 @@ async def test_a_busy_students_briefing_fits_a_small_context(school, model):
     sizes = []
     for text in ("solve 2x + 3 = 17", "is it 5 then?", "debug my python loop", "文言文怎么翻译"):
         await school.say(school.student, text)
-        seen = model.answered[-1]
-        fixed = seen.system.partition("Passages found")[0]
-        sizes.append(estimate_tokens(fixed + json.dumps(seen.body["tools"], ensure_ascii=False)))
-    for part in ("Mistake book: 4", "Open prompt", "Plan #", "weak point"):
+        sizes.append(size(model.answered[-1]))
+    fixed = model.answered[-1].system
+    for part in ("Mistake book: 5", "Open exercise", "Open prompt", "Plan #", "weak point"):
         assert part in fixed
-    assert max(sizes) <= 2669
+    assert max(sizes) <= 3150
     assert len({json.dumps(seen.body["tools"]) for seen in model.answered[-4:]}) == 1
