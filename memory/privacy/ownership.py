@@ -35,8 +35,17 @@ IMPERSONAL = (
 )
 # A tutor's turn with any other intent may be a report or a card about their students.
 OWN_INTENTS = ("academic", "coaching", "practice", "emotional")
-# Columns left out of an export: they hold another person's id, or nothing readable.
-_UNEXPORTED = ("decided_by", "seen_by", "marked_by", "copies", "code_hash", "learner", "terms")
+# Columns left out of an export: they hold another person's id, an open answer or nothing readable.
+_UNEXPORTED = (
+    "decided_by",
+    "seen_by",
+    "marked_by",
+    "copies",
+    "code_hash",
+    "learner",
+    "terms",
+    "working",
+)
 _PRIVATE_DETAIL = ("checks", "specialist")
 
 
@@ -101,7 +110,7 @@ def _own(
         answer = (row["answer"] or {}).get("text")
         return {"text": row["prompt"]["text"], "answer": answer, "at": row["created_at"]}
     if table is problems:
-        return {**row, "problem": coached_problems.as_seen(row["problem"]), "working": None}
+        return {**row, "problem": coached_problems.as_seen(row["problem"])}
     if table is turns:
         # A check's reasons, like the specialist's working, can hold an open problem's answer.
         row["detail"] = {k: v for k, v in (row["detail"] or {}).items() if k not in _PRIVATE_DETAIL}

@@ -33,6 +33,8 @@ NOT_EXPORTED = {"credentials"}
 # A secret's digest, and bookkeeping that nobody could read. Binary columns are left out too.
 COLUMNS_NOT_EXPORTED = {"link_codes.code_hash", "links.learner", "recollections.terms"}
 COLUMNS_NOT_EXPORTED |= {"alerts.copies"}
+# The answers that a student is still working towards.
+COLUMNS_NOT_EXPORTED |= {"problems.working"}
 # Of a message, only the words are given.
 ONLY_WORDS = {"inbox": "event", "outbox": "message", "prompts": "prompt"}
 # Rows that stay with no owner, and the columns that they keep: an event's key, so that it is not
@@ -88,6 +90,7 @@ def value_for(column, person, other):
     own_id, words = keys.Key.parse(person).id, marker(person, column)
     private = keys.private_chat(person)
     shaped = {
+        "problems.problem": {"text": words, "topic": "", "parts": []},
         "people.id": person,
         "inbox.conversation": f"{private}/{own_id}",
         "inbox.event": {"kind": "message", "sender": {"id": own_id}, "text": words},

@@ -89,7 +89,8 @@ def size(seen):
 
 
 @pytest.mark.parametrize(
-    "text", ["what is the chain rule?", "文言文怎么翻译", "debug my python loop", "solve 2x + 3 = 17"]
+    "text",
+    ["what is the chain rule?", "文言文怎么翻译", "debug my python loop", "solve 2x + 3 = 17"],
 )
 async def test_an_ordinary_briefing_leaves_room_in_a_4k_context(school, model, text):
     model.reply = "Hi."
