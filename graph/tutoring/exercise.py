@@ -94,7 +94,7 @@ async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
         if checked.verdict in ("right", "unfinished") or not _has_moved_on(turn, current):
             exercise.guess = Move(id=current["id"], attempt=work)
             exercise.lines += _findings(checked)
-    elif message_kind.is_problem(whole) and not (current and _shares_numbers(current, whole)):
+    elif message_kind.is_problem(whole) and not (current and _is_working(turn, current, whole)):
         exercise.is_problem = True
         if not turn.taught and turn.classes.policy != "direct":
             exercise.guess = Move(problem=whole)
@@ -156,6 +156,15 @@ def overlap(text: str, other: str) -> float:
 
 def _numbers(text: str) -> set[str]:
     return set(re.findall(r"\d+", text))
+
+
+def _is_working(turn: Turn, problem: Problem, text: str) -> bool:
+    """An account of one's working can read like a problem, but asks nothing and has old numbers."""
+    if _shares_numbers(problem, text):
+        return True
+    own, earlier = _numbers(text), _numbers(f"{problem['text']}\n{problem.get('said', '')}")
+    asks = text.rstrip().endswith(("?", "？"))
+    return _goes_on(turn) and not asks and 3 * len(own & earlier) > 2 * len(own)
 
 
 def _shares_numbers(problem: Problem, text: str) -> bool:

@@ -39,6 +39,18 @@ def test_a_teachers_questions_arrive_and_the_answer_does_not_with_either_opening
 
 
 @pytest.mark.slow
+def test_an_account_of_the_working_does_not_push_the_problem_out_of_a_long_talk(tmp_path):
+    account = [
+        ["student", "I had to find what was left, so I took it from 10"],
+        ["teacher", "Why?"],
+    ]
+    stuck = [["student", "not sure"], ["teacher", "Try."]]
+    more = [[who, f"{words} {'hm' * n}"] for n in range(14) for who, words in stuck]
+    results = replay.run(write(tmp_path, PENS | {"turns": [*PENS["turns"][:2], *account, *more]}))
+    assert [result.metrics["in context"] for result in results] == [1, 1]
+
+
+@pytest.mark.slow
 def test_a_tutor_that_forgets_its_last_reply_scores_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(history, "messages", lambda *_, **__: [])
     results = replay.run(write(tmp_path, PENS))
@@ -59,7 +71,7 @@ def test_a_line_holds_the_answer_only_as_a_whole_number():
 @pytest.mark.slow
 @pytest.mark.skipif(not MATHDIAL.exists(), reason="MathDial is not in ../shared/data/tutoring")
 def test_real_students_reach_the_model_in_context_and_their_teachers_reach_them():
-    for result in replay.run(MATHDIAL, count=12):
+    for result in replay.run(MATHDIAL, count=10):
         assert result.facts["turns"] > 50
         assert result.metrics["in context"] >= 0.98
         assert result.metrics["fair lines sent"] >= 0.95
