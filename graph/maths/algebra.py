@@ -198,7 +198,7 @@ def is_factorised(tree: Tree) -> bool:
     def is_prime(part: Tree) -> bool:
         if part[0] in ("*", "neg"):
             return all(map(is_prime, part[1:]))
-        if part[0] == "^":
+        if part[0] == "^" or (part[0] == "/" and not whole_number):
             return is_prime(part[1])
         given = build(part)
         if whole_number or given.is_number:

@@ -18,7 +18,7 @@ _HEDGE = re.compile(
     r"(?i)(?:\b(?:i (?:think|guess)|right|correct|maybe|lol)|对不对|对[吗吧]|[吧吗呀啊 .,?])+$"
 )
 # Where one equation may end and the next begin, with only a space between them.
-_GAP = re.compile(r"(?<=[\w)]) (?=[\w(√]|-\S)", re.ASCII)
+_GAP = re.compile(r"(?<=[\w)])(?<!sin|cos|tan|qrt)(?<!ln) (?=[\w(√]|-\S)", re.ASCII)
 
 
 class Work(NamedTuple):
@@ -37,7 +37,7 @@ class Step:
     line: int
     text: str
     maths: list[str]
-    # False if a word runs into the maths, which may then have been cut short.
+    # False if a word runs into the maths or stands for a side, so that only a part was read.
     whole: bool = True
 
     def wrong(self) -> Work:
@@ -72,7 +72,8 @@ def _maths(text: str) -> tuple[list[str], bool]:
     spans = [(a, b) for a, b in formulas(text) if re.search("[=≈<>≤≥]", text[a:b])]
     if spans:
         touching = any(re.match(r"\S[A-Za-z]", text[b - 1 : b + 1]) for _, b in spans)
-        return [trim(text[a:b]) for a, b in spans], not touching
+        headless = any(text[:a].strip() and text[a:b].lstrip()[0] == "=" for a, b in spans)
+        return [trim(text[a:b]) for a, b in spans], not (touching or headless)
     bare = re.split(rf"{OR}|\band\b|[,、和]", LEAD.sub("", text))
     return bare if all(read(signs(run)[0]) for run in bare) else [], True
 
@@ -105,7 +106,9 @@ def _parted(work: str, which: int) -> str:
 
 def readings(work: str) -> list[str]:
     """The ways to part steps that have only a space between them, as in "2x=8 x=4"."""
-    return list(dict.fromkeys([_parted(work, 0), _parted(work, -1), work]))
+    # A dash at the start of a line is a bullet, or a minus sign.
+    signed = re.sub(r"(?m)^(\$?)- ", r"\1-", work)
+    return list(dict.fromkeys([_parted(work, 0), _parted(work, -1), _parted(signed, 0), work]))
 
 
 def loose_readings(work: str) -> list[str]:

@@ -40,8 +40,8 @@ def _slips(trees: list[Tree], about: bool) -> bool:
 def _final(tree: Tree) -> bool:
     """Whether a number is worked out as far as it goes."""
     number = value(tree)
-    if number is None:
-        return False
+    if number is None or tree[0] == "neg":
+        return number is not None and tree[1][0] != "neg" and _final(tree[1])
     if tree[0] == "/" and literal(tree):
         return value(tree[2]) == getattr(number, "denominator", 0) != 1
     if isinstance(number, float) and abs(number) < 1e9:  # as √16 is, though it is whole
@@ -212,7 +212,7 @@ def _last_form(task: Problem, steps: list[Step]) -> Work | Tree:
                 return step.wrong()
             follows = _reaches(task, given, trees[0], about)
             alone = len(trees) == len(step.maths) == 1 and step is steps[-1]
-            if follows:
+            if follows and not (trees[0] in pieces and len(trees) > 1 and not calculus):
                 last = trees[-1]
             elif follows is None:
                 unsure = True
@@ -238,6 +238,10 @@ def _has_like_terms(tree: Tree) -> bool:
     return False
 
 
+def _has_bracket(node: Tree) -> bool:
+    return node[0] in ("*", "^", "neg") and any(part[0] in ("+", "-") for part in node[1:])
+
+
 def _size(tree: Tree) -> int:
     return sum(node[0] in ("num", "var") for node in nodes(tree))
 
@@ -254,14 +258,13 @@ async def _expression(task: Problem, steps: list[Step]) -> Work:
         done = True
     elif not task.names and (literal(last) or not _final(last)):
         done = _final(last)
-    elif last == given or (task.names and _has_like_terms(last)):
+    elif last == given or (task.names and _has_like_terms(last)) or (task.verb == "expand" and any(map(_has_bracket, nodes(last)))):
         done = False
-    elif task.verb == "expand":
-        done = not any(n[0] in ("*", "^") and {n[1][0], n[2][0]} & {"+", "-"} for n in nodes(last))
     else:
-        key = read(plain(await result_of(task, latex=True)))
-        done = key is not None and _size(last) <= _size(key)
-        if not done and _size(last) < _size(given):
+        key = read(plain(await result_of(task, latex=True))) or given
+        surds = all(n in nodes(key) for n in nodes(last) if n[0] == "sqrt" and not letters(n))
+        done = surds and _size(last) <= _size(key)
+        if surds and not done and (task.verb == "expand" or _size(last) < _size(given)):
             return UNKNOWN  # there is more than one simplest form
     return Work("right" if done else "unfinished")
 

@@ -172,6 +172,7 @@ def calculate(sheet: Sheet, tree: Tree) -> None:
         tree = after
     number = Fraction(value(as_read(tree)) or 0)
     if _ratio(tree):
+        sheet.tell()  # a fraction is the answer even before it is cancelled
         tree = sheet.rewrite("reduce", tree, _written(number, False))
         sheet.tell()
         sheet.rewrite("as_decimal", tree, _written(number, decimals))

@@ -57,7 +57,8 @@ class Relation:
         require(sp.Union(*(real_solutions([each], self.x) for each in read)) == self.solutions)
         shown = {key: self.written(item) for key, item in blanks.items()}
         self.sheet.write(name, *map(tex, options), **shown)
-        if any(left == as_tree(self.x) and not letters(right) for _, left, right in read):
+        alone = (each for each in read if as_tree(self.x) in each)
+        if any(not letters(left) or not letters(right) for _, left, right in alone):
             self.sheet.tell()
 
     def widened(self, name: str, left: Tree, right: Tree, **blanks: Expr) -> None:
