@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from graph.maths.child import ask
 from graph.maths.notation import MAX_FORMULA, MathsError, Tree, letters, nodes, parse, plain
@@ -14,10 +15,24 @@ LEAD = re.compile(
     r"(?i)^(?:(?:i (?:think|got|get)|it'?s|it|is|the|my|final|answer|result|so|maybe|about)\b"
     r"|我|觉得|认为|算出来?|算的|答案?|结果|应该|所以|解得|解集|得到?|是|为|等于|大?约|[ :,=≈¥£€])+"
 )
+_PREFIXES = {"": 0, "k": 3, "M": 6, "m": -3, "μ": -6}
+# The units of physics and chemistry, each with what it measures and its size.
+_SI = {
+    prefix + name: (name, Fraction(10) ** power)
+    for name in ("N", "J", "W", "V", "A", "C", "K", "T", "Ω", "Hz", "Pa", "mol")
+    for prefix, power in _PREFIXES.items()
+}
+_SI |= {
+    word: _SI[name]
+    for word, name in zip("牛焦瓦伏安欧帕", ["N", "J", "W", "V", "A", "Ω", "Pa"], strict=True)
+}
+_BASE = "|".join(sorted([*_SI, "kg", "g", "cm", "m", "s", "L"], key=len, reverse=True))
+_POWER = r"(?:\^\(?-?\d\)?)?"
 UNIT = re.compile(
     r"(?<=[\d)}π]) ?((?:"
     + "|".join(name for name in UNITS if len(name) > 1 or name not in "smgh")
-    + r"|(?<= )[smghNJWV]|(?<=\d\d)m|(?<=\d)[NJWV]|(?<= )[a-z]{4,}(?<!sqrt)"
+    + rf"|(?:{_BASE}){_POWER}(?: ?[*/] ?(?:{_BASE}){_POWER}){{1,3}}|°C|{'|'.join(_SI)}"
+    + r"|(?<= )[smgh]|(?<=\d\d)m|(?<= )[a-z]{4,}(?<!sqrt)"
     + r"(?<!million)(?<!squared)(?<!cubed)|[平立]方[厘分千]?米"
     + r"|[个元人只本天岁次种倍块张条件名])(?: ?\^\(?[23]\)?)?)$"
 )
@@ -113,7 +128,7 @@ async def agree(a: Answer, b: Answer) -> bool | None:
 def same_values(a: Answer, b: Answer) -> bool:
     left, right = ([tree for _, tree in answer.values] for answer in (a, b))
     if a.unit and b.unit and a.unit != b.unit:
-        one, other = UNITS.get(a.unit), UNITS.get(b.unit)
+        one, other = (UNITS.get(unit) or _SI.get(unit) for unit in (a.unit, b.unit))
         if one and other:
             if one[0] != other[0]:
                 return False

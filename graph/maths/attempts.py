@@ -18,7 +18,9 @@ _HEDGE = re.compile(
     r"(?i)(?:\b(?:i (?:think|guess)|right|correct|maybe|lol)|对不对|对[吗吧]|[吧吗呀啊 .,?])+$"
 )
 # Where one equation may end and the next begin, with only a space between them.
-_GAP = re.compile(r"(?<=[\w)])(?<!sin|cos|tan|qrt)(?<!ln) (?=[\w(√]|-\S)", re.ASCII)
+_GAP = re.compile(
+    r"(?<=[\w)])(?<!sin|cos|tan|qrt)(?<!ln) (?!sin|cos|tan|ln)(?=[\w(√]|-\S)", re.ASCII
+)
 
 
 class Work(NamedTuple):
@@ -108,7 +110,13 @@ def readings(work: str) -> list[str]:
     """The ways to part steps that have only a space between them, as in "2x=8 x=4"."""
     # A dash at the start of a line is a bullet, or a minus sign.
     signed = re.sub(r"(?m)^(\$?)- ", r"\1-", work)
-    return list(dict.fromkeys([_parted(work, 0), _parted(work, -1), _parted(signed, 0), work]))
+    found = [_parted(work, 0), _parted(work, -1), _parted(signed, 0)]
+    # A space may also stand for ×, though never between two numbers.
+    return list(
+        dict.fromkeys(
+            found if re.search(r"=[^=]*\d \d[^=]*=", work[:MAX_FORMULA]) else [*found, work]
+        )
+    )
 
 
 def loose_readings(work: str) -> list[str]:

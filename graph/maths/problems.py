@@ -195,6 +195,8 @@ def is_vague(problem: Problem, text: str) -> bool:
         return True
     text = _unlabelled(text)
     every = [node for tree in problem.trees for node in nodes(tree)]
+    if ["i"] in every and problem.verb not in ("", "simplify", "expand"):
+        return True  # an unknown, or the root of -1
     if _vague_log(problem) or re.search(
         r"[/÷] ?[\d.]+ ?[a-z(π]|\^\d*[a-z](?<!\^[a-z])|[fgh]\(|[a-z] ?!=|√\d+[a-z]", text
     ):
@@ -222,7 +224,7 @@ def _doubtful(problem: Problem, text: str) -> bool:
         answered = len(problem.trees) == 1 and tree[1][0] == "var" and not letters(tree[2])
         # Several equations in one unknown are several exercises.
         several = len(problem.names) == 1 and [each[0] for each in problem.trees].count("=") > 1
-        return answered or several or ["i"] in every
+        return answered or several
     if problem.verb in ("diff", "integrate", "limit"):
         return len(problem.names) > 1
     dated = re.fullmatch(r"\d+([-/]\d+)+|\d+[!%°]", plain(text).strip())

@@ -4,8 +4,8 @@ import asyncio
 import re
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, pairwise
 
+from graph.maths import forms
 from graph.maths.answers import OR, agree, read_answer, signs
 from graph.maths.assertions import arithmetic, claims
 from graph.maths.attempts import MAX_STEPS, UNKNOWN, Step, Work, loose_readings, readings, steps_of
@@ -13,10 +13,16 @@ from graph.maths.child import ask
 from graph.maths.notation import MAX_TEXT, RELATION, MathsError, Tree, letters, nodes, plain, read
 from graph.maths.problems import Problem, is_vague, kind_of, relations, result_of, understand
 from graph.maths.prose import formulas
-from graph.maths.values import close, derives, equal, guard, literal, points, rounds, value
+from graph.maths.values import (
+    close,
+    guard,
+    is_final,
+    literal,
+    rounds,
+    value,
+)
 
 MAX_FORMULAS = 200
-_CALCULUS = ("diff", "integrate")
 # A value that is only being tried out is not a wrong step, and one that is denied is no answer.
 _SUPPOSED = re.compile(
     r"(?i)\b(?:if|when|tr(?:y|ied|ying)|test\w*|guess(?:ed)|suppose|let|gives?|plug\w*|too)\b"
@@ -35,18 +41,6 @@ _ASKS = re.compile(
 
 def _slips(trees: list[Tree], about: bool) -> bool:
     return any(sign == "=" and arithmetic(a, b, about) is False for sign, a, b in trees)
-
-
-def _final(tree: Tree) -> bool:
-    """Whether a number is worked out as far as it goes."""
-    number = value(tree)
-    if number is None or tree[0] == "neg":
-        return number is not None and tree[1][0] != "neg" and _final(tree[1])
-    if tree[0] == "/" and literal(tree):
-        return value(tree[2]) == getattr(number, "denominator", 0) != 1
-    if isinstance(number, float) and abs(number) < 1e9:  # as √16 is, though it is whole
-        return literal(tree) or abs(Fraction(number).limit_denominator(100) - number) > 1e-12
-    return literal(tree) or not hasattr(number, "denominator")
 
 
 async def _is_on_the_way(task: Problem, sum_: Tree) -> bool:
@@ -113,7 +107,7 @@ async def _equations(task: Problem, steps: list[Step]) -> Work:
                     unsure = True
             kept |= fits
             for name, number in ((first, last), (last, first)):
-                if name[0] == "var" and _final(number):
+                if name[0] == "var" and is_final(number):
                     answered |= {(i, name[1]) for i in fits}
         if relevant and len(kept) < len(wanted):
             narrowed, reached = narrowed or step, reached | kept
@@ -138,11 +132,11 @@ async def _equations(task: Problem, steps: list[Step]) -> Work:
     # "11 - 3 = 8, 8 / 2 = 4" solves it without writing x. Other sums may meet the root by chance.
     _, left, right = aside[-1]
     ends_there = len(roots) == len(task.names) == 1 and close(value(right) or 0, roots[0][0])
-    return Work("right") if ends_there and left[0] == "/" and _final(right) else UNKNOWN
+    return Work("right") if ends_there and left[0] == "/" and is_final(right) else UNKNOWN
 
 
 def _is_number(tree: Tree) -> bool:
-    return literal(tree) or _final(tree)
+    return literal(tree) or is_final(tree)
 
 
 def _holds(relation: Tree, at: dict[str, float]) -> bool:
@@ -164,7 +158,7 @@ async def _inequality(task: Problem, steps: list[Step]) -> Work:
             guard(tree)
         if not re.search(OR, step.text):
             options = [trees]
-        solved = all(["var", name] in tree and any(map(_final, tree[1:])) for tree in trees)
+        solved = all(["var", name] in tree and any(map(is_final, tree[1:])) for tree in trees)
         if not await ask("same_solutions", [task.trees], options, name):
             # One part of a system, one case or one of two intervals is no mistake.
             linear = len(task.trees) == 1 and kind_of(task) == "inequality"
@@ -173,100 +167,6 @@ async def _inequality(task: Problem, steps: list[Step]) -> Work:
             return step.wrong() if whole and not rounded else UNKNOWN
         done = solved
     return UNKNOWN if done is None else Work("right" if done else "unfinished")
-
-
-def _follows(a: Tree, b: Tree, about: bool) -> bool | None:
-    return equal(a, b) if letters(a, b) else arithmetic(a, b, about)
-
-
-def _reaches(task: Problem, given: Tree, tree: Tree, about: bool) -> bool | None:
-    """Whether `tree` is what the task makes of `given`."""
-    if task.verb == "diff":
-        return derives(given, tree, task.names[0])
-    if task.verb == "integrate":
-        return derives(tree, given, task.names[0])
-    return _follows(given, tree, about)
-
-
-def _last_form(task: Problem, steps: list[Step]) -> Work | Tree:
-    """The last form of the whole expression, if every step holds."""
-    given, last, unsure = task.trees[0], None, False
-    pieces = [node for node in nodes(given) if node is not given and len(list(nodes(node))) > 1]
-    for step in steps:
-        for run in step.maths:
-            texts = re.split(
-                "[=≈]", re.sub(r"\+ ?[Cc]\b", "", run) if "c" not in task.names else run
-            )
-            named = re.fullmatch(r"[fy]'(?:\(x\))?|dy/dx", texts[0].strip())
-            led, about = not texts[0].strip() or named, "≈" in run
-            sides = [read(text) for text in texts[bool(led) :]]
-            trees = [side for side in sides if side]
-            if len(trees) < len(sides) or letters(*trees) - set(task.names):
-                unsure = True
-                continue
-            # "x² = 2x" is a common way to write a derivative.
-            calculus = task.verb in _CALCULUS
-            if calculus and len(trees) > 1 and _reaches(task, trees[0], trees[1], about):
-                trees = trees[1:]
-            if any(_follows(a, b, about) is False for a, b in pairwise(trees)):
-                return step.wrong()
-            follows = _reaches(task, given, trees[0], about)
-            alone = len(trees) == len(step.maths) == 1 and step is steps[-1]
-            if follows and not (trees[0] in pieces and len(trees) > 1 and not calculus):
-                last = trees[-1]
-            elif follows is None:
-                unsure = True
-            elif not named and any(_reaches(task, each, trees[0], about) for each in pieces):
-                if step is steps[-1]:
-                    return Work("unfinished") if len(trees) > 1 and not unsure else UNKNOWN
-            elif (led or alone) and (letters(trees[0]) or not task.names or calculus):
-                return step.wrong()
-            elif step is steps[-1] and not last:
-                unsure = True  # true in itself, but it may be a side sum or a wrong method
-    return UNKNOWN if unsure or not last else last
-
-
-def _terms(tree: Tree) -> list[Tree]:
-    return [*_terms(tree[1]), *_terms(tree[2])] if tree[0] in ("+", "-") else [tree]
-
-
-def _has_like_terms(tree: Tree) -> bool:
-    for a, b in combinations(_terms(tree), 2):
-        ratios = [value(["/", a, b], at) for at in points(a, b)]
-        if ratios[0] and all(each and close(each, ratios[0]) for each in ratios):
-            return not _final(["/", a, b]) if not letters(a, b) and not literal(a) else True
-    return False
-
-
-def _has_bracket(node: Tree) -> bool:
-    return node[0] in ("*", "^", "neg") and any(part[0] in ("+", "-") for part in node[1:])
-
-
-def _size(tree: Tree) -> int:
-    return sum(node[0] in ("num", "var") for node in nodes(tree))
-
-
-async def _expression(task: Problem, steps: list[Step]) -> Work:
-    last, given = await asyncio.to_thread(_last_form, task, steps), task.trees[0]
-    if isinstance(last, Work):
-        return last
-    if task.verb == "factor":
-        done = await ask("is_factorised", last)
-    elif task.verb == "integrate":
-        done = any(re.search(r"\+ ?[Cc]\b", run) for run in steps[-1].maths)
-    elif task.verb == "diff":
-        done = True
-    elif not task.names and (literal(last) or not _final(last)):
-        done = _final(last)
-    elif last == given or (task.names and _has_like_terms(last)) or (task.verb == "expand" and any(map(_has_bracket, nodes(last)))):
-        done = False
-    else:
-        key = read(plain(await result_of(task, latex=True))) or given
-        surds = all(n in nodes(key) for n in nodes(last) if n[0] == "sqrt" and not letters(n))
-        done = surds and _size(last) <= _size(key)
-        if surds and not done and (task.verb == "expand" or _size(last) < _size(given)):
-            return UNKNOWN  # there is more than one simplest form
-    return Work("right" if done else "unfinished")
 
 
 async def _bare_answer(task: Problem, work: str) -> Work:
@@ -303,8 +203,8 @@ async def _check(task: Problem | None, work: str) -> Work:
                 return await _equations(task, steps)
             if len(task.names) == 1:
                 return await _inequality(task, steps)
-        elif task and not task.bounds and (len(task.names) == 1 or task.verb not in _CALCULUS):
-            return await _expression(task, steps)
+        elif task and not task.bounds and (len(task.names) == 1 or task.verb not in forms.CALCULUS):
+            return await forms.check(task, steps)
     except MathsError:
         pass  # the arithmetic can still be checked
     for step in steps:
@@ -330,8 +230,7 @@ async def check_work(problem: str, work: str) -> Work:
     found = await _check(task, first)
     for reading in others:
         if found.verdict == "wrong" and (other := await _check(task, reading)).verdict != "wrong":
-            # A reading that can make nothing of the work does not clear it.
-            found = other if other != UNKNOWN or reading != work else found
+            found = other
     if task and found.verdict != "unfinished" and _DENIED.search(work):
         return UNKNOWN
     if found.verdict != "wrong":

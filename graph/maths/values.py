@@ -146,3 +146,15 @@ def derives(function: Tree, derivative: Tree, letter: str) -> bool | None:
         if up is not None and down is not None and slope is not None:
             found.append(abs((up - down) / 2e-6 - slope) < 1e-4 * abs(slope) + 1e-7 * (1 + abs(up)))
     return all(found) if len(found) >= 2 else None
+
+
+def is_final(tree: Tree) -> bool:
+    """Whether a number is worked out as far as it goes."""
+    number = value(tree)
+    if number is None or tree[0] == "neg":
+        return number is not None and tree[1][0] != "neg" and is_final(tree[1])
+    if tree[0] == "/" and literal(tree):
+        return value(tree[2]) == getattr(number, "denominator", 0) != 1
+    if isinstance(number, float) and abs(number) < 1e9:  # as √16 is, though it is whole
+        return literal(tree) or abs(Fraction(number).limit_denominator(100) - number) > 1e-12
+    return literal(tree) or not hasattr(number, "denominator")

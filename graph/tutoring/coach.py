@@ -123,7 +123,7 @@ async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
     checked = await verdicts.calculated(problem, part, work)
     if checked.verdict == "unknown" and part["basis"] != "computed":
         checked = await maths.check_work(problem["text"], work)
-    if checked.verdict != "right" and hint_ladder.is_on_the_way(problem, work):
+    if checked.verdict in ("wrong", "unknown") and hint_ladder.is_on_the_way(problem, work):
         return offer(turn, problem, texts("on_the_way"))
     if checked.verdict == "unknown" and part["basis"] == "key" and len(work.strip()) <= 4:
         checked = maths.Work("wrong")

@@ -1,11 +1,14 @@
 """The hints and steps that coaching gives when there is no model to write them."""
 
 import re
+from fractions import Fraction
 
 from graph import maths
 from graph.context.turn import Turn
+from graph.maths.answers import read_answer
 from graph.maths.attempts import readings, steps_of
 from graph.maths.notation import RELATION, Tree, plain, read
+from graph.maths.values import value
 from graph.tutoring import progress, specialist
 from graph.tutoring.state import TutoringState
 from memory.learner.coached_problems import Problem, take_working
@@ -72,17 +75,23 @@ def _sides(formula: str) -> list[Tree | str]:
 
 
 def is_on_the_way(problem: Problem, work: str) -> bool:
-    """Whether a bare number is one that the working passes, or that the last hint asked for."""
-    part = progress.current_part(problem)
-    if part["basis"] != "computed" or not re.fullmatch(r"-?\d+(?:\.\d+)?", work := work.strip()):
+    """Whether bare numbers are what the last hint asked for, or one that the working passes."""
+    part, given = progress.current_part(problem), read_answer(work)
+    if part["basis"] != "computed" or not given or RELATION.search(work):
         return False
-
-    def numbers(*texts: str) -> set[str]:
-        return {each for text in texts for each in re.findall(r"\d+(?:\.\d+)?", text)}
-
-    done = [" ".join(_FORMULA.findall(step)) for step in part["solution"]]
+    theirs = {value(tree) for _, tree in given.values}
+    lines = [" ".join(_FORMULA.findall(step)) for step in part["solution"]]
     ahead = len(problem["steps"]) - len(problem["hints"])
-    hinted = done[problem["steps_given"] + ahead :][:1] if ahead >= 0 else []
-    passed = numbers(*done[:-1]) - numbers(problem["text"]) | numbers(*hinted)
+    hinted = lines[problem["steps_given"] + ahead :][:1] if ahead >= 0 else []
+    passed = _numbers(*lines[:-1]) - _numbers(problem["text"]) if len(theirs) == 1 else set()
     # The answer with the wrong sign is a miss.
-    return work.lstrip("-") in passed - numbers(part["answer"])
+    key = read_answer(part["answer"])
+    answers = {abs(value(tree) or 0) for _, tree in key.values} if key else set()
+    is_near = len(theirs) == 1 and any(abs(each or 0) in answers for each in theirs)
+    return bool(theirs) and theirs <= passed | _numbers(*hinted) and not is_near
+
+
+def _numbers(*texts: str) -> set[Fraction]:
+    """Each number in the texts, and a negative one's size too."""
+    found = [Fraction(each) for text in texts for each in re.findall(r"-?\d+(?:\.\d+)?", text)]
+    return {*found, *map(abs, found)}

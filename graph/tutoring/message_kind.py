@@ -28,7 +28,7 @@ _EMPTY_EN = frozenset(
     these they thing third this those through to todays tonights true u understand us use used
     wait walk was way we were what whats when where which why with words work working works
     worksheet would wrong wym you your make makes ur wat wut wdym wtf eg yo bro
-    um umm hmm""".split()  # noqa: SIM905
+    um umm hmm tho though""".split()  # noqa: SIM905
 )
 _EMPTY_ZH = _pattern(
     r"""第[一二三四五六七八九十\d]+|为什么|为啥|什么|怎么样?|如何|意思|老师|请问|可以

@@ -27,7 +27,14 @@ async def test_a_label_or_a_plea_is_no_part_of_the_problem(problem):
 
 @pytest.mark.parametrize(
     "problem",
-    ["(2)x+3=11", "1．2x+3=11", "(1) x+y=3 (2) x-y=1", "①2x=4 ②3x=9", "2x+3=11 mod 5"],
+    [
+        "(2)x+3=11",
+        "1．2x+3=11",
+        "(1) x+y=3 (2) x-y=1",
+        "①2x=4 ②3x=9",
+        "2x+3=11 mod 5",
+        "factor i^2 - 4",
+    ],
 )
 async def test_what_may_be_read_in_two_ways_is_not_judged(problem):
     assert await maths.solve(problem) is None
@@ -98,3 +105,37 @@ async def test_another_problem_with_the_same_answer_is_no_try():
 async def test_a_last_exclamation_mark_is_a_factorial_only_where_it_must_be():
     asked = ["5!/3!", "calculate 5!", "what is 7*8!", "solve 2x=8!"]
     assert [await maths.solve(text) for text in asked] == ["$20$", "$120$", None, "$x = 4$"]
+
+
+@pytest.mark.parametrize(
+    ("given", "key", "same"),
+    [
+        *(
+            ("4", f"4 {unit}", True)
+            for unit in [
+                "A",
+                "V",
+                "Ω",
+                "Hz",
+                "Pa",
+                "mol",
+                "K",
+                "C",
+                "T",
+                "kg·m/s",
+                "m/s²",
+                "°C",
+                "牛",
+            ]
+        ),
+        ("4 kJ", "4000 J", True),
+        ("200mA", "0.2 A", True),
+        ("4 kJ", "4 J", False),
+        ("4 A", "4 V", False),
+        ("5", "4 A", False),
+        ("4", "4a", False),
+        ("x^2", "x^2 + C", False),
+    ],
+)
+async def test_a_unit_is_no_unknown(given, key, same):
+    assert await maths.same(given, key) is same

@@ -158,7 +158,7 @@ def calculate(sheet: Sheet, tree: Tree) -> None:
     tree = rewritten(tree, _as_taught)
     if tree[0] != "num" and (smaller := _broken_up(tree)):
         tree = sheet.rewrite(smaller[0], tree, smaller[1])
-    while ready := list(_ready(tree)):
+    while (ready := list(_ready(tree))) and not (tree[0] == "neg" and _ratio(tree)):
         node = max(ready, key=lambda each: each[:2])[2]
         name, forms = _next(node, decimals)
         after = _replaced(tree, node, forms[-1])

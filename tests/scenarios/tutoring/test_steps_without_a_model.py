@@ -35,3 +35,10 @@ async def test_only_a_real_miss_enters_the_mistake_book(school):
     assert "no mistakes" in (await school.say(school.student, "/mistakes")).text
     assert "isn't the right answer" in (await school.say(school.student, "-4")).text
     assert "2x + 3" in (await school.say(school.student, "/mistakes")).text
+
+
+async def test_an_answer_to_a_hint_is_no_answer_to_the_problem(school):
+    asked = await school.say(school.student, "x^2 - 5x + 6 = 0")
+    assert "Which pair" in (await school.press(school.student, asked, "Hint")).text
+    assert "on the way" in (await school.say(school.student, "-2 and -3")).text
+    assert "✅" in (await school.say(school.student, "2 and 3")).text
