@@ -217,7 +217,6 @@ def is_vague(problem: Problem, text: str) -> bool:
 def _doubtful(problem: Problem, text: str) -> bool:
     """Vague notation, and text that may be no problem at all."""
     tree = problem.trees[0]
-    every = [node for tree in problem.trees for node in nodes(tree)]
     if is_vague(problem, text):
         return True
     if problem.verb == "solve":
