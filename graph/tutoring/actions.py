@@ -11,10 +11,14 @@ from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
 from graph.flow import Flow
 from graph.tutoring import progress
+from graph.tutoring.exercise import is_the_same
 from graph.tutoring.state import Move, TutoringState, Verdict
+from memory.learner import coached_problems
 from memory.learner.coached_problems import open_parts
 
 MAX_QUESTION = 1500
+# How many of the latest problems an id is looked for among.
+MAX_NAMED = 20
 
 
 class _Coach(Arguments):
@@ -31,7 +35,16 @@ class _Coach(Arguments):
 async def _coach(turn: Turn, given: _Coach) -> list[Step]:
     problems = await turn.services.database.read(open_problems, turn)
     named = next((each for each in problems if tagged(given.id, each["id"])), None)
-    problem = None if given.problem else named or next(iter(problems), None)
+    problem = named or next(iter(problems), None)
+    if given.id and not named:
+        # It may be finished, or that of an old button. An id that is nobody's is ignored.
+        stored = await turn.services.database.read(
+            coached_problems.recent, turn.event.conversation, 0, MAX_NAMED
+        )
+        named = next((each for each in stored if tagged(given.id, each["id"])), None)
+        problem = named or problem
+    if problem and not named and given.problem and not await is_the_same(problem, given.problem):
+        problem = None
     if given.verdict == "wrong" and not (given.problem or problem):
         raise Refusal(turn.texts("no_open_problem"))
     if given.solution and given.verdict in (None, "guess") and turn.classes.policy == "attempt":

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from graph import maths
+from graph.actions.arguments import tag
 from graph.context.turn import Turn
 from graph.retrieval import audience
 from graph.texts import shorten
-from graph.tutoring import message_kind, problem_notes, progress, verdicts
+from graph.tutoring import message_kind, misread, problem_notes, progress, verdicts
 from graph.tutoring.ask import may_concern_it, problem_and_work
 from graph.tutoring.state import Move, TutoringState
 from knowledge.index import tokenize
@@ -81,7 +82,12 @@ async def _problems(turn: Turn, state: TutoringState, stored: list[Problem]) -> 
 
 async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
     current, work = next(iter(exercise.problems), None), exercise.work
-    trying = current is not None and await maths.is_try(current["text"], work)
+    if current and (right := await misread.corrected(turn, current, work)):
+        exercise.guess = Move(id=current["id"], problem=right)
+        return
+    trying = current is not None and (
+        _is_side_sum(turn, current, work) or await maths.is_try(current["text"], work)
+    )
     known = await _named(exercise, turn, typed) or (None if trying else await _solved(whole))
     if current and known and await is_the_same(current, known["question"], known["key"]):
         trying, known = "work" in known, None
@@ -93,13 +99,38 @@ async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
         # A try that does not fit may be at something else that the model has asked since.
         if checked.verdict in ("right", "unfinished") or not _has_moved_on(turn, current):
             exercise.guess = Move(id=current["id"], attempt=work)
-            exercise.lines += _findings(checked)
+            exercise.lines += await _told(turn, exercise.problems, checked, work)
     elif message_kind.is_problem(whole) and not (current and _is_working(turn, current, whole)):
         exercise.is_problem = True
         if not turn.taught and turn.classes.policy != "direct":
             exercise.guess = Move(problem=whole)
     elif current and (message_kind.wants(work) or _stays_on(turn, current, work)):
         exercise.guess = Move(id=current["id"])
+
+
+def _is_side_sum(turn: Turn, problem: Problem, text: str) -> bool:
+    """Whether it is a sum with the problem's numbers, and so working and not the next problem."""
+    if not (_goes_on(turn) and verdicts.is_wordless(text) and maths.kind(text) == "arithmetic"):
+        return False
+    if maths.kind(problem["text"]) == "arithmetic":
+        return False
+    talk = [
+        problem["text"],
+        turn.history[-1]["replied"],
+        *progress.current_part(problem)["solution"],
+    ]
+    used, given = ({*re.findall(r"\d+(?:\.\d+)?", each)} for each in (text, "\n".join(talk)))
+    return 2 * len(used & given) >= len(used)
+
+
+async def _told(turn: Turn, problems: list[Problem], checked: maths.Work, work: str) -> list[str]:
+    """What the model is told of work on the current problem, which may be meant for another."""
+    if await verdicts.is_aside(turn, problems[0], checked, work):
+        return []
+    for other in problems[1:] if checked.verdict == "wrong" else []:
+        if await verdicts.answers(other, progress.current_part(other), work):
+            return [f"By calculation, their message answers {tag(other['id'])}, not this one."]
+    return _findings(checked)
 
 
 def _goes_on(turn: Turn) -> bool:

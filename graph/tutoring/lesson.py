@@ -1,21 +1,16 @@
 """Applies a reply's coaching moves to copies of the open problems. Nothing is stored here."""
 
-import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from graph import maths
 from graph.actions.arguments import tag
 from graph.context.turn import Turn
-from graph.texts import Markdown, shorten
-from graph.tutoring import progress, verdicts
-from graph.tutoring.exercise import Exercise, is_the_same, overlap
-from graph.tutoring.state import Move, TutoringState
+from graph.texts import shorten
+from graph.tutoring import progress, verdicts, which_problem
+from graph.tutoring.exercise import Exercise, is_the_same
+from graph.tutoring.state import Move
 from memory.learner.coached_problems import Miss, Part, Problem, open_parts, parts_of
-
-# From this share of a problem's words, a text is taken to state it.
-_COPIED = 0.8
 
 
 @dataclass(slots=True)
@@ -50,6 +45,10 @@ class Lesson:
         self.problems = [problem, *others]
         self.before.setdefault(problem["id"], deepcopy(problem))
 
+    def drop(self, problem: Problem) -> None:
+        self.problems.remove(problem)
+        del self.before[problem["id"]]
+
     def show(self, turn: Turn, problem: Problem, parts: Sequence[Part], reply: str) -> None:
         for part in parts:
             if progress.may_reveal(turn, part):
@@ -63,79 +62,78 @@ async def follow(turn: Turn, exercise: Exercise, moves: Sequence[Move], reply: s
         # To restate a problem, with its options, is not to put an answer forward.
         if not await is_the_same(each, exercise.work):
             progress.hear(each, exercise.work)
+    alone = sum(map(which_problem.is_marked, moves)) <= 1
     for move in moves:
-        if not (problem := await _problem(turn, exercise, lesson, move, reply)):
+        problem = await which_problem.of_move(
+            turn, exercise, lesson.problems, move, reply, first=not lesson.before
+        )
+        if not problem:
             continue
-        # The message can be an attempt only at a problem that was open when it was written.
-        was_open = any(problem["text"] == each["text"] for each in exercise.problems)
-        work = move.get("attempt") or (exercise.work if was_open and len(moves) == 1 else "")
-        progress.hear(problem, move.get("attempt", ""))
-        progress.reach_part(problem, number := move.get("part", 0))
         lesson.turn_to(problem)
-        if problem.get("origin") == "bot" and not _is_stated(turn, move.get("problem", ""), reply):
+        if which_problem.is_unstated(turn, problem, move, reply):
             lesson.postscript = problem["text"]
-        parts = open_parts(problem)
-        named = [parts[number]] if number in parts else []
-        if not named and 0 < number <= len(parts_of(problem)):
-            continue
-        for part in named or await _attempted(problem, move, work):
-            await _judge(turn, lesson, problem, part, move, work, reply)
-        if move.get("solution"):
-            asked = [part for part in named or parts.values() if part["state"] == "open"]
-            lesson.show(turn, problem, asked, reply)
+        # Nobody has tried a problem that this reply sets, so a verdict is on the one before it.
+        earlier = [each for each in lesson.problems if each.get("opened_by") != turn.event.key]
+        sets_it = which_problem.is_marked(move) and which_problem.is_set(turn, exercise, problem)
+        if sets_it and earlier:
+            await _apply(turn, exercise, lesson, earlier[0], move, reply, alone=alone)
+            lesson.turn_to(problem)
+        else:
+            await _apply(turn, exercise, lesson, problem, move, reply, alone=alone)
     return lesson
 
 
-async def _problem(
-    turn: Turn, exercise: Exercise, lesson: Lesson, move: Move, reply: str
-) -> Problem | None:
-    """The problem that a move is about. It is new, or reworded, if the move states it."""
-    text, known = move.get("problem", ""), exercise.known
-    named = next((each for each in lesson.problems if each["id"] == move.get("id")), None)
-    # The model may have reworded it, and the key belongs to the student's own words.
-    if known and not named and not lesson.before:
-        problem = await progress.begin(turn, known)
-        if "bank_source" in known:
-            source, stem = known["bank_source"], Markdown(known["question"])
-            turn.replies.preface.append(turn.texts("bank_question", source=source, text=stem))
-        return problem
-    if not text:
-        return named or next(iter(lesson.problems), None)
-    key = await maths.solve(text) or ""
-    for each in lesson.problems:
-        corrected = each is named and "".join(text.split()) != "".join(each["text"].split())
-        if not corrected and await is_the_same(each, text, key):
-            return each
-    problem = await progress.begin(turn, TutoringState(question=text, key=key))
-    if named:
-        # It keeps its id, so that its photo and its buttons stay with it.
-        problem["id"], problem["origin"] = named["id"], named.get("origin", "student")
-    elif not (turn.incoming.photos or any(past.get("read") for past in turn.history[-3:])):
-        theirs = "\n".join([exercise.work, *(past["said"] for past in turn.history)])
-        ours = "\n".join([reply, *(past["replied"] for past in turn.history)])
-        if overlap(text, ours) > overlap(text, theirs) or not _has_numbers(theirs, text):
-            problem["origin"] = "bot"
-    elif overlap(text, reply) >= _COPIED and overlap(text, exercise.work) < _COPIED:
-        problem["origin"] = "bot"
-    return problem
+async def _apply(
+    turn: Turn,
+    exercise: Exercise,
+    lesson: Lesson,
+    problem: Problem,
+    move: Move,
+    reply: str,
+    *,
+    alone: bool,
+) -> None:
+    """`alone` says that no other move has a verdict on this message."""
+    work = _work(turn, exercise, problem, move, alone=alone)
+    number, tried = move.get("part", 0), None
+    progress.reach_part(problem, number)
+    if 0 < number <= len(parts_of(problem)):
+        tried = [part for n, part in open_parts(problem).items() if n == number]
+    asked = list(open_parts(problem).values()) if tried is None else tried
+    if work and tried is None and move.get("verdict") in (None, "right"):
+        others = [each for each in lesson.problems if each is not problem]
+        sure = "verdict" in move
+        if found := await which_problem.answered(turn, problem, others, work, sure=sure):
+            problem, tried = found
+    if problem["closed"]:
+        return
+    progress.hear(problem, work or "")
+    lesson.turn_to(problem)
+    if work is not None:
+        for part in asked[:1] if tried is None else tried:
+            await _judge(turn, lesson, problem, part, move, work, reply)
+    if move.get("solution"):
+        still = [part for part in open_parts(problem).values() if any(part is p for p in asked)]
+        lesson.show(turn, problem, still, reply)
 
 
-def _is_stated(turn: Turn, text: str, reply: str) -> bool:
-    return _has_numbers("\n".join([reply, *(past["replied"] for past in turn.history[-1:])]), text)
+def _work(
+    turn: Turn, exercise: Exercise, problem: Problem, move: Move, *, alone: bool
+) -> str | None:
+    """The student's words that a move judges. None if they have offered nothing to judge.
 
-
-def _has_numbers(talk: str, text: str) -> bool:
-    """Whether most of a problem's numbers, or else its words, come up in the talk."""
-    return not text or overlap(" ".join(re.findall(r"\d+", text)) or text, talk) >= 0.5
-
-
-async def _attempted(problem: Problem, move: Move, work: str) -> list[Part]:
-    """The parts that an attempt is at, when the model names none."""
-    parts = list(open_parts(problem).values())
-    if move.get("verdict") == "right" and len(parts) > 1:
-        answered = [p for p in parts if p["answer"] and await maths.reaches(work, p["answer"])]
-        return answered or parts[:1]
-    return parts[:1]
+    It is "" if they are somewhere in a message that holds other things too.
+    """
+    quoted, typed = move.get("attempt", ""), exercise.work
+    # A model may put words in their mouth, and the guard lets a student's own words through.
+    theirs = which_problem.numbers(f"{problem.get('said', '')}\n{typed}")
+    if quoted and (turn.incoming.photos or which_problem.numbers(quoted) <= theirs):
+        return quoted
+    if not turn.incoming.photos and verdicts.offers_nothing(problem, typed):
+        return None
+    # The whole message can be an attempt only at a problem that was open when it was written.
+    was_open = any(problem["text"] == each["text"] for each in exercise.problems)
+    return typed if was_open and alone and problem.get("opened_by") != turn.event.key else ""
 
 
 async def _judge(
@@ -146,6 +144,8 @@ async def _judge(
     tried = bool(theirs or move.get("attempt"))
     if checked.verdict != "right" and not tried:
         return
+    if theirs != "wrong" and await verdicts.is_aside(turn, problem, checked, work):
+        return
     verdict, why = await verdicts.weigh(problem, part, work, theirs, checked, reply)
     if why:
         lesson.fault = (
@@ -154,9 +154,6 @@ async def _judge(
         )
         lesson.last_resort = verdicts.remark(turn.texts, checked, work)
     named = move.get("misconception", "") if theirs == "wrong" else ""
-    # The mistake book shows it while the part is open.
-    if named and part["answer"] and await maths.leaks(named, part["answer"], problem["text"]):
-        named = ""
     miss = Miss(given=work, cause=move.get("cause", ""), misconception=named)
     earnest = verdict != "guess" if theirs else verdict == "so_far" or verdicts.shows_working(work)
     progress.mark(problem, part, verdict or "guess", miss, earnest=earnest)

@@ -25,16 +25,16 @@ async def corrected(turn: Turn, problem: Problem, text: str) -> str:
     fresh = turn.history and turn.history[-1].get("read") and not problem["attempted"]
     if not fresh or turn.incoming.file_text or len(text) > MAX_LENGTH:
         return ""
-    given = max(_formulas(text), key=len, default="")
+    given = max(formulas(text), key=len, default="")
     if not given or message_kind.is_attempt(text) or message_kind.is_attempt(given):
         return ""
-    read = next((each for each in _formulas(problem["text"]) if _is_slip(each, given)), "")
+    read = next((each for each in formulas(problem["text"]) if _is_slip(each, given)), "")
     if not read or (await maths.check_work(read, given)).verdict in ("right", "unfinished"):
         return ""
     return problem["text"].replace(read, given, 1)
 
 
-def _formulas(text: str) -> list[str]:
+def formulas(text: str) -> list[str]:
     pieces = (piece.strip() for piece in _PROSE.split(text))
     return [piece for piece in pieces if 2 < len(piece) <= MAX_LENGTH and re.search(r"\d", piece)]
 

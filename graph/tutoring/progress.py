@@ -4,6 +4,8 @@ import hashlib
 import re
 from typing import Literal
 
+from sqlalchemy import Connection
+
 from graph import maths
 from graph.context.ids import new_id
 from graph.context.turn import Turn
@@ -120,6 +122,7 @@ def save(turn: Turn, problem: Problem, later: int = 0) -> None:
     """Store it, and bring the mistake book into line. Of those saved at once, `later` wins."""
     turn.log.detail |= {"question": problem["text"], "topic": problem["topic"]}
     person, chat, now = turn.student.id, turn.chat.key, turn.now
+    turn.write(_withdraw_misread, problem, person, chat)
     turn.write(coached_problems.save, problem, turn.event.conversation, person, now + later / 1000)
     for number, part in enumerate(parts_of(problem), 1):
         item, miss = _item(problem, number, part), part.get("miss")
@@ -138,6 +141,15 @@ def save(turn: Turn, problem: Problem, later: int = 0) -> None:
             )
         if miss or part["state"] != "open":
             turn.write(mistake_book.amend, person, chat, item)
+
+
+def _withdraw_misread(sql: Connection, problem: Problem, person: str, chat: str) -> None:
+    """An answer was no miss if it was marked against a wording that has since been corrected."""
+    old = coached_problems.get(sql, problem["id"])
+    if old and old["text"] != problem["text"]:
+        for number, part in enumerate(parts_of(old), 1):
+            item = _item(old, number, part)
+            mistake_book.withdraw(sql, f"{old['id']}/{item['id']}/wrong", person, chat, item)
 
 
 def _item(problem: Problem, number: int, part: Part) -> Item:

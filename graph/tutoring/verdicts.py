@@ -3,14 +3,20 @@
 import re
 
 from graph import maths
+from graph.context.turn import Turn
 from graph.maths import Work
 from graph.maths.answers import read_answer
+from graph.maths.options import listed
 from graph.texts import Texts, shorten
+from graph.tutoring import message_kind
+from graph.tutoring.misread import formulas
+from graph.tutoring.progress import current_part
 from graph.tutoring.state import Verdict
 from memory.learner.coached_problems import Part, Problem, is_sure
 
 # From this length, an attempt in words is taken to hold reasons.
 _REASONED = 40
+MAX_ASIDES = 3
 _MEASURE = re.compile(r"(-?[\d./]+) [^\d\s=+-]\S*")
 _OPERATION = re.compile(r"[\w)]\s?[-+*/×÷^]\s?[\w(]|\d[a-z]\s?[=<>≤≥]")
 
@@ -41,6 +47,45 @@ async def agrees(given: str, answer: str) -> bool | None:
     return same
 
 
+async def answers(problem: Problem, part: Part, work: str) -> bool:
+    """Whether the work gives the part's answer, whoever vouches for that."""
+    if not (answer := part["answer"]):
+        return False
+    if (await calculated(problem, part, work)).verdict == "right":
+        return True
+    return bool(await agrees(last_line(work), answer)) or await maths.gives(
+        work, answer, problem["text"]
+    )
+
+
+async def is_a_step(problem: Problem, work: str) -> bool:
+    return (await calculated(problem, current_part(problem), work)).verdict == "unfinished"
+
+
+async def is_aside(turn: Turn, problem: Problem, checked: Work, work: str) -> bool:
+    """Whether work that is wrong for the problem answers an easier one in the last reply."""
+    if checked.verdict != "wrong" or not turn.history:
+        return False
+    # The reply may also quote a wrong step of theirs.
+    theirs = "".join(problem.get("said", "").split())
+    asked = [each for each in formulas(turn.history[-1]["replied"]) if "=" in each]
+    for formula in asked[-MAX_ASIDES:]:
+        if "".join(formula.split()) in theirs or not await maths.solve(formula):
+            continue
+        if (await maths.check_work(formula, work)).verdict in ("right", "unfinished"):
+            return True
+    return False
+
+
+def offers_nothing(problem: Problem, said: str) -> bool:
+    """Whether a message only states the problem or asks for help, whatever a model makes of it."""
+    rest = said.replace(problem["text"], "").strip()
+    if not rest or (message_kind.wants(rest) and not re.search(r"\d", rest)):
+        return True
+    numeric = re.search(r"\d", current_part(problem)["answer"]) and not listed(problem["text"])[1]
+    return bool(numeric) and len(rest) > 2 and message_kind.is_empty(rest)
+
+
 def last_line(work: str) -> str:
     return work.strip().rpartition("\n")[2]
 
@@ -48,6 +93,10 @@ def last_line(work: str) -> str:
 def is_bare(work: str) -> bool:
     """Whether it is an answer with no steps."""
     return "\n" not in work.strip() and work.count("=") < 2 and read_answer(work) is not None
+
+
+def is_wordless(text: str) -> bool:
+    return not re.search(r"[a-z]{4}|[一-鿿]{3}", text, re.I)
 
 
 def shows_working(work: str) -> bool:
@@ -86,7 +135,8 @@ async def weigh(
             return "wrong", f"their step {shorten(checked.text, 80)} does not hold"
         case "wrong", "right":
             return "guess", "that is not the final answer. For a right step, the verdict is so_far"
-        case "wrong", None if false_step:
+        # Among other words, a false line may be one that they only ask about or report.
+        case "wrong", None if false_step and (message_kind.is_attempt(work) or is_wordless(work)):
             return "wrong", ""
         case "unfinished", "right":
             goes_on = reply.rstrip(" *_$").endswith(("?", "？"))

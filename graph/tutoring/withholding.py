@@ -5,10 +5,10 @@ import re
 from graph.checks.leak_guard import given_away
 from graph.context.turn import Turn
 from graph.maths.options import listed
-from graph.tutoring import message_kind, specialist
+from graph.tutoring import message_kind, specialist, which_problem
 from graph.tutoring.exercise import Exercise
 from graph.tutoring.lesson import Lesson
-from memory.learner.coached_problems import Problem, parts_of, take_working
+from memory.learner.coached_problems import Problem, open_parts, parts_of, take_working
 
 _NUMBER = r"\d+(?:\.\d+)?"
 _RESULT = re.compile(
@@ -20,23 +20,16 @@ _LETTER = re.compile(r"(?<![A-Za-z])[B-H](?![A-Za-z])|(?<![A-Za-z])A(?![A-Za-z]|
 
 async def withhold(turn: Turn, exercise: Exercise, lesson: Lesson, reply: str) -> None:
     """Sets `lesson.fault` if the reply, or a figure that goes with it, may not be sent."""
-    if lesson.fault or not lesson.problems or not (lesson.before or exercise.guarded):
+    if not lesson.problems or not (lesson.before or exercise.guarded):
         return
     current, policy = lesson.problems[0], turn.classes.policy
     text = "\n".join([reply, *turn.replies.captions])
-    said = [current["text"], current.get("said", ""), exercise.work]
-    # The reply that sets a problem is that problem's own words.
-    sets_it = current.get("origin") == "bot" and current.get("opened_by") == turn.event.key
-    has_result = not sets_it and states_a_result(text, "\n".join(said))
-    strict = policy == "attempt" and not sets_it
-    if specialist.is_needed(current) and policy != "direct" and (strict or has_result):
+    for problem in lesson.touched or [current]:
+        if not lesson.fault:
+            await _learn_answers(turn, lesson, problem, text, exercise.work)
+        await _mind_misconceptions(problem)
+    if current["id"] in lesson.before:
         lesson.turn_to(current)
-        working = await specialist.work_out(turn, current)
-        for copy in (current, lesson.before[current["id"]]):
-            take_working(copy, working)
-    # A guard that could not run has not passed.
-    if strict and has_result and _is_blind(current):
-        _refuse(turn, lesson, current, "It works out a result that they have not reached")
     asked = policy == "direct" or message_kind.wants(exercise.work) == "solution"
     while not lesson.fault and (found := await given_away(text, lesson.problems)):
         problem, number = found
@@ -48,12 +41,50 @@ async def withhold(turn: Turn, exercise: Exercise, lesson: Lesson, reply: str) -
             which = f"part {number} of " * (len(parts_of(problem)) > 1)
             why = f"It states or implies the final answer of {which}an open exercise"
             _refuse(turn, lesson, current, why)
+    for problem in lesson.touched if lesson.fault else []:
+        # They will never see it, as the reply that sets it is not sent.
+        if "working" not in problem and which_problem.is_set(turn, exercise, problem):
+            lesson.drop(problem)
+
+
+async def _learn_answers(
+    turn: Turn, lesson: Lesson, problem: Problem, text: str, work: str
+) -> None:
+    """Wait for the specialist, if the text could hold an answer that is not yet known."""
+    policy = turn.classes.policy
+    said = "\n".join([*(each["text"] for each in lesson.touched), problem.get("said", ""), work])
+    has_result = states_a_result(text, f"{problem['text']}\n{said}")
+    strict = policy == "attempt"
+    if problem.get("origin") == "bot" and problem.get("opened_by") == turn.event.key:
+        # The reply that sets a problem is that problem's own words, with any options.
+        has_result = strict = strict and _has_new_number(text, said)
+    if specialist.is_needed(problem) and policy != "direct" and (strict or has_result):
+        lesson.turn_to(problem)
+        working = await specialist.work_out(turn, problem)
+        for copy in (problem, lesson.before[problem["id"]]):
+            take_working(copy, working)
+    # A guard that could not run has not passed.
+    if strict and has_result and _is_blind(problem):
+        _refuse(turn, lesson, problem, "It works out a result that they have not reached")
+
+
+async def _mind_misconceptions(problem: Problem) -> None:
+    """The mistake book shows them while parts are open, so none may hold an answer."""
+    known = all(part["answer"] for part in open_parts(problem).values())
+    for miss in (part["miss"] for part in parts_of(problem) if "miss" in part):
+        named, said = miss["misconception"], f"{problem['text']}\n{problem.get('said', '')}"
+        if named and (
+            await given_away(named, [problem]) or (not known and states_a_result(named, said))
+        ):
+            miss["misconception"] = ""
 
 
 def states_a_result(reply: str, known: str) -> bool:
     """Whether a reply could hold an answer: it names an option, or arrives at a new number."""
-    if listed(known)[1] and _LETTER.search(reply):
-        return True
+    return bool(listed(known)[1] and _LETTER.search(reply)) or _has_new_number(reply, known)
+
+
+def _has_new_number(reply: str, known: str) -> bool:
     reply, known = (re.sub(r"(?<=\d),(?=\d{3})", "", each) for each in (reply, known))
     return bool({*_RESULT.findall(reply)} - {*re.findall(_NUMBER, known)})
 

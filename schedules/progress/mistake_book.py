@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import Any, NotRequired, TypedDict
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, Subquery, func, select, update
+from sqlalchemy import Connection, Subquery, delete, func, select, update
 
 from memory.db.database import upsert
 from memory.learner.drills import Kind
@@ -109,6 +109,14 @@ def amend(sql: Connection, person_id: str, chat_key: str, item: Item) -> None:
     if named := item.get("misconception") or stored.get("misconception"):
         item = {**item, "misconception": named}
     sql.execute(update(mistakes).filter_by(**which).values(_content(item)))
+
+
+def withdraw(sql: Connection, key: str, person_id: str, chat_key: str, item: Item) -> None:
+    """Take back the miss that was noted under `key`, if there is one."""
+    if sql.execute(delete(attempts).filter_by(key=key)).rowcount:
+        which = {"person_id": person_id, "chat_key": chat_key, "item_id": item["id"]}
+        sql.execute(update(mistakes).filter_by(**which).values(misses=mistakes.c.misses - 1))
+        sql.execute(delete(mistakes).filter_by(**which, misses=0))
 
 
 def seen(sql: Connection, person_id: str) -> dict[str, float]:
