@@ -17,7 +17,7 @@ from graph.retrieval import audience, sources
 from graph.retrieval.recent import recent_messages
 from graph.state import TYPED, Answer
 from graph.texts import Markdown, shorten
-from graph.tutoring import message_kind, misread
+from graph.tutoring import message_kind, misread, verdicts
 from graph.tutoring.message_kind import is_from
 from graph.tutoring.state import TutoringState
 from knowledge.bank import Entry
@@ -103,6 +103,9 @@ async def _serve(
     update: TutoringState = {"question": question, "query": question, **known}
     if message_kind.is_attempt(question) and (parts := problem_and_work(question)):
         update["question"], update["work"] = parts
+    elif not is_problem and verdicts.is_only_an_answer(question):
+        turn.say(turn.texts("which_problem"))
+        return Command(goto="__end__")
     elif not (is_problem or message_kind.is_problem(question) or await maths.solve(question)):
         return Command(goto="search", update=update)
     update["key"] = known.get("key") or await maths.solve(update["question"]) or ""

@@ -6,15 +6,16 @@ from langgraph.types import Command
 
 from graph import checks, maths
 from graph.context import photos
+from graph.context.open_problems import open_problems
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.state import DAY, TYPED
 from graph.texts import Markdown
-from graph.tutoring import answer, hint_ladder, progress, verdicts
+from graph.tutoring import answer, hint_ladder, progress, verdicts, which_problem
 from graph.tutoring.state import Move, TutoringState, Verdict
 from memory.learner import coached_problems, session
-from memory.learner.coached_problems import Miss, Problem, open_parts
+from memory.learner.coached_problems import Miss, Part, Problem, open_parts
 
 LADDER_DAYS = 7
 RUNGS = ("hint", "step", "check", "solution")
@@ -121,6 +122,12 @@ def labels(turn: Turn) -> list[str]:
 async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
     part, texts = progress.current_part(problem), turn.texts
     checked = await verdicts.calculated(problem, part, work)
+    if found := await _answered(turn, problem, checked, work):
+        problem, parts = found
+        if not parts:
+            turn.say(texts("answer_right"))
+            return Command(goto="__end__")
+        part, checked = parts[0], maths.Work("right", text=work)
     if checked.verdict == "unknown" and part["basis"] != "computed":
         checked = await maths.check_work(problem["text"], work)
     if checked.verdict in ("wrong", "unknown") and hint_ladder.is_on_the_way(problem, work):
@@ -130,6 +137,8 @@ async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
     # A bare answer shows nothing of how it was reached.
     miss = Miss(given=work, cause="calculation" * ("\n" in work.strip()), misconception="")
     verdict = _VERDICTS.get(checked.verdict, "guess")
+    if "=" in checked.text and verdict == "wrong" and not verdicts.is_their_own(work):
+        verdict = "guess"
     earnest = verdict == "so_far" or verdicts.shows_working(work)
     progress.hear(problem, work)
     if part["state"] == "open":
@@ -146,6 +155,22 @@ async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
     progress.save(turn, problem)
     turn.say(remark)
     return Command(goto="__end__")
+
+
+async def _answered(
+    turn: Turn, problem: Problem, checked: maths.Work, work: str
+) -> tuple[Problem, list[Part]] | None:
+    """Work that calculation cannot pass may match the specialist's answer, or another problem's."""
+    if checked.verdict in ("right", "unfinished"):
+        return None
+    part = progress.current_part(problem)
+    vouched = part["state"] == "open" and part["basis"] == "checked"
+    if vouched and await verdicts.answers(problem, part, work):
+        return problem, [part]
+    stored = await turn.services.database.read(open_problems, turn)
+    others = [each for each in stored if each["id"] != problem["id"]]
+    found = await which_problem.answered(turn, problem, others, work, sure=False)
+    return found if found and found[0] is not problem else None
 
 
 async def give_solution(turn: Turn, problem: Problem) -> Exit:

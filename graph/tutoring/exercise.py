@@ -100,6 +100,8 @@ async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
         if checked.verdict in ("right", "unfinished") or not _has_moved_on(turn, current):
             exercise.guess = Move(id=current["id"], attempt=work)
             exercise.lines += await _told(turn, exercise.problems, checked, work)
+    elif verdicts.is_only_an_answer(whole):
+        return
     elif message_kind.is_problem(whole) and not (current and _is_working(turn, current, whole)):
         exercise.is_problem = True
         if not turn.taught and turn.classes.policy != "direct":

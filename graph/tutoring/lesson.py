@@ -129,7 +129,8 @@ def _work(
     theirs = which_problem.numbers(f"{problem.get('said', '')}\n{typed}")
     if quoted and (turn.incoming.photos or which_problem.numbers(quoted) <= theirs):
         return quoted
-    if not turn.incoming.photos and verdicts.offers_nothing(problem, typed):
+    unread = turn.incoming.photos and not turn.incoming.file_text
+    if not unread and verdicts.offers_nothing(problem, typed):
         return None
     # The whole message can be an attempt only at a problem that was open when it was written.
     was_open = any(problem["text"] == each["text"] for each in exercise.problems)

@@ -98,6 +98,15 @@ async def work_out(turn: Turn, problem: Problem) -> Working:
         if not (faults := [fault for _, fault in checked if fault]):
             break
         retry = turn.instructions("retry", objections=" ".join(faults))
+    # The mistake book shows these while parts are open.
+    answers = [part["answer"] for part in working["parts"] if part["answer"]]
+
+    async def if_safe(label: str) -> str:
+        return "" if any([await maths.leaks(label, each, text) for each in answers]) else label
+
+    working["topic"] = await if_safe(working["topic"])
+    for solved in working["parts"]:
+        solved["task"] = await if_safe(solved["task"])
     turn.log.detail["specialist"] = {"name": specialist.name, **working}
     return working
 

@@ -82,7 +82,10 @@ def offers_nothing(problem: Problem, said: str) -> bool:
     rest = said.replace(problem["text"], "").strip()
     if not rest or (message_kind.wants(rest) and not re.search(r"\d", rest)):
         return True
-    numeric = re.search(r"\d", current_part(problem)["answer"]) and not listed(problem["text"])[1]
+    # A number is expected, so a few everyday words cannot be the answer.
+    numeric = re.search(r"\d", current_part(problem)["answer"] or problem["text"])
+    if listed(problem["text"])[1] or (rest == said.strip() and not current_part(problem)["answer"]):
+        return False
     return bool(numeric) and len(rest) > 2 and message_kind.is_empty(rest)
 
 
@@ -95,6 +98,16 @@ def is_bare(work: str) -> bool:
     return "\n" not in work.strip() and work.count("=") < 2 and read_answer(work) is not None
 
 
+def is_only_an_answer(text: str) -> bool:
+    """As "x = 6" is, though it looks like an equation to solve."""
+    return bool(re.fullmatch(r"\s*[a-z]\s*=\s*-?[\d.]+\s*", text))
+
+
+def is_their_own(work: str) -> bool:
+    """Among other words, a single false line may be one that they only ask about or report."""
+    return work.count("=") > 1 or message_kind.is_attempt(work) or is_wordless(work)
+
+
 def is_wordless(text: str) -> bool:
     return not re.search(r"[a-z]{4}|[一-鿿]{3}", text, re.I)
 
@@ -102,7 +115,7 @@ def is_wordless(text: str) -> bool:
 def shows_working(work: str) -> bool:
     """Whether an attempt that no model has judged is more than a guess."""
     steps = bool(re.search("[=<>≤≥]", work) and _OPERATION.search(work))
-    return not is_bare(work) and (steps or work.count("=") > 1 or len(work) >= _REASONED)
+    return not is_bare(work) and (steps or len(work) >= _REASONED)
 
 
 def remark(texts: Texts, checked: Work, work: str) -> str:
@@ -135,8 +148,7 @@ async def weigh(
             return "wrong", f"their step {shorten(checked.text, 80)} does not hold"
         case "wrong", "right":
             return "guess", "that is not the final answer. For a right step, the verdict is so_far"
-        # Among other words, a false line may be one that they only ask about or report.
-        case "wrong", None if false_step and (message_kind.is_attempt(work) or is_wordless(work)):
+        case "wrong", None if false_step and is_their_own(work):
             return "wrong", ""
         case "unfinished", "right":
             goes_on = reply.rstrip(" *_$").endswith(("?", "？"))

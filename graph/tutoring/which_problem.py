@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from graph import maths
 from graph.context.open_problems import OPEN_SECONDS
 from graph.context.turn import Turn
+from graph.maths.options import listed
 from graph.maths.prose import digits
 from graph.texts import Markdown
 from graph.tutoring import message_kind, progress, verdicts
@@ -53,6 +54,10 @@ async def of_move(
     for each in [named, *problems] if named else problems:
         if await _restates(exercise, each, move, key, named=each is named):
             return each
+    # A verdict on a problem that is over does not open it again.
+    done = await _just_finished(turn) if is_marked(move) and "problem" not in guess else None
+    if done and await _restates(exercise, done, move, key, named=done["id"] == wanted):
+        return None
     problem = await progress.begin(turn, TutoringState(question=text, key=key))
     # Only the student can correct a problem. With other numbers, it is a further one.
     if (
@@ -135,13 +140,12 @@ async def answered(
     """The problem whose answer `work` gives, and those of the parts answered that are open.
 
     `problem` comes first, then `others`, and then the one that has just been finished. Unless a
-    model is `sure` that it is a final answer, a lone number is not looked for beyond `problem`.
+    model is `sure` that it is a final answer, a lone number or a choice is not looked for beyond
+    `problem`.
     """
-    since, conversation = turn.now - OPEN_SECONDS, turn.event.conversation
-    last = await turn.services.database.read(coached_problems.latest, conversation, since)
-    further = [*others, *([last] if last and last["closed"] else [])]
+    further = [*others, *filter(None, [await _just_finished(turn)])]
     known = all(part["answer"] for part in parts_of(problem))
-    if not known or (not sure and re.fullmatch(r"[\d.]+", work.strip())):
+    if not known or (not sure and _is_lone(problem, work)):
         further = []
     if not further and len(parts_of(problem)) == 1:
         return None
@@ -151,3 +155,13 @@ async def answered(
         if each is problem and await verdicts.is_a_step(problem, work):
             break
     return None
+
+
+def _is_lone(problem: Problem, work: str) -> bool:
+    return bool(listed(problem["text"])[1] or re.fullmatch(r"-?[\d./]+", work.strip()))
+
+
+async def _just_finished(turn: Turn) -> Problem | None:
+    since, conversation = turn.now - OPEN_SECONDS, turn.event.conversation
+    last = await turn.services.database.read(coached_problems.latest, conversation, since)
+    return last if last and last["closed"] else None

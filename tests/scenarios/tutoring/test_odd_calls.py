@@ -5,6 +5,8 @@ import pytest
 from tests.support.coaching import HEADPHONES, JACKET, RUNGS, book, coach, script, shown
 from tests.support.fakes.model import Calls
 
+pytestmark = pytest.mark.slow
+
 PROBLEM, NEXT = "Solve 2x + 3 = 11", "Solve 3x + 1 = 19"
 NO_MISTAKES = "You have no mistakes"
 
@@ -128,3 +130,46 @@ async def test_the_answer_to_an_easier_example_is_not_marked_wrong(school, model
 async def test_a_sum_on_the_way_is_no_new_problem(school, model):
     script(model, coach("What is left of 80?", problem=JACKET), "Good, that is 60. Next?")
     assert (await talk(school, JACKET, "80*0.75")).text == "Good, that is 60. Next?"
+
+
+async def test_a_verdict_on_a_finished_problem_does_not_open_it_again(school, model):
+    late = coach("2 × 5 + 3 is 13.", problem=PROBLEM, attempt="x=5", verdict="wrong")
+    script(model, "Undo what?", "No.", "Yes.", late)
+    await talk(school, PROBLEM, "x=5", "4", "why was 5 wrong")
+    assert "since solved it" in (missed := await book(school)) and "2 times" not in missed
+
+
+async def test_the_specialists_topic_does_not_give_the_answer(school, model):
+    blank = "Fill in the blank: The bridge ___ (build) in 1990."
+    working = {"steps": ["Passive"], "answer": "was built", "topic": "The passive: was built"}
+    replies = coach("Who builds?", problem=blank), coach("No.", attempt="built", verdict="wrong")
+    script(model, *replies, workings={blank: working})
+    await talk(school, blank, "built")
+    assert "You wrote: built" in (missed := await book(school)) and "was built" not in missed
+
+
+async def test_the_specialists_answer_is_accepted_when_the_model_goes_down(school, model):
+    working = {"steps": ["60 × 0.9 = 54"], "answer": "54", "check": "80*0.75*0.9"}
+    script(model, coach("What is a quarter of 80?", problem=JACKET), workings={JACKET: working})
+    await talk(school, JACKET)
+    model.reply = 400
+    assert "✅" in (await talk(school, "54")).text
+
+
+async def test_with_no_model_an_answer_goes_to_the_problem_that_it_fits(school):
+    await talk(school, PROBLEM, "my friend says x=7 lol", NEXT)
+    for said in ("first one is x = 4", "x = 4", "x = 6"):
+        assert "✅" in (await talk(school, said)).text
+    assert NO_MISTAKES in await book(school)
+
+
+async def test_with_no_model_two_guesses_are_no_attempt(school):
+    await school.say(school.tutor, "/settings class policy attempt")
+    assert "try first" in (await talk(school, PROBLEM, "x=1 x=2", "answer pls")).text
+
+
+async def test_an_answer_that_is_sent_twice_is_no_new_problem(school, model):
+    script(model, "Undo what?", "Yes.")
+    assert "Hint" not in (await talk(school, PROBLEM, "x = 4", "x = 4")).buttons
+    model.reply = 400
+    assert "Hint" not in (await talk(school, "x = 4")).buttons
