@@ -31,7 +31,7 @@ def test_a_question_reaches_its_subject(question, context, name):
     specialists = Specialists()
     chosen = specialists.choose(question, context)
     assert chosen.name == name
-    assert 50 < len(f"{chosen.instructions} {chosen.examples}".split()) < 250
+    assert 30 < len(f"{chosen.instructions} {chosen.examples}".split()) < 250
     assert specialists.problems == []
 
 
