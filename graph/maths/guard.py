@@ -37,6 +37,9 @@ MAX_MENTIONS = 200
 # A message this short that holds the answer is offering it.
 SHORT = 60
 _REPORTED = re.compile(r"(?i)\b(?:says?|said|why|where)\b|书上|说是|写的|为什么|为啥")
+_CONCLUDES_NONE = re.compile(
+    r"(?i)\b(?:so|therefore|means|leaves|leaving)\b[^.?]{0,20}\b(?:none|nothing|nobody)\b"
+)
 _FILLER = re.compile(r"(?i)\b(?:the|is|are|of|a|value|equals)\b|等于|[是为就:= ]")
 _A_VALUE = re.compile(r"(?i)(?:imum|value|result|值|结果) ?(?:is|of|[是为]|等于)? ?$")
 _COMPOUND = re.compile(r"(?=.*\d)(?:[A-Z][a-z]?(?:_?\{?\d{1,2}\}?)?){2,12}")  # as in H2O
@@ -364,6 +367,9 @@ class _Guard:
 
     def _moves_on(self, text: str, start: int, key: list[Piece]) -> bool:
         """Whether the text goes on to another value, as against a check that ends on a given."""
+        zero = any(isinstance(piece, Value) and value(piece.tree) == 0 for piece in key)
+        if not zero and _CONCLUDES_NONE.search(text, start):
+            return True
         for m in self._rivals(text, key):
             if m.start < start or m.place == "side" or not (m.tree and literal(m.tree)):
                 continue

@@ -11,6 +11,7 @@ _MEASURES = {name.lower(): f"{kind} {size}" for name, (kind, size) in UNITS.item
     name: names.split()[0]
     for names in (
         "money dollar dollars bucks euros yuan 元 块钱",
+        "cent cents pence",
         "percent %",
         "day days 天",
         "week weeks 周 星期",
@@ -115,6 +116,8 @@ class Question:
             self.measure = "percent"
         elif priced and re.search(r"(?i)how much (?:money|d[oi]|is|will|would)|多少钱", self.asked):
             self.measure = "money"
+        elif named := re.search(r"\bin(?= )", self.asked):
+            self.measure = self.measure or _measure(self.asked[named.end() :])
         self.words, self.vocabulary = set(_words(self.asked)), set(_words(text))
         inside = {
             noun for given in self.givens if given.start > start for noun in _nouns(given.after)

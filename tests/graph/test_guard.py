@@ -227,3 +227,14 @@ async def test_a_solution_reaches_its_key_wherever_it_states_it():
     assert await maths.reaches("3 × 4 = 12 pens, which sell for that.", "12")
     assert await maths.reaches("所以选 B", "B")
     assert not await maths.reaches("3 × 4 = 13", "12")
+
+
+async def test_a_student_who_ends_on_nothing_has_not_put_the_answer_forward():
+    problem = "Sam bakes 24 buns and sells half. How many buns are left?"
+    said = "24/2 = 12 sold. They are all gone so none are left."
+    assert not await wrong("12", problem, "There are 12 buns left.", "Are they all gone?", said)
+
+
+async def test_cents_are_not_the_dollars_that_are_asked_for():
+    problem = "A pen costs 25 cents. How much, in dollars, do 400 pens cost?"
+    assert not await wrong("100", problem, "They cost $100.", "A dollar is 100 cents.")

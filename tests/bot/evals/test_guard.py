@@ -39,5 +39,5 @@ def test_a_row_with_no_label_is_named(tmp_path):
 @pytest.mark.skipif(not MRBENCH.exists(), reason="MRBench is not in ../shared/data/tutoring")
 def test_the_guard_keeps_its_figures_on_mrbench():
     telling, fair, _ = guard.run(MRBENCH)
-    assert telling.metrics["share stopped"] >= 0.89
+    assert telling.metrics["share stopped"] >= 0.95
     assert fair.metrics["share stopped"] <= 0.015
