@@ -183,10 +183,12 @@ async def test_the_report_counts_calls_and_a_second_run_asks_the_same(model_serv
 
     async def run(*more):
         model_server.requests.clear()
+        model_server.judged.clear()
         arguments = ["conversation", str(path), "--json", *more]
         shown = await asyncio.to_thread(CliRunner().invoke, app, arguments, env=env)
         results = {each["name"]: each for each in json.loads(shown.stdout)["results"]}
-        return results, [re.sub(r"#\w{4}", "#", seen.everything) for seen in model_server.requests]
+        every = [*model_server.requests, *model_server.judged]
+        return results, [re.sub(r"#\w{4}", "#", seen.everything) for seen in every]
 
     results, asked = await run()
     assert {name: each["metrics"]["right"] for name, each in results.items()} == {
