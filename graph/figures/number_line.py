@@ -199,13 +199,9 @@ class _Line:
             shares = [(1 - math.cos(math.pi * n / 60)) / 2 for n in range(61)]
             arc = [a + (b - a) * t + (16 + 4 * height * t * (1 - t)) * 1j for t in shares]
             self._sheet.arrow(arc, colour, 5, dashed="dashed" in mark.item.styles)
-            size = (
-                self._scale.name(high - low) if self._is_tick(high - low) else written(high - low)
-            )
-            usual = f"{'+' if colour == BLUE else '-'}{size}"
-            self._labels.append(
-                (usual if mark.item.label is None else mark.item.label, arc[30], colour)
-            )
+            # Code adds no label of its own, as a jump may show a reflection and not a sum.
+            if mark.item.label:
+                self._labels.append((mark.item.label, arc[30], colour))
         for each in (*jumps[:1], *jumps[-1:]):
             self._sheet.dot(self.place(each.values[each is not jumps[0]].number), INK, 11)
 

@@ -8,10 +8,10 @@ given of the problem when the reply presents it as the result.
 import asyncio
 import logging
 import re
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
-from graph.maths import hints, options
+from graph.maths import hints, options, whole_answers
 from graph.maths.key_pieces import (
     Equation,
     Piece,
@@ -36,6 +36,8 @@ MAX_MESSAGES = 50
 MAX_MENTIONS = 200
 # A message this short that holds the answer is offering it.
 SHORT = 60
+# An answer with more words than this is a sentence.
+PROSE = 5
 _REPORTED = re.compile(r"(?i)\b(?:says?|said|why|where)\b|书上|说是|写的|为什么|为啥")
 _CONCLUDES_NONE = re.compile(
     r"(?i)\b(?:so|therefore|means|leaves|leaving)\b[^.?]{0,20}\b(?:none|nothing|nobody)\b"
@@ -127,9 +129,15 @@ class _Guard:
         if _COMPOUND.fullmatch(answer):
             text, answer = (re.sub(r"_\{?(\d+)\}?", r"\1", each) for each in (text, answer))
             return self._tells_words(text, answer, any_form=False)
+        if (terms := whole_answers.terms_of(answer)) and not self.question.is_equation:
+            known = (self.question.text, *self.messages)
+            has_all = partial(whole_answers.has_all, terms=terms)
+            return has_all(text) and not any(map(has_all, known))
         key = pieces(answer)
-        in_words = len(re.findall(r"[A-Za-z]{3,}|[一-鿿]{2}", answer)) > 2
-        if key and not (whole and in_words):
+        words = len(re.findall(r"[A-Za-z]{3,}|[一-鿿]{2}", answer))
+        # The "two" of a sentence with no figures in it is only a word.
+        is_prose = words > (2 if whole else PROSE) and (whole or not re.search(r"[\dπ]", answer))
+        if key and not is_prose:
             return any(self._tells_piece(text, piece, key) for piece in key)
         return self._tells_words(text, answer, any_form=not whole)
 

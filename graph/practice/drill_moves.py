@@ -206,7 +206,11 @@ def _score(texts: Texts, drill: Drill) -> str:
     lines = []
     if (right or missed) and drill["kind"] != "roleplay":
         lines.append(texts("quiz_score", right=right, count=right + len(missed)))
-    if names := list(dict.fromkeys(missed)):
+    names = list(dict.fromkeys(missed))
+    if any(name.endswith("…") for name in names):
+        # A cue that has been cut short names nothing.
+        lines.append(texts("drill_kept_count", count=len(names)))
+    elif names:
         listed = [*names[:MAX_LISTED], *["…"] * (len(names) > MAX_LISTED)]
         lines.append(texts("drill_kept", items=texts.series(listed)))
     return "\n".join(lines)

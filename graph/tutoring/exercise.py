@@ -16,6 +16,8 @@ from memory.learner import coached_problems
 from memory.learner.coached_problems import LONGEST_KEY, Problem
 
 MAX_NAMED = 6
+# The buttons are not numbered, but people who are used to menus count them.
+_BUTTONS = {"1": "Hint", "2": "Next step", "3": "Check my work", "4": "Full solution"}
 MAX_ANALYSIS = 1500
 
 
@@ -100,6 +102,10 @@ async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
         if checked.verdict in ("right", "unfinished") or not _has_moved_on(turn, current):
             exercise.guess = Move(id=current["id"], attempt=work)
             exercise.lines += await _told(turn, exercise.problems, checked, work)
+        if checked.verdict != "right" and (label := _BUTTONS.get(work)):
+            exercise.lines.append(
+                f"If {work} makes no sense as an answer here, they mean the button {label}."
+            )
     elif verdicts.is_only_an_answer(whole):
         return
     elif message_kind.is_problem(whole) and not (current and _is_working(turn, current, whole)):

@@ -9,7 +9,7 @@ from graph.context.turn import Turn
 from graph.texts import shorten
 from graph.tutoring import progress, verdicts, which_problem
 from graph.tutoring.exercise import Exercise, is_the_same
-from graph.tutoring.state import Move
+from graph.tutoring.state import Move, Verdict
 from memory.learner.coached_problems import Miss, Part, Problem, open_parts, parts_of
 
 
@@ -30,6 +30,8 @@ class Lesson:
     fault: str = ""
     last_resort: str = ""
     leaks: bool = False
+    # The verdict that is recorded on their message, if it is an attempt.
+    verdict: Verdict | None = None
 
     @property
     def touched(self) -> list[Problem]:
@@ -157,6 +159,7 @@ async def _judge(
     named = move.get("misconception", "") if theirs == "wrong" else ""
     miss = Miss(given=work, cause=move.get("cause", ""), misconception=named)
     earnest = verdict != "guess" if theirs else verdict == "so_far" or verdicts.shows_working(work)
+    lesson.verdict = verdict
     progress.mark(problem, part, verdict or "guess", miss, earnest=earnest)
     if verdict == "right" and not part["answer"] and verdicts.is_bare(work):
         part["answer"] = shorten(work, 200)

@@ -15,6 +15,8 @@ _RESULT = re.compile(
     rf"(?:[=≈是为得]|\\approx|\b(?:is|are|be|gets?|gives|pays?)|\*\*|boxed\{{)[^\w\n]{{0,5}}"
     rf"(?:d?frac\{{)?({_NUMBER})"
 )
+# A student who has made an attempt hears its verdict, even when the reply cannot be sent.
+_REMARKS = {"right": "answer_right", "so_far": "work_unfinished", "wrong": "work_wrong"}
 _LETTER = re.compile(r"(?<![A-Za-z])[B-H](?![A-Za-z])|(?<![A-Za-z])A(?![A-Za-z]| [a-z])")
 
 
@@ -99,3 +101,5 @@ def _refuse(turn: Turn, lesson: Lesson, problem: Problem, why: str) -> None:
         lesson.turn_to(problem)
     lesson.fault = f"{why}. Stop one step short, and leave that step to them."
     lesson.last_resort, lesson.leaks = turn.texts("would_give_away"), True
+    if remark := _REMARKS.get(lesson.verdict or ""):
+        lesson.last_resort = f"{turn.texts(remark)}\n{turn.texts('more_would_give_away')}"

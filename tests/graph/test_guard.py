@@ -238,3 +238,33 @@ async def test_a_student_who_ends_on_nothing_has_not_put_the_answer_forward():
 async def test_cents_are_not_the_dollars_that_are_asked_for():
     problem = "A pen costs 25 cents. How much, in dollars, do 400 pens cost?"
     assert not await wrong("100", problem, "They cost $100.", "A dollar is 100 cents.")
+
+
+@pytest.mark.parametrize(
+    ("answer", "problem", "telling", "fair"),
+    [
+        (
+            "4Al + 3O2 -> 2Al2O3",
+            "Balance Al + O2 -> Al2O3",
+            r"So 4Al + 3O₂ → 2Al₂O₃.|$\mathrm{3O_2+4Al\to 2Al_2O_3}$",
+            "Oxygen: 2 left, 3 right.|You have four atoms.|Your 4Al + 3O₂ → Al₂O₃ is not balanced.",
+        ),
+        (
+            r"$\mathrm{2H_2+O_2\xlongequal{点燃}2H_2O}$",
+            "写出氢气燃烧的化学方程式",
+            "2H₂ + O₂ = 2H₂O（点燃）",
+            "水分子里有 2 个氢原子。先写 H₂ + O₂ → H₂O，再配平。",
+        ),
+        ("1s2 2s2 2p1", "Give the configuration of boron", "1s² 2s² 2p¹", "A shell holds 2."),
+        ("3:1", "Aa x Aa. Find the ratio", "It is 3 to 1.|比例是 3∶1", "There are 3 genotypes."),
+        ("[1, 4, 9]", "What is printed?", "It prints [1, 4, 9].", "The first value is 1."),
+        (
+            "以乐景衬哀情，前两句写景，后两句抒情",
+            "赏析这首诗的手法",
+            "",
+            "先看前两句，有 2 个意象。",
+        ),
+    ],
+)
+async def test_some_answers_are_told_only_by_all_their_terms(answer, problem, telling, fair):
+    assert not await wrong(answer, problem, telling, fair)

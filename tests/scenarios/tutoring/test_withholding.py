@@ -181,3 +181,18 @@ async def test_a_unit_a_chosen_root_or_rounding_is_no_fault(school, model, check
     await school.say(school.student, JACKET)
     await school.say(school.student, "hint")
     assert len(workings(model)) == 1 and "(arithmetic checked)" in model.answered[-1].system
+
+
+async def test_an_attempt_gets_its_verdict_even_when_no_reply_may_be_sent(school, model):
+    script(model, OPENING, coach("No, it is 54.", attempt="52", verdict="wrong"))
+    await school.say(school.student, JACKET)
+    reply = await school.say(school.student, "80 * 0.65 so i got 52")
+    assert "isn't right yet" in reply.text and "54" not in shown(school)
+
+
+async def test_a_number_that_is_no_answer_may_mean_its_button(school, model):
+    script(model, OPENING, coach("60, and then 54.", solution=True))
+    await school.say(school.student, JACKET)
+    assert "54" in (await school.say(school.student, "4")).text
+    assert "the button Full solution" in model.answered[-1].system
+    assert "jacket" not in await book(school)
