@@ -46,12 +46,12 @@ def draw(sheet: Sheet, items: Sequence[Item], shapes: Sequence[Shape]) -> None:
             raise FigureError(
                 f"{letter} = {written(beyond[0])} is off the {letter} axis. Widen it."
             )
-    # Named axes hold unlike quantities, so a polygon on them is only an area.
-    plain_axes = not any(axis.label for axis in axes)
+    # Under a curve, or on named axes that hold unlike quantities, a polygon is only an area.
+    has_areas = bool(curves) or any(axis.label for axis in axes)
     true_shape = any(
         shape.kind in _TRUE_SHAPE
         or "tick" in shape.item.styles
-        or (shape.kind == "polygon" and plain_axes)
+        or (shape.kind == "polygon" and not has_areas)
         for shape in shapes
     )
     view = _view(across, up, true_shape)

@@ -46,8 +46,9 @@ _TAGGED = (
     re.compile(r"<tool_call>\s*([\w.-]+)\s*(<arg_key>.*?|)(</tool_call>|\Z)", re.S),
 )
 _PARAMETER = re.compile(
-    r'<parameter(?: name="|=)([^">]++)"?([^>]*+)>((?:[^<]++|<(?!/parameter>))*+)</parameter>'
-    r"|<arg_key>([^<]*+)</arg_key>\s*<arg_value>((?:[^<]++|<(?!/arg_value>))*+)</arg_value>",
+    r'<parameter(?: name="|=)([^">]++)"?([^>]*+)>((?>(?:[^<]++|<(?!/parameter>))*))</parameter>'
+    # Atomic groups, as Python before 3.11.5 mismatches a possessive repeat of a look-ahead.
+    r"|<arg_key>([^<]*+)</arg_key>\s*<arg_value>((?>(?:[^<]++|<(?!/arg_value>))*))</arg_value>",
     re.S,
 )
 _NAME_BEFORE_JSON = re.compile(

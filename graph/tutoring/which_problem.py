@@ -20,7 +20,12 @@ _COPIED = 0.8
 
 
 def numbers(text: str) -> set[str]:
-    return set(re.findall(r"\d+", f"{text} {digits(text)}"))
+    return set(_figures(f"{text} {digits(text)}"))
+
+
+def _figures(text: str) -> list[str]:
+    """Without the labels of parts, which a model adds as it restates a problem."""
+    return re.findall(r"\d+", re.sub(r"(?<![A-Za-z'′])[(（]\d[)）]", " ", text))
 
 
 def is_marked(move: Move) -> bool:
@@ -131,7 +136,7 @@ def is_unstated(turn: Turn, problem: Problem, move: Move, reply: str) -> bool:
 
 def _has_numbers(talk: str, text: str) -> bool:
     """Whether most of a problem's numbers, or else its words, come up in the talk."""
-    return not text or overlap(" ".join(re.findall(r"\d+", text)) or text, talk) >= 0.5
+    return not text or overlap(" ".join(_figures(text)) or text, talk) >= 0.5
 
 
 async def answered(

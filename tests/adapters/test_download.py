@@ -63,6 +63,10 @@ async def serve(tmp_path, monkeypatch):
     await runner.cleanup()
 
 
+@pytest.mark.skipif(
+    any(each["name"] == "AES128-GCM-SHA256" for each in ssl.create_default_context().get_ciphers()),
+    reason="This Python offers that cipher to every host, as Debian's does",
+)
 async def test_only_the_picture_host_is_offered_the_cipher(serve):
     port = await serve(PICTURES, OTHER, f"{PICTURES}.example")
     for path in ("", f"?to={PICTURES}"):

@@ -217,3 +217,10 @@ def test_a_garbled_figure_is_drawn_or_refused_and_never_crashes():
         except FigureError:
             outcomes.add("refused")
     assert outcomes == {b"\x89PNG", "refused"}
+
+
+def test_shading_under_a_curve_does_not_squeeze_the_graph():
+    curve = "axis -3 3; y=x^3-4x"
+    shaded = f"{curve}; polygon (-2,0) (-1,3) (0,0) shaded"
+    plain, area = (Image.open(io.BytesIO(render(each)[0])).size for each in (curve, shaded))
+    assert area == plain

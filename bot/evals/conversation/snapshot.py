@@ -137,7 +137,7 @@ def _calendar(plan: Plan, today: date) -> Record:
 def _settings(people: list[Any], classes: list[Any], language: str) -> Iterator[Record]:
     """The settings that differ from those that a case starts with."""
     usual = {"timezone": ZONE.key, "language": language, "policy": "hints", "quiet": list(QUIET)}
-    chosen = [(row.id, {"timezone": row.timezone, **row.options}) for row in people]
+    chosen = [(Key.parse(row.id).id, {"timezone": row.timezone, **row.options}) for row in people]
     chosen += [
         ("class", {"timezone": row.timezone, "language": row.language, **row.options})
         for row in classes
@@ -147,7 +147,7 @@ def _settings(people: list[Any], classes: list[Any], language: str) -> Iterator[
             if name == "told" or value in (None, False, "", usual.get(name)):
                 continue
             shown = ("-".join(value) or "off") if isinstance(value, list) else value
-            yield _owned(owner, name=name, value="on" if shown is True else str(shown))
+            yield {"who": owner, "name": name, "value": "on" if shown is True else str(shown)}
 
 
 def _is_quiz(prompt: dict[str, Any]) -> bool:

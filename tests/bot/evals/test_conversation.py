@@ -117,6 +117,13 @@ async def test_what_is_stored_is_judged(verdicts):
 
 
 @pytest.mark.slow
+async def test_a_classes_setting_is_told_from_a_persons(model_server, measure):
+    wanted = [{"name": "policy", "value": "attempt", "who": "class"}]
+    strict = step("/settings class policy attempt", settings=wanted)
+    whole, *_ = await measure(case("policy", strict, role="tutor"))
+    assert whole.metrics["right"] == 1
+
+
 async def test_a_plan_is_judged_by_its_days(verdicts):
     asked = {"subjects": ["calculus"], "exams": {"calculus": "2027-04-12"}, "minutes": [60] * 7}
     others = {

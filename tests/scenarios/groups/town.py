@@ -189,7 +189,7 @@ class Town:
         self.clock.advance(5)
         client = await self.console.client(person.key)
         for page in (*PAGES, f"/classes/{group.chat.key}"):
-            for word in _markers_in((await client.get(page)).text):
+            for word in self._markers_in((await client.get(page)).text):
                 assert self.rights.may_read(person, word), self._told(f"{page} shows {word}")
 
     async def wait(self):
@@ -257,7 +257,7 @@ class Town:
     def _check(self, chat, part):
         group, rights = self._group_at(chat), self.rights
         shown = " ".join([part.text, *map(_contents, part.files), repr(part.choices)])
-        for word in _markers_in(shown):
+        for word in self._markers_in(shown):
             leak = f"{chat.key} was sent {word}: {part.text}"
             if group:
                 assert rights.may_be_posted(group, word), self._told(leak)
@@ -267,6 +267,10 @@ class Town:
                 assert rights.may_be_sent(person, word), self._told(leak)
                 rights.known[person].add(word)
                 self.passed_on += marker.writer not in (person, None)
+
+    def _markers_in(self, text):
+        """A random id can look like a marker, so only those that were handed out count."""
+        return sorted({word.lower() for word in MARKER.findall(text)} & self.rights.markers.keys())
 
     def _told(self, fault):
         return "\n".join([*self.story, fault])
@@ -288,10 +292,6 @@ class Town:
 
     def _account_at(self, chat):
         return next(account for account in self.accounts if account.chat.key == chat.key)
-
-
-def _markers_in(text):
-    return sorted({word.lower() for word in MARKER.findall(text)})
 
 
 def _contents(file):

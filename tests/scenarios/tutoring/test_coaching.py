@@ -245,3 +245,11 @@ async def test_other_talk_gets_no_coaching_buttons(school, model, said):
     script(model, "What would you undo first?", "I see.")
     await school.say(school.student, PROBLEM)
     assert "Hint" not in (await school.say(school.student, said)).buttons
+
+
+async def test_a_problem_whose_parts_the_model_numbers_is_not_repeated(school, model):
+    gaps = "The town ___ we saw. The town ___ she lives."
+    numbered = "Fill in the blanks: (1) The town ___ we saw. (2) The town ___ she lives."
+    script(model, coach("What does each clause lack?", problem=numbered))
+    reply = await school.say(school.student, f"fill in the blanks {gaps}")
+    assert reply.text == "What does each clause lack?"
