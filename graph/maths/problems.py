@@ -230,8 +230,11 @@ def _doubtful(problem: Problem, text: str) -> bool:
     return not problem.verb and bool(problem.names or dated or len(list(nodes(tree))) < 2)
 
 
-async def solve(problem: str) -> str | None:
-    """The final answer in Markdown, when the whole problem is surely a plain computation."""
+async def solve(problem: str, language: str = "en") -> str | None:
+    """The final answer in Markdown, when the whole problem is surely a plain computation.
+
+    It is in Chinese if the problem is, whatever the `language`.
+    """
     if not re.search(r"[\d+^=²³√]|sin|cos|tan|ln|sqrt", problem):
         return None
     try:
@@ -243,7 +246,7 @@ async def solve(problem: str) -> str | None:
         return None
     if task.verb != "solve":
         return f"${result}$"
-    if re.search("[一-鿿]", problem):
+    if language == "zh" or re.search("[一-鿿]", problem):
         words = {"No real solution": "无实数解", "All real numbers": "全体实数"}
         return words.get(result, result.replace(" or ", " 或 "))
     return result

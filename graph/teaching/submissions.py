@@ -125,7 +125,7 @@ async def _steps(texts: Texts, task: str, work: str) -> Checked:
         key = "mark_sums_right" if claims.confirmed else "mark_steps_unchecked"
         lines = [texts(key, count=claims.confirmed)]
     faulty = bool(wrong) or steps.verdict == "unfinished"
-    return Checked(lines, faulty, await maths.solve(task) or "")
+    return Checked(lines, faulty, await maths.solve(task, texts.language) or "")
 
 
 def _syntax(texts: Texts, work: str) -> Checked:

@@ -108,7 +108,7 @@ async def _serve(
         return Command(goto="__end__")
     elif not (is_problem or message_kind.is_problem(question) or await maths.solve(question)):
         return Command(goto="search", update=update)
-    update["key"] = known.get("key") or await maths.solve(update["question"]) or ""
+    update["key"] = known.get("key") or await maths.solve(update["question"], turn.language) or ""
     update["problem_id"] = ""
     direct = turn.classes.policy == "direct" and "work" not in update
     return Command(goto="search" if direct else "coach", update=update)

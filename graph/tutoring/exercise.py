@@ -90,7 +90,9 @@ async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
     trying = current is not None and (
         _is_side_sum(turn, current, work) or await maths.is_try(current["text"], work)
     )
-    known = await _named(exercise, turn, typed) or (None if trying else await _solved(whole))
+    known = await _named(exercise, turn, typed) or (
+        None if trying else await _solved(whole, turn.language)
+    )
     if current and known and await is_the_same(current, known["question"], known["key"]):
         trying, known = "work" in known, None
         exercise.guess = Move(id=current["id"])
@@ -228,12 +230,12 @@ async def _named(exercise: Exercise, turn: Turn, typed: str) -> TutoringState | 
     return None
 
 
-async def _solved(text: str) -> TutoringState | None:
+async def _solved(text: str, language: str) -> TutoringState | None:
     if message_kind.is_attempt(text):
         parts = problem_and_work(text)
-        key = await maths.solve(parts[0]) if parts else None
+        key = await maths.solve(parts[0], language) if parts else None
         return TutoringState(question=parts[0], work=parts[1], key=key) if parts and key else None
-    key = await maths.solve(text)
+    key = await maths.solve(text, language)
     return TutoringState(question=text, key=key) if key else None
 
 

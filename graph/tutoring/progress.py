@@ -34,7 +34,7 @@ _PART_LABELS = ("123456789", "abcdefgh", "ⅠⅡⅢⅣⅤ")
 async def begin(turn: Turn, state: TutoringState) -> Problem:
     """The record of `state["question"]`, with what a key or a calculation says of it."""
     question, analysis = state["question"], state.get("analysis", "")
-    key = state.get("key") or await maths.solve(question) or ""
+    key = state.get("key") or await maths.solve(question, turn.language) or ""
     found = [] if maths.kind(question) in _TOPICLESS else await sources.find(turn, question)
     problem = Problem(
         id=new_id(),

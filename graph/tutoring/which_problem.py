@@ -55,7 +55,7 @@ async def of_move(
         return await progress.begin(turn, known)
     if not text:
         return named if wanted else next(iter(problems), None)
-    key = await maths.solve(text) or ""
+    key = await maths.solve(text, turn.language) or ""
     for each in [named, *problems] if named else problems:
         if await _restates(exercise, each, move, key, named=each is named):
             return each

@@ -42,3 +42,13 @@ async def test_an_answer_to_a_hint_is_no_answer_to_the_problem(school):
     assert "Which pair" in (await school.press(school.student, asked, "Hint")).text
     assert "on the way" in (await school.say(school.student, "-2 and -3")).text
     assert "✅" in (await school.say(school.student, "2 and 3")).text
+
+
+@pytest.mark.parametrize(
+    ("problem", "answer"), [("x^2 - 5x + 6 = 0", "x = 2 或 x = 3"), ("x^2 + 4 = 0", "无实数解")]
+)
+async def test_a_problem_with_no_words_is_solved_in_the_students_language(school, problem, answer):
+    await school.say(school.student, "你好")
+    asked = await school.say(school.student, problem)
+    solution = await school.press(school.student, asked, "完整解答")
+    assert answer in solution.text.partition("答案")[2]
