@@ -5,7 +5,7 @@ from graph.maths.assertions import Claims, claims
 from graph.maths.attempts import Work
 from graph.maths.guard import leaks
 from graph.maths.hints import gives, reaches
-from graph.maths.problems import calculate, kind, plot, solve
+from graph.maths.problems import calculate, in_chinese, kind, plot, solve
 from graph.maths.steps import check_work, is_try
 from graph.maths.worked import WorkedStep, worked_steps
 
@@ -17,6 +17,7 @@ __all__ = [
     "check_work",
     "claims",
     "gives",
+    "in_chinese",
     "is_try",
     "kind",
     "leaks",

@@ -246,10 +246,13 @@ async def solve(problem: str, language: str = "en") -> str | None:
         return None
     if task.verb != "solve":
         return f"${result}$"
-    if language == "zh" or re.search("[一-鿿]", problem):
-        words = {"No real solution": "无实数解", "All real numbers": "全体实数"}
-        return words.get(result, result.replace(" or ", " 或 "))
-    return result
+    return in_chinese(result) if language == "zh" or re.search("[一-鿿]", problem) else result
+
+
+def in_chinese(answer: str) -> str:
+    """An answer from `solve`, in whichever language it came."""
+    words = {"No real solution": "无实数解", "All real numbers": "全体实数"}
+    return words.get(answer, answer.replace(" or ", " 或 "))
 
 
 def kind(problem: str) -> str:

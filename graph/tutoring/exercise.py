@@ -185,7 +185,9 @@ async def is_the_same(problem: Problem, text: str, key: str = "") -> bool:
     if _numbers(text) != _numbers(problem["text"]):
         return False
     if key and problem["answer"]:
-        return key == problem["answer"] or bool(await maths.same(key, problem["answer"]))
+        # The student may have changed language since the problem was opened.
+        equal = maths.in_chinese(key) == maths.in_chinese(problem["answer"])
+        return equal or bool(await maths.same(key, problem["answer"]))
     return min(overlap(text, problem["text"]), overlap(problem["text"], text)) >= 0.8
 
 

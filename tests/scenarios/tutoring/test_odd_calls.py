@@ -173,3 +173,11 @@ async def test_an_answer_that_is_sent_twice_is_no_new_problem(school, model):
     assert "Hint" not in (await talk(school, PROBLEM, "x = 4", "x = 4")).buttons
     model.reply = 400
     assert "Hint" not in (await talk(school, "x = 4")).buttons
+
+
+@pytest.mark.parametrize("problem", ["x^2 - 5x + 6 = 0", "x^2 + 4 = 0"])
+async def test_a_problem_sent_again_after_a_change_of_language_is_still_one(school, model, problem):
+    script(model, "What would you try first?")
+    await talk(school, problem, "还是用中文讲吧", problem, "然后呢")
+    told = model.answered[-1].system
+    assert f"(theirs): {problem}" in told and "Also open" not in told
