@@ -19,8 +19,8 @@ from schedules.study_plans.types import (
     Phase,
     Task,
     Topic,
+    free_on,
     share_learned,
-    week_of,
 )
 from schedules.study_plans.validate import violations
 
@@ -128,13 +128,10 @@ def free_minutes(limits: Limits) -> dict[date, int]:
     """Each study day, with the minutes that this plan may use."""
     start = date.fromisoformat(limits["start"])
     span = (date.fromisoformat(limits["end"]) - start).days + (0 if limits["exam"] else 1)
-    blocked, busy, week = set(limits["blocked"]), limits.get("busy", {}), week_of(limits)
     free = {}
     for offset in range(span):
         day = start + timedelta(days=offset)
-        name = day.isoformat()
-        minutes = week[day.weekday()] - max(busy.get(name, 0), 0)
-        if minutes < MIN_MINUTES or name in blocked:
+        if (minutes := free_on(limits, day.isoformat())) < MIN_MINUTES:
             continue
         gentle = offset < 7 and limits.get("gentle")
         free[day] = max(round(minutes * 2 / 15) * 5, MIN_MINUTES) if gentle else minutes

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 from memory.db.database import upsert
 from memory.tables import plans, progress
 from schedules.study_plans.layout import Day, Limits, Task, Topic
+from schedules.study_plans.types import Goal
 
 LIVE = ("waiting", "active", "paused")
 
@@ -27,6 +28,7 @@ class Plan(TypedDict):
     notes: list[str]
     # By subject, what the student wants to reach, such as a mark.
     aims: NotRequired[dict[str, str]]
+    goals: NotRequired[dict[str, Goal]]
     # What it was judged by, in how many rounds, and Markdown lines on what the reviewers still
     # object to or could not review.
     rubric: NotRequired[list[str]]

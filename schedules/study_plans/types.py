@@ -9,7 +9,12 @@ MIN_MINUTES = 10
 MAX_MINUTES = 720
 MAX_TOPICS = 60
 MAX_AIM = 120  # characters
+MAX_MOCK_EXAMS = 24
 MOCK_WINDOW = 21  # days before the exam
+# A plan of more days than this has a weekly rest day, unless the student declines it.
+LONG_PLAN = 28
+# Minutes a day for all of a student's plans together, until they choose their own.
+DAILY_LIMIT = 240
 
 Kind = Literal["learn", "practise", "review", "mock"]
 Phase = Literal["learn", "practise", "revise"]
@@ -28,19 +33,52 @@ class Topic(TypedDict):
     after: NotRequired[list[str]]
 
 
+class Goal(TypedDict, total=False):
+    """What a student wants of one subject. Marks are text, since "B" and "grade 5" are marks."""
+
+    present: str
+    target: str
+    # Topics, in the student's words.
+    stress: list[str]
+    skip: list[str]
+
+
+class MockExam(TypedDict):
+    """An exam on the way to the last one, such as a school's mock or a first paper."""
+
+    date: str
+    name: str
+    subjects: list[str]
+
+
 class Limits(TypedDict):
     start: str
-    end: str  # the exam's date if `exam`, else the last study day
+    end: str  # the last exam's date if `exam`, else the last study day
     minutes: int  # of the longest day
     rest_days: list[int]  # Monday is 0
     blocked: list[str]
     exam: bool
     # The minutes of each weekday, Monday first, where study days differ. See `week_of`.
     weekday_minutes: NotRequired[list[int]]
-    # By subject, its minutes in an average day. The subjects share the time in this proportion.
+    # By subject, its minutes in an average day. Longer and shorter days keep the proportions.
     subject_minutes: NotRequired[dict[str, int]]
-    # The minutes, by date, that other plans already take out of the day's.
+    # By subject, the date of its last exam. A subject with none runs to `end`.
+    exams: NotRequired[dict[str, str]]
+    mock_exams: NotRequired[list[MockExam]]
+    # The weekdays on which a past paper is sat.
+    paper_days: NotRequired[list[int]]
+    # Every lesson comes before this date, which leaves the days from it for practice.
+    learn_by: NotRequired[str]
+    # From the class's calendar: its days off, and the dates that have the minutes of another
+    # weekday, such as a Sunday that is a school day.
+    holidays: NotRequired[list[str]]
+    as_weekday: NotRequired[dict[str, int]]
+    # The minutes, by date, that the student's other plans take.
     busy: NotRequired[dict[str, int]]
+    # The most that this plan and `busy` may come to in a day. With none, it is the day's minutes.
+    daily_limit: NotRequired[int]
+    # By date, the most that this plan may take in a lighter week.
+    caps: NotRequired[dict[str, int]]
     # The first week uses about two thirds of the minutes.
     gentle: NotRequired[bool]
     # By subject and title, the share of a topic's lessons that is done before the start, up to 1.
@@ -55,6 +93,11 @@ class Task(TypedDict):
     minutes: int
     detail: NotRequired[str]
     outcome: NotRequired[str]
+    # The id of its questions, once its week is filled in, and how many they are.
+    work: NotRequired[str]
+    questions: NotRequired[int]
+    # A tutor wrote or changed it, so nothing else may reword it.
+    edited: NotRequired[bool]
 
 
 class Day(TypedDict):
@@ -75,8 +118,38 @@ def week_of(limits: Limits) -> list[int]:
 
 
 def minutes_on(limits: Limits, day: str) -> int:
-    """All that the student has on that date, for this plan and any others."""
-    return 0 if day in limits["blocked"] else week_of(limits)[date.fromisoformat(day).weekday()]
+    """The plan's minutes on that date, before other plans are allowed for."""
+    if day in limits["blocked"] or day in limits.get("holidays", ()):
+        return 0
+    week = week_of(limits)
+    own = week[date.fromisoformat(day).weekday()]
+    like = limits.get("as_weekday", {}).get(day)
+    # A rest day stays one, whatever the school does.
+    return own if like is None or not own else week[like] or own
+
+
+def free_on(limits: Limits, day: str, busy: int = 0) -> int:
+    """What the plan may use on that date. Other plans take `busy`, or more if `limits` say so."""
+    whole = minutes_on(limits, day)
+    taken = max(busy, limits.get("busy", {}).get(day, 0), 0)
+    cap = limits.get("caps", {}).get(day, whole)
+    return max(min(whole, cap, limits.get("daily_limit", whole) - taken), 0)
+
+
+def exam_of(limits: Limits, subject: str) -> str | None:
+    """The date of the subject's last exam. Nothing of the subject is set on or after it."""
+    return limits.get("exams", {}).get(subject) or (limits["end"] if limits["exam"] else None)
+
+
+def with_rest_day(limits: Limits) -> Limits:
+    """A long plan with no rest day gets one: Sunday, or else the last of its shortest days."""
+    week = week_of(limits)
+    span = (date.fromisoformat(limits["end"]) - date.fromisoformat(limits["start"])).days
+    if span <= LONG_PLAN or not all(week):
+        return limits
+    kept = limits.get("paper_days", [])
+    week[min(range(7), key=lambda day: (day in kept, week[day], -day))] = 0
+    return with_week(limits, week)
 
 
 def with_week(limits: Limits, week: Sequence[int]) -> Limits:
