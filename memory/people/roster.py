@@ -59,6 +59,8 @@ class PersonOptions(TypedDict, total=False):
     quiet: list[str]
     # Whether they have been shown the privacy notice.
     told: bool
+    # The most minutes a day for all their plans together; 0 if they have not chosen.
+    daily_limit: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,6 +67,8 @@ class Limits(TypedDict):
     mock_exams: NotRequired[list[MockExam]]
     # The weekdays on which a past paper is sat.
     paper_days: NotRequired[list[int]]
+    # The weekdays that may not be made the rest day. With all seven, the student has declined one.
+    no_rest_on: NotRequired[list[int]]
     # Every lesson comes before this date, which leaves the days from it for practice.
     learn_by: NotRequired[str]
     # From the class's calendar: its days off, and the dates that have the minutes of another
@@ -145,10 +147,11 @@ def with_rest_day(limits: Limits) -> Limits:
     """A long plan with no rest day gets one: Sunday, or else the last of its shortest days."""
     week = week_of(limits)
     span = (date.fromisoformat(limits["end"]) - date.fromisoformat(limits["start"])).days
-    if span <= LONG_PLAN or not all(week):
+    possible = set(range(7)) - set(limits.get("no_rest_on", ()))
+    if span <= LONG_PLAN or not all(week) or not possible:
         return limits
     kept = limits.get("paper_days", [])
-    week[min(range(7), key=lambda day: (day in kept, week[day], -day))] = 0
+    week[min(possible, key=lambda day: (day in kept, week[day], -day))] = 0
     return with_week(limits, week)
 
 
