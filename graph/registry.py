@@ -18,6 +18,8 @@ MODULES = (
     "graph.plans.actions",
     "graph.plans.amend_export",
     "graph.plans.approval",
+    "graph.plans.card",
+    "graph.plans.pending",
     "graph.plans.request",
     "graph.daily.actions",
     "graph.daily.check_in",

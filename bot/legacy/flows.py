@@ -5,7 +5,10 @@ from types import SimpleNamespace
 
 from memory.old_names.table import MODULES
 
-_SPLIT_OFF = {"caring": ("graph.care.comfort", "graph.learner.privacy_notice")}
+_SPLIT_OFF = {
+    "approval": ("graph.plans.card", "graph.plans.pending"),
+    "caring": ("graph.care.comfort", "graph.learner.privacy_notice"),
+}
 
 
 def __getattr__(name: str) -> SimpleNamespace:

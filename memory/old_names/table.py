@@ -310,8 +310,14 @@ NAMES: dict[str, dict[str, str]] = {
         "PAUSES": "bot.legacy.flows:answering.PAUSES",
     },
     "graph.flows.approval": {
+        "CARD_DAYS": "graph.plans.card:CARD_DAYS",
+        "Card": "graph.plans.card:Card",
+        "MAX_RESENT": "graph.plans.pending:MAX_RESENT",
         "NODES": "bot.legacy.flows:approval.NODES",
+        "NUDGE_DAYS": "graph.plans.card:NUDGE_DAYS",
         "PAUSES": "bot.legacy.flows:approval.PAUSES",
+        "nudge_card": "graph.plans.card:nudge_card",
+        "pending": "graph.plans.pending:pending",
     },
     "graph.flows.caring": {
         "Comfort": "graph.care.comfort:Comfort",

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from memory.db.database import upsert
 from memory.people.roster import SANDBOX_PREFIX
 from memory.tables import plan_versions, plans, reminders
+from schedules.study_plans import plan_store
 from schedules.study_plans.plan_store import LIVE as LIVE
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.timers.purposes import Purpose
@@ -30,6 +31,10 @@ def of(sql: Connection, plan_id: str) -> list[Version]:
     """Oldest first."""
     query = select(plan_versions).filter_by(plan_id=plan_id).order_by(plan_versions.c.version)
     return [Version(*row) for row in sql.execute(query)]
+
+
+def with_plan(sql: Connection, plan_id: str) -> tuple[SavedPlan | None, list[Version]]:
+    return plan_store.get(sql, plan_id), of(sql, plan_id)
 
 
 def on_card(sql: Connection, prompt_id: str) -> Version | None:

@@ -1,0 +1,105 @@
+"""A plan's card: what it says, how long it waits, and its nudge."""
+
+from dataclasses import replace
+from typing import Literal
+
+from langgraph.types import Command
+
+from adapters.messages import File, ReminderDue
+from graph.context.ids import new_id
+from graph.context.turn import Run, Turn
+from graph.documents import plan_calendar, plan_summary
+from graph.flow import Flow
+from graph.interrupts import send
+from graph.interrupts.prompt import new_prompt
+from graph.plans.state import PlanState
+from graph.state import DAY
+from graph.texts import Markdown, Texts, moment
+from knowledge.threads import DOCUMENTS
+from memory.messaging import interrupts
+from schedules.study_plans import plan_store, versions
+from schedules.study_plans.plan_store import Plan, SavedPlan
+from schedules.timers import timer_store
+from schedules.timers.purposes import CardPayload, Purpose
+from schedules.timers.timer_store import Addressee
+
+CARD_DAYS = 14
+NUDGE_DAYS = 2
+
+Card = Command[Literal["await_decision"]]
+
+
+async def calendar(plan: Plan, texts: Texts) -> File:
+    return File.of(
+        "photo", "calendar.png", await DOCUMENTS.run(plan_calendar.calendar_png, plan, texts)
+    )
+
+
+async def show(
+    turn: Turn, state: PlanState, saved: SavedPlan, changes: list[str], *, is_new: bool
+) -> Card:
+    texts, for_class = turn.texts, state.get("for_class", False)
+    name = texts.plain("whole_class") if for_class else turn.student.name
+    title = texts(
+        "card_title" if saved.version == 1 else "card_revised", name=name, version=saved.version
+    )
+    listed = Markdown("\n".join(f"- {line}" for line in changes))
+    blocks = [f"{title}\n{plan_summary.summary(texts, saved.plan, turn.zone)}"]
+    blocks += [texts("card_changes", changes=listed)] if changes else []
+    closing = (
+        "card_for_class" if for_class else "card_for_tutors" if saved.class_id else "card_for_self"
+    )
+    options = [
+        turn.texts.option(value) for value in ("approve", "request_changes", "reject", "full_plan")
+    ]
+    prompt = new_prompt(
+        turn, "\n\n".join([*blocks, texts(closing)]), options, lasts=CARD_DAYS * DAY
+    )
+    prompt |= {"id": new_id(), "resumes_on_expiry": True, "asides": ["full_plan"]}
+    prompt["for_class"] = for_class
+    picture = await calendar(saved.plan, texts)
+    turn.replies.prompt_files[prompt["id"]] = (picture,)
+    turn.write(versions.propose, saved, changes, prompt["id"], turn.now)
+    if saved.class_id:
+        prompt["answerer"], prompt["class_id"] = "", saved.class_id
+        if turn.chat.private and is_new and not turn.services.teaches(turn.student, saved.class_id):
+            copy = turn.to_student("\n\n".join([*blocks, texts("plan_sent")]))
+            turn.send(replace(copy, files=(picture,)))
+    return Command(
+        goto="await_decision", update=PlanState(prompt=prompt, version=saved.version, remarks=[])
+    )
+
+
+def nudge_later(turn: Turn, plan_id: str, number: int) -> None:
+    nudge = timer_store.new(
+        Purpose.CARD,
+        Addressee(turn.student.id, turn.chat.key, turn.origin, turn.zone),
+        id=new_id(),
+        due_at=turn.now + NUDGE_DAYS * DAY,
+        created_at=turn.now,
+        text=CardPayload(plan_id, number).text,
+    )
+    turn.write(timer_store.add, nudge)
+
+
+async def nudge_card(state: PlanState, runtime: Run) -> None:
+    """Send an approval card again, if it is still the latest and nobody has answered it."""
+    turn, database = runtime.context, runtime.context.services.database
+    assert isinstance(turn.event, ReminderDue)
+    nudge = await database.read(timer_store.get, turn.event.reminder_id)
+    if nudge is None:
+        return
+    waiting = CardPayload.of(nudge)
+    saved, earlier = await database.read(versions.with_plan, waiting.plan_id)
+    if not saved or saved.status not in plan_store.LIVE or earlier[-1].version != waiting.version:
+        return
+    card = await database.read(interrupts.get, earlier[-1].prompt_id or "")
+    if card and card.status == "open" and card.expires_at > turn.now:
+        turn.language = card.prompt["language"]
+        until = turn.texts("card_still_waits", until=moment(card.expires_at, turn.zone))
+        await send.send_prompt(
+            turn, replace(card, prompt={**card.prompt, "text": f"{until}\n\n{card.prompt['text']}"})
+        )
+
+
+FLOW = Flow(nodes={"nudge_card": nudge_card}, timers={Purpose.CARD: "nudge_card"}, state=PlanState)
