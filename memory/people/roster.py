@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from sqlalchemy import Connection, Executable, bindparam, delete, exists, func, select, update
 
@@ -37,7 +37,25 @@ RUNS_GROUP = func.coalesce(members.c.tutor, members.c.admin) & (
 IS_STUDENT = ~func.coalesce(members.c.tutor, members.c.admin) & members.c.stands_for.is_(None)
 
 
+class CalendarEntry(TypedDict):
+    # Study goes on in a vacation. "usual" undoes whatever was proposed for its dates.
+    kind: Literal["term", "holiday", "vacation", "makeup", "usual"]
+    first: str
+    last: str
+    name: str
+    # The weekday whose lessons a make-up day has, if that is known. Monday is 0.
+    weekday: NotRequired[int]
+
+
+class ClassCalendar(TypedDict, total=False):
+    # Whose public holidays are proposed, or "" for nobody's. If absent, the time zone decides.
+    region: str
+    entries: list[CalendarEntry]
+
+
 class ClassOptions(TypedDict, total=False):
+    # Absent until a tutor changes it. See `schedules/school_year/`.
+    calendar: ClassCalendar
     # "hints" (the default), "attempt" or "direct".
     policy: str
     keeps_messages: bool

@@ -1,0 +1,106 @@
+"""What each date is for a class, and the limits that this gives a plan."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import groupby, pairwise
+
+from memory.people.roster import CalendarEntry, Class
+from schedules.school_year.public_holidays import proposed
+from schedules.school_year.regions import region_of_zone
+from schedules.study_plans.types import Limits, minutes_on, week_of
+
+# Two terms that are more days apart than this have a term between them that was not entered.
+LONGEST_VACATION = 120
+
+
+def with_calendar(limits: Limits, group: Class | None, since: str = "") -> Limits:
+    """The limits with the class's holidays and make-up days. Dates before `since` stay as they are.
+
+    A plan that has no day outside the holidays is meant for them, so it keeps its days.
+    """
+    if group is None or group.guest or not (region_of(group) or "calendar" in group.options):
+        return limits
+    week = week_of(limits)
+    usual = sorted((day for day in range(5) if week[day]), key=week.__getitem__) or [0]
+    off = [day for day in limits.get("holidays", []) if day < since]
+    like = {day: other for day, other in limits.get("as_weekday", {}).items() if day < since}
+    for day, entry in days_of(group, max(since, limits["start"]), limits["end"]).items():
+        if entry["kind"] == "holiday":
+            off.append(day)
+        elif entry["kind"] == "makeup":
+            like[day] = entry.get("weekday", usual[len(usual) // 2])
+        elif entry["kind"] == "vacation" and date.fromisoformat(day).weekday() < 5:
+            like[day] = 5 if week[5] else 6
+    changed: Limits = {**limits, "holidays": off, "as_weekday": like}
+    days = dates(limits["start"], shifted(limits["end"], -limits["exam"]))
+    return changed if any(minutes_on(changed, day) for day in days) else {**changed, "holidays": []}
+
+
+def with_calendar_kept(limits: Limits, group: Class | None, since: str = "") -> Limits:
+    """`with_calendar` for a stored plan. One from before calendars waits for a tutor's change."""
+    follows = "holidays" in limits or (group and "calendar" in group.options)
+    return with_calendar(limits, group, since) if follows else limits
+
+
+def region_of(group: Class) -> str:
+    chosen = group.options.get("calendar", {}).get("region")
+    return region_of_zone(group.timezone) if chosen is None else chosen
+
+
+def own_entries(group: Class) -> list[CalendarEntry]:
+    return group.options.get("calendar", {}).get("entries", [])
+
+
+def days_of(group: Class, first: str, last: str, language: str = "en") -> dict[str, CalendarEntry]:
+    """The entry that decides each date that has one. A tutor's outranks a proposed one."""
+    own, region = own_entries(group), region_of(group)
+    years = range(int(first[:4]) - 1, int(last[:4]) + 1) if region else ()
+    public = [each for year in years for each in proposed(region, year, language)]
+    weakest_first = [
+        *(each for each in public if each["kind"] == "makeup"),
+        *_between_terms(own),
+        *(each for each in own if each["kind"] == "vacation"),
+        *(each for each in public if each["kind"] == "holiday"),
+        *(each for each in own if each["kind"] not in ("term", "vacation")),
+    ]
+    found = {
+        day: entry
+        for entry in weakest_first
+        for day in dates(max(first, entry["first"]), min(last, entry["last"]))
+    }
+    return dict(sorted(found.items()))
+
+
+def entries_of(group: Class, first: str, last: str, language: str = "en") -> list[CalendarEntry]:
+    """The calendar between two dates as people read it: terms, and runs of days that are alike."""
+    terms = [each for each in own_entries(group) if each["kind"] == "term"]
+    terms = [each for each in terms if each["first"] <= last and each["last"] >= first]
+    found = terms + runs_of(days_of(group, first, last, language))
+    return sorted(found, key=lambda each: each["first"])
+
+
+def runs_of(days: dict[str, CalendarEntry]) -> list[CalendarEntry]:
+    """One entry for each run of dates in a row that have the same."""
+    found: list[CalendarEntry] = []
+    numbered = enumerate(sorted(days))
+    for (entry, _), run in groupby(numbered, lambda n: (days[n[1]], shifted(n[1], -n[0]))):
+        own = [day for _, day in run]
+        found.append({**entry, "first": own[0], "last": own[-1]})
+    return found
+
+
+def dates(first: str, last: str) -> Iterator[str]:
+    start, end = date.fromisoformat(first).toordinal(), date.fromisoformat(last).toordinal()
+    return (date.fromordinal(day).isoformat() for day in range(start, end + 1))
+
+
+def shifted(day: str, days: int) -> str:
+    return str(date.fromisoformat(day) + timedelta(days))
+
+
+def _between_terms(own: list[CalendarEntry]) -> Iterator[CalendarEntry]:
+    terms = sorted((each["first"], each["last"]) for each in own if each["kind"] == "term")
+    for (_, ended), (begins, _) in pairwise(terms):
+        if begins <= shifted(ended, LONGEST_VACATION):
+            first, last = shifted(ended, 1), shifted(begins, -1)
+            yield CalendarEntry(kind="vacation", first=first, last=last, name="")
