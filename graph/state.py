@@ -43,8 +43,10 @@ class Prompt(TypedDict):
     listing: NotRequired[Literal["numbers", "words", "none"]]
     # The values of options that leave the prompt open. The student may press these too.
     asides: NotRequired[list[str]]
+    # By an option's value, the key of the pop-up notice for pressing it, in place of its label.
+    toasts: NotRequired[dict[str, str]]
     # In place of one answerer: the ids of several, or ["*"] for anyone in the chat. Each answers
-    # once, and the flow goes on separately for each, with them as the student.
+    # once, apart from asides, and the flow goes on separately for each, with them as the student.
     each_of: NotRequired[list[str]]
     # With `each_of`, whom the message notifies, as pairs of id and name.
     mentions: NotRequired[list[list[str]]]

@@ -145,7 +145,9 @@ class Intake:
         reply = claim.Reply(stored, press.option)
         if refusal := claim.claim(sql, self._services, person, press, reply):
             return Receipt(refusal, Outcome.REFUSED)
-        return Receipt(texts.plain("chosen", label=stored.prompt["options"][press.option][1]))
+        value, label = stored.prompt["options"][press.option]
+        toast = stored.prompt.get("toasts", {}).get(value, "chosen")
+        return Receipt(texts.plain(toast, label=label))
 
 
 def _cleaned(event: Event, chat: Chat) -> Event:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from adapters.messages import Chat, Outgoing, Person, ReminderDue
 from graph.context.turn import Turn
 from graph.context.visibility import visible_scope
-from graph.daily import agenda
+from graph.daily import agenda, push_options
 from graph.daily.agenda import Entry, RunningPlan
 from graph.daily.state import DayState, Share
 from graph.interrupts.prompt import new_prompt
@@ -29,7 +29,7 @@ from schedules.timers.timer_store import Reminder
 LATE_SECONDS = 300
 # A push may wait this long in the outbox before it is stale. Rate limits often cost minutes.
 QUEUE_SECONDS = 1800
-ANSWERS = {"done": "done", "partly": "partly", "snooze": "snooze", "skipped": "skip_day"}
+ANSWERS = push_options.ANSWERS
 PROGRESS = "progress"
 # Rescheduling a class's undone work is slow, so it has its own thread and delays no reply.
 _LOADER = ThreadPoolExecutor(1, "pushes")
@@ -56,8 +56,7 @@ class _Student:
 
 def offer(turn: Turn, text: str, courses: dict[str, list[RunningPlan]]) -> tuple[Push, DayState]:
     """The prompt for a day's tasks, and the state that its answer needs."""
-    options = [(value, turn.texts.plain(label)) for value, label in ANSWERS.items()]
-    prompt = cast(Push, new_prompt(turn, text, options, lasts=2 * DAY))
+    prompt = cast(Push, push_options.day_prompt(turn, text))
     shares = {
         person: Share(day=own[0].today, plan_ids=[course.saved.id for course in own])
         for person, own in courses.items()

@@ -33,7 +33,8 @@ def claim(sql: Connection, services: Services, person: Profile, event: Event, re
     options = stored.prompt["options"]
     picked = [value for index, (value, _) in enumerate(options) if index == reply.option]
     aside = any(value in stored.prompt.get("asides", ()) for value in picked)
-    if not may_answer(services, person, stored) and not (aside and person.id == stored.owner_id):
+    owners_aside = aside and person.id == stored.owner_id and not stored.prompt.get("each_of")
+    if not may_answer(services, person, stored) and not owners_aside:
         return texts.plain("tutors_only" if is_card(stored.prompt) else "not_yours")
     if reply.ambiguous:
         return texts.plain("which_card", tag=stored.id[:4])
@@ -45,9 +46,8 @@ def claim(sql: Connection, services: Services, person: Profile, event: Event, re
     prompt_id = stored.id
     if in_time and stored.status == "open" and stored.prompt.get("each_of"):
         origin = {**stored.origin, "sender": asdict(Person(event.sender.id, event.sender.name))}
-        prompt_id = interrupts.branch(
-            sql, replace(stored, owner_id=person.id, origin=origin), person.id
-        )
+        own = replace(stored, owner_id=person.id, origin=origin)
+        prompt_id = interrupts.branch(sql, own, event.key if aside else person.id)
     elif in_time and stored.status == "open" and aside:
         prompt_id = interrupts.branch(sql, stored, event.key)
     if in_time and interrupts.close(sql, prompt_id, event.key, "answered", answer):

@@ -24,7 +24,7 @@ async def test_a_class_gets_one_message_and_only_the_silent_are_nudged(school):
     [push] = await school.next_day()
 
     assert sorted(push.notified) == [1, 2]
-    assert push.buttons == ["Done", "Partly", "Snooze", "Skip"]
+    assert push.buttons == ["Done", "Partly", "Snooze", "Skip", "Start"]
     assert push.text.count("Learn: Maths 1 ") == 1
     assert await school.press(school.student, push, "Done") == "✓ Done"
     [nudge] = await school.skip(hours=13)
