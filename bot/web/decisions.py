@@ -116,7 +116,7 @@ class Case:
 
     @property
     def live(self) -> bool:
-        return self.saved.status in versions.LIVE
+        return self.saved.live
 
     @property
     def waiting(self) -> bool:
@@ -148,9 +148,7 @@ async def case(app: Homeroom, viewer: Viewer, plan_id: str) -> Case:
         history, student = versions.of(sql, saved.id), roster.profile(sql, saved.person_id)
         group = viewer.require(saved.class_id) if saved.class_id else None
         card = interrupts.get(sql, history[-1].prompt_id or "") if history and group else None
-        if card and not (
-            card.status == "open" and card.expires_at > now and saved.status in versions.LIVE
-        ):
+        if card and not (card.status == "open" and card.expires_at > now and saved.live):
             card = None
         zone = student.timezone or (group.timezone if group else app.services.timezone)
         today = str(dt.datetime.fromtimestamp(now, ZoneInfo(zone)).date())

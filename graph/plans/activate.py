@@ -15,7 +15,14 @@ from knowledge.threads import PLANNING
 from memory.people import roster
 from memory.people.roster import Profile
 from memory.tables import members
-from schedules.study_plans import carry_over, catch_up, manual_edits, plan_store, versions
+from schedules.study_plans import (
+    carry_over,
+    catch_up,
+    class_plans,
+    manual_edits,
+    plan_store,
+    versions,
+)
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.timers import timer_store
 from schedules.timers.purposes import Purpose
@@ -92,7 +99,7 @@ async def assign(turn: Turn, template: SavedPlan, version: int, by: str) -> None
         if not plan["days"] or (busy and lost):
             crowded.append(student.name)
             continue
-        own = SavedPlan(new_id(), student.id, group.id, room.key, "waiting", 1, plan)
+        own = SavedPlan(new_id(), student.id, group.id, room.key, "waiting", 1, plan, template.id)
         origin: dict[str, object] = {
             "chat": asdict(room),
             "sender": asdict(Person.from_key(student.id, student.name)),
@@ -102,6 +109,7 @@ async def assign(turn: Turn, template: SavedPlan, version: int, by: str) -> None
         turn.write(timer_store.add, _push(turn, own, plan, origin, zone))
         given += 1
     turn.write(versions.decide, template.id, version, "assigned", by, turn.now)
+    turn.write(class_plans.keep, template, version, template.plan)
     if given:
         news = texts(
             "class_plan_news",

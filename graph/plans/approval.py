@@ -20,7 +20,7 @@ from graph.plans.state import PlanState
 from graph.state import EXPIRED, TYPED
 from knowledge.threads import DOCUMENTS
 from memory.people import roster
-from schedules.study_plans import manual_edits, plan_store, versions
+from schedules.study_plans import manual_edits, versions
 from schedules.study_plans.plan_store import SavedPlan
 
 CHANGES_SECONDS = 3600
@@ -86,7 +86,7 @@ async def take_decision(
         )
         reply = turn.replies.to_sender(texts("full_plan_is", version=state["version"]))
         turn.send(replace(reply, files=(File.of("file", "plan.docx", document),)))
-    elif not saved or saved.status not in plan_store.LIVE:
+    elif not saved or not saved.live:
         if value != EXPIRED:
             tell_sender(turn, texts("plan_withdrawn"))
     elif latest and (latest.version != state["version"] or latest.status != "waiting"):

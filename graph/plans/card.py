@@ -17,7 +17,7 @@ from graph.state import DAY
 from graph.texts import Markdown, Texts, moment
 from knowledge.threads import DOCUMENTS
 from memory.messaging import interrupts
-from schedules.study_plans import plan_store, versions
+from schedules.study_plans import versions
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.timers import timer_store
 from schedules.timers.purposes import CardPayload, Purpose
@@ -91,7 +91,7 @@ async def nudge_card(state: PlanState, runtime: Run) -> None:
         return
     waiting = CardPayload.of(nudge)
     saved, earlier = await database.read(versions.with_plan, waiting.plan_id)
-    if not saved or saved.status not in plan_store.LIVE or earlier[-1].version != waiting.version:
+    if not saved or not saved.live or earlier[-1].version != waiting.version:
         return
     card = await database.read(interrupts.get, earlier[-1].prompt_id or "")
     if card and card.status == "open" and card.expires_at > turn.now:

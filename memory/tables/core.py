@@ -172,13 +172,16 @@ plans = Table(
     Column("person_id", Text, nullable=False, index=True),
     Column("class_id", Text),
     Column("chat_key", Text, nullable=False),
-    # waiting, active, paused, finished, stopped, rejected or expired
+    # waiting, active, paused, finished, stopped, rejected or expired; assigned for a class plan
     Column("status", Text, nullable=False),
     Column("version", Integer, nullable=False),
     Column("plan", JSON, nullable=False),
     Column("decided_by", Text),
     Column("decided_at", Double),
     Column("created_at", Double, nullable=False),
+    # For a student's copy, its class plan. See `schedules/study_plans/class_plans.py`.
+    Column("copy_of", Text),
+    Index("ix_plans_copies", "copy_of", "person_id", unique=True),
 )
 
 plan_versions = Table(

@@ -14,6 +14,17 @@ from schedules.study_plans.layout import Day, Limits, Task, Topic
 from schedules.study_plans.types import Goal
 
 LIVE = ("waiting", "active", "paused")
+# A class plan belongs to no person. Its `person_id` is this, followed by its class's id.
+CLASS_OWNER = "class/"
+
+
+class Pause(TypedDict):
+    since: str
+    # The first day back, or `OPEN`.
+    until: str
+
+
+OPEN = str(date.max)
 
 
 class Plan(TypedDict):
@@ -41,6 +52,18 @@ class Plan(TypedDict):
     caught_up: NotRequired[str]
     owed: NotRequired[list[Task]]
     tutor_asked: NotRequired[bool]
+    # Of a class plan: its latest pause, when its push was last moved, and the `fingerprint` of
+    # each student whom its tutors know to have no room for it.
+    pause: NotRequired[Pause]
+    retimed_at: NotRequired[float]
+    no_room: NotRequired[list[str]]
+    # Of a copy: the version of the class plan that it follows, and whether the student chose its
+    # time. While the class's pause holds it, `own_pause` is the end of the student's own, or "".
+    class_version: NotRequired[int]
+    own_time: NotRequired[bool]
+    own_pause: NotRequired[str]
+    # A tutor asked for it on the student's behalf.
+    set_by_tutor: NotRequired[bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +75,25 @@ class SavedPlan:
     status: str
     version: int
     plan: Plan
+    copy_of: str | None = None
+
+    @property
+    def is_class_plan(self) -> bool:
+        """False for a class plan of 0.1.0, whose copies are not tied to it."""
+        return self.person_id.startswith(CLASS_OWNER)
+
+    @property
+    def live(self) -> bool:
+        """Whether it waits or runs, and so can be changed."""
+        return self.status in LIVE or (self.status == "assigned" and self.is_class_plan)
 
 
-_COLUMNS = [plans.c[name] for name in SavedPlan.__slots__]
+COLUMNS = [plans.c[name] for name in SavedPlan.__slots__]
 _LIVE = plans.c.status.in_(LIVE)
+IS_LIVE = _LIVE | (plans.c.status == "assigned") & plans.c.person_id.startswith(CLASS_OWNER)
 _LOCK = select(plans.c.plan).where(plans.c.id == bindparam("which")).with_for_update()
 _OF_PEOPLE = (
-    select(*_COLUMNS)
+    select(*COLUMNS)
     .where(plans.c.person_id.in_(bindparam("ids")), _LIVE)
     .order_by(plans.c.created_at)
 )
@@ -72,11 +107,11 @@ _SET = update(plans).where(plans.c.id == bindparam("which"))
 
 
 def end(sql: Connection, plan_id: str, status: str) -> None:
-    sql.execute(update(plans).where(plans.c.id == plan_id, _LIVE).values(status=status))
+    sql.execute(update(plans).where(plans.c.id == plan_id, IS_LIVE).values(status=status))
 
 
 def get(sql: Connection, plan_id: str) -> SavedPlan | None:
-    row = sql.execute(select(*_COLUMNS).where(plans.c.id == plan_id)).first()
+    row = sql.execute(select(*COLUMNS).where(plans.c.id == plan_id)).first()
     return SavedPlan(*row) if row else None
 
 
@@ -97,8 +132,9 @@ def live_with_outcomes(
 
 
 def stop_in_chat(sql: Connection, person_id: str, chat_key: str) -> None:
+    """A running copy is untied from its class plan, so that they get a new one if they return."""
     here = (plans.c.person_id == person_id) & (plans.c.chat_key == chat_key)
-    sql.execute(update(plans).where(here, _LIVE).values(status="stopped"))
+    sql.execute(update(plans).where(here, _LIVE).values(status="stopped", copy_of=None))
 
 
 def record(

@@ -9,8 +9,8 @@ from memory.db.database import upsert
 from memory.people.roster import SANDBOX_PREFIX
 from memory.tables import plan_versions, plans, reminders
 from schedules.study_plans import plan_store
+from schedules.study_plans.plan_store import IS_LIVE, Plan, SavedPlan
 from schedules.study_plans.plan_store import LIVE as LIVE
-from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.timers.purposes import Purpose
 
 
@@ -54,7 +54,7 @@ def listed(
     `class_ids` None also lists plans with no class. "waiting" includes changes to running plans.
     """
     versions = select(plan_versions.c.plan_id).filter_by(status="waiting")
-    waits = plans.c.id.in_(versions) & plans.c.status.in_(LIVE)
+    waits = plans.c.id.in_(versions) & IS_LIVE
     query = select(*(plans.c[name] for name in SavedPlan.__slots__), waits)
     if class_ids is not None:
         query = query.where(plans.c.class_id.in_(class_ids))
