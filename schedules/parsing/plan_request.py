@@ -115,6 +115,14 @@ class PlanRequest:
     # The clauses, as typed, that say more than the fields above hold. They can be personal, so
     # tutors must not see them. They are ignored when two requests are compared.
     unread: str = field(default="", compare=False)
+    # The minutes of each weekday, Monday first, if study days differ. `minutes` is the longest.
+    week: tuple[int, ...] = ()
+    # Each subject's exam, if they differ. `end` is the last.
+    exams: tuple[tuple[str, date], ...] = ()
+    # The weekdays named as days to study. All seven means that no rest day is wanted.
+    study_days: tuple[int, ...] = field(default=(), compare=False)
+    # The weekdays that unread clauses may mean as days off: "football on Wednesdays".
+    maybe_off: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +139,7 @@ class Changes:
     more: tuple[str, ...] = ()
     less: tuple[str, ...] = ()
     unread: str = ""  # the clauses that were not understood, as typed
+    week: tuple[int | None, ...] = ()  # new minutes for some weekdays; None leaves a day as it is
 
 
 @dataclass(slots=True)
@@ -156,6 +165,13 @@ def read_plan_request(text: str, today: date) -> PlanRequest:
         again = _read_request(sheet, today)[0]
         request = replace(again, subjects=request.subjects, unread=request.unread)
     return replace(request, unread=quoted([request.unread, beyond])) if beyond else request
+
+
+def read_terms(text: str, today: date) -> PlanRequest | None:
+    """An answer that gives dates, minutes or days off, if every word of it is understood."""
+    request = read_plan_request(text, today)
+    given = request.end or request.minutes or request.rest_days or request.blocked
+    return request if given and not (request.unread or request.unclear_date) else None
 
 
 def _read_request(sheet: UnreadText, today: date) -> tuple[PlanRequest, tuple[Span, ...]]:
