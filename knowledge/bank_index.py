@@ -113,6 +113,12 @@ def has_any(sql: Connection, among: Condition) -> bool:
     return bool(sql.scalar(select(exists().where(among))))
 
 
+def still_held(sql: Connection, scopes: Scopes, identities: Collection[str]) -> set[str]:
+    """Those of these questions that are on one of the shelves."""
+    held = select(facts.identity).where(_on(scopes), facts.identity.in_(list(identities)))
+    return set(sql.scalars(held)) if identities else set()
+
+
 def draw(
     sql: Connection,
     among: Condition,

@@ -26,6 +26,7 @@ from memory.tables.core import (
 )
 from memory.tables.photos import photos
 from memory.tables.private_channels import private_channels
+from memory.tables.weeks import weeks, work
 
 __all__ = [
     "Serial",
@@ -55,4 +56,6 @@ __all__ = [
     "turns",
     "tutoring",
     "uploads",
+    "weeks",
+    "work",
 ]

@@ -34,7 +34,7 @@ NOT_EXPORTED = {"credentials"}
 COLUMNS_NOT_EXPORTED = {"link_codes.code_hash", "links.learner", "recollections.terms"}
 COLUMNS_NOT_EXPORTED |= {"alerts.copies"}
 # The answers that a student is still working towards.
-COLUMNS_NOT_EXPORTED |= {"problems.working"}
+COLUMNS_NOT_EXPORTED |= {"problems.working", "work.answers"}
 # Of a message, only the words are given.
 ONLY_WORDS = {"inbox": "event", "outbox": "message", "prompts": "prompt"}
 # Rows that stay with no owner, and the columns that they keep: an event's key, so that it is not

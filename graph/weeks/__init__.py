@@ -1,0 +1,1 @@
+"""Fills in each coming week of a running plan with reading, questions and instructions."""
