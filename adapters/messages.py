@@ -122,6 +122,8 @@ class MessageReceived(BaseEvent):
     automatic: bool = False
     # What came with it that the adapter could not read.
     unread: tuple[Unread, ...] = ()
+    # True if it replies to a message that is not the bot's.
+    replies_to_other: bool = False
     kind: Literal["message"] = "message"
 
 

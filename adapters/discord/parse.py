@@ -74,6 +74,7 @@ def message(
         reply_to=reply_to,
         quoted=others.text,
         addressed=addressed,
+        replies_to_other=is_reply and not reply_to,
         attachments=files,
         edited=edited,
         automatic=is_away_message(text),

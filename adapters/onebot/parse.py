@@ -114,6 +114,7 @@ def to_message(
         reply_to=reply_to,
         quoted=words(quote, me),
         addressed=addressed,
+        replies_to_other=quotes_another,
         attachments=files,
         automatic=is_away_message(text),
     )

@@ -118,6 +118,7 @@ def _message(kind: str, data: Json, bot_name: str) -> MessageReceived | None:
         reply_to=quoted_id if ours or not writer else "",
         quoted=clean(others.text),
         addressed=called or kind != "GROUP_MESSAGE_CREATE",
+        replies_to_other=bool(writer) and not ours,
         attachments=files,
         automatic=is_away_message(text),
         unread=others.unread,

@@ -215,6 +215,7 @@ def _message(
         reply_to=reply_to,
         quoted=quoted.replace(JOINER, ""),
         addressed=addressed,
+        replies_to_other=bool(original) and not reply_to,
         attachments=attachments,
         album=message.media_group_id or "",
         # Not `is_from_offline`, which also marks a question that a student scheduled.

@@ -20,7 +20,7 @@ from memory.tables.tutoring import problems
 
 # The column that says whose a row is, where that is not `person_id`.
 OWNERS = {"people": "id", "prompts": "owner_id", "usage": "holder"}
-OF_PLANS = ("plan_versions", "progress", "weeks", "work")
+OF_PLANS = ("plan_versions", "progress", "task_answers", "weeks", "work")
 IMPERSONAL = (
     "classes",
     "moves",

@@ -212,6 +212,8 @@ progress = Table(
     Column("recorded_at", Double, nullable=False),
     # Copies of the day's tasks that were done. NULL if the student did not say which.
     Column("tasks_done", JSON(none_as_null=True)),
+    # "questions" or "photo". NULL if there is only the student's word.
+    Column("evidence", Text),
 )
 
 # The two values of `reminders.purpose` that this package needs; it cannot import `Purpose`.

@@ -46,3 +46,15 @@ drills = Table(
     Column("drill", JSON, nullable=False),
     Column("updated_at", Double, nullable=False),
 )
+
+# The first answer to each question of a plan's task.
+task_answers = Table(
+    "task_answers",
+    metadata,
+    Column("plan_id", Text, primary_key=True),
+    Column("work", Text, primary_key=True),
+    Column("item_id", Text, primary_key=True),
+    # The study day that it was answered for.
+    Column("day", Text, nullable=False),
+    Column("correct", Boolean, nullable=False),
+)

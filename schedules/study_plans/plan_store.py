@@ -150,7 +150,7 @@ def record(
     `tasks` is all that are done so far. An answer that names none keeps those named before.
     """
     answer: dict[str, object] = {"outcome": outcome, "recorded_at": now}
-    if tasks:
+    if tasks is not None:
         answer["tasks_done"] = tasks
     statement = upsert(sql, progress).values(plan_id=plan_id, day=day, **answer)
     sql.execute(
