@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from schedules.study_plans.layout import capacity, free_minutes
+from schedules.study_plans.layout import free_minutes, tracks_for
+from schedules.study_plans.phases import room_for
 from schedules.study_plans.types import (
     MAX_DAYS,
     MAX_MINUTES,
@@ -34,7 +35,7 @@ class Shortfall:
 def options(topics: list[Topic], limits: Limits) -> Shortfall | None:
     """None if every topic has a place, and there are `TOPIC_MINUTES` for each."""
     count = len(topics)
-    kept, available = _kept(count, limits), _available(limits)
+    kept, available = _kept(topics, limits), _available(limits)
     if kept == count:
         return None
     needed = count * TOPIC_MINUTES
@@ -51,7 +52,9 @@ def options(topics: list[Topic], limits: Limits) -> Shortfall | None:
         {**limits, "end": (start + timedelta(days=days)).isoformat()}
         for days in range(max(span + 1, 0), MAX_DAYS)
     ]
-    by_minutes, by_end = _first_fit(count, longer), _first_fit(count, later)
+    by_minutes = _first_fit(topics, longer)
+    # A later end gives nothing to a subject whose own exam, or first round, comes before it.
+    by_end = None if limits.get("exams") or "learn_by" in limits else _first_fit(topics, later)
     return Shortfall(
         needed,
         available,
@@ -69,13 +72,17 @@ def _available(limits: Limits) -> int:
     return sum(free_minutes(limits).values())
 
 
-def _kept(count: int, limits: Limits) -> int:
-    return min(capacity(count, limits), _available(limits) // TOPIC_MINUTES)
+def _kept(topics: list[Topic], limits: Limits) -> int:
+    return sum(
+        min(room_for(each, len(each.topics), limits), sum(each.minutes.values()) // TOPIC_MINUTES)
+        for each in tracks_for(topics, limits)
+    )
 
 
-def _first_fit(count: int, choices: Sequence[Limits]) -> Limits | None:
-    if count > MAX_TOPICS:
+def _first_fit(topics: list[Topic], choices: Sequence[Limits]) -> Limits | None:
+    count = len(topics)
+    if count > MAX_TOPICS or not choices or _kept(topics, choices[-1]) < count:
         return None
     # Total time only grows along the choices, so those with too little are skipped unseen.
     first = bisect_left(choices, count * TOPIC_MINUTES, key=_available)
-    return next((each for each in choices[first:] if _kept(count, each) == count), None)
+    return next((each for each in choices[first:] if _kept(topics, each) == count), None)

@@ -1,6 +1,6 @@
 """What a plan is made of: topics, limits, days and tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Literal, NotRequired, TypedDict
 
@@ -15,6 +15,7 @@ MOCK_WINDOW = 21  # days before the exam
 LONG_PLAN = 28
 # Minutes a day for all of a student's plans together, until they choose their own.
 DAILY_LIMIT = 240
+TEST_EVERY = 28  # days
 
 Kind = Literal["learn", "practise", "review", "mock"]
 Phase = Literal["learn", "practise", "revise"]
@@ -69,6 +70,8 @@ class Limits(TypedDict):
     paper_days: NotRequired[list[int]]
     # The weekdays that may not be made the rest day. With all seven, the student has declined one.
     no_rest_on: NotRequired[list[int]]
+    # The days between one subject's practice tests. With none, they come only near an exam.
+    test_every: NotRequired[int]
     # Every lesson comes before this date, which leaves the days from it for practice.
     learn_by: NotRequired[str]
     # From the class's calendar: its days off, and the dates that have the minutes of another
@@ -79,7 +82,7 @@ class Limits(TypedDict):
     busy: NotRequired[dict[str, int]]
     # The most that this plan and `busy` may come to in a day. With none, it is the day's minutes.
     daily_limit: NotRequired[int]
-    # By date, the most that this plan may take in a lighter week.
+    # By date, the most that this plan may take: in a lighter week, or after a tutor's cut.
     caps: NotRequired[dict[str, int]]
     # The first week uses about two thirds of the minutes.
     gentle: NotRequired[bool]
@@ -98,7 +101,9 @@ class Task(TypedDict):
     # The id of its questions, once its week is filled in, and how many they are.
     work: NotRequired[str]
     questions: NotRequired[int]
-    # A tutor wrote or changed it, so nothing else may reword it.
+    # A tutor added, moved or changed it, so it is never dropped and outlives a new layout.
+    pinned: NotRequired[bool]
+    # A tutor worded it, so nothing else may.
     edited: NotRequired[bool]
 
 
@@ -119,28 +124,60 @@ def week_of(limits: Limits) -> list[int]:
     return [0 if day in limits["rest_days"] else minutes for day, minutes in enumerate(week)]
 
 
+def minutes_by_day(limits: Limits, days: Iterable[date]) -> dict[str, int]:
+    """The plan's minutes on each date, before other plans are allowed for."""
+    week, like = week_of(limits), limits.get("as_weekday", {})
+    off = {*limits["blocked"], *limits.get("holidays", ())}
+    found = {}
+    for day in days:
+        name, own = day.isoformat(), week[day.weekday()]
+        # A rest day stays one, whatever the school does.
+        if own and name in like:
+            own = week[like[name]] or own
+        found[name] = 0 if name in off else own
+    return found
+
+
 def minutes_on(limits: Limits, day: str) -> int:
-    """The plan's minutes on that date, before other plans are allowed for."""
-    if day in limits["blocked"] or day in limits.get("holidays", ()):
-        return 0
-    week = week_of(limits)
-    own = week[date.fromisoformat(day).weekday()]
-    like = limits.get("as_weekday", {}).get(day)
-    # A rest day stays one, whatever the school does.
-    return own if like is None or not own else week[like] or own
+    return minutes_by_day(limits, [date.fromisoformat(day)])[day]
+
+
+def free_of(limits: Limits, minutes: dict[str, int], busy: Mapping[str, int]) -> dict[str, int]:
+    """What the plan may use of `minutes_by_day`. Other plans take `busy`, or what `limits` say."""
+    reserved, caps = limits.get("busy", {}), limits.get("caps", {})
+    most, free = limits.get("daily_limit"), {}
+    for day, whole in minutes.items():
+        left = (most or whole) - max(busy.get(day, 0), reserved.get(day, 0), 0)
+        free[day] = max(min(whole, caps.get(day, whole), left), 0)
+    return free
 
 
 def free_on(limits: Limits, day: str, busy: int = 0) -> int:
-    """What the plan may use on that date. Other plans take `busy`, or more if `limits` say so."""
-    whole = minutes_on(limits, day)
-    taken = max(busy, limits.get("busy", {}).get(day, 0), 0)
-    cap = limits.get("caps", {}).get(day, whole)
-    return max(min(whole, cap, limits.get("daily_limit", whole) - taken), 0)
+    return free_of(limits, {day: minutes_on(limits, day)}, {day: busy})[day]
+
+
+def dates_from(limits: Limits, first: str = "") -> Iterable[date]:
+    """The plan's dates from `first` on, days off included."""
+    start = date.fromisoformat(max(first, limits["start"])).toordinal()
+    stop = date.fromisoformat(limits["end"]).toordinal() + (not limits["exam"])
+    return map(date.fromordinal, range(start, stop))
+
+
+def mock_dates(limits: Limits, subject: str) -> list[str]:
+    """The dates of the subject's exams on the way."""
+    mocks = limits.get("mock_exams", ())
+    return sorted({each["date"] for each in mocks if subject in (each["subjects"] or [subject])})
 
 
 def exam_of(limits: Limits, subject: str) -> str | None:
-    """The date of the subject's last exam. Nothing of the subject is set on or after it."""
+    """The date of the subject's last exam."""
     return limits.get("exams", {}).get(subject) or (limits["end"] if limits["exam"] else None)
+
+
+def is_open(limits: Limits, subject: str, day: str) -> bool:
+    """Whether the subject's exams let it be studied on that date."""
+    exam = exam_of(limits, subject)
+    return (not exam or day < exam) and day not in mock_dates(limits, subject)
 
 
 def with_rest_day(limits: Limits) -> Limits:

@@ -1,10 +1,11 @@
 """Checks any calendar against a student's limits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
-from schedules.study_plans.topic_order import prerequisites
-from schedules.study_plans.types import MOCK_WINDOW, Day, Limits, Topic
+from schedules.study_plans.topic_order import Key, prerequisites
+from schedules.study_plans.tracks import track_of
+from schedules.study_plans.types import MOCK_WINDOW, Day, Limits, Task, Topic
 
 
 def violations(days: list[Day], limits: Limits, topics: Sequence[Topic] = ()) -> list[str]:
@@ -25,9 +26,7 @@ def violations(days: list[Day], limits: Limits, topics: Sequence[Topic] = ()) ->
             found.append(f"{name} is not a date")
             continue
         total = sum(task["minutes"] for task in day["tasks"])
-        # A rest day has a sentence of its own below.
-        whole = limits.get("weekday_minutes", [0] * 7)[when.weekday()] or limits["minutes"]
-        free = max(whole - max(limits.get("busy", {}).get(name, 0), 0), 0)
+        free = _free(limits, when)
         checks = [
             (when <= previous, "is repeated or out of order"),
             (when < date.fromisoformat(limits["start"]), "is before the start"),
@@ -35,21 +34,53 @@ def violations(days: list[Day], limits: Limits, topics: Sequence[Topic] = ()) ->
             (not limits["exam"] and when > end, "is after the end"),
             (when.weekday() in limits["rest_days"], "is a rest day"),
             (when.isoformat() in limits["blocked"], "is blocked"),
+            (when.isoformat() in limits.get("holidays", ()), "is a holiday"),
             (not day["tasks"], "has no tasks"),
             (total > free, f"takes {total} minutes, over {free}"),
         ]
         for task in day["tasks"]:
-            key = (task["subject"], task["title"])
-            checks.append((task["minutes"] < 1, f"gives {task['title']} no time"))
-            if task["kind"] == "learn":
-                for _, title in sorted(needs.get(key, set()) - learned):
-                    checks.append((True, f"teaches {task['title']} before {title}"))
-                learned.add(key)
-            elif task["kind"] == "mock":
-                near = limits["exam"] and (end - when).days <= MOCK_WINDOW
-                checks.append((not near, "has a mock with no exam near"))
-            else:
-                checks.append((key not in learned, f"uses {task['title']} before it is learned"))
+            checks += [(True, line) for line in _faults(task, when, limits, needs, learned)]
         found += [f"{name} {problem}" for broken, problem in checks if broken]
         previous = when
     return found
+
+
+def _free(limits: Limits, when: date) -> int:
+    """A rest day counts as the longest day, since it has a sentence of its own."""
+    name, week = when.isoformat(), limits.get("weekday_minutes", [0] * 7)
+    like = limits.get("as_weekday", {}).get(name, when.weekday())
+    whole = week[like] or week[when.weekday()] or limits["minutes"]
+    beside_others = limits.get("daily_limit", whole) - max(limits.get("busy", {}).get(name, 0), 0)
+    return max(min(whole, beside_others, limits.get("caps", {}).get(name, whole)), 0)
+
+
+def _faults(
+    task: Task, when: date, limits: Limits, needs: dict[Key, set[Key]], learned: set[Key]
+) -> Iterator[str]:
+    """What is wrong with one task. A lesson is added to `learned`."""
+    subject, title, name = task["subject"], task["title"], when.isoformat()
+    if task["minutes"] < 1:
+        yield f"gives {title} no time"
+    own_exam = limits.get("exams", {}).get(subject)
+    if own_exam and own_exam <= name < limits["end"]:
+        yield f"is not before the exam in {subject}"
+    mocks = [
+        m for m in limits.get("mock_exams", ()) if subject in m["subjects"] or not m["subjects"]
+    ]
+    if any(mock["date"] == name for mock in mocks):
+        yield f"has a mock exam in {subject}"
+    if task["kind"] == "learn":
+        # A subject with its own exams or minutes does not wait for another.
+        for other, first in sorted(needs.get((subject, title), set()) - learned):
+            if track_of(limits, other) == track_of(limits, subject) and not task.get("pinned"):
+                yield f"teaches {title} before {first}"
+        learned.add((subject, title))
+    elif task.get("pinned"):
+        return
+    elif task["kind"] == "mock":
+        exam = own_exam or (limits["exam"] and limits["end"])
+        near = exam and (date.fromisoformat(exam) - when).days <= MOCK_WINDOW
+        if not (near or mocks or limits.get("paper_days") or "test_every" in limits):
+            yield "has a mock with no exam near"
+    elif (subject, title) not in learned:
+        yield f"uses {title} before it is learned"
