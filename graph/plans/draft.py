@@ -15,7 +15,7 @@ from graph.plans.draft_context import exam_notes, profile_notes, steered, weak_t
 from graph.plans.topics import Proposal, accepted, one_line
 from graph.plans.workload import with_workload_check
 from knowledge.threads import PLANNING
-from schedules.study_plans.layout import lay_out
+from schedules.study_plans.manual_edits import laid_out as laid_out
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned, week_of
 
@@ -24,12 +24,6 @@ DRAFT_SECONDS = 60
 USUAL_TOPICS = 24
 
 _Result = TypeVar("_Result")
-
-
-def laid_out(plan: Plan) -> Plan:
-    layout = lay_out(plan["topics"][:MAX_TOPICS], plan["limits"])
-    left_out = layout["left_out"] + plan["topics"][MAX_TOPICS:]
-    return {**plan, "days": layout["days"], "left_out": left_out}
 
 
 def from_tomorrow(plan: Plan, today: date) -> Plan:

@@ -6,9 +6,18 @@ from datetime import date, timedelta
 from operator import itemgetter
 
 from schedules.study_plans.layout import MAX_DAYS, MAX_MINUTES, MIN_MINUTES, Day, Limits, Task
+from schedules.study_plans.phases import joined
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.topic_order import Key
-from schedules.study_plans.types import week_of, with_week
+from schedules.study_plans.types import (
+    dates_from,
+    exam_of,
+    free_of,
+    minutes_by_day,
+    mock_dates,
+    week_of,
+    with_week,
+)
 
 Outcomes = Mapping[str, str]
 # By date, the tasks that the student named as done.
@@ -19,6 +28,9 @@ _Dated = tuple[str, Task]
 _Lesson = tuple[str, Key, Task]
 # A kind of work on a topic. Of each, only one waits for room.
 _Sort = tuple[str, Key]
+# The date of a subject's last exam, and those of its mock exams.
+_Exams = tuple[str, tuple[str, ...]]
+_NEVER = str(date.max)
 _MINUTES = itemgetter("minutes")
 
 
@@ -34,7 +46,7 @@ def catch_up(
         task
         for day in plan["days"]
         if plan.get("caught_up", "") <= day["date"] < today
-        for task in _left_of(day, outcomes.get(day["date"]), (done or {}).get(day["date"]))
+        for task in left_of(day, outcomes.get(day["date"]), (done or {}).get(day["date"]))
     ]
     if not undone:
         return plan
@@ -74,7 +86,7 @@ def without(tasks: list[Task], done: list[Task]) -> list[Task]:
     return left
 
 
-def _left_of(day: Day, outcome: str | None, done: list[Task] | None) -> list[Task]:
+def left_of(day: Day, outcome: str | None, done: list[Task] | None) -> list[Task]:
     if done and outcome != "done":
         return without(day["tasks"], done)
     if outcome == "partly":
@@ -97,18 +109,26 @@ def _wider(limits: Limits) -> Iterator[Limits]:
         yield with_week(limits, [minutes + min(more, minutes) for minutes in week])
 
 
-def lay_again(plan: Plan, undone: list[Task], first: str, busy: Busy) -> Plan:
-    """The plan with `undone`, and what it owes, worked into the days from `first`."""
+def lay_again(
+    plan: Plan, undone: list[Task], first: str, busy: Busy, *, strict: bool = False
+) -> Plan:
+    """The plan with `undone`, and what it owes, worked into the days from `first`.
+
+    A day keeps the minutes that were approved for it, unless `strict` holds it to the limits.
+    """
     history = [day for day in plan["days"] if day["date"] < first]
     ahead = {day["date"]: day for day in plan["days"] if day["date"] >= first}
     work = [("", task) for task in undone]
     work += [(when, task) for when, day in ahead.items() for task in day["tasks"]]
     work += [("", task) for task in plan.get("owed", [])]
-    room = room_on(plan["limits"], ahead, first, busy)
+    room = room_on(plan["limits"], {} if strict else ahead, first, busy)
     for keep_mocks in (True, False):
-        placed, owed = find_place(work, room, history, keep_mocks)
+        placed, owed = find_place(work, room, history, keep_mocks, plan["limits"])
         if not owed:
             break
+    # Once a subject's exam is over, its lessons are not worth asking more time for.
+    exams = plan["limits"].get("exams", {})
+    owed = [task for task in owed if exams.get(task["subject"], _NEVER) > first]
     return {**plan, "days": history + days_of(placed, ahead), "owed": owed}
 
 
@@ -123,30 +143,35 @@ def days_of(placed: dict[str, list[Task]], ahead: dict[str, Day]) -> list[Day]:
 
 def room_on(limits: Limits, ahead: dict[str, Day], first: str, busy: Busy) -> dict[str, int]:
     """The minutes of each day that is left. A day never loses what was approved for it."""
-    start = date.fromisoformat(max(first, limits["start"])).toordinal()
-    stop = date.fromisoformat(limits["end"]).toordinal() + (not limits["exam"])
-    reserved, week, room = limits.get("busy", {}), week_of(limits), {}
-    for day in map(date.fromordinal, range(start, stop)):
-        when = day.isoformat()
-        if week[day.weekday()] and when not in limits["blocked"]:
-            taken = max(busy.get(when, 0), reserved.get(when, 0))
-            own = minutes_of(ahead[when]["tasks"]) if when in ahead else 0
-            room[when] = max(week[day.weekday()] - taken, own)
+    whole = minutes_by_day(limits, dates_from(limits, first))
+    room = free_of(limits, {when: minutes for when, minutes in whole.items() if minutes}, busy)
+    for when in room.keys() & ahead.keys():
+        room[when] = max(room[when], minutes_of(ahead[when]["tasks"]))
     return room
 
 
 def find_place(
-    work: list[_Dated], room: dict[str, int], history: list[Day], keep_mocks: bool
+    work: list[_Dated],
+    room: dict[str, int],
+    history: list[Day],
+    keep_mocks: bool,
+    limits: Limits | None = None,
 ) -> tuple[dict[str, list[Task]], list[Task]]:
-    """Each day's tasks, and the lessons for which there is no room."""
-    lessons: deque[_Lesson] = deque()
+    """Each day's tasks, and the lessons for which there is no room.
+
+    A tutor's own task counts as a lesson. With `limits`, each subject keeps to its own exams, and
+    the lessons for the nearest go first.
+    """
+    subjects = {task["subject"] for _, task in work}
+    exams = {name: _exams(limits, name) for name in subjects}
+    queues: dict[_Exams, deque[_Lesson]] = {each: deque() for each in sorted({*exams.values()})}
     mocks: defaultdict[str, list[Task]] = defaultdict(list)
     others: defaultdict[str, list[tuple[_Sort, Task]]] = defaultdict(list)
     last: dict[_Sort, str] = {}
     for when, task in work:
         topic = task["subject"], task["title"]
-        if task["kind"] == "learn":
-            lessons.append((when, topic, task))
+        if task["kind"] == "learn" or "pinned" in task:
+            queues[exams[task["subject"]]].append((when, topic, task))
         elif task["kind"] == "mock":
             mocks[when].append(task)
         else:
@@ -155,30 +180,49 @@ def find_place(
             if when >= last.get(sort, ""):
                 last[sort] = when
     learned = set(lesson_minutes(task for day in history for task in day["tasks"]))
+    for name, own in limits.get("learned", {}).items() if limits else ():
+        learned.update((name, title) for title in own)
     waiting, placed = dict(others[""]), {}
     for when, free in room.items():
-        tests = mocks.get(when)
-        reserved = minutes_of(tests) if tests else 0
-        tasks = _take_lessons(lessons, when, free - reserved * keep_mocks, learned)
-        free -= minutes_of(tasks)
-        if tests and reserved <= free:
+        shut = [each for each in queues if when >= each[0] or when in each[1]]
+        tests = [task for task in mocks.get(when, ()) if exams[task["subject"]] not in shut]
+        reserved = minutes_of(tests)
+        tasks: list[Task] = []
+        for each, lessons in queues.items():
+            if lessons and each not in shut:
+                taken = _take_lessons(lessons, when, free - reserved * keep_mocks, learned)
+                tasks += taken
+                free -= minutes_of(taken)
+        if reserved <= free:
             tasks += tests
             free -= reserved
         # Work that the plan never comes back to goes before the day's own, and the rest after it.
         queue = [item for item in waiting.items() if last[item[0]] < when]
         queue += others.get(when, ())
         queue += [item for item in waiting.items() if last[item[0]] > when]
-        unready = {topic for meant, topic, _ in lessons if meant <= when} if free else ()
+        unready = _overdue(queues.values(), when) if free else ()
         for sort, task in queue:
             fits = free >= MIN_MINUTES or free >= task["minutes"]
-            if fits and sort[1] in learned and sort[1] not in unready:
+            ready = fits and sort[1] in learned and sort[1] not in unready
+            if ready and exams[task["subject"]] not in shut:
                 tasks.append({**task, "minutes": min(task["minutes"], free)})
                 free -= tasks[-1]["minutes"]
                 waiting.pop(sort, None)
             else:
                 waiting[sort] = task
-        placed[when] = tasks
-    return placed, [task for _, _, task in lessons]
+        placed[when] = joined(tasks) if len(tasks) > 1 else tasks
+    return placed, [task for lessons in queues.values() for _, _, task in lessons]
+
+
+def _exams(limits: Limits | None, subject: str) -> _Exams:
+    if limits is None:
+        return _NEVER, ()
+    return exam_of(limits, subject) or _NEVER, tuple(mock_dates(limits, subject))
+
+
+def _overdue(queues: Iterable[deque[_Lesson]], when: str) -> set[Key]:
+    """The topics with a lesson that should have been had by that day."""
+    return {topic for lessons in queues for meant, topic, _ in lessons if meant <= when}
 
 
 def _take_lessons(
@@ -197,7 +241,8 @@ def _take_lessons(
                 break
             lessons[0] = meant, topic, {**task, "minutes": task["minutes"] - length}
         tasks.append({**task, "minutes": length})
-        learned.add(topic)
+        if task["kind"] == "learn":
+            learned.add(topic)
         minutes -= length
     return tasks
 

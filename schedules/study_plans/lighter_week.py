@@ -31,7 +31,7 @@ def lighten(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan | No
     work = [(when, task) for when, day in ahead.items() for task in day["tasks"]]
     work += [("", task) for task in plan.get("owed", [])]
     for share in SHARES:
-        room, taken = room_on(limits, ahead, first, busy), dict(limits.get("busy", {}))
+        room, caps = room_on(limits, ahead, first, busy), dict(limits.get("caps", {}))
         for when in room.keys() & _week(first):
             whole = minutes_on(limits, when)
             cap = max(int(whole * share) // 5 * 5, MIN_MINUTES)
@@ -39,10 +39,10 @@ def lighten(plan: Plan, outcomes: Outcomes, today: str, busy: Busy) -> Plan | No
             mocks = minutes_of([task for task in tasks if task["kind"] == "mock"])
             room[when] = min(minutes_of(tasks), max(cap, mocks))
             # So that catching up does not fill the day again.
-            taken[when] = max(taken.get(when, 0), whole - room[when])
-        placed, owed = find_place(work, room, history, keep_mocks=True)
+            caps[when] = room[when]
+        placed, owed = find_place(work, room, history, keep_mocks=True, limits=limits)
         lighter: Plan = {**plan, "days": history + days_of(placed, ahead), "owed": owed}
-        lighter["limits"] = {**limits, "busy": taken}
+        lighter["limits"] = {**limits, "caps": caps}
         saved = week_minutes(plan, outcomes, today) - week_minutes(lighter, outcomes, today)
         if saved > 0 and minutes_of(owed) <= minutes_of(plan.get("owed", [])):
             return lighter

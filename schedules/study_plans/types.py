@@ -7,7 +7,7 @@ from typing import Literal, NotRequired, TypedDict
 MAX_DAYS = 730
 MIN_MINUTES = 10
 MAX_MINUTES = 720
-MAX_TOPICS = 60
+MAX_TOPICS = 96
 MAX_AIM = 120  # characters
 MAX_MOCK_EXAMS = 24
 MOCK_WINDOW = 21  # days before the exam
