@@ -194,6 +194,10 @@ class Adapter(ABC):
         """
         return await self.send(chat, part)
 
+    async def rewrite(self, chat: Chat, message_id: str, part: Part) -> None:
+        """Like `edit`, but nothing is ever sent anew. Raises as `send` does."""
+        return
+
     async def fetch(self, attachment: Attachment, limit: int) -> bytes:
         """Download at most `limit` bytes. Raises `TooLarge` or `Unavailable`."""
         raise Unavailable("this platform has no files")
@@ -212,6 +216,13 @@ class Adapter(ABC):
         False if the platform or the chat has no reactions, or refused this one.
         """
         return False
+
+    async def thumbs_up(self, chat: Chat, message_id: str) -> None:
+        """React to a message for good, where that is possible. `react` never takes this off.
+
+        Raises as `send` does.
+        """
+        return
 
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
         """Who runs a group, read afresh. None if the platform cannot say. Never raises."""

@@ -38,6 +38,9 @@ class WebAdapter(Adapter):
         self.ring(chat)
         return message_id
 
+    async def rewrite(self, chat: Chat, message_id: str, part: Part) -> None:
+        self.ring(chat)
+
     async def remove_buttons(self, chat: Chat, message_id: str) -> None:
         self.ring(chat)
 

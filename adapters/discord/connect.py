@@ -29,7 +29,7 @@ _FIRST_WAIT, _LONGEST_WAIT = 0.25, 90.0
 _RESUME_SECONDS = 120
 _REQUEST_SECONDS = 45
 _BAD_TOKEN_CLOSE = 4004
-_WORKING = "👀"
+_WORKING, _THUMBS_UP = "👀", "👍"
 
 
 class DiscordAdapter(Adapter):
@@ -224,6 +224,11 @@ class DiscordAdapter(Adapter):
         # Under the old nonce, Discord could answer with the message that is gone.
         return await self.send(chat, replace(part, key=part.key and f"{part.key}/{message_id}"))
 
+    async def rewrite(self, chat: Chat, message_id: str, part: Part) -> None:
+        # Its buttons stay as they are.
+        allowed = render.allowed(part.mentions)
+        await self._change(chat, message_id, content=part.text, allowed_mentions=allowed)
+
     async def remove_buttons(self, chat: Chat, message_id: str) -> None:
         await self._change(chat, message_id, view=None)
 
@@ -251,22 +256,26 @@ class DiscordAdapter(Adapter):
                 await place.typing()
 
     async def react(self, chat: Chat, message_id: str, working: bool = True) -> bool:
+        with contextlib.suppress(Exception):
+            return await self._react(chat, message_id, _WORKING, add=working)
+        return False
+
+    async def thumbs_up(self, chat: Chat, message_id: str) -> None:
+        await self._react(chat, message_id, _THUMBS_UP, add=True)
+
+    async def _react(self, chat: Chat, message_id: str, emoji: str, *, add: bool) -> bool:
         me = self._client.user if self._client else None
         if not (me and message_id.isdecimal() and self._reactions.allows(chat)):
             return False
-        with contextlib.suppress(Exception):
-            async with self._channel(chat) as place:
-                message = place.get_partial_message(int(message_id))
-                try:
-                    if working:
-                        await message.add_reaction(_WORKING)
-                    else:
-                        await message.remove_reaction(_WORKING, me)
-                    return True
-                except discord.Forbidden as refusal:
-                    # Discord bans a bot for a while if it is refused very often.
-                    if refusal.code == client.NO_PERMISSION:
-                        self._reactions.pause(chat)
+        async with self._channel(chat) as place:
+            message = place.get_partial_message(int(message_id))
+            try:
+                await (message.add_reaction(emoji) if add else message.remove_reaction(emoji, me))
+                return True
+            except discord.Forbidden as refusal:
+                # Discord bans a bot for a while if it is refused very often.
+                if refusal.code == client.NO_PERMISSION:
+                    self._reactions.pause(chat)
         return False
 
     async def admins(self, chat: Chat) -> Sequence[Person] | None:

@@ -41,7 +41,8 @@ PATH = "/onebot/v11/ws"
 _MAX_WAITING = 10_000
 _SEND_SECONDS = 30.0
 _QUIET_SECONDS = 600
-_OK_HAND = "124"
+# Two of QQ's own faces.
+_OK_HAND, _THUMBS_UP = "124", "76"
 _NO_SUCH_ACTION, _ALREADY_REACTED = 1404, 65002
 
 
@@ -276,12 +277,18 @@ class OneBotAdapter(Adapter):
             self._start(self._ask("set_input_status", 1, user_id=chat.id, event_type=1))
 
     async def react(self, chat: Chat, message_id: str, working: bool = True) -> bool:
+        return await self._react(chat, message_id, _OK_HAND, add=working)
+
+    async def thumbs_up(self, chat: Chat, message_id: str) -> None:
+        await self._react(chat, message_id, _THUMBS_UP, add=True)
+
+    async def _react(self, chat: Chat, message_id: str, face: str, *, add: bool) -> bool:
         link = self._link
         if chat.private or not (link and message_id and self._reactions.allows(chat)):
             return False
         try:
             answer = await link.call(
-                "set_msg_emoji_like", 3, message_id=message_id, emoji_id=_OK_HAND, set=working
+                "set_msg_emoji_like", 3, message_id=message_id, emoji_id=face, set=add
             )
         except Refused as refusal:
             if refusal.code == _NO_SUCH_ACTION:

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import time
 from collections.abc import Coroutine, Iterator, Sequence
+from weakref import WeakValueDictionary
 
 import telegram as tg
 from telegram import error
@@ -34,7 +35,8 @@ _POLL_SECONDS = 25
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 15.0
 # A problem is reported again only after it has stayed away for this long.
 _QUIET_SECONDS = 600
-_WORKING = "👀"
+# Both are in the fixed list of emoji with which a bot may react.
+_WORKING, _THUMBS_UP = "👀", "👍"
 _PRIVACY = (
     "Telegram's privacy mode is on, so @{} misses mentions in groups where it is not an admin; "
     "make it an admin, or turn off /setprivacy at @BotFather and add it to the group again."
@@ -69,6 +71,9 @@ class TelegramAdapter(Adapter):
         self._problems: dict[str, float] = {}
         self._errands: set[asyncio.Task[None]] = set()
         self._reactions = ReactionPauses()
+        # A bot has one reaction on a message, so a sign of work would replace a thumbs-up.
+        self._thumbed: Recent[tuple[str, str], None] = Recent()
+        self._reacting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         # The names of those who were seen lately, by username. A bot cannot look one up.
         self._names: Recent[str, str] = Recent()
         # True from a send of unknown outcome until Telegram is seen to answer again.
@@ -269,6 +274,10 @@ class TelegramAdapter(Adapter):
                 await self._bot.delete_message(chat.id, int(message_id))
         return new_id
 
+    async def rewrite(self, chat: Chat, message_id: str, part: Part) -> None:
+        with _send_errors():
+            await sending.edit(self._bot, chat, message_id, part)
+
     async def fetch(self, attachment: Attachment, limit: int) -> bytes:
         if attachment.size > limit:
             raise TooLarge
@@ -301,13 +310,23 @@ class TelegramAdapter(Adapter):
             return False
         try:
             emoji = [tg.ReactionTypeEmoji(_WORKING)] if working else []
-            return await self._bot.set_message_reaction(chat.id, int(message_id), emoji)
+            async with self._reacting.setdefault(chat.id, asyncio.Lock()):
+                if (chat.id, message_id) in self._thumbed:
+                    return False
+                return await self._bot.set_message_reaction(chat.id, int(message_id), emoji)
         except error.RetryAfter as failure:
             self._reactions.pause(chat, client.wait_of(failure))
         except (error.TelegramError, SetupError) as failure:
             if "reaction_invalid" in str(failure).lower():  # The group's admins do not allow it.
                 self._reactions.pause(chat)
         return False
+
+    async def thumbs_up(self, chat: Chat, message_id: str) -> None:
+        if message_id.isdecimal():
+            async with self._reacting.setdefault(chat.id, asyncio.Lock()):
+                with _send_errors():
+                    await self._bot.set_message_reaction(chat.id, int(message_id), _THUMBS_UP)
+                self._thumbed[chat.id, message_id] = None
 
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
         if chat.private:

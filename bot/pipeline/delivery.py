@@ -42,6 +42,12 @@ T = TypeVar("T")
 RESEND_SECONDS = 5
 URGENT_RESEND_SECONDS = 1
 _MUST_ARRIVE = ("send", "edit")
+# Reactions and tallies keep to rates of their own, below those of every platform. The overall rate
+# of reactions leaves room for the signs of work.
+_REACTIONS = Pace(group=((2, 1.0),), overall=((10, 1.0),))
+_TALLIES = Pace(group=((1, 30.0),))
+# One that has been put off so many times is dropped.
+_SPARE_TRIES = 3
 
 
 class DeliveryRules(Protocol):
@@ -57,6 +63,9 @@ class DeliveryRules(Protocol):
         """Called when a message has failed, is held or blocked, or is still in doubt after its
         second try. Returns any chats it queued new messages for.
         """
+
+    def with_tally(self, sql: Connection, item: outbox.Item) -> tuple[outbox.Item, Outgoing] | None:
+        """For a tally: the sent message that shows it, and its new wording. None if unchanged."""
 
 
 class Delivery:
@@ -77,6 +86,11 @@ class Delivery:
         self._pacers = {
             name: RateLimiter(adapter.pace if paced else Pace(), clock)
             for name, adapter in adapters.items()
+        }
+        self._spare_pacers = {
+            (name, action): RateLimiter(pace if paced else Pace(), clock)
+            for name in adapters
+            for action, pace in (("react", _REACTIONS), ("tally", _TALLIES))
         }
         for name, adapter in adapters.items():
             adapter.written_to = partial(database.read, outbox.written_to, name)
@@ -122,6 +136,9 @@ class Delivery:
         message = load_outgoing(item.message)
         chat = self._addresses.outward(message.chat)
         deliver = {"draft": self._draft, "close": self._close}.get(item.action, self._send)
+        if item.priority == outbox.Priority.SPARE:
+            await self._spare(chat_key, item, chat, failures)
+            return
         try:
             await deliver(chat_key, item, replace(message, chat=chat))
         except RetryLater as delay:
@@ -283,6 +300,45 @@ class Delivery:
             await self._record(item, status="failed")
             raise
         await self._record(item, message_ids=[shown], status="sent" if shown else "failed")
+
+    async def _spare(self, chat_key: str, item: outbox.Item, chat: Chat, failures: int) -> None:
+        """A reaction or a tally gives way to any message, and nobody is told if it is lost."""
+        adapter = self._adapters[chat.platform]
+        pacer = self._spare_pacers[chat.platform, item.action]
+
+        def overtaken(first: outbox.Item | None) -> bool:
+            return first is None or first.id != item.id
+
+        at_once = pacer.take_at_once(chat, "urgent")
+        if not (at_once or await self._wait(chat_key, pacer.take(chat, urgent=True), overtaken)):
+            return
+        if item.action == "tally" and not await self._wait_for_rate(chat_key, item, chat, "bulk"):
+            return
+        # Beforehand, so that a check-in that comes meanwhile queues the tally again.
+        await self._record(item, status="sent")
+        try:
+            if item.action == "react":
+                await adapter.thumbs_up(chat, item.message["reply_to"])
+            else:
+                await self._show_tally(adapter, item, chat)
+        except RetryLater as delay:
+            if failures < _SPARE_TRIES:
+                self._failures[chat_key] = failures + 1
+                await self._record(item, status="pending")
+                seconds = backoff(failures) if delay.seconds is None else delay.seconds
+                await self._wait(chat_key, self._clock.sleep(seconds), overtaken)
+        except (Undeliverable, Held, Moved, OutcomeUnknown) as refusal:
+            await self._record(item, note=str(refusal))
+
+    async def _show_tally(self, adapter: Adapter, item: outbox.Item, chat: Chat) -> None:
+        if not (found := await self._database.read(self._rules.with_tally, item)):
+            return
+        push, message = found
+        await self._record(push, message=asdict(message))
+        chat = replace(chat, topic=message.chat.topic)
+        parts = await _lay_out(adapter, replace(message, chat=chat), pictures=False)
+        if len(parts) == len(push.message_ids):
+            await adapter.rewrite(chat, push.message_ids[-1], parts[-1])
 
     async def _close(self, chat_key: str, item: outbox.Item, message: Outgoing) -> None:
         adapter = self._adapters[message.chat.platform]

@@ -16,7 +16,7 @@ from adapters.messages import Chat, MessageReceived, Outgoing, Person
 from bot.pipeline import refusals
 from bot.pipeline.refusals import ALERT, Refused, from_console, reader_of
 from graph.context.services import Services
-from graph.daily import queued_push
+from graph.daily import queued_push, tally
 from graph.texts import Markdown, Texts
 from graph.tutoring import undelivered_reply
 from memory.messaging import outbox, undelivered
@@ -36,6 +36,7 @@ class RefusalRules:
 
     is_current = staticmethod(queued_push.is_current)
     on_withdrawn = staticmethod(queued_push.on_withdrawn)
+    with_tally = staticmethod(tally.in_push)
 
     def __init__(self, services: Services) -> None:
         self._services = services

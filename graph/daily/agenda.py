@@ -8,7 +8,7 @@ from datetime import date
 from sqlalchemy import Connection
 
 from graph.context.turn import Turn
-from graph.documents import plan_summary
+from graph.daily import task_list
 from graph.texts import Markdown, Texts, shorten
 from memory.people import roster
 from schedules.progress import plan_progress
@@ -179,7 +179,7 @@ def _fitted(courses: list[RunningPlan]) -> tuple[list[Day], int]:
 def block(texts: Texts, courses: list[RunningPlan]) -> Markdown:
     """All that one student has to do today. Every push and /today lists it through this."""
     days, reviews = _fitted(courses)
-    lines: list[str] = [plan_summary.tasks(texts, day, sources=True) for day in days]
+    lines: list[str] = [task_list.in_full(texts, day["tasks"]) for day in days]
     if reviews:
         lines.append(f"- {texts('book_task', count=reviews, minutes=reviews * REVIEW_MINUTES)}")
     elif courses and courses[0].reviews:

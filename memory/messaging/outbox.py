@@ -20,6 +20,8 @@ UNTRACED = "untraced"
 class Priority(IntEnum):
     """The order of a chat's waiting messages. Among equals, replies go before reminders."""
 
+    # A reaction or a tally, which may be lost.
+    SPARE = -2
     DRAFT = -1
     USUAL = 0
     # A notice that answers are coming is of no use behind them.
@@ -81,6 +83,13 @@ _REPLIES = select(outbox.c.key).where(
     outbox.c.action == "send",
     ~outbox.c.bulk,
 )
+_OF_TIMERS = (
+    select(prompts.c.prompt, *(outbox.c[name] for name in Item.__slots__))
+    .join_from(outbox, prompts, prompts.c.id == outbox.c.prompt_id)
+    .where(_IN_CHAT, outbox.c.prompt_id > "", outbox.c.offered_to.is_(None), outbox.c.bulk)
+    .where(outbox.c.status + "" != "failed", outbox.c.created_at > bindparam("since"))
+    .order_by(outbox.c.id + 0)
+)
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("item"))
 _BLANK_SECRET = _CHANGE.where(outbox.c.key.endswith(f"/{SECRET}")).values(message={})
 
@@ -129,6 +138,8 @@ def _priority(message: dict[str, Any], action: str) -> Priority:
         return Priority.URGENT
     if message.get("minor"):
         return Priority.NOTICE
+    if action in ("react", "tally"):
+        return Priority.SPARE
     return Priority.DRAFT if action == "draft" else Priority.USUAL
 
 
@@ -137,6 +148,13 @@ def draft(sql: Connection, key: str, chat_key: str, message: dict[str, Any], now
     add(sql, key, chat_key, message, now, action="draft")
     live = (outbox.c.key == key) & (outbox.c.status != "failed")
     sql.execute(update(outbox).where(live).values(message=message, status="pending"))
+
+
+def recount(sql: Connection, key: str, chat_key: str, message: dict[str, Any], now: float) -> None:
+    """Queue a tally. However often that is done before its turn comes, it is counted once."""
+    add(sql, key, chat_key, message, now, action="tally", bulk=True)
+    # Even if it is pending: this locks the row, so that it is not counted before this commit.
+    sql.execute(update(outbox).filter_by(key=key).values(status="pending", created_at=now))
 
 
 def end_draft(sql: Connection, key: str) -> None:
@@ -254,3 +272,9 @@ def reached_nobody(sql: Connection, prompt_id: str) -> bool:
     sql.execute(select(prompts.c.id).where(prompts.c.id == prompt_id).with_for_update())
     query = select(outbox.c.id).where(outbox.c.prompt_id == prompt_id, outbox.c.status != "failed")
     return sql.scalar(query.limit(1)) is None
+
+
+def of_timers(sql: Connection, chat_key: str, since: float) -> list[tuple[Item, Any]]:
+    """What timers have sent to a chat, or are about to, each with its prompt. Oldest first."""
+    rows = sql.execute(_OF_TIMERS, {"chat": chat_key, "since": since})
+    return [(Item(*row[1:]), row[0]) for row in rows]

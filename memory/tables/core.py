@@ -88,8 +88,8 @@ outbox = Table(
     Column("id", Serial, primary_key=True),
     Column("key", Text, nullable=False, unique=True),
     Column("chat_key", Text, nullable=False),
-    # send; draft, an answer that is still being written; edit, new wording for a sent message; or
-    # close, to take buttons off
+    # send; draft, an answer that is still being written; edit, new wording for a sent message;
+    # close, to take buttons off; react, a thumbs-up; or tally, to count a group's check-ins again
     Column("action", Text, nullable=False),
     Column("message", JSON, nullable=False),
     # Sent in its place if no message with the same prompt can be delivered.
