@@ -29,6 +29,7 @@ _Slots = dict[date, list[int]]
 _REVIEW_GAPS = (1, 3, 7, 14, 30, 60)  # days
 LONGEST_TASK = 90
 _REVIEW_MINUTES = 30
+_MOST_REVIEWS = 2  # in one sitting, so that a long day is not a long list
 
 
 @dataclass(slots=True, eq=False)
@@ -190,7 +191,8 @@ def _consolidate(topics: list[_Progress], minutes: int, day: date) -> list[Task]
     today = day.toordinal()
     due = sorted((each for each in topics if each.due <= today), key=lambda each: each.due)
     if due:
-        return _review(due[: max(minutes // SHORTEST_LESSON, 1)], minutes, day)
+        count = min(max(minutes // SHORTEST_LESSON, 1), _MOST_REVIEWS)
+        return _review(due[:count], minutes, day)
     return [_drill(topics, minutes, day)]
 
 
@@ -224,13 +226,15 @@ def _practise(topics: list[_Progress], slots: _Slots) -> list[Day]:
 
 
 def _mocks(topics: list[_Progress], slots: _Slots, track: Track) -> dict[date, Task]:
-    """A mock every third day, by turns for each subject, with a day left to learn from the last."""
+    """A mock on the longest of every three days, by turns for each subject, but not on the last."""
     if not track.exam:
         return {}
     dates, exam = list(slots), date.fromisoformat(track.exam)
     subjects = list(dict.fromkeys(each.topic["subject"] for each in topics))
     mocks: dict[date, Task] = {}
-    for day in dates[-2::-3][::-1] if len(dates) > 1 else dates:
+    choices = dates[-2::-1] or dates
+    threes = (choices[start : start + 3] for start in range(0, len(choices), 3))
+    for day in sorted(max(three, key=lambda day: sum(slots[day])) for three in threes):
         minutes = min(sum(slots[day]) // (1 if len(dates) >= 3 else 2) // 5 * 5, LONGEST_MOCK)
         near = (exam - day).days <= MOCK_WINDOW
         if near and minutes >= SHORTEST_MOCK and day not in track.tested:
