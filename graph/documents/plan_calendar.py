@@ -6,11 +6,13 @@ from datetime import date
 from graph.documents.canvas import FAINT, INK, MARGIN, WIDTH, Canvas
 from graph.texts import Texts
 from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import exams_by_date
 
 _PHASES = {"learn": "#93c5fd", "practise": "#86efac", "revise": "#fcd34d"}
 _STAGES = ("#93c5fd", "#d8b4fe", "#fbcfe8", "#22b8cf", "#fb923c", "#c4b5a0")
 _REST = "#eceef1"
 _EXAM = "#c81e1e"
+_MOCK_EXAM = "#6d28d9"
 _GAP = 28
 
 _Month = tuple[date, list[list[date]]]
@@ -30,14 +32,19 @@ def calendar_png(plan: Plan, texts: Texts) -> bytes:
 
     canvas = Canvas(500 + sum(heights), texts)
     texts = canvas.texts
-    span = "paper_to_exam" if limits["exam"] else "paper_span"
+    one_exam = list(exams_by_date(limits, plan["subjects"])) == [limits["end"]]
+    span = "paper_to_exam" if one_exam else "paper_span"
     top = canvas.heading(plan["subjects"], texts.plain(span, first=first, last=limits["end"]))
     colours, legend = _colours(plan, canvas)
-    if limits["exam"]:
-        colours[limits["end"]] = _EXAM
+    mocks = [mock["date"] for mock in limits.get("mock_exams", ())]
+    mocks = [day for day in mocks if str(first) <= day <= str(last)]
+    exams = [day for day in exams_by_date(limits, plan["subjects"]) if day >= str(first)]
+    colours |= dict.fromkeys(mocks, _MOCK_EXAM) | dict.fromkeys(exams, _EXAM)
     if len(colours) <= (last - first).days:
         legend.append((texts.plain("paper_rest"), _REST))
-    if limits["exam"]:
+    if mocks:
+        legend.append((texts.plain("paper_mock_exam"), _MOCK_EXAM))
+    if exams:
         legend.append((texts.plain("paper_exam"), _EXAM))
     top = canvas.legend(top, legend) + 10
 
@@ -57,7 +64,7 @@ def calendar_png(plan: Plan, texts: Texts) -> bytes:
                     ink = "#c4c9d1"
                     if first <= day <= last:
                         fill = colours.get(str(day), _REST)
-                        ink = {_EXAM: "white", _REST: FAINT}.get(fill, INK)
+                        ink = {_EXAM: "white", _MOCK_EXAM: "white", _REST: FAINT}.get(fill, INK)
                         box = (x + 1, y + 1, x + cell - 3, y + line - 3)
                         canvas.draw.rounded_rectangle(box, cell // 8, fill)
                     canvas.write(x + cell / 2 - 1, y + line / 2 - 2, str(day.day), size, ink, "mm")

@@ -13,6 +13,7 @@ from graph.documents.plan_calendar import calendar_png
 from graph.texts import Texts, shorten
 from schedules.study_plans.layout import Day, Topic
 from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import exams_by_date
 from schedules.timers.recurrence import on_wall_clock
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -71,7 +72,7 @@ def plan_docx(plan: Plan, texts: Texts, name: str) -> bytes:
 
 
 def plan_ics(plan: Plan, texts: Texts, plan_id: str, zone: str) -> bytes:
-    """An event for each study day and the exam. A day keeps its UID from version to version."""
+    """An event for each study day and exam. A day keeps its UID from version to version."""
     from icalendar import Calendar, Event
 
     calendar = Calendar()
@@ -97,9 +98,14 @@ def plan_ics(plan: Plan, texts: Texts, plan_id: str, zone: str) -> bytes:
         length = timedelta(minutes=sum(task["minutes"] for task in day["tasks"]))
         titles = dict.fromkeys(task["title"] or task["subject"] for task in day["tasks"])
         add(day["date"], texts.series(titles), start.astimezone(UTC), length, _tasks(day, texts))
-    if plan["limits"]["exam"]:
-        summary = _pair(texts, "paper_exam", texts.series(plan["subjects"]))
-        add("exam", summary, date.fromisoformat(plan["limits"]["end"]), timedelta(1), [])
+    exams = exams_by_date(plan["limits"], plan["subjects"])
+    for when, subjects in exams.items():
+        key = "exam" if when == max(exams) else f"exam-{when}"
+        summary = _pair(texts, "paper_exam", texts.series(subjects))
+        add(key, summary, date.fromisoformat(when), timedelta(1), [])
+    for number, (when, name) in enumerate(_mock_exams(plan, texts)):
+        summary = _pair(texts, "paper_mock_exam", name)
+        add(f"mock-{number}", summary, date.fromisoformat(when), timedelta(1), [])
     return bytes(calendar.to_ical())
 
 
@@ -122,12 +128,18 @@ def _title(plan: Plan, texts: Texts) -> str:
 
 def _facts(plan: Plan, texts: Texts, name: str) -> list[str]:
     limits, days = plan["limits"], [day for day in plan["days"] if day["tasks"]]
-    span = "paper_to_exam" if limits["exam"] else "paper_span"
+    exams = exams_by_date(limits, plan["subjects"])
+    one_exam = list(exams) == [limits["end"]]
+    span = "paper_to_exam" if one_exam else "paper_span"
+    named = [] if one_exam else [(when, texts.series(own)) for when, own in exams.items()]
+    off = sorted({*limits["blocked"], *limits.get("holidays", ())})
     hours = sum(task["minutes"] for day in days for task in day["tasks"]) / 60
     facts = {
         "paper_student": name,
         "paper_aim": plan_summary.aims(texts, plan),
         "paper_dates": texts.plain(span, first=limits["start"], last=limits["end"]),
+        "paper_exam": _dated(texts, named),
+        "paper_mock_exam": _dated(texts, _mock_exams(plan, texts)),
         "paper_load": texts.plain(
             "paper_week_totals" if "weekday_minutes" in limits else "paper_totals",
             minutes=plan_summary.minutes(texts, limits),
@@ -135,10 +147,22 @@ def _facts(plan: Plan, texts: Texts, name: str) -> list[str]:
             hours=f"{round(hours, 1):g}",
         ),
         "paper_shares": plan_summary.shares(texts, plan),
-        "paper_rest": texts.series([*map(texts.weekday, limits["rest_days"]), *limits["blocked"]]),
+        "paper_rest": texts.series([*map(texts.weekday, limits["rest_days"]), *off]),
         "paper_push": plan["remind_at"],
     }
     return [_pair(texts, key, value) for key, value in facts.items() if value]
+
+
+def _mock_exams(plan: Plan, texts: Texts) -> list[tuple[str, str]]:
+    """Each one's date, and its name with its subjects."""
+    return sorted(
+        (mock["date"], f"{mock['name']} {texts.series(mock['subjects'] or plan['subjects'])}")
+        for mock in plan["limits"].get("mock_exams", ())
+    )
+
+
+def _dated(texts: Texts, named: list[tuple[str, str]]) -> str:
+    return texts.plain("clause_separator").join(f"{when} {name}" for when, name in named)
 
 
 def _sections(plan: Plan, texts: Texts) -> list[tuple[str, list[list[str]]]]:
@@ -177,6 +201,8 @@ def _tasks(day: Day, texts: Texts, listed: Sequence[Topic] = ()) -> list[str]:
         said = {topic.get(key) for topic in own for key in ("task", "outcome", "source")}
         parts = task.get("detail", ""), task.get("outcome", ""), task["source"]
         notes = _notes(texts, *("" if part in said else part for part in parts))
+        if count := task.get("questions"):
+            notes.append(texts.plain("paper_questions", count=count))
         lines.append(" · ".join([_clean(head), *notes]))
     return lines
 

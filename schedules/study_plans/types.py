@@ -174,6 +174,15 @@ def exam_of(limits: Limits, subject: str) -> str | None:
     return limits.get("exams", {}).get(subject) or (limits["end"] if limits["exam"] else None)
 
 
+def exams_by_date(limits: Limits, subjects: Iterable[str]) -> dict[str, list[str]]:
+    """The subjects whose last exam is on each date, the earliest first."""
+    found: dict[str, list[str]] = {}
+    for subject in subjects:
+        if day := exam_of(limits, subject):
+            found.setdefault(day, []).append(subject)
+    return dict(sorted(found.items()))
+
+
 def is_open(limits: Limits, subject: str, day: str) -> bool:
     """Whether the subject's exams let it be studied on that date."""
     exam = exam_of(limits, subject)

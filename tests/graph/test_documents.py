@@ -95,3 +95,24 @@ def test_markdown_has_every_day_and_user_text_stays_text():
     assert inline[0][0].content == f"Study plan: {SHOWN}"
     assert text.count("\n### ") == len(made["days"])
     assert "secret" not in text
+
+
+def test_every_export_shows_each_subjects_exam_and_the_mocks_on_the_way():
+    mock = {"date": "2027-03-22", "name": "Paper 1", "subjects": ["physics"]}
+    made = plan(40, exams={"physics": "2027-04-12"}, mock_exams=[mock], holidays=["2027-04-05"])
+    made["subjects"].append("physics")
+
+    events = Calendar.from_ical(plan_export.plan_ics(made, EN, "p1", "UTC")).walk("VEVENT")
+    text = plan_export.plan_markdown(made, EN, "").replace("\\", "")
+    image = Image.open(BytesIO(plan_calendar.calendar_png(made, EN)))
+
+    assert [(str(event["summary"]), str(event.start)) for event in events[-3:]] == [
+        ("Exam: physics", "2027-04-12"),
+        ("Exam: calculus", "2027-04-19"),
+        ("Mock exam: Paper 1 physics", "2027-03-22"),
+    ]
+    assert "Exam: 2027-04-12 physics; 2027-04-19 calculus" in text
+    assert "Rest: Sat, 2027-04-05" in text
+    area = {colour: n for n, colour in image.crop((0, 300, *image.size)).getcolors(1 << 20)}
+    exams, mocks = map(ImageColor.getrgb, (plan_calendar._EXAM, plan_calendar._MOCK_EXAM))
+    assert round(area[exams] / area[mocks]) == 2
