@@ -8,10 +8,22 @@ from pydantic import Field, field_validator
 
 from graph.actions.arguments import Arguments, Refusal
 from graph.context.turn import Turn
-from graph.plans.checks import checked_date, checked_minutes, checked_time, checked_week
+from graph.plans.checks import (
+    Mark,
+    Several,
+    Weekdays,
+    checked_date,
+    checked_days,
+    checked_minutes,
+    checked_time,
+    checked_week,
+    checked_weekdays,
+)
+from graph.plans.exam_dates import MAX_MOCK_NAME
+from graph.plans.goals import MAX_NAMED, new_goal
 from graph.plans.state import Wishes
 from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, one_line
-from schedules.study_plans.types import MAX_AIM, MAX_DAYS, MIN_MINUTES
+from schedules.study_plans.types import MAX_AIM, MAX_DAYS, MAX_MOCK_EXAMS, MIN_MINUTES, MockExam
 
 MAX_NOT_APPLIED = 10
 MAX_WISH = 200
@@ -20,18 +32,26 @@ MAX_WISH = 200
 class Subject(Arguments):
     name: str
     exam_date: str = ""
+    mocks: Several = Field([], description="Earlier exams: 'date name'")
     aim: str = Field("", description="Tutors see it")
+    mark_now: Mark = ""
+    mark_wanted: Mark = ""
+    weak_topics: Several = Field([], max_length=MAX_NAMED)
+    skip_topics: Several = Field([], max_length=MAX_NAMED)
     minutes: int | None = Field(None, description="Only if said per subject")
 
 
 class PlanArguments(Arguments):
     subjects: list[Subject]
     minutes: list[int] | None = Field(None, description="7 numbers, Monday first")
-    days_off: list[str] | None = Field(None, description="Dates")
+    days_off: Several | None = Field(None, description="Dates, or first/last")
+    no_rest_on: Weekdays = Field("", description="Weekdays, or all, if they refuse to rest")
+    past_paper_on: Weekdays = Field("", description="Mon..Sun")
+    first_round_by: str = ""
     until: str = Field("", description="If no exam")
     start: str = ""
     push_time: str = ""
-    not_applied: list[str] = Field([], description="Their other wishes")
+    not_applied: Several = Field([], description="Their other wishes")
 
     @field_validator("subjects", mode="before")
     @classmethod
@@ -44,11 +64,6 @@ class PlanArguments(Arguments):
     @classmethod
     def _same_every_day(cls, given: Any) -> Any:
         return [given] * 7 if isinstance(given, int) else given
-
-    @field_validator("days_off", "not_applied", mode="before")
-    @classmethod
-    def _one_item(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given
 
 
 def wishes_from(turn: Turn, args: PlanArguments) -> Wishes:
@@ -64,7 +79,7 @@ def wishes_from(turn: Turn, args: PlanArguments) -> Wishes:
         exam=False,
         minutes=None,
         rest_days=[],
-        blocked=sorted({checked_date(texts, day, today) for day in days_off}),
+        blocked=sorted({day for each in days_off for day in checked_days(texts, each, today)}),
         remind_at=checked_time(texts, args.push_time) if args.push_time else None,
         class_id=None,
         aims={name: aim for name, each in subjects.items() if (aim := one_line(each.aim, MAX_AIM))},
@@ -76,7 +91,18 @@ def wishes_from(turn: Turn, args: PlanArguments) -> Wishes:
     if len(said) > MAX_NOT_APPLIED:
         wishes["not_applied"].append(texts("wishes_more", count=len(said) - MAX_NOT_APPLIED))
     _set_minutes(turn, wishes, args.minutes, subjects)
-    _set_dates(turn, wishes, args, subjects)
+    _set_end(turn, wishes, args.until, subjects)
+    _set_start(turn, wishes, args.start)
+    _set_milestones(turn, wishes, args.first_round_by, subjects)
+    goals = {
+        name: new_goal(each.mark_now, each.mark_wanted, each.weak_topics, each.skip_topics)
+        for name, each in subjects.items()
+    }
+    wishes["goals"] = {name: goal for name, goal in goals.items() if goal}
+    if args.no_rest_on:
+        wishes["no_rest_on"] = checked_weekdays(texts, args.no_rest_on)
+    if args.past_paper_on:
+        wishes["paper_days"] = checked_weekdays(texts, args.past_paper_on)
     return wishes
 
 
@@ -118,28 +144,49 @@ def _set_minutes(
         wishes["not_applied"].append(texts("wish_minutes", minutes=only))
 
 
-def _set_dates(
-    turn: Turn, wishes: Wishes, args: PlanArguments, subjects: dict[str, Subject]
-) -> None:
-    """A plan has one end date. If several are given, the earliest applies to every subject."""
+def _set_end(turn: Turn, wishes: Wishes, until: str, subjects: dict[str, Subject]) -> None:
+    """The plan runs to its last exam, or on to `until` for a subject that has none."""
     texts, today = turn.texts, turn.local_now.date()
     exams = {n: checked_date(texts, s.exam_date, today) for n, s in subjects.items() if s.exam_date}
-    until = checked_date(texts, args.until, today) if args.until else ""
-    end = min(filter(None, [*exams.values(), until]), default=None)
-    wishes["end"], wishes["exam"] = end, end in exams.values()
-    for name, day in exams.items():
-        if day != end:
-            wishes["not_applied"].append(texts("wish_later_exam", name=name, date=day, end=end))
-    if until and until != end:
+    until = checked_date(texts, until, today) if until else ""
+    last = max(exams.values(), default="")
+    end = last if len(exams) == len(subjects) else max(last, until)
+    wishes["end"], wishes["exam"] = end or until or None, bool(last) and end == last
+    wishes["exams"] = exams
+    if until and end and abs((date.fromisoformat(end) - date.fromisoformat(until)).days) > 1:
         wishes["not_applied"].append(texts("wish_later_end", date=until, end=end))
+
+
+def _set_start(turn: Turn, wishes: Wishes, start: str) -> None:
+    texts, today = turn.texts, turn.local_now.date()
     first = today + timedelta(1)
-    if args.start:
-        wishes["start"] = checked_date(texts, args.start, today)
+    if start:
+        wishes["start"] = checked_date(texts, start, today)
         first = max(first, date.fromisoformat(wishes["start"]))
         if wishes["start"] == str(today):
             wishes["not_applied"].append(texts("wish_today"))
-    if end:
-        span = (date.fromisoformat(end) - first).days + (not wishes["exam"])
+    if end := min(wishes["exams"].values(), default=wishes["end"]):
+        span = (date.fromisoformat(end) - first).days + (not wishes["exams"])
         days, blocked = (first + timedelta(n) for n in range(span)), set(wishes["blocked"])
         if all(day.weekday() in wishes["rest_days"] or str(day) in blocked for day in days):
             raise Refusal(texts("no_day_between", first=first, end=end))
+
+
+def _set_milestones(
+    turn: Turn, wishes: Wishes, learn_by: str, subjects: dict[str, Subject]
+) -> None:
+    texts, today = turn.texts, turn.local_now.date()
+    mocks = [
+        MockExam(
+            date=checked_date(texts, given.strip()[:10], today),
+            name=one_line(given.strip()[10:].lstrip(":："), MAX_MOCK_NAME) or texts.plain("a_mock"),
+            subjects=[name],
+        )
+        for name, each in subjects.items()
+        for given in each.mocks
+    ]
+    if len({(mock["date"], mock["name"]) for mock in mocks}) > MAX_MOCK_EXAMS:
+        raise Refusal(texts("too_many_mocks", limit=MAX_MOCK_EXAMS))
+    wishes["mock_exams"] = mocks
+    if learn_by:
+        wishes["learn_by"] = checked_date(texts, learn_by, today)

@@ -1,15 +1,22 @@
 """A second request for the subjects of a waiting plan corrects that plan."""
 
+from typing import TypeVar
+
 from sqlalchemy import Connection
 
 from graph.context.turn import Turn
 from graph.context.visibility import may_show
 from graph.documents import plan_summary
+from graph.plans.exam_dates import exams_of
+from graph.plans.goals import merged
+from graph.plans.rest_day import usual_minutes
 from graph.plans.state import Wishes
 from memory.messaging import interrupts
 from schedules.study_plans import plan_store, versions
 from schedules.study_plans.plan_store import Plan, SavedPlan
-from schedules.study_plans.types import week_of
+from schedules.study_plans.types import MockExam, week_of
+
+_Value = TypeVar("_Value")
 
 
 async def corrected_plan(turn: Turn, subjects: list[str], *, for_class: bool) -> SavedPlan | None:
@@ -35,22 +42,57 @@ def completed(wishes: Wishes, saved: SavedPlan) -> Wishes:
     """The wishes, with anything that they leave out filled in from the waiting plan."""
     plan: Plan = saved.plan
     limits, own = plan["limits"], {name.casefold(): name for name in plan["subjects"]}
-    aims = {own[name.casefold()]: aim for name, aim in wishes.get("aims", {}).items()}
-    shares = {own[name.casefold()]: n for name, n in wishes.get("subject_minutes", {}).items()}
+
+    def renamed(values: dict[str, _Value]) -> dict[str, _Value]:
+        return {own[name.casefold()]: value for name, value in values.items()}
+
+    goals, exams = dict(plan.get("goals", {})), renamed(wishes.get("exams", {}))
+    for name, goal in renamed(wishes.get("goals", {})).items():
+        goals[name] = merged(goals.get(name, {}), goal)
+    mocks: list[MockExam] = [
+        {**mock, "subjects": [own[name.casefold()] for name in mock["subjects"]]}
+        for mock in wishes.get("mock_exams", [])
+    ]
+    again = {name for mock in mocks for name in mock["subjects"]}
+    for mock in limits.get("mock_exams", []):
+        mocks.append({**mock, "subjects": [name for name in mock["subjects"] if name not in again]})
     whole: Wishes = {
         **wishes,
         "subjects": plan["subjects"],
         "class_id": saved.class_id or "",
-        "aims": plan.get("aims", {}) | aims,
-        "subject_minutes": shares or limits.get("subject_minutes", {}),
+        "aims": plan.get("aims", {}) | renamed(wishes.get("aims", {})),
+        "goals": goals,
+        "exams": exams,
+        "mock_exams": mocks,
+        "subject_minutes": renamed(wishes.get("subject_minutes", {}))
+        or limits.get("subject_minutes", {}),
         "start": wishes.get("start") or limits["start"],
         "remind_at": wishes["remind_at"] or plan["remind_at"],
+        "paper_days": wishes.get("paper_days", limits.get("paper_days", [])),
+        "learn_by": wishes.get("learn_by", limits.get("learn_by", "")),
+        "no_rest_on": wishes.get("no_rest_on", limits.get("no_rest_on", [])),
     }
-    if not wishes["end"]:
+    if exams or not wishes["end"]:
+        whole["exams"] = exams_of(limits, plan["subjects"]) | exams
+    if not wishes["end"] or (wishes["exam"] and not limits["exam"]):
         whole["end"], whole["exam"] = limits["end"], limits["exam"]
     if wishes["minutes"] is None:
-        whole["minutes"], whole["rest_days"] = limits["minutes"], limits["rest_days"]
-        whole["week"] = week_of(limits)
+        week = week_of(limits)
+        for day in wishes.get("no_rest_on", []):
+            # Of several days off, "all" cannot say which one the student takes back.
+            if len(wishes["no_rest_on"]) < 7 or len(limits["rest_days"]) == 1:
+                week[day] = week[day] or usual_minutes(week, day)
+        whole["minutes"], whole["week"] = max(week), week
+        whole["rest_days"] = [day for day in range(7) if not week[day]]
     if not wishes["blocked"] and not wishes.get("no_days_off"):
         whole["blocked"] = limits["blocked"]
     return whole
+
+
+def without_present_marks(turn: Turn, wishes: Wishes) -> Wishes:
+    """For wishes that were sent in private, about a plan that the group can see."""
+    goals = {name: goal.copy() for name, goal in wishes.get("goals", {}).items()}
+    if not [goal.pop("present") for goal in goals.values() if "present" in goal]:
+        return wishes
+    said = [*wishes.get("not_applied", []), turn.texts("mark_stays_private")]
+    return {**wishes, "goals": goals, "not_applied": said}

@@ -1,9 +1,12 @@
 """How two versions of a plan differ in their limits and aims, in words."""
 
-from graph.documents import plan_summary
-from graph.texts import Texts
+from collections import Counter
+
+from graph.documents import plan_summary, plan_terms
+from graph.plans.exam_dates import exams_of
+from graph.texts import Texts, shorten
 from schedules.study_plans.plan_store import Plan
-from schedules.study_plans.types import week_of
+from schedules.study_plans.types import Limits, week_of
 
 
 def differences(texts: Texts, old: Plan, new: Plan, tomorrow: str = "") -> list[str]:
@@ -42,4 +45,47 @@ def differences(texts: Texts, old: Plan, new: Plan, tomorrow: str = "") -> list[
         texts, {**old, "subjects": new["subjects"]}
     ):
         lines.append(texts("change_aim", aim=aims or texts.plain("none")))
+    return [*lines, *_of_subjects(texts, old, new), *_on_the_way(texts, was, now)]
+
+
+def lost_edits(texts: Texts, old: Plan, new: Plan, tomorrow: str) -> list[str]:
+    """A line on the tasks that a tutor wrote or changed, and that the new version does not have."""
+    had, has = (
+        Counter(
+            (task["title"], task["minutes"])
+            for day in plan["days"]
+            for task in day["tasks"]
+            if task.get("edited") and day["date"] >= tomorrow
+        )
+        for plan in (old, new)
+    )
+    titles = list(dict.fromkeys(title for title, _ in had - has))
+    return [texts("edits_not_kept", tasks=shorten(texts.series(titles), 120))] if titles else []
+
+
+def _of_subjects(texts: Texts, old: Plan, new: Plan) -> list[str]:
+    was, now, none = old["limits"], new["limits"], texts.plain("none")
+    both = [name for name in new["subjects"] if name in old["subjects"]]
+    before, after = exams_of(was, both), exams_of(now, both)
+    lines: list[str] = []
+    for name in both:
+        if ("exams" in was or "exams" in now) and before.get(name) != after.get(name):
+            one, other = before.get(name, none), after.get(name, none)
+            lines.append(texts("change_exam_of", subject=name, old=one, new=other))
+        if (goal := new.get("goals", {}).get(name, {})) != old.get("goals", {}).get(name, {}):
+            terms = plan_terms.goal_text(texts, goal) or none
+            lines.append(texts("of_subject", subject=name, value=terms))
+    return lines
+
+
+def _on_the_way(texts: Texts, was: Limits, now: Limits) -> list[str]:
+    none = texts.plain("none")
+    lines: list[str] = []
+    if now.get("mock_exams") != was.get("mock_exams"):
+        lines.append(texts("terms_mocks", mocks=plan_terms.mocks(texts, now) or none))
+    if now.get("paper_days") != was.get("paper_days"):
+        days = texts.series(map(texts.weekday, now.get("paper_days", [])))
+        lines.append(texts("terms_papers", days=days or none))
+    if now.get("learn_by") != was.get("learn_by"):
+        lines.append(texts("terms_learn_by", date=now.get("learn_by", none)))
     return lines

@@ -13,6 +13,7 @@ from graph.texts import shorten
 from memory import tables
 from schedules.progress.mastery import WEAK, mastery
 from schedules.study_plans import plan_store
+from schedules.study_plans.daily_limit import beside_other_plans
 from schedules.study_plans.types import Limits, Topic
 
 STRAIN_DAYS = 14
@@ -24,12 +25,14 @@ EXAM_CHARACTERS = 1500
 async def personal_limits(turn: Turn, limits: Limits, plan_id: str = "") -> Limits:
     """The limits, plus the time that other plans take and a gentle start after recent stress."""
     read, person_id = turn.services.database.read, turn.student.id
-    busy, strained = await asyncio.gather(
-        read(plan_store.busy, person_id, plan_id),
+    limits, strained = await asyncio.gather(
+        read(beside_other_plans, person_id, limits, plan_id),
         read(_strained, person_id, turn.now - STRAIN_DAYS * DAY),
     )
-    taken = {day: n for day, n in busy.items() if day >= limits["start"]}
-    return {**limits, "busy": taken, "gentle": strained}
+    taken = {day: n for day, n in limits["busy"].items() if day >= limits["start"]}
+    # A limit that was chosen in this turn is not stored yet.
+    most = turn.student.options.get("daily_limit") or limits["daily_limit"]
+    return {**limits, "busy": taken, "daily_limit": most, "gentle": strained}
 
 
 async def weak_topics(turn: Turn) -> dict[str, float]:

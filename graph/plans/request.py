@@ -1,6 +1,7 @@
 """From a student's request to a dated draft, asking for whatever the request leaves out."""
 
 import asyncio
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Literal, TypeVar
 
@@ -11,21 +12,27 @@ from graph.context.ids import new_id
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
-from graph.plans.corrections import completed, corrected_plan
-from graph.plans.differences import differences
+from graph.plans.corrections import completed, corrected_plan, without_present_marks
+from graph.plans.differences import differences, lost_edits
 from graph.plans.draft import first_draft, laid_out
 from graph.plans.draft_context import personal_limits
+from graph.plans.exam_dates import with_exams
+from graph.plans.fit_question import FEWER, limit_note, ways_to_fit
+from graph.plans.goals import honoured, named
+from graph.plans.local_request import doubts, gives_details, reworded, with_request
+from graph.plans.rest_day import rest_day_note
 from graph.plans.state import PlanState, Wishes
 from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings
 from graph.plans.workload import with_workload_check
 from graph.state import TYPED, Prompt
 from graph.texts import Markdown, shorten
 from knowledge.threads import PLANNING
+from memory.people import roster
 from memory.people.roster import Class
-from schedules.parsing.plan_request import read_plan_request
 from schedules.parsing.short_answers import read_date, read_minutes
-from schedules.study_plans import feasibility, manual_edits, plan_store
-from schedules.study_plans.feasibility import Shortfall
+from schedules.school_year.class_calendar import with_calendar
+from schedules.study_plans import feasibility, plan_store
+from schedules.study_plans.daily_limit import daily_limit
 from schedules.study_plans.layout import free_minutes
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import (
@@ -34,16 +41,17 @@ from schedules.study_plans.types import (
     MAX_TOPICS,
     MIN_MINUTES,
     Limits,
+    Topic,
     at_least,
+    exam_of,
+    with_rest_day,
     with_week,
 )
 
 MAX_PLANS = 10
 DEFAULT_TIME = "07:30"
-MAX_UNREAD = 300
 _ACTION = "request_plan"
 _CANCEL = "cancel"
-_FEWER = "fewer"
 
 _Value = TypeVar("_Value")
 
@@ -56,6 +64,8 @@ async def plan(state: PlanState, runtime: Run) -> Command[Literal["gather", "__e
         turn.say(turn.texts("class_plan_tutors_only"))
         return Command(goto="__end__")
     if given and (waiting := await corrected_plan(turn, given["subjects"], for_class=for_class)):
+        if turn.chat.private and waiting.chat_key != turn.chat.key:
+            given = without_present_marks(turn, given)
         whole = completed(given, waiting)
         update = PlanState(wishes=whole, plan_id=waiting.id, problem="", consented=True)
         return Command(goto="gather", update=update)
@@ -78,7 +88,7 @@ async def plan(state: PlanState, runtime: Run) -> Command[Literal["gather", "__e
         remind_at=None,
         class_id=class_id,
     )
-    wishes, problem = _with_request(turn, wishes, state["text"])
+    wishes, problem = with_request(turn, wishes, state["text"])
     return Command(goto="gather", update=PlanState(wishes=wishes, problem=problem))
 
 
@@ -109,28 +119,40 @@ async def take_detail(state: PlanState, runtime: Run) -> Command[Literal["gather
         case "class":
             wishes["class_id"] = given
         case "subjects":
-            wishes, problem = _with_request(
+            wishes, problem = with_request(
                 turn, {**wishes, "subjects": []}, given if typed else ""
             )
-            if not wishes["subjects"]:
+            if not wishes["subjects"] and not (typed and gives_details(given, today)):
                 wishes["subjects"], wishes["unread"] = [given], state["wishes"].get("unread", "")
+                wishes["unsure"] = bool(wishes["unread"])
         case "end" if not typed:
             wishes["end"] = str(_first_day(turn, wishes) + timedelta(int(given) - 1))
         case "end" if end := read_date(given, today):
             # The question asks for the exam's date, so no study is scheduled on a typed date.
             wishes["end"], wishes["exam"] = str(end), True
+        case "doubts" if typed:
+            wishes, problem = reworded(turn, wishes, given)
+        case "doubts":
+            wishes["unsure"] = False
         case "fit" if not typed:
             kind, _, value = given.partition(" ")
-            if kind == _FEWER:
-                return Command(goto="gather", update=PlanState(missing=_FEWER))
+            if kind == FEWER:
+                return Command(goto="gather", update=PlanState(missing=FEWER))
             if kind == "minutes":
                 _set_minutes(wishes, int(value))
+            elif kind == "limit":
+                turn.write(roster.change_own_options, turn.student.id, {"daily_limit": int(value)})
+                options = turn.student.options | {"daily_limit": int(value)}
+                turn.student = replace(turn.student, options=options)
+                turn.replies.preface.append(turn.texts("limit_set", minutes=value))
             elif kind == "end":
                 wishes["end"] = value
             else:
                 wishes["subjects"] = []
         case "minutes" | "fit" if (minutes := read_minutes(given)) is not None:
             _set_minutes(wishes, minutes)
+        case _ if gives_details(given, today):
+            wishes, problem = with_request(turn, wishes, given)
         case _:
             problem = turn.texts("unreadable", text=shorten(given, 40))
     return Command(goto="gather", update=PlanState(wishes=wishes, problem=problem))
@@ -141,21 +163,12 @@ async def draft(
 ) -> Command[Literal["submit", "gather", "await_detail", "__end__"]]:
     turn, wishes = runtime.context, state["wishes"]
     texts, personal = turn.texts, not state.get("for_class")
-    assert wishes["end"] and wishes["minutes"]
-    limits = Limits(
-        start=str(_first_day(turn, wishes)),
-        end=wishes["end"],
-        minutes=wishes["minutes"],
-        rest_days=wishes["rest_days"],
-        blocked=wishes["blocked"],
-        exam=wishes["exam"],
-    )
-    if "week" in wishes:
-        limits = with_week(limits, wishes["week"])
-    if shares := _of_subjects(wishes, wishes.get("subject_minutes", {})):
-        limits["subject_minutes"] = shares
-    if not free_minutes(limits):
+    asked = _limits(turn, wishes)
+    if not free_minutes(asked):
         return Command(goto="gather", update=_without_study_days(turn, wishes))
+    group = next((each for each in _classes(turn, state) if each.id == wishes["class_id"]), None)
+    limits = with_calendar(with_rest_day(asked), group)
+    limits["daily_limit"] = daily_limit({}, limits)
     saved = (
         await turn.services.database.read(plan_store.get, state["plan_id"])
         if "plan_id" in state
@@ -165,10 +178,14 @@ async def draft(
         saved = None
     plan_id = saved.id if saved else new_id()
     await turn.replies.show_draft(texts("plan_gathering"))
-    topics, limits = await asyncio.gather(
+    headings, limits = await asyncio.gather(
         from_headings(turn, wishes["subjects"], wishes["class_id"]),
         personal_limits(turn, limits, plan_id) if personal else asyncio.sleep(0, limits),
     )
+    goals = _of_subjects(wishes, wishes.get("goals", {}))
+    topics = honoured(turn, headings, goals)
+    unapplied = [*wishes.get("not_applied", []), *_without_place(turn, wishes, limits)]
+    notes = [*rest_day_note(texts, asked, limits), *limit_note(texts, limits)]
     plain = Plan(
         subjects=wishes["subjects"],
         topics=topics,
@@ -177,59 +194,115 @@ async def draft(
         left_out=[],
         remind_at=wishes["remind_at"] or DEFAULT_TIME,
         notes=[],
+        unapplied=len(unapplied) + bool(wishes.get("unread")),
     )
     if aims := _of_subjects(wishes, wishes.get("aims", {})):
         plain["aims"] = aims
+    if goals:
+        plain["goals"] = goals
     if saved and (kept := await PLANNING.run(_with_same_topics, saved.plan, plain)):
+        remarks = _remarks(turn, wishes, unapplied, notes)
         if not (changes := _corrections(turn, saved.plan, kept)):
-            turn.say("\n".join([texts("wishes_same"), *_remarks(turn, wishes)[1:]]))
+            turn.say("\n".join([texts("wishes_same"), *remarks[1:]]))
             return Command(goto="__end__")
-        update = PlanState(
-            plan=with_workload_check(texts, kept), changes=changes, remarks=_remarks(turn, wishes)
-        )
+        update = PlanState(plan=with_workload_check(texts, kept), changes=changes, remarks=remarks)
         return Command(goto="submit", update=update)
     if short := await PLANNING.run(feasibility.options, topics[:MAX_TOPICS], limits):
-        if state.get("missing") != _FEWER or short.kept < len(wishes["subjects"]):
-            prompt = _ways_to_fit(turn, short, limits, wishes["subjects"])
+        if state.get("missing") != FEWER or short.kept < len(wishes["subjects"]):
+            prompt = ways_to_fit(turn, short, limits, wishes["subjects"])
+            prompt["action"] = _ACTION
             return Command(goto="await_detail", update=PlanState(prompt=prompt, missing="fit"))
         plain["topics"], plain["notes"] = topics[: short.kept], [texts.plain("fit_note")]
     drafted = await first_draft(turn, await PLANNING.run(laid_out, plain), personal=personal)
+    if drafted["topics"] == plain["topics"]:
+        notes += _not_found(turn, headings, drafted)
     if saved:
         # Keep the tutor's notes from the earlier draft.
         theirs = [note for note in saved.plan["notes"] if note != texts.plain("fit_note")]
         drafted["notes"] = [*theirs, *drafted["notes"]]
     changes = [*_corrections(turn, saved.plan, drafted), texts("change_redrafted")] if saved else []
-    update = PlanState(
-        plan=drafted, plan_id=plan_id, changes=changes, remarks=_remarks(turn, wishes)
-    )
+    remarks = _remarks(turn, wishes, unapplied, notes)
+    update = PlanState(plan=drafted, plan_id=plan_id, changes=changes, remarks=remarks)
     return Command(goto="submit", update=update)
+
+
+def _limits(turn: Turn, wishes: Wishes) -> Limits:
+    """The limits as they were asked for, with no rest day, holiday or other plan added."""
+    assert wishes["end"] and wishes["minutes"]
+    limits = Limits(
+        start=str(_first_day(turn, wishes)),
+        end=wishes["end"],
+        minutes=wishes["minutes"],
+        rest_days=wishes["rest_days"],
+        blocked=wishes["blocked"],
+        exam=wishes["exam"],
+        mock_exams=wishes.get("mock_exams", []),
+        no_rest_on=wishes.get("no_rest_on", []),
+    )
+    if "week" in wishes:
+        limits = with_week(limits, wishes["week"])
+    if shares := _of_subjects(wishes, wishes.get("subject_minutes", {})):
+        limits["subject_minutes"] = shares
+    if days := [day for day in wishes.get("paper_days", []) if day not in limits["rest_days"]]:
+        limits["paper_days"] = days
+    if wishes.get("learn_by", "") > limits["start"]:
+        limits["learn_by"] = wishes["learn_by"]
+    return with_exams(limits, wishes["subjects"], wishes.get("exams", {}))
+
+
+def _without_place(turn: Turn, wishes: Wishes, limits: Limits) -> list[str]:
+    """A line for each wish that the plan's other limits rule out."""
+    texts = turn.texts
+    lines: list[str] = [
+        texts("mock_too_late", name=mock["name"], date=mock["date"])
+        for mock in wishes.get("mock_exams", [])
+        for name in mock["subjects"]
+        if mock["date"] > (exam_of(limits, name) or limits["end"])
+    ]
+    for day in set(wishes.get("paper_days", [])) - set(limits.get("paper_days", [])):
+        lines.append(texts("paper_on_rest_day", day=texts.weekday(day)))
+    if wishes.get("learn_by") and "learn_by" not in limits:
+        lines.append(texts("learn_by_outside", date=wishes["learn_by"]))
+    return list(dict.fromkeys(lines))
+
+
+def _not_found(turn: Turn, headings: list[Topic], plan: Plan) -> list[str]:
+    """For a plan made of headings, a line for each topic to skip that none of them names."""
+    return [
+        turn.texts("skip_not_found", name=name)
+        for subject, goal in plan.get("goals", {}).items()
+        for name in goal.get("skip", [])
+        if not named([each for each in headings if each["subject"] == subject], [name])
+    ]
 
 
 def _with_same_topics(old: Plan, new: Plan) -> Plan | None:
     """The old plan's topics within the new plan's limits. None if a fresh draft is needed."""
-    goals = [(each["subjects"], each.get("aims", {}), each["limits"]["end"]) for each in (old, new)]
+    goals = [
+        (each["subjects"], each.get("aims", {}), each.get("goals", {}), each["limits"]["end"])
+        for each in (old, new)
+    ]
     if goals[0] != goals[1]:
         return None
-    kept = laid_out({**old, "limits": new["limits"], "remind_at": new["remind_at"]})
+    kept: Plan = {**old, "remind_at": new["remind_at"], "unapplied": new["unapplied"]}
+    if new["limits"] != old["limits"]:
+        kept = laid_out({**kept, "limits": new["limits"]})
     return kept if kept["days"] and len(kept["left_out"]) <= len(old["left_out"]) else None
 
 
 def _corrections(turn: Turn, old: Plan, new: Plan) -> list[str]:
-    lines = differences(turn.texts, old, new, str(turn.local_now.date() + timedelta(1)))
-    if lines and manual_edits.by_hand(old):
-        lines.append(turn.texts("decided_edits_lost"))
-    return lines
+    tomorrow = str(turn.local_now.date() + timedelta(1))
+    lines = differences(turn.texts, old, new, tomorrow)
+    return lines and [*lines, *lost_edits(turn.texts, old, new, tomorrow)]
 
 
-def _remarks(turn: Turn, wishes: Wishes) -> list[str]:
-    """Notes for the student, sent with the card, on what was not understood or not applied."""
+def _remarks(turn: Turn, wishes: Wishes, unapplied: list[str], notes: list[str]) -> list[str]:
+    """Notes for the student, sent with the card, on what was added and what was not applied."""
     texts = turn.texts
     lines: list[str] = [texts("wishes_understood")] if "not_applied" in wishes else []
-    if listed := "\n".join(f"- {line}" for line in wishes.get("not_applied", [])):
+    if listed := "\n".join(f"- {line}" for line in unapplied):
         lines.append(texts("wishes_not_applied", wishes=Markdown(listed)))
-    if unread := wishes.get("unread"):
-        lines.append(texts("wishes_unread", text=unread))
-    return lines
+    return [*lines, *notes]
 
 
 def _of_subjects(wishes: Wishes, values: dict[str, _Value]) -> dict[str, _Value]:
@@ -268,63 +341,6 @@ def _without_study_days(turn: Turn, wishes: Wishes) -> PlanState:
     return PlanState(wishes=again, problem=turn.texts("no_study_day"))
 
 
-def _ways_to_fit(turn: Turn, short: Shortfall, limits: Limits, subjects: list[str]) -> Prompt:
-    texts = turn.texts
-    options = []
-    if short.minutes:
-        key = "fit_at_least" if "weekday_minutes" in limits else "fit_minutes"
-        label = texts.plain(key, minutes=short.minutes)
-        options.append((f"minutes {short.minutes}", label))
-    furthest = str(turn.local_now.date() + timedelta(MAX_DAYS))
-    if short.end and short.end <= furthest and not limits["exam"]:
-        options.append((f"end {short.end}", texts.plain("fit_end", date=short.end)))
-    if short.kept >= len(subjects):
-        options.append((_FEWER, texts.plain("fit_fewer")))
-    elif short.kept:
-        options.append(("subjects", texts.plain("fit_subjects")))
-    lines = [texts("fit_short", needed=short.needed, available=short.available)]
-    if any(day <= limits["end"] for day in limits.get("busy", {})):
-        lines.append(
-            texts("fit_busy_week")
-            if "weekday_minutes" in limits
-            else texts("fit_busy", minutes=limits["minutes"])
-        )
-    text = "\n".join([*lines, texts("fit_which")])
-    return {
-        **new_prompt(turn, text, [*options, turn.texts.option(_CANCEL)], "minutes"),
-        "action": _ACTION,
-    }
-
-
-def _with_request(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
-    """The wishes plus whatever `text` says, and a warning if it names an impossible date."""
-    request = read_plan_request(text, turn.local_now.date())
-    merged: Wishes = {
-        **wishes,
-        "subjects": list(dict.fromkeys(request.subjects)) or wishes["subjects"],
-        "end": str(request.end) if request.end else wishes["end"],
-        "exam": request.exam or wishes["exam"],
-        "minutes": wishes["minutes"] if request.minutes is None else request.minutes,
-        "rest_days": sorted({*wishes["rest_days"], *request.rest_days}),
-        "blocked": sorted({*wishes["blocked"], *map(str, request.blocked)}),
-        "remind_at": request.remind_at or wishes["remind_at"],
-    }
-    if request.minutes is not None:
-        merged.pop("week", None)
-    elif "week" in merged:
-        merged["week"] = [
-            n * (day not in merged["rest_days"]) for day, n in enumerate(merged["week"])
-        ]
-    if unread := request.unread:
-        both = filter(None, [wishes.get("unread"), unread])
-        merged["unread"] = shorten(turn.texts.plain("clause_separator").join(both), MAX_UNREAD)
-    if request.start:
-        merged["start"] = str(request.start)
-    return merged, turn.texts(
-        "no_such_date", text=request.unclear_date
-    ) if request.unclear_date else ""
-
-
 def _lacking(turn: Turn, wishes: Wishes) -> tuple[str, str]:
     """The first detail that is missing or unusable and, if it is unusable, the reason."""
     texts, subjects, minutes = turn.texts, wishes["subjects"], wishes["minutes"]
@@ -345,7 +361,7 @@ def _lacking(turn: Turn, wishes: Wishes) -> tuple[str, str]:
         return "minutes", ""
     if not MIN_MINUTES <= minutes <= MAX_MINUTES:
         return "minutes", texts("minutes_range", low=MIN_MINUTES, high=MAX_MINUTES)
-    return "", ""
+    return "doubts" if wishes.get("unsure") else "", ""
 
 
 async def _question(turn: Turn, missing: str, state: PlanState) -> Prompt:
@@ -363,6 +379,8 @@ async def _question(turn: Turn, missing: str, state: PlanState) -> Prompt:
         offered = offered or texts.plain("usual_subjects").split()
         options = [(name, shorten(name, 40)) for name in offered]
         return new_prompt(turn, texts("which_subjects"), [*options, cancel], "phrase")
+    if missing == "doubts":
+        return doubts(turn, wishes, _limits(turn, wishes))
     if missing == "end":
         spans = [(str(days), texts.plain(f"in_{days}_days")) for days in (14, 30, 90)]
         example = turn.local_now.date() + timedelta(60)

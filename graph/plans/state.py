@@ -4,6 +4,7 @@ from typing import NotRequired, TypedDict
 
 from graph.state import CommonState
 from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import Goal, MockExam
 
 
 class Wishes(TypedDict):
@@ -24,12 +25,21 @@ class Wishes(TypedDict):
     # By subject.
     aims: NotRequired[dict[str, str]]
     subject_minutes: NotRequired[dict[str, int]]
+    exams: NotRequired[dict[str, str]]
+    goals: NotRequired[dict[str, Goal]]
+    # As in `Limits`.
+    mock_exams: NotRequired[list[MockExam]]
+    paper_days: NotRequired[list[int]]
+    learn_by: NotRequired[str]
+    no_rest_on: NotRequired[list[int]]
     # The student asked for no days off, so a correction drops those of the waiting plan.
     no_days_off: NotRequired[bool]
     # Set if a model read the request: Markdown, for the student only, on each wish not applied.
     not_applied: NotRequired[list[str]]
     # The student's words that the local reader did not understand.
     unread: NotRequired[str]
+    # The local reader may have misread the request, so the student must see its reading first.
+    unsure: NotRequired[bool]
 
 
 class PlanState(CommonState, total=False):

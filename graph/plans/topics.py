@@ -2,6 +2,8 @@
 
 import asyncio
 import math
+import re
+from itertools import takewhile
 
 from pydantic import BaseModel, Field
 
@@ -14,6 +16,14 @@ MAX_SUBJECT = 80
 MAX_SENTENCE = 160
 MAX_STAGE = 40
 MAX_AFTER = 4
+
+# "Solve ten problems" and "做10道题" promise questions, which only a filled-in week can give.
+_COUNTS_QUESTIONS = re.compile(
+    r"[\d一二两三四五六七八九十几]\s*(?:道|[个组套][^，。；]{0,8}(?:题|练习)|题)"
+    r"|\b(?:\d+|two|three|four|five|six|eight|ten|twelve|fifteen|twenty) (?:[\w-]+ ){0,3}"
+    r"(?:questions|problems|exercises)\b",
+    re.I,
+)
 
 
 class Proposed(BaseModel):
@@ -39,8 +49,8 @@ async def from_headings(turn: Turn, subjects: list[str], class_id: str | None) -
     for subject, sections in zip(subjects, found, strict=True):
         places = [(shorten(section.title, MAX_SUBJECT), section.source) for section in sections]
         for title, source in [place for place in places if place not in topics] or [(subject, "")]:
-            topics[title, source] = _plain(turn, subject, title, source)
-    return _by_turns(list(topics.values()))
+            topics[title, source] = plain_topic(turn, subject, title, source)
+    return by_turns(list(topics.values()))
 
 
 def accepted(
@@ -56,11 +66,13 @@ def accepted(
     kept: dict[str, Topic] = {}
     for each in proposal.topics[:MAX_TOPICS]:
         subject, title = _subject(each.subject, subjects), one_line(each.title, MAX_SUBJECT)
+        if title in kept and kept[title]["subject"] != subject:
+            title = one_line(f"{subject}: {title}", MAX_SUBJECT)
         if not subject or not any(map(str.isalnum, title)) or title in kept:
             continue
         cited = (each.source or "").strip("[] ").casefold()
-        topic = _plain(turn, subject, title, places.get(cited) or places.get(title.casefold(), ""))
-        topic["task"] = one_line(each.task, MAX_SENTENCE) or topic["task"]
+        topic = plain_topic(turn, subject, title, places.get(cited) or places.get(title.casefold(), ""))
+        topic["task"] = _without_promises(one_line(each.task, MAX_SENTENCE)) or topic["task"]
         topic["outcome"] = one_line(each.outcome, MAX_SENTENCE) or topic["outcome"]
         topic["stage"] = one_line(each.stage, MAX_STAGE)
         topic["after"] = [one_line(name, MAX_SUBJECT) for name in (each.after or [])[:MAX_AFTER]]
@@ -71,7 +83,7 @@ def accepted(
         return []
     covered = {topic["subject"] for topic in kept.values()}
     forgotten = [topic for topic in usual if topic["subject"] not in covered]
-    return without_cycles(_by_turns([*kept.values(), *forgotten])[:MAX_TOPICS])
+    return without_cycles(by_turns([*kept.values(), *forgotten])[:MAX_TOPICS])
 
 
 def without_cycles(topics: list[Topic]) -> list[Topic]:
@@ -90,7 +102,14 @@ def without_cycles(topics: list[Topic]) -> list[Topic]:
     return result
 
 
-def _plain(turn: Turn, subject: str, title: str, source: str) -> Topic:
+def _without_promises(task: str) -> str:
+    """The task as far as its first clause that counts questions."""
+    clauses = re.split(r"(?<=[，。；])|(?<=[,.;] )", task)
+    kept = "".join(takewhile(lambda clause: not _COUNTS_QUESTIONS.search(clause), clauses))
+    return task if kept == task else kept.rstrip("，；,; ")
+
+
+def plain_topic(turn: Turn, subject: str, title: str, source: str) -> Topic:
     return Topic(
         subject=subject,
         title=title,
@@ -101,7 +120,7 @@ def _plain(turn: Turn, subject: str, title: str, source: str) -> Topic:
     )
 
 
-def _by_turns(topics: list[Topic]) -> list[Topic]:
+def by_turns(topics: list[Topic]) -> list[Topic]:
     """Interleave the subjects, so that each keeps its first topics if the list is cut short."""
     seen: dict[str, int] = {}
 
