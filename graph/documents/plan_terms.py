@@ -1,4 +1,4 @@
-"""A plan's terms in short lines: each subject's exam, marks and topics, and what lies on the way."""
+"""A plan's terms in short lines: each subject's exam, marks and topics, and its mocks."""
 
 from graph.texts import Markdown, Texts, shorten
 from schedules.study_plans.plan_store import Plan

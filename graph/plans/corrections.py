@@ -9,7 +9,7 @@ from graph.context.visibility import may_show
 from graph.documents import plan_summary
 from graph.plans.exam_dates import exams_of
 from graph.plans.goals import merged
-from graph.plans.rest_day import usual_minutes
+from graph.plans.rest_day import with_study_on
 from graph.plans.state import Wishes
 from memory.messaging import interrupts
 from schedules.study_plans import plan_store, versions
@@ -77,11 +77,8 @@ def completed(wishes: Wishes, saved: SavedPlan) -> Wishes:
     if not wishes["end"] or (wishes["exam"] and not limits["exam"]):
         whole["end"], whole["exam"] = limits["end"], limits["exam"]
     if wishes["minutes"] is None:
-        week = week_of(limits)
-        for day in wishes.get("no_rest_on", []):
-            # Of several days off, "all" cannot say which one the student takes back.
-            if len(wishes["no_rest_on"]) < 7 or len(limits["rest_days"]) == 1:
-                week[day] = week[day] or usual_minutes(week, day)
+        days = [*wishes.get("no_rest_on", []), *wishes.get("paper_days", [])]
+        week = with_study_on(week_of(limits), days)
         whole["minutes"], whole["week"] = max(week), week
         whole["rest_days"] = [day for day in range(7) if not week[day]]
     if not wishes["blocked"] and not wishes.get("no_days_off"):

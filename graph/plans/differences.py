@@ -1,10 +1,9 @@
 """How two versions of a plan differ in their limits and aims, in words."""
 
-from collections import Counter
-
 from graph.documents import plan_summary, plan_terms
 from graph.plans.exam_dates import exams_of
 from graph.texts import Texts, shorten
+from schedules.study_plans import manual_edits
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import Limits, week_of
 
@@ -48,18 +47,9 @@ def differences(texts: Texts, old: Plan, new: Plan, tomorrow: str = "") -> list[
     return [*lines, *_of_subjects(texts, old, new), *_on_the_way(texts, was, now)]
 
 
-def lost_edits(texts: Texts, old: Plan, new: Plan, tomorrow: str) -> list[str]:
+def lost_edits(texts: Texts, old: Plan, new: Plan) -> list[str]:
     """A line on the tasks that a tutor wrote or changed, and that the new version does not have."""
-    had, has = (
-        Counter(
-            (task["title"], task["minutes"])
-            for day in plan["days"]
-            for task in day["tasks"]
-            if task.get("edited") and day["date"] >= tomorrow
-        )
-        for plan in (old, new)
-    )
-    titles = list(dict.fromkeys(title for title, _ in had - has))
+    titles = dict.fromkeys(task["title"] for task in manual_edits.lost(old, new))
     return [texts("edits_not_kept", tasks=shorten(texts.series(titles), 120))] if titles else []
 
 

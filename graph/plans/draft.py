@@ -11,17 +11,24 @@ from typing import Any, TypeVar
 from graph.checks.review_loop import refine, write_rubric
 from graph.context.turn import Turn
 from graph.models import metering
+from graph.plans.checks import weekday_names
 from graph.plans.draft_context import exam_notes, profile_notes, steered, weak_topics
-from graph.plans.topics import Proposal, accepted, one_line
+from graph.plans.goals import honoured
+from graph.plans.topics import Proposal, Proposed, accepted, by_turns, one_line
 from graph.plans.workload import with_workload_check
 from knowledge.threads import PLANNING
+from schedules.study_plans.feasibility import TOPIC_MINUTES
 from schedules.study_plans.manual_edits import laid_out as laid_out
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned, week_of
 
 REVIEWERS = ("academic", "wellbeing")
 DRAFT_SECONDS = 60
+# The most topics that a model is asked for: in a plan's only subject, in each of several, and in
+# one call, whose reply must stay within what providers allow.
 USUAL_TOPICS = 24
+SUBJECT_TOPICS = 16
+CALL_TOPICS = 32
 
 _Result = TypeVar("_Result")
 
@@ -71,6 +78,18 @@ async def redraft(turn: Turn, plan: Plan, headings: list[Topic], feedback: str) 
         return await _through_loop(turn, {**plan, "rubric": rubric}, headings, notes, None, {})
 
 
+async def with_subjects_drafted(turn: Turn, plan: Plan, subjects: list[str]) -> Plan:
+    """The plan with a model's topics for subjects that were just added. The others' stay."""
+    if not turn.models.has("main"):
+        return plan
+    own = [topic for topic in plan["topics"] if topic["subject"] in subjects]
+    most = {name: count for name, count in _topic_counts(plan).items() if name in subjects}
+    with _models_restored(turn):
+        topics = await _proposed(turn, {**plan, "topics": own}, own, most, {})
+    others = [topic for topic in plan["topics"] if topic not in own]
+    return await PLANNING.run(laid_out, {**plan, "topics": by_turns(others + (topics or own))})
+
+
 async def _steer(plan: Plan, weak: dict[str, float]) -> Plan:
     if not weak or (topics := steered(plan["topics"], weak)) == plan["topics"]:
         return plan
@@ -87,34 +106,11 @@ async def _through_loop(
 ) -> Plan | None:
     if not turn.models.has("main"):
         return None
-    real = [topic for topic in headings if topic["source"]][:MAX_TOPICS]
-    sources = {f"S{number}": topic for number, topic in enumerate(real, 1)}
-    minutes = sum(task["minutes"] for day in base["days"] for task in day["tasks"])
-    most = max(min(minutes // 60, USUAL_TOPICS), len(base["subjects"]))
-    task = turn.instructions("plan_draft", most=most)
-    brief = {
-        "goal": _goal(base),
-        "rubric": base["rubric"],
-        "materials": {label: f"{t['title']} ({t['source']})" for label, t in sources.items()},
-        **notes,
-    }
-
-    shown = 0
-
-    async def progress(so_far: str) -> None:
-        nonlocal shown
-        if (count := min(so_far.count("}"), most)) not in (0, shown):
-            shown = count
-            await turn.replies.show_draft(turn.texts("drafted_so_far", count=count, most=most))
+    most = _topic_counts(base)
 
     async def write(last: Plan | None, objections: list[str]) -> Plan | None:
-        given = {**brief, "last_draft": last and _describe(last), "objections": objections}
-        quoted = json.dumps({k: v for k, v in given.items() if v}, ensure_ascii=False)
-        messages = [("system", task), ("user", quoted)]
-        watched: dict[str, Any] = {"preview": progress} if turn.replies.streams else {}
-        asked = turn.models.structured("main", messages, Proposal, DRAFT_SECONDS, **watched)
-        proposal = await _or_give_up(turn, asked)
-        if proposal and (topics := accepted(turn, proposal, base["topics"], sources)):
+        given = {**notes, "last_draft": last and _describe(last), "objections": objections}
+        if topics := await _proposed(turn, base, headings, most, given):
             drafted = await PLANNING.run(laid_out, {**base, "topics": topics})
             drafted = await _steer(drafted, weak)
             if _taught(drafted) >= _taught(base):
@@ -130,6 +126,72 @@ async def _through_loop(
     return with_workload_check(
         turn.texts, {**result.draft, "rounds": result.rounds, "concerns": concerns}
     )
+
+
+def _topic_counts(plan: Plan) -> dict[str, int]:
+    """By subject, how many topics its time has room for, going by a layout of the plan."""
+    spent: Counter[str] = Counter()
+    learning: Counter[str] = Counter()
+    for day in plan["days"]:
+        for task in day["tasks"]:
+            spent[task["subject"]] += task["minutes"]
+            learning[task["subject"]] += task["minutes"] * (day["phase"] == "learn")
+    subjects, limits = plan["subjects"], plan["limits"]
+    usual = min(SUBJECT_TOPICS, MAX_TOPICS // len(subjects)) if len(subjects) > 1 else USUAL_TOPICS
+    return {
+        # Topics that are learned already need no lessons, and keep their places.
+        name: min(
+            max(min(spent[name] // 60, learning[name] // TOPIC_MINUTES), 1)
+            + len(limits.get("learned", {}).get(name, {})),
+            usual,
+        )
+        for name in subjects
+    }
+
+
+async def _proposed(
+    turn: Turn, base: Plan, headings: list[Topic], most: dict[str, int], notes: dict[str, Any]
+) -> list[Topic]:
+    """The usable topics that a model gives for the subjects in `most`, a few subjects to a call."""
+    real = [topic for topic in headings if topic["source"]][:MAX_TOPICS]
+    sources = {f"S{number}": topic for number, topic in enumerate(real, 1)}
+    batches: list[dict[str, int]] = [{}]
+    for name, count in most.items():
+        if sum(batches[-1].values()) + count > CALL_TOPICS:
+            batches.append({})
+        batches[-1][name] = count
+    written = [0] * len(batches)
+
+    async def ask(place: int, counts: dict[str, int]) -> list[Proposed]:
+        async def progress(so_far: str) -> None:
+            if (count := min(so_far.count("}"), sum(counts.values()))) not in (0, written[place]):
+                written[place] = count
+                shown = turn.texts("drafted_so_far", count=sum(written), most=sum(most.values()))
+                await turn.replies.show_draft(shown)
+
+        materials = {
+            label: f"{topic['title']} ({topic['source']})"
+            for label, topic in sources.items()
+            if topic["subject"] in counts
+        }
+        brief = {"goal": _goal(base), "topics_wanted": counts, "rubric": base.get("rubric")}
+        given = {**brief, "materials": materials, **notes}
+        quoted = json.dumps({k: v for k, v in given.items() if v}, ensure_ascii=False)
+        messages = [("system", turn.instructions("plan_draft")), ("user", quoted)]
+        watched: dict[str, Any] = {"preview": progress} if turn.replies.streams else {}
+        proposal = await turn.models.structured(
+            "main", messages, Proposal, DRAFT_SECONDS, **watched
+        )
+        others = most.keys() - counts.keys()
+        return [each for each in proposal.topics if each.subject not in others] if proposal else []
+
+    async def ask_all() -> list[Proposed]:
+        parts = await asyncio.gather(*(ask(*each) for each in enumerate(batches)))
+        return [each for part in parts for each in part]
+
+    proposed = await _or_give_up(turn, ask_all())
+    topics = accepted(turn, Proposal(topics=proposed), base["topics"], sources) if proposed else []
+    return honoured(turn, topics, base.get("goals", {}))
 
 
 @contextlib.contextmanager
@@ -156,17 +218,27 @@ def _taught(plan: Plan) -> set[str]:
 
 def _goal(plan: Plan) -> str:
     """The plan's goal, for a model. It holds only what the approval card shows anyway."""
-    limits, aims = plan["limits"], plan.get("aims")
-    aim = f"The student's aims: {json.dumps(aims, ensure_ascii=False)}. " if aims else ""
+    limits = plan["limits"]
     week = f" Minutes from Monday to Sunday: {week_of(limits)}."
+    terms = {
+        "The student's aims": plan.get("aims"),
+        "Marks, and topics to stress or to skip": plan.get("goals"),
+        "Each subject's last exam, after which it stops": limits.get("exams"),
+        "Minutes a day by subject": limits.get("subject_minutes"),
+        "Mocks and earlier papers": limits.get("mock_exams"),
+        "Every topic is taught once before": limits.get("learn_by"),
+        "A past paper is sat each": limits.get("paper_days")
+        and weekday_names(limits["paper_days"]),
+        "Days off and holidays": len({*limits["blocked"], *limits.get("holidays", [])}),
+    }
     return (
-        f"Subjects: {json.dumps(plan['subjects'], ensure_ascii=False)}. {aim}"
+        f"Subjects: {json.dumps(plan['subjects'], ensure_ascii=False)}. "
         f"From {limits['start']}, "
         f"{'with the exam on' if limits['exam'] else 'with no exam, until'} {limits['end']}. "
         f"{len(plan['days'])} study days of up to {limits['minutes']} minutes, "
         f"with {len(limits['rest_days'])} rest days a week."
         f"{week if 'weekday_minutes' in limits else ''}"
-    )
+    ) + "".join(f" {k}: {json.dumps(v, ensure_ascii=False)}." for k, v in terms.items() if v)
 
 
 def _describe(plan: Plan) -> str:

@@ -1,45 +1,66 @@
 """What feedback on a plan asks for, as the local reader or a model understands it."""
 
 import json
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from graph.actions.arguments import Arguments
 from graph.context.turn import Turn
+from graph.plans.checks import Mark, Several, Weekdays, weekday_names
+from graph.plans.exam_dates import exams_of
+from knowledge.threads import PLANNING
+from memory.people.roster import Class
+from schedules.parsing.festivals import coming_holidays
 from schedules.parsing.plan_request import Changes, read_changes
+from schedules.school_year.class_calendar import entries_of
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import week_of
 
 MAX_FEEDBACK = 2000
 
 
+class Mock(Arguments):
+    date: str
+    name: str = ""
+    subjects: Several = Field([])
+
+
+class Marks(Arguments):
+    present: Mark = ""
+    target: Mark = ""
+
+
 class Feedback(Arguments):
     """Changes to a study plan. What is left out stays as it is."""
 
     minutes: list[int] | None = None
+    subject_minutes: dict[str, int] = Field({})
+    no_rest_day: bool = False
     start: str = ""
     end: str = ""
     exam: bool | None = None
-    days_off: list[str] = Field([])
-    days_on: list[str] = Field([])
+    exams: dict[str, str] = Field({})
+    mocks: list[Mock] | None = None
+    past_paper_on: Weekdays = ""
+    first_round_by: str = ""
+    days_off: Several = Field([])
+    days_on: Several = Field([])
     push_time: str = ""
     aims: dict[str, str] = Field({})
-    add: list[str] = Field([])
-    drop: list[str] = Field([])
-    more: list[str] = Field([])
-    less: list[str] = Field([])
+    marks: dict[str, Marks] = Field({})
+    add: Several = Field([])
+    drop: Several = Field([])
+    more: Several = Field([])
+    less: Several = Field([])
     rewrite: bool = False
-    not_applied: list[str] = Field([])
+    not_applied: Several = Field([])
 
-    @field_validator(
-        "days_off", "days_on", "add", "drop", "more", "less", "not_applied", mode="before"
-    )
-    @classmethod
-    def _one_item(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given
+    @property
+    def asks_nothing(self) -> bool:
+        return not any(value for _, value in self) and self.exam is None and self.mocks is None
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:
@@ -61,7 +82,9 @@ def read_locally(plan: Plan, words: str, today: date) -> tuple[Feedback, str]:
     shortest = min(filter(None, week), default=limits["minutes"])
     for day, own in enumerate(week):
         length = own or shortest
-        if day not in changes.study_days and (not own or day in changes.rest_days):
+        if changes.week and (named := changes.week[day]) is not None:
+            week[day] = named
+        elif day not in changes.study_days and (not own or day in changes.rest_days):
             week[day] = 0
         elif changes.minutes is None:
             week[day] = length
@@ -70,6 +93,7 @@ def read_locally(plan: Plan, words: str, today: date) -> tuple[Feedback, str]:
             week[day] = max(read(length).minutes or 1, 1)
     wanted = Feedback(
         minutes=week,
+        no_rest_day=len(changes.study_days) == 7,
         start=str(changes.start or ""),
         end=str(changes.end or ""),
         days_off=[str(day) for day in changes.blocked],
@@ -82,22 +106,44 @@ def read_locally(plan: Plan, words: str, today: date) -> tuple[Feedback, str]:
     return wanted, changes.unread
 
 
-async def read_by_model(turn: Turn, plan: Plan, words: str) -> Feedback | None:
+async def read_by_model(
+    turn: Turn, plan: Plan, words: str, group: Class | None = None
+) -> Feedback | None:
     limits, now = plan["limits"], turn.local_now
     settings = {
         "today": f"{now:%Y-%m-%d %A}",
         "minutes": week_of(limits),
+        "subject_minutes": limits.get("subject_minutes", {}),
         "start": limits["start"],
         "end": limits["end"],
         "exam": limits["exam"],
+        "exams": exams_of(limits, plan["subjects"]),
+        "mocks": [mock for mock in limits.get("mock_exams", []) if mock["date"] > str(now.date())],
+        "past_paper_on": weekday_names(limits.get("paper_days", [])),
+        "first_round_by": limits.get("learn_by", "none"),
         "days_off": [day for day in limits["blocked"] if day >= str(now.date())],
         "push_time": plan["remind_at"],
         "aims": plan.get("aims", {}),
+        "goals": plan.get("goals", {}),
     }
+    holidays = await PLANNING.run(_holidays, turn, group, limits["end"])
     task = turn.instructions(
         "changes",
         topics="\n".join(f"- {topic['subject']}: {topic['title']}" for topic in plan["topics"]),
         settings=json.dumps(settings, ensure_ascii=False),
+        holidays=holidays,
     )
     messages = [("system", task), ("user", words)]
     return await turn.models.structured("main", messages, Feedback)
+
+
+def _holidays(turn: Turn, group: Class | None, end: str) -> str:
+    """The festivals and the class's calendar, for a year or to the plan's end if that is later."""
+    today = turn.local_now.date()
+    last = max(date.fromisoformat(end), today + timedelta(365))
+    festivals = coming_holidays(today, turn.language, last)
+    lines = [f"{name} {day:%Y-%m-%d %a}" for name, day in festivals.items()]
+    for entry in entries_of(group, str(today), end, turn.language) if group else ():
+        if entry["kind"] in ("holiday", "vacation", "term"):
+            lines.append(f"class {entry['kind']} {entry['name']} {entry['first']}/{entry['last']}")
+    return "; ".join(lines)

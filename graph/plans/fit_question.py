@@ -6,9 +6,9 @@ from graph.context.turn import Turn
 from graph.interrupts.prompt import new_prompt
 from graph.state import Prompt
 from graph.texts import Texts
-from schedules.school_year.class_calendar import dates, shifted
+from schedules.study_plans.daily_limit import study_days
 from schedules.study_plans.feasibility import Shortfall
-from schedules.study_plans.types import MAX_DAYS, MAX_MINUTES, Limits, minutes_on
+from schedules.study_plans.types import MAX_DAYS, MAX_MINUTES, Limits
 
 FEWER = "fewer"
 
@@ -44,6 +44,5 @@ def limit_note(texts: Texts, limits: Limits) -> list[str]:
 
 def _over_limit(limits: Limits) -> list[int]:
     """For each study day that the daily limit cuts short, the limit that it would take."""
-    busy, days = limits.get("busy", {}), dates(limits["start"], shifted(limits["end"], -limits["exam"]))
-    totals = (own + busy.get(day, 0) for day in days if (own := minutes_on(limits, day)))
+    totals = (own + limits.get("busy", {}).get(day, 0) for day, own in study_days(limits).items())
     return [total for total in totals if total > limits.get("daily_limit", total)]

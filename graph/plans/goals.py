@@ -16,7 +16,9 @@ STRESS = 2
 _PARTS = re.compile(r"[与和及的、，,:：/&()（）]|\band\b")
 
 
-def new_goal(present: str, target: str, stress: Iterable[str], skip: Iterable[str]) -> Goal:
+def new_goal(
+    present: str = "", target: str = "", stress: Iterable[str] = (), skip: Iterable[str] = ()
+) -> Goal:
     goal = Goal()
     if mark := one_line(present, MAX_MARK):
         goal["present"] = mark

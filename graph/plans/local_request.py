@@ -1,7 +1,5 @@
 """A request for a plan as the local reader understands it, and the question on what it did not."""
 
-from datetime import date
-
 from graph.context.turn import Turn
 from graph.documents import plan_summary
 from graph.documents.plan_terms import goal_text
@@ -11,15 +9,11 @@ from graph.plans.state import Wishes
 from graph.state import Prompt
 from graph.texts import Markdown, shorten
 from schedules.parsing.plan_request import Changes, PlanRequest, read_changes, read_plan_request
+from schedules.parsing.subjects import only_names, split_subjects
 from schedules.study_plans.types import Limits
 
 MAX_UNREAD = 300
-
-
-def gives_details(text: str, today: date) -> bool:
-    """Whether it holds only a plan's dates, days or minutes, and every word is understood."""
-    request = read_plan_request(text, today)
-    return not (request.subjects or request.unread) and request != PlanRequest()
+KEEP_FREE = "keep_free"
 
 
 def with_request(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
@@ -36,11 +30,15 @@ def with_request(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
         "remind_at": request.remind_at or wishes["remind_at"],
     }
     if request.end:
-        whole.pop("exams", None)
+        whole["exams"] = {name: str(day) for name, day in request.exams}
     if request.minutes is not None:
         whole.pop("week", None)
-    if "week" in whole:
-        whole["week"] = [n * (day not in whole["rest_days"]) for day, n in enumerate(whole["week"])]
+    if request.week:
+        whole["week"] = list(request.week)
+    if request.study_days:
+        whole["no_rest_on"] = sorted({*wishes.get("no_rest_on", []), *request.study_days})
+    if request.maybe_off:
+        whole["maybe_off"] = sorted({*wishes.get("maybe_off", []), *request.maybe_off})
     if request.start:
         whole["start"] = str(request.start)
     if request.unread or (request.unclear_date and whole["end"]):
@@ -50,6 +48,20 @@ def with_request(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
         whole = _with_topics(whole, read_changes(request.unread, turn.local_now.date(), 0))
     unclear = request.unclear_date
     return whole, turn.texts("no_such_date", text=unclear) if unclear else ""
+
+
+def with_subjects(turn: Turn, wishes: Wishes, text: str, *, typed: bool) -> tuple[Wishes, str]:
+    """The wishes after an answer to "What do you want to study?", where any name is a subject."""
+    if not typed:
+        return {**wishes, "subjects": [text]}, ""
+    request = read_plan_request(text, turn.local_now.date())
+    if request != PlanRequest(subjects=request.subjects):
+        return with_request(turn, {**wishes, "subjects": []}, text)
+    names = split_subjects(text) if request.unread else request.subjects
+    whole: Wishes = {**wishes, "subjects": list(dict.fromkeys(names)) or [text]}
+    if request.unread and not only_names(text):
+        whole["unread"], whole["unsure"] = shorten(request.unread, MAX_UNREAD), True
+    return whole, ""
 
 
 def reworded(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
@@ -67,7 +79,7 @@ def _with_topics(wishes: Wishes, changes: Changes) -> Wishes:
     subjects = [name for name in dict.fromkeys(wishes["subjects"]) if name.casefold() not in gone]
     if subjects != wishes["subjects"] or len(subjects) != 1:
         return {**wishes, "subjects": subjects}
-    goal = new_goal("", "", changes.more, changes.drop)
+    goal = new_goal(stress=changes.more, skip=changes.drop)
     goal = merged(wishes.get("goals", {}).get(subjects[0], {}), goal)
     return {**wishes, "goals": {subjects[0]: goal} if goal else {}}
 
@@ -88,4 +100,9 @@ def doubts(turn: Turn, wishes: Wishes, limits: Limits) -> Prompt:
         lines.append(texts("card_blocked", days=plan_summary.dates(texts, limits["blocked"])))
     listed = Markdown("\n".join(f"- {line}" for line in lines))
     text = texts("read_so_far", understood=listed, unread=wishes.get("unread", ""))
-    return new_prompt(turn, text, [texts.option("draft_so"), texts.option("cancel")], "phrase")
+    options = [texts.option("draft_so"), texts.option("cancel")]
+    days = [day for day in wishes.get("maybe_off", []) if day not in limits["rest_days"]]
+    if days and len(days) + len(limits["rest_days"]) < 7:
+        label = texts.plain("keep_free", days=texts.series(map(texts.weekday, days)))
+        options.insert(0, (KEEP_FREE, label))
+    return new_prompt(turn, text, options, "phrase")

@@ -19,7 +19,7 @@ from graph.plans.draft_context import personal_limits
 from graph.plans.exam_dates import with_exams
 from graph.plans.fit_question import FEWER, limit_note, ways_to_fit
 from graph.plans.goals import honoured, named
-from graph.plans.local_request import doubts, gives_details, reworded, with_request
+from graph.plans.local_request import KEEP_FREE, doubts, reworded, with_request, with_subjects
 from graph.plans.rest_day import rest_day_note
 from graph.plans.state import PlanState, Wishes
 from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings
@@ -29,10 +29,10 @@ from graph.texts import Markdown, shorten
 from knowledge.threads import PLANNING
 from memory.people import roster
 from memory.people.roster import Class
+from schedules.parsing.plan_request import read_terms
 from schedules.parsing.short_answers import read_date, read_minutes
 from schedules.school_year.class_calendar import with_calendar
 from schedules.study_plans import feasibility, plan_store
-from schedules.study_plans.daily_limit import daily_limit
 from schedules.study_plans.layout import free_minutes
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import (
@@ -40,6 +40,7 @@ from schedules.study_plans.types import (
     MAX_MINUTES,
     MAX_TOPICS,
     MIN_MINUTES,
+    TEST_EVERY,
     Limits,
     Topic,
     at_least,
@@ -119,12 +120,7 @@ async def take_detail(state: PlanState, runtime: Run) -> Command[Literal["gather
         case "class":
             wishes["class_id"] = given
         case "subjects":
-            wishes, problem = with_request(
-                turn, {**wishes, "subjects": []}, given if typed else ""
-            )
-            if not wishes["subjects"] and not (typed and gives_details(given, today)):
-                wishes["subjects"], wishes["unread"] = [given], state["wishes"].get("unread", "")
-                wishes["unsure"] = bool(wishes["unread"])
+            wishes, problem = with_subjects(turn, wishes, given, typed=typed)
         case "end" if not typed:
             wishes["end"] = str(_first_day(turn, wishes) + timedelta(int(given) - 1))
         case "end" if end := read_date(given, today):
@@ -134,6 +130,8 @@ async def take_detail(state: PlanState, runtime: Run) -> Command[Literal["gather
             wishes, problem = reworded(turn, wishes, given)
         case "doubts":
             wishes["unsure"] = False
+            if given == KEEP_FREE:
+                wishes["rest_days"] = sorted({*wishes["rest_days"], *wishes["maybe_off"]})
         case "fit" if not typed:
             kind, _, value = given.partition(" ")
             if kind == FEWER:
@@ -151,7 +149,7 @@ async def take_detail(state: PlanState, runtime: Run) -> Command[Literal["gather
                 wishes["subjects"] = []
         case "minutes" | "fit" if (minutes := read_minutes(given)) is not None:
             _set_minutes(wishes, minutes)
-        case _ if gives_details(given, today):
+        case _ if read_terms(given, today):
             wishes, problem = with_request(turn, wishes, given)
         case _:
             problem = turn.texts("unreadable", text=shorten(given, 40))
@@ -168,7 +166,6 @@ async def draft(
         return Command(goto="gather", update=_without_study_days(turn, wishes))
     group = next((each for each in _classes(turn, state) if each.id == wishes["class_id"]), None)
     limits = with_calendar(with_rest_day(asked), group)
-    limits["daily_limit"] = daily_limit({}, limits)
     saved = (
         await turn.services.database.read(plan_store.get, state["plan_id"])
         if "plan_id" in state
@@ -238,9 +235,11 @@ def _limits(turn: Turn, wishes: Wishes) -> Limits:
         exam=wishes["exam"],
         mock_exams=wishes.get("mock_exams", []),
         no_rest_on=wishes.get("no_rest_on", []),
+        test_every=TEST_EVERY,
     )
     if "week" in wishes:
-        limits = with_week(limits, wishes["week"])
+        week = [own * (day not in wishes["rest_days"]) for day, own in enumerate(wishes["week"])]
+        limits = with_week(limits, week)
     if shares := _of_subjects(wishes, wishes.get("subject_minutes", {})):
         limits["subject_minutes"] = shares
     if days := [day for day in wishes.get("paper_days", []) if day not in limits["rest_days"]]:
@@ -293,7 +292,7 @@ def _with_same_topics(old: Plan, new: Plan) -> Plan | None:
 def _corrections(turn: Turn, old: Plan, new: Plan) -> list[str]:
     tomorrow = str(turn.local_now.date() + timedelta(1))
     lines = differences(turn.texts, old, new, tomorrow)
-    return lines and [*lines, *lost_edits(turn.texts, old, new, tomorrow)]
+    return lines and [*lines, *lost_edits(turn.texts, old, new)]
 
 
 def _remarks(turn: Turn, wishes: Wishes, unapplied: list[str], notes: list[str]) -> list[str]:

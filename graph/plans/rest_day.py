@@ -1,15 +1,19 @@
 """The weekly rest day of a long plan: keeping one through changes, and saying that it is there."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from graph.texts import Texts
 from schedules.study_plans.types import Limits, week_of, with_rest_day
 
 
-def usual_minutes(week: Sequence[int], day: int) -> int:
-    """The minutes for a rest day that becomes a study day: those of the days most like it."""
-    alike = week[5:] if day >= 5 else week[:5]
-    return min(filter(None, alike), default=0) or min(filter(None, week))
+def with_study_on(week: Sequence[int], days: Collection[int]) -> list[int]:
+    """The week in which each of these days has study: as much as the days most like it have."""
+    usual = min(filter(None, week))
+    weekday, weekend = (min(filter(None, part), default=usual) for part in (week[:5], week[5:]))
+    return [
+        own if own or day not in days else weekend if day >= 5 else weekday
+        for day, own in enumerate(week)
+    ]
 
 
 def with_rest_day_kept(old: Limits, new: Limits) -> Limits:
@@ -22,7 +26,7 @@ def with_rest_day_kept(old: Limits, new: Limits) -> Limits:
         return new
     before, after = week_of(old), week_of(new)
     asked = {day for day in range(7) if after[day] > before[day]}
-    if asked and all(after) and asked == set(old["rest_days"]):
+    if asked and all(after) and asked == set(old["rest_days"]) - {*new.get("paper_days", [])}:
         return {**new, "no_rest_on": list(range(7))}
     # Minutes for every day of the week ask for no day above the others.
     wanted = {*new["no_rest_on"], *(asked if len(asked) < 7 and not all(before) else ())}

@@ -6,24 +6,27 @@ from datetime import timedelta
 
 from graph.context.turn import Turn
 from graph.models import metering
-from graph.plans.differences import differences
-from graph.plans.draft import laid_out, redraft
+from graph.plans.differences import differences, lost_edits
+from graph.plans.draft import laid_out, redraft, with_subjects_drafted
 from graph.plans.feedback import MAX_FEEDBACK, Feedback, read_by_model, read_locally
-from graph.plans.limit_changes import change_aims, change_limits
-from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings, one_line, without_cycles
+from graph.plans.fit_question import limit_note
+from graph.plans.limit_changes import Change
+from graph.plans.topic_changes import change_topics, topics_named
+from graph.plans.topics import MAX_SUBJECT, from_headings, one_line, without_cycles
 from graph.plans.workload import with_workload_check
 from graph.texts import Texts, shorten
 from knowledge.threads import PLANNING
+from memory.people import roster
+from memory.people.roster import Class
+from schedules.school_year.class_calendar import with_calendar_kept
 from schedules.study_plans.plan_store import Plan
-from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned
+from schedules.study_plans.types import Limits, Topic, share_learned, week_of
 
 MAX_NOTES = 5
 MAX_NOTE = 500
 MAX_REFUSALS = 10
 SUMMARY_ROUNDS = 6
 SUMMARY_LINE = 200
-
-_FACTORS = {"drop": 0.0, "more": 1.5, "less": 0.6}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,37 +48,55 @@ async def rework(
     *,
     private: bool = False,
     local: bool = False,
+    in_group: bool = False,
 ) -> Revision:
     """The plan with the feedback applied, and fixed texts that say what was and was not done.
 
     `private` words are not kept, quoted on the card or shown to the drafter.
-    With `local`, no model reads them.
+    With `local`, no model reads them. `in_group` says that the plan is a group's, in case this
+    flow runs in a private chat.
     """
     texts, today = turn.texts, turn.local_now.date()
     missed: list[str] = []
     if len(words) > MAX_FEEDBACK:
         words, missed = words[:MAX_FEEDBACK], [texts("change_too_long", limit=MAX_FEEDBACK)]
-    wanted, why_unread = await _read(turn, old, words, local=local)
+    group = await turn.services.database.read(roster.get_class, class_id) if class_id else None
+    wanted, why_unread = await _read(turn, old, words, group, local=local)
     left = [one_line(clause, MAX_NOTE) for clause in wanted.not_applied if clause.strip()]
     if private:
         # An added subject is shown as typed, so it must be a name, and not a sentence.
         left += [one_line(name, MAX_SUBJECT) for name in wanted.add if not _is_name(name)]
         wanted.add = [name for name in wanted.add if _is_name(name)]
+    if private and (in_group or not turn.chat.private):
+        for marks in (each for each in wanted.marks.values() if each.present):
+            marks.present = ""
+            missed.append(texts("mark_stays_private"))
 
-    plan = copy.deepcopy(old)
-    missed += change_limits(texts, plan, wanted, today)
-    of_topics, refused = await _change_topics(turn, plan, wanted, class_id)
-    missed += [*refused, *change_aims(texts, plan, wanted)]
-    plan = await PLANNING.run(laid_out, plan)
-    lines = [*differences(texts, old, plan, str(today + timedelta(1))), *of_topics]
-    rewritten = None
+    plan, tomorrow = copy.deepcopy(old), str(today + timedelta(1))
+    of_topics, refused = await change_topics(turn, plan, wanted, class_id)
+    change = Change(texts, plan, wanted, today)
+    change.apply()
+    missed += [*change.refused, *refused]
+    notes = change.notes
+    if plan["topics"] == old["topics"] and _same_days(old["limits"], plan["limits"], tomorrow):
+        plan["limits"] = old["limits"]
+    else:
+        plan["limits"] = with_calendar_kept(plan["limits"], group, tomorrow)
+        if "daily_limit" in plan["limits"] and not turn.student.options.get("daily_limit"):
+            most = max(plan["limits"]["daily_limit"], plan["limits"]["minutes"])
+            plan["limits"]["daily_limit"] = most
+        plan = await PLANNING.run(laid_out, plan)
+    lines = [*differences(texts, old, plan, tomorrow), *of_topics]
+    rewritten, new_subjects = None, [s for s in plan["subjects"] if s not in old["subjects"]]
     if wanted.rewrite and private:
         missed.append(texts("change_private_rewrite"))
     elif wanted.rewrite and plan["days"]:
-        if rewritten := await _rewrite(turn, old, plan, words, class_id):
-            lines += _differences(texts, plan, rewritten)
-        else:
-            missed.append(texts("change_no_rewrite"))
+        rewritten = await _rewrite(turn, old, plan, words, class_id)
+        missed += [] if rewritten else [texts("change_no_rewrite")]
+    if rewritten:
+        lines += _differences(texts, plan, rewritten)
+    elif new_subjects and plan["days"] and not local:
+        plan = await with_subjects_drafted(turn, plan, new_subjects)
 
     missed = list(dict.fromkeys(missed))
     if len(missed) > MAX_REFUSALS:
@@ -88,7 +109,8 @@ async def rework(
         plan = rewritten or with_workload_check(texts, plan)
         _remember(plan, "; ".join(lines) if private else words)
         kind = texts("change_rewrite" if rewritten else "change_tweak")
-        lines = [kind, *lines, *_consequences(texts, old, plan)]
+        plan["unapplied"] = len(missed)
+        lines = [kind, *lines, *notes, *_consequences(texts, old, plan)]
     else:
         key = "change_impossible" if lines else "change_nothing" if missed else "change_none"
         plan, lines = old, [texts(key)]
@@ -99,22 +121,24 @@ async def rework(
     return Revision(plan, changed, [*lines, *missed], [])
 
 
-async def _read(turn: Turn, plan: Plan, words: str, *, local: bool) -> tuple[Feedback, str]:
+async def _read(
+    turn: Turn, plan: Plan, words: str, group: Class | None, *, local: bool
+) -> tuple[Feedback, str]:
     """What the feedback asks for and, if a model was needed but did not read it, the reason.
 
     A model reads all the words or none: one clause can change the meaning of another.
     """
     wanted, unread = await PLANNING.run(read_locally, plan, words, turn.local_now.date())
     wanted.not_applied = [unread]
-    known = all(_named(plan, name) for name in (*wanted.drop, *wanted.more, *wanted.less))
+    known = all(topics_named(plan, name) for name in (*wanted.drop, *wanted.more, *wanted.less))
     if local or (known and not unread):
         return wanted, ""
     with metering() as calls:
-        read = await read_by_model(turn, plan, words)
+        read = await read_by_model(turn, plan, words, group)
     if read is None:
         answered = any(call.outcome == "ok" for call in calls)
         return wanted, turn.texts("change_unreadable") if answered else turn.why_no_model
-    if not any(value for name, value in read if name != "exam") and read.exam is None:
+    if read.asks_nothing:
         read.not_applied = [words]
     return read, ""
 
@@ -124,8 +148,17 @@ def _remember(plan: Plan, summary: str) -> None:
     plan["feedback"] = "\n".join(rounds[-SUMMARY_ROUNDS:])
 
 
+def _same_days(old: Limits, new: Limits, tomorrow: str) -> bool:
+    """Whether the limits differ only in a start that slipped to tomorrow."""
+    return new == {**old, "start": max(old["start"], tomorrow)}
+
+
 def _consequences(texts: Texts, old: Plan, plan: Plan) -> list[str]:
-    lines: list[str] = []
+    if plan["days"] == old["days"]:
+        return []
+    lines = lost_edits(texts, old, plan)
+    if week_of(plan["limits"]) != week_of(old["limits"]):
+        lines += limit_note(texts, plan["limits"])
     if (lost := len(plan["left_out"]) - len(old["left_out"])) > 0:
         lines.append(texts("change_crowded", count=lost))
     if known := [t["title"] for t in plan["topics"] if share_learned(plan["limits"], t) == 1]:
@@ -163,72 +196,9 @@ def _differences(texts: Texts, old: Plan, new: Plan) -> list[str]:
     return lines or [texts("change_order")]
 
 
-async def _change_topics(
-    turn: Turn, plan: Plan, wanted: Feedback, class_id: str | None
-) -> tuple[list[str], list[str]]:
-    """Lines on what was done, and on what was not."""
-    texts = turn.texts
-    lines: list[str] = []
-    refused: list[str] = []
-    names = {"drop": wanted.drop, "more": list(wanted.more), "less": wanted.less}
-    if max(map(len, (wanted.add, *names.values()))) > MAX_TOPICS:
-        refused.append(texts("change_too_many", limit=MAX_TOPICS))
-    # In "not maths history but history", dropping the first must not drop the second.
-    leaving = [topic for name in wanted.drop[:MAX_TOPICS] for topic in _named(plan, name)]
-    staying: Plan = {**plan, "topics": [each for each in plan["topics"] if each not in leaving]}
-    added: list[Topic] = []
-    for name in filter(None, (one_line(name, MAX_SUBJECT) for name in wanted.add[:MAX_TOPICS])):
-        if _named(staying, name) or name in plan["subjects"]:
-            names["more"].append(name)
-        elif len(plan["subjects"]) >= MAX_SUBJECTS:
-            refused.append(texts("too_many_subjects", limit=MAX_SUBJECTS, length=MAX_SUBJECT))
-        else:
-            plan["subjects"].append(name)
-            added += await from_headings(turn, [name], class_id)
-            lines.append(texts("change_add", name=name))
-    for kind, factor in _FACTORS.items():
-        for name in names[kind][:MAX_TOPICS]:
-            topics = _named(plan, name)
-            if not topics:
-                refused.append(texts("change_unknown", name=one_line(name, 40)))
-            elif len(topics) == len(plan["topics"]) and not added:
-                refused.append(texts("change_whole", name=one_line(name, 40)))
-            else:
-                _weigh(plan, topics, factor)
-                lines.append(texts(f"change_{kind}", name=one_line(name, 40)))
-        if kind == "drop":
-            plan["topics"], added = plan["topics"] + added, []
-    kept = {topic["subject"] for topic in plan["topics"]}
-    plan["subjects"] = [subject for subject in plan["subjects"] if subject in kept]
-    return lines, refused
-
-
-def _weigh(plan: Plan, topics: list[Topic], factor: float) -> None:
-    """Scale the topics' weights, and a subject's own minutes if all its topics are scaled."""
-    minutes = plan["limits"].get("subject_minutes", {})
-    untouched = {topic["subject"] for topic in plan["topics"] if topic not in topics}
-    for subject in minutes.keys() - untouched:
-        if factor:
-            minutes[subject] = max(round(minutes[subject] * factor), 1)
-        else:
-            del minutes[subject]
-    for topic in topics:
-        topic["weight"] *= factor
-    plan["topics"] = without_cycles([topic for topic in plan["topics"] if topic["weight"]])
-
-
 def _is_name(name: str) -> bool:
     return len(name.split()) <= 2 and len(name) <= (30 if name.isascii() else 6)
 
 
 def _titles(plan: Plan) -> dict[str, Topic]:
     return {topic["title"]: topic for topic in plan["topics"]}
-
-
-def _named(plan: Plan, name: str) -> list[Topic]:
-    """The topics of the subject with this name, or else those with it in their title."""
-    word = name.strip().casefold().removesuffix("s")
-    topics = plan["topics"] if word else []
-    return [topic for topic in topics if word in topic["subject"].casefold()] or [
-        topic for topic in topics if word in topic["title"].casefold()
-    ]

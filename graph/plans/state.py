@@ -40,6 +40,8 @@ class Wishes(TypedDict):
     unread: NotRequired[str]
     # The local reader may have misread the request, so the student must see its reading first.
     unsure: NotRequired[bool]
+    # The weekdays that those words name, which may be meant as days off.
+    maybe_off: NotRequired[list[int]]
 
 
 class PlanState(CommonState, total=False):

@@ -71,7 +71,9 @@ def accepted(
         if not subject or not any(map(str.isalnum, title)) or title in kept:
             continue
         cited = (each.source or "").strip("[] ").casefold()
-        topic = plain_topic(turn, subject, title, places.get(cited) or places.get(title.casefold(), ""))
+        topic = plain_topic(
+            turn, subject, title, places.get(cited) or places.get(title.casefold(), "")
+        )
         topic["task"] = _without_promises(one_line(each.task, MAX_SENTENCE)) or topic["task"]
         topic["outcome"] = one_line(each.outcome, MAX_SENTENCE) or topic["outcome"]
         topic["stage"] = one_line(each.stage, MAX_STAGE)

@@ -1,13 +1,14 @@
 """The most that a student studies in a day, across all their plans."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
 from memory.people import roster
 from memory.people.roster import PersonOptions
+from schedules.school_year.class_calendar import dates, shifted
 from schedules.study_plans import plan_store
-from schedules.study_plans.types import DAILY_LIMIT, Limits
+from schedules.study_plans.types import DAILY_LIMIT, MIN_MINUTES, Limits, minutes_on
 
 
 def daily_limit(options: PersonOptions, limits: Limits, others: Iterable[Limits] = ()) -> int:
@@ -28,3 +29,27 @@ def beside_other_plans(
         "busy": plan_store.minutes_by_date(others),
         "daily_limit": daily_limit(options, limits, (each.plan["limits"] for each in others)),
     }
+
+
+def study_days(limits: Limits, first: str = "") -> dict[str, int]:
+    """By date from `first`, the plan's own minutes, before any daily limit."""
+    days = dates(max(first, limits["start"]), shifted(limits["end"], -limits["exam"]))
+    return {day: own for day in days if (own := minutes_on(limits, day))}
+
+
+def fair_shares(several: Sequence[Limits], most: int, first: str) -> list[dict[str, int]]:
+    """For each plan, its minutes on each date under the limit, whichever was approved first.
+
+    A day that they overfill is shared in proportion to their minutes. Where a share would be too
+    short to sit, the plans take turns.
+    """
+    shares = [study_days(limits, first) for limits in several]
+    for number, day in enumerate(sorted({day for own in shares for day in own})):
+        today = [own for own in shares if day in own]
+        left, asked, turn = most, sum(own[day] for own in today), number % len(today)
+        for own in today[turn:] + today[:turn] if asked > most else ():
+            fair = max(round(left * own[day] / asked / 5) * 5, MIN_MINUTES)
+            asked -= own[day]
+            own[day] = min(fair if asked else left, own[day], left)
+            left -= own[day]
+    return shares

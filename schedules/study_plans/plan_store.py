@@ -45,6 +45,8 @@ class Plan(TypedDict):
     rubric: NotRequired[list[str]]
     rounds: NotRequired[int]
     concerns: NotRequired[list[str]]
+    # How many wishes this version could not apply. Their words may be private.
+    unapplied: NotRequired[int]
     # A summary of the feedback on earlier versions.
     feedback: NotRequired[str]
     # Work left undone before this date has been laid out again. The lessons that found no room,
