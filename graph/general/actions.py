@@ -24,6 +24,7 @@ _SETTINGS = {
     "push_time": ("time", _TIME, "no_such_time"),
     "private_pushes": ("private", "on|off", "on_or_off"),
     "quiet_hours": ("quiet", f"on|off|{_TIME}-{_TIME}", "quiet_how"),
+    "daily_limit": ("limit", r"off|\d+", "limit_unclear"),
     "policy": ("policy", "hints|attempt|direct", "no_such_policy"),
     "keep_messages": ("messages", "on|off", "on_or_off"),
     "helplines": ("helplines", r".+", "call_unclear"),
@@ -32,8 +33,10 @@ _OF_CLASS = ("policy", "keep_messages", "helplines")
 
 
 class _Setting(Arguments):
-    name: Literal["timezone", "language", "push_time", "private_pushes", "quiet_hours"]
-    value: str = Field(description="IANA zone, en/zh, HH:MM, on/off or HH:MM-HH:MM")
+    name: Literal[
+        "timezone", "language", "push_time", "private_pushes", "quiet_hours", "daily_limit"
+    ]
+    value: str = Field(description="IANA zone, en/zh, HH:MM, on/off, HH:MM-HH:MM or minutes")
 
 
 class _TutorsSetting(Arguments):
@@ -43,12 +46,13 @@ class _TutorsSetting(Arguments):
         "push_time",
         "private_pushes",
         "quiet_hours",
+        "daily_limit",
         "policy",
         "keep_messages",
         "helplines",
     ]
     value: str = Field(
-        description="IANA zone, en/zh, HH:MM, on/off or HH:MM-HH:MM. policy: hints, attempt (the "
+        description="IANA zone, en/zh, HH:MM, on/off, HH:MM-HH:MM or minutes. policy: hints, attempt (the "
         "solution only after a try) or direct"
     )
     for_class: bool = Field(False, description="The class's timezone or language")

@@ -7,12 +7,14 @@ from sqlalchemy import Connection
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.general.setting_names import SETTING
+from graph.plans.new_daily_limit import set_daily_limit
 from graph.state import CommonState
 from graph.texts import Markdown, moment, shorten
 from memory.messaging import group_messages
 from memory.people import roster
 from schedules.parsing.short_answers import read_time_of_day
 from schedules.study_plans import plan_store
+from schedules.study_plans.types import DAILY_LIMIT
 from schedules.timers import push_policy, timer_store
 from schedules.timers.recurrence import Repeat
 from schedules.zones import find_zone
@@ -40,12 +42,14 @@ async def settings(state: CommonState, runtime: Run) -> None:
         _show(turn)
     elif turn.event.sender.anonymous and not found["group"]:
         turn.say(turn.texts("anonymous"))
-    elif found["group"] and (found["private"] or found["quiet"]):
+    elif found["group"] and any(found.group("private", "quiet", "limit")):
         turn.say(turn.texts("own_setting"))
     elif found["private"]:
         _set_private(turn, found["value"])
     elif found["quiet"]:
         _set_quiet(turn, found["value"])
+    elif found["limit"]:
+        await set_daily_limit(turn, found["value"])
     elif found["time"]:
         await _set_time(turn, found["value"])
     elif any(found.group("group", "policy", "messages", "helplines")) and (
@@ -70,6 +74,8 @@ def _show(turn: Turn) -> None:
     private = texts("switch_on" if options.get("private") else "switch_off")
     quiet = "-".join(push_policy.quiet_hours(options)) or texts("switch_off")
     blocks[0] = Markdown(f"{blocks[0]}\n{texts('settings_pushes', private=private, quiet=quiet)}")
+    limit = texts("settings_limit", minutes=options.get("daily_limit") or DAILY_LIMIT)
+    blocks[0] = Markdown(f"{blocks[0]}\n{limit}")
     blocks += [
         turn.texts(
             "settings_class",

@@ -123,7 +123,14 @@ async def _amend(
     if not for_class:
         old = await activate.up_to_date(turn, saved, old)
     private = turn.chat.private and saved.class_id is not None and not for_class
-    revision = await rework(turn, old, feedback, saved.class_id, private=private)
+    revision = await rework(
+        turn,
+        old,
+        feedback,
+        saved.class_id,
+        private=private,
+        in_group=saved.chat_key == saved.class_id,
+    )
     if not revision.changed:
         turn.say("\n".join([*revision.lines, *revision.remarks, turn.texts("amend_how")]))
         return Command(goto="__end__")
