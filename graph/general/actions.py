@@ -52,8 +52,8 @@ class _TutorsSetting(Arguments):
         "helplines",
     ]
     value: str = Field(
-        description="IANA zone, en/zh, HH:MM, on/off, HH:MM-HH:MM or minutes. policy: hints, attempt (the "
-        "solution only after a try) or direct"
+        description="IANA zone, en/zh, HH:MM, on/off, HH:MM-HH:MM or minutes. policy: hints, "
+        "attempt (the solution only after a try) or direct"
     )
     for_class: bool = Field(False, description="The class's timezone or language")
 

@@ -45,7 +45,7 @@ class PlanArguments(Arguments):
     subjects: list[Subject]
     minutes: list[int] | None = Field(None, description="7 numbers, Monday first")
     days_off: Several | None = Field(None, description="Dates, or first/last")
-    no_rest_on: Weekdays = Field("", description="Weekdays, or all, if they refuse to rest")
+    no_rest_on: Weekdays = Field("", description="If said: weekdays, or all")
     past_paper_on: Weekdays = Field("", description="Mon..Sun")
     first_round_by: str = ""
     until: str = Field("", description="If no exam")

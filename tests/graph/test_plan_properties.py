@@ -24,6 +24,7 @@ from memory.people.roster import Profile
 from schedules.app_clock import Clock
 from schedules.progress import mistake_book
 from schedules.study_plans import plan_store
+from schedules.study_plans.daily_limit import beside_other_plans
 from tests.support.school import START
 
 JUNK = ["", " ", "x" * 900, "\0", "@everyone", "S99", "Invented.pdf", "A", "B", "C", "历史"]
@@ -64,8 +65,10 @@ class StandIn(Models):
 
 
 def a_turn(asked, models, dice, busy):
-    async def read(query, *_):
-        known = {plan_store.live: [], plan_store.busy: busy, mistake_book.mastery: {}}
+    async def read(query, *given):
+        if query is beside_other_plans:
+            return {**given[1], "busy": busy, "daily_limit": given[1]["minutes"]}
+        known = {plan_store.live: [], mistake_book.mastery: {}}
         return known.get(query, dice.random() < 0.2 if "strain" in query.__name__ else (3, 9))
 
     async def topics(subject, _):
@@ -101,7 +104,11 @@ async def drafted(turn, asked, dice):
             return state["plan"], asked
         if node == "await_detail":
             assert state["missing"] == "fit", (asked.text, state["prompt"]["text"])
-            ways = [v for v, _ in state["prompt"]["options"] if v not in ("cancel", "subjects")]
+            ways = [
+                v
+                for v, _ in state["prompt"]["options"]
+                if v.startswith(("minutes", "end", "fewer"))
+            ]
             if not ways:
                 return None, asked
             state["answer"], node = {"value": dice.choice(ways)}, "take_detail"

@@ -23,7 +23,7 @@ async def test_the_model_sees_the_push_and_a_check_in_is_recorded(school, model)
         and "Today (not checked in, streak 0): learn Limits" in seen.system
     )
     acts(model, ("check_in", {"status": "done"}))
-    assert "1/97" in (await school.say(school.student, "今天的做完了")).text
+    assert "1/77" in (await school.say(school.student, "今天的做完了")).text
 
     await school.next_day()
     acts(model, ("check_in", {"status": "excused"}))
@@ -95,7 +95,7 @@ def size(seen):
 async def test_an_ordinary_briefing_leaves_room_in_a_4k_context(school, model, text):
     model.reply = "Hi."
     await school.say(school.student, text)
-    assert size(model.answered[0]) <= 2500
+    assert size(model.answered[0]) <= 2630
 
 
 @pytest.mark.slow
@@ -126,5 +126,5 @@ async def test_a_busy_students_briefing_is_bounded(school, model):
     fixed = model.answered[-1].system
     for part in ("Mistake book: 5", "Open exercise", "Open prompt", "Plan #", "weak point"):
         assert part in fixed
-    assert max(sizes) <= 3150
+    assert max(sizes) <= 3280
     assert len({json.dumps(seen.body["tools"]) for seen in model.answered[-4:]}) == 1

@@ -116,7 +116,7 @@ async def test_a_tutor_assigns_one_plan_to_the_class(school):
     sent = await school.after(lambda: school.post(school.classmate, "/plan export"))
     files = {name: data for message in sent for _, name, data in message.files}
     assert sorted(files) == ["plan.docx", "plan.ics", "plan.md"]
-    assert len(icalendar.Calendar.from_ical(files["plan.ics"]).walk("VEVENT")) > 90
+    assert len(icalendar.Calendar.from_ical(files["plan.ics"]).walk("VEVENT")) > 70
 
 
 async def test_a_private_remark_that_reads_like_a_subject_is_shown_to_the_student_first(school):

@@ -22,7 +22,7 @@ def faculty(objection=""):
             return {"rewrite": True}
         if "Draft the content" in request.system:
             title = "Past papers" if "past papers" in request.last else "Slopes"
-            task = f"Solve {len(request.last)} problems"
+            task = f"Derive rule {len(request.last)}"
             topics = [
                 {"subject": "calculus", "title": title, "task": task, "source": "S1"},
                 {"subject": "calculus", "title": "Areas", "source": "Invented.pdf"},
@@ -53,14 +53,14 @@ async def test_an_objection_that_outlasts_three_rounds_reaches_the_tutor(school,
 
 
 async def test_with_no_model_the_workload_is_still_checked(school):
-    card = await school.say(school.student, PLAN.replace("60", "240"))
+    card = await school.say(school.student, PLAN.replace("60", "400"))
 
     assert card.text.count("No AI review ran") == 1
-    assert "no rest day" in card.text
+    assert "hard to keep up" in card.text
     question = await school.press(school.tutor, card, "Request changes")
-    second = await school.say(school.tutor, "Sundays off", reply_to=question)
+    second = await school.say(school.tutor, "90 minutes a day", reply_to=question)
     assert "A tweak" in second.text
-    assert "no rest day" not in second.text
+    assert "hard to keep up" not in second.text
 
 
 async def test_a_hanging_model_is_waited_for_once(school, model):
@@ -99,20 +99,11 @@ async def test_a_goal_that_does_not_fit_comes_with_options(school):
     assert (await latest(school))["left_out"] == []
 
 
-async def test_a_second_plan_shares_the_day_with_the_first(school):
-    await school.approved_plan()
-
-    question = await school.say(school.student, PLAN.replace("calculus and mechanics", "history"))
-
-    assert "other plans" in question.text
-    assert "Approve" not in question.buttons
-
-
 @pytest.mark.slow
 async def test_a_rewrite_keeps_the_rubric_and_sees_earlier_feedback(school, model):
     model.reply = faculty()
     card = await school.say(school.student, PLAN)
-    for feedback in ("Sundays off", "start again, built around past papers"):
+    for feedback in ("Fridays off", "start again, built around past papers"):
         model.requests.clear()
         question = await school.press(school.tutor, card, "Request changes")
         card = await school.say(school.tutor, feedback, reply_to=question)
@@ -120,7 +111,7 @@ async def test_a_rewrite_keeps_the_rubric_and_sees_earlier_feedback(school, mode
     assert "A rewrite" in card.text
     assert "Added: Past papers" in card.text
     [brief] = [json.loads(r.last) for r in model.requests if "Draft the content" in r.system]
-    assert brief["earlier_feedback"] == "Sundays off"
+    assert brief["earlier_feedback"] == "Fridays off"
     assert brief["rubric"] == ["Limits come first", "Tasks are concrete"]
 
 

@@ -100,7 +100,7 @@ async def test_a_subject_that_was_misread_is_replaced(school, model):
     ("reading", "said"),
     [
         ({"rewrite": False}, f"Not applied: “{WORDS}”"),
-        ({"minutes": [60] * 7}, "the plan already does that"),
+        ({"minutes": [*[60] * 6, 0]}, "the plan already does that"),
         ({"minutes": [0] * 7}, "at least one day"),
         ({"minutes": [60, 60]}, "all seven days"),
         ({"end": "2027-03-02"}, "no day to study"),
@@ -122,14 +122,14 @@ async def test_feedback_that_changes_nothing_says_so(school, model, reading, sai
 
 
 async def test_with_no_model_the_unread_words_are_named(school):
-    card = await school.say(school.student, f"{PLAN}, I have football on Wednesdays")
-    assert "did not understand “I have football on Wednesdays”" in card.text
+    question = await school.say(school.student, f"{PLAN}, I have football on Wednesdays")
+    assert "wasn't sure of “I have football on Wednesdays”" in question.text
+    card = await school.press(school.student, question, "Draft it like this")
     assert "No AI model is set up, so the topics are only" in card.text
 
     card = await feedback(school, card, "45 minutes a day, and he hates word problems")
 
     assert "60 → 45" in card.text
-    assert "did not understand" not in card.text
     assert "not read or applied: “and he hates word problems”" in card.text
 
 

@@ -93,7 +93,7 @@ async def test_a_value_that_no_plan_can_have_is_refused(school, changed, why):
 async def test_what_was_not_applied_is_told_to_the_student_and_not_to_the_tutor(school):
     await school.say(school.student, "hello")
     await school.whisper(school.tutor, "hello")
-    subjects = [CALCULUS, {"name": "art", "exam_date": "2027-06-20"}]
+    subjects = [CALCULUS | {"mocks": ["2027-06-20 resit"]}]
 
     copy = await school.whisper(
         school.student, call(subjects=subjects, not_applied=["not when dad visits"])
@@ -101,7 +101,7 @@ async def test_what_was_not_applied_is_told_to_the_student_and_not_to_the_tutor(
 
     assert "could not apply" in copy.text
     assert "“not when dad visits”" in copy.text
-    assert "The art exam on 2027-06-20" in copy.text
+    assert "resit on 2027-06-20: it comes after" in copy.text
     [card] = [message for message in school.tg.sent if "Approve" in message.buttons]
     assert (card.chat_id, AIM in card.text, "dad" in card.text) == (school.tutor.id, True, False)
 
@@ -152,7 +152,7 @@ async def test_a_class_plan_stays_one_when_it_is_corrected_or_changed(school):
     await school.say(school.tutor, call(**for_class))
     await school.say(school.tutor, call(**for_class, minutes=30))
     [saved] = await stored(school, "telegram:3")
-    change = {"do": "change", "id": saved.id, "words": "Sundays off"}
+    change = {"do": "change", "id": saved.id, "words": "Fridays off"}
 
     card = await school.say(school.tutor, call(instead=("change_plan", change)))
 
@@ -163,7 +163,7 @@ async def test_a_class_plan_stays_one_when_it_is_corrected_or_changed(school):
 async def test_nobody_changes_the_plan_of_another(school):
     await school.say(school.student, call())
     [saved] = await stored(school)
-    change = {"do": "change", "id": saved.id, "words": "Sundays off"}
+    change = {"do": "change", "id": saved.id, "words": "Fridays off"}
 
     reply = await school.say(school.classmate, call(instead=("change_plan", change)))
     assert "no plan in this chat" in reply.text
