@@ -7,6 +7,13 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from schedules.parsing.durations import DAY, Duration, find_durations
+from schedules.parsing.festivals import (
+    ENGLISH_FESTIVAL,
+    chinese_festival,
+    festival_in,
+    lunar_dates,
+    next_festival,
+)
 from schedules.parsing.typed_text import HAN, SMALL, UnreadText, number, rx
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
@@ -24,9 +31,19 @@ _CALENDAR_DATES = (
     rf"(?:\bthe )?{_DAY} (?:of|-)? {_MONTH}(?! \d{{1,2}}(?!\d){_NOT_A_DAY}){_YEAR}",
     rf"{_MONTH} (?:the )?{_DAY}{_YEAR}",
 )
+_LUNAR = (
+    rf"{_ZH_YEAR}(?P<marked>[农阴旧]历的? )?(?P<leap>闰)?"
+    rf"(?:(?P<month>[正冬腊]|{SMALL}) 月|大年|年(?=初|三十))"
+    rf" (?P<day>初(?:[一二三四五六七八九十]|\d\d?)|廿[一二三四五六七八九]?|{SMALL})"
+    r"(?! [点个:])[日号]?"
+)
 _MONTH_ENDS = (
     rf"(?:\bthe )?\bend of {_MONTH}{_YEAR}",
     rf"{_ZH_YEAR}(?P<month>{SMALL}) 月[底末]",
+)
+_AFTER_A_FESTIVAL = (
+    r"\Z|[,;.。!吧啊]|(?:at|to|morning|afternoon|evening|night)\b|\d\d?(?!\d)"
+    rf"|的?(?:[早晚]|[上中下]午|凌晨|傍晚|{SMALL}[点:])|[之以]?前(?![一两几夕\d])|提醒|叫我|为止"
 )
 _NEAR_DAYS = {
     r"(?:\bthe )?\bday after (?:tomorrow|tmrw?)\b|(?<!大)后天": 2,
@@ -61,7 +78,6 @@ DATE_WORD = (
     r"|[今明后那当]天|\b(?:next|this|last)\s(?:week|month|year|term)\b"
     r"|[月年][初中底末]|[明后]年|[上中下]旬|[农阴]历|[正腊]月|[寒暑放]假|假期|开学|生日|学期"
     r"|(?<![\d一二三四五六七八九十这那本每章小细环情音关调季字])节(?![课目选奏约省点])"
-    r"|元旦|除夕|元宵|清明|端午|中秋|国庆|圣诞"
 )
 
 
@@ -75,6 +91,8 @@ class FoundDate:
     counted: bool = False  # counted from now, as in "in 3 days"
     spoken: bool = False  # "today", "tomorrow" and the like
     toss_up: bool = False  # neither option is likelier, as in "6/7"
+    partial: bool = False  # a weekday or a day of the month, with no word on which week or month
+    festival: bool = False  # named after a holiday, which may last longer than this day
 
 
 def weekdays_in(words: str) -> list[int]:
@@ -110,7 +128,8 @@ def days_later(today: date, length: Duration) -> date:
 def take_dates(sheet: UnreadText, today: date) -> list[FoundDate]:
     """Every date, in the order typed. All but the weak ones are crossed out."""
     found: list[FoundDate] = []
-    for reader in (_calendar_dates, _numeric_dates, _near_days, _weeks, _counted, _month_days):
+    readers = (_calendar_dates, _numeric_dates, _near_days, _weeks, _counted, _month_days)
+    for reader in (_lunar_dates, _festivals, *readers):
         for each in reader(sheet, today):
             if sheet.before(each.start, r"\bon|\bby|\buntil|\bbefore"):
                 each = replace(each, weak=False)
@@ -118,6 +137,13 @@ def take_dates(sheet: UnreadText, today: date) -> list[FoundDate]:
                 sheet.cross(each.start, each.end)
             found.append(each)
     return sorted(found, key=lambda each: each.start)
+
+
+def take_gaokao(sheet: UnreadText, today: date) -> date | None:
+    """The first day of the gaokao, if the text names it: 7 June, of the year given or the next."""
+    for match in sheet.take(rf"{_ZH_YEAR}的?(?:高考|\bgaokao\b)"):
+        return next(iter(_resolve(_year(match["year"], today), 6, 7, today + timedelta(1))), None)
+    return None
 
 
 def _weekday(word: str) -> int:
@@ -157,6 +183,35 @@ def _resolve(year: int | None, month: int, day: int, today: date) -> tuple[date,
     return ()
 
 
+def _lunar_dates(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
+    for match in sheet.find(_LUNAR):
+        named = {None: 1, "正": 1, "冬": 11, "腊": 12}.get(match["month"])
+        if not (named or match["marked"] or match["leap"] or match["day"][0] in "初廿"):
+            continue
+        month = named or _month(match["month"])
+        day = int(number(match["day"].removeprefix("初").replace("廿", "二十")))
+        year = _year(match["year"], today)
+        years = [year] if year else range(today.year - 1, today.year + 2)
+        days = [d for y in years for d in lunar_dates(y, month, day, leap=bool(match["leap"]))]
+        # A short month has no 30th, and the next year that has one is not what was meant.
+        days = [d for d in days if year or 0 <= (d - today).days < (731 if match["leap"] else 385)]
+        yield FoundDate(*match.span(), tuple(days[:1]))
+
+
+def _festivals(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
+    """A holiday is a date only where a date would stand: not in "buy a gift for Christmas"."""
+    names = f"{ENGLISH_FESTIVAL}|{chinese_festival()}" if rx(HAN).search(sheet.text) else ""
+    for match in sheet.find(rf"{_ZH_YEAR}的?(?P<name>{names or ENGLISH_FESTIVAL})(?:[那当]天)?"):
+        start, end = match.span()
+        leads = sheet.before(start, r"\A|\b(?:on|by|until|till?|before|me)|[,;。在到至从我]")
+        if leads and sheet.after(end, _AFTER_A_FESTIVAL):
+            year = _year(match["year"], today)
+            days = (
+                festival_in(match["name"], year) if year else [next_festival(match["name"], today)]
+            )
+            yield FoundDate(start, end, tuple(filter(None, days)), festival=True)
+
+
 def _calendar_dates(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
     for pattern in _CALENDAR_DATES:
         for match in sheet.find(pattern):
@@ -165,6 +220,9 @@ def _calendar_dates(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
             head = sheet.before(match.start(), rf"\b{_EN_WEEKDAY},?")
             tail = sheet.after(match.end(), rf"\(?{_WEEK}{_ZH_WEEKDAY}\)?|\({_EN_WEEKDAY}\)")
             options = _resolve(year, month, int(number(match["day"])), today)
+            named = head or tail
+            if named and options and weekdays_in(named[0].strip(" ,()")) != [options[0].weekday()]:
+                options = ()
             yield FoundDate((head or match).start(), (tail or match).end(), options)
     for pattern in _MONTH_ENDS:
         for match in sheet.find(pattern):
@@ -223,7 +281,7 @@ def _weeks(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
         if which == "next" and today < coming < options[0]:
             options.append(coming)
         weak = not which and word in ("sat", "sun")
-        yield FoundDate(*match.span(), tuple(options), weak=weak, weekly=not which)
+        yield FoundDate(*match.span(), tuple(options), weak, weekly=not which, partial=not which)
 
 
 def _counted(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
@@ -242,7 +300,8 @@ def _month_days(sheet: UnreadText, today: date) -> Iterator[FoundDate]:
         r"(?P<later> of next month)?"
     ):
         options = _month_day(match, today)
-        yield FoundDate(*match.span(), options, weak=not (match["month"] or match["later"]))
+        bare = not (match["month"] or match["later"])
+        yield FoundDate(*match.span(), options, weak=bare, partial=bare)
 
 
 def _month_day(match: re.Match[str], today: date) -> tuple[date, ...]:

@@ -75,6 +75,11 @@ def chinese_festival() -> str:
     return f"(?:{'|'.join(names)})"
 
 
+def is_holiday(words: str) -> bool:
+    """Whether folded words begin the English name of a holiday, as "diwali" and "eid" do."""
+    return words in _holiday_names()
+
+
 def lunar_dates(year: int, month: int, day: int, *, leap: bool = False) -> Iterator[date]:
     """The date of that day of the lunar year, unless the year has no such day."""
     from borax.calendars.lunardate import LunarDate
@@ -90,11 +95,20 @@ def _chinese() -> dict[str, Any]:
     return {each.name.removesuffix("节"): each for each in FestivalLibrary.load_builtin("basic1")}
 
 
+@cache
+def _holiday_names() -> frozenset[str]:
+    # Between them these countries keep the holidays of the large religions. Any year has them all.
+    listed = [_holidays(country, 2025) for country in ("US", "IN", "IL", "EG")]
+    names = {name for each in listed for day in each for name in each.get_list(day)}
+    words = [rx(r"[a-z']+").findall(name.lower()) for name in names]
+    return frozenset(" ".join(each[:count]) for each in words for count in (1, 2))
+
+
 @lru_cache(maxsize=32)
 def _holidays(country: str, year: int) -> Any:
     import holidays
 
-    categories = ("public", "unofficial", "government") if country == "US" else ("public",)
+    categories = holidays.country_holidays(country).supported_categories
     return holidays.country_holidays(
         country, years=year, observed=False, language="en_US", categories=categories
     )

@@ -1,7 +1,8 @@
 """Reads a request for a reminder, or a new time for one, from plain Chinese and English."""
 
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 
 from schedules.parsing.dates import DATE_WORD, FoundDate
 from schedules.parsing.durations import DAY, find_durations
@@ -19,7 +20,7 @@ from schedules.parsing.typed_text import (
     GAP,
     HAN,
     MAX_READ,
-    NUMBER,
+    Span,
     UnreadText,
     fold,
     peel,
@@ -27,6 +28,7 @@ from schedules.parsing.typed_text import (
     rx,
     trim,
 )
+from schedules.parsing.unread_dates import Fixed, UnreadDate, unread_dates
 from schedules.study_plans.layout import MAX_DAYS
 from schedules.timers.recurrence import Repeat, next_moment
 
@@ -43,53 +45,167 @@ _OPENERS = (
     rf"|(?:请你?|麻烦你?|能不能|可以|你能|帮我|给我|能)\Z|的时候|[之以]前(?!的)|左右|准时|记得|都|{GAP}"
 )
 _CLOSERS = r"\b(?:please|pls|thanks|thank you)|谢谢|好吗|可以吗|行吗|[吗吧哦]"
-# Words just before a time (`_LEADS_IN`) or just after it (`_GOES_ON`) that change its meaning.
-_LEADS_IN = (
-    rf"(?:{DATE_WORD}|\b(?:first|second|third|fourth|last|next|\d(?:st|nd|rd|th))|第.个?|下|\d\.\d+)"
-    r"(?:'s)?(?: (?:from|after|before|of|on|at|in|the|[的之以前后,])){0,3}"
+_LONGEST_ANSWER = 200
+_REPEATS = r"\b(?:every|each|twice|once|times)\b|ly\b|[每隔]|[单双]周"
+_ANSWER_OPENERS = (
+    r"(?:it'?s|it is|that'?s|i mean|make it|ok|okay|no|oh)\b|就?是|那就|改[成到为]|[哦嗯在]"
 )
-_GOES_ON = (
-    rf"[-/]\d|(?:(?:of|after|before|in|on|the|this|next|{NUMBER}) ){{0,3}}(?=[a-z\d])"
-    rf"(?:{DATE_WORD})|(?:after|before) (?:next|the)\b"
-)
-# How a phrase that names a day begins, even if the day is unknown: "on Diwali".
-_NAMES_A_DAY = r"(?:on|next|when|the (?:day|night|morning))\b(?! (?:my|the (?!day))\b)"
-_ABOUT_A_DAY = rf"(?:\A|, |\b[io]n ).?(?:{DATE_WORD})(?:{DATE_WORD}|节|'s| ){{0,3}}(?:\Z|,|to\b)"
-_SETS_A_DAY = rf"(?:\b(?:on|after|during)\s(?:[a-z']+\s)?|(?<!现)在)(?:{DATE_WORD})(?!'s|的)"
-_MANNERS = r"[我你个]\Z|忘"
 
 
 @dataclass(frozen=True, slots=True)
 class ReminderRequest:
     text: str
-    times: tuple[When, ...]  # two when the student must choose; none with a problem
+    times: tuple[When, ...]  # two when the student must choose; none with a problem or a doubt
     problem: Problem
     # Date or time words, as typed, that were left in the task or ignored.
     unread: str = field(default="", compare=False)
+    # The words, as typed, that may name another day than the one read, and the task without them.
+    doubt: str = field(default="", compare=False)
+    bare_text: str = field(default="", compare=False)
+    # The times that would be right if those words are only part of the task.
+    guesses: tuple[When, ...] = field(default=(), compare=False)
+
+    def text_at(self, when: When) -> str:
+        """The task, if the reminder is set for that time."""
+        return self.text if when in self.guesses or not self.doubt else self.bare_text
 
 
 def read_reminder(text: str, now: datetime) -> ReminderRequest:
     """What to remind of and when. `now` is in the student's zone."""
+    return _read(text, now)[0]
+
+
+def _read(text: str, now: datetime) -> tuple[ReminderRequest, list[Cue]]:
     if len(text) > MAX_READ:
-        return ReminderRequest(text, (), "")
+        return ReminderRequest(text, (), ""), []
     sheet = UnreadText(text)
     groups = find_groups(text, now.date())
-    cues, doubtful = _choose(sheet, groups)
-    task = _task(sheet, cues)
+    cues = _choose(sheet, groups)
+    ask = _cross_out(sheet, cues)
+    task = _task(sheet)
     times, problem = firing_times(cues, now)
-    changing = _changes_the_time(sheet, cues, offered=bool(doubtful))
-    if changing and problem != "unsupported":
-        return ReminderRequest(task, (), "", changing)
-    if doubtful and len(times) == 1:
-        # "At 8pm to revise for the test on Friday" may mean tonight or Friday.
-        times += firing_times(cues + doubtful, now)[0]
-    distinct = {when.at.timestamp(): when for when in times}
-    left = [(cue.start, cue.end) for group in groups for cue in group if cue not in cues]
-    left = left or [match.span() for match in sheet.find(DATE_WORD)]
-    unread = quoted(text[start:end] for start, end in left)
-    return ReminderRequest(
-        task, tuple(distinct[at] for at in sorted(distinct)[:2]), problem, unread
+    others = [cue for group in groups for cue in group if cue not in cues]
+    unused = [(cue.start, cue.end) for cue in of_kind(FoundDate, others)]
+    doubts = unread_dates(sheet, ask, _fixed(cues), unused)
+    if len(cues) == 1 and _may_be_a_date(cues[0], text):
+        doubts, cues = [UnreadDate(cues[0].start, cues[0].end, certain=True)], []
+    spans = [(each.start, each.end) for each in doubts]
+    certain = any(each.certain for each in doubts)
+    said = [(cue.start, cue.end) for cue in cues]
+    if problem == "unsupported" and any(rx(_REPEATS).search(fold(text[a:b])) for a, b in said):
+        spans = []
+    elif certain or (problem == "unsupported" and _has(cues, FoundDate, Unsupported)):
+        # Ask about the whole phrase: "two weeks from tomorrow", and not "two weeks".
+        spans += [(cue.start, cue.end) for cue in cues if isinstance(cue, FoundDate | Unsupported)]
+        times = []
+    if not (doubt := _words(text, spans)):
+        left = [(cue.start, cue.end) for cue in others] or [m.span() for m in sheet.find(DATE_WORD)]
+        return ReminderRequest(task, _soonest(times), problem, _words(text, left)), cues
+    for span in spans:
+        sheet.cross(*span)
+    # "At 8pm to revise for the test on Friday" may mean tonight or Friday.
+    named = [cue for cue in others if GAP in sheet.text[cue.start : cue.end]]
+    either = _soonest(times + firing_times(cues + named, now)[0]) if len(times) == 1 else ()
+    request = ReminderRequest(
+        text=task,
+        times=either if len(either) == 2 and len(doubts) == 1 else (),
+        problem=problem if problem == "unsupported" else "",
+        unread=doubt,
+        doubt=doubt,
+        bare_text=_task(sheet),
+        guesses=_soonest(times),
     )
+    return request, cues
+
+
+def _may_be_a_date(cue: Cue, text: str) -> bool:
+    """Chinese writes 15 April as 4.15, which is also a quarter past four."""
+    dotted = rx(r"(?:0?[1-9]|1[0-2])\.(?:0[1-9]|[12]\d|3[01])").match(fold(text), cue.start)
+    return bool(isinstance(cue, FoundClock) and cue.weak and dotted and rx(HAN).search(text))
+
+
+def is_a_time(text: str, today: date) -> bool:
+    """Whether a message says when, and nothing else."""
+    return bool(_only_cues(text, today))
+
+
+def complete_reminder(said: Sequence[tuple[str, datetime]], now: datetime) -> ReminderRequest:
+    """A request and then the answers to questions about it, each with the time when it was sent.
+
+    What an answer leaves out stays as it was asked for: the hour, the repeat and the task.
+    """
+    first, cues = _read(*said[0])
+    lacks_day = bool(first.doubt) and not first.guesses
+    dropped = (Unsupported, Delay, *([FoundDate] if lacks_day else []))
+    if first.problem == "unsupported":
+        dropped += tuple(kind for kind in (FoundClock, FoundDate) if len(of_kind(kind, cues)) > 1)
+    cues, unsure = [cue for cue in cues if not isinstance(cue, dropped)], False
+    for text, sent in said[1:]:
+        given = _only_cues(text, sent.date())
+        if dates := of_kind(FoundDate, given):
+            # "Friday" after "next week" is that week's Friday, and never silently this week's.
+            partial = bool(first.doubt) and dates[0].partial and not first.guesses
+            joined = _only_cues(f"{first.doubt} {text}", sent.date()) if partial else []
+            whole = len(of_kind(FoundDate, joined)) == 1 and not _has(joined, Unsupported)
+            given, unsure = joined if whole else given, partial and not whole
+        lacks_day &= _fixed(given) == "none"
+        cues = _overlaid(cues, given)
+    times, problem = ([], "") if lacks_day else firing_times(cues, now)
+    if lacks_day or (unsure and times):
+        bare = first.bare_text
+        return replace(first, text=bare, times=(), problem="", guesses=_soonest(times))
+    text = first.text_at(times[0]) if len(times) == 1 else first.text
+    if first.doubt and not set(map(_moment, times)) & set(map(_moment, first.guesses)):
+        text = first.bare_text
+    return ReminderRequest(text, _soonest(times), problem)
+
+
+def _only_cues(text: str, today: date) -> list[Cue]:
+    """The cues of a short text that holds nothing else."""
+    sheet = UnreadText(peel(text[:_LONGEST_ANSWER], _ANSWER_OPENERS, f"{_CLOSERS}|[啊呀啦]"))
+    cues = [cue for group in find_groups(sheet.typed, today) for cue in group]
+    _cross_out(sheet, cues)
+    return cues if len(text) <= _LONGEST_ANSWER and is_only_padding(sheet) else []
+
+
+def _overlaid(old: list[Cue], new: list[Cue]) -> list[Cue]:
+    """The new cues, with the old ones that they leave open."""
+    if _has(new, Delay):
+        return new
+    replaced = {type(cue) for cue in new}
+    if any(period.today for period in of_kind(FoundPeriod, new)) or Recurrence in replaced:
+        replaced.add(FoundDate)
+    if any(len(clock.readings()) == 1 for clock in of_kind(FoundClock, old + new)):
+        replaced |= {FoundClock, FoundPeriod} if replaced & {FoundClock, FoundPeriod} else set()
+    if FoundClock in replaced:
+        replaced.add(Lead)
+    return [cue for cue in old if type(cue) not in replaced | {Delay, Unsupported}] + new
+
+
+def _fixed(cues: list[Cue]) -> Fixed:
+    if _has(cues, Recurrence) or any(each.partial for each in of_kind(FoundDate, cues)):
+        return "part"
+    today = any(period.today for period in of_kind(FoundPeriod, cues))
+    return "all" if today or _has(cues, FoundDate, Delay) else "none"
+
+
+def _moment(when: When) -> float:
+    return when.at.timestamp()
+
+
+def _soonest(times: list[When]) -> tuple[When, ...]:
+    return tuple(sorted({_moment(when): when for when in times}.values(), key=_moment)[:2])
+
+
+def _words(text: str, spans: list[Span]) -> str:
+    """The words of the spans as typed, with neighbours joined."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start - joined[-1][1] <= len(" from "):
+            start, last = joined.pop()
+            end = max(end, last)
+        joined.append((start, end))
+    return quoted(text[start:end] for start, end in joined)
 
 
 def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
@@ -110,13 +226,11 @@ def read_new_time(text: str, now: datetime, old: When) -> ReminderRequest:
             return ReminderRequest("", (When(next_moment(repeat, now.tzinfo, after), repeat),), "")
         times, problem = still_ahead([at], now)
         return ReminderRequest("", tuple(times), problem)
-    sheet = UnreadText(text)
-    cues, _ = _choose(sheet, find_groups(text, now.date()))
-    _task(sheet, cues)
-    if changing := _changes_the_time(sheet, cues):
-        return ReminderRequest("", (), "", changing)
+    cues = _only_cues(text, now.date())
+    if not cues:
+        return ReminderRequest("", (), "", trim(text), doubt=trim(text))
     kept: list[Cue] = []
-    if cues and not _has(cues, Delay):
+    if not _has(cues, Delay):
         if not _has(cues, FoundClock, FoundPeriod):
             cues.append(FoundClock(0, 0, old.at.hour, old.at.minute, padded=True))
         dates = of_kind(FoundDate, cues)
@@ -149,8 +263,8 @@ def _has(cues: list[Cue], *kinds: type) -> bool:
     return any(isinstance(cue, kinds) for cue in cues)
 
 
-def _choose(sheet: UnreadText, groups: list[list[Cue]]) -> tuple[list[Cue], list[Cue]]:
-    """The cues that say when to remind, and a date that may be one or may be part of the task."""
+def _choose(sheet: UnreadText, groups: list[list[Cue]]) -> list[Cue]:
+    """The cues that say when to remind. The others stay in the task."""
     ask = rx(_ASK).search(sheet.text)
     if ask and any(group[0].start < ask.start() for group in groups) and not ask[0].isascii():
         early = [cue for group in groups for cue in group if cue.start < ask.start()]
@@ -164,9 +278,9 @@ def _choose(sheet: UnreadText, groups: list[list[Cue]]) -> tuple[list[Cue], list
         return _has(group, FoundClock, Delay), leads, start
 
     if not groups:
-        return [], []
+        return []
     main = max(groups, key=rank)
-    cues, doubtful = list(main), list[Cue]()
+    cues = list(main)
     for group in groups:
         if group is main:
             continue
@@ -180,11 +294,9 @@ def _choose(sheet: UnreadText, groups: list[list[Cue]]) -> tuple[list[Cue], list
         elif not dated:
             late = group[0].start > main[0].start and not of_kind(Recurrence, group)
             plain = sheet.after(group[0].start, r"to(?:morrow|day)|tmr")
-            if late and not plain:
-                doubtful = group
-            else:
+            if plain or not late:
                 cues += group
-    return cues, doubtful
+    return cues
 
 
 def _modifies(group: list[Cue]) -> bool:
@@ -196,7 +308,8 @@ def _modifies(group: list[Cue]) -> bool:
     )
 
 
-def _task(sheet: UnreadText, cues: list[Cue]) -> str:
+def _cross_out(sheet: UnreadText, cues: list[Cue]) -> Span:
+    """Leaves only the task. Gives the span of the words that ask for a reminder."""
     end = 0
     for cue in sorted(cues, key=lambda cue: cue.start):
         lead = sheet.before(cue.start, r"\b(?:on|at|by|for|from|starting|and|or)|(?<!现)[在于的和]")
@@ -205,6 +318,10 @@ def _task(sheet: UnreadText, cues: list[Cue]) -> str:
         end = cue.end
     if ask := rx(_ASK).search(sheet.text):
         sheet.cross(*ask.span())
+    return ask.span() if ask else (0, 0)
+
+
+def _task(sheet: UnreadText) -> str:
     task = gap = ""
     for piece in sheet.rest():
         if task and not task[-1].isascii() and "，" in gap:
@@ -214,58 +331,3 @@ def _task(sheet: UnreadText, cues: list[Cue]) -> str:
         spaced = task and word and (task[-1].isascii() or word[0].isascii())
         task += f" {word}" if spaced else word
     return trim(task[1:] if fold(task).startswith("我起") else task)
-
-
-def _changes_the_time(sheet: UnreadText, cues: list[Cue], *, offered: bool = False) -> str:
-    """The unread words, as typed, that may change which time the cues mean.
-
-    `offered` says that a date in the task was read, and will be offered as a second choice.
-    """
-    if not cues or _has(cues, Delay):
-        return ""
-    whole = UnreadText(sheet.typed)
-    starts, ends = {cue.start for cue in cues}, {cue.end for cue in cues}
-    days = {cue.start for cue in of_kind(FoundDate, cues)}
-    # If no cue names a day, taking the next time that this hour comes round is only a guess.
-    guessed = not _has(cues, FoundDate, Recurrence) and not any(
-        period.today for period in of_kind(FoundPeriod, cues)
-    )
-    pieces = [
-        (match, words)
-        for match in sheet.find(f"[^{GAP}]+")
-        if (words := fold(peel(match[0], _OPENERS, _CLOSERS)))
-    ]
-    found = []
-    for match, words in pieces:
-        start, end = match.span()
-        joint = whole.after(end, r"(?:(?:on|at|by|for|from|[在于的]) )?")
-        leads = end in starts or bool(joint and joint.end() in starts)
-        counts_from = end in days and sheet.before(end, r"\b(?:after|before)")
-        doubt = bool(
-            counts_from
-            or (leads and sheet.before(end, _LEADS_IN))
-            or (start in ends and sheet.after(start, _GOES_ON))
-        )
-        if guessed and not doubt:
-            # In "端午上午9点提醒我包粽子" the task comes last, so the leading word is a day.
-            glued = leads and rx(HAN).match(match[0][-1]) and match is not pieces[-1][0]
-            doubt = bool(
-                (glued and not rx(_MANNERS).search(words))
-                or (leads and _precedes_the_task(sheet, start, end))
-                or sheet.after(start, _NAMES_A_DAY)
-                or (not offered and rx(f"{_ABOUT_A_DAY}|{_SETS_A_DAY}").search(words))
-            )
-        if doubt:
-            found.append(sheet.typed[start:end])
-    if len(cues) == 1 and isinstance(clock := cues[0], FoundClock) and clock.weak:
-        # Chinese writes 15 April as 4.15.
-        dotted = whole.after(clock.start, r"(?:0?[1-9]|1[0-2])\.(?:0[1-9]|[12]\d|3[01])")
-        found += [dotted[0]] if dotted and rx(HAN).search(whole.text) else []
-    return quoted(found)
-
-
-def _precedes_the_task(sheet: UnreadText, start: int, end: int) -> bool:
-    """Whether words come before the task, like "Diwali" in "remind me Diwali at 5pm to call"."""
-    opened = rx(r"\b(?:to|that|about|of|again)\b").search(sheet.text, 0, end)
-    asked = UnreadText(sheet.typed).before(start, _ASK)
-    return bool(asked and not opened and sheet.after(end, rf"{GAP}+ to\b"))

@@ -101,7 +101,13 @@ def _range_starts(sheet: UnreadText, clocks: list[FoundClock]) -> list[FoundCloc
     starts: list[FoundClock] = []
     for clock in clocks:
         first = starts[-1] if starts and not clock.weak else None
-        if first and rx(" (?:to|[-~到至]) ").fullmatch(sheet.text, first.end, clock.start):
+        # "15 to noon" is no range.
+        backwards = first and first.weak and first.hour > max(clock.hour, 12)
+        if (
+            first
+            and not backwards
+            and rx(" (?:to|[-~到至]) ").fullmatch(sheet.text, first.end, clock.start)
+        ):
             shared = clock.meridiem if first.hour % 12 <= clock.hour % 12 else ""
             starts[-1] = replace(
                 first, end=clock.end, meridiem=first.meridiem or shared, weak=False

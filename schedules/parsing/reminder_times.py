@@ -43,7 +43,9 @@ def firing_times(cues: list[Cue], now: datetime) -> tuple[list[When], Problem]:
     lead = round(sum(cue.seconds for cue in of_kind(Lead, cues)) / 60)
     if of_kind(Unsupported, cues) or len(clocks) > 1 or len(dates) > 1:
         return [], "unsupported"
-    if delays and not (clocks or dates or recurrences):
+    if delays and (clocks or dates or recurrences or delays[1:]):
+        return [], "unsupported"
+    if delays:
         if delays[0].seconds > MAX_DAYS * DAY:
             return [], "too_far"
         moment = now.astimezone(UTC) + timedelta(seconds=delays[0].seconds)

@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from schedules.parsing.dates import days_later, take_dates
+from schedules.parsing.dates import days_later, take_dates, take_gaokao
 from schedules.parsing.durations import DAY, find_durations
-from schedules.parsing.plan_limits import take_lengths
+from schedules.parsing.plan_limits import EXAM, take_lengths
 from schedules.parsing.reminder_cues import Cue
 from schedules.parsing.reminder_times import (
     clock_readings,
@@ -24,7 +24,7 @@ _PADDING = (
     r"|please|pls|thanks|the|my|exam|test|remind|me|or so|(?:a|per|each|every) day|daily|sharp"
     r"|works|fine|good|would|max|most|up to)\b|/ (?:day|天)"
     r"|大概|大约|左右|差不多|应该|可能|好像|可以|每天|一天|考试|提醒|之前|以前|最多|谢谢|那就|截止"
-    r"|[我是在就吧的了啊呢哦嗯好能学考到前约行有]"
+    r"|[我是在就吧的了啊呀啦呗嘛呢哦嗯好能学考到前约行有]"
 )
 
 
@@ -35,6 +35,7 @@ def read_date(text: str, today: date) -> date | None:
     sheet = UnreadText(text)
     if dates := take_dates(sheet, today):
         found = dates[0]
+        sheet.take(EXAM)
         sheet.cross(found.start, found.end)
         for clock in find_clocks(sheet)[:1]:
             if not clock.weak:
@@ -43,10 +44,16 @@ def read_date(text: str, today: date) -> date | None:
             sheet.cross(period.start, period.end)
         clear = len(dates) == 1 and found.options and not found.toss_up
         return found.options[0] if clear and is_only_padding(sheet) else None
+    if (gaokao := take_gaokao(sheet, today)) and is_only_padding(sheet):
+        return gaokao
     sheet.take("还有|还剩|以?内")
     for length in find_durations(sheet)[:1]:
         sheet.cross(length.start, length.end)
-        if length.unit >= DAY and is_only_padding(sheet):
+        if (
+            length.unit >= DAY
+            and not sheet.after(length.end, "[之以]?前")
+            and is_only_padding(sheet)
+        ):
             return days_later(today, length)
     return None
 
