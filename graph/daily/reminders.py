@@ -14,8 +14,14 @@ from graph.daily.state import Occasion, ReminderState
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.state import TYPED
-from graph.texts import Texts, moment
-from schedules.parsing.reminder import ReminderRequest, read_new_time, read_reminder
+from graph.texts import Texts, moment, shorten
+from schedules.parsing.reminder import (
+    ReminderRequest,
+    complete_reminder,
+    is_a_time,
+    read_new_time,
+    read_reminder,
+)
 from schedules.parsing.reminder_edit import read_edit
 from schedules.parsing.reminder_times import When
 from schedules.study_plans import plan_store
@@ -27,6 +33,8 @@ from schedules.timers.timer_store import Addressee, Reminder
 PAGE = 8
 # Prompts about the list close soon, since a stray "1" in the group would cancel a reminder.
 _BRIEFLY = 600
+_ANSWERS_KEPT = 4
+_QUOTED = 60  # characters
 
 
 _ListExit = Command[
@@ -39,29 +47,54 @@ async def remind(state: ReminderState, runtime: Run) -> _ListExit:
     edit = read_edit(state["text"])
     if edit and edit.when and any(edit.names(item.text) for item in await _here(turn)):
         return await reminders(state, runtime)  # "reschedule my gym reminder" is an edit
-    texts, request = turn.texts, read_reminder(state["text"], turn.local_now)
-    occasions = _occasions(request)
-    if len(request.text) > MAX_TEXT:
-        turn.say(texts("too_long", length=len(request.text), limit=MAX_TEXT))
-    elif request.problem or not occasions:
-        turn.say(texts(f"remind_{request.problem or 'when'}", now=moment(turn.now, turn.zone)))
-    elif len(await turn.services.database.read(store.upcoming, turn.student.id)) >= MAX_REMINDERS:
-        turn.say(texts("too_many_reminders", limit=MAX_REMINDERS))
-    elif len(occasions) == 1:
-        _set(turn, request.text, occasions[0])
-    else:
-        return _ask_which_time(
-            turn, request, ReminderState(reminder_text=request.text, reminder_id="")
-        )
-    return Command(goto="__end__")
+    request = read_reminder(state["text"], turn.local_now)
+    said = ReminderState(reminder_id="", reminder_said=[state["text"]], reminder_said_at=[turn.now])
+    return await _set_or_ask(turn, request, said)
 
 
-async def take_time(state: ReminderState, runtime: Run) -> Command[Literal["__end__"]]:
+async def take_time(
+    state: ReminderState, runtime: Run
+) -> Command[Literal["await_new_time", "await_time", "__end__"]]:
     turn, picked, moving = runtime.context, state["answer"]["value"], state.get("reminder_id")
+    if picked == TYPED:
+        return await (take_new_time(state, runtime) if moving else _complete(turn, state))
     if not picked:
         turn.say(turn.texts("reminder_unchanged" if moving else "remind_not_set"))
         return Command(goto="__end__")
+    if not moving and (tasks := state.get("reminder_texts")):
+        state = {**state, "reminder_text": tasks[int(picked)]}
     await _save(turn, state, state["occasions"][int(picked)])
+    return Command(goto="__end__")
+
+
+async def _complete(turn: Turn, state: ReminderState) -> Command[Any]:
+    """Joins a typed answer to the request that it was asked about."""
+    answer, now = state["answer"]["text"], turn.local_now
+    if not is_a_time(answer, now.date()):
+        prompt = state["prompt"].copy()
+        prompt["text"] = turn.texts("remind_answer_unread", text=shorten(answer, _QUOTED))
+        return Command(goto="await_time", update=ReminderState(prompt=prompt))
+    said = list(zip(state["reminder_said"], state["reminder_said_at"], strict=True))
+    said = [said[0], *said[1:][-_ANSWERS_KEPT:], (answer, turn.now)]
+    dated = [(text, datetime.fromtimestamp(at, now.tzinfo)) for text, at in said]
+    update = ReminderState(
+        reminder_said=[text for text, _ in said], reminder_said_at=[at for _, at in said]
+    )
+    return await _set_or_ask(turn, complete_reminder(dated, now), update)
+
+
+async def _set_or_ask(turn: Turn, request: ReminderRequest, said: ReminderState) -> Command[Any]:
+    texts = turn.texts
+    if len(request.text) > MAX_TEXT:
+        turn.say(texts("too_long", length=len(request.text), limit=MAX_TEXT))
+    elif len(await turn.services.database.read(store.upcoming, turn.student.id)) >= MAX_REMINDERS:
+        turn.say(texts("too_many_reminders", limit=MAX_REMINDERS))
+    elif len(request.times) == 1:
+        _set(turn, request.text, _occasions(request)[0])
+    elif request.times or request.text or request.doubt or request.problem:
+        return _ask_which_time(turn, request, {**said, "reminder_text": request.text})
+    else:
+        turn.say(texts("remind_when"))
     return Command(goto="__end__")
 
 
@@ -152,7 +185,7 @@ async def take_new_time(
     if answer["value"] != TYPED:
         turn.say(turn.texts("reminder_unchanged"))
     elif item := await _still_due(turn, state["reminder_id"]):
-        return _change(turn, item, answer["text"])
+        return _change(turn, item, answer["text"], ask_again=False)
     return Command(goto="__end__")
 
 
@@ -258,26 +291,39 @@ def _ask_which(turn: Turn, items: list[Reminder], when: str) -> Command[Any]:
 
 
 def _ask_which_time(turn: Turn, request: ReminderRequest, update: ReminderState) -> Command[Any]:
-    texts = turn.texts
-    times = [(str(n), f"{when.at:%Y-%m-%d %H:%M}") for n, when in enumerate(request.times)]
-    options = [*times, ("", texts.plain("cancel"))]
-    update["prompt"] = new_prompt(turn, texts("which_time", zone=turn.zone), options)
-    update["occasions"] = _occasions(request)
+    """Offers the times that the words may mean, if any, and takes a typed one too."""
+    texts, offered = turn.texts, request.times or request.guesses
+    if request.times or (offered and not request.doubt):
+        text = texts("which_time", zone=turn.zone)
+    elif request.doubt:
+        key = "remind_doubt_or" if offered else "remind_doubt"
+        text = texts(key, text=shorten(request.doubt, _QUOTED), zone=turn.zone)
+    elif request.problem:
+        reason = texts(f"remind_{request.problem}", now=moment(turn.now, turn.zone))
+        text = f"{reason}\n{texts('remind_ask')}"
+    else:
+        text = texts("remind_ask")
+    times = [(str(n), f"{when.at:%Y-%m-%d %H:%M}") for n, when in enumerate(offered)]
+    update["prompt"] = new_prompt(turn, text, [*times, ("", texts.plain("cancel"))], "when")
+    update["occasions"] = _occasions(replace(request, times=offered))
+    update["reminder_texts"] = [request.text_at(when) for when in offered]
     return Command(goto="await_time", update=update)
 
 
-def _change(turn: Turn, item: Reminder, when: str) -> Command[Any]:
+def _change(turn: Turn, item: Reminder, when: str, *, ask_again: bool = True) -> Command[Any]:
     """Moves the reminder to the time typed, or asks for a time."""
     texts, due = turn.texts, item.due_at or 0
-    if not when:
+    old = When(datetime.fromtimestamp(due, turn.local_now.tzinfo), item.repeat)
+    request = read_new_time(when, turn.local_now, old)
+    if not when or (ask_again and not (request.times or request.problem)):
         now = describe(texts, due, item.repeat, item.timezone)
         text = texts("reminder_new_time", text=name_of(texts, item), when=now)
+        if when:
+            text = f"{texts('remind_unsure', text=shorten(when, _QUOTED))}\n{text}"
         prompt = new_prompt(turn, text, [("", texts.plain("cancel"))], "phrase", lasts=_BRIEFLY)
         return Command(
             goto="await_new_time", update=ReminderState(prompt=prompt, reminder_id=item.id)
         )
-    old = When(datetime.fromtimestamp(due, turn.local_now.tzinfo), item.repeat)
-    request = read_new_time(when, turn.local_now, old)
     if request.problem:
         turn.say(texts(f"remind_{request.problem}", now=moment(turn.now, turn.zone)))
     elif not request.times:

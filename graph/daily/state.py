@@ -15,6 +15,11 @@ class Occasion(TypedDict):
 class ReminderState(CommonState, total=False):
     reminder_text: str
     occasions: list[Occasion]
+    # The task for each of the occasions, where they differ.
+    reminder_texts: list[str]
+    # The request and the answers so far, and when each was sent.
+    reminder_said: list[str]
+    reminder_said_at: list[float]
     # The reminder that is being moved or cancelled, or the plan that is being stopped.
     reminder_id: str
     plan_id: str

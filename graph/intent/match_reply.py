@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from sqlalchemy import Connection
 
@@ -23,7 +23,8 @@ from graph.tutoring.message_kind import is_attempt, is_empty, is_question, wants
 from memory.messaging import inbox, interrupts, outbox
 from memory.messaging.interrupts import ShownPrompt, StoredPrompt
 from memory.people.roster import Profile
-from schedules.parsing.plan_request import read_changes
+from schedules.parsing.plan_request import read_changes, read_terms
+from schedules.parsing.reminder import is_a_time
 from schedules.parsing.short_answers import read_date, read_minutes
 
 # How long after a prompt a message that does not quote it can still be its free-text answer.
@@ -171,12 +172,21 @@ def _is_plain(prompt: Prompt, text: str, now: float) -> bool:
     return prompt["accepts"] != "phrase" and _GUESS.fullmatch(text.strip()) is not None
 
 
+def _gives_terms(text: str, today: date) -> bool:
+    """Whether it gives a plan's minutes or dates, though perhaps not the ones asked for."""
+    terms = read_terms(text, today)
+    return terms is not None and not terms.subjects
+
+
 def _fits(prompt: Prompt, text: str, now: float) -> bool:
+    today = datetime.fromtimestamp(now, UTC).date()
     match prompt["accepts"]:
         case "date":
-            return read_date(text, datetime.fromtimestamp(now, UTC).date()) is not None
+            return read_date(text, today) is not None or _gives_terms(text, today)
         case "minutes":
-            return read_minutes(text) is not None
+            return read_minutes(text) is not None or _gives_terms(text, today)
+        case "when":
+            return is_a_time(text, today)
         case "phrase":
             return not is_question(text) and by_rule(text) is None
         case "work":

@@ -3,8 +3,11 @@
 It accepts "remind me at 7 to pack", but not "remind me who Stalin was" or "妈妈7点叫我起床".
 """
 
+from datetime import UTC, datetime, time
+
 from graph.intent.clauses import ANY_DAY, ASKS, LONGEST
 from schedules.parsing.dates import DATE_WORD
+from schedules.parsing.reminder import read_reminder
 from schedules.parsing.reminder_cues import Delay, find_groups
 from schedules.parsing.time_of_day import FoundClock
 from schedules.parsing.typed_text import GAP, HAN, UnreadText, rx
@@ -41,10 +44,10 @@ def asks_for_a_reminder(plain: str) -> bool:
     for group in groups:
         sheet.cross(group[0].start, group[-1].end)
     request = rx(_REQUEST).match(rx(f"{GAP}+").sub(GAP, sheet.text))
-    if not request:
-        return False
-    rest = request.string[request.end() :].strip()
     exact = any(isinstance(cue, FoundClock | Delay) for group in groups for cue in group)
+    if not request:
+        return exact and _opens_with_an_unread_date(sheet.typed)
+    rest = request.string[request.end() :].strip()
     if GAP in request[0] or rx(_TIME_FIRST).match(rest):
         return exact or not rx(ASKS).search(rest) or bool(rx(r"\bto\b").search(rest))
     # No time stands next to the request, so the words after it must clearly be a task.
@@ -55,3 +58,13 @@ def asks_for_a_reminder(plain: str) -> bool:
     if request["remind"]:
         return bool(rx(rf"(?:about|that|my|for)\b|:|{HAN}|.{{0,40}}{GAP} to\b").match(rest))
     return bool(request["forget"]) or (exact and bool(rx(HAN).match(rest)))
+
+
+def _opens_with_an_unread_date(plain: str) -> bool:
+    """Whether it is a request but for its first words, as "国庆节后第一天早上7点提醒我" is."""
+    now = datetime.combine(ANY_DAY, time(), UTC)
+    asked = read_reminder(plain, now)
+    if asked.guesses or not asked.doubt or not plain.startswith(asked.doubt):
+        return False
+    rest = plain.removeprefix(asked.doubt).strip()
+    return not read_reminder(rest, now).doubt and asks_for_a_reminder(rest)

@@ -18,7 +18,7 @@ from schedules.parsing.typed_text import HAN, SMALL, UnreadText, number, rx
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = (
-    r"\b(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"(?<![a-z])(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
 )
 _NOT_A_DAY = r"(?![\d:]|\.\d| (?:[ap]\.?m|h|hours?|hrs?|mins?|minutes?|days?|weeks?)\b)"
@@ -33,7 +33,7 @@ _CALENDAR_DATES = (
 )
 _LUNAR = (
     rf"{_ZH_YEAR}(?P<marked>[农阴旧]历的? )?(?P<leap>闰)?"
-    rf"(?:(?P<month>[正冬腊]|{SMALL}) 月|大年|年(?=初|三十))"
+    rf"(?:(?P<month>[正冬腊]|{SMALL}) 月|大?年(?=初))"
     rf" (?P<day>初(?:[一二三四五六七八九十]|\d\d?)|廿[一二三四五六七八九]?|{SMALL})"
     r"(?! [点个:])[日号]?"
 )

@@ -1,7 +1,7 @@
 """Reads a request for a reminder, or a new time for one, from plain Chinese and English."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
 from schedules.parsing.dates import DATE_WORD, FoundDate
@@ -87,8 +87,8 @@ def _read(text: str, now: datetime) -> tuple[ReminderRequest, list[Cue]]:
     others = [cue for group in groups for cue in group if cue not in cues]
     unused = [(cue.start, cue.end) for cue in of_kind(FoundDate, others)]
     doubts = unread_dates(sheet, ask, _fixed(cues), unused)
-    if len(cues) == 1 and _may_be_a_date(cues[0], text):
-        doubts, cues = [UnreadDate(cues[0].start, cues[0].end, certain=True)], []
+    if len(cues) == 1 and (span := _numeric_date(cues[0], text)):
+        doubts, cues = [UnreadDate(*span, certain=True)], []
     spans = [(each.start, each.end) for each in doubts]
     certain = any(each.certain for each in doubts)
     said = [(cue.start, cue.end) for cue in cues]
@@ -118,10 +118,11 @@ def _read(text: str, now: datetime) -> tuple[ReminderRequest, list[Cue]]:
     return request, cues
 
 
-def _may_be_a_date(cue: Cue, text: str) -> bool:
-    """Chinese writes 15 April as 4.15, which is also a quarter past four."""
-    dotted = rx(r"(?:0?[1-9]|1[0-2])\.(?:0[1-9]|[12]\d|3[01])").match(fold(text), cue.start)
-    return bool(isinstance(cue, FoundClock) and cue.weak and dotted and rx(HAN).search(text))
+def _numeric_date(cue: Cue, text: str) -> Span | None:
+    """The date of which a bare hour may be a part: "04-15", or in Chinese "4.15"."""
+    mark = "[-.]" if rx(HAN).search(text) else "-"
+    date_like = rx(rf"\d\d?{mark}(?!00)[0-3]?\d(?!\d)").match(fold(text), cue.start)
+    return date_like.span() if date_like and isinstance(cue, FoundClock) and cue.weak else None
 
 
 def is_a_time(text: str, today: date) -> bool:
@@ -144,7 +145,7 @@ def complete_reminder(said: Sequence[tuple[str, datetime]], now: datetime) -> Re
         given = _only_cues(text, sent.date())
         if dates := of_kind(FoundDate, given):
             # "Friday" after "next week" is that week's Friday, and never silently this week's.
-            partial = bool(first.doubt) and dates[0].partial and not first.guesses
+            partial = bool(first.doubt) and dates[0].partial
             joined = _only_cues(f"{first.doubt} {text}", sent.date()) if partial else []
             whole = len(of_kind(FoundDate, joined)) == 1 and not _has(joined, Unsupported)
             given, unsure = joined if whole else given, partial and not whole
@@ -152,10 +153,11 @@ def complete_reminder(said: Sequence[tuple[str, datetime]], now: datetime) -> Re
         cues = _overlaid(cues, given)
     times, problem = ([], "") if lacks_day else firing_times(cues, now)
     if lacks_day or (unsure and times):
-        bare = first.bare_text
-        return replace(first, text=bare, times=(), problem="", guesses=_soonest(times))
-    text = first.text_at(times[0]) if len(times) == 1 else first.text
-    if first.doubt and not set(map(_moment, times)) & set(map(_moment, first.guesses)):
+        doubt = first.doubt if lacks_day else ""
+        return ReminderRequest(first.bare_text, (), "", doubt=doubt, guesses=_soonest(times))
+    text = first.text
+    guessed = {when.at.date() for when in first.guesses}
+    if first.doubt and guessed.isdisjoint(when.at.date() for when in times):
         text = first.bare_text
     return ReminderRequest(text, _soonest(times), problem)
 
@@ -313,6 +315,8 @@ def _cross_out(sheet: UnreadText, cues: list[Cue]) -> Span:
     end = 0
     for cue in sorted(cues, key=lambda cue: cue.start):
         lead = sheet.before(cue.start, r"\b(?:on|at|by|for|from|starting|and|or)|(?<!现)[在于的和]")
+        if isinstance(cue, FoundClock):
+            lead = lead or sheet.before(cue.start, r"\bbefore")
         start = lead.start() if lead else cue.start
         sheet.cross(end if end and not trim(sheet.text[end:start]) else start, cue.end)
         end = cue.end

@@ -19,14 +19,14 @@ from schedules.parsing.typed_text import GAP, HAN, NUMBER, SMALL, Span, UnreadTe
 # "every day"), or all of it ("tomorrow", "in ten minutes").
 Fixed = Literal["none", "part", "all"]
 
-_LONG_NAMES = "tomorrow|january|february|september|october|november|december|weekend|christmas"
+_LONG_NAMES = "tomorrow|january|february|september|october|november|december|weekend"
 _DAY_NAMES = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 _UNIT = r"(?:day|week|wk|fortnight|month|year|yr|(?:half[\s-]?)?term|semester|quarter)s?"
 _CALENDAR = (
     rf"(?:{_LONG_NAMES}|[a-z]{{2,9}}days?|mon|tues?|weds?|thu(?:rs?)?|fri|sat|jan|feb|apr|july?|aug"
     r"|sept?|oct|nov|dec|days?|weeks?|wks?|weekends|fortnights?|months?|years?|half[\s-]?term"
     r"|semester|vacation|(?:spring|summer|winter|fall) break|hols|eve|festival|anniversary"
-    r"|xmas|easter|halloween|thanksgiving)"
+    r"|christmas|xmas|easter|halloween|thanksgiving)"
 )
 # These are names and everyday words too, so they are dates only after a word like "in".
 _HOMONYM = (
@@ -64,6 +64,7 @@ _PHRASE_WORD = rf"(?:{_CALENDAR}|{_HOMONYM}|{_ORDINAL}|{_UNIT}|{NUMBER}|[a-z]+'s
 _GLUE = rf"(?:{_INTRODUCES}|the|my|of|from|an?|few|couple|some|end|start|beginning|middle|every|other|half|bank|new)"
 _CHINESE = (
     rf"(?:[下上本这每]{{1,3}}个?|第{SMALL}个?|最后一个?)(?:周|星期|礼拜|月|学期|季度|工作日|天)"
+    rf"|[上下前后这]{SMALL}个?(?:天|周|星期|礼拜|月|年)"
     r"|(?:周|星期|礼拜)[一二三四五六日天末1-7]|工作日"
     rf"|(?:{NUMBER}|[半几])个?多?半?(?:天|周|星期|礼拜|月|年)[之以]?[后前内]|过[两几些]天"
     rf"|(?<![\d第]){SMALL}(?:月份?|[号日](?![\d线楼馆门厅记]))|20[2-9]\d年"
@@ -77,7 +78,6 @@ _ZH_TAIL = (
     rf"(?:[之以]?[前后](?:{SMALL}个?[天周月]|夕)?|[的初中底末份]|期间|时候|[那当]天|[上中下]旬"
     rf"|第{SMALL}个?|最后一个?|{SMALL}[号日]|(?<=[月初]){SMALL}|(?:周|星期)[一二三四五六日天])"
 )
-# Chinese puts a time before the verb, so in "写寒假作业" the holiday is part of the task.
 _ZH_OPENS = rf"(?:\A|[{GAP}\s,;。])(?:记得|等到?|[我要得到从于]){{0,2}}|(?<!现)在"
 _ZH_THING = r"的(?!时候|第|最后)[^\0]|作业|礼物|作文|计划|试卷|真题|快乐|晚会|蛋糕|贺卡"
 _ZH_COUNTED = rf"[那当]天|[前后](?:一|{SMALL})天(?!的)"
@@ -92,7 +92,8 @@ _NUMBERING = (
 _COUNTS = r"(?!to\b|at\b|please\b)[a-z]|[题页章节课个道遍次小分米倍的=+]|[*^]"
 _PART_OF_AN_HOUR = (
     rf"\b(?:{NUMBER}|(?:a\s)?quarter|half)(?:\smin[a-z]*)?\s(?:past|to|till?)(?= {GAP})"
-    rf"|(?<={GAP}\s)past\s{NUMBER}(?: [ap]m\b)?"
+    rf"|(?<={GAP}\s)past\s{NUMBER}(?: [ap]m\b)?|(?<={GAP})差{NUMBER}(?:刻|分钟?)"
+    rf"|(?<={GAP}\s)(?:to|thru|through|till|until)\s\d\d?(?= {GAP})"
 )
 _MOST = 40  # dates in one request
 _OPENS_TASK = r"[\s,]{0,4}(?:(?:to|that|about|abt|for)\b|:)"
@@ -121,8 +122,8 @@ def unread_dates(
     pieces = [m.span() for m in sheet.find(f"[^{GAP}]+") if any(map(str.isalnum, m[0]))]
     found = list(_where_the_time_belongs(sheet, pieces, ask, fixed))
     found += [UnreadDate(*match.span(), certain=True) for match in sheet.find(_PART_OF_AN_HOUR)]
-    english = [(start, end) for start, end in unused if sheet.text[start:end].isascii()]
-    for start, end in islice(chain(english, _calendar_words(sheet)), _MOST):
+    read = [(a, b) for a, b in unused if sheet.text[a:b].isascii() or _is_adverb(sheet, a, b)]
+    for start, end in islice(chain(read, _calendar_words(sheet)), _MOST):
         if any(each.start <= start and end <= each.end for each in found):
             continue
         start, end = _whole_phrase(sheet, start, end)
@@ -160,25 +161,28 @@ def _calendar_words(sheet: UnreadText) -> Iterator[Span]:
     if not rx(HAN).search(sheet.text):
         return
     for match in sheet.find(rf"(?:(?:{chinese_festival()}|{_CHINESE}){_ZH_TAIL}{{0,4}}){{1,3}}"):
-        start, end = match.span()
-        thing = sheet.after(end - match[0].endswith("的"), _ZH_THING)
-        if not thing and (
-            sheet.before(start, _ZH_OPENS) or sheet.after(end, rf"[。!]?\Z|[{GAP},]")
-        ):
-            yield start, end
+        if _is_adverb(sheet, *match.span()):
+            yield match.span()
     for match in sheet.find(rf"{HAN}{{0,6}}?(?:{_ZH_COUNTED})"):
         yield match.span()
 
 
+def _is_adverb(sheet: UnreadText, start: int, end: int) -> bool:
+    """Chinese puts a time first, or adds it last. In "写寒假作业" it is part of the task."""
+    if sheet.after(end - (sheet.text[end - 1] == "的"), _ZH_THING):
+        return False
+    return bool(sheet.before(start, _ZH_OPENS) or sheet.after(end, rf"[。!]?\Z|[{GAP},]"))
+
+
 def _misspelt(word: str) -> bool:
     names = [name for name in f"{_LONG_NAMES}|{_DAY_NAMES}".split("|") if name[0] == word[0]]
-    return word not in names and bool(get_close_matches(word, names, 1, cutoff=0.82))
+    return word not in names and bool(get_close_matches(word, names, 1, cutoff=0.83))
 
 
 def _whole_phrase(sheet: UnreadText, start: int, end: int) -> Span:
     """The span grown over the rest of its phrase, as "may" is to "the first week of may"."""
     word = rf"(?:{_PHRASE_WORD}|{_GLUE})"
-    if head := sheet.before(start, rf"(?:\b{word}[\s-]){{1,6}}|(?<!现)在"):
+    if head := sheet.before(start, rf"(?:\bat\s)?(?:\b{word}[\s-]){{1,6}}|(?<!现)在"):
         start = head.start()
     counted = r"\s(?:before|after|of)\s(?:the\s|my\s)?(?!to\b)[a-z]+\b"
     if tail := rx(rf"(?:{counted}|\s{word}\b){{1,6}}").match(sheet.text, end):
@@ -203,7 +207,9 @@ def _where_the_time_belongs(
         stop = to.start() if to else end
         if follows and not any(opens[:index]) and to and to[0] != "," and stop - start < 40:
             # "at 5pm after half term to apply"
-            if (dated := _is_dated(sheet, start, stop)) or sheet.after(start, _SAYS_WHEN):
+            if (dated := _is_dated(sheet, start, stop)) or sheet.after(
+                start, rf"{_SAYS_WHEN}|in\b"
+            ):
                 yield UnreadDate(start, stop, dated)
         elif follows and start != ask[1] and (more := sheet.after(start, r"[-/]\d+|[之以]后")):
             yield UnreadDate(*more.span(), certain=True)
@@ -260,6 +266,8 @@ def _is_dated(sheet: UnreadText, start: int, end: int) -> bool:
     )
     if rx(HAN).search(words):
         return bool(rx(f"{loose}|{chinese_festival()}").search(words))
+    if (named := rx(r"(?:on|after|before|during)\s(.+)").fullmatch(words)) and is_holiday(named[1]):
+        return True
     # In "call May at 5pm to ask", the month is not where a phrase of time would have it.
     led = rx(rf"(?:{_PHRASE_WORD}|{_GLUE})\b|\d").match(words) or len(words.split()) == 1
     return bool(led and (rx(loose).search(words) or any(map(_misspelt, words.split()))))

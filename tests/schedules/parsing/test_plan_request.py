@@ -46,7 +46,10 @@ TODAY = date(2027, 1, 6)  # a Wednesday
         ("6.7高考 数学 每天2h 周日休", PlanRequest(("数学",), date(2027, 6, 7), True, 120, (6,))),
         ("微积分，工作日1小时周末3小时", PlanRequest(("微积分",), minutes=60)),
         ("寒假帮我安排下力学复习", PlanRequest(("力学",))),
-        ("revise optics til easter, abt an hour a day", PlanRequest(("optics",), minutes=60)),
+        (
+            "revise optics til easter, abt an hour a day",
+            PlanRequest(("optics",), date(2027, 3, 28), minutes=60),
+        ),
         ("make me a study plan", PlanRequest()),
         ("帮我做个学习计划", PlanRequest()),
     ],

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from schedules.parsing.plan_request import read_changes, read_plan_request
-from schedules.parsing.reminder import read_reminder
+from schedules.parsing.reminder import complete_reminder, read_reminder
 from schedules.parsing.short_answers import read_date, read_minutes, read_time_of_day
 
 NOW = datetime(2027, 1, 6, 10, 0, tzinfo=ZoneInfo("Asia/Shanghai"))  # a Wednesday
@@ -29,6 +29,13 @@ def shown(request):
         ("六月七号", date(2027, 6, 7)),
         ("还有３０天", date(2027, 2, 5)),
         ("月底", date(2027, 1, 31)),
+        ("高考啊", date(2027, 6, 7)),
+        ("2029年高考", date(2029, 6, 7)),
+        ("正月十五", date(2027, 2, 20)),
+        ("by Easter", date(2027, 3, 28)),
+        ("after Easter", None),
+        ("高考后", None),
+        ("两天前", None),
         ("6/7", None),
         ("2027-02-30", None),
         ("what did we cover on Friday?", None),
@@ -83,7 +90,16 @@ def test_times_of_day(text, expected):
         ("remind me tomorrow to call mum at 5pm", "call mum", "01-07 17:00"),
         ("remind me to do problems 3 to 5 at 8pm", "do problems 3 to 5", "01-06 20:00"),
         ("in 10 minutes read for 30 minutes", "read for 30 minutes", "01-06 10:10"),
-        ("at 8pm plan next week", "plan next week", "01-06 20:00"),
+        ("国庆节上午9点", "", "10-01 09:00"),
+        ("國慶節上午9點提醒我回家", "回家", "10-01 09:00"),
+        ("冬至晚上6点提醒我吃饺子", "吃饺子", "12-22 18:00"),
+        ("除夕晚上8点提醒我看春晚", "看春晚", "02-05 20:00"),
+        ("农历八月十五晚上8点提醒我赏月", "赏月", "09-15 20:00"),
+        ("八月十五晚上8点提醒我赏月", "赏月", "08-15 20:00"),
+        ("正月初八上午9点提醒我返校", "返校", "02-13 09:00"),
+        ("提醒我腊月二十三早上8点扫房", "扫房", "01-30 08:00"),
+        ("闰五月初五上午9点", "", "06-27 09:00"),
+        ("remind me on Good Friday at 5pm to call", "call", "03-26 17:00"),
         ("remind me from 7 to 8pm to study", "study", "01-06 19:00"),
         ("3.15下午两点提醒我考试", "考试", "03-15 14:00"),
         ("今晚十点半之前提醒我交作业", "交作业", "01-06 22:30"),
@@ -136,6 +152,9 @@ def test_repeating_reminders(text, first, weekdays):
         ("today at 8am stretch", "past"),
         ("Feb 30 at 9am", "invalid"),
         ("at 25:00", "invalid"),
+        ("Monday June 8 at 5pm", "invalid"),
+        ("闰八月初五上午9点", "invalid"),
+        ("on Friday in 2 hours", "unsupported"),
         ("in 5 years", "too_far"),
         ("every 2 hours stretch", "unsupported"),
         ("每月1号交作业", "unsupported"),
@@ -184,8 +203,18 @@ def test_odd_text_never_raises_or_schedules_the_past():
 @pytest.mark.parametrize(
     "text",
     [
-        "国庆节上午9点",
-        "冬至晚上6点提醒我吃饺子",
+        "国庆节后第一天早上7点提醒我上学",
+        "大年三十晚上8点提醒我看春晚",
+        "期中考试后周一早上8点提醒我还书",
+        "考试结束2小时后提醒我打电话",
+        "龙抬头上午9点提醒我理发",
+        "寒假每天早上8点提醒我背单词",
+        "at 8pm plan next week",
+        "remind me Friday after next at 5pm to shop",
+        "remind me at 5pm to call gran on diwali",
+        "remind me on mother's day at 9am to call",
+        "remind me to pay on the fifteenth at 9am",
+        "remind me to leave at 15 past 3pm",
         "5月第一个周一上午9点提醒我",
         "考试前一天晚上8点提醒我",
         "04-15 提醒我报名",
@@ -215,9 +244,60 @@ def test_a_date_that_is_not_understood_gives_no_time(text):
         ("remind me again at 8pm to stretch", ""),
         ("别忘了晚上8点提醒我写周记", ""),
         ("at 8pm revise for Friday", "Friday"),
-        ("at 8pm plan next week", "next week"),
     ],
 )
 def test_date_words_in_the_task_are_reported_and_keep_the_time(text, unread):
     request = read_reminder(text, NOW)
     assert (shown(request), request.unread) == ("01-06 20:00", unread)
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "call May",
+        "practise the march",
+        "do my summer homework",
+        "write Christmas cards",
+        "do questions 3-8",
+        "revise week 3",
+        "revise for the SAT",
+        "复习第3章",
+        "写寒假作业",
+        "做五三P32第1-8题",
+        "做高考真题",
+        "整理今天的错题",
+        "给小雪打电话",
+    ],
+)
+def test_a_task_that_only_holds_a_word_of_the_calendar_is_not_asked_about(task):
+    request = read_reminder(
+        ("remind me at 8pm to " if task.isascii() else "晚上8点提醒我") + task, NOW
+    )
+    assert (shown(request), request.text) == ("01-06 20:00", task)
+
+
+@pytest.mark.parametrize(
+    ("said", "task", "times"),
+    [
+        (["two weeks from tomorrow at 5pm renew", "21 Jan"], "renew", "01-21 17:00"),
+        (["remind me to apply on the first monday of may at 5pm", "May 3"], "apply", "05-03 17:00"),
+        (
+            ["remind me to pack the day before the exam at 8pm", "it's May 12"],
+            "pack",
+            "05-12 20:00",
+        ),
+        (["04-15 提醒我报名", "4月15日"], "报名", "04-15 09:00, 04-15 19:00"),
+        (["04-15 提醒我报名", "4月15日", "下午3点"], "报名", "04-15 15:00"),
+        (["下个月上午9点提醒我交表", "15号"], "交表", "02-15 09:00"),
+        (["remind me next week at 5pm to call", "Friday"], "call", "01-15 17:00"),
+        (["remind me today at 8am to stretch", "tomorrow"], "stretch", "01-07 08:00"),
+        (["remind me at 7 to call", "tomorrow evening"], "call", "01-07 19:00"),
+        (["at 8pm plan next week", "tonight at 9"], "plan next week", "01-06 21:00"),
+        # Neither answer says which day it is.
+        (["remind me on Diwali at 5pm to call", "6pm"], "call", ""),
+        (["remind me on Diwali at 5pm to call", "Friday"], "call", ""),
+    ],
+)
+def test_an_answer_completes_the_request(said, task, times):
+    request = complete_reminder([(text, NOW) for text in said], NOW)
+    assert (request.text, shown(request)) == (task, times)
