@@ -35,6 +35,9 @@ def read_date(text: str, today: date) -> date | None:
     sheet = UnreadText(text)
     if dates := take_dates(sheet, today):
         found = dates[0]
+        # A holiday alone may mean the whole of it, as in "pause for Easter".
+        if found.festival and not rx(r"\b(?:by|until|before)\b|[到前]").search(sheet.text):
+            return None
         sheet.take(EXAM)
         sheet.cross(found.start, found.end)
         for clock in find_clocks(sheet)[:1]:

@@ -61,7 +61,10 @@ _ENGLISH = (
 # In "revise for Friday" and "plan my week" the date is what the task is about.
 _TOPIC = r"(?:\babout|(?<=[a-z]\s)for)\s(?:(?:the|my|next|this|[a-z]+'s)\s){0,2}"
 _PHRASE_WORD = rf"(?:{_CALENDAR}|{_HOMONYM}|{_ORDINAL}|{_UNIT}|{NUMBER}|[a-z]+'s)"
-_GLUE = rf"(?:{_INTRODUCES}|the|my|of|from|an?|few|couple|some|end|start|beginning|middle|every|other|half|bank|new)"
+_GLUE = (
+    rf"(?:{_INTRODUCES}|the|my|from|an?|few|couple|some|end|start|beginning|middle|every|other"
+    r"|half|bank|new)"
+)
 _CHINESE = (
     rf"(?:[下上本这每]{{1,3}}个?|第{SMALL}个?|最后一个?)(?:周|星期|礼拜|月|学期|季度|工作日|天)"
     rf"|[上下前后这]{SMALL}个?(?:天|周|星期|礼拜|月|年)"

@@ -30,7 +30,7 @@ async def test_the_example_in_the_hint_makes_a_plan(school):
 @pytest.mark.parametrize(
     "text",
     [
-        "国庆节上午9点提醒我回家",
+        "国庆节后第一天上午9点提醒我返校",
         "04-15 提醒我报名",
         "remind me two weeks from tomorrow at 5pm to apply",
         "remind me first monday of may at 5pm to apply",
@@ -39,7 +39,7 @@ async def test_the_example_in_the_hint_makes_a_plan(school):
 async def test_a_date_that_is_not_understood_is_asked_about_and_sets_nothing(school, text):
     reply = await school.say(school.student, text)
 
-    assert ("/remind" if text.isascii() else "/提醒") in reply.text
+    assert ("Which date" if text.isascii() else "几月几日") in reply.text
     assert await school.skip(days=2) == []
     listing = await school.say(school.student, "/reminders")
     assert "2027" not in listing.text

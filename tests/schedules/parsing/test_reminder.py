@@ -34,6 +34,7 @@ def shown(request):
         ("正月十五", date(2027, 2, 20)),
         ("by Easter", date(2027, 3, 28)),
         ("after Easter", None),
+        ("国庆", None),
         ("高考后", None),
         ("两天前", None),
         ("6/7", None),
