@@ -135,6 +135,14 @@ class ButtonPressed(BaseEvent):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class MemberJoined(BaseEvent):
+    """`sender` has come into the group, with any `others` who were added at the same time."""
+
+    others: tuple[Person, ...] = ()
+    kind: Literal["arrived"] = "arrived"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class MemberLeft(BaseEvent):
     """`sender` is no longer in the group."""
 
@@ -221,6 +229,7 @@ Event = (
     MessageReceived
     | ButtonPressed
     | MessageRecalled
+    | MemberJoined
     | MemberLeft
     | AdminChanged
     | BotJoined

@@ -20,6 +20,8 @@ MODULES = (
     "graph.plans.approval",
     "graph.plans.card",
     "graph.plans.pending",
+    "graph.plans.for_student",
+    "graph.plans.manage",
     "graph.plans.request",
     "graph.daily.actions",
     "graph.daily.check_in",

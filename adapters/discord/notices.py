@@ -9,7 +9,7 @@ import discord
 from adapters.base import KnownGroup, Records
 from adapters.discord.receive import Receiver
 from adapters.discord.tutors import Tutors, governing
-from adapters.messages import AdminChanged, BotJoined, Chat, MemberLeft, Person
+from adapters.messages import AdminChanged, BotJoined, Chat, MemberJoined, MemberLeft, Person
 
 
 class Notices:
@@ -33,6 +33,11 @@ class Notices:
                 start(self._member_changed(member))
 
         parsers["GUILD_MEMBER_UPDATE"] = on_member_update
+
+        @client.event
+        async def on_member_join(member: discord.Member) -> None:
+            if not member.bot:
+                start(self._member_joined(member))
 
         @client.event
         async def on_raw_member_remove(gone: discord.RawMemberRemoveEvent) -> None:
@@ -92,6 +97,14 @@ class Notices:
     async def _tell(self, group: KnownGroup, person: Person) -> None:
         chat = Chat("discord", group.id)
         await self._receiver.store(AdminChanged(event_id=_new_id(), chat=chat, sender=person))
+
+    async def _member_joined(self, member: discord.Member) -> None:
+        async for group, channel in self._groups(member.guild.id):
+            if channel.permissions_for(member).view_channel:
+                teaches = self._tutors.teaches_in(channel, member)
+                new = Person(str(member.id), member.display_name, teaches)
+                chat = Chat("discord", group.id)
+                await self._receiver.store(MemberJoined(event_id=_new_id(), chat=chat, sender=new))
 
     async def _member_left(self, guild_id: int, person: Person) -> None:
         async for group, _ in self._groups(guild_id):

@@ -15,6 +15,7 @@ from adapters.messages import (
     BotJoined,
     Chat,
     Event,
+    MemberJoined,
     MemberLeft,
     MessageRecalled,
     MessageReceived,
@@ -148,6 +149,8 @@ def to_notice(raw: Json, me: str) -> Event | None:
     match kind:
         case "friend_add":
             return BotJoined(event_id=event_id, chat=chat, sender=Person(user))
+        case "group_increase":
+            return MemberJoined(event_id=event_id, chat=chat, sender=Person(user))
         case "group_decrease":
             return MemberLeft(event_id=event_id, chat=chat, sender=Person(user))
         case "group_admin":

@@ -14,6 +14,7 @@ from adapters.messages import (
     ButtonPressed,
     Chat,
     Event,
+    MemberJoined,
     MemberLeft,
     MessageReceived,
     Person,
@@ -45,6 +46,10 @@ def parse(kind: str, frame_id: str, data: Json, bot_name: str) -> Event | None:
             chat = Chat(PLATFORM, data["openid"], private=True)
             key = event_key(chat, "event_id", frame_id)
             return BotJoined(event_id=key, chat=chat, sender=Person(chat.id))
+        case "GROUP_MEMBER_ADD":
+            chat, new = Chat(PLATFORM, data["group_openid"]), Person(data["member_openid"])
+            key = f"arrived.{chat.id}.{new.id}.{data['timestamp']}"
+            return MemberJoined(event_id=key, chat=chat, sender=new)
         case "GROUP_ADD_ROBOT" | "GROUP_MEMBER_REMOVE":
             chat = Chat(PLATFORM, data["group_openid"])
             if kind == "GROUP_MEMBER_REMOVE":

@@ -15,6 +15,7 @@ from adapters.messages import (
     Chat,
     ChatMoved,
     Event,
+    MemberJoined,
     MemberLeft,
     MessageReceived,
     Person,
@@ -54,6 +55,9 @@ def to_event(
         return None
     if message.migrate_to_chat_id or message.migrate_from_chat_id:
         return _migration(message)
+    if new := [person(user) for user in message.new_chat_members if real(user)]:
+        chat = _chat(message.chat)
+        return MemberJoined(event_id=event_id, chat=chat, sender=new[0], others=tuple(new[1:]))
     if left := message.left_chat_member:
         chat = _chat(message.chat)
         return MemberLeft(event_id=event_id, chat=chat, sender=person(left)) if real(left) else None
@@ -163,6 +167,8 @@ def _membership(event_id: str, change: tg.ChatMemberUpdated, me: tg.User) -> Eve
     admin = _runs_group(change.new_chat_member)
     if real(member) and admin != _runs_group(change.old_chat_member):
         return AdminChanged(event_id=event_id, chat=chat, sender=person(member, admin))
+    if real(member) and now and not before:
+        return MemberJoined(event_id=event_id, chat=chat, sender=person(member, admin))
     return None
 
 

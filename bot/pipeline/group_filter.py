@@ -4,18 +4,22 @@ from sqlalchemy import Connection, text
 
 from adapters.messages import MessageReceived, clean
 from graph.interrupts.options import named_option
+from graph.plans.class_members import STRANGER
 from graph.state import Prompt
 from memory.db.database import Database
 from memory.messaging import interrupts
+from schedules.study_plans.plan_store import CLASS_OWNER
 
 PROMPTS_KEPT = 10_000
 
-# Selects the id of each prompt that is open to the sender, plus "" if the class keeps messages. It
-# is raw SQL so that SQLite's driver can run it directly. `|| ''` keeps SQLite off the index on
-# status, so that it uses the chat's index.
+# Selects the id of each prompt that is open to the sender, plus "" if the class keeps messages or
+# has a plan that the sender has yet to get. It is raw SQL so that SQLite's driver can run it
+# directly. `|| ''` keeps SQLite off the index on status, so that it uses the chat's index.
 _GLANCE = """
 SELECT '' FROM classes
 WHERE id = :chat AND {keeps}
+UNION ALL
+{stranger}
 UNION ALL
 {open} AND outbox.offered_to IS NULL
 UNION ALL
@@ -25,8 +29,12 @@ _OPEN = """
 SELECT prompts.id FROM outbox JOIN prompts ON prompts.id = outbox.prompt_id
 WHERE outbox.chat_key = :chat AND outbox.prompt_id > '' AND prompts.status || '' = 'open'
 """
-_ON_SQLITE = _GLANCE.format(open=_OPEN, keeps="json_extract(options, '$.keeps_messages')")
-_ON_POSTGRESQL = text(_GLANCE.format(open=_OPEN, keeps="options ->> 'keeps_messages' = 'true'"))
+_ON_SQLITE = _GLANCE.format(
+    open=_OPEN, stranger=STRANGER, keeps="json_extract(options, '$.keeps_messages')"
+)
+_ON_POSTGRESQL = text(
+    _GLANCE.format(open=_OPEN, stranger=STRANGER, keeps="options ->> 'keeps_messages' = 'true'")
+)
 
 
 class GroupFilter:
@@ -41,7 +49,9 @@ class GroupFilter:
         """False only if the message answers no prompt and its class does not keep messages."""
         if event.answers or event.reply_to or "#" in event.text:
             return True
-        open_ids = await self._glance({"chat": chat_key, "who": event.person_key})
+        open_ids = await self._glance(
+            {"chat": chat_key, "who": event.person_key, "owner": CLASS_OWNER + chat_key}
+        )
         if "" in open_ids:
             return True
         for prompt_id in open_ids:

@@ -13,6 +13,7 @@ from adapters.messages import (
     Chat,
     ChatMoved,
     Event,
+    MemberJoined,
     MessageRecalled,
     MessageReceived,
     Outgoing,
@@ -27,6 +28,7 @@ from bot.pipeline.urgency import is_urgent
 from graph.context.services import Services
 from graph.intent import match_reply, stop_request
 from graph.interrupts import claim
+from graph.plans import class_members
 from graph.texts import Texts
 from memory.messaging import group_messages, inbox, interrupts, outbox
 from memory.messaging.group_messages import GroupMessage
@@ -68,6 +70,10 @@ class Intake:
         event = await self._without_quoted_secret(_cleaned(event, home))
         if isinstance(event, AdminChanged):
             await database.write(self.membership.record, event)
+            await self.membership.keep_in_step(event.person_key)
+            return Receipt()
+        if isinstance(event, MemberJoined):
+            await self.membership.welcome(event, [event.sender, *event.others])
             return Receipt()
         if isinstance(event, MessageRecalled):
             for recalled in await self._recalls.take_back(event):
@@ -76,6 +82,8 @@ class Intake:
         if isinstance(event, MessageReceived) and self._recalls.came_first(event):
             return Receipt()
         if isinstance(event, MessageReceived) and not event.addressed:
+            if await database.read(class_members.is_stranger, home.key, event.person_key):
+                await self.membership.welcome(event, [event.sender])
             is_reply, keep = await database.read(self._read_group_talk, event)
             if keep and not is_reply:
                 who, chat, now = event.person_key, event.chat, self._services.clock.now()

@@ -15,16 +15,19 @@ from adapters.messages import (
     Chat,
     Event,
     MemberLeft,
+    Person,
     ReminderDue,
     clean,
 )
 from bot.pipeline.chat_id_map import ChatIdMap
 from graph.context.services import Services
 from graph.groups import admission
+from graph.plans import class_members
 from graph.texts import shorten
 from memory.messaging import interrupts
 from memory.people import former_tutors, groups, roster
 from memory.people.roster import Class
+from schedules.study_plans import class_plans
 from schedules.timers.purposes import Purpose
 
 log = logging.getLogger(__name__)
@@ -60,6 +63,26 @@ class Membership:
                 roster.join(sql, group.id, event.person_key, sender.admin)
                 self._admit_if_vouched_for(sql, group, [event.person_key] if sender.admin else [])
 
+    async def welcome(self, event: Event, people: Iterable[Person]) -> None:
+        """Record people who have appeared in a class's group, and give them its plans."""
+        database = self._services.database
+        group = await database.read(roster.get_class, event.chat.key)
+        named = [replace(each, name=short_name(each.name)) for each in people if not each.anonymous]
+        if group is None or group.guest or not named:
+            return
+        for person in named:
+            await database.write(self.record, replace(event, sender=person))
+        await self.read_admins([group], within=ADMINS_SECONDS)
+        for person in named:
+            await self.keep_in_step(keys.make(group.platform, person.id))
+
+    async def keep_in_step(self, person_id: str) -> None:
+        """Give a student the class plans that they lack, and take a tutor's copies back."""
+        services, database = self._services, self._services.database
+        if person_id not in services.tutors:
+            for class_id in await database.read(class_members.out_of_step, person_id):
+                services.deliver(await database.write(class_members.settle, services, class_id))
+
     async def before_press(self, event: ButtonPressed) -> None:
         """Bring up to date who may answer the prompt that was pressed."""
         read = self._services.database.read
@@ -91,6 +114,8 @@ class Membership:
             or (runs and (event.chat.private or group.id == here) and _role_is_unsaid(event, group))
         ]
         await self.read_admins(stale, within=0)
+        if known and event.kind in ("message", "press"):
+            await self.keep_in_step(who)
         if event.chat.private and await database.read(former_tutors.has_mail, who):
             await database.write(former_tutors.withdraw_mail, who, self._services.tutors)
 
@@ -135,6 +160,7 @@ class Membership:
     def _store(self, sql: Connection, class_id: str, admins: dict[str, str], listed: bool) -> None:
         if listed:
             roster.set_admins(sql, class_id, admins)
+            class_plans.take_back(sql, class_id)
         group = roster.get_class(sql, class_id)
         if (
             group

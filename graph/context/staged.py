@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
+from adapters.messages import Chat
+from graph.state import CommonState
 from memory.messaging.interrupts import StoredPrompt
+from memory.people.roster import Profile
 
 
 @dataclass(slots=True)
@@ -19,6 +22,8 @@ class Staged:
     answered: set[str] = field(default_factory=set)
     # The answered prompts whose flows are still to be resumed, each with its checkpoint.
     resumes: list[tuple[StoredPrompt, bytes]] = field(default_factory=list)
+    # Flows that go on as another person's, each with their chat and its first state.
+    handed_over: list[tuple[Profile, Chat, CommonState]] = field(default_factory=list)
 
     def apply(self, sql: Connection) -> None:
         for write in self.writes:

@@ -19,6 +19,7 @@ from graph.daily.agenda import RunningPlan
 from graph.daily.task_names import NamedTask, named_tasks, plain_name
 from graph.interrupts import waiting
 from graph.models import how_many_fit
+from graph.plans import tutor_orders
 from graph.practice import drill_briefing
 from graph.practice.drill_briefing import Drilling
 from graph.state import Prompt
@@ -26,7 +27,8 @@ from graph.texts import Texts, moment, shorten
 from memory.learner.coached_problems import Problem
 from memory.messaging.interrupts import StoredPrompt
 from schedules.progress import mistake_book
-from schedules.study_plans.plan_store import Plan
+from schedules.study_plans import class_plans
+from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import week_of
 
 # The characters shown of the newest open prompt, and of the one before it. Their full text is in
@@ -35,6 +37,7 @@ PROMPT_LENGTHS = (120, 30)
 MAX_MISTAKES = 3
 # Token budgets. Items that do not fit are only counted; the model can list them with an action.
 PLANS_ROOM, REMINDERS_ROOM, MISTAKES_ROOM, CARDS_ROOM = 130, 80, 70, 900
+CLASS_PLANS_ROOM = 300
 # After this long, "today" and "tomorrow" in the history may mean other days.
 _GAP_SECONDS = 3 * 3600
 _ENGLISH = Texts("en")
@@ -112,9 +115,22 @@ def _plans(sql: Connection, turn: Turn) -> list[str]:
     live = agenda.caught_up(agenda.load(sql, turn.student.id, str(turn.local_now.date())))
     here = [course for course in live if may_show(turn.chat, course.saved.chat_key)]
     named = named_tasks(here)
-    return _within([_plan(course, named) for course in here], PLANS_ROOM, "plans") or [
-        "No plan in this chat."
-    ]
+    own = _within([_plan(course, named) for course in here], PLANS_ROOM, "plans")
+    shared = (
+        [_class_plan(turn, saved) for saved in tutor_orders.of_classes(sql, turn)]
+        if turn.taught
+        else []
+    )
+    return own + _within(shared, CLASS_PLANS_ROOM, "class plans") or ["No plan in this chat."]
+
+
+def _class_plan(turn: Turn, saved: SavedPlan) -> str:
+    today = str(turn.local_now.date())
+    title = next(group.title for group in turn.taught if group.id == saved.class_id)
+    status = "paused" if class_plans.paused_until(saved.plan, today) else "active"
+    return (
+        f"Class plan {tag(saved.id)} of {shorten(title, 24)}, {status}: {_terms(saved.plan, today)}"
+    )
 
 
 def _plan(course: RunningPlan, named: list[NamedTask]) -> str:

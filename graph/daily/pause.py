@@ -1,7 +1,6 @@
 """/pause and /resume. Paused days break no streak, and their work is rescheduled afterwards."""
 
 import re
-from datetime import date
 from typing import Literal
 
 from langgraph.types import Command
@@ -14,38 +13,36 @@ from graph.daily.agenda import RunningPlan
 from graph.flow import Flow
 from graph.interrupts.options import CONFIRM
 from graph.interrupts.prompt import new_prompt
+from graph.plans import tutor_orders
+from graph.plans.pause_words import bare, pause_end
 from graph.plans.state import PlanState
+from graph.plans.subcommands import after_subcommand
 from graph.texts import shorten
-from schedules.parsing.short_answers import read_date
-from schedules.study_plans.layout import MAX_DAYS
-from schedules.timers import push_policy
-
-_PADDING = re.compile(
-    r"\b(?:please|pause|all|my|study|plans?|until|till|for)\b|\bthe(?= (?:study )?plan)"
-    r"|请|帮我|我想|我要|暂停|一下|我的|学习|计划|直到|到|至|为止|吧",
-    re.I,
-)
+from graph.weeks.schedule import fill_soon
+from schedules.study_plans.plan_store import OPEN
+from schedules.timers import class_pushes
 
 
 async def pause(state: PlanState, runtime: Run) -> None:
-    turn = runtime.context
+    turn, words = runtime.context, after_subcommand(state["text"])
     texts, today = turn.texts, turn.local_now.date()
     courses = await _approved(turn, state)
-    words = state["text"]
+    if await tutor_orders.handed_on(turn, "pause", words, has_own=bool(courses)):
+        return
     for name in (name for each in courses for name in each.saved.plan["subjects"]):
         words = re.sub(re.escape(name), " ", words, flags=re.I)
-    words = _PADDING.sub(" ", words).strip(" \n.,!。，！的")
-    until: date | None = read_date(words, today) if words else None
+    until = pause_end(words, today)
     if not courses:
         turn.say(texts("today_no_plan"))
-    elif words and (until is None or not 0 < (until - today).days <= MAX_DAYS):
-        turn.say(texts("pause_when", text=shorten(words, 40)))
+    elif until is None:
+        turn.say(texts("pause_when", text=shorten(bare(words), 40)))
     else:
         courses = _named(courses, state["text"])
-        for push in filter(None, (each.push for each in courses)):
-            turn.write(push_policy.pause, push, until, turn.now)
-        day = texts.day(str(until)) if until else ""
-        key = "paused_until" if until else "paused_open"
+        for each in courses:
+            if each.push:
+                turn.write(class_pushes.pause_own, each.push, each.saved.copy_of, until, turn.now)
+        day = texts.day(until) if until != OPEN else ""
+        key = "paused_until" if day else "paused_open"
         turn.say(texts(key, subjects=_subjects(turn, courses), day=day))
 
 
@@ -70,14 +67,28 @@ async def take_pause(state: PlanState, runtime: Run) -> None:
 
 
 async def resume(state: PlanState, runtime: Run) -> None:
-    turn = runtime.context
+    """A student ends their own pause. Their class's goes on until a tutor ends it."""
+    turn, words = runtime.context, after_subcommand(state["text"])
+    texts, read = turn.texts, turn.services.database.read
     paused = [each for each in await _approved(turn, state) if each.saved.status == "paused"]
-    paused = _named(paused, state["text"])
-    for course in paused:
-        turn.write(push_policy.resume, course.saved.id, course.today)
-    turn.say(
-        turn.texts("plan_resumed" if paused else "nothing_paused", subjects=_subjects(turn, paused))
-    )
+    if await tutor_orders.handed_on(turn, "resume", words, has_own=bool(paused)):
+        return
+    resumed, lines = [], []
+    for course in _named(paused, words):
+        saved = course.saved
+        if course.push:
+            turn.write(class_pushes.pause_own, course.push, saved.copy_of, "", turn.now)
+        if until := await read(class_pushes.held_until, saved.copy_of, course.today):
+            key, day = (
+                ("class_holds", "") if until == OPEN else ("class_holds_until", texts.day(until))
+            )
+            lines.append(texts(key, subjects=_subjects(turn, [course]), day=day))
+        else:
+            resumed.append(course)
+            fill_soon(turn, saved)
+    if resumed:
+        lines.insert(0, texts("plan_resumed", subjects=_subjects(turn, resumed)))
+    turn.say("\n".join(lines) or texts("nothing_paused"))
 
 
 async def _approved(turn: Turn, state: PlanState) -> list[RunningPlan]:

@@ -326,6 +326,9 @@ class Runner:
             self._saver.delete_thread(thread_id)
         while turn.staged.resumes:
             await self._go_on_within(turn, *turn.staged.resumes.pop(0))
+        while turn.staged.handed_over:
+            person, chat, first = turn.staged.handed_over.pop(0)
+            await self.run(turn.on_behalf_of(person, chat, turn.language), new_id(), first)
         if turn.later:
             await self.run(turn, new_id(), turn.later.pop(0))
         return result.value or CommonState()

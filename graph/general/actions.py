@@ -55,7 +55,7 @@ class _TutorsSetting(Arguments):
         description="IANA zone, en/zh, HH:MM, on/off, HH:MM-HH:MM or minutes. policy: hints, "
         "attempt (the solution only after a try) or direct"
     )
-    for_class: bool = Field(False, description="The class's timezone or language")
+    for_class: bool = Field(False, description="The class's timezone, language or push_time")
 
 
 async def _change_setting(turn: Turn, given: _Setting | _TutorsSetting) -> list[Step]:
@@ -64,6 +64,9 @@ async def _change_setting(turn: Turn, given: _Setting | _TutorsSetting) -> list[
     if not re.fullmatch(values, value, re.S) or (word == "timezone" and not find_zone(value)):
         raise Refusal(texts(fault, name=shorten(value, 40), text=shorten(value, 40)))
     for_class = isinstance(given, _TutorsSetting) and (given.for_class or given.name in _OF_CLASS)
+    if for_class and given.name == "push_time":
+        # Its flow asks which plan, and for confirmation.
+        return [Step(CommonState(flow="settings", text=f"class time {value}"))]
     if for_class and turn.chat.private:
         raise Refusal(texts("settings_class_refused"))
     if for_class and given.name not in (*_OF_CLASS, "timezone", "language"):

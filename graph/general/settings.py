@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.general.setting_names import SETTING
+from graph.plans import tutor_orders
 from graph.plans.new_daily_limit import set_daily_limit
 from graph.state import CommonState
 from graph.texts import Markdown, moment, shorten
@@ -51,7 +52,7 @@ async def settings(state: CommonState, runtime: Run) -> None:
     elif found["limit"]:
         await set_daily_limit(turn, found["value"])
     elif found["time"]:
-        await _set_time(turn, found["value"])
+        await _set_time(turn, found["value"], bool(found["group"]))
     elif any(found.group("group", "policy", "messages", "helplines")) and (
         turn.chat.private or not turn.services.teaches(turn.student, turn.chat.key)
     ):
@@ -134,12 +135,15 @@ def _set_language(turn: Turn, name: str, for_class: bool) -> None:
     turn.say(turn.texts("language_set"))
 
 
-async def _set_time(turn: Turn, words: str) -> None:
+async def _set_time(turn: Turn, words: str, for_class: bool) -> None:
     time = read_time_of_day(words)
     database = turn.services.database
     daily = [
         item for item in await database.read(timer_store.upcoming, turn.student.id) if item.plan_id
     ]
+    whose = f"{'class ' * for_class}{words}"
+    if await tutor_orders.handed_on(turn, "retime", whose, has_own=bool(daily)):
+        return
     if time is None:
         turn.say(turn.texts("no_such_time", text=shorten(words, 40)))
     elif not daily:
@@ -148,7 +152,7 @@ async def _set_time(turn: Turn, words: str) -> None:
         for item in daily:
             repeat = Repeat(time=time, weekdays=list(range(7)))
             turn.write(timer_store.move, item.id, repeat, item.timezone, turn.now)
-            turn.write(plan_store.amend, item.plan_id or "", {"remind_at": time})
+            turn.write(plan_store.amend, item.plan_id or "", {"remind_at": time, "own_time": True})
         lines = [turn.texts("time_set", time=time, zone=turn.zone)]
         if push_policy.is_quiet(turn.student.options, time):
             start, end = push_policy.quiet_hours(turn.student.options)

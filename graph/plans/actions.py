@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from graph.actions.arguments import Arguments, Refusal, tagged
-from graph.actions.declaration import Action, Step, reads_no_words
+from graph.actions.declaration import Action, Step
 from graph.care.comfort import ComfortState
 from graph.context.turn import Turn
 from graph.context.visibility import may_show
@@ -15,9 +15,12 @@ from graph.flow import Flow
 from graph.interrupts import waiting
 from graph.interrupts.actions import answering
 from graph.interrupts.console_replies import FEEDBACK
+from graph.plans import tutor_orders
 from graph.plans.arguments import PlanArguments, wishes_from
 from graph.plans.state import PlanState
-from graph.plans.subcommands import FOR_CLASS, node_for
+from graph.plans.student_names import MAX_NAME
+from graph.plans.subcommands import FOR_CLASS, OF_CLASS, after_subcommand, node_for
+from graph.plans.tutor_orders import Order
 from graph.texts import shorten
 from schedules.parsing.plan_request import read_plan_request
 from schedules.study_plans import lighter_week, plan_store
@@ -31,6 +34,7 @@ _DAYS = re.compile(r"\d+\s*(?:days?|天)|(?:until\s|到)?\s*\d{4}-\d\d-\d\d", re
 
 class _TutorsPlan(PlanArguments):
     for_class: bool = Field(False, description="For every student")
+    student: str = Field("", description="Or the name of the one it is for", max_length=MAX_NAME)
 
 
 class _Change(Arguments):
@@ -38,6 +42,12 @@ class _Change(Arguments):
     id: str = ""
     words: str = Field("", description="All the changes", max_length=MAX_WORDS)
     until: date | None = Field(None, description="First day back")
+
+
+class _TutorsChange(_Change):
+    for_class: bool = Field(False, description="The class's plan")
+    student: str = Field("", description="Or this student's, by name", max_length=MAX_NAME)
+    id: str = Field("", description="Its tag or subject. Omit if unsure: they are asked")
 
 
 class _Decision(Arguments):
@@ -49,17 +59,27 @@ class _Decision(Arguments):
 async def _request_plan(turn: Turn, given: PlanArguments) -> list[Step]:
     for_class = isinstance(given, _TutorsPlan) and given.for_class
     start = PlanState(flow="plan", text="", wishes=wishes_from(turn, given), for_class=for_class)
+    name = given.student.strip() if isinstance(given, _TutorsPlan) else ""
+    if name:
+        start |= PlanState(flow="plan_for", student_name=name)
     shown = await turn.services.database.read(waiting.shown_here, turn)
     asked = [each for each in waiting.questions(shown) if each.prompt.get("action")]
     drops = [Step(PlanState(flow="drop_prompt", prompt_id=q.id), targets=[q.id]) for q in asked]
     # A new plan has no id yet, so its subjects identify it.
-    return [*drops, Step(start, targets=[name.casefold() for name in start["wishes"]["subjects"]])]
+    targets = [f"{name}{subject}".casefold() for subject in start["wishes"]["subjects"]]
+    return [*drops, Step(start, targets=targets)]
 
 
 async def _change_plan(turn: Turn, given: _Change) -> list[Step]:
     texts, live = turn.texts, await turn.services.database.read(plan_store.live, turn.student.id)
     here = [saved for saved in live if may_show(turn.chat, saved.chat_key)]
     named = [saved for saved in here if not given.id or tagged(given.id, saved.id)]
+    if isinstance(given, _TutorsChange) and (
+        given.for_class
+        or given.student.strip()
+        or (not named and len(await turn.services.database.read(tutor_orders.of_classes, turn)))
+    ):
+        return [_for_others(turn, given)]
     if not named:
         raise Refusal(texts("plan_no_match" if here else "today_no_plan"))
     if given.do in ("change", "stop") and len(named) > 1:
@@ -80,6 +100,18 @@ async def _change_plan(turn: Turn, given: _Change) -> list[Step]:
                 )
             ]
     return [await _slow_down(turn, given, [each for each in named if each.status != "waiting"])]
+
+
+def _for_others(turn: Turn, given: _TutorsChange) -> Step:
+    """Its flow asks for what is unclear, and for confirmation."""
+    if given.do == "lighten":
+        raise Refusal(turn.texts("order_cannot_lighten"))
+    said = given.words or turn.incoming.own_words
+    words = {"change": said, "export": said, "pause": str(given.until or "")}.get(given.do, "")
+    order = Order(do=given.do, words=words, which=given.id)
+    if name := given.student.strip():
+        order["student"] = name
+    return Step(tutor_orders.start(order), targets=[f"order/{name}/{given.id}"])
 
 
 async def _slow_down(turn: Turn, given: _Change, approved: list[SavedPlan]) -> Step:
@@ -123,9 +155,22 @@ def _subjects(turn: Turn, named: list[SavedPlan]) -> str:
 
 def _reads_plan(turn: Turn, text: str) -> bool:
     """Whether /plan's text can skip the conversation model. A change calls its own if needed."""
-    if node_for(text) in ("amend", "show_plan"):
+    node = node_for(text)
+    if node in ("amend", "show_plan"):
         return True
+    if node in ("pause", "resume", "end_plan"):
+        return _reads_pause(turn, after_subcommand(text))
+    if node == "plan_for" and turn.taught:
+        # Only a colon shows for certain where a name ends.
+        _, colon, text = text.replace("：", ":").partition(":")
+        if not colon:
+            return False
     return not read_plan_request(FOR_CLASS.sub(" ", text), turn.local_now.date()).unread
+
+
+def _reads_pause(_turn: Turn, text: str) -> bool:
+    words = OF_CLASS.sub("", text).strip()
+    return not words or _DAYS.fullmatch(words) is not None
 
 
 FLOW = Flow(
@@ -147,14 +192,16 @@ FLOW = Flow(
         Action(
             name="change_plan",
             node="amend",
-            description="Act on their own plan; pause stops its daily messages.",
+            description="Act on a running plan; pause stops its daily messages.",
             arguments=_Change,
+            tutor_arguments=_TutorsChange,
             prepare=_change_plan,
             confirm="after_reading",
             counts=True,
             intent="planning",
         ),
         Action(name="show_plan", node="show_plan", intent="planning"),
+        Action(name="end_plan", node="end_plan", intent="planning"),
         Action(name="plan_class", node="plan_class", intent="planning"),
         Action(
             name="pause",
@@ -162,14 +209,14 @@ FLOW = Flow(
             commands=("pause", "暂停"),
             takes_text=True,
             keywords=True,
-            reads=lambda _turn, text: _DAYS.fullmatch(text) is not None,
+            reads=_reads_pause,
             intent="planning",
         ),
         Action(
             name="resume",
             node="resume",
             commands=("resume", "恢复", "继续计划"),
-            reads=reads_no_words,
+            reads=lambda _turn, text: OF_CLASS.fullmatch(text) is not None,
             intent="planning",
         ),
         Action(

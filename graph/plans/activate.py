@@ -1,20 +1,17 @@
 """Starts an approved plan, for one student or for a whole class."""
 
 from dataclasses import asdict, replace
-from datetime import date, datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import date, timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from adapters.messages import Chat, Outgoing, Person
-from graph.context.ids import new_id
 from graph.context.turn import Turn
-from graph.interrupts import console_replies
+from graph.plans import class_approval, class_copies
 from graph.plans.draft import from_tomorrow, laid_out
+from graph.weeks.schedule import fill_soon
 from knowledge.threads import PLANNING
 from memory.people import roster
-from memory.people.roster import Profile
-from memory.tables import members
+from schedules.school_year.class_calendar import with_calendar_kept
 from schedules.study_plans import (
     carry_over,
     catch_up,
@@ -23,11 +20,11 @@ from schedules.study_plans import (
     plan_store,
     versions,
 )
+from schedules.study_plans.daily_limit import beside_other_plans, daily_limit
 from schedules.study_plans.plan_store import Plan, SavedPlan
-from schedules.timers import timer_store
-from schedules.timers.purposes import Purpose
-from schedules.timers.recurrence import Repeat, next_time
-from schedules.timers.timer_store import Addressee, Reminder
+from schedules.study_plans.types import Limits
+from schedules.timers import plan_push, timer_store
+from schedules.timers.timer_store import Addressee
 
 
 async def up_to_date(turn: Turn, saved: SavedPlan, version: Plan) -> Plan:
@@ -37,117 +34,95 @@ async def up_to_date(turn: Turn, saved: SavedPlan, version: Plan) -> Plan:
 
 async def as_of_today(turn: Turn, saved: SavedPlan, approved: Plan) -> Plan | None:
     """The plan, refitted for what changed while it awaited approval. None if no day is left."""
-    today = turn.local_now.date()
-    plan, running = await turn.services.database.read(_catch_up, saved, approved, today)
+    today, read = turn.local_now.date(), turn.services.database.read
+    if saved.copy_of:
+        approved = await read(_with_class_changes, saved, approved)
+    plan, running = await read(_catch_up, saved, approved, today)
     if saved.status == "waiting":
-        plan = await PLANNING.run(_fitted, approved, plan["limits"]["busy"], today)
+        plan = await PLANNING.run(_fitted, approved, plan["limits"], today)
         return plan if plan["days"] else None
     if not await PLANNING.run(manual_edits.by_hand, approved):
         plan["limits"]["start"] = max(plan["limits"]["start"], str(today + timedelta(1)))
         plan = await PLANNING.run(laid_out, plan)
-    return await PLANNING.run(carry_over.joined, plan, running, str(today))
+    joined = await PLANNING.run(carry_over.joined, plan, running, str(today))
+    return joined and _with_settings_of(running, joined, saved)
 
 
 def _catch_up(sql: Connection, saved: SavedPlan, version: Plan, today: date) -> tuple[Plan, Plan]:
     """The version with today's limits, and the plan that is running."""
-    busy = plan_store.busy(sql, saved.person_id, saved.id)
+    group, day = roster.get_class(sql, saved.class_id or ""), str(today)
+    limits = with_calendar_kept(version["limits"], group, day)
+    if saved.is_class_plan:
+        limits = {**limits, "daily_limit": daily_limit({}, limits)}
+    else:
+        limits = beside_other_plans(sql, saved.person_id, limits, saved.id)
+    version, busy = {**version, "limits": limits}, limits.get("busy", {})
     if saved.status == "waiting":
-        return {**version, "limits": {**version["limits"], "busy": busy}}, saved.plan
+        return version, saved.plan
+    if saved.is_class_plan:
+        running = class_plans.as_of(saved.plan, day)
+        plan = carry_over.continued(version, running, class_plans.outcomes(running, day), day, {})
+        del plan["limits"]["busy"]
+        return plan, running
     outcomes = plan_store.outcomes(sql, saved.id)
     done = plan_store.tasks_done(sql, [saved.id])[saved.id]
-    running = catch_up.catch_up(saved.plan, outcomes, str(today), busy, done)
-    return carry_over.continued(version, running, outcomes, str(today), busy, done), running
+    running = catch_up.catch_up(saved.plan, outcomes, day, busy, done)
+    return carry_over.continued(version, running, outcomes, day, busy, done), running
 
 
-def _fitted(approved: Plan, busy: dict[str, int], today: date) -> Plan:
-    """The plan from tomorrow on, around `busy`. Tasks that a tutor edited are only moved."""
-    plan: Plan = {**approved, "limits": {**approved["limits"], "busy": busy}}
+def _with_class_changes(sql: Connection, copy: SavedPlan, approved: Plan) -> Plan:
+    """A change to a copy must not undo what its class changed while the card waited."""
+    then, now = approved.get("class_version", 0), copy.plan.get("class_version", 0)
+    if then == now:
+        return approved
+    history = {each.version: each.plan for each in versions.of(sql, copy.copy_of or "")}
+    plan = class_copies.merged(history[then], history[now], approved)
+    return laid_out({**plan, "class_version": now})
+
+
+def _with_settings_of(running: Plan, version: Plan, saved: SavedPlan) -> Plan:
+    """A class's pause and time, and a copy's, may have been set while the card waited."""
+    plan = version.copy()
+    if "pause" in running:
+        plan["pause"] = running["pause"]
+    if "own_pause" in running:
+        plan["own_pause"] = running["own_pause"]
+    if "no_room" in running:
+        plan["no_room"] = running["no_room"]
+    if running.get("retimed_at") != version.get("retimed_at"):
+        plan |= {"remind_at": running["remind_at"], "retimed_at": running["retimed_at"]}
+    if saved.copy_of and (running.get("own_time") or plan["remind_at"] != running["remind_at"]):
+        plan["own_time"] = True
+    return plan
+
+
+def _fitted(approved: Plan, limits: Limits, today: date) -> Plan:
+    """The plan from tomorrow on, within `limits`. Tasks that a tutor edited are only moved."""
+    plan: Plan = {**approved, "limits": limits}
     if manual_edits.by_hand(approved):
         return manual_edits.carried(plan, str(today + timedelta(1)))
-    crowded = busy != approved["limits"].get("busy", {})
-    return from_tomorrow(laid_out(plan) if crowded else plan, today)
+    return from_tomorrow(plan if limits == approved["limits"] else laid_out(plan), today)
 
 
 async def activate_plan(turn: Turn, saved: SavedPlan, version: int, plan: Plan) -> float:
     """Returns the time of the next push. A changed plan keeps the chat that it began in."""
     mine = await turn.services.database.read(timer_store.upcoming, saved.person_id)
-    push = _push(turn, saved, plan, turn.origin, turn.zone)
+    to = Addressee(saved.person_id, saved.chat_key, turn.origin, turn.zone)
+    push = plan_push.new(to, saved.id, plan, turn.texts.series(plan["subjects"]), turn.now)
     for old in (each for each in mine if each.plan_id == saved.id):
         push = replace(push, id=old.id, origin=old.origin)
     turn.write(versions.adopt, saved.id, version, plan, asdict(push))
+    fill_soon(turn, replace(saved, plan=plan))
     return push.due_at or 0
 
 
-async def assign(turn: Turn, template: SavedPlan, version: int, by: str) -> None:
-    """Give each student their own copy of a class's plan, scheduled around their other plans."""
-    services, texts = turn.services, turn.texts
-    group = await services.database.read(roster.get_class, template.class_id or "")
-    assert group is not None
-    room = (
-        turn.chat
-        if not turn.chat.private
-        else Chat(group.platform, group.chat_id, title=group.title)
-    )
-    given, crowded = 0, []
-    for student, busy in await services.database.read(_students, group.id):
-        if services.teaches(student, group.id):
-            continue
-        zone = student.timezone or group.timezone
-        today = datetime.fromtimestamp(turn.now, ZoneInfo(zone)).date()
-        plan = await PLANNING.run(_fitted, template.plan, busy, today)
-        lost = plan.get("owed") or len(plan["left_out"]) > len(template.plan["left_out"])
-        if not plan["days"] or (busy and lost):
-            crowded.append(student.name)
-            continue
-        own = SavedPlan(new_id(), student.id, group.id, room.key, "waiting", 1, plan, template.id)
-        origin: dict[str, object] = {
-            "chat": asdict(room),
-            "sender": asdict(Person.from_key(student.id, student.name)),
-        }
-        turn.write(versions.propose, own, [], None, turn.now)
-        turn.write(versions.decide, own.id, 1, "approved", by, turn.now)
-        turn.write(timer_store.add, _push(turn, own, plan, origin, zone))
-        given += 1
-    turn.write(versions.decide, template.id, version, "assigned", by, turn.now)
-    turn.write(class_plans.keep, template, version, template.plan)
-    if given:
-        news = texts(
-            "class_plan_news",
-            subjects=texts.series(template.plan["subjects"]),
-            time=template.plan["remind_at"],
-        )
-        turn.send(Outgoing(room, news))
-    lines = [texts("class_plan_given", count=given)]
-    if crowded:
-        # Name them only in private, as they may have asked for their other plans in private.
-        key = "class_plan_crowded" if turn.event.chat.private else "class_plan_crowded_count"
-        lines.append(texts(key, names=texts.series(crowded), count=len(crowded)))
-    if console_replies.is_from_console(turn):
-        lines.insert(0, texts("decided_for_class", tutor=turn.event.sender.name))
-        turn.say("\n".join(lines))  # A class's plan runs in the tutor's flow, so this reaches them.
-    else:
-        turn.send(turn.replies.to_sender("\n".join(lines)))
-
-
-def _students(sql: Connection, class_id: str) -> list[tuple[Profile, dict[str, int]]]:
-    ids = sql.scalars(
-        select(members.c.person_id).filter_by(class_id=class_id, stands_for=None)
-    ).all()
-    return [(roster.profile(sql, person_id), plan_store.busy(sql, person_id)) for person_id in ids]
-
-
-def _push(
-    turn: Turn, saved: SavedPlan, plan: Plan, origin: dict[str, object], zone: str
-) -> Reminder:
-    repeat = Repeat(time=plan["remind_at"], weekdays=list(range(7)))
-    opening = datetime.combine(date.fromisoformat(plan["days"][0]["date"]), time(), ZoneInfo(zone))
-    return timer_store.new(
-        Purpose.REGULAR,
-        Addressee(saved.person_id, saved.chat_key, origin, zone),
-        id=new_id(),
-        due_at=next_time(repeat, zone, max(opening.timestamp() - 1, turn.now)),
-        created_at=turn.now,
-        text=turn.texts.series(plan["subjects"]),
-        plan_id=saved.id,
-        repeat=repeat,
-    )
+async def assign(
+    turn: Turn, template: SavedPlan, version: int, by: str, approved: Plan | None = None
+) -> bool:
+    """Give a class its plan, or the `approved` change to it. False if no day is left."""
+    owned = replace(template, person_id=f"{plan_store.CLASS_OWNER}{template.class_id}")
+    plan = await as_of_today(turn, owned, approved or template.plan)
+    if plan is not None:
+        await class_approval.approve(turn, owned, version, plan, by)
+        fill_soon(turn, replace(owned, plan=plan, status="assigned"))
+    return plan is not None

@@ -14,7 +14,7 @@ from graph.interrupts import console_replies
 from graph.interrupts.console_replies import EDIT, EDIT_AND_APPROVE, FEEDBACK, tell_sender
 from graph.interrupts.prompt import new_prompt
 from graph.interrupts.resume import supersede
-from graph.plans import activate, card, verdicts
+from graph.plans import activate, card, for_student, verdicts
 from graph.plans.revise import rework
 from graph.plans.state import PlanState
 from graph.state import EXPIRED, TYPED
@@ -31,6 +31,8 @@ async def submit(
 ) -> Command[Literal["await_decision", "await_consent", "__end__"]]:
     """Send a new version for approval, replacing any version that is still waiting."""
     turn, plan_id = runtime.context, state["plan_id"]
+    if await for_student.handed_over(turn, state):
+        return Command(goto="__end__")
     saved, earlier = await turn.services.database.read(versions.with_plan, plan_id)
     class_id = saved.class_id if saved else state["wishes"]["class_id"] or None
     group = await turn.services.database.read(roster.get_class, class_id or "")

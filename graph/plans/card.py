@@ -17,7 +17,7 @@ from graph.state import DAY
 from graph.texts import Markdown, Texts, moment
 from knowledge.threads import DOCUMENTS
 from memory.messaging import interrupts
-from schedules.study_plans import versions
+from schedules.study_plans import class_plans, versions
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.timers import timer_store
 from schedules.timers.purposes import CardPayload, Purpose
@@ -49,6 +49,8 @@ async def show(
     closing = (
         "card_for_class" if for_class else "card_for_tutors" if saved.class_id else "card_for_self"
     )
+    if for_class and len(await turn.services.database.read(class_plans.holders, saved.id)):
+        closing = "card_for_class_change"
     options = [
         turn.texts.option(value) for value in ("approve", "request_changes", "reject", "full_plan")
     ]
@@ -62,7 +64,8 @@ async def show(
     turn.write(versions.propose, saved, changes, prompt["id"], turn.now)
     if saved.class_id:
         prompt["answerer"], prompt["class_id"] = "", saved.class_id
-        if turn.chat.private and is_new and not turn.services.teaches(turn.student, saved.class_id):
+        own = is_new and "for_student" not in state
+        if turn.chat.private and own and not turn.services.teaches(turn.student, saved.class_id):
             copy = turn.to_student("\n\n".join([*blocks, texts("plan_sent")]))
             turn.send(replace(copy, files=(picture,)))
     return Command(

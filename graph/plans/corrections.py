@@ -19,14 +19,21 @@ from schedules.study_plans.types import MockExam, week_of
 _Value = TypeVar("_Value")
 
 
-async def corrected_plan(turn: Turn, subjects: list[str], *, for_class: bool) -> SavedPlan | None:
-    """The sender's latest waiting plan for just these subjects, if it may be shown here."""
+async def corrected_plan(
+    turn: Turn, subjects: list[str], *, for_class: bool, student: str = ""
+) -> SavedPlan | None:
+    """The latest waiting plan for just these subjects: the sender's, or one set for `student`."""
     read, wanted = turn.services.database.read, {name.casefold() for name in subjects}
-    for saved in reversed(await read(plan_store.live, turn.student.id)):
+    for saved in reversed(await read(plan_store.live, student or turn.student.id)):
         here = may_show(turn.chat, saved.chat_key)
         same = wanted == {name.casefold() for name in saved.plan["subjects"]}
         waits = here and same and saved.status == "waiting"
-        if waits and await read(is_for_class, saved.id) == for_class:
+        if waits and student:
+            if saved.plan.get("set_by_tutor") and turn.services.teaches(
+                turn.student, saved.class_id
+            ):
+                return saved
+        elif waits and await read(is_for_class, saved.id) == for_class:
             return saved
     return None
 

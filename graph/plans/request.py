@@ -64,7 +64,10 @@ async def plan(state: PlanState, runtime: Run) -> Command[Literal["gather", "__e
     if for_class and not turn.taught:
         turn.say(turn.texts("class_plan_tutors_only"))
         return Command(goto="__end__")
-    if given and (waiting := await corrected_plan(turn, given["subjects"], for_class=for_class)):
+    whose = state.get("for_student", "")
+    if given and (
+        waiting := await corrected_plan(turn, given["subjects"], for_class=for_class, student=whose)
+    ):
         if turn.chat.private and waiting.chat_key != turn.chat.key:
             given = without_present_marks(turn, given)
         whole = completed(given, waiting)
@@ -319,7 +322,7 @@ def _set_minutes(wishes: Wishes, minutes: int) -> None:
 
 def _classes(turn: Turn, state: PlanState) -> list[Class]:
     if state.get("for_class"):
-        return turn.taught
+        return [each for each in turn.taught if each.id in state.get("class_ids", [each.id])]
     guests = guest_group(turn.student, turn.chat)
     return [guests] if guests else turn.classes
 

@@ -4,7 +4,7 @@ from adapters.messages import Outgoing
 from graph.context.turn import Turn
 from graph.interrupts import console_replies, send
 from graph.interrupts.console_replies import EDIT_AND_APPROVE
-from graph.plans import activate
+from graph.plans import activate, for_student
 from graph.plans.state import PlanState
 from graph.texts import moment
 from schedules.study_plans import versions
@@ -14,7 +14,8 @@ from schedules.study_plans.plan_store import SavedPlan
 async def approve(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
     answer, texts = state["answer"], turn.texts
     if state.get("for_class"):
-        await activate.assign(turn, saved, state["version"], answer["by"])
+        if not await activate.assign(turn, saved, state["version"], answer["by"], state["plan"]):
+            await expire(turn, state, saved)
         return
     plan = await activate.as_of_today(turn, saved, state["plan"])
     if plan is None:
@@ -22,6 +23,9 @@ async def approve(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
         return
     turn.write(versions.decide, saved.id, state["version"], "approved", answer["by"], turn.now)
     first = await activate.activate_plan(turn, saved, state["version"], plan)
+    if "for_student" in state:
+        await for_student.tell_of_approval(turn, state, saved, first)
+        return
     own = answer["by"] == turn.student.id
     news = texts(
         "change_approved"
@@ -41,6 +45,9 @@ async def approve(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
 async def reject(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
     answer, texts = state["answer"], turn.texts
     turn.write(versions.decide, saved.id, state["version"], "rejected", answer["by"], turn.now)
+    if "for_student" in state:
+        console_replies.tell_sender(turn, texts("student_plan_dropped", name=turn.student.name))
+        return
     key = "plan_rejected" if saved.status == "waiting" else "change_rejected"
     verdict = texts(key, tutor=answer["by_name"], subjects=texts.series(saved.plan["subjects"]))
     own = answer["by"] == turn.student.id
@@ -51,11 +58,9 @@ async def reject(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
 async def expire(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
     turn.write(versions.decide, saved.id, state["version"], "expired", None, turn.now)
     subjects = turn.texts.series(saved.plan["subjects"])
-    turn.say(
-        turn.texts(
-            "plan_expired" if saved.status == "waiting" else "change_expired", subjects=subjects
-        )
-    )
+    if "for_student" not in state:
+        key = "plan_expired" if saved.status == "waiting" else "change_expired"
+        turn.say(turn.texts(key, subjects=subjects))
     if saved.class_id and not turn.services.approves(turn.student, saved.class_id):
         await send.tell_tutors(
             turn,

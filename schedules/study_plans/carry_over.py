@@ -29,7 +29,7 @@ def continued(
             else work_done(day, outcomes.get(day["date"], ""), (named or {}).get(day["date"]))
         )
     )
-    left = lesson_minutes(_to_come(running, today))
+    left = lesson_minutes(to_come(running, today))
     learned: dict[str, dict[str, float]] = {}
     for (subject, title), minutes in (+done).items():
         learned.setdefault(subject, {})[title] = minutes / (minutes + left[subject, title])
@@ -55,8 +55,8 @@ def joined(version: Plan, running: Plan, today: str) -> Plan | None:
     plan: Plan = {**version, "days": [*past, *coming], "limits": limits}
     plan |= {"caught_up": today, "owed": [], "tutor_asked": False}
     begun = lesson_minutes(task for day in past for task in day["tasks"])
-    short = lesson_minutes(_to_come(running, today))
-    short.subtract(lesson_minutes(_to_come(plan, today)))
+    short = lesson_minutes(to_come(running, today))
+    short.subtract(lesson_minutes(to_come(plan, today)))
     passed = [d for d in version["days"] if version.get("caught_up", "") <= d["date"] <= today]
     lost: list[Task] = []
     for task in reversed([t for day in passed for t in day["tasks"] if t["kind"] == "learn"]):
@@ -69,6 +69,6 @@ def joined(version: Plan, running: Plan, today: str) -> Plan | None:
     return lay_again(plan, lost, tomorrow, {}) if lost else plan
 
 
-def _to_come(plan: Plan, today: str) -> list[Task]:
+def to_come(plan: Plan, today: str) -> list[Task]:
     ahead = [task for day in plan["days"] if day["date"] > today for task in day["tasks"]]
     return ahead + plan.get("owed", [])

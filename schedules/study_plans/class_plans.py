@@ -59,6 +59,18 @@ def stop(sql: Connection, plan_id: str) -> None:
     plan_store.end(sql, plan_id, "stopped")
 
 
+def take_back(sql: Connection, class_id: str) -> None:
+    """Stop and untie the copies of those who have become the class's tutors."""
+    tutors = select(members.c.person_id).where(members.c.class_id == class_id, ~IS_STUDENT)
+    own = plans.c.person_id.in_(tutors) & (plans.c.class_id == class_id)
+    own &= plans.c.copy_of.is_not(None) & plans.c.status.in_(LIVE)
+    if sql.scalar(select(plans.c.id).where(own).limit(1)) is None:
+        return
+    timers = update(reminders).where(reminders.c.plan_id.in_(select(plans.c.id).where(own)))
+    sql.execute(timers.values(due_at=None, cancelled=True))
+    sql.execute(update(plans).where(own).values(status="stopped", copy_of=None))
+
+
 def paused_until(plan: Plan, today: str) -> str:
     """The first day after the class's pause, or "" if it is not paused."""
     pause = plan.get("pause")

@@ -54,13 +54,13 @@ class Plan(TypedDict):
     caught_up: NotRequired[str]
     owed: NotRequired[list[Task]]
     tutor_asked: NotRequired[bool]
-    # Of a class plan: its latest pause, when its push was last moved, and the `fingerprint` of
-    # each student whom its tutors know to have no room for it.
+    # Of a class plan: its latest pause, and the `fingerprint` of each student whom its tutors know
+    # to have no room for it. It and its copies also say when a tutor last moved their push.
     pause: NotRequired[Pause]
     retimed_at: NotRequired[float]
     no_room: NotRequired[list[str]]
     # Of a copy: the version of the class plan that it follows, and whether the student chose its
-    # time. While the class's pause holds it, `own_pause` is the end of the student's own, or "".
+    # time. While the class is paused, `own_pause` is the end of the student's own pause, or "".
     class_version: NotRequired[int]
     own_time: NotRequired[bool]
     own_pause: NotRequired[str]
@@ -164,7 +164,12 @@ def record(
 
 def amend(sql: Connection, plan_id: str, changes: dict[str, object]) -> None:
     """Change what needs no approval, and nothing else."""
-    sql.execute(_SET, {"which": plan_id, "plan": {**_locked(sql, plan_id), **changes}})
+    sql.execute(_SET, {"which": plan_id, "plan": {**locked(sql, plan_id), **changes}})
+
+
+def replace_all(sql: Connection, changed: dict[str, Plan]) -> None:
+    if changed:
+        sql.execute(_SET, [{"which": key, "plan": plan} for key, plan in sorted(changed.items())])
 
 
 def move_days(sql: Connection, moved: dict[str, Plan]) -> None:
@@ -181,7 +186,7 @@ def move_days(sql: Connection, moved: dict[str, Plan]) -> None:
         sql.execute(_SET, rows)
 
 
-def _locked(sql: Connection, plan_id: str) -> Plan:
+def locked(sql: Connection, plan_id: str) -> Plan:
     plan: Plan = sql.execute(_LOCK, {"which": plan_id}).scalar_one()
     return plan
 
@@ -193,7 +198,7 @@ def pause(sql: Connection, plan_id: str, first: str, until: str, now: float) -> 
     """
     active = (plans.c.id == plan_id) & (plans.c.status == "active")
     sql.execute(update(plans).where(active).values(status="paused"))
-    start, end = map(date.fromisoformat, (first, _locked(sql, plan_id)["limits"]["end"]))
+    start, end = map(date.fromisoformat, (first, locked(sql, plan_id)["limits"]["end"]))
     days = (str(start + timedelta(offset)) for offset in range((end - start).days + 1))
     rows = [
         {"plan_id": plan_id, "day": day, "outcome": "paused", "recorded_at": now}

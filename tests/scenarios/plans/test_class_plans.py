@@ -1,0 +1,278 @@
+"""A class's plan is one thing, which every student has a copy of."""
+
+from datetime import datetime
+
+import pytest
+from sqlalchemy import select
+
+from memory.people import roster
+from memory.tables import plans
+from schedules.study_plans import plan_store
+from tests.support.school import ZONE
+
+pytestmark = pytest.mark.slow
+
+CALCULUS = "/plan class calculus, exam on 2027-03-26, 30 minutes a day"
+MECHANICS = "/plan class mechanics, exam on 2027-03-27, 30 minutes a day"
+
+
+async def with_class_plan(school, request=CALCULUS):
+    for student in (school.student, school.classmate):
+        await school.say(student, "hello")
+    return await approve(school, request)
+
+
+async def approve(school, request, tutor=None):
+    card = await school.say(tutor or school.tutor, request)
+    return await school.press(
+        tutor or school.tutor, card, "批准" if "计划" in request else "Approve"
+    )
+
+
+async def confirm(school, order, tutor=None):
+    """What the bot sends once the order is confirmed."""
+    question = await school.say(tutor or school.tutor, order)
+    assert "go ahead" in question.text or "要这样做吗" in question.text, question.text
+    return await school.after(lambda: school.post(tutor or school.tutor, "Confirm"))
+
+
+async def pushed(school, at="07:30"):
+    """Who is sent tasks in the group tomorrow at this time."""
+    sent = await school.next_day(at)
+    return sorted(
+        {
+            user
+            for each in sent
+            if "Done" in str(each.buttons) or "完成" in str(each.buttons)
+            for user in each.notified
+        }
+    )
+
+
+async def plan_of(school, user):
+    return (await school.app.services.database.read(plan_store.live, f"telegram:{user.id}"))[
+        -1
+    ].plan
+
+
+async def coming(school, user):
+    today = str(datetime.fromtimestamp(school.clock.now(), ZONE).date())
+    return [day for day in (await plan_of(school, user))["days"] if day["date"] > today]
+
+
+async def do_days(school, count, *students):
+    for _ in range(count):
+        for push in await school.next_day():
+            for student in students:
+                if student.id in push.notified:
+                    await school.press(student, push, "Done")
+
+
+async def test_two_teachers_each_set_thirty_minutes(school):
+    await with_class_plan(school)
+    news = await approve(school, MECHANICS)
+    assert "now have the plan: 2" in news.text
+    assert "first write here" in news.text
+    [push] = await school.next_day()
+    assert sorted(push.notified) == [1, 2]
+    live = await school.app.services.database.read(plan_store.live, "telegram:1")
+    assert plan_store.minutes_by_date(live)["2027-03-02"] == 60
+    assert await coming(school, school.student) == await coming(school, school.classmate)
+
+
+async def test_a_student_with_no_room_is_named_once_and_only_in_private(school):
+    await school.whisper(school.tutor, "hello")
+    await with_class_plan(school)
+    write = school.app.services.database.write
+    await write(roster.change_own_options, "telegram:1", {"daily_limit": 30})
+    before = len(school.tg.sent)
+    await approve(school, MECHANICS.replace("03-27", "03-26"))
+    await school.say(school.student, "/today")
+    named = [each for each in school.tg.sent[before:] if "Student A" in each.text]
+    assert [each.chat_id for each in named] == [school.tutor.id]
+    assert any("now have the plan: 1" in each.text for each in school.tg.sent[before:])
+    await write(roster.change_own_options, "telegram:1", {"daily_limit": 60})
+    assert "mechanics" in (await school.say(school.student, "/today")).text
+
+
+async def test_the_class_is_paused_and_each_keeps_a_pause_of_their_own(school):
+    await with_class_plan(school)
+    await school.say(school.classmate, "/pause")
+    [news] = await confirm(school, "/暂停 全班 3天")
+    assert "2027-03-04" in news.text
+    assert "paused for everyone" in (await school.say(school.student, "/resume please go on")).text
+    assert [await pushed(school) for _ in range(3)] == [[], [], [1]]
+    await confirm(school, "/pause class")
+    assert await pushed(school) == []
+    [news] = await confirm(school, "/resume class")
+    assert "恢复了全班" in news.text
+    assert await pushed(school) == [1]
+
+
+async def test_nothing_happens_unconfirmed_or_on_a_students_word(school):
+    await with_class_plan(school)
+    for order in (
+        "/pause class 3 days",
+        "/plan stop class",
+        "/plan change class Sundays off",
+        "/settings class time 18:30",
+    ):
+        assert "Only a tutor" in (await school.say(school.student, order)).text
+    await school.press(school.tutor, await school.say(school.tutor, "/pause class"), "Cancel")
+    assert "nothing is paused" in (await school.say(school.tutor, "/pause class for a bit")).text
+    assert await pushed(school) == [1, 2]
+
+
+async def test_the_push_moves_for_all_but_those_with_their_own_time(school):
+    await with_class_plan(school)
+    await school.say(school.classmate, "/settings time 07:30")
+    [news] = await confirm(school, "/设置 班级 时间 18:30")
+    assert "18:30" in news.text
+    assert await pushed(school) == [2]
+    [push] = await school.skip(hours=11)
+    assert list(push.notified) == [1]
+
+
+async def test_a_change_reaches_each_copy_from_where_its_student_is(school):
+    await with_class_plan(school)
+    third = school.tg.user(4, "Student C")
+    await school.say(third, "/today")
+    await school.approved_plan("/plan change Fridays off", third)
+    await school.say(school.classmate, "/settings time 08:00")
+    await do_days(school, 3, school.student, third)
+    past = (await plan_of(school, school.student))["days"][:3]
+    card = await school.say(school.tutor, "/计划 修改 全班 3月8日到10日休息")
+    assert "2027-03-08" in [day["date"] for day in await coming(school, school.student)]
+    sent = await school.after(lambda: school.post(school.tutor, "批准", reply_to=card))
+    assert [each.chat_id for each in sent] == [school.group.id]
+    assert "已为 3 名学生更新" in sent[0].text
+    for student in (school.student, school.classmate, third):
+        dates = {day["date"] for day in await coming(school, student)}
+        assert not dates & {"2027-03-08", "2027-03-09", "2027-03-10"}
+        assert ("2027-03-12" in dates) == (student is not third)
+    assert (await plan_of(school, school.student))["days"][:3] == past
+    assert (await plan_of(school, school.classmate))["remind_at"] == "08:00"
+    # The one who has done nothing still has the first lesson ahead.
+    first = past[0]["tasks"][0]["title"]
+    today = (await school.say(school.classmate, "/today")).text
+    assert first in today
+    assert "3 of 3" in (await school.say(school.student, "/progress, in English please")).text
+
+
+async def test_it_asks_which_plan_and_works_in_private(school):
+    await with_class_plan(school)
+    await approve(school, MECHANICS)
+    which = await school.whisper(school.tutor, "/plan stop class")
+    question = await school.press(school.tutor, which, "mechanics · 2027-03-27")
+    assert "students: 2" in question.text
+    before = len(school.tg.sent)
+    await school.press(school.tutor, question, "Confirm")
+    [news] = [each for each in school.tg.sent[before:] if each.chat_id == school.group.id]
+    assert "stopped the class plan for mechanics" in news.text
+    assert "mechanics" not in (await school.say(school.student, "/today")).text
+    sent = await school.after(lambda: school.post(school.tutor, "/计划 导出"))
+    files = {name: data for message in sent for _, name, data in message.files}
+    assert sorted(files) == ["plan.docx", "plan.ics", "plan.md"]
+    assert "全班" in files["plan.md"].decode()
+
+
+async def test_it_outlives_its_author(school):
+    await with_class_plan(school)
+    colleague = school.tg.user(5, "Tutor Two")
+    school.group.admins.append(colleague)
+    await school.skip(minutes=2)
+    question = await school.whisper(school.tutor, "/forget")
+    await school.whisper(school.tutor, "Confirm", reply_to=question)
+    assert not (await school.app.services.database.read(roster.profile, "telegram:3")).name
+    await approve(school, "/plan change class 45 minutes a day", colleague)
+    assert (await plan_of(school, school.student))["limits"]["minutes"] == 45
+    assert await pushed(school) == [1, 2]
+
+
+async def test_newcomers_join_where_the_class_is(school):
+    await with_class_plan(school)
+    await do_days(school, 4, school.student)
+    asks, joins, chats = (school.tg.user(n, f"Student {n}") for n in (11, 12, 13))
+    robot = school.tg.user(14, "Robot").json() | {"is_bot": True}
+    assert (
+        await school.after(
+            lambda: school.tg.say(
+                school.tutor, None, chat=school.group, new_chat_members=[robot, joins.json()]
+            )
+        )
+        == []
+    )
+    assert await school.after(lambda: school.tg.say(chats, "morning all", chat=school.group)) == []
+    [today] = [
+        d for d in (await plan_of(school, school.student))["days"] if d["date"] == "2027-03-05"
+    ]
+    assert today["tasks"][0]["title"] in (await school.say(asks, "/today")).text
+    assert await pushed(school) == [1, 2, 11, 12, 13]
+    for new in (asks, joins, chats):
+        assert await coming(school, new) == await coming(school, school.student)
+
+
+async def test_leavers_stoppers_and_tutors_do_not_get_it(school):
+    await with_class_plan(school)
+    question = await school.say(school.student, "/plan stop")
+    await school.say(school.student, "Confirm", reply_to=question)
+    assert "no plan" in (await school.say(school.student, "/today")).text
+    gone = school.classmate.json()
+    await school.after(
+        lambda: school.tg.say(school.classmate, None, chat=school.group, left_chat_member=gone)
+    )
+    assert await pushed(school) == []
+    assert "calculus" in (await school.say(school.classmate, "/today")).text
+    school.group.admins.append(school.classmate)
+    await school.skip(minutes=2)
+    assert "no plan" in (await school.say(school.tutor, "/today")).text
+    assert await pushed(school) == []
+
+
+async def test_a_tutor_makes_a_plan_for_one_student(school):
+    await school.say(school.student, "hello")
+    card = await school.say(
+        school.tutor, "/plan for Student A: GCSE maths, exam 13 May, 30 minutes a day"
+    )
+    assert "Study plan for Student A" in card.text
+    assert "Goal: GCSE maths," in card.text
+    news = await school.press(school.tutor, card, "Approve")
+    assert "Tutor has set you a plan" in news.text
+    assert list(news.notified) == [1]
+    assert await pushed(school) == [1]
+    news = await approve(school, "/plan change Student A 45 minutes a day")
+    assert "has changed your plan" in news.text
+    [news] = await confirm(school, "/pause Student A")
+    assert list(news.notified) == [1]
+    assert await pushed(school) == []
+
+
+async def test_a_plan_asked_for_in_private_stays_out_of_the_group(school):
+    student = school.tg.user(6, "王小明")
+    await school.say(student, "hello")
+    await school.whisper(student, "hello")
+    before = len(school.tg.sent)
+    card = await school.whisper(school.tutor, "/计划 给王小明 数学，5月13日考试，每天30分钟")
+    assert "王小明 的学习计划" in card.text
+    assert {each.chat_id for each in school.tg.sent[before:]} == {3}
+    await school.press(school.tutor, card, "批准")
+    assert {each.chat_id for each in school.tg.sent[before:]} == {3, 6}
+    assert "私聊" in (await school.say(school.tutor, "/暂停 王小明 3天")).text
+
+
+async def test_unknown_and_shared_names_are_asked_about(school):
+    twin = school.tg.user(7, "Student A")
+    for student in (school.student, twin):
+        await school.say(student, "hello")
+    terms = "calculus, exam 13 May, 30 minutes a day"
+    assert (
+        "no student called “Zed”"
+        in (await school.say(school.tutor, f"/plan for Zed: {terms}")).text
+    )
+    which = await school.say(school.tutor, f"/plan for student a: {terms}")
+    owners = select(plans.c.person_id)
+    read = school.app.services.database.read
+    assert await read(lambda sql: list(sql.scalars(owners))) == []
+    await school.press(school.tutor, which, "Student A · …7")
+    assert await read(lambda sql: list(sql.scalars(owners))) == ["telegram:7"]
+    assert "Study plan for Tutor" in (await school.say(school.tutor, f"/plan for {terms}")).text
