@@ -71,6 +71,8 @@ class ClassOptions(TypedDict, total=False):
 
 
 class PersonOptions(TypedDict, total=False):
+    # The first and last date of each excuse, by the class that gave it, or under "" for their own.
+    excused: dict[str, list[list[str]]]
     # Whether their plans' pushes come in private.
     private: bool
     # When their quiet hours start and end, as HH:MM; empty for none.

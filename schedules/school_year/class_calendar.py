@@ -11,6 +11,8 @@ from schedules.study_plans.types import Limits, minutes_on, week_of
 
 # Two terms that are more days apart than this have a term between them that was not entered.
 LONGEST_VACATION = 120
+# The longest entry, which is a whole school year entered as one term.
+MAX_DAYS = 366
 
 
 def with_calendar(limits: Limits, group: Class | None, since: str = "") -> Limits:
@@ -56,26 +58,28 @@ def days_of(group: Class, first: str, last: str, language: str = "en") -> dict[s
     own, region = own_entries(group), region_of(group)
     years = range(int(first[:4]) - 1, int(last[:4]) + 1) if region else ()
     public = [each for year in years for each in proposed(region, year, language)]
-    weakest_first = [
-        *(each for each in public if each["kind"] == "makeup"),
-        *_between_terms(own),
-        *(each for each in own if each["kind"] == "vacation"),
-        *(each for each in public if each["kind"] == "holiday"),
-        *(each for each in own if each["kind"] not in ("term", "vacation")),
-    ]
-    found = {
-        day: entry
-        for entry in weakest_first
-        for day in dates(max(first, entry["first"]), min(last, entry["last"]))
-    }
-    return dict(sorted(found.items()))
+
+    def by_date(entries: list[CalendarEntry], *kinds: str) -> dict[str, CalendarEntry]:
+        return {
+            day: entry
+            for entry in entries
+            if entry["kind"] in kinds
+            for day in dates(max(first, entry["first"]), min(last, entry["last"]))
+        }
+
+    vacations = by_date(_vacations(own), "vacation")
+    found = by_date(public, "makeup") | vacations | by_date(public, "holiday")
+    found |= {day: vacations.get(day, entry) for day, entry in by_date(own, "usual").items()}
+    return dict(sorted((found | by_date(own, "holiday", "makeup")).items()))
 
 
 def entries_of(group: Class, first: str, last: str, language: str = "en") -> list[CalendarEntry]:
-    """The calendar between two dates as people read it: terms, and runs of days that are alike."""
-    terms = [each for each in own_entries(group) if each["kind"] == "term"]
-    terms = [each for each in terms if each["first"] <= last and each["last"] >= first]
-    found = terms + runs_of(days_of(group, first, last, language))
+    """The calendar as people read it: each entry that touches these dates, whole."""
+    own = own_entries(group)
+    days = days_of(group, shifted(first, -MAX_DAYS), shifted(last, MAX_DAYS), language)
+    found = [each for each in own if each["kind"] == "term"] + _vacations(own)
+    found += [each for each in runs_of(days) if each["kind"] != "vacation"]
+    found = [each for each in found if each["first"] <= last and each["last"] >= first]
     return sorted(found, key=lambda each: each["first"])
 
 
@@ -98,9 +102,17 @@ def shifted(day: str, days: int) -> str:
     return str(date.fromisoformat(day) + timedelta(days))
 
 
-def _between_terms(own: list[CalendarEntry]) -> Iterator[CalendarEntry]:
+def _vacations(own: list[CalendarEntry]) -> list[CalendarEntry]:
+    """Those that were entered, and the gaps between terms that none of them covers."""
+    entered = [each for each in own if each["kind"] == "vacation"]
     terms = sorted((each["first"], each["last"]) for each in own if each["kind"] == "term")
-    for (_, ended), (begins, _) in pairwise(terms):
-        if begins <= shifted(ended, LONGEST_VACATION):
-            first, last = shifted(ended, 1), shifted(begins, -1)
-            yield CalendarEntry(kind="vacation", first=first, last=last, name="")
+    gaps = [
+        CalendarEntry(kind="vacation", first=shifted(ended, 1), last=shifted(begins, -1), name="")
+        for (_, ended), (begins, _) in pairwise(terms)
+        if shifted(ended, 1) < begins <= shifted(ended, LONGEST_VACATION)
+    ]
+    return entered + [
+        gap
+        for gap in gaps
+        if not any(e["first"] <= gap["first"] and e["last"] >= gap["last"] for e in entered)
+    ]

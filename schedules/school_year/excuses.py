@@ -1,0 +1,136 @@
+"""The days for which a student is excused. No reason is kept.
+
+The dates are kept with the student, so that a plan that begins later has them too. In each plan
+they are paused days, which get no push, break no streak and have their work moved on.
+"""
+
+from collections.abc import Collection, Iterable
+from datetime import date
+from itertools import groupby
+
+from sqlalchemy import Connection, delete, select
+
+from memory.db.database import upsert
+from memory.people import roster
+from memory.people.roster import Class, PersonOptions
+from memory.tables import people, plans, progress
+from schedules.school_year.changes import Unfit
+from schedules.school_year.class_calendar import dates, days_of, shifted
+
+MAX_LENGTH = 60  # days
+DAYS_BACK, DAYS_AHEAD = 30, 180
+KEPT_DAYS = 365
+# What a student's own excuse is kept under. It holds in all their classes; a tutor's, in theirs.
+OWN = ""
+
+
+def check(first: str, last: str, today: str) -> None:
+    if last < first:
+        raise Unfit("days_backwards", first=first, last=last)
+    for day in (first, last):
+        if not shifted(today, -DAYS_BACK) <= day <= shifted(today, DAYS_AHEAD):
+            raise Unfit("days_too_far", day=day, back=DAYS_BACK, ahead=DAYS_AHEAD)
+    if (length := (date.fromisoformat(last) - date.fromisoformat(first)).days + 1) > MAX_LENGTH:
+        raise Unfit("days_too_many", count=length, limit=MAX_LENGTH)
+
+
+def excused_days(options: PersonOptions, class_id: str | None) -> set[str]:
+    """The dates that are excused in that class's plans."""
+    kept = options.get("excused", {})
+    return _days([*kept.get(OWN, ()), *kept.get(class_id or OWN, ())])
+
+
+def days_away(options: PersonOptions, group: Class | None, first: str, last: str) -> set[str]:
+    """The dates from `first` to `last` on which nothing is expected: excuses and holidays."""
+    entries = days_of(group, first, last) if group and not group.guest else {}
+    away = {day for day, entry in entries.items() if entry["kind"] == "holiday"}
+    excused = excused_days(options, group.id if group else None)
+    return away | {day for day in excused if first <= day <= last}
+
+
+def spans(days: Iterable[str]) -> list[list[str]]:
+    """The first and last date of each run of days."""
+    runs = groupby(enumerate(sorted(days)), lambda each: shifted(each[1], -each[0]))
+    return [[run[0][1], run[-1][1]] for run in (list(run) for _, run in runs)]
+
+
+def span_on(days: Collection[str], day: str) -> list[str] | None:
+    return next((span for span in spans(days) if span[0] <= day <= span[1]), None)
+
+
+def excuse(
+    sql: Connection, person_id: str, scope: str, first: str, last: str, today: str, now: float
+) -> None:
+    """`scope` is `OWN`, or the id of the class whose tutor gives it."""
+    kept = _locked(sql, person_id)
+    recent = {day for day in _days(kept.get(scope, ())) if day > shifted(today, -KEPT_DAYS)}
+    kept[scope] = spans(recent | set(dates(first, last)))
+    roster.change_own_options(sql, person_id, {"excused": kept})
+    apply(sql, person_id, today, now)
+
+
+def come_back(sql: Connection, person_id: str, scope: str, day: str) -> None:
+    """End the excuse that covers `day`, or else the next, from that day. Later ones stay."""
+    kept = _locked(sql, person_id)
+    over = ending({"excused": kept}, scope, day)
+    kept = {key: spans(_days(each) - over) for key, each in kept.items()}
+    roster.change_own_options(sql, person_id, {"excused": kept})
+    active = select(plans.c.id).filter_by(person_id=person_id, status="active")
+    expect_again(sql, sql.scalars(active).all(), over)
+
+
+def ending(options: PersonOptions, scope: str, day: str) -> set[str]:
+    """The dates that `come_back` gives up. A student can end an excuse that a tutor gave."""
+    kept = options.get("excused", {})
+    days = excused_days(options, scope) if scope else _days(s for e in kept.values() for s in e)
+    return _days(spans(each for each in days if each >= day)[:1])
+
+
+def apply(sql: Connection, person_id: str, today: str, now: float) -> None:
+    """Mark the excused days in each of a student's plans. Call it when one starts or resumes."""
+    options = roster.options_of(sql, [person_id]).get(person_id, {})
+    if not options.get("excused"):
+        return
+    running = select(plans.c.id, plans.c.class_id).where(
+        plans.c.person_id == person_id, plans.c.status.in_(("active", "paused"))
+    )
+    since = shifted(today, -DAYS_BACK)
+    days = {
+        plan_id: [day for day in excused_days(options, class_id) if day >= since]
+        for plan_id, class_id in sql.execute(running)
+    }
+    expect_nothing(sql, days, today, now)
+
+
+def expect_nothing(sql: Connection, days: dict[str, list[str]], today: str, now: float) -> None:
+    """Pause these dates, by plan. Work that was done keeps its credit."""
+    rows = [
+        {"plan_id": plan_id, "day": day, "outcome": "paused", "recorded_at": now}
+        for plan_id, own in days.items()
+        for day in own
+    ]
+    # What is left of a day that is partly done would still be nudged for.
+    unfinished = (progress.c.outcome == "partly") & (progress.c.day >= today)
+    statement = upsert(sql, progress).on_conflict_do_update(
+        index_elements=["plan_id", "day"],
+        set_={"outcome": "paused"},
+        where=(progress.c.outcome == "skipped") | unfinished,
+    )
+    if rows:
+        sql.execute(statement, rows)
+
+
+def expect_again(sql: Connection, plan_ids: Collection[str], days: Collection[str]) -> None:
+    theirs = progress.c.plan_id.in_(plan_ids) & progress.c.day.in_(days)
+    theirs &= progress.c.outcome == "paused"
+    sql.execute(delete(progress).where(theirs, progress.c.tasks_done.is_(None)))
+    sql.execute(progress.update().where(theirs).values(outcome="partly"))
+
+
+def _locked(sql: Connection, person_id: str) -> dict[str, list[list[str]]]:
+    query = select(people.c.options).where(people.c.id == person_id).with_for_update()
+    return dict(sql.execute(query).scalar_one().get("excused", {}))
+
+
+def _days(several: Iterable[list[str]]) -> set[str]:
+    return {day for first, last in several for day in dates(first, last)}
