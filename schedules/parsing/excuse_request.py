@@ -8,13 +8,13 @@ from schedules.parsing.day_spans import spelt_out, take_span
 from schedules.parsing.typed_text import fold, rx, trim
 
 _LONGEST = 200
-_ASKS = r"请个?[病事]?假|请(?=.{1,3}[天周][病事]?假)|(?<=[天周])[病事]?假|\bexcused?(?: me)?\b"
+_ASKS = r"销假|请个?[病事]?假|请(?=.{1,3}[天周][病事]?假)|(?<=[天周])[病事]?假|\bexcused?(?: me)?\b"
 # What else an excuse usually says. It is passed over, and never kept.
 _PADDING = (
     r"生?病|感冒|发烧|不舒服|身体|老师|同学|[我想要得了啦给帮]"
     r"|\b(?:i'?m|i|am|is|was|please|ill|sick|unwell|off)\b"
 )
-_UNREAD = rf"{DATE_WORD}|\d|[几半两]|[上下]午|不用|不请|取消|销假|\b(?:not|cancel|back|few|morning)\b"
+_UNREAD = rf"{DATE_WORD}|\d|[几半两]|[上下]午|不用|不请|取消|\b(?:not|cancel|back|few|morning)\b"
 
 
 @dataclass(frozen=True, slots=True)

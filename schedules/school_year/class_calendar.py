@@ -73,6 +73,11 @@ def days_of(group: Class, first: str, last: str, language: str = "en") -> dict[s
     return dict(sorted((found | by_date(own, "holiday", "makeup")).items()))
 
 
+def holidays_of(group: Class, first: str, last: str) -> set[str]:
+    entries = {} if group.guest else days_of(group, first, last)
+    return {day for day, entry in entries.items() if entry["kind"] == "holiday"}
+
+
 def entries_of(group: Class, first: str, last: str, language: str = "en") -> list[CalendarEntry]:
     """The calendar as people read it: each entry that touches these dates, whole."""
     own = own_entries(group)

@@ -15,7 +15,7 @@ from memory.people import roster
 from memory.people.roster import Class, PersonOptions
 from memory.tables import people, plans, progress
 from schedules.school_year.changes import Unfit
-from schedules.school_year.class_calendar import dates, days_of, shifted
+from schedules.school_year.class_calendar import dates, holidays_of, shifted
 
 MAX_LENGTH = 60  # days
 DAYS_BACK, DAYS_AHEAD = 30, 180
@@ -42,8 +42,7 @@ def excused_days(options: PersonOptions, class_id: str | None) -> set[str]:
 
 def days_away(options: PersonOptions, group: Class | None, first: str, last: str) -> set[str]:
     """The dates from `first` to `last` on which nothing is expected: excuses and holidays."""
-    entries = days_of(group, first, last) if group and not group.guest else {}
-    away = {day for day, entry in entries.items() if entry["kind"] == "holiday"}
+    away = holidays_of(group, first, last) if group else set()
     excused = excused_days(options, group.id if group else None)
     return away | {day for day in excused if first <= day <= last}
 
