@@ -10,12 +10,14 @@ from graph.actions.declaration import Action, Step, reads_no_words
 from graph.context.turn import Turn
 from graph.context.visibility import may_show
 from graph.daily.check_in import plans_on
+from graph.daily.excuse_actions import own_excuse
 from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of, visible
 from graph.daily.state import DayState, Occasion, ReminderState
 from graph.daily.task_names import NamedTask, meant_by, named_tasks
 from graph.flow import Flow
 from graph.texts import moment, shorten
 from schedules.parsing.reminder import read_reminder
+from schedules.study_plans import plan_store
 from schedules.study_plans.types import MAX_DAYS, Task
 from schedules.timers import timer_store
 from schedules.timers.recurrence import Repeat, next_time, on_wall_clock
@@ -35,6 +37,7 @@ class _CheckIn(Arguments):
     status: Literal["done", "partly", "excused"]
     tasks: list[str] = Field([], description="Names of those done")
     day: date | None = None
+    last_day: date | None = None
     id: str = ""
 
 
@@ -118,8 +121,21 @@ def _occasion(turn: Turn, written: str, weekdays: list[int]) -> Occasion:
 
 
 async def _check_in(turn: Turn, given: _CheckIn) -> list[Step]:
+    day, last = given.day or turn.local_now.date(), given.last_day
+    if given.status != "excused":
+        if last not in (None, day):
+            raise Refusal(turn.texts("check_in_when"), "`last_day` is only for `excused`.")
+        return await _one_day(turn, given, day)
+    live = await turn.services.database.read(plan_store.live, turn.student.id)
+    if not given.tasks and (last or not given.id or len(live) < 2):
+        return [own_excuse(turn, day, last)]
+    # Some of the day's tasks were done, or only one of several plans is excused.
+    later = [own_excuse(turn, day + timedelta(1), last)] if last and last > day else []
+    return [*await _one_day(turn, given, day), *later]
+
+
+async def _one_day(turn: Turn, given: _CheckIn, day: date) -> list[Step]:
     today = turn.local_now.date()
-    day = given.day or today
     if not today - timedelta(1) <= day <= today:
         raise Refusal(turn.texts("check_in_when"))
     here = [
@@ -173,7 +189,7 @@ FLOW = Flow(
         Action(
             name="check_in",
             node="check_in",
-            description="Record how today's plan tasks went.",
+            description="Record how today's plan tasks went, or days off ill.",
             arguments=_CheckIn,
             prepare=_check_in,
             intent="planning",

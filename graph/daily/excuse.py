@@ -8,7 +8,8 @@ from langgraph.types import Command
 from adapters.messages import MessageReceived
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show
-from graph.daily.excused_students import Whom, in_words, may_excuse
+from graph.daily import tally
+from graph.daily.excused_students import Whom, by_name, in_words, may_excuse
 from graph.flow import Flow
 from graph.interrupts.options import CONFIRM
 from graph.interrupts.prompt import new_prompt
@@ -51,12 +52,16 @@ async def _start(turn: Turn, state: ExcuseState, *, back: bool) -> Exit:
     _forget_the_reason(turn)
     today = turn.local_now.date()
     if "excuse_days" not in state:
-        if not (asked := read_excuse(state["text"], today)):
-            turn.say(turn.texts("excuse_when"))
+        whom, choice, text = await in_words(turn, state["text"])
+        if not (asked := read_excuse(text, today)):
+            turn.say(turn.texts("excuse_whom" if turn.taught else "excuse_when"))
             return Command(goto="__end__")
         state = ExcuseState(excuse_days=[str(asked.first), str(asked.last)][: 2 - back])
-        if turn.taught and (asked.rest or not await _has_plan(turn)):
-            state["excuse_whom"], state["excuse_choice"] = await in_words(turn, asked.rest)
+        if turn.taught and asked.rest and not whom:
+            whom, choice = await by_name(turn, asked.rest[0])
+        # A tutor who names nobody may have a plan of their own.
+        if turn.taught and (whom or asked.rest or not await _has_plan(turn)):
+            state["excuse_whom"], state["excuse_choice"] = whom, choice
     days = state["excuse_days"]
     try:
         excuses.check(days[0], days[-1], str(today))
@@ -91,6 +96,8 @@ async def _own(turn: Turn, first: str, last: str, *, ends: bool) -> None:
         turn.write(excuses.come_back, me, excuses.OWN, shifted(last, 1))
         known = {day for day in known if day <= last}
     turn.write(excuses.excuse, me, excuses.OWN, first, last, today, turn.now)
+    if first <= today <= last:
+        tally.refresh(turn)
     last = (excuses.span_on(known, last) or [last])[-1]
     lines = [texts("excused", days=wording.days(texts, first, last))]
     if not await _has_plan(turn):
@@ -105,6 +112,7 @@ async def _come_back(turn: Turn, day: str) -> None:
         turn.say(turn.texts("not_excused"))
         return
     turn.write(excuses.come_back, turn.student.id, excuses.OWN, day)
+    tally.refresh(turn)
     turn.say(turn.texts("excuse_ended", days=wording.days(turn.texts, min(over), max(over))))
 
 
@@ -141,6 +149,8 @@ async def take_excuse(state: ExcuseState, runtime: Run) -> None:
         options = await turn.services.database.read(roster.options_of, [e["id"] for e in whom])
         day = max(days[0], today)
         whom = [e for e in whom if excuses.ending(options[e["id"]], e["class_id"], day)]
+    if whom and days[0] <= today:
+        tally.refresh(turn)
     for each in whom:
         if len(days) == 1:
             turn.write(excuses.come_back, each["id"], each["class_id"], day)

@@ -1,5 +1,6 @@
 """Finds the students whom a tutor excuses, among those of the tutor's own classes."""
 
+import re
 from collections import Counter
 from typing import TypedDict
 
@@ -26,19 +27,19 @@ async def by_name(turn: Turn, name: str) -> tuple[list[Whom], bool]:
     return [students[key] for key in found.maybe or [found.sure] if key], not found.sure
 
 
-async def in_words(turn: Turn, words: list[str]) -> tuple[list[Whom], bool]:
-    """As `by_name`, for whatever a request says besides its days, which may hold a reason too."""
+async def in_words(turn: Turn, text: str) -> tuple[list[Whom], bool, str]:
+    """As `by_name`, for the whole names in a request; and the request without them.
+
+    They go first, since a name such as 王一天 or Student 12 would be read as days.
+    """
     students, names = await turn.services.database.read(_students, turn)
-    left, found = "\n".join(map(student_names.folded, words)), list[str]()
-    folded = {key: student_names.folded(name) for key, name in names.items()}
-    for name in sorted({each for each in folded.values() if len(each) > 1}, key=len, reverse=True):
-        if name in left:
-            left = left.replace(name, "\n")
-            found += [key for key in folded if folded[key] == name]
-    if not found:
-        return await by_name(turn, words[0] if words else "")
-    namesakes = len({folded[key] for key in found}) < len(found)
-    return [students[key] for key in found], namesakes
+    found: list[str] = []
+    for name in sorted({each for each in names.values() if len(each) > 1}, key=len, reverse=True):
+        whole = rf"@?(?<![a-z]){re.escape(name)}(?![a-z]|(?<=\d)\d)"
+        text, count = re.subn(whole, " ", text, flags=re.I)
+        found += [key for key in names if count and names[key].casefold() == name.casefold()]
+    namesakes = len({names[key].casefold() for key in found}) < len(found)
+    return [students[key] for key in found], namesakes, text
 
 
 async def may_excuse(turn: Turn, whom: list[Whom]) -> list[Whom]:

@@ -21,6 +21,8 @@ from graph.retrieval import sources
 from graph.state import CommonState
 from graph.texts import shorten
 from graph.tutoring import message_kind
+from schedules.parsing.calendar_change import is_about_the_calendar
+from schedules.parsing.excuse_request import asks_to_be_excused
 
 # The flows that only reply, and take no action.
 _TALK = ("ask", "chat", "comfort", "clarify", "crisis")
@@ -38,6 +40,8 @@ async def starts(turn: Turn) -> list[CommonState]:
     ):
         return [answer]
     whole = message.edited or message.sender.anonymous
+    if not (whole or split_command(text)[0]) and (flow := _days_off(turn, text)):
+        return [CommonState(flow=flow, text=text, intent="planning")]
     parts = [text] if whole else compound.split(text)
     first, *others = await asyncio.gather(*(_route(turn, part) for part in parts))
     if any(each.crisis for each in (first, *others)):
@@ -54,11 +58,20 @@ async def starts(turn: Turn) -> list[CommonState]:
     return []
 
 
+def _days_off(turn: Turn, text: str) -> str:
+    """The flow for an excuse, or for a tutor's sentence about the class's calendar."""
+    if asks_to_be_excused(text, turn.local_now.date(), by_tutor=bool(turn.taught)):
+        return "excuse"
+    return "calendar" if turn.taught and is_about_the_calendar(text) else ""
+
+
 def understands(turn: Turn) -> bool:
     """Whether the rules can act on the whole message, for a model that has no tools to act with."""
     message = turn.event
     assert isinstance(message, MessageReceived)
     text = _words(turn, message)
+    if _days_off(turn, text):
+        return True
     return bool(turn.incoming.typed_answer) or any(map(_is_action, compound.split(text)))
 
 

@@ -12,7 +12,7 @@ from schedules.parsing.typed_text import MAX_READ, fold, rx, trim
 from schedules.school_year.changes import Change, Edit, EditKind
 from schedules.school_year.regions import find_region
 
-# The first that is found decides, and any other of a different kind stops the reading.
+# Words of two kinds stop the reading.
 _KINDS: dict[EditKind, str] = {
     "remove": r"删除|删掉|\b(?:remove|delete)\b",
     "usual": r"不放假|不休息|不[补调][课休]|取消(?:放假|补课|调休)?|(?:照常|正常)(?:上课|推送)?"
@@ -76,6 +76,8 @@ def _edit(text: str, today: date) -> Edit | None:
     lessons = sheet.take(_LESSONS)
     kinds = [kind for kind, pattern in _KINDS.items() if sheet.take(pattern)]
     kinds = ["makeup"] if lessons and not kinds else kinds
+    if rx(r" (?:取消|cancel\b)").match(fold(text)):
+        kinds = ["usual"]
     names = []
     for kind, pattern in (*_NAMES.items(), (None, _FESTIVALS)):
         for match in sheet.take(pattern):
@@ -88,6 +90,9 @@ def _edit(text: str, today: date) -> Edit | None:
     if span is None or len(kinds) != 1 or len(names) > 1 or (lessons and kinds != ["makeup"]):
         return None
     if any(rx(_NOT_A_NAME).search(re.sub(r"\bday\b|节", "", each)) for each in rest):
+        return None
+    # Unknown words at the start may say who it is for, and a calendar is for the whole class.
+    if rest and fold(text).strip().startswith(rest[0]):
         return None
     # In "国庆放假三天", the days are not counted from today.
     if span.from_today:

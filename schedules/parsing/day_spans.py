@@ -86,9 +86,11 @@ def _between(
             return None
     elif last < first and found[1].weekly:
         last += timedelta(7)
+    elif last < first and first.month == last.month:
+        return None
     elif last < first and found[1].options[0] >= first:
         last = found[1].options[0]
-    elif last < first and first.month != last.month and not found[0].weak:
+    elif last < first and not found[0].weak:
         # A term that began in September, spoken of in December.
         first = _year_before(first)
     sheet.cross(found[0].end, found[1].start)

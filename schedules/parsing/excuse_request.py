@@ -14,7 +14,10 @@ _PADDING = (
     r"生?病|感冒|发烧|不舒服|身体|老师|同学|[我想要得了啦给帮]"
     r"|\b(?:i'?m|i|am|is|was|please|ill|sick|unwell|off)\b"
 )
-_UNREAD = rf"{DATE_WORD}|\d|[几半两]|[上下]午|不用|不请|取消|\b(?:not|cancel|back|few|morning)\b"
+_UNREAD = (
+    rf"{DATE_WORD}|\d|[几半两天日周月号今昨不没别]|^\W*明|[上下]午|取消"
+    r"|\b(?:not|cancel|back|few|morning|afternoon|tonight)\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +42,14 @@ def read_excuse(text: str, today: date) -> ExcuseRequest | None:
     return ExcuseRequest(span.first or today, span.last or today, rest)
 
 
-def asks_to_be_excused(text: str, today: date, *, with_name: bool) -> bool:
-    """Whether a sentence is such a request and nothing else, apart from a student's name."""
-    if not rx(rf"请.{{0,4}}假|\bexcuse\s(?!me\W*$)").search(fold(text)) or rx("[?吗]").search(fold(text)):
+def asks_to_be_excused(text: str, today: date, *, by_tutor: bool) -> bool:
+    """Whether a student's sentence is such a request and nothing else.
+
+    A tutor's also holds a name, which is not known here. It leads only to a question.
+    """
+    words = fold(text)
+    if len(text) > _LONGEST or not rx(r"请.{0,4}假|^excuse\s(?!me\b)").search(words):
         return False
-    found = read_excuse(text, today)
-    return found is not None and len(found.rest) == with_name
+    if rx(r"[?吗谁哪条写]|怎么|什么").search(words):
+        return False
+    return by_tutor or ((found := read_excuse(text, today)) is not None and not found.rest)

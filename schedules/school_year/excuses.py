@@ -13,7 +13,7 @@ from sqlalchemy import Connection, delete, select
 from memory.db.database import upsert
 from memory.people import roster
 from memory.people.roster import Class, PersonOptions
-from memory.tables import people, plans, progress
+from memory.tables import members, people, plans, progress
 from schedules.school_year.changes import Unfit
 from schedules.school_year.class_calendar import dates, holidays_of, shifted
 
@@ -45,6 +45,18 @@ def days_away(options: PersonOptions, group: Class | None, first: str, last: str
     away = holidays_of(group, first, last) if group else set()
     excused = excused_days(options, group.id if group else None)
     return away | {day for day in excused if first <= day <= last}
+
+
+def of_class(sql: Connection, class_id: str, today: str) -> list[tuple[str, list[str]]]:
+    """Each excuse of the class's members that is recent or to come, with their name. Latest first."""
+    query = select(people.c.name, people.c.options).join(members, members.c.person_id == people.c.id)
+    found = [
+        (name, span)
+        for name, options in sql.execute(query.where(members.c.class_id == class_id))
+        for span in spans(excused_days(options, class_id))
+        if span[1] >= shifted(today, -DAYS_BACK)
+    ]
+    return sorted(found, key=lambda each: each[1][::-1], reverse=True)
 
 
 def spans(days: Iterable[str]) -> list[list[str]]:

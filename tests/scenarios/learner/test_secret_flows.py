@@ -240,6 +240,16 @@ async def profile_words_with_a_file(school, model):
     return ["zqwords"]
 
 
+async def excuses(school, model):
+    acts(model, ("check_in", {"status": "excused", "last_day": "2027-03-03"}))
+    assert "excused" in (await school.say(school.student, "I have zqmumps")).text
+    assert "is over" in (await school.say(school.student, "/back")).text
+    acts(model, ("excuse_students", {"names": ["Student A"]}))
+    question = await school.say(school.tutor, "Student A has zqmeasles")
+    assert "Excused" in (await school.press(school.tutor, question, "Confirm")).text
+    return ["zqmumps", "zqmeasles"]
+
+
 # Each case, and the secret nodes that it runs. This is not read from the registry, or a flow that
 # lost its mark would lose its test with it.
 CASES = {
@@ -259,6 +269,7 @@ CASES = {
     link_code_in_a_sentence: {"link"},
     calls_that_come_to_nothing: set(),
     profile_words_with_a_file: {"take_profile_words"},
+    excuses: {"excuse", "end_excuse", "take_excuse"},
 }
 
 
