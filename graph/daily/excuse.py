@@ -91,7 +91,7 @@ async def _has_plan(turn: Turn) -> bool:
 
 async def _own(turn: Turn, first: str, last: str, *, ends: bool) -> None:
     texts, today, me = turn.texts, str(turn.local_now.date()), turn.student.id
-    known = excuses.excused_days(turn.student.options, None) | set(dates(first, last))
+    known = excuses.excused_days(turn.student.options) | set(dates(first, last))
     if ends and last >= today and shifted(last, 1) in known:
         turn.write(excuses.come_back, me, excuses.OWN, shifted(last, 1))
         known = {day for day in known if day <= last}
@@ -129,7 +129,9 @@ def _ask_tutor(turn: Turn, state: ExcuseState) -> Exit:
         question = texts("confirm_these", changes=change)
         options = [(CONFIRM, texts.plain("confirm_action"))]
     prompt = new_prompt(turn, question, [*options, texts.option("cancel")], "", CONFIRM_SECONDS)
-    return Command(goto="await_excuse", update=ExcuseState(**state) | {"prompt": prompt, "text": ""})
+    return Command(
+        goto="await_excuse", update=ExcuseState(**state) | {"prompt": prompt, "text": ""}
+    )
 
 
 def _change(turn: Turn, state: ExcuseState, names: str, tense: str = "will") -> Markdown:

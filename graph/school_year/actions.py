@@ -30,7 +30,7 @@ class _Edit(Arguments):
 
 
 class _Calendar(Arguments):
-    changes: list[_Edit] = []
+    changes: list[_Edit] = Field([])
     region: str = Field("", description="Whose public holidays: CN, GB-SCT… or none")
     class_name: str = Field("", description="If they teach several")
 

@@ -78,7 +78,10 @@ async def take_calendar(state: CalendarState, runtime: Run) -> None:
         turn.write(changing.save, outcome, turn.now, announce=turn.chat.private)
         turn.replies.chats.add(outcome.new.id)
         if turn.chat.private:
-            lines = [texts.plain("calendar_saved"), *wording.effect(texts, outcome, with_names=True)]
+            lines = [
+                texts.plain("calendar_saved"),
+                *wording.effect(texts, outcome, with_names=True),
+            ]
             turn.say(escape(" ".join(lines)))
         else:
             await _tell_the_group(turn, outcome)

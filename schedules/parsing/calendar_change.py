@@ -43,7 +43,9 @@ _PADDING = (
     r"|全班|我们班?|学校|请|添加|期间|[是的了都要]"
 )
 # A word that a name does not have, and that may turn the meaning round.
-_NOT_A_NAME = rf"{DATE_WORD}|\d|[不别除只没半上下吗?]|\b(?:no|not|except|only|but|half|morning|afternoon)\b"
+_NOT_A_NAME = (
+    rf"{DATE_WORD}|\d|[不别除只没半上下吗?]|\b(?:no|not|except|only|but|half|morning|afternoon)\b"
+)
 _REGION = r"(?:region|country|地区|国家) [:=]? (.+)"
 _TOPIC = (
     r"放假|停课|调休|补课|[补上](?:周|星期)[一二三四五]的?课|[寒暑]假|校历"

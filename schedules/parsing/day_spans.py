@@ -11,11 +11,14 @@ from schedules.parsing.typed_text import SMALL, UnreadText, fold, rx
 _TO = r"(?:一直)?[到至]|[-~]{1,2}|\b(?:to|until|till|through|thru)\b"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = r"(?<![\d/:.-])\d{1,2}(?:st|nd|rd|th)?"
+_LAST = r"(\d{1,2})(?:st|nd|rd|th)?"
 # A run that names its month once, and the same with the month on both sides.
 _SHORT = {
-    rf"({SMALL}) 月 ({SMALL}) [日号]? (?:{_TO}) ({SMALL})(?![\d十]| 月) [日号]?": r"\1月\2日到\1月\3日",
-    rf"({_DAY}) (?:{_TO}) (\d{{1,2}})(?:st|nd|rd|th)? (?:of )?({_MONTH})\b": r"\1 \3 to \2 \3",
-    rf"\b({_MONTH}) ({_DAY}) (?:{_TO}) (\d{{1,2}})(?:st|nd|rd|th)?\b(?! {_MONTH})": r"\1 \2 to \1 \3",
+    rf"({SMALL}) 月 ({SMALL}) [日号]? (?:{_TO}) ({SMALL})(?![\d十]| 月) [日号]?": (
+        r"\1月\2日到\1月\3日"
+    ),
+    rf"({_DAY}) (?:{_TO}) {_LAST} (?:of )?({_MONTH})\b": r"\1 \3 to \2 \3",
+    rf"\b({_MONTH}) ({_DAY}) (?:{_TO}) {_LAST}\b(?! {_MONTH})": r"\1 \2 to \1 \3",
 }
 # A date with no year that would be further ahead than this is the one that has just gone.
 _FURTHEST = timedelta(305)

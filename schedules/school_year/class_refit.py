@@ -122,7 +122,9 @@ def _refitted(
         if saved.class_id == group.id and saved.status != "waiting":
             student, theirs = students[saved.person_id], own[saved.person_id]
             busy = plan_store.minutes_by_date(list(theirs.values()), but=saved.id)
-            found = one(saved, outcomes, busy, student, local_day(now, student.timezone or group.timezone))
+            found = one(
+                saved, outcomes, busy, student, local_day(now, student.timezone or group.timezone)
+            )
             # Two plans of one student must not take the same free minutes.
             theirs[saved.id] = replace(saved, plan=found.plan)
             yield found

@@ -34,10 +34,10 @@ def check(first: str, last: str, today: str) -> None:
         raise Unfit("days_too_many", count=length, limit=MAX_LENGTH)
 
 
-def excused_days(options: PersonOptions, class_id: str | None) -> set[str]:
-    """The dates that are excused in that class's plans."""
+def excused_days(options: PersonOptions, *class_ids: str | None) -> set[str]:
+    """The dates that a student took off, and those that these classes' tutors gave them."""
     kept = options.get("excused", {})
-    return _days([*kept.get(OWN, ()), *kept.get(class_id or OWN, ())])
+    return _days(span for scope in kept if scope in (OWN, *class_ids) for span in kept[scope])
 
 
 def days_away(options: PersonOptions, group: Class | None, first: str, last: str) -> set[str]:
@@ -48,8 +48,10 @@ def days_away(options: PersonOptions, group: Class | None, first: str, last: str
 
 
 def of_class(sql: Connection, class_id: str, today: str) -> list[tuple[str, list[str]]]:
-    """Each excuse of the class's members that is recent or to come, with their name. Latest first."""
-    query = select(people.c.name, people.c.options).join(members, members.c.person_id == people.c.id)
+    """The class's recent and coming excuses, each with its student's name, latest first."""
+    query = select(people.c.name, people.c.options).join(
+        members, members.c.person_id == people.c.id
+    )
     found = [
         (name, span)
         for name, options in sql.execute(query.where(members.c.class_id == class_id))
@@ -92,8 +94,7 @@ def come_back(sql: Connection, person_id: str, scope: str, day: str) -> None:
 
 def ending(options: PersonOptions, scope: str, day: str) -> set[str]:
     """The dates that `come_back` gives up. A student can end an excuse that a tutor gave."""
-    kept = options.get("excused", {})
-    days = excused_days(options, scope) if scope else _days(s for e in kept.values() for s in e)
+    days = excused_days(options, *([scope] if scope else options.get("excused", {})))
     return _days(spans(each for each in days if each >= day)[:1])
 
 

@@ -114,6 +114,8 @@ def _year(group: Class, today: str) -> SchoolYear:
     years = range(int(today[:4]), int(last[:4]) + 1)
     return SchoolYear(
         region=region,
-        entries=list(map(CalendarDays.model_validate, entries_of(group, today, last, group.language))),
+        entries=list(
+            map(CalendarDays.model_validate, entries_of(group, today, last, group.language))
+        ),
         unsettled_years=[year for year in years if not is_settled(region, year)],
     )

@@ -67,7 +67,9 @@ async def _page(
     last = max([shifted(today, wording.SHOWN_DAYS), *(each["first"] for each in own)])
     away = await app.services.database.read(excuses.of_class, group.id, today)
     choices = [*regions.parts_of(region[:2])] if region else []
-    choices += sorted(regions.countries(), key=lambda code: regions.region_name(code, texts.language))
+    choices += sorted(
+        regions.countries(), key=lambda code: regions.region_name(code, texts.language)
+    )
     return page(
         request,
         "class_calendar.html",

@@ -34,9 +34,11 @@ async def test_three_days_off_bring_no_message_no_pile_and_no_broken_streak(scho
     assert first_task.partition("(")[0] in push.text
     assert (await minutes(school))["03-06"] <= 60
     await school.press(school.student, push, "Done")
-    assert "2 days" in (await school.next_day())[0].text
+    assert "2 study days" in (await school.next_day())[0].text
     for table in tables.metadata.sorted_tables:
-        rows = await school.app.services.database.read(lambda s, t=table: s.execute(select(t)).all())
+        rows = await school.app.services.database.read(
+            lambda s, t=table: s.execute(select(t)).all()
+        )
         assert "zqflu" not in repr(rows), table.name
 
 
@@ -97,7 +99,7 @@ async def test_the_model_gives_a_last_day_and_can_move_it(school, model):
 async def test_a_tutor_excuses_a_student_by_name_and_nobody_else(school):
     await older_plan(school)
     await older_plan(school, number=2)
-    question = await school.say(school.tutor, "Student A病了，请假三天")
+    question = await school.say(school.tutor, "Student A病了，发烧了，给他请假三天")
     assert "给 Student A 请假：2027-03-01 周一 至 2027-03-03 周三" in question.text
     assert "病" not in (await school.press(school.tutor, question, "确认")).text
     await school.say(school.classmate, "/excuse Student A 9 March")

@@ -53,7 +53,7 @@ async def test_a_holiday_in_a_sentence_stops_pushes_and_keeps_the_streak(school)
     assert "no answer" not in push.text
     await school.press(school.student, push, "Done")
     [push] = await school.next_day()
-    assert "2 days" in push.text
+    assert "2 study days" in push.text
     assert max((await minutes(school)).values()) <= 60
 
 
@@ -102,7 +102,7 @@ async def test_a_holiday_declared_late_mends_the_streak_and_stops_the_nudge(scho
     assert await school.skip(hours=13) == []
     [push] = await school.next_day()
     await school.press(school.student, push, "Done")
-    assert "2 days" in (await school.next_day())[0].text
+    assert "2 study days" in (await school.next_day())[0].text
 
 
 async def test_students_with_no_room_left_are_named_only_in_private(school):
@@ -122,7 +122,7 @@ async def test_students_read_it_and_cannot_change_it(school):
     assert "2027-05-01 周六 至 2027-05-05 周三：放假（劳动节）" in shown
     assert "2027-05-08 周六：调休上课" in shown
     reply = await school.say(school.student, "/calendar holiday tomorrow")
-    assert "Only the class's tutors" in reply.text
+    assert "只有班级的老师" in reply.text
     question = await school.say(school.tutor, "/calendar holiday tomorrow")
     await school.press(school.student, question, "Confirm")
     assert len(await school.next_day()) == 1
@@ -160,7 +160,9 @@ async def test_new_dates_for_a_holiday_replace_the_proposed_ones(school, model):
     assert "holiday 2027-05-01..05-03" in (await look(school, model, school.tutor)).system
 
     acts(model, run("class_calendar"))
-    assert "to 2027-05-03 Mon: holiday" in (await school.say(school.student, "when are we off")).text
+    assert (
+        "to 2027-05-03 Mon: holiday" in (await school.say(school.student, "when are we off")).text
+    )
     acts(model, ("change_calendar", {"changes": [edit]}), then="")
     assert "Only a class's tutors" in (await school.say(school.student, "give us a holiday")).text
 
@@ -170,7 +172,9 @@ async def test_a_tutor_of_two_classes_says_which(school, model):
     for chat in (school.group, art):
         await school.say(school.tutor, "/help", chat=chat)
     acts(model, ("change_calendar", {"region": "Scotland", "class_name": "art"}))
-    await school.press(school.tutor, await school.whisper(school.tutor, "Art is in Scotland"), "Confirm")
+    await school.press(
+        school.tutor, await school.whisper(school.tutor, "Art is in Scotland"), "Confirm"
+    )
     told = [each.chat_id for each in school.tg.sent if "calendar has changed" in each.text]
     assert told == [-200]
     assert "those of China" in (await school.say(school.student, "/calendar")).text
