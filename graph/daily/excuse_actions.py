@@ -48,11 +48,11 @@ async def _excuse_students(turn: Turn, given: _Students) -> list[Step]:
         if not whom:
             raise Refusal(turn.texts("excuse_no_such_student", name=shorten(name, 40)))
         if choice:
-            doubtful.append(Step({**state, "excuse_whom": whom, "excuse_choice": True}))
+            doubtful.append(Step(state | ExcuseState(excuse_whom=whom, excuse_choice=True)))
         else:
             sure += whom
     # The flow asks for confirmation itself, as it does for the command.
-    return [Step({**state, "excuse_whom": sure})] * bool(sure) + doubtful
+    return [Step(state | ExcuseState(excuse_whom=sure))] * bool(sure) + doubtful
 
 
 async def _back(turn: Turn, _words: Words) -> list[Step]:

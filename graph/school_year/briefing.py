@@ -14,8 +14,8 @@ def lines(turn: Turn) -> list[str]:
     for group in groups:
         entries = entries_of(group, today, shifted(today, DAYS_AHEAD), turn.language)
         listed = [
-            f"{each['kind']} {_span(each['first'], each['last'])} {shorten(each['name'], 20)}".strip()
-            for each in entries[:MAX_ENTRIES]
+            f"{e['kind']} {_span(e['first'], e['last'])} {shorten(e['name'], 20)}".strip()
+            for e in entries[:MAX_ENTRIES]
         ]
         found += [f"Class calendar: {'; '.join(listed)}."] * bool(listed)
     days = excuses.excused_days(turn.student.options, *turn.classes.ids)
