@@ -58,6 +58,8 @@ class Prompt(TypedDict):
     as_tutor_of: NotRequired[str]
     # On a plan's card: the plan is for every student of the class.
     for_class: NotRequired[bool]
+    # On a plan's card: a tutor asked for it, and its student does not know of it yet.
+    for_student: NotRequired[bool]
     # In a quiz: the question with its options, and the key that other replies must not give.
     question: NotRequired[str]
     key: NotRequired[str]

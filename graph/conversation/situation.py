@@ -67,6 +67,8 @@ def load(sql: Connection, turn: Turn) -> Situation:
     lines += [*map(_prompt, questions, PROMPT_LENGTHS), *_plans(sql, turn), *_reminders(sql, turn)]
     cards = waiting.cards(sql, turn)
     lines += [*_mistakes(sql, turn), *_cards(turn, cards)]
+    if cards and (in_view := waiting.card_in_view(sql, turn)):
+        lines.append(f"They are looking at {tag(in_view.id)}. A correction of it is a change.")
     names = [card.origin["sender"]["name"] for card in cards]
     news = history.news(sql, turn, shown)
     drill = drill_briefing.load(sql, turn)

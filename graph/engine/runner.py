@@ -114,7 +114,7 @@ class Runner:
             # It is no answer, so any prompt stays open.
             turn.write(interrupts.reopen, event.key)
             return await self._start(turn, replace(setting, reply=None))
-        if reply and not for_model:
+        if reply and not (for_model or reply.start):
             if refusal := await database.write(claim.claim, services, setting.sender, event, reply):
                 turn.say(turn.texts("verbatim", text=refusal))
                 return await self._commit(turn)
@@ -228,13 +228,14 @@ class Runner:
         turn.history = session.since_fresh_start(window)
         fresh = [past.get("at", 0.0) for past in window if past["intent"] == session.FRESH_START]
         turn.incoming.fresh_since = max(fresh, default=0.0)
-        if reply := setting.reply:
+        if (reply := setting.reply) and not reply.start:
             options = reply.stored.prompt["options"]
             value, text = (TYPED, reply.text) if reply.option is None else options[reply.option]
             turn.incoming.typed_answer = answering(turn, reply.stored.id, value, text)
         if turn.language != setting.sender.language and language_of(event.text):
             turn.write(roster.change_person, event.person_key, language=turn.language)
-        state = await self.run(turn, new_id(), CommonState(text=event.text))
+        start = reply.start if reply else None
+        state = await self.run(turn, new_id(), start or CommonState(text=event.text))
         ignored = not (event.addressed or turn.replies.sent)
         if event.sender.anonymous or ignored or (turn.log.unlogged and not is_worth_a_line(turn)):
             return await self._commit(turn)

@@ -14,6 +14,7 @@ from graph.intent import compound, router
 from graph.intent.asks_why import asks_why
 from graph.learner import fact_rules
 from graph.maths.answers import read_answer
+from graph.plans import card_orders
 from graph.plans.subcommands import node_for
 from graph.practice import drill, last_question
 from graph.registry import for_flow
@@ -40,6 +41,8 @@ async def starts(turn: Turn) -> list[CommonState]:
     ):
         return [answer]
     whole = message.edited or message.sender.anonymous
+    if not whole and await card_orders.is_order(turn, text):
+        return [CommonState(flow="card_order", text=text, intent="planning")]
     if not (whole or split_command(text)[0]) and (flow := _days_off(turn, text)):
         return [CommonState(flow=flow, text=text, intent="planning")]
     parts = [text] if whole else compound.split(text)
@@ -54,7 +57,10 @@ async def starts(turn: Turn) -> list[CommonState]:
     elif barred := rights.barred_by_message(action, turn):
         turn.say(barred)
     else:
-        return [_start(each) for each in (first, *others) if for_flow(each.flow)]
+        found = [_start(each) for each in (first, *others) if for_flow(each.flow)]
+        if not whole and _may_be_feedback(first):
+            return await card_orders.as_feedback(turn, text, found)
+        return found
     return []
 
 
@@ -70,9 +76,16 @@ def understands(turn: Turn) -> bool:
     message = turn.event
     assert isinstance(message, MessageReceived)
     text = _words(turn, message)
-    if _days_off(turn, text):
+    if _days_off(turn, text) or (turn.taught and card_orders.read(text)):
         return True
     return bool(turn.incoming.typed_answer) or any(map(_is_action, compound.split(text)))
+
+
+def _may_be_feedback(found: router.Route) -> bool:
+    """Whether words that follow a plan's card could be about it, as no rule is sure of them."""
+    if found.tier in ("classifier", "model"):
+        return not message_kind.is_question(found.text)
+    return found.tier == "rule" and found.flow == "plan" and node_for(found.text) == "plan"
 
 
 def _is_action(text: str) -> bool:

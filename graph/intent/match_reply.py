@@ -11,14 +11,16 @@ from graph.commands import split_command
 from graph.context.services import Services
 from graph.intent.asks_why import asks_why
 from graph.intent.router import by_rule, locally
+from graph.interrupts import waiting
 from graph.interrupts.claim import Reply
 from graph.interrupts.options import is_card, is_confirming, may_answer, named_option
 from graph.maths.answers import read_answer
 from graph.maths.options import listed
 from graph.maths.values import literal
+from graph.plans import card_orders
 from graph.practice.grading import unhedged
 from graph.practice.quiz import control
-from graph.state import Prompt
+from graph.state import CommonState, Prompt
 from graph.tutoring.message_kind import is_attempt, is_empty, is_question, wants
 from memory.messaging import inbox, interrupts, outbox
 from memory.messaging.interrupts import ShownPrompt, StoredPrompt
@@ -29,7 +31,7 @@ from schedules.parsing.short_answers import read_date, read_minutes
 
 # How long after a prompt a message that does not quote it can still be its free-text answer.
 FRESH_SECONDS = 600
-_TAG = re.compile(r"#([a-z0-9]{4})\b", re.I)
+_TAG = re.compile(r"[#＃]([a-z0-9]{4})(?![a-z0-9])", re.I)
 # A letter or a number is an answer, even with a question mark after it.
 _GUESS = re.compile(r"[a-e]|-?\d[\d./%-]*", re.I)
 
@@ -64,6 +66,8 @@ def typed_reply(
             reply.stored.status == "open" and may_answer(services, person, reply.stored)
         ):
             return reply
+    if tag and (reply := _by_tags(sql, services, person, message)):
+        return reply
     shown = interrupts.shown_in(sql, chat.key, closed_since)
     for copy in shown:
         if tag and copy.stored.id.startswith(tag[1].lower()):
@@ -75,6 +79,23 @@ def typed_reply(
         # It quotes something else, unless that is a prompt whose id the platform never told us.
         here = [copy for copy in here if not any(copy.message_ids)]
     return _unaimed(sql, here, message, services, person)
+
+
+def _by_tags(
+    sql: Connection, services: Services, person: Profile, message: MessageReceived
+) -> Reply | None:
+    """A tutor's tag names a waiting card whether or not that was ever shown in this chat."""
+    text, tags = message.text, [tag.lower() for tag in _TAG.findall(message.text)]
+    cards = waiting.to_decide(sql, services, person, message.chat).here
+    if not (named := [card for card in cards if card.id[:4] in tags]):
+        return None
+    rest = _TAG.sub("", text)
+    if not rest.strip():
+        return Reply(named[0], None, start=CommonState(flow="pending", text=text, intent="other"))
+    if len(named) == len(tags) == 1:
+        return _aimed(named[0], rest, services, person)
+    order = CommonState(flow="card_order", text=text, intent="planning")
+    return Reply(named[0], None, start=order) if card_orders.by_tags(text) else None
 
 
 def _aimed(stored: StoredPrompt, text: str, services: Services, person: Profile) -> Reply | None:
@@ -126,6 +147,9 @@ def _unaimed(
             # After other talk, a letter may answer a question that the model has put since.
             letter = not is_last and len(stored.prompt["options"][option][1]) == 1
             ambiguous = stored.id in cards and len(cards) > 1
+            # A card that they have just opened is the one that they mean.
+            if ambiguous and is_last:
+                ambiguous = outbox.last_to(sql, chat.key, chat.topic, person.id) != copy.row
             return Reply(stored, option, ambiguous=ambiguous, guessed=letter)
         fits = _fits(stored.prompt, text, now) or (
             message.addressed and _names_a_value(stored.prompt, text)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from adapters.messages import Event, Person
 from graph.context.services import Services
 from graph.interrupts.options import is_card, may_answer
-from graph.state import TYPED, Answer
+from graph.state import TYPED, Answer, CommonState
 from graph.texts import Texts
 from memory.messaging import interrupts
 from memory.messaging.interrupts import StoredPrompt
@@ -25,6 +25,8 @@ class Reply:
     ambiguous: bool = False
     # Set when the local rules only guess that it is an answer. If there is a model, it decides.
     guessed: bool = False
+    # Set when it opens a card or decides several: the first state of the flow that does so.
+    start: CommonState | None = None
 
 
 def claim(sql: Connection, services: Services, person: Profile, event: Event, reply: Reply) -> str:

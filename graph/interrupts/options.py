@@ -11,9 +11,11 @@ from memory.messaging.interrupts import StoredPrompt
 from memory.people.roster import Profile
 
 CONFIRM = "confirm"
+# An option that does a part of what is listed. "Confirm" picks it only straight after its prompt.
+CONFIRM_SOME = "confirm_some"
 # The values of options that do something irreversible. A person can pick one by typing "Confirm",
 # but the model may not pick one for them.
-CONFIRMING = (CONFIRM, "forget_all", "stop", "remove", "send_it", "admit")
+CONFIRMING = (CONFIRM, CONFIRM_SOME, "forget_all", "stop", "remove", "send_it", "admit")
 _LONGEST_CHOICE = 1000
 _TRIM = " \t\n.,!:;。，！、：；()[]（）"
 

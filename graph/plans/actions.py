@@ -15,20 +15,21 @@ from graph.flow import Flow
 from graph.interrupts import waiting
 from graph.interrupts.actions import answering
 from graph.interrupts.console_replies import FEEDBACK
-from graph.plans import tutor_orders
+from graph.plans import batch, card_names, tutor_orders, waiting_list
 from graph.plans.arguments import PlanArguments, wishes_from
+from graph.plans.batch import MAX_AT_ONCE
 from graph.plans.state import PlanState
 from graph.plans.student_names import MAX_NAME
 from graph.plans.subcommands import FOR_CLASS, OF_CLASS, after_subcommand, node_for
+from graph.plans.triage import WaitingPlan
 from graph.plans.tutor_orders import Order
-from graph.texts import shorten
 from schedules.parsing.plan_request import read_plan_request
 from schedules.study_plans import lighter_week, plan_store
 from schedules.study_plans.plan_store import SavedPlan
 from schedules.study_plans.types import MAX_DAYS
 
 MAX_WORDS = 2000
-MAX_DECIDED = 50
+MAX_CHANGED = 50
 _DAYS = re.compile(r"\d+\s*(?:days?|天)|(?:until\s|到)?\s*\d{4}-\d\d-\d\d", re.I)
 
 
@@ -51,7 +52,12 @@ class _TutorsChange(_Change):
 
 
 class _Decision(Arguments):
-    ids: list[str] = Field(min_length=1, max_length=MAX_DECIDED)
+    ids: list[str] = Field(
+        min_length=1,
+        max_length=MAX_AT_ONCE,
+        description="#ids, or students' names (listed or not), or all, or routine",
+    )
+    but: list[str] = Field([], max_length=MAX_AT_ONCE, description="Except these")
     do: Literal["approve", "reject", "change"]
     words: str = Field("", description="change: all that they want", max_length=MAX_WORDS)
 
@@ -134,18 +140,28 @@ async def _slow_down(turn: Turn, given: _Change, approved: list[SavedPlan]) -> S
 
 
 async def _decide(turn: Turn, given: _Decision) -> list[Step]:
-    cards = await turn.services.database.read(waiting.cards, turn)
-    steps = []
-    for name in given.ids:
-        card = next((c for c in cards if tagged(name, c.id) and "about" not in c.prompt), None)
-        if card is None:
-            raise Refusal(turn.texts("card_no_match", tag=shorten(name, 20)))
-        changing = given.do == "change"
-        words = (given.words or turn.incoming.own_words) if changing else ""
-        student = card.origin["sender"]["name"]
-        change = turn.texts(f"will_{given.do}_card", name=student, tag=card.id[:4], words=words)
-        state = answering(turn, card.id, FEEDBACK if changing else given.do, words)
-        steps.append(Step(state, change, reaches_others=not changing, targets=[card.id]))
+    plans, texts = await card_names.waiting_for(turn), turn.texts
+
+    def meant(names: list[str]) -> dict[str, WaitingPlan]:
+        partly = given.do != "change"
+        found = (card_names.meant(turn, name, plans, partly=partly) for name in names)
+        return {each.card.id: each for several in found for each in several}
+
+    spared = meant(given.but)
+    chosen = [each for key, each in meant(given.ids).items() if key not in spared][:MAX_AT_ONCE]
+    if not chosen:
+        raise Refusal(texts("order_none"))
+    if given.do != "change":
+        start = batch.start(waiting_list.picks(chosen, given.do))
+        change, ids = waiting_list.about_to(turn, chosen, given.do), [c.card.id for c in chosen]
+        return [Step(start, change, reaches_others=True, targets=ids)]
+    if len(chosen) > MAX_CHANGED:
+        raise Refusal(texts("order_too_many", limit=MAX_CHANGED))
+    words, steps = given.words or turn.incoming.own_words, []
+    for card in (each.card for each in chosen):
+        name = waiting_list.whose(texts, card)
+        change = texts("will_change_card", name=name, tag=card.id[:4], words=words)
+        steps.append(Step(answering(turn, card.id, FEEDBACK, words), change, targets=[card.id]))
     return steps
 
 
@@ -232,8 +248,9 @@ FLOW = Flow(
         Action(
             name="resend_waiting_cards",
             node="pending",
-            description="",
+            description="a name or #id to open that card; none to list all",
             commands=("pending", "待审批", "待审"),
+            takes_text=True,
             role="tutors",
             private=True,
             keeps_nothing=True,

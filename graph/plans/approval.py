@@ -1,6 +1,5 @@
 """A draft goes to the class's tutors, who approve it, reject it or send it back with changes."""
 
-import json
 from dataclasses import replace
 from typing import Literal
 
@@ -8,19 +7,17 @@ from langgraph.types import Command
 
 from adapters.messages import File
 from graph.context.turn import Run, Turn
-from graph.documents import plan_export, plan_summary
+from graph.documents import plan_export
 from graph.flow import Flow
-from graph.interrupts import console_replies
 from graph.interrupts.console_replies import EDIT, EDIT_AND_APPROVE, FEEDBACK, tell_sender
 from graph.interrupts.prompt import new_prompt
 from graph.interrupts.resume import supersede
-from graph.plans import activate, card, for_student, verdicts
-from graph.plans.revise import rework
+from graph.plans import card, for_student, tutor_changes, verdicts
 from graph.plans.state import PlanState
 from graph.state import EXPIRED, TYPED
 from knowledge.threads import DOCUMENTS
 from memory.people import roster
-from schedules.study_plans import manual_edits, versions
+from schedules.study_plans import versions
 from schedules.study_plans.plan_store import SavedPlan
 
 CHANGES_SECONDS = 3600
@@ -77,7 +74,7 @@ async def take_consent(state: PlanState, runtime: Run) -> Command[Literal["submi
 
 async def take_decision(
     state: PlanState, runtime: Run
-) -> Command[Literal["await_changes", "submit", "__end__"]]:
+) -> Command[Literal["await_changes", "await_decision", "submit", "__end__"]]:
     turn, answer, texts = runtime.context, state["answer"], runtime.context.texts
     value = answer["value"]
     saved, earlier = await turn.services.database.read(versions.with_plan, state["plan_id"])
@@ -102,11 +99,12 @@ async def take_decision(
             prompt["as_tutor_of"] = saved.class_id
         return Command(goto="await_changes", update=PlanState(prompt=prompt))
     elif value in (FEEDBACK, TYPED):
-        return Command(goto="submit", update=await _revised(turn, state, saved))
+        taken = await _take_feedback(turn, state, saved)
+        return Command(goto=taken.goto, update=taken.update)
     elif value == EDIT:
-        return Command(goto="submit", update=_edited(turn, state))
+        return Command(goto="submit", update=tutor_changes.edited(turn, state))
     elif value == EDIT_AND_APPROVE:
-        state = state | _edited(turn, state) | PlanState(version=state["version"] + 1)
+        state = state | tutor_changes.edited(turn, state) | PlanState(version=state["version"] + 1)
         edited = replace(saved, status="waiting", version=state["version"], plan=state["plan"])
         turn.write(versions.propose, edited, state["changes"], None, turn.now)
         await verdicts.approve(turn, state, edited if saved.status == "waiting" else saved)
@@ -131,40 +129,24 @@ async def take_changes(
             )
         return Command(goto="__end__")
     if state["answer"]["value"] != TYPED:
-        same = replace(saved, status="waiting", version=state["version"], plan=state["plan"])
-        shown = await card.show(turn, state, same, state["changes"], is_new=False)
+        shown = await _show_again(turn, state, saved)
         return Command(goto=shown.goto, update=shown.update)
-    return Command(goto="submit", update=await _revised(turn, state, saved))
+    taken = await _take_feedback(turn, state, saved)
+    return Command(goto=taken.goto, update=taken.update)
 
 
-async def _revised(turn: Turn, state: PlanState, saved: SavedPlan) -> PlanState:
-    old = (
-        state["plan"]
-        if state.get("for_class")
-        else await activate.up_to_date(turn, saved, state["plan"])
-    )
-    private = turn.event.chat.private and not turn.chat.private
-    revision = await rework(turn, old, state["answer"]["text"], saved.class_id, private=private)
-    changes = list(revision.lines)
-    if console_replies.is_from_console(turn):
-        changes.append(turn.texts("decided_feedback", tutor=state["answer"]["by_name"]))
-    if revision.changed and saved.status == "waiting" and manual_edits.by_hand(state["plan"]):
-        changes.append(turn.texts("decided_edits_lost"))
-    plan = revision.plan
-    if not revision.changed:
-        plan = {**state["plan"], "notes": plan["notes"]}
-    return PlanState(plan=plan, changes=changes, remarks=revision.remarks, consented=True)
+async def _take_feedback(
+    turn: Turn, state: PlanState, saved: SavedPlan
+) -> Command[Literal["submit", "await_decision"]]:
+    if revised := await tutor_changes.revised(turn, state, saved):
+        return Command(goto="submit", update=revised)
+    shown = await _show_again(turn, state, saved)
+    return Command(goto=shown.goto, update=shown.update)
 
 
-def _edited(turn: Turn, state: PlanState) -> PlanState:
-    answer = state["answer"]
-    plan = manual_edits.applied(state["plan"], json.loads(answer["text"]))
-    dates = [change.date for change in manual_edits.differences(state["plan"], plan)]
-    days = turn.texts.series(dates[: plan_summary.MAX_NAMED])
-    if (rest := len(dates) - plan_summary.MAX_NAMED) > 0:
-        days = turn.texts.plain("and_more", some=days, count=rest)
-    line = turn.texts("decided_edited", tutor=answer["by_name"], days=days)
-    return PlanState(plan=plan, changes=[line], consented=True)
+async def _show_again(turn: Turn, state: PlanState, saved: SavedPlan) -> card.Card:
+    same = replace(saved, status="waiting", version=state["version"], plan=state["plan"])
+    return await card.show(turn, state, same, state["changes"], is_new=False)
 
 
 FLOW = Flow(

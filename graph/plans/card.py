@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from langgraph.types import Command
+from sqlalchemy import Connection
 
 from adapters.messages import File, ReminderDue
 from graph.context.ids import new_id
@@ -57,8 +58,9 @@ async def show(
     prompt = new_prompt(
         turn, "\n\n".join([*blocks, texts(closing)]), options, lasts=CARD_DAYS * DAY
     )
-    prompt |= {"id": new_id(), "resumes_on_expiry": True, "asides": ["full_plan"]}
-    prompt["for_class"] = for_class
+    card_id = await turn.services.database.read(_unused_id)
+    prompt |= {"id": card_id, "resumes_on_expiry": True, "asides": ["full_plan"]}
+    prompt["for_class"], prompt["for_student"] = for_class, "for_student" in state
     picture = await calendar(saved.plan, texts)
     turn.replies.prompt_files[prompt["id"]] = (picture,)
     turn.write(versions.propose, saved, changes, prompt["id"], turn.now)
@@ -71,6 +73,12 @@ async def show(
     return Command(
         goto="await_decision", update=PlanState(prompt=prompt, version=saved.version, remarks=[])
     )
+
+
+def _unused_id(sql: Connection) -> str:
+    """One whose tag no waiting card has. Among 300 cards, two would share one in twenty times."""
+    taken = {each[:4] for each in interrupts.open_cards(sql)}
+    return next(each for each in iter(new_id, "") if each[:4] not in taken)
 
 
 def nudge_later(turn: Turn, plan_id: str, number: int) -> None:

@@ -77,6 +77,10 @@ def get(sql: Connection, prompt_id: str) -> StoredPrompt | None:
     return next(iter(_find(sql, prompts.c.id == prompt_id)), None)
 
 
+def several(sql: Connection, prompt_ids: Sequence[str]) -> dict[str, StoredPrompt]:
+    return {each.id: each for each in _find(sql, prompts.c.id.in_(prompt_ids))}
+
+
 def closed_by(sql: Connection, event_key: str) -> StoredPrompt | None:
     row = sql.execute(_CLOSED_BY, {"event": event_key}).first()
     return StoredPrompt(*row) if row else None
@@ -84,6 +88,12 @@ def closed_by(sql: Connection, event_key: str) -> StoredPrompt | None:
 
 def open_in_classes(sql: Connection, class_ids: list[str]) -> list[StoredPrompt]:
     return _find(sql, (prompts.c.status == "open") & prompts.c.class_id.in_(class_ids))
+
+
+def open_cards(sql: Connection) -> list[str]:
+    """The ids of the open prompts of all classes' tutors."""
+    query = select(prompts.c.id).where(prompts.c.status == "open", prompts.c.class_id.is_not(None))
+    return list(sql.scalars(query))
 
 
 def overdue(sql: Connection, now: float) -> list[StoredPrompt]:

@@ -207,6 +207,12 @@ def is_blocked(sql: Connection, chat_key: str) -> bool:
     return sql.scalar(query.limit(1)) is not None
 
 
+def has_reached(sql: Connection, chat_key: str) -> bool:
+    """Whether a chat has taken a message, and has not shut the bot out since."""
+    sent = select(outbox.c.id).filter_by(chat_key=chat_key, status="sent", action="send")
+    return sql.scalar(sent.limit(1)) is not None and not is_blocked(sql, chat_key)
+
+
 def release(sql: Connection, chat_key: str, sender_id: str) -> bool:
     """Requeue the messages that waited for this person to write, except stale or repeated ones."""
     rows = sorted(sql.execute(_KEPT_BACK, {"chat": chat_key}), key=lambda row: -row.id)

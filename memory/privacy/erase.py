@@ -155,11 +155,15 @@ def _reports(sql: Connection, who: Subject) -> list[int]:
 
 
 def _confirmations(sql: Connection, who: Subject) -> list[str]:
-    """The prompts in which a tutor was asked to confirm something about this person."""
-    confirming = cast(prompts.c.prompt, Text).contains('"confirm"')
+    """The prompts in which a tutor was asked something about this person, or shown their name."""
+    values = ("confirm", "list_all", "is_feedback")
+    confirming = or_(*(cast(prompts.c.prompt, Text).contains(f'"{each}"') for each in values))
     query = select(prompts.c.id, prompts.c.prompt).where(prompts.c.owner_id.in_(who.tutors))
-    rows = sql.execute(query.where(confirming))
-    return [prompt_id for prompt_id, prompt in rows if who.named_in(prompt["text"])]
+    return [
+        prompt_id
+        for prompt_id, prompt in sql.execute(query.where(confirming))
+        if who.named_in(" ".join([prompt["text"], *(label for _, label in prompt["options"])]))
+    ]
 
 
 def _share_no_more(sql: Connection, who: Subject, rewrite: Callable[[bytes], bytes]) -> None:

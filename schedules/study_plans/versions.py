@@ -13,6 +13,9 @@ from schedules.study_plans.plan_store import IS_LIVE, Plan, SavedPlan
 from schedules.study_plans.plan_store import LIVE as LIVE
 from schedules.timers.purposes import Purpose
 
+# Starts those of a version's `changes` that are about feedback on it.
+UNCHANGED = "↩ "
+
 
 @dataclass(frozen=True, slots=True)
 class Version:
@@ -25,6 +28,17 @@ class Version:
     decided_by: str | None
     decided_at: float | None
     created_at: float
+
+    @property
+    def made(self) -> list[str]:
+        """How it differs from the version before."""
+        return [line for line in self.changes if not line.startswith(UNCHANGED)]
+
+    @property
+    def unchanged(self) -> list[str]:
+        """Why the latest feedback on it from the console changed nothing."""
+        noted = (line for line in self.changes if line.startswith(UNCHANGED))
+        return [line.removeprefix(UNCHANGED) for line in noted]
 
 
 def of(sql: Connection, plan_id: str) -> list[Version]:
@@ -40,6 +54,36 @@ def with_plan(sql: Connection, plan_id: str) -> tuple[SavedPlan | None, list[Ver
 def on_card(sql: Connection, prompt_id: str) -> Version | None:
     row = sql.execute(select(plan_versions).filter_by(prompt_id=prompt_id)).first()
     return Version(*row) if row else None
+
+
+def waiting_on(sql: Connection, prompt_ids: Collection[str]) -> dict[str, Version]:
+    """By card, the version that it shows, if that still waits and its plan has not ended."""
+    query = select(plan_versions).join(plans, plans.c.id == plan_versions.c.plan_id)
+    query = query.where(plan_versions.c.prompt_id.in_(prompt_ids), IS_LIVE)
+    rows = sql.execute(query.where(plan_versions.c.status == "waiting"))
+    return {row.prompt_id: Version(*row) for row in rows}
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Where a version stands, without its content."""
+
+    class_id: str | None
+    person_id: str
+    plan_status: str
+    live: bool
+    status: str
+    prompt_id: str | None
+    decided_by: str | None
+
+
+def standings(sql: Connection, plan_ids: Collection[str]) -> dict[tuple[str, int], Standing]:
+    """Of every version of these plans, by the plan's id and the version's number."""
+    own = plan_versions.c
+    query = select(own.plan_id, own.version, plans.c.class_id, plans.c.person_id, plans.c.status)
+    query = query.add_columns(IS_LIVE, own.status, own.prompt_id, own.decided_by)
+    query = query.join(plans, plans.c.id == own.plan_id).where(own.plan_id.in_(plan_ids))
+    return {(row[0], row[1]): Standing(*row[2:]) for row in sql.execute(query)}
 
 
 def listed(
@@ -87,7 +131,16 @@ def propose(
     statement = upsert(sql, plan_versions).values(
         plan_id=saved.id, version=saved.version, created_at=now, **shown
     )
-    sql.execute(statement.on_conflict_do_update(index_elements=["plan_id", "version"], set_=shown))
+    # A version that is shown again has a new card, and is otherwise as it was.
+    again = {"status": "waiting", "prompt_id": prompt_id}
+    sql.execute(statement.on_conflict_do_update(index_elements=["plan_id", "version"], set_=again))
+
+
+def note_unchanged(sql: Connection, plan_id: str, version: int, why: list[str]) -> None:
+    for each in of(sql, plan_id):
+        if each.version == version:
+            row = update(plan_versions).filter_by(plan_id=plan_id, version=version)
+            sql.execute(row.values(changes=[*each.made, *(UNCHANGED + line for line in why)]))
 
 
 def decide(
