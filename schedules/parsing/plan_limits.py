@@ -8,11 +8,12 @@ from itertools import pairwise
 from schedules.parsing.dates import WEEKDAYS, FoundDate, days_later, take_dates, weekdays_in
 from schedules.parsing.durations import DAY, Duration, find_durations
 from schedules.parsing.time_of_day import find_clocks, find_periods, hh_mm
-from schedules.parsing.typed_text import GAP, NUMBER, SMALL, Span, UnreadText, number, rx
+from schedules.parsing.typed_text import GAP, HAN, NUMBER, SMALL, Span, UnreadText, number, rx
 from schedules.study_plans.layout import MAX_DAYS
 
 EXAM = (
     r"\b(?:(?:final|mid-?term|mock) )?(?:exam(?:ination)?|test|final|mid-?term|quiz|gaokao)s?\b"
+    r"|\bpaper\s\d\b"
     r"|(?:期[末中])?(?:考试|测验)|期[末中]考?|[高中月会联模统]考|[一二三]模|考研|(?<![思参])考(?!虑)"
 )
 _DAYS = r"\b(?:(?:every|each|on|at|the) ){0,2}"
@@ -40,7 +41,7 @@ _ON_AFTER = (
     r"|也?不[用要]?休息|(?:也|照常)(?:要|可以|能)?(?:学习?|复习|安排|排)(?:任务|学习)?|的?休息"
 )
 _ONLY_BEFORE = r"\b(?:only|just)(?: (?:study|free))?(?: on| at)?|只[有在能]{0,2}|仅在?"
-_DAILY = (
+DAILY = (
     r"(?:\b(?:a|per|each|every)|/) (?:day|night|evening|morning|afternoon)\b|\bdaily\b"
     r"|每[天日]?(?:晚上?|早上|下午)|每[天日]|/天"
 )
@@ -62,6 +63,7 @@ class Dates:
     unclear: str
     start: date | None
     unused: tuple[Span, ...] = ()  # dates that were found, but are none of the above
+    ends: tuple[tuple[int, date], ...] = ()  # every exam or deadline, and where it stands
 
 
 def take_push_time(sheet: UnreadText) -> str | None:
@@ -158,12 +160,12 @@ def take_lengths(sheet: UnreadText, study_days: int) -> list[tuple[Duration, int
             start, rf"(?:{_WEEKLY})[学有能共]{{0,2}}"
         )
         minutes = seconds / 60 / (max(study_days, 1) if weekly else 1)
-        rate = weekly or sheet.after(end, _DAILY) or sheet.before(start, "一天[能学有]{0,2}")
+        rate = weekly or sheet.after(end, DAILY) or sheet.before(start, "一天[能学有]{0,2}")
         if rate:
             start, end = min(start, rate.start()), max(end, rate.end())
         sheet.cross(start, end)
         found.append((Duration(start, end, seconds, length.unit), int(minutes + 0.01)))
-    sheet.take(_DAILY)
+    sheet.take(DAILY)
     return found
 
 
@@ -184,6 +186,12 @@ def take_plan_dates(sheet: UnreadText, today: date) -> Dates:
             sheet.before(start, rf"(?:{EXAM})[^,;。{GAP}]{{0,20}}")
             or sheet.after(stop, rf"[^,;。{GAP}]{{0,6}}(?:{EXAM})")
         )
+        if all(each.weekly for each in run):
+            # "高考数学 周三补习" and "每周三考试" do not say that the exam is on Wednesday.
+            near_exam = not sheet.before(start, r"每个?|\b(?:every|each)") and bool(
+                sheet.before(start, rf"(?:{EXAM})(?: (?:is|on|[是在:])){{0,2}}")
+                or sheet.after(stop, rf"(?:有|就?要|{HAN}{{2}})? (?!高考)(?:{EXAM})")
+            )
         opening = sheet.before(start, _FROM) or sheet.after(stop, _ONWARDS)
         if sheet.before(start, rf"(?:{EXAM}) (?:{_FROM}|[是在]?从?)") and not sheet.after(
             stop, "开始(?:复习|学|准备)"
@@ -194,7 +202,9 @@ def take_plan_dates(sheet: UnreadText, today: date) -> Dates:
             habit = all(each.weekly for each in run) and not _is_deadline(sheet, start, stop)
             if habit or all(each.weak for each in run):
                 continue
-        if bad := [each for each in run if not each.options or each.toss_up]:
+        if any(off) and any(each.festival for each in run):
+            unused.append((start, stop))  # how many days the holiday takes is not known
+        elif bad := [each for each in run if not each.options or each.toss_up]:
             unclear = unclear or sheet.typed[bad[0].start : bad[0].end].strip()
             unused.append((start, stop))
         elif any(off):
@@ -213,7 +223,8 @@ def take_plan_dates(sheet: UnreadText, today: date) -> Dates:
     exams = [day for is_exam, day, _ in ends if is_exam]
     end = min(exams) if exams else ends[-1][1] if ends else None
     unused += [span for _, day, span in ends if day != end]
-    return Dates(end, tuple(sorted(blocked)), unclear, first, tuple(unused))
+    every = tuple((span[0], day) for _, day, span in ends)
+    return Dates(end, tuple(sorted(blocked)), unclear, first, tuple(unused), every)
 
 
 def loose_days(sheet: UnreadText, today: date) -> list[Span]:
@@ -234,6 +245,18 @@ def loose_days(sheet: UnreadText, today: date) -> list[Span]:
             or sheet.after(end, rf"[^,;。]{{0,6}}(?:{EXAM})")
         )
     ]
+
+
+def has_a_role(sheet: UnreadText, start: int, end: int) -> bool:
+    """Whether weekdays are marked as days off, or as one date: a start, a deadline or an exam."""
+    one_date = rf"{_FROM}|\b(?:by|until|till?|before)"
+    single = len(weekdays_in(sheet.text[start:end])) == 1
+    return bool(
+        sheet.before(start, _OFF_BEFORE)
+        or sheet.after(end, rf"{_OFF_AFTER}|free\b")
+        or (single and sheet.before(start, rf"{one_date}|(?:{EXAM})(?: (?:is|on|[是在])){{0,2}}"))
+        or sheet.before(start, r"\b(?:this|next)|[这本下]个?")
+    )
 
 
 def _is_deadline(sheet: UnreadText, start: int, end: int) -> bool:

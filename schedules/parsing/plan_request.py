@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from schedules.parsing.dates import WEEKDAYS, days_later
+from schedules.parsing.dates import WEEKDAYS, days_later, take_gaokao, weekdays_in
 from schedules.parsing.durations import DAY, find_durations
 from schedules.parsing.plan_limits import (
     EXAM,
@@ -15,7 +15,16 @@ from schedules.parsing.plan_limits import (
     take_span,
     take_weekdays,
 )
-from schedules.parsing.subjects import clauses_of, only_names, read_subjects, split_subjects
+from schedules.parsing.plan_week import DayLength, minutes_by_day, take_day_lengths, whole_week
+from schedules.parsing.private_remarks import is_academic
+from schedules.parsing.subject_terms import exams_by_subject, is_for_all
+from schedules.parsing.subjects import (
+    Subjects,
+    clauses_of,
+    only_names,
+    read_subjects,
+    split_subjects,
+)
 from schedules.parsing.typed_text import (
     GAP,
     Span,
@@ -37,6 +46,15 @@ _TIME_ON = r"(?: (?:time|practice|work|focus|emphasis|weight))?(?: (?:on|for|to|
 _DOING = "(?:spend|do|put|add|give)? (?:a bit|a little|a lot|much)? "
 _SWAP = r"(?:replace|swap)\b(.{1,60}?)\b(?:with|for)\b(.+)|(.{1,30}?)(?:换成|换为|改成|改为)(.+)"
 _NAMED_EXAM = r"\b(?:gcses?|a-?levels?|ielts|toefl|gre|gmat|hsk)\b|[四六]级|雅思|托福"
+_OTHER_EXAM = r"期[中末]|[中月会联模统]考|[一二三]模|\b(?:mocks?|mid-?terms?)\b"
+_NO_REST = (
+    r"\b(?:no|without(?: an?y?)?) (?:rest days?|days? off)\b(?! on\b)|\b(?:7|seven) days a week\b"
+    r"|(?<![^\s,;。])不[要用]?休息日?(?![^\s,;。])"
+)
+_EACH = (
+    r"\b(?:each|per subject|apiece)\b(?! (?:day|night|evening|morning|afternoon|week))|各|每[科门]"
+)
+_STUDYING = rf"{EXAM}|\b(?:more|longer|extra|less|study|paper)\b|[多少加做]|(?<![上放])学|复习"
 _APPROVAL = (
     r"(?:(?:ok|okay|thanks?(?: you)?|looks|good|fine|great|otherwise"
     r"|谢谢|好的?|不错|其他|可以|加油) ){0,4}"
@@ -143,6 +161,23 @@ class Changes:
 
 
 @dataclass(slots=True)
+class _Terms:
+    """What a request says of dates and minutes, each with its position in the text."""
+
+    request: PlanRequest
+    ends: list[tuple[int, date]]
+    lengths: list[tuple[int, int]]
+    day_lengths: list[DayLength]
+    unused: list[int]
+
+    def length_places(self) -> list[int]:
+        return [at for at, _ in self.lengths] + [each.start for each in self.day_lengths]
+
+    def places(self) -> list[int]:
+        return [at for at, _ in self.ends] + self.length_places()
+
+
+@dataclass(slots=True)
 class _Edits:
     subjects: dict[str, list[str]] = field(default_factory=dict)
     unread: list[str] = field(default_factory=list)
@@ -154,17 +189,41 @@ class _Edits:
 def read_plan_request(text: str, today: date) -> PlanRequest:
     """Whatever the text says about the plan wanted. Nothing is checked against a range."""
     text, beyond = within_limit(text)
-    request, unread = _read_request(UnreadText(text), today)
-    # In "football on Wednesdays" the day belongs to the words that were not understood.
     sheet = UnreadText(text)
-    doubted = {at for start, stop in unread for at in range(start, stop)}
-    loose = [span for span in loose_days(sheet, today) if span[0] in doubted] if unread else []
-    for span in loose:
-        sheet.cross(*span)
-    if loose:
-        again = _read_request(sheet, today)[0]
-        request = replace(again, subjects=request.subjects, unread=request.unread)
-    return replace(request, unread=quoted([request.unread, beyond])) if beyond else request
+    terms = first = _take_terms(sheet, today)
+    subjects, clauses = read_subjects(sheet), clauses_of(sheet)
+    if subjects.unread:
+        # A clause that is not understood whole gives nothing: "football for 2 hours on Wednesdays".
+        sheet = UnreadText(text)
+        for span in subjects.unread:
+            sheet.cross(*span)
+        terms = _take_terms(sheet, today)
+        # 高考 does not become the end because a date was lost with its clause.
+        terms.ends = [end for end in terms.ends if end in first.ends]
+        # What is left may not stand alone, as "周末2小时" does not.
+        terms.unused += [start for start, _ in read_subjects(sheet).unread]
+    doubted = list(terms.unused)
+    if (request := _with_end(terms, subjects, clauses)) is None:
+        request = terms.request
+        doubted += [at for at, _ in terms.ends]
+    if week := _week(terms, subjects, clauses, text):
+        rest_days = tuple(day for day in range(7) if not week[day]) if any(week) else ()
+        uneven = week if len(set(week) - {0}) > 1 else ()
+        request = replace(request, minutes=max(week), rest_days=rest_days, week=uneven)
+    else:
+        doubted += terms.length_places()
+    unread = [
+        text[start:stop]
+        for start, stop in clauses
+        if (start, stop) in subjects.unread or any(start <= at < stop for at in doubted)
+    ]
+    return replace(
+        request,
+        subjects=subjects.names,
+        exam=first.request.exam,
+        unread=quoted([*unread, beyond]),
+        maybe_off=_maybe_off([text[start:stop] for start, stop in subjects.unread]),
+    )
 
 
 def read_terms(text: str, today: date) -> PlanRequest | None:
@@ -174,47 +233,83 @@ def read_terms(text: str, today: date) -> PlanRequest | None:
     return request if given and not (request.unread or request.unclear_date) else None
 
 
-def _read_request(sheet: UnreadText, today: date) -> tuple[PlanRequest, tuple[Span, ...]]:
-    """The request, and the spans of the clauses that hold words which were not understood."""
-    text = sheet.typed
+def _take_terms(sheet: UnreadText, today: date) -> _Terms:
+    """Crosses out the dates, days and lengths, and leaves the subjects."""
+    whole = sheet.text
     no_exam = sheet.take(rf"(?:\b(?:no|not for an?|without an?) |没有|不是为了|不用?)(?:{EXAM})")
-    exam = not no_exam and bool(rx(f"{EXAM}|{_NAMED_EXAM}").search(sheet.text) or "SAT" in text)
+    named = rx(f"{EXAM}|{_NAMED_EXAM}").search(sheet.text) or "SAT" in sheet.typed
     remind_at = take_push_time(sheet)
+    every_day = sheet.take(_NO_REST)
+    day_lengths = take_day_lengths(sheet)
     rest_days, study_days = take_weekdays(sheet, listed=True)
-    if study_days and not rest_days and not rx(r"too\b|as well|includ|也|不休").search(fold(text)):
+    if study_days and not rest_days and not rx(r"too\b|as well|includ|也|不休").search(whole):
         rest_days = tuple(day for day in range(7) if day not in study_days)
     lengths = take_lengths(sheet, 7 - len(rest_days))
     dates = take_plan_dates(sheet, today)
     start = take_loose_start(sheet, today) or dates.start
+    spans = [each.start for each in find_durations(sheet)]
     span = take_span(sheet, start - timedelta(days=1) if start and start > today else today)
-    subjects = read_subjects(sheet)
-    # If several daily lengths are given, use the shortest, which fits every day.
-    lengths.sort(key=lambda each: each[1])
-    unused = {at for at, _ in dates.unused} | {length.start for length, _ in lengths[1:]}
-    two_ends = span and dates.end and span != dates.end
-    unread = [
-        text[first:stop]
-        for first, stop in clauses_of(sheet)
-        if (first, stop) in subjects.unread
-        or not unused.isdisjoint(range(first, stop))
-        or (
-            two_ends
-            and any(each.unit >= DAY for each in find_durations(UnreadText(text[first:stop])))
-        )
-    ]
     request = PlanRequest(
-        subjects=subjects.names,
-        end=dates.end or (None if dates.unclear else span),
-        exam=exam,
-        minutes=lengths[0][1] if lengths else None,
+        exam=bool(named and not no_exam),
         rest_days=rest_days,
         blocked=dates.blocked,
         remind_at=remind_at,
         unclear_date=dates.unclear,
         start=start,
-        unread=quoted(unread),
+        study_days=tuple(range(7)) if every_day and not rest_days else study_days,
     )
-    return request, subjects.unread
+    ends = list(dates.ends) + ([(spans[0], span)] if span else [])
+    if span and request.exam and rx(r"\b(?:days?|weeks?|months?) from (?!now|today)").search(whole):
+        # "The exam is two weeks from tomorrow" says nothing of when the plan starts.
+        ends, request = [], replace(request, start=None)
+        dates = replace(dates, unused=((spans[0], spans[0]),))
+    gaokao = next(sheet.find(r"高考|\bgaokao\b"), None)
+    day = take_gaokao(sheet, today)
+    # 高考 is 7 June unless it is given a date. A date of some other exam is not that.
+    if gaokao and day and not dates.unclear and (not ends or rx(_OTHER_EXAM).search(whole)):
+        ends += [] if any(end.month == 6 for _, end in ends) else [(gaokao.start(), day)]
+    # The other exams' dates are kept in `ends`.
+    unused = [at for at, _ in dates.unused if dict(ends).get(at, dates.end) == dates.end]
+    return _Terms(request, sorted(ends), [(e.start, n) for e, n in lengths], day_lengths, unused)
+
+
+def _with_end(terms: _Terms, subjects: Subjects, clauses: list[Span]) -> PlanRequest | None:
+    """The request with its end, or with each subject's exam. None if it cannot be told."""
+    days = {day for _, day in terms.ends}
+    if exams := len(terms.ends) > 1 and exams_by_subject(terms.ends, subjects, clauses):
+        if len(days) > 1:
+            dated = tuple((name, exams[name]) for name in subjects.names)
+            return (
+                replace(terms.request, end=max(days), exams=dated) if terms.request.exam else None
+            )
+    elif len(days) > 1 or not all(
+        is_for_all(at, subjects, clauses, terms.places()) for at, _ in terms.ends
+    ):
+        return None
+    return replace(terms.request, end=max(days, default=None))
+
+
+def _week(terms: _Terms, subjects: Subjects, clauses: list[Span], text: str) -> tuple[int, ...]:
+    """The minutes of the seven days. Empty if no length is given, or not for the whole plan."""
+    each = len(subjects.names) > 1 and rx(_EACH).search(fold(text))
+    if each or len(terms.lengths) > 1:
+        return ()
+    if not all(is_for_all(at, subjects, clauses, terms.places()) for at in terms.length_places()):
+        return ()
+    usual = next((minutes for _, minutes in terms.lengths), None)
+    return whole_week(terms.day_lengths, usual, terms.request.rest_days)
+
+
+def _maybe_off(clauses: list[str]) -> tuple[int, ...]:
+    days = {
+        day
+        for clause in map(fold, clauses)
+        if not rx(_STUDYING).search(clause)
+        for match in rx(rf"(\b(?:this|next)\s|[这本下]个?)?({WEEKDAYS})").finditer(clause)
+        if not match[1]
+        for day in weekdays_in(match[2])
+    }
+    return tuple(sorted(days)) if len(days) < 5 else ()
 
 
 def read_changes(text: str, today: date, minutes_now: int, end: date | None = None) -> Changes:
@@ -229,7 +324,8 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
     edits = _Edits()
     minutes, new_start, new_end, lighter = None, None, None, False
     blocked: set[date] = set()
-    kind = ""
+    day_lengths: list[DayLength] = []
+    kind, day_clauses = "", []
     for start, stop in _clauses(sheet):
         clause = UnreadText(text[start:stop])
         clause.text = sheet.text[start:stop]
@@ -239,11 +335,17 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
         if end and (moved := _moved_end(clause.text, end)):
             new_end, kind = moved, ""
             continue
+        if for_days := _day_lengths(clause):
+            day_lengths, kind = day_lengths + for_days, ""
+            day_clauses.append(trim(clause.typed))
+            continue
         loose = loose_days(UnreadText(clause.typed), today)
         wanted = _minutes(clause, minutes_now, 7 - len(rest_days))
         dates = take_plan_dates(clause, today)
         if GAP in clause.text:
-            clause.take(EXAM)
+            # A mock's date is not the plan's end.
+            if not rx(r"[一二三]模|模考|\bmock").search(clause.text):
+                clause.take(EXAM)
             # "30 minutes starting Monday" does not put the whole plan off.
             begins = dates.start if wanted is None and clause.take(_BEGIN) else None
             left = rx(_GLUE).sub("", clause.text)
@@ -259,6 +361,8 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
             kind = ""
         else:
             kind = _read_edit(clause.typed, kind, edits)
+    if (week := minutes_by_day(day_lengths)) is None:
+        edits.unread += day_clauses
     if lighter and minutes is None:
         minutes = max(minutes_now * 3 // 20 * 5, MIN_MINUTES)
     if minutes is not None:
@@ -277,7 +381,16 @@ def read_changes(text: str, today: date, minutes_now: int, end: date | None = No
         more=edits.of("more"),
         less=edits.of("less"),
         unread=("; " if text.isascii() else "；").join(edits.unread),
+        week=tuple(week) if week and day_lengths else (),
     )
+
+
+def _day_lengths(clause: UnreadText) -> list[DayLength]:
+    """The new minutes of some weekdays, if the clause gives those and nothing else."""
+    sheet = UnreadText(clause.text)
+    lengths = take_day_lengths(sheet)
+    left = rx(r"\b(?:make|it|only|just|and|please|pls|do|set)\b|[请把吧]").sub("", sheet.text)
+    return [] if GAP in clause.text or any(map(str.isalnum, left)) else lengths
 
 
 def _differ(one: object, other: object) -> bool:
@@ -363,7 +476,9 @@ def _read_edit(typed: str, previous: str, edits: _Edits) -> str:
         if len(clause) <= 200 and (match := rx(pattern).fullmatch(folded)):
             named = clause[match.start(1) : match.end(1)]
             subjects = split_subjects(named)
-            if subjects and not rx(WEEKDAYS).search(folded):
+            # "Add harder questions" asks for no new subject.
+            known = kind != "add" or all(is_academic(fold(name)) for name in subjects)
+            if subjects and known and not rx(WEEKDAYS).search(folded):
                 edits.subjects.setdefault(kind, []).extend(subjects)
                 edits.unread += [] if only_names(named) else [trim(typed)]
                 return kind

@@ -15,8 +15,10 @@ _ACADEMIC = (
     rf"{KNOWN}|(?:ics|ology|graphy|metry|nomy)\b|\b(?:theor(?:y|ems?)|equations?|functions?|series"
     r"|analysis|systems?|structures?|methods?|studies|learning|inference|algorithms?|reactions?"
     r"|grammar|vocab(?:ulary)?|writing|reading|listening|speaking|design|war|revolution|motion"
-    r"|numbers?|chapters?|units?|rules?|laws|energy|waves|fields|integra\w+|derivatives?)\b"
-    r"|(?<![上休退转辍逃厌同])学\Z|[论法史式理数程语词文]\Z|函数|方程|结构|系统|分析|阅读|听力|写作|反应|运动|定律"
+    r"|numbers?|chapters?|units?|rules?|laws|energy|waves|fields|integra\w+|derivatives?|cells?"
+    r"|latin|greek|italian|arabic|mandarin|art|music|drama|computing|business|accounting"
+    r"|engineering|fractions|vectors|matrices|electricity|poetry|re|pe|ict|dt)\b"
+    r"|(?<![上休退转辍逃厌同])学\Z|[论法史式理数程语词文]\Z|函数|方程|结构|系统|分析|阅读|听力|写作|反应|运动|定律|数列|曲线|向量|[文理]综|技术|科学|音乐|美术"
 )
 _PERSONAL = (
     r"\b(?:my|me|he|she|his|her|they|parents?|mum|mom|mother|dad|father|step\w{3,6}|sisters?"

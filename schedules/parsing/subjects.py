@@ -1,10 +1,12 @@
 """Finds the names of subjects in what is left of a sentence once its limits are read."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 
 from schedules.parsing.dates import DATE_WORD, WEEKDAYS
 from schedules.parsing.durations import find_durations
+from schedules.parsing.festivals import chinese_festival
 from schedules.parsing.plan_limits import EXAM, loose_days
 from schedules.parsing.private_remarks import (
     KNOWN,
@@ -16,7 +18,7 @@ from schedules.parsing.private_remarks import (
     is_plain_name,
 )
 from schedules.parsing.time_of_day import find_clocks, find_periods
-from schedules.parsing.typed_text import GAP, Span, UnreadText, fold, peel, rx
+from schedules.parsing.typed_text import GAP, HAN, Span, UnreadText, fold, peel, rx
 
 _PLAN = (
     r"\A /\w+|\b(?:(?:study|revision|review|learning|prep|practice) )?"
@@ -85,6 +87,10 @@ _CLAUSE_WORD = (
 _WEAK_AT = r"\b(?:bad|terrible|weak|behind|struggl\w+|stuck)\b|[差弱]|不太?好"
 # Wishes such as "get an A". Every word in them is filler, so they would otherwise go unnoticed.
 _WISH = r"\ban?\s[a-e]\b(?!-| level)|\b(?:start|begin)\w* with\b"
+_SAID_OF_A_SUBJECT = (
+    rf"[给帮替为让]|(?![初高大小][一二三中学]|.年级|[中世]){HAN}{{3,20}}(?:{SCHOOL_SUBJECT})"
+)
+_LEVEL = r"\A(?:i?gcse|a[\s-]?level|ib|ap)\s"
 _ANY_DAY = date(2000, 1, 1)
 _LONGEST = 60
 
@@ -94,6 +100,8 @@ class Subjects:
     names: tuple[str, ...]
     # The clauses with words that are neither a name nor filler.
     unread: tuple[Span, ...]
+    # Each mention of a subject, and where it stands.
+    places: tuple[tuple[str, int], ...] = ()
 
 
 def read_subjects(sheet: UnreadText) -> Subjects:
@@ -115,26 +123,58 @@ def read_subjects(sheet: UnreadText) -> Subjects:
     any_known = bool(rx(KNOWN).search(sheet.text))
     names: dict[str, str] = {}
     unread, on_days = [], []
-    for start, stop in clauses_of(sheet):
+    places: list[tuple[str, int]] = []
+    clauses = [(start, stop, _pieces(left[start:stop])) for start, stop in clauses_of(sheet)]
+    any_academic = any(_is_schoolwork(name) for *_, pieces in clauses for name in pieces)
+    for start, stop, pieces in clauses:
         clause = fold(sheet.typed[start:stop])
-        pieces = _pieces(left[start:stop])
         kept = [
             name
             for at, name in enumerate(pieces)
-            if _is_name(name) and _is_subject(fold(name), clause, not names, any_known, at == 0)
+            if _is_name(name)
+            and _is_subject(fold(name), clause, not names, any_known, at == 0)
+            and _is_listed(name, left[start:stop], clause, leads=not (names or any_academic))
         ]
         timed = any(start <= at < stop for at, _ in times)
         if len(kept) < len(pieces) or timed or rx(_WISH).search(sheet.text, start, stop):
             unread.append((start, stop))
         elif kept and _has_habit(clause):
             on_days.append((start, stop, len(kept)))
+        at = start
         for name in kept:
-            names.setdefault(fold(name), name)
+            at = left.index(name, at)
+            # "GCSE maths" and "maths" are one subject.
+            places.append((names.setdefault(rx(_LEVEL).sub("", fold(name)), name), at))
     # "Physics on Mondays" gives one subject days of its own, which a request cannot hold.
     unread += [(start, stop) for start, stop, count in on_days if count < len(names)]
     if not names:  # "我最近失眠想复习数学" has its subject inside the remark
         names = {match[0]: left[match.start() : match.end()] for match in sheet.find(KNOWN)}
-    return Subjects(tuple(names.values()), tuple(unread))
+    return Subjects(tuple(names.values()), tuple(unread), tuple(places))
+
+
+def _is_schoolwork(piece: str) -> bool:
+    return is_academic(fold(piece)) and _is_name(piece)
+
+
+def _is_listed(name: str, left: str, clause: str, *, leads: bool) -> bool:
+    """Whether a name is known to be schoolwork, or stands where only a subject would.
+
+    That is in one list with schoolwork, or after "study", or first in a request that names none.
+    """
+    if is_academic(fold(name)):
+        # "For Tom maths" and "给小明做个数学" hold a subject, but are none.
+        person = re.search(r"\bfor [A-Z][a-z]+ [a-z]", left) and not is_academic(
+            fold(name.split()[0])
+        )
+        return not (person or rx(_SAID_OF_A_SUBJECT).match(fold(name)))
+    lists = [each for each in rx(f"[^:：{GAP}]+").findall(left) if _pieces(each)]
+    own = next((each for each in lists if name in each), "")
+    if any(map(_is_schoolwork, _pieces(own))):
+        return not rx(r"\bfor\s|[给帮替为]").search(fold(own[: own.index(name)])[-4:])
+    studied = rx(r"\b(?:study|learn|revise|review|master)\b|学|复习").search(
+        clause[: clause.find(fold(name))]
+    )
+    return lists[:1] == [own] and (leads or bool(studied and not rx(_PLAN).search(clause)))
 
 
 def clauses_of(sheet: UnreadText) -> list[Span]:
@@ -182,6 +222,9 @@ def _is_name(piece: str) -> bool:
         and any(map(str.isalpha, piece))
         and not rx(f"{_TALK}|{_CLAUSE_WORD}").search(_without_numeral(folded))
         and not is_personal(folded)
+        and not (
+            rx(HAN).search(folded) and rx(rf"{WEEKDAYS}|每|\A{chinese_festival()}").search(folded)
+        )
     )
 
 

@@ -44,7 +44,27 @@ TODAY = date(2027, 1, 6)  # a Wednesday
             PlanRequest(("French",), date(2027, 5, 10), True),
         ),
         ("6.7高考 数学 每天2h 周日休", PlanRequest(("数学",), date(2027, 6, 7), True, 120, (6,))),
-        ("微积分，工作日1小时周末3小时", PlanRequest(("微积分",), minutes=60)),
+        (
+            "微积分，工作日1小时周末3小时",
+            PlanRequest(("微积分",), minutes=180, week=(60,) * 5 + (180,) * 2),
+        ),
+        ("高考数学，每天1小时", PlanRequest(("数学",), date(2027, 6, 7), True, 60)),
+        ("数学，春节前学完", PlanRequest(("数学",), date(2027, 2, 6))),
+        ("数学，平时1小时，周末休息", PlanRequest(("数学",), minutes=60, rest_days=(5, 6))),
+        (
+            "maths, 30-45 min weekdays, 1 hour Saturdays",
+            PlanRequest(("maths",), minutes=60, rest_days=(6,), week=(30,) * 5 + (60, 0)),
+        ),
+        (
+            "期末考试：数学1月18日，物理1月19日，每天90分钟",
+            PlanRequest(
+                ("数学", "物理"),
+                date(2027, 1, 19),
+                True,
+                90,
+                exams=(("数学", date(2027, 1, 18)), ("物理", date(2027, 1, 19))),
+            ),
+        ),
         ("寒假帮我安排下力学复习", PlanRequest(("力学",))),
         (
             "revise optics til easter, abt an hour a day",
@@ -63,6 +83,7 @@ def test_plan_requests(text, expected):
     [
         ("only 45 minutes a day and keep Sundays free", Changes(minutes=45, rest_days=(6,))),
         ("每天减少15分钟，周末休息", Changes(minutes=45, rest_days=(5, 6))),
+        ("周末每天加到2小时", Changes(week=(None,) * 5 + (120, 120))),
         ("15 minutes more a day", Changes(minutes=75)),
         ("no more than half an hour", Changes(minutes=30)),
         ("too much, 40 min max", Changes(minutes=40)),
@@ -92,7 +113,10 @@ def test_changes(text, expected):
     "text",
     [
         "spend 20 minutes on mechanics",
-        "30 minutes on Saturdays",
+        "add 30 minutes on Saturdays",
+        "3月20日一模",
+        "加一次模考",
+        "春节休息",
         "30 minutes starting Monday",
         "2 hours is too much",
         "don't drop calculus",
@@ -178,13 +202,17 @@ def test_a_request_that_is_understood_whole_leaves_nothing_unread(text):
     ("subject", "wish"),
     [
         ("数学", "周三有补习班"),
-        ("数学", "周末2小时"),
+        ("数学", "周三补习2小时"),
+        ("数学", "高三"),
+        ("数学", "国庆休息"),
+        ("数学", "每周学5天"),
         ("数学", "周末能多学点"),
         ("数学", "我现在90分想提到120"),
         ("数学", "导数和圆锥曲线比较差"),
         ("数学", "集合复数不用复习"),
         ("数学", "晚自习后学"),
-        ("数学", "6月9日口语考试"),
+        ("maths", "swimming"),
+        ("maths", "higher tier"),
         ("maths", "football on Wednesdays"),
         ("maths", "piano Tuesday"),
         ("maths", "more at weekends"),
@@ -201,15 +229,80 @@ def test_a_wish_that_cannot_be_honoured_is_unread_and_changes_nothing(subject, w
     request = read_plan_request(plain + wish, TODAY)
     assert request.unread == wish
     assert (request.end, request.minutes, request.rest_days) == (date(2027, 6, 7), 60, ())
-    assert request.subjects == ((subject, "口语") if "口语" in wish else (subject,))
+    assert request.subjects == (subject,)
 
 
 def test_minutes_for_some_days_name_no_subject_and_no_date():
     request = read_plan_request("平时40分钟，周末2小时", TODAY)
     assert (request.subjects, request.end) == ((), None)
-    assert request.unread == "平时40分钟；周末2小时"
+    assert (request.week, request.unread) == ((40, 40, 40, 40, 40, 120, 120), "")
 
 
-@pytest.mark.parametrize("text", ["周末每天加到2小时", "明天2小时", "2 hours on Saturday"])
+@pytest.mark.parametrize("text", ["周末多加30分钟", "明天2小时", "2 hours on Saturday"])
 def test_minutes_for_one_day_do_not_end_the_plan_on_it(text):
     assert read_changes(text, TODAY, 60) == Changes(unread=text)
+
+
+def test_two_exams_longer_weekends_and_a_club():
+    request = read_plan_request(
+        "GCSE maths and chemistry, maths paper 1 on 13 May, chemistry on 17 May, 30 mins on "
+        "school nights and 2 hours at weekends, football on Wednesdays",
+        TODAY,
+    )
+    assert dict(request.exams) == {"GCSE maths": date(2027, 5, 13), "chemistry": date(2027, 5, 17)}
+    assert request.week == (30, 30, 30, 30, 30, 120, 120)
+    assert (request.unread, request.maybe_off) == ("football on Wednesdays", (2,))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "maths exam 13 May and chemistry",
+        "maths and physics, exam 13 May, physics exam 17 May",
+        "maths by 1 May, physics by 1 June",
+        "physics, exam two weeks from tomorrow",
+        "physics, exam first monday of may",
+        "高考数学，3月20日一模",
+        "数学，每周三考试",
+        "语文，数学6月7日考试，物理3月20日考试",
+    ],
+)
+def test_a_date_that_may_not_be_the_whole_plan_s_is_not_taken(text):
+    request = read_plan_request(text, TODAY)
+    assert (request.end, request.exams) == (None, ())
+    assert request.unread
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "maths and physics, 30 minutes each",
+        "数学30分钟，英语30分钟",
+        "数学和英语，数学每天30分钟",
+        "数学，早上30分钟，晚上1小时",
+        "数学，上学期间每天1小时，寒假每天3小时",
+        "数学，周末2小时",
+    ],
+)
+def test_a_length_that_may_not_be_every_day_s_is_not_taken(text):
+    request = read_plan_request(text, TODAY)
+    assert (request.minutes, request.week) == (None, ())
+    assert request.unread
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ("for Student A: GCSE maths", "GCSE maths"),
+        ("for Tom, maths", "maths"),
+        ("for Tom maths", "maths"),
+        ("给小明做个数学计划", "数学"),
+        ("王小明：数学", "数学"),
+        ("数学 高考 每天晚自习后半小时", "数学"),
+        ("吉他，初学者", "吉他"),
+    ],
+)
+def test_a_person_or_a_circumstance_is_no_subject(text, subject):
+    request = read_plan_request(text, TODAY)
+    assert request.subjects == (subject,)
+    assert request.unread
