@@ -32,7 +32,7 @@ from graph.tutoring import message_kind
 from knowledge.exams.references import reference
 from knowledge.index import tokenize
 from knowledge.library import QUERY_CHARACTERS
-from schedules.parsing import plan_request, reminder, short_answers
+from schedules.parsing import plan_changes, plan_request, reminder, short_answers
 from schedules.parsing.reminder_times import When
 
 NOW = datetime(2027, 3, 1, 10, tzinfo=ZoneInfo("Asia/Shanghai"))
@@ -106,6 +106,11 @@ READERS = {
     "reminder": Reader(
         lambda text: reminder.read_reminder(text, NOW), MAX_MESSAGE, _TIMES, ("…", "at 7pm …")
     ),
+    "reminder's answer": Reader(
+        lambda text: reminder.complete_reminder([(text, NOW), (text, NOW)], NOW),
+        MAX_MESSAGE,
+        _TIMES,
+    ),
     "new time": Reader(
         lambda text: reminder.read_new_time(text, NOW, When(NOW, None)), MAX_MESSAGE, _TIMES
     ),
@@ -113,7 +118,7 @@ READERS = {
         lambda text: plan_request.read_plan_request(text, TODAY), MAX_MESSAGE, _TIMES
     ),
     "plan changes": Reader(
-        lambda text: plan_request.read_changes(text, TODAY, 60, TODAY), MAX_MESSAGE, _TIMES
+        lambda text: plan_changes.read_changes(text, TODAY, 60, TODAY), MAX_MESSAGE, _TIMES
     ),
     "date": Reader(lambda text: short_answers.read_date(text, TODAY), MAX_MESSAGE, _TIMES),
     "minutes": Reader(short_answers.read_minutes, MAX_MESSAGE, _TIMES),

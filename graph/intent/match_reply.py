@@ -25,7 +25,8 @@ from graph.tutoring.message_kind import is_attempt, is_empty, is_question, wants
 from memory.messaging import inbox, interrupts, outbox
 from memory.messaging.interrupts import ShownPrompt, StoredPrompt
 from memory.people.roster import Profile
-from schedules.parsing.plan_request import read_changes, read_terms
+from schedules.parsing.plan_changes import read_changes
+from schedules.parsing.plan_request import read_terms
 from schedules.parsing.reminder import is_a_time
 from schedules.parsing.short_answers import read_date, read_minutes
 

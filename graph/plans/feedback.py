@@ -14,7 +14,7 @@ from graph.plans.exam_dates import exams_of
 from knowledge.threads import PLANNING
 from memory.people.roster import Class
 from schedules.parsing.festivals import coming_holidays
-from schedules.parsing.plan_request import Changes, read_changes
+from schedules.parsing.plan_changes import Changes, read_changes
 from schedules.school_year.class_calendar import entries_of
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import week_of

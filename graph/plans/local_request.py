@@ -8,7 +8,8 @@ from graph.plans.goals import merged, new_goal
 from graph.plans.state import Wishes
 from graph.state import Prompt
 from graph.texts import Markdown, shorten
-from schedules.parsing.plan_request import Changes, PlanRequest, read_changes, read_plan_request
+from schedules.parsing.plan_changes import Changes, read_changes
+from schedules.parsing.plan_request import PlanRequest, read_plan_request
 from schedules.parsing.subjects import only_names, split_subjects
 from schedules.study_plans.types import Limits
 

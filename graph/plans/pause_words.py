@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from schedules.parsing.plan_request import read_changes
+from schedules.parsing.plan_changes import read_changes
 from schedules.parsing.short_answers import read_date
 from schedules.study_plans.plan_store import OPEN
 from schedules.study_plans.types import MAX_DAYS

@@ -550,6 +550,10 @@ NAMES: dict[str, dict[str, str]] = {
         "SHOWING": "schedules.timers.push_policy:SENT_TOGETHER",
         "Terms": "schedules.timers.push_policy:PushConditions",
     },
+    "schedules.requests": {
+        "Changes": "schedules.parsing.plan_changes:Changes",
+        "read_changes": "schedules.parsing.plan_changes:read_changes",
+    },
     "schedules.subjects": {
         "subjects_in": "bot.legacy.functions:subjects_in",
     },

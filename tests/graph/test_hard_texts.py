@@ -11,7 +11,8 @@ from benchmarks.fuzz.inputs import VOCABULARIES, phrase
 from graph import checks, maths
 from graph.learner import fact_rules
 from graph.practice import grading, question_text
-from schedules.parsing.plan_request import read_changes, read_plan_request
+from schedules.parsing.plan_changes import read_changes
+from schedules.parsing.plan_request import read_plan_request
 from schedules.parsing.reminder import read_reminder
 from schedules.parsing.short_answers import read_date, read_minutes
 

@@ -2,7 +2,8 @@ from datetime import date
 
 import pytest
 
-from schedules.parsing.plan_request import Changes, PlanRequest, read_changes, read_plan_request
+from schedules.parsing.plan_changes import Changes, read_changes
+from schedules.parsing.plan_request import PlanRequest, read_plan_request
 
 TODAY = date(2027, 1, 6)  # a Wednesday
 

@@ -4,7 +4,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from schedules.parsing.plan_request import read_changes, read_plan_request
+from schedules.parsing.plan_changes import read_changes
+from schedules.parsing.plan_request import read_plan_request
 from schedules.parsing.reminder import complete_reminder, read_reminder
 from schedules.parsing.short_answers import read_date, read_minutes, read_time_of_day
 
