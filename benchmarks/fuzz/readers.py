@@ -107,7 +107,7 @@ READERS = {
         lambda text: reminder.read_reminder(text, NOW), MAX_MESSAGE, _TIMES, ("…", "at 7pm …")
     ),
     "reminder's answer": Reader(
-        lambda text: reminder.complete_reminder([(text, NOW), (text, NOW)], NOW),
+        lambda text: reminder.complete_reminder([(text, NOW)] * 2, NOW),
         MAX_MESSAGE,
         _TIMES,
     ),
