@@ -24,7 +24,6 @@ from bot.settings import Settings
 from bot.stores import data_folder
 from graph.context.services import Services
 from graph.daily.timer_rules import DailyTimerRules
-from graph.tutoring import undelivered_reply
 from memory.messaging import inbox, outbox
 from schedules.app_clock import Clock
 
@@ -50,7 +49,7 @@ class Homeroom:
         self.delivery = Delivery(
             services.database, self.adapters, services.clock, self.addresses, paced, rules
         )
-        self.delivery.on_sent = undelivered_reply.on_sent
+        self.delivery.on_sent = rules.on_sent
         streams = frozenset(adapter.platform for adapter in adapters if adapter.edits)
         self.services = services = replace(
             services,

@@ -50,6 +50,8 @@ class Prompt(TypedDict):
     each_of: NotRequired[list[str]]
     # With `each_of`, whom the message notifies, as pairs of id and name.
     mentions: NotRequired[list[list[str]]]
+    # With `each_of`: the flow has sent each of them a copy in private, and there it goes on.
+    sent_apart: NotRequired[bool]
     # The action whose missing argument it asks for. A new call of that action replaces it.
     action: NotRequired[str]
     # A secret turn asked it, so the turn that answers it is secret too.

@@ -22,7 +22,7 @@ WRITE = "w"
 _MAX_UNITS = 2000
 _MAX_BUTTONS = 25
 _MAX_FILES = 10
-_MAX_MENTIONS = 40
+_MAX_MENTIONS = 50
 # What a button shows on a phone; Discord itself takes 80.
 _READABLE_LABEL = 34
 

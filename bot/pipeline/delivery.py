@@ -64,6 +64,11 @@ class DeliveryRules(Protocol):
         second try. Returns any chats it queued new messages for.
         """
 
+    def fall_back(
+        self, sql: Connection, item: outbox.Item, notice: Outgoing, now: float
+    ) -> list[str]:
+        """Queue the notice that stands in for a prompt that reached nobody. Returns its chat."""
+
     def with_tally(self, sql: Connection, item: outbox.Item) -> tuple[outbox.Item, Outgoing] | None:
         """For a tally: the sent message that shows it, and its new wording. None if unchanged."""
 
@@ -377,9 +382,8 @@ class Delivery:
         chats = self._end(sql, item, status=status, note=str(refusal))
         if not (item.fallback and item.prompt_id and outbox.reached_nobody(sql, item.prompt_id)):
             return chats
-        other_chat = load_outgoing(item.fallback).chat.key
-        outbox.add(sql, f"fallback/{item.prompt_id}", other_chat, item.fallback, self._clock.now())
-        return [*chats, other_chat]
+        notice = load_outgoing(item.fallback)
+        return [*chats, *self._rules.fall_back(sql, item, notice, self._clock.now())]
 
 
 def _without_files(message: Outgoing, delivered: Sequence[Part]) -> Outgoing:

@@ -16,7 +16,7 @@ from adapters.messages import Chat, MessageReceived, Outgoing, Person
 from bot.pipeline import refusals
 from bot.pipeline.refusals import ALERT, Refused, from_console, reader_of
 from graph.context.services import Services
-from graph.daily import queued_push, tally
+from graph.daily import group_day, queued_push, tally
 from graph.texts import Markdown, Texts
 from graph.tutoring import undelivered_reply
 from memory.messaging import outbox, undelivered
@@ -41,6 +41,18 @@ class RefusalRules:
     def __init__(self, services: Services) -> None:
         self._services = services
 
+    @staticmethod
+    def on_sent(sql: Connection, item: outbox.Item, now: float) -> list[str]:
+        queued_push.after_copy(sql, item, now)
+        return undelivered_reply.on_sent(sql, item, now)
+
+    @staticmethod
+    def fall_back(sql: Connection, item: outbox.Item, notice: Outgoing, now: float) -> list[str]:
+        if item.bulk and not notice.chat.private:
+            return group_day.add_extra(sql, notice, now)
+        outbox.add(sql, f"fallback/{item.prompt_id}", notice.chat.key, asdict(notice), now)
+        return [notice.chat.key]
+
     def on_refused(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
         try:
             return self._report(sql, item, now)
@@ -61,8 +73,10 @@ class RefusalRules:
             # It does not wait either: by the time that it could be sent, it may be untrue.
             outbox.record(sql, item.id, status="failed")
             return []
-        if item.key.startswith(("fallback/", "unreachable/")):
+        if item.key.startswith(("fallback/", "unreachable/", group_day.NOTICE)):
             return []
+        if queued_push.after_copy(sql, item, now):
+            return []  # Many students have no private chat with the bot, and that is no fault.
         reason = cast(Reason, row.status)
         if row.refusal and row.refusal["reason"] == reason:
             return []  # It waited, was tried again, and still waits.

@@ -1,15 +1,18 @@
 """A student's day: their plans with undone work rescheduled, and the text that lists it."""
 
 from collections import Counter
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import date
+from operator import itemgetter
 
 from sqlalchemy import Connection
 
 from graph.context.turn import Turn
 from graph.daily import task_list
 from graph.texts import Markdown, Texts, shorten
+from graph.weeks.shown import as_shown
 from memory.people import roster
 from schedules.progress import plan_progress
 from schedules.progress.mistake_book import REVIEW_MINUTES, ROUND
@@ -24,6 +27,10 @@ from schedules.timers.timer_store import Reminder
 # With more different lists than this, a group's push gives each a single line.
 MAX_FULL_BLOCKS = 5
 LINE_LENGTH = 90
+# With more students than this, it names nobody, and shows a list if one in so many have it.
+MAX_NAMED = 8
+SHARE_LISTED = 4
+_SEEN_OF_A_TASK = itemgetter("kind", "subject", "title", "minutes")
 # Making room to review mistakes never shortens a task below this many minutes.
 SHORTEST_TASK = 5
 
@@ -176,10 +183,15 @@ def _fitted(courses: list[RunningPlan]) -> tuple[list[Day], int]:
     return days, count
 
 
-def block(texts: Texts, courses: list[RunningPlan]) -> Markdown:
+def block(texts: Texts, courses: list[RunningPlan], *, brief: bool = False) -> Markdown:
     """All that one student has to do today. Every push and /today lists it through this."""
     days, reviews = _fitted(courses)
-    lines: list[str] = [task_list.in_full(texts, day["tasks"]) for day in days]
+    plans = (each.saved.plan for each in courses if each.day)
+    listed = task_list.in_brief if brief else task_list.in_full
+    lines: list[str] = [
+        listed(texts, as_shown(texts, plan, day)["tasks"])
+        for plan, day in zip(plans, days, strict=True)
+    ]
     if reviews:
         lines.append(f"- {texts('book_task', count=reviews, minutes=reviews * REVIEW_MINUTES)}")
     elif courses and courses[0].reviews:
@@ -212,31 +224,61 @@ def for_one(texts: Texts, courses: list[RunningPlan]) -> str:
     return "\n\n".join(filter(None, [listing, "\n".join(notes)]))
 
 
-def for_many(texts: Texts, entries: list[Entry]) -> str:
-    """Students with the same tasks share a block. Nobody's missed days are named."""
+def for_many(texts: Texts, entries: list[Entry], room: int = 900) -> str:
+    """The fullest listing that has `room` characters or fewer. Nobody's missed days are named."""
+    days = sorted({entry.courses[0].today for entry in entries})
+    title = texts("push_title", day=texts.series(map(texts.day, days)))
+    ways = (_for_a_few if len(entries) <= MAX_NAMED else _for_a_class)(texts, entries)
+    listing = next((each for each in ways if len(each) <= room), texts("push_own_lists"))
+    return f"{title}\n\n{listing}"
+
+
+def _for_a_few(texts: Texts, entries: list[Entry]) -> Iterator[str]:
+    """Students with the same tasks share a block."""
     sharing: dict[str, list[Entry]] = {}
     for entry in entries:
         sharing.setdefault(block(texts, entry.courses), []).append(entry)
-    brief = len(sharing) > MAX_FULL_BLOCKS
-    blocks = []
+    groups = []
     for same in sharing.values():
         own = Texts(Counter(entry.texts.language for entry in same).most_common(1)[0][0])
-        names, courses = own.series(map(_name, same)), same[0].courses
-        if brief:
-            listed, reviews = _fitted(courses)
-            tasks = [task for day in listed for task in day["tasks"]]
-            titles = dict.fromkeys(task["title"] or task["subject"] for task in tasks)
-            line = shorten(own.series(titles), LINE_LENGTH)
-            if reviews:
-                line = own.series([line, own.plain("book_task_title", count=reviews)])
-            minutes = sum(task["minutes"] for task in tasks) + reviews * REVIEW_MINUTES
-            blocks.append(own("push_line", names=names, titles=line, minutes=minutes))
+        groups.append((own, own.series(map(_name, same)), same[0].courses))
+    if len(groups) <= MAX_FULL_BLOCKS:
+        for brief in (False, True):
+            blocks = [
+                own("push_block", names=names, tasks=block(own, courses, brief=brief))
+                for own, names, courses in groups
+            ]
+            yield "\n\n".join([*blocks, *[texts("push_details")] * brief])
+    lines = []
+    for own, names, courses in groups:
+        listed, reviews = _fitted(courses)
+        tasks = [task for day in listed for task in day["tasks"]]
+        titles = dict.fromkeys(task["title"] or task["subject"] for task in tasks)
+        line = shorten(own.series(titles), LINE_LENGTH)
+        if reviews:
+            line = own.series([line, own.plain("book_task_title", count=reviews)])
+        minutes = sum(task["minutes"] for task in tasks) + reviews * REVIEW_MINUTES
+        lines.append(own("push_line", names=names, titles=line, minutes=minutes))
+    yield "\n\n".join(["\n".join(lines), texts("push_details")])
+
+
+def _for_a_class(texts: Texts, entries: list[Entry]) -> Iterator[str]:
+    """The list that most share. Names beside the other lists would show who is behind."""
+    sharing: dict[tuple[object, ...], list[Entry]] = {}
+    for entry in entries:
+        tasks = tuple(_SEEN_OF_A_TASK(task) for each in entry.courses for task in each.left)
+        sharing.setdefault(tasks, []).append(entry)
+    most = max(sharing.values(), key=len)
+    if len(most) * SHARE_LISTED < len(entries):
+        return
+    # Reviews of mistakes are each student's own.
+    courses = [replace(each, reviews=0) for each in most[0].courses]
+    for brief in (False, True):
+        tasks_listed = block(texts, courses, brief=brief)
+        if len(sharing) > 1:
+            yield texts("push_shared_list", count=len(most), tasks=tasks_listed)
         else:
-            blocks.append(own("push_block", names=names, tasks=block(own, courses)))
-    days = sorted({entry.courses[0].today for entry in entries})
-    parts: list[str] = [texts("push_title", day=texts.series(map(texts.day, days)))]
-    parts += ["\n".join(blocks), texts("push_details")] if brief else blocks
-    return "\n\n".join(parts)
+            yield "\n\n".join([tasks_listed, *[texts("push_details")] * brief])
 
 
 def _name(entry: Entry) -> str:

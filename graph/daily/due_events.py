@@ -13,15 +13,17 @@ from graph.daily import today
 from memory import tables
 from memory.people import roster
 from schedules.timers import push_policy, timer_store
-from schedules.timers.purposes import Purpose, PushPayload, when_sent
+from schedules.timers.purposes import FollowUp, Purpose, PushPayload, when_sent
 from schedules.timers.timer_store import Reminder
 
 log = logging.getLogger(__name__)
 
 # When this many students' own reminders are due at once, they share one commit, for speed.
 FLOOD = 20
-# As many students as one message can mention on Discord.
-MAX_TOGETHER = 40
+# The most students whom one turn loads. A larger group's others get their tasks in private.
+MAX_TOGETHER = 500
+# In a group with this many students' plans, a request for more time goes to tutors in private.
+CLASS_SIZE = 3
 # The sender of a group's pushes. They run in order, and never queue behind a student's message.
 NOBODY = Person("0", anonymous=True)
 # Messages that nobody asked for, and that wait until quiet hours end.
@@ -44,9 +46,19 @@ def events_for(
             pushes.append(reminder)
         elif reminder.purpose in _NOT_URGENT and (at := _first_allowed(sql, reminder, now)) > now:
             timer_store.postpone(sql, reminder.id, at)
+        elif reminder.purpose == Purpose.REPLAN and _is_in_a_class(sql, reminder):
+            events.append(replace(_event(reminder), chat=Chat.private_with(reminder.person_id)))
         else:
             events.append(_event(reminder))
     return [*events, *_together(sql, pushes)], list(done.values())
+
+
+def _is_in_a_class(sql: Connection, timer: Reminder) -> bool:
+    """Whether classmates would read a card which says that this student is behind."""
+    group = roster.get_class(sql, timer.chat_key)
+    if group is None or group.guest:
+        return False
+    return len({each.person_id for each in timer_store.daily_in(sql, group.id)}) >= CLASS_SIZE
 
 
 def _first_allowed(sql: Connection, notice: Reminder, now: float) -> float:
@@ -96,7 +108,7 @@ def _together(sql: Connection, fallen: list[Reminder]) -> Iterator[ReminderDue]:
     """One event for the pushes of each chat and topic, and likewise for snoozes and nudges."""
     options = roster.options_of(sql, {each.person_id for each in fallen}) if fallen else {}
     homes: dict[tuple[str, str], Chat] = {}
-    batches: dict[tuple[Chat, str], dict[str, list[Reminder]]] = {}
+    batches: dict[tuple[Chat, str, bool], dict[str, list[Reminder]]] = {}
     for each in fallen:
         chat = replace(Chat(**each.origin["chat"]), title="")
         if options.get(each.person_id, {}).get("private"):
@@ -104,8 +116,9 @@ def _together(sql: Connection, fallen: list[Reminder]) -> Iterator[ReminderDue]:
         # A student with plans in two topics still gets one push.
         chat = homes.setdefault((each.person_id, chat.key), chat)
         purpose = when_sent(each.purpose).value
-        batches.setdefault((chat, purpose), {}).setdefault(each.person_id, []).append(each)
-    for (chat, purpose), by_student in batches.items():
+        key = chat, purpose, FollowUp.is_one(each.id)
+        batches.setdefault(key, {}).setdefault(each.person_id, []).append(each)
+    for (chat, purpose, _), by_student in batches.items():
         students = list(by_student.values())
         for start in range(0, len(students), MAX_TOGETHER):
             batch = [each for own in students[start : start + MAX_TOGETHER] for each in own]

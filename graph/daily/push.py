@@ -1,29 +1,31 @@
-"""The daily push: one message with the day's tasks for all who are due together in a chat."""
+"""The daily push, its snooze and its nudge: one message for all who are due together in a chat.
+
+Of a group's, only the push at one of the group's own times goes straight there. The others go to
+each student in private, and the group gets one message for all whom that did not reach.
+"""
 
 import asyncio
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, replace
 from typing import NotRequired, cast
 
-from sqlalchemy import Connection
-
-from adapters.messages import Chat, Outgoing, Person, ReminderDue
+from adapters.messages import Chat, Outgoing, ReminderDue
+from graph.context.ids import new_id
 from graph.context.turn import Turn
-from graph.context.visibility import visible_scope
-from graph.daily import agenda, push_options
-from graph.daily.agenda import Entry, RunningPlan
+from graph.daily import agenda, due_students, group_day, plan_end, push_options, tally
+from graph.daily.agenda import MAX_NAMED, Entry, RunningPlan
+from graph.daily.due_students import Student
+from graph.daily.group_day import EVENING, EXTRA, GroupDay
 from graph.daily.state import DayState, Share
+from graph.interrupts.options import choices_of
 from graph.interrupts.prompt import new_prompt
 from graph.state import DAY, Prompt
 from graph.texts import Texts, moment
-from memory.people import roster
-from memory.people.roster import Profile
-from schedules.progress import mistake_book
-from schedules.study_plans import plan_store
+from memory.messaging import outbox
 from schedules.timers import push_policy, timer_store
-from schedules.timers.purposes import Purpose, PushPayload, when_delayed
-from schedules.timers.push_policy import PushConditions, Recipient
+from schedules.timers.purposes import FollowUp, Purpose, when_delayed
+from schedules.timers.push_policy import PushConditions
 from schedules.timers.timer_store import Reminder
 
 LATE_SECONDS = 300
@@ -31,27 +33,17 @@ LATE_SECONDS = 300
 QUEUE_SECONDS = 1800
 ANSWERS = push_options.ANSWERS
 PROGRESS = "progress"
+# A message for more students than this is for the whole group, and mentions nobody.
+MAX_MENTIONS = 50
+# How many characters a group's list of tasks may have, and how many fewer for each mention. With
+# the lines around it, it then fits in one message on every platform.
+LIST_LENGTH, WITH_MENTIONS, MENTION_LENGTH = 900, 1550, 23
 # Rescheduling a class's undone work is slow, so it has its own thread and delays no reply.
 _LOADER = ThreadPoolExecutor(1, "pushes")
 
 
 class Push(Prompt):
     terms: NotRequired[PushConditions]
-
-
-@dataclass(slots=True)
-class _Student:
-    profile: Profile
-    # The daily timer of the plan that this message is for.
-    push: Reminder
-    due_at: float
-    # All of their approved plans that are pushed to this chat, and those to be shown now.
-    courses: list[RunningPlan]
-    shown: list[RunningPlan] = field(default_factory=list)
-
-    @property
-    def person(self) -> Person:
-        return Person.from_key(self.profile.id, self.profile.name)
 
 
 def offer(turn: Turn, text: str, courses: dict[str, list[RunningPlan]]) -> tuple[Push, DayState]:
@@ -66,130 +58,29 @@ def offer(turn: Turn, text: str, courses: dict[str, list[RunningPlan]]) -> tuple
 
 async def push(turn: Turn, event: ReminderDue) -> DayState | None:
     """Write the message for the students in this event. None if nobody has tasks to be shown."""
-    is_daily = event.purpose == Purpose.REGULAR
-    load = _load_ended if event.purpose == Purpose.ENDED else _load
-    students = await asyncio.get_running_loop().run_in_executor(
-        _LOADER, lambda: turn.services.database.read_blocking(load, event, turn.now)
+    students, group = await asyncio.get_running_loop().run_in_executor(
+        _LOADER, lambda: turn.services.database.read_blocking(due_students.load, event, turn.now)
     )
-    awake = [each for each in students if _is_awake(turn, event.purpose, each)]
-    _finish(turn, awake)
-    agenda.save_caught_up(turn, [course for each in awake for course in each.courses])
-    if not (readers := [each for each in awake if each.shown]):
+    if not (awake := [each for each in students if _is_awake(turn, event.purpose, each)]):
         return None
-    nudges = []
-    if is_daily:
-        nudges = [
-            push_policy.nudge_for(course.push, each.profile.options, turn.now)
-            for each in readers
-            for course in each.shown
-            if course.push
-        ]
+    ended = plan_end.finish(turn, awake)
+    agenda.save_caught_up(turn, [course for each in awake for course in each.courses])
+    readers = [each for each in awake if each.shown]
+    languages = Counter(each.texts(turn).language for each in readers or ended or awake)
+    turn.language = languages.most_common(1)[0][0]
+    nudges = [
+        push_policy.nudge_for(course.push, each.profile.options, turn.now)
+        for each in (readers if event.purpose == Purpose.REGULAR else ())
+        for course in each.shown
+        if course.push
+    ]
+    if nudges:
         turn.write(timer_store.add_once, nudges)
-    entries = [Entry(each.profile.name, _texts(turn, each), each.shown) for each in readers]
-    turn.language = Counter(entry.texts.language for entry in entries).most_common(1)[0][0]
-    texts = turn.texts
-    parts: list[str] = [] if is_daily else [texts(f"push_{event.purpose}")]
-    alone = len(readers) == 1
-    parts.append(
-        agenda.for_one(texts, readers[0].shown) if alone else agenda.for_many(texts, entries)
-    )
-    earliest = min(readers, key=lambda each: each.due_at)
-    late = turn.now - earliest.due_at > LATE_SECONDS
-    if late and event.purpose != Purpose.NUDGE:
-        parts.append(texts("late", due=moment(earliest.due_at, earliest.push.timezone)))
-    shown = {each.profile.id: each.shown for each in readers}
-    prompt, state = offer(turn, "\n\n".join(parts), shown)
-    _address(turn, prompt, readers)
-    until: float | None = turn.now + QUEUE_SECONDS
-    if late and is_daily:
-        # It already says that it is late, so it goes stale only when its nudge gets too close.
-        until = min((n.due_at - push_policy.NUDGE_GAP for n in nudges if n.due_at), default=None)
-    prompt["terms"] = PushConditions(
-        purpose=event.purpose,
-        readers=[_reader(each) for each in readers],
-        on_time_until=until,
-        unreachable=_in_the_group(turn, readers[0]) if is_daily else None,
-    )
-    return state
+    due = _Due(turn, event, awake, readers, ended, nudges)
+    return await due.in_group(group) if group else due.in_private()
 
 
-def _address(turn: Turn, prompt: Push, readers: list[_Student]) -> None:
-    if not turn.chat.private:
-        names = {each.profile.id: each.profile.name for each in readers}
-        prompt["answerer"], prompt["each_of"] = "", list(names)
-        prompt["mentions"] = [list(pair) for pair in names.items()]
-
-
-def _load_ended(sql: Connection, event: ReminderDue, now: float) -> list[_Student]:
-    students = []
-    for fired in timer_store.get_all(sql, dict(event.together)).values():
-        if not fired.cancelled and (saved := plan_store.get(sql, fired.plan_id or "")):
-            today = push_policy.local_day(now, fired.timezone)
-            course = RunningPlan(saved, plan_store.outcomes(sql, saved.id), fired, today)
-            profile = roster.profile(sql, fired.person_id)
-            students.append(_Student(profile, fired, PushPayload.of(fired).first_due, [course]))
-    return students
-
-
-def _load(sql: Connection, event: ReminderDue, now: float) -> list[_Student]:
-    students: dict[str, _Student] = {}
-    times = dict(event.together) or {event.reminder_id: event.due_at}
-    found = timer_store.get_all(sql, times)
-    fallen = [found[key] for key in times if key in found and not found[key].cancelled]
-    todays = {each.person_id: push_policy.local_day(now, each.timezone) for each in fallen}
-    profiles, live = roster.profiles(sql, todays), agenda.load_all(sql, todays)
-    sent = push_policy.already_sent(
-        sql, {c.saved.id: c.today for own in live.values() for c in own}
-    )
-    ends = {each.person_id: mistake_book.day_end(now, each.timezone) for each in fallen}
-    reviews = mistake_book.count_due(sql, ends, visible_scope(event.chat))
-    for fired in (each for each in fallen if each.person_id not in students):
-        profile, zone, today = profiles[fired.person_id], fired.timezone, todays[fired.person_id]
-        everything = event.chat.private and profile.options.get("private")
-        current = agenda.caught_up(live[profile.id])
-        courses = [
-            course
-            for course in current
-            if course.push and (everything or course.saved.chat_key == fired.chat_key)
-        ]
-        daily = [course.push for course in courses if course.push]
-        if not daily:
-            continue
-        own = next((each for each in daily if each.plan_id == fired.plan_id), daily[0])
-        due_at = push_policy.first_allowed(profile.options, zone, times[fired.id])
-        student = _Student(profile, own, due_at, courses)
-        active = [each for each in courses if each.saved.status == "active" and each.day]
-        # Drop a message from an earlier day, unless it is a push and no other is coming today.
-        old = push_policy.local_day(due_at, zone) != today
-        if old and (event.purpose != Purpose.REGULAR or _still_to_come(own, profile, today)):
-            continue
-        if event.purpose == Purpose.NUDGE:
-            answered = any(map(_answered_for_the_day, courses))
-            student.shown = [] if answered else [each for each in active if each.left]
-        elif event.purpose == Purpose.SNOOZE:
-            student.shown = [each for each in active if each.outcome in (None, "partly")]
-        else:
-            unsent = (each for each in active if each.saved.id not in sent)
-            student.shown = [each for each in unsent if not each.outcome]
-        student.shown = agenda.with_reviews(student.shown, current, reviews[profile.id])
-        students[profile.id] = student
-    return list(students.values())
-
-
-def _answered_for_the_day(course: RunningPlan) -> bool:
-    """A student who has only ticked off some tasks is still reminded of the others."""
-    ticked = course.today in course.tasks_done and course.outcome != "paused"
-    return bool(course.outcome) and not ticked
-
-
-def _still_to_come(daily: Reminder, profile: Profile, today: str) -> bool:
-    if daily.due_at is None:
-        return False
-    at = push_policy.first_allowed(profile.options, daily.timezone, daily.due_at)
-    return push_policy.local_day(at, daily.timezone) == today
-
-
-def _is_awake(turn: Turn, purpose: str, student: _Student) -> bool:
+def _is_awake(turn: Turn, purpose: str, student: Student) -> bool:
     """In quiet hours a push or a snooze waits for their end, and a nudge is dropped."""
     at = push_policy.first_allowed(student.profile.options, student.push.timezone, turn.now)
     if at > turn.now and purpose != Purpose.NUDGE:
@@ -199,59 +90,179 @@ def _is_awake(turn: Turn, purpose: str, student: _Student) -> bool:
     return at <= turn.now
 
 
-def _finish(turn: Turn, students: list[_Student]) -> None:
-    """End the plans that have run out. Like a push, the message is held during quiet hours."""
-    ended = [
-        _Student(each.profile, course.push, each.due_at, [course], [course])
-        for each in students
-        for course in each.courses
-        if course.push and course.today > course.saved.plan["days"][-1]["date"]
-    ]
-    if not ended:
-        return
-    alone, lines = len({each.profile.id for each in ended}) == 1, []
-    for each in ended:
-        texts, (course,) = _texts(turn, each), each.courses
-        turn.write(plan_store.end, course.saved.id, "finished")
-        turn.write(timer_store.cancel, each.push.id)
-        line = texts(
-            "plan_finished" if alone else "plan_finished_by",
-            name=each.profile.name,
-            subjects=texts.series(course.saved.plan["subjects"]),
-            done=list(course.outcomes.values()).count("done"),
-            total=len(course.saved.plan["days"]),
-        )
-        lines.append(line)
-    options = [(PROGRESS, texts.plain("see_progress"))]
-    prompt = cast(Push, new_prompt(turn, "\n".join(lines), options, lasts=2 * DAY))
-    prompt["language"], prompt["optional"] = texts.language, True
-    _address(turn, prompt, ended)
-    readers = [_reader(each) for each in ended]
-    prompt["terms"] = PushConditions(
-        purpose=Purpose.ENDED.value, readers=readers, on_time_until=None, unreachable=None
-    )
-    turn.later.append(DayState(flow="await_done", prompt=prompt))
+@dataclass(frozen=True, slots=True)
+class _Due:
+    turn: Turn
+    event: ReminderDue
+    awake: list[Student]
+    # Those who have tasks to be shown, and those whose plan has just ended.
+    readers: list[Student]
+    ended: list[Student]
+    nudges: list[Reminder]
 
+    def in_private(self) -> DayState | None:
+        if self.ended:
+            lines = (plan_end.to_student(self.turn.texts, each) for each in self.ended)
+            self._tell_ended("\n".join(lines), [])
+        if not self.readers:
+            return None
+        (student,) = self.readers
+        prompt, state = self._offer(self._text_for(student, self.turn.texts))
+        if self.event.purpose == Purpose.REGULAR:
+            prompt["terms"]["unreachable"] = self._unreachable(student)
+        return state
 
-def _texts(turn: Turn, student: _Student) -> Texts:
-    return Texts(turn.services.language_for(student.profile, turn.chat))
-
-
-def _reader(student: _Student) -> Recipient:
-    return Recipient(
-        person_id=student.profile.id,
-        reminder_id=student.push.id,
-        zone=student.push.timezone,
-        day=student.shown[0].today,
-        plan_ids=[course.saved.id for course in student.shown],
-        due_at=student.due_at,
-    )
-
-
-def _in_the_group(turn: Turn, student: _Student) -> dict[str, object] | None:
-    """The message for a student's group, in case their private push cannot be delivered."""
-    homes = (Chat(**course.push.origin["chat"]) for course in student.shown if course.push)
-    group = next((chat for chat in homes if not chat.private), None)
-    if not turn.chat.private or group is None:
+    async def in_group(self, group: GroupDay) -> DayState | None:
+        turn, purpose, read = self.turn, self.event.purpose, self.turn.services.database.read
+        follows_up = FollowUp.is_one(self.event.reminder_id)
+        if purpose == Purpose.REGULAR and not follows_up:
+            times = group.times_of(each.profile.id for each in (*self.readers, *self.ended))
+            if slots := group.push_slots(times):
+                return self._say(group, slots, self._yesterday(group, times))
+        if purpose == Purpose.ENDED and (slots := group.free(EXTRA)):
+            return self._say(group, slots)
+        for each in self.ended:
+            news = plan_end.to_student(each.texts(turn), each)
+            self._to(each, Outgoing(Chat.private_with(each.profile.id), news))
+        if purpose == Purpose.ENDED or not (self.readers or purpose == Purpose.NUDGE):
+            return None
+        evening, expected = await read(timer_store.next_nudge_in, group.chat_key, turn.now)
+        # Quiet hours bring a few nudges forward. The evening's message goes with the most.
+        speaks = purpose != Purpose.NUDGE or follows_up or len(self.awake) > expected
+        chats = {Chat.private_with(each.profile.id).key: each for each in self.readers}
+        blocked = set(chats) if follows_up else await read(outbox.blocked_among, list(chats))
+        if reachable := [each for key, each in chats.items() if key not in blocked]:
+            return self._to_each(reachable, then_in_group=speaks)
+        if purpose == Purpose.NUDGE:
+            return await self._evening(group) if speaks else None
+        if slots := group.free(EXTRA):
+            return replace(self, ended=[])._say(group, slots)
+        recipients = [each.recipient for each in self.readers]
+        if purpose == Purpose.REGULAR and group.main_push_is_after(turn.now):
+            turn.write(push_policy.forget_sent, recipients)
+        elif evening:
+            turn.write(push_policy.nudge_at, recipients, evening)
         return None
-    return asdict(Outgoing(group, turn.texts("push_unreachable"), mentions=(student.person,)))
+
+    async def _evening(self, group: GroupDay) -> DayState | None:
+        turn, line = self.turn, ""
+        if not (slots := group.free(EVENING)):
+            return None
+        if turn.chat.platform not in turn.services.streams:
+            counted = await turn.services.database.read(tally.count, group.chat_key, group.date)
+            line = counted.line(turn.texts)
+        if self.readers:
+            return replace(self, ended=[])._say(group, slots, line)
+        if line:
+            turn.write(group_day.add_notice, slots[0], Outgoing(turn.chat, line), turn.now)
+            turn.replies.chats.add(turn.chat.key)
+        return None
+
+    def _yesterday(self, group: GroupDay, times: set[group_day.PushTime]) -> str:
+        """Its tally, where none can be edited and tasks come too late for an evening's message."""
+        turn, day = self.turn, push_policy.day_before(group.date)
+        told = turn.chat.platform in turn.services.streams or group.is_taken(f"{day}/{EVENING}")
+        if told or group.shared[0] not in times:
+            return ""
+        then = ([replace(course, today=day) for course in each.courses] for each in self.awake)
+        return tally.of(then, group.chat_key).line(turn.texts, "tally_yesterday")
+
+    def _say(self, group: GroupDay, slots: list[str], last_line: str = "") -> DayState | None:
+        """One message in the group."""
+        turn, readers, texts = self.turn, self.readers, self.turn.texts
+        alone = len(group.times.keys() | {each.profile.id for each in self.awake}) == 1
+        if alone:
+            news = "\n".join(plan_end.to_student(texts, each) for each in self.ended)
+        else:
+            news = plan_end.to_group(turn, self.ended)
+        if not readers:
+            self._tell_ended(news, slots)
+            return None
+        mentioned = len(readers) * (len(readers) <= MAX_MENTIONS)
+        room = min(LIST_LENGTH, WITH_MENTIONS - MENTION_LENGTH * mentioned) - len(news)
+        entries = [Entry(each.profile.name, each.texts(turn), each.shown) for each in readers]
+        # What one student missed is said only where there is no classmate to read it.
+        listing = agenda.for_one(texts, readers[0].shown) if alone else ""
+        if not 0 < len(listing) <= room:
+            listing = agenda.for_many(texts, entries, room)
+        parts = [self._framed(texts, listing, readers), news, last_line]
+        prompt, state = self._offer("\n\n".join(filter(None, parts)))
+        self._address(prompt, readers, MAX_MENTIONS)
+        prompt["terms"]["slots"] = slots
+        return state
+
+    def _to_each(self, reachable: list[Student], *, then_in_group: bool) -> DayState:
+        """One prompt, of which each student gets a copy with their own tasks."""
+        turn = self.turn
+        prompt, state = self._offer(self._framed(turn.texts, "", self.readers))
+        self._address(prompt, self.readers, 0)
+        prompt["id"], prompt["sent_apart"] = new_id(), True
+        prompt["terms"]["then_in_group"] = then_in_group
+        for each in reachable:
+            chat, texts = Chat.private_with(each.profile.id), each.texts(turn)
+            own = push_options.day_prompt(turn.on_behalf_of(each.profile, chat, texts.language), "")
+            choices = choices_of(prompt["id"], own)
+            self._to(each, Outgoing(chat, self._text_for(each, texts), choices=choices))
+        return state
+
+    def _to(self, student: Student, message: Outgoing) -> None:
+        self.turn.replies.queue(message, student.profile.id, None, "", None)
+
+    def _text_for(self, student: Student, texts: Texts) -> str:
+        return self._framed(texts, agenda.for_one(texts, student.shown), [student])
+
+    def _framed(self, texts: Texts, listing: str, readers: list[Student]) -> str:
+        purpose, earliest = self.event.purpose, min(readers, key=lambda each: each.due_at)
+        parts = [listing] if purpose == Purpose.REGULAR else [texts(f"push_{purpose}"), listing]
+        if self._is_late(readers) and purpose != Purpose.NUDGE:
+            parts.append(texts("late", due=moment(earliest.due_at, earliest.push.timezone)))
+        return "\n\n".join(filter(None, parts))
+
+    def _is_late(self, readers: list[Student]) -> bool:
+        return self.turn.now - min(each.due_at for each in readers) > LATE_SECONDS
+
+    def _offer(self, text: str) -> tuple[Push, DayState]:
+        shown = {each.profile.id: each.shown for each in self.readers}
+        prompt, state = offer(self.turn, text, shown)
+        until: float | None = self.turn.now + QUEUE_SECONDS
+        if self._is_late(self.readers) and self.event.purpose == Purpose.REGULAR:
+            # It already says that it is late, so it goes stale only when its nudge gets too close.
+            gaps = (each.due_at - push_policy.NUDGE_GAP for each in self.nudges if each.due_at)
+            until = min(gaps, default=None)
+        prompt["terms"] = PushConditions(
+            purpose=self.event.purpose,
+            readers=[each.recipient for each in self.readers],
+            on_time_until=until,
+            unreachable=None,
+        )
+        return prompt, state
+
+    def _tell_ended(self, text: str, slots: list[str]) -> None:
+        """Like a push, the message is held during quiet hours."""
+        options = [(PROGRESS, self.turn.texts.plain("see_progress"))]
+        prompt = cast(Push, new_prompt(self.turn, text, options, lasts=2 * DAY))
+        prompt["optional"] = True
+        self._address(prompt, self.ended, MAX_NAMED)
+        prompt["terms"] = PushConditions(
+            purpose=Purpose.ENDED.value,
+            readers=[each.recipient for each in self.ended],
+            on_time_until=None,
+            unreachable=None,
+            slots=slots,
+        )
+        self.turn.later.append(DayState(flow="await_done", prompt=prompt))
+
+    def _address(self, prompt: Push, readers: list[Student], most_mentions: int) -> None:
+        if not self.turn.chat.private:
+            names = {each.profile.id: each.profile.name for each in readers}
+            prompt["answerer"], prompt["each_of"] = "", list(names)
+            if len(names) <= most_mentions:
+                prompt["mentions"] = [list(pair) for pair in names.items()]
+
+    def _unreachable(self, student: Student) -> dict[str, object] | None:
+        """The message for a student's group, in case their private push cannot be delivered."""
+        homes = (Chat(**course.push.origin["chat"]) for course in student.shown if course.push)
+        if (group := next((chat for chat in homes if not chat.private), None)) is None:
+            return None
+        text = self.turn.texts("push_unreachable")
+        return asdict(Outgoing(group, text, mentions=(student.person,)))

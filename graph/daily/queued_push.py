@@ -3,35 +3,93 @@
 This module is the `DeliveryRules` of `bot/pipeline/delivery.py`. It leaves other messages alone.
 """
 
+from dataclasses import asdict, replace
+
 from sqlalchemy import Connection
 
-from adapters.messages import load_outgoing
+from adapters.messages import Chat, Outgoing, Person, load_outgoing
+from graph.daily import agenda, group_day
 from memory.messaging import interrupts, outbox
-from schedules.timers import push_policy
+from memory.people import roster
+from schedules.timers import push_policy, timer_store
 from schedules.timers.push_policy import PushConditions
 
 
 def is_current(sql: Connection, item: outbox.Item, now: float) -> bool:
-    conditions = _conditions(sql, item)
-    return conditions is None or not push_policy.is_stale(sql, conditions, now)
+    if item.key.startswith(group_day.NOTICE):
+        return f"/{group_day.today_in(sql, load_outgoing(item.message).chat.key, now)}/" in item.key
+    if (conditions := _conditions(sql, item)) is None:
+        return True
+    if "then_in_group" in conditions:
+        own = [each for each in conditions["readers"] if each["person_id"] == item.person_id]
+        conditions = {**conditions, "readers": own}
+    return not push_policy.is_stale(sql, conditions, now)
 
 
 def on_withdrawn(sql: Connection, item: outbox.Item, now: float) -> None:
-    if conditions := _conditions(sql, item):
+    if not after_copy(sql, item, now) and (conditions := _conditions(sql, item)):
         push_policy.take_back(sql, conditions, now)
 
 
-def on_refused(sql: Connection, item: outbox.Item, now: float) -> list[str]:
-    """If a push cannot reach a private chat, say so in the plan's group, once a day."""
+def after_copy(sql: Connection, item: outbox.Item, now: float) -> bool:
+    """Once the last private copy of a group's message is settled, follow up in the group.
+
+    False if the item is no such copy.
+    """
+    if not (item.bulk and item.person_id and item.message.get("chat", {}).get("private")):
+        return False
     conditions = _conditions(sql, item)
-    if not conditions or not (notice := conditions["unreachable"]):
+    if not conditions or "then_in_group" not in conditions or not item.prompt_id:
+        return False
+    copies = outbox.copies(sql, item.prompt_id)
+    if copies.get(item.person_id) == "held":
+        # Only a blocked one is kept, as the record that the chat is closed.
+        outbox.record(sql, item.id, status="failed")
+    if conditions["then_in_group"] and "pending" not in copies.values():
+        reached = {who for who, status in copies.items() if status in ("sent", "unknown")}
+        push_policy.follow_up(sql, item.prompt_id, conditions, reached, now)
+    return True
+
+
+def on_refused(sql: Connection, item: outbox.Item, now: float) -> list[str]:
+    """If pushes cannot reach those who asked for them in private, tell their group, once a day."""
+    conditions = _conditions(sql, item)
+    if not conditions or not conditions["unreachable"]:
         return []
     if push_policy.is_stale(sql, conditions, now):
         return []
-    reader, group = conditions["readers"][0], load_outgoing(notice).chat.key
-    key = f"unreachable/{reader['person_id']}/{reader['day']}"
-    outbox.add(sql, key, group, notice, now, bulk=True)
-    return [group]
+    notice = load_outgoing(conditions["unreachable"])
+    chat_key = notice.chat.key
+    slot = f"{group_day.today_in(sql, chat_key, now)}/{group_day.EXTRA}"
+    if not (queued := outbox.unsent(sql, group_day.notice_key(chat_key, slot))):
+        others = _known_to_be_unreachable(sql, chat_key, conditions["readers"][0]["day"])
+        return group_day.add_extra(sql, _also_to(notice, others), now)
+    if (earlier := load_outgoing(queued.message)).text == notice.text:
+        outbox.record(sql, queued.id, message=asdict(_also_to(earlier, list(notice.mentions))))
+    return []
+
+
+def _also_to(notice: Outgoing, people: list[Person]) -> Outgoing:
+    everyone = {each.id: each for each in (*notice.mentions, *people)}
+    return replace(notice, mentions=tuple(everyone.values()))
+
+
+def _known_to_be_unreachable(sql: Connection, chat_key: str, day: str) -> list[Person]:
+    """Those of a group who want their tasks in private, have some, and cannot be written to."""
+    students = roster.profiles(
+        sql, {each.person_id for each in timer_store.daily_in(sql, chat_key)}
+    )
+    chats = {
+        Chat.private_with(each.id).key: each.id
+        for each in students.values()
+        if each.options.get("private")
+    }
+    days = {chats[key]: day for key in outbox.blocked_among(sql, list(chats))}
+    return [
+        Person.from_key(person_id, students[person_id].name)
+        for person_id, courses in sorted(agenda.load_all(sql, days).items())
+        if any(each.saved.status == "active" and each.day and not each.outcome for each in courses)
+    ]
 
 
 def _conditions(sql: Connection, item: outbox.Item) -> PushConditions | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from graph.texts import Markdown, Texts
+from schedules.study_plans import work_store
 from schedules.study_plans.types import Task
 
 
@@ -23,12 +24,18 @@ def in_full(texts: Texts, tasks: Iterable[Task]) -> Markdown:
 
 
 def in_brief(texts: Texts, tasks: Iterable[Task]) -> Markdown:
-    return Markdown("\n".join(f"- {_line(texts, task)}" for task in tasks))
+    """A line each, with the number of questions that a task's instructions would give."""
+    lines = []
+    for task in tasks:
+        line = _line(texts, task)
+        if count := work_store.question_count(task):
+            line = texts(
+                "task_question" if count == 1 else "task_questions", task=line, count=count
+            )
+        lines.append(f"- {line}")
+    return Markdown("\n".join(lines))
 
 
 def _line(texts: Texts, task: Task) -> Markdown:
-    title, count = task["title"] or task["subject"], task.get("questions")
-    line = texts(f"task_{task['kind']}", title=title, minutes=task["minutes"])
-    if not count:
-        return line
-    return texts("task_question" if count == 1 else "task_questions", task=line, count=count)
+    title = task["title"] or task["subject"]
+    return texts(f"task_{task['kind']}", title=title, minutes=task["minutes"])

@@ -48,6 +48,8 @@ def claim(sql: Connection, services: Services, person: Profile, event: Event, re
     prompt_id = stored.id
     if in_time and stored.status == "open" and stored.prompt.get("each_of"):
         origin = {**stored.origin, "sender": asdict(Person(event.sender.id, event.sender.name))}
+        if stored.prompt.get("sent_apart"):
+            origin["chat"] = asdict(event.chat)
         own = replace(stored, owner_id=person.id, origin=origin)
         prompt_id = interrupts.branch(sql, own, event.key if aside else person.id)
     elif in_time and stored.status == "open" and aside:

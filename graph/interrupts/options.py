@@ -37,17 +37,20 @@ def may_answer(services: Services, person: Profile, stored: StoredPrompt) -> boo
 
 
 def choices(stored: StoredPrompt) -> Choices:
-    prompt: Prompt = stored.prompt
+    return choices_of(stored.id, stored.prompt)
+
+
+def choices_of(prompt_id: str, prompt: Prompt) -> Choices:
     texts, listing = Texts(prompt["language"]), prompt.get("listing", "numbers")
     if is_card(prompt):
-        hint = texts.plain("hint_tutors", tag=stored.id[:4])
+        hint = texts.plain("hint_tutors", tag=prompt_id[:4])
     elif listing == "words":
         hint = texts.plain("hint_words")
     else:
         hint = texts.plain("hint_or_type" if prompt["accepts"] else "hint")
     labels = tuple(label for _, label in prompt["options"])
     return Choices(
-        stored.id,
+        prompt_id,
         labels,
         bool(prompt["accepts"]),
         hint if labels else "",

@@ -28,6 +28,8 @@ async def answer_prompt(state: CommonState, runtime: Run) -> None:
     if stored.prompt.get("each_of"):
         own = f"{stored.id}/{turn.student.id}"
         origin = {**stored.origin, "sender": asdict(Person(sender.id, sender.name))}
+        if stored.prompt.get("sent_apart"):
+            origin["chat"] = asdict(turn.event.chat)
         answered = replace(stored, id=own, thread_id=own, owner_id=turn.student.id, origin=origin)
     taken = answered is not stored and await read(interrupts.get, answered.id) is not None
     if not may_answer(turn.services, turn.student, stored):

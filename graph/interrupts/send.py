@@ -14,6 +14,8 @@ MAX_MENTIONS = 5
 
 async def send_prompt(turn: Turn, stored: StoredPrompt) -> None:
     prompt: Prompt = stored.prompt
+    if prompt.get("sent_apart"):
+        return
     files = turn.replies.prompt_files.get(stored.id, ())
     message = Outgoing(turn.chat, prompt["text"], choices=choices(stored), files=files)
     if prompt.get("each_of"):

@@ -90,6 +90,9 @@ _OF_TIMERS = (
     .where(outbox.c.status + "" != "failed", outbox.c.created_at > bindparam("since"))
     .order_by(outbox.c.id + 0)
 )
+_NOT_FAILED = select(outbox.c.key).where(
+    outbox.c.key.in_(bindparam("keys")), outbox.c.status + "" != "failed"
+)
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("item"))
 _BLANK_SECRET = _CHANGE.where(outbox.c.key.endswith(f"/{SECRET}")).values(message={})
 
@@ -284,3 +287,33 @@ def of_timers(sql: Connection, chat_key: str, since: float) -> list[tuple[Item, 
     """What timers have sent to a chat, or are about to, each with its prompt. Oldest first."""
     rows = sql.execute(_OF_TIMERS, {"chat": chat_key, "since": since})
     return [(Item(*row[1:]), row[0]) for row in rows]
+
+
+def unsent(sql: Connection, key: str) -> Item | None:
+    query = select(*(outbox.c[name] for name in Item.__slots__))
+    row = sql.execute(query.filter_by(key=key, status="pending").with_for_update()).first()
+    return Item(*row) if row else None
+
+
+def not_failed(sql: Connection, some_keys: list[str]) -> set[str]:
+    """Those of these keys whose message has been sent, or may yet be."""
+    return set(sql.scalars(_NOT_FAILED, {"keys": some_keys}))
+
+
+def blocked_among(sql: Connection, chat_keys: list[str]) -> set[str]:
+    query = select(outbox.c.chat_key).filter_by(status="blocked")
+    return set(sql.scalars(query.where(outbox.c.chat_key.in_(chat_keys))))
+
+
+def last_was_refused(sql: Connection, chat_key: str) -> bool:
+    query = select(outbox.c.status).filter_by(chat_key=chat_key, action="send")
+    last = sql.scalar(query.order_by((outbox.c.id + 0).desc()).limit(1))
+    return last in ("blocked", "held", "failed")
+
+
+def copies(sql: Connection, prompt_id: str) -> dict[str, str]:
+    """The status of each copy of a prompt, by the person whose flow sent it."""
+    # Lock the prompt, or two copies that end at once would each see the other as pending.
+    sql.execute(select(prompts.c.id).where(prompts.c.id == prompt_id).with_for_update())
+    query = select(outbox.c.person_id, outbox.c.status).filter_by(prompt_id=prompt_id)
+    return {row.person_id: row.status for row in sql.execute(query)}

@@ -73,6 +73,32 @@ class PushPayload:
 
 
 @dataclass(frozen=True, slots=True)
+class FollowUp:
+    """For a RETRY, SNOOZE or NUDGE that goes to the group, as it did not arrive in private.
+
+    Kept in the timer's id.
+    """
+
+    # What it follows up, such as a prompt's id.
+    after: str
+    # Its student's place among those who were written to. None if all were reached, so that the
+    # group gets only its tally.
+    number: int | None
+
+    @property
+    def id(self) -> str:
+        return f"follow-up/{self.after}/{'tally' if self.number is None else self.number}"
+
+    @staticmethod
+    def is_one(timer_id: str) -> bool:
+        return timer_id.startswith("follow-up/")
+
+    @classmethod
+    def is_for_the_tally(cls, timer_id: str) -> bool:
+        return cls.is_one(timer_id) and timer_id.endswith("/tally")
+
+
+@dataclass(frozen=True, slots=True)
 class CardPayload:
     """For CARD: the version of a plan that the card shows. Kept in `text`."""
 

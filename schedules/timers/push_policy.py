@@ -1,19 +1,23 @@
 """When a plan's tasks may be sent: quiet hours, snoozes, nudges, pauses and retries."""
 
+from collections.abc import Collection
 from dataclasses import replace
-from datetime import date, datetime, time
-from typing import Any, TypedDict
+from datetime import date, datetime, time, timedelta
+from typing import Any, NotRequired, TypedDict
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection, delete, select, update
 
+from adapters import keys
+from adapters.keys import Key
 from memory.people import roster
 from memory.people.roster import PersonOptions
+from memory.tables import progress
 from memory.tables import reminders as table
 from schedules.study_plans import plan_store
 from schedules.timers import timer_store
-from schedules.timers.purposes import Purpose, PushPayload, when_delayed
+from schedules.timers.purposes import FollowUp, Purpose, PushPayload, when_delayed
 from schedules.timers.recurrence import Repeat, next_time, on_wall_clock
 from schedules.timers.timer_store import Reminder
 
@@ -50,10 +54,24 @@ class PushConditions(TypedDict):
     on_time_until: float | None
     # A message for the student's group, in case their private chat is closed.
     unreachable: dict[str, Any] | None
+    # In a group: which of its few messages of the day this is. See `graph/daily/group_day.py`.
+    slots: NotRequired[list[str]]
+    # Only if each reader has a copy in private: whether their group hears from us afterwards.
+    then_in_group: NotRequired[bool]
 
 
 def local_day(at: float, zone: str) -> str:
     return str(datetime.fromtimestamp(at, ZoneInfo(zone)).date())
+
+
+def day_before(day: str) -> str:
+    return str(date.fromisoformat(day) - timedelta(1))
+
+
+def private_key(push: Reminder) -> str:
+    """The key of the private chat with a timer's student."""
+    student = Key.parse(push.person_id)
+    return keys.make(student.platform, student.id, True)
 
 
 def quiet_hours(options: PersonOptions) -> list[str]:
@@ -110,14 +128,15 @@ def nudge_for(push: Reminder, options: PersonOptions, now: float) -> Reminder:
 
 
 def is_stale(sql: Connection, terms: PushConditions, now: float) -> bool:
-    """Whether a push that is still unsent is now late, for the wrong day, or in quiet hours."""
-    if now > (terms["on_time_until"] or now):
+    """Whether a push that is still unsent is now late, for the wrong day, or in quiet hours, or
+    is for a student who no longer has anything to do.
+    """
+    if now > (terms["on_time_until"] or now) or _has_an_idle_reader(sql, terms):
         return True
     if terms["purpose"] == Purpose.NUDGE:
         # Withdrawing a push deletes its nudge's row, and then the nudge must not be sent either.
         for reader in terms["readers"]:
-            ids = [_receipt(plan_id, reader["day"]) for plan_id in reader["plan_ids"]]
-            receipts = timer_store.get_all(sql, ids).values()
+            receipts = timer_store.get_all(sql, _receipts([reader])).values()
             if all(PushPayload.of(each).first_due != reader["due_at"] for each in receipts):
                 return True
     options = roster.options_of(sql, [reader["person_id"] for reader in terms["readers"]])
@@ -128,18 +147,69 @@ def is_stale(sql: Connection, terms: PushConditions, now: float) -> bool:
     )
 
 
+def _has_an_idle_reader(sql: Connection, terms: PushConditions) -> bool:
+    if terms["purpose"] == Purpose.ENDED:
+        return False
+    listed = {plan_id: each["day"] for each in terms["readers"] for plan_id in each["plan_ids"]}
+    query = select(progress.c.plan_id, progress.c.day).where(
+        progress.c.plan_id.in_(listed),
+        progress.c.day.in_(set(listed.values())),
+        progress.c.outcome.in_(["paused", "done"]),
+    )
+    return any(listed[plan_id] == day for plan_id, day in sql.execute(query))
+
+
 def take_back(sql: Connection, terms: PushConditions, now: float) -> None:
     """Make a push that was never sent due again, so that it is checked and written again.
 
-    A stale nudge is dropped instead.
+    A nudge is dropped instead, unless it is a group's and still on time.
     """
     purpose = when_delayed(terms["purpose"])
+    if purpose == Purpose.NUDGE:
+        on_time = terms.get("slots") and now <= (terms["on_time_until"] or now)
+        if on_time and _has_an_idle_reader(sql, terms):
+            follow_up(sql, uuid4().hex, terms, (), now)
+        return
+    if purpose == Purpose.RETRY:
+        forget_sent(sql, terms["readers"])
     for reader in terms["readers"]:
-        if purpose == Purpose.RETRY:
-            receipts = [_receipt(plan_id, reader["day"]) for plan_id in reader["plan_ids"]]
-            sql.execute(delete(table).where(table.c.id.in_(receipts)))
-        if purpose != Purpose.NUDGE and (push := timer_store.get(sql, reader["reminder_id"])):
+        if push := timer_store.get(sql, reader["reminder_id"]):
             timer_store.add(sql, once(push, purpose, now, reader["due_at"]))
+
+
+def follow_up(
+    sql: Connection, after: str, terms: PushConditions, reached: Collection[str], now: float
+) -> None:
+    """Make a message due in the group, for those of its readers who were not `reached`."""
+    readers = [each for each in terms["readers"] if local_day(now, each["zone"]) == each["day"]]
+    pushes = timer_store.get_all(sql, [each["reminder_id"] for each in readers])
+    readers = [each for each in readers if each["reminder_id"] in pushes]
+    left: list[tuple[int | None, Recipient]] = [
+        (terms["readers"].index(each), each) for each in readers if each["person_id"] not in reached
+    ]
+    if readers and not left and terms["purpose"] == Purpose.NUDGE:
+        left = [(None, readers[0])]
+    purpose = when_delayed(terms["purpose"])
+    timers = [
+        replace(
+            once(pushes[each["reminder_id"]], purpose, now, each["due_at"]),
+            id=FollowUp(after, number).id,
+        )
+        for number, each in left
+    ]
+    if timers:
+        timer_store.add_once(sql, timers)
+
+
+def forget_sent(sql: Connection, readers: list[Recipient]) -> None:
+    """Let the day's push go to these students again."""
+    sql.execute(delete(table).where(table.c.id.in_(_receipts(readers))))
+
+
+def nudge_at(sql: Connection, readers: list[Recipient], at: float) -> None:
+    """Give a nudge to those of these students who have none coming."""
+    none_coming = table.c.id.in_(_receipts(readers)) & table.c.due_at.is_(None)
+    sql.execute(update(table).where(none_coming).values(due_at=at, created_at=at))
 
 
 def pause(sql: Connection, push: Reminder, until: date | None, now: float) -> None:
@@ -166,3 +236,7 @@ def prune(sql: Connection, before: float) -> None:
 def _receipt(plan_id: str, day: str) -> str:
     """The id of the day's nudge, whose row shows that the day's push was sent."""
     return f"{Purpose.NUDGE}/{plan_id}/{day}"
+
+
+def _receipts(readers: list[Recipient]) -> list[str]:
+    return [_receipt(plan_id, each["day"]) for each in readers for plan_id in each["plan_ids"]]

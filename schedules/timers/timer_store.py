@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from memory.db.database import lookup, upsert
-from memory.tables import reminders
+from memory.tables import members, reminders
 from schedules.timers.purposes import Purpose
 from schedules.timers.recurrence import Repeat, next_time
 
@@ -77,6 +77,10 @@ _DUE = _ALL.where(bindparam("now") >= _AT).order_by(_AT).limit(bindparam("most")
 _REGULAR = reminders.c.purpose == Purpose.REGULAR
 _PUSHES = _ALL.where(_AT.is_not(None), reminders.c.plan_id.is_not(None), _REGULAR)
 _DAILY = _PUSHES.where(reminders.c.person_id.in_(bindparam("ids")))
+# By way of the group's members, since timers have an index by person and none by chat.
+_MEMBERS = select(members.c.person_id).where(members.c.class_id == bindparam("chat"))
+_IN_GROUP = reminders.c.person_id.in_(_MEMBERS) & (reminders.c.chat_key == bindparam("chat"))
+_DAILY_IN = _PUSHES.where(_IN_GROUP)
 _COMING = (
     _PUSHES.where(_AT.between(bindparam("at"), bindparam("until")))
     .where((bindparam("at") < _AT) | (reminders.c.id > bindparam("key")))
@@ -102,6 +106,20 @@ def get_all(sql: Connection, ids: Collection[str]) -> dict[str, Reminder]:
 def daily(sql: Connection, person_ids: Collection[str]) -> dict[str, Reminder]:
     """The daily push of each of these students' plans, by plan id."""
     return {row.plan_id: Reminder(*row) for row in sql.execute(_DAILY, {"ids": list(person_ids)})}
+
+
+def daily_in(sql: Connection, chat_key: str) -> list[Reminder]:
+    """The daily pushes of the plans that were made in a group."""
+    return [Reminder(*row) for row in sql.execute(_DAILY_IN, {"chat": chat_key})]
+
+
+def next_nudge_in(sql: Connection, chat_key: str, now: float) -> tuple[float | None, int]:
+    """The coming time at which most of a group's students are to be nudged, and how many."""
+    students = func.count(reminders.c.person_id.distinct())
+    query = select(_AT, students).where(_IN_GROUP, reminders.c.purpose == Purpose.NUDGE)
+    query = query.where(now < _AT + 0).group_by(_AT).order_by(students.desc(), _AT.desc())
+    row = sql.execute(query, {"chat": chat_key}).first()
+    return (row[0], row[1]) if row else (None, 0)
 
 
 @lookup
