@@ -48,9 +48,10 @@ class RefusalRules:
 
     @staticmethod
     def fall_back(sql: Connection, item: outbox.Item, notice: Outgoing, now: float) -> list[str]:
-        if item.bulk and not notice.chat.private:
+        key = f"fallback/{item.prompt_id}"
+        if item.bulk and not (notice.chat.private or outbox.not_failed(sql, [key])):
             return group_day.add_extra(sql, notice, now)
-        outbox.add(sql, f"fallback/{item.prompt_id}", notice.chat.key, asdict(notice), now)
+        outbox.add(sql, key, notice.chat.key, asdict(notice), now)
         return [notice.chat.key]
 
     def on_refused(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:

@@ -7,7 +7,7 @@ for whatever could not be said in private.
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from datetime import date, time
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
@@ -65,8 +65,16 @@ class GroupDay:
 
 
 def today_in(sql: Connection, chat_key: str, now: float) -> str:
+    return push_policy.local_day(now, _zone(sql, chat_key))
+
+
+def _zone(sql: Connection, chat_key: str) -> str:
     group = roster.get_class(sql, chat_key)
-    return push_policy.local_day(now, group.timezone if group else "UTC")
+    return group.timezone if group else "UTC"
+
+
+def _clock(at: float, zone: str) -> time:
+    return datetime.fromtimestamp(at, ZoneInfo(zone)).time()
 
 
 def load(sql: Connection, chat_key: str, now: float) -> GroupDay:
@@ -83,9 +91,11 @@ def load(sql: Connection, chat_key: str, now: float) -> GroupDay:
             # A student's plans come together, at the earliest of their times.
             if push.person_id not in times or when < times[push.person_id][0]:
                 times[push.person_id] = when, push
-    counts = Counter(when for when, _ in times.values())
-    shared = sorted(counts, key=lambda when: (-counts[when], when))[:PUSH_TIMES]
-    today = today_in(sql, chat_key, now)
+    counts, zone = Counter(when for when, _ in times.values()), _zone(sql, chat_key)
+    shared = sorted(counts, key=lambda when: (-counts[when], _clock(when[0], zone), when))[
+        :PUSH_TIMES
+    ]
+    today = push_policy.local_day(now, zone)
     prompts = outbox.of_timers(sql, chat_key, now - 48 * push_policy.HOUR)
     taken = [slots for _, prompt in prompts if (slots := prompt.get("terms", {}).get("slots"))]
     days = today, push_policy.day_before(today)

@@ -197,6 +197,7 @@ class _Due:
         prompt, state = self._offer(self._framed(turn.texts, "", self.readers))
         self._address(prompt, self.readers, 0)
         prompt["id"], prompt["sent_apart"] = new_id(), True
+        prompt.pop("toasts", None)
         prompt["terms"]["then_in_group"] = then_in_group
         for each in reachable:
             chat, texts = Chat.private_with(each.profile.id), each.texts(turn)

@@ -119,7 +119,7 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
                 continue
             recovering, platform.down = platform.down, trouble == "outage"
             if recovering:
-                platform.shaky = {GROUP.id, "1"}
+                platform.shaky = {GROUP.id, *map(str, range(1, STUDENTS + 1))}
             if app is None:
                 homeroom = running(settings, [platform], clock=clock, grace=0)
                 app = await stack.enter_async_context(homeroom)
@@ -168,7 +168,7 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
         for student in readers(chat, part) if "📅" in part.text else []:
             local = datetime.fromtimestamp(at, zone_of(student))
             assert not is_quiet(student, at)
-            assert chat.private == (student == 1)
+            assert chat.private or student != 1
             assert str(local.date()) in re.search("📅.*", part.text)[0]
             if part.text.startswith("📅"):
                 pushed[student, local.date()] += 1
