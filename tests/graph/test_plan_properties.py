@@ -4,7 +4,7 @@ import json
 import random
 from collections import Counter
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +16,7 @@ from bot.legacy.functions import revise
 from graph.context.turn import Turn
 from graph.models import Models
 from graph.plans import request as planning
+from graph.plans.arguments import PlanArguments, wishes_from
 from graph.plans.revise import rework
 from graph.tools.web import Web
 from graph.traces.live import Watchers
@@ -96,9 +97,9 @@ class Stores(SimpleNamespace):
     watchers = Watchers()
 
 
-async def drafted(turn, asked, dice):
+async def drafted(turn, asked, dice, **start):
     """The plan and the request as the student's choices left it, or None if none can fit."""
-    state, node = {"text": asked.text}, "plan"
+    state, node = {"text": asked.text, **start}, "plan"
     for _ in range(12):
         if node == "submit":
             return state["plan"], asked
@@ -149,6 +150,61 @@ async def test_no_model_makes_a_plan_break_what_was_asked():
             plan = (await rework(turn, plan, f"{asked.minutes} minutes a day", None)).plan
             assert all(checks(plan, asked, busy).values()), seed
     assert min(made.values()) > 300, made
+
+
+def a_call(dice, today):
+    """A model's call with exams, mocks, minutes and a topic to skip for each subject."""
+
+    def day(first, last):
+        return str(today + timedelta(dice.randint(first, last)))
+
+    own_minutes = dice.random() < 0.3
+    subjects = [
+        {
+            "name": name,
+            "exam_date": day(20, dice.choice([28, 90])),
+            "mocks": [f"{day(5, 19)} mock"][: dice.randint(0, 1)],
+            "skip_topics": [f"{name} 1", f"{name} part 1"][: dice.choice([0, 2])],
+            "minutes": dice.choice([20, 30]) if own_minutes else None,
+        }
+        for name in dice.sample(["maths", "physics", "历史"], dice.randint(1, 3))
+    ]
+    school_day, weekend = dice.choice([60, 90]), dice.choice([60, 180])
+    return {
+        "subjects": subjects,
+        "minutes": None if own_minutes else [school_day] * 5 + [weekend] * 2,
+        "days_off": [day(1, 19)],
+        "no_rest_on": dice.choice(["", "", "all"]),
+    }
+
+
+@pytest.mark.slow
+async def test_a_models_call_gives_each_subject_what_was_asked():
+    for seed in range(150):
+        dice, today = random.Random(seed), START.date()
+        call = a_call(dice, today)
+        asked = replace(request(seed, today), subjects=[s["name"] for s in call["subjects"]])
+        turn = a_turn(asked, StandIn(("good", "rubbish")[seed % 2], dice, asked.subjects), dice, {})
+        fewer = SimpleNamespace(choice=lambda ways: ways[-1])
+
+        wishes = wishes_from(turn, PlanArguments(**call))
+        plan, _ = await drafted(turn, asked, fewer, wishes=wishes)
+
+        work = [(day["date"], task) for day in plan["days"] for task in day["tasks"]]
+        for subject in call["subjects"]:
+            own = [(day, task) for day, task in work if task["subject"] == subject["name"]]
+            spent = Counter()
+            for day, task in own:
+                spent[day] += task["minutes"]
+                assert task["title"] not in subject["skip_topics"], seed
+                assert f"{day} mock" not in subject["mocks"], seed
+            exam, last = map(date.fromisoformat, (subject["exam_date"], max(spent)))
+            assert 1 <= (exam - last).days <= 4, seed
+            assert max(spent.values()) <= (subject["minutes"] or 180), seed
+        days = [date.fromisoformat(day["date"]) for day in plan["days"]]
+        assert call["days_off"][0] not in map(str, days), seed
+        if (days[-1] - days[0]).days > 30 and len(call["subjects"]) == 1:
+            assert len({day.weekday() for day in days}) == 7 - (not call["no_rest_on"]), seed
 
 
 async def test_the_judge_notices_each_broken_constraint():
