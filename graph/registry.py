@@ -33,6 +33,7 @@ MODULES = (
     "graph.daily.pause",
     "graph.daily.progress",
     "graph.daily.reminders",
+    "graph.daily.start",
     "graph.daily.today",
     "graph.school_year.actions",
     "graph.school_year.command",

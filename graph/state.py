@@ -65,6 +65,8 @@ class Prompt(TypedDict):
     # In a quiz: the question with its options, and the key that other replies must not give.
     question: NotRequired[str]
     key: NotRequired[str]
+    # It is one of the day's tasks, or a question of one, which Start opened.
+    of_task: NotRequired[bool]
 
 
 class Answer(TypedDict):

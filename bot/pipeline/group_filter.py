@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, text
 
 from adapters.messages import MessageReceived, clean
+from graph.daily import check_in_words
 from graph.interrupts.options import named_option
 from graph.plans.class_members import STRANGER
 from graph.state import Prompt
@@ -46,8 +47,8 @@ class GroupFilter:
         self._prompts: dict[str, Prompt] = {}
 
     async def may_matter(self, event: MessageReceived, chat_key: str) -> bool:
-        """False only if the message answers no prompt and its class does not keep messages."""
-        if event.answers or event.reply_to or "#" in event.text:
+        """False only if it is no check-in, answers no prompt, and is not kept by its class."""
+        if event.answers or event.reply_to or "#" in event.text or check_in_words.read(event.text):
             return True
         open_ids = await self._glance(
             {"chat": chat_key, "who": event.person_key, "owner": CLASS_OWNER + chat_key}

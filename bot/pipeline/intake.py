@@ -26,7 +26,7 @@ from bot.pipeline.membership import Membership, short_name
 from bot.pipeline.recalls import Recalls
 from bot.pipeline.urgency import is_urgent
 from graph.context.services import Services
-from graph.intent import match_reply, stop_request
+from graph.intent import check_in_rule, match_reply, stop_request
 from graph.interrupts import claim
 from graph.plans import class_members
 from graph.texts import Texts
@@ -117,10 +117,11 @@ class Intake:
         return replace(event, quoted="") if is_secret else event
 
     def _read_group_talk(self, sql: Connection, event: MessageReceived) -> tuple[bool, bool]:
-        """Whether a group message answers a prompt, and whether its class keeps messages."""
+        """Whether group talk answers a prompt or checks in, and whether its class keeps it."""
         person, group = roster.profile(sql, event.person_key), roster.get_class(sql, event.chat.key)
         keep = bool(event.text and group and group.options.get("keeps_messages"))
-        return match_reply.typed_reply(sql, self._services, person, event) is not None, keep
+        is_reply = match_reply.typed_reply(sql, self._services, person, event) is not None
+        return is_reply or check_in_rule.is_overheard(sql, self._services, person, event), keep
 
     def _announce_pause(self, sql: Connection, event: Event, pause: Pause) -> None:
         services, chat, who = self._services, event.chat, event.person_key

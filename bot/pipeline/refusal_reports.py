@@ -17,6 +17,7 @@ from bot.pipeline import refusals
 from bot.pipeline.refusals import ALERT, Refused, from_console, reader_of
 from graph.context.services import Services
 from graph.daily import group_day, queued_push, tally
+from graph.daily.start import is_from_start
 from graph.texts import Markdown, Texts
 from graph.tutoring import undelivered_reply
 from memory.messaging import outbox, undelivered
@@ -79,6 +80,8 @@ class RefusalRules:
         if queued_push.after_copy(sql, item, now):
             return []  # Many students have no private chat with the bot, and that is no fault.
         reason = cast(Reason, row.status)
+        if reason in WAITING and is_from_start(sql, item):
+            return []
         if row.refusal and row.refusal["reason"] == reason:
             return []  # It waited, was tried again, and still waits.
         refused = refusals.examine(sql, item, row.person_id, now)

@@ -17,7 +17,7 @@ from graph.conversation.briefing import Briefing
 from graph.conversation.sending import Exit
 from graph.conversation.tool_calls import Calls
 from graph.flow import Flow
-from graph.intent import compound, local, seeing
+from graph.intent import check_in_rule, compound, local, seeing
 from graph.models import CONTENT_REFUSED, metering
 from graph.retrieval.lookup_tools import LookupTools
 from graph.tutoring import answer
@@ -46,6 +46,7 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
         turn.replies.files = []
         said = crisis.start(crisis.all_words(turn) or brief.question)["text"]
         return Command(goto="crisis", update=TutoringState(text=said, intent="emotional"))
+    quiet = _may_only_check_in(turn, brief)
     if draft or calls.made_any:
         # The model was told of any weak signal, and saw no danger in it.
         turn.incoming.signal = Signal()
@@ -60,6 +61,9 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
         return await _by_rules(turn)
     steps = calls.settled(answered=bool(draft))
     body = reply.tidied(calls.reply(draft), len(toolbox.sources))
+    if quiet and steps and all(action.name == "check_in" for action, _ in steps):
+        # A check-in gets a reaction, so "well done" would be one more message in the group.
+        body = ""
     if not (body or steps or calls.not_done):
         turn.model_off = "model_refused" if turn.log.refused else "model_down"
         return Command(goto="climb") if exercise.pressed else await _by_rules(turn)
@@ -92,6 +96,7 @@ async def _ask(
     models = turn.models
     takes_tools = models.takes_tools("main")
     streams = turn.replies.streams and not _is_overheard(turn, brief)
+    streams &= not _may_only_check_in(turn, brief)
     streams &= not vetting.must_come_first(turn, brief, state["text"])
     role, messages = await photos.shown(
         turn,
@@ -110,6 +115,13 @@ async def _ask(
         )
     turn.log.refused |= any(call.outcome == CONTENT_REFUSED for call in made)
     return draft
+
+
+def _may_only_check_in(turn: Turn, brief: Briefing) -> bool:
+    """Whether it is said in a group by someone with a plan, and asks for nothing."""
+    if turn.chat.private or not brief.situation.has_plan or turn.incoming.signal.level != "none":
+        return False
+    return not (brief.exercise.pressed or check_in_rule.asks_more(turn.incoming.own_words))
 
 
 def _is_overheard(turn: Turn, brief: Briefing) -> bool:

@@ -14,7 +14,7 @@ from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
 from graph.context.visibility import may_show, visible_scope
 from graph.conversation import history, quiz_talk
-from graph.daily import agenda, reminder_list
+from graph.daily import agenda, reminder_list, study_day
 from graph.daily.agenda import RunningPlan
 from graph.daily.task_names import NamedTask, named_tasks, plain_name
 from graph.interrupts import waiting
@@ -31,6 +31,7 @@ from schedules.progress import mistake_book
 from schedules.study_plans import class_plans
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import week_of
+from schedules.study_plans.work_store import question_count
 
 # The characters shown of the newest open prompt, and of the one before it. Their full text is in
 # the history.
@@ -41,6 +42,7 @@ PLANS_ROOM, REMINDERS_ROOM, MISTAKES_ROOM, CARDS_ROOM = 130, 80, 70, 900
 CLASS_PLANS_ROOM = 300
 # After this long, "today" and "tomorrow" in the history may mean other days.
 _GAP_SECONDS = 3 * 3600
+_NO_PLAN = "No plan in this chat."
 _ENGLISH = Texts("en")
 
 
@@ -56,6 +58,10 @@ class Situation:
     drill: Drilling = field(default_factory=Drilling)
     # The prompts of the quiz questions whose keys they may not have yet.
     quiz: list[Prompt] = field(default_factory=list)
+
+    @property
+    def has_plan(self) -> bool:
+        return _NO_PLAN not in self.lines
 
 
 def load(sql: Connection, turn: Turn) -> Situation:
@@ -119,12 +125,16 @@ def _plans(sql: Connection, turn: Turn) -> list[str]:
     here = [course for course in live if may_show(turn.chat, course.saved.chat_key)]
     named = named_tasks(here)
     own = _within([_plan(course, named) for course in here], PLANS_ROOM, "plans")
+    if here and (day := study_day.meant(sql, turn)) != study_day.today(turn):
+        ended = named_tasks(study_day.active_here(turn, study_day.running(sql, turn, day)))
+        tasks = shorten("; ".join(each.listed for each in ended), 160)
+        own.append(f"check_in is still for {day}: {tasks}")
     shared = (
         [_class_plan(turn, saved) for saved in tutor_orders.of_classes(sql, turn)]
         if turn.taught
         else []
     )
-    return own + _within(shared, CLASS_PLANS_ROOM, "class plans") or ["No plan in this chat."]
+    return own + _within(shared, CLASS_PLANS_ROOM, "class plans") or [_NO_PLAN]
 
 
 def _class_plan(turn: Turn, saved: SavedPlan) -> str:
@@ -151,6 +161,8 @@ def _plan(course: RunningPlan, named: list[NamedTask]) -> str:
     own = sorted((each for each in named if each.plan_id == saved.id), key=lambda each: each.done)
     listed = (f"{e.name} is done" if e.done and course.left else e.listed for e in own)
     tasks = shorten("; ".join(listed), 160)
+    if count := sum(map(question_count, course.left)):
+        tasks += f" ({count} questions to open)"
     outcome = "excused" if course.outcome == "paused" else course.outcome or "not checked in"
     return f"{line}\nToday ({outcome}, streak {course.streak}): {tasks}"
 

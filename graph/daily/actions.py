@@ -5,15 +5,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from adapters.messages import MessageReceived
 from graph.actions.arguments import Arguments, Refusal, tagged
 from graph.actions.declaration import Action, Step, reads_no_words
 from graph.context.turn import Turn
-from graph.context.visibility import may_show
-from graph.daily.check_in import plans_on
+from graph.daily import study_day
 from graph.daily.excuse_actions import own_excuse
 from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of, visible
 from graph.daily.state import DayState, Occasion, ReminderState
-from graph.daily.task_names import NamedTask, meant_by, named_tasks
+from graph.daily.task_names import NamedTask, meant_by, named_tasks, with_done
 from graph.flow import Flow
 from graph.texts import moment, shorten
 from schedules.parsing.reminder import read_reminder
@@ -134,24 +134,26 @@ async def _check_in(turn: Turn, given: _CheckIn) -> list[Step]:
     return [*await _one_day(turn, given, day), *later]
 
 
-async def _one_day(turn: Turn, given: _CheckIn, day: date) -> list[Step]:
-    today = turn.local_now.date()
-    if not today - timedelta(1) <= day <= today:
+async def _one_day(turn: Turn, given: _CheckIn, named: date) -> list[Step]:
+    read, day = turn.services.database.read, str(named)
+    if day not in (study_day.today(turn), study_day.yesterday(turn)):
         raise Refusal(turn.texts("check_in_when"))
-    here = [
-        course
-        for course in await plans_on(turn, str(day), as_listed=bool(given.tasks))
-        if may_show(turn.chat, course.saved.chat_key) and course.saved.status == "active"
-    ]
+    if day == study_day.today(turn) and given.status != "excused":
+        day = await read(study_day.meant, turn, "today" if given.day else "")
+    live = await read(study_day.running, turn, day, as_listed=bool(given.tasks))
+    here = study_day.active_here(turn, live)
     courses = [course for course in here if not given.id or tagged(given.id, course.saved.id)]
     if not (plan_ids := [course.saved.id for course in courses if course.day]):
         key = "check_in_no_tasks" if courses else "check_in_no_plan"
-        raise Refusal(turn.texts(key, day=turn.texts.day(str(day))))
+        raise Refusal(turn.texts(key, day=turn.texts.day(day)))
     tasks = [each for each in named_tasks(here) if each.plan_id in plan_ids]
     done = _tasks_done(turn, given.tasks, tasks)
     state = DayState(
-        flow="check_in", text=given.status, day=str(day), plan_ids=plan_ids, tasks_done=done
+        flow="check_in", text=given.status, day=day, plan_ids=plan_ids, tasks_done=done
     )
+    # A message has the photos of the one that it replies to as well, which are not their work.
+    own = not (isinstance(turn.event, MessageReceived) and turn.event.replies_to_other)
+    state["photo"] = turn.incoming.has_photos and own and given.status != "excused"
     return [Step(state, targets=[f"{plan_id}/{day}" for plan_id in done])]
 
 
@@ -165,10 +167,7 @@ def _tasks_done(turn: Turn, names: list[str], tasks: list[NamedTask]) -> dict[st
             hint = f"“{shorten(name, 60)}” {fault}. The tasks: {choices}"
             raise Refusal(turn.texts("check_in_which"), hint)
         meant += found
-    return {
-        plan_id: [e.task for e in tasks if e.plan_id == plan_id and (e.done or e in meant)]
-        for plan_id in {each.plan_id for each in meant}
-    }
+    return with_done(tasks, meant)
 
 
 def _reads_reminder(turn: Turn, text: str) -> bool:
@@ -186,6 +185,7 @@ FLOW = Flow(
             reads=reads_no_words,
             intent="planning",
         ),
+        Action(name="open_todays_questions", node="start_tasks", description="", intent="planning"),
         Action(
             name="check_in",
             node="check_in",

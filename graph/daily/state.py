@@ -32,6 +32,17 @@ class Share(TypedDict):
     plan_ids: list[str]
 
 
+class Opened(TypedDict):
+    """The task that Start has open."""
+
+    name: str
+    plan_id: str
+    task: Task
+    # The questions of this sitting, and how many marks finish the task, with earlier ones.
+    item_ids: list[str]
+    count: int
+
+
 class DayState(CommonState, total=False):
     day: str
     plan_ids: list[str]
@@ -39,3 +50,12 @@ class DayState(CommonState, total=False):
     tasks_done: dict[str, list[Task]]
     # By person id.
     pushes: dict[str, Share]
+    # Whether a check-in came with a photo of the work.
+    photo: bool
+    # Start was chosen under a push, and not asked for in other words.
+    pressed: bool
+    opened: Opened
+    # Whether each of its questions was answered right, or None for a skip. Stopping leaves fewer.
+    marks: list[bool | None]
+    # The names of the tasks that this sitting has been through.
+    passed: list[str]

@@ -8,15 +8,17 @@ from langgraph.types import Command
 from adapters.messages import ReminderDue
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show, visible_scope
-from graph.daily import agenda, push
+from graph.daily import agenda, push, push_options
+from graph.daily.acknowledge import acknowledge
 from graph.daily.agenda import RunningPlan
+from graph.daily.recording import record_day
 from graph.daily.state import DayState, Share
 from graph.documents import plan_summary
 from graph.flow import Flow
 from graph.plans.state import PlanState
 from graph.texts import Texts, moment
 from knowledge.threads import PLANNING
-from schedules.progress import mistake_book, plan_progress
+from schedules.progress import mistake_book
 from schedules.study_plans import catch_up, plan_store
 from schedules.timers import push_policy, timer_store
 from schedules.timers.purposes import Purpose
@@ -100,6 +102,9 @@ async def take_done(state: DayState, runtime: Run) -> Command[Literal["__end__"]
     if outcome == push.PROGRESS:
         turn.later.append(DayState(flow="progress"))
         return Command(goto="__end__")
+    if outcome == push_options.START:
+        turn.later.append(DayState(flow="start_tasks", pressed=True))
+        return Command(goto="__end__")
     # A flow that paused before an upgrade has no `pushes`.
     shares = state.get("pushes") or {
         turn.student.id: Share(day=state["day"], plan_ids=state["plan_ids"])
@@ -108,56 +113,27 @@ async def take_done(state: DayState, runtime: Run) -> Command[Literal["__end__"]
     live = await turn.services.database.read(agenda.load, turn.student.id, day)
     courses = [each for each in live if each.saved.id in plan_ids]
     if not courses:
-        reply: str = turn.texts("push_plan_over")
+        turn.say(turn.texts("push_plan_over"))
     elif outcome == "snooze":
-        reply = _snooze(turn, courses[0])
+        _snooze(turn, courses[0])
     else:
-        reply = "\n".join(dict.fromkeys(record_day(turn, each, outcome) for each in courses))
-    # On a message that a class shares, a button press gets only the platform's pop-up notice.
-    if len(shares) == 1 or turn.event.kind != "press":
-        turn.say(reply)
+        lines = dict.fromkeys(record_day(turn, each, outcome) for each in courses)
+        acknowledge(turn, "\n".join(lines))
     return Command(goto="__end__")
 
 
-def record_day(turn: Turn, course: RunningPlan, outcome: str) -> str:
-    texts, day, days = turn.texts, course.today, course.saved.plan["days"]
-    if course.done and course.left and outcome in ("partly", "skipped"):
-        # Skipping the rest takes nothing away from the tasks that were done.
-        turn.write(plan_store.record, course.saved.id, day, "partly", turn.now)
-        return done_and_left(texts, [course])
-    turn.write(plan_store.record, course.saved.id, day, outcome, turn.now)
-    if outcome != "done" and course.outcome != "done":
-        return texts(f"marked_{outcome}", day=day)
-    outcomes = course.outcomes | {day: "done"}
-    done = list(outcomes.values()).count("done")
-    line = texts("marked_done", day=day, done=done, total=len(days))
-    streak = plan_progress.streak(days, outcomes, str(turn.local_now.date()))
-    return f"{line} {texts('streak_line', count=streak)}" if streak > 1 else line
-
-
-def done_and_left(texts: Texts, courses: list[RunningPlan]) -> str:
-    day = courses[0].today
-    done, left = (
-        plan_summary.tasks(texts, {"date": day, "phase": "learn", "tasks": tasks})
-        for tasks in (
-            [task for each in courses for task in each.done],
-            [task for each in courses for task in each.left],
-        )
-    )
-    moved = any(each.saved.plan.get("caught_up", "") > day for each in courses)
-    return texts("marked_tasks_late" if moved else "marked_tasks", day=day, done=done, left=left)
-
-
-def _snooze(turn: Turn, course: RunningPlan) -> str:
+def _snooze(turn: Turn, course: RunningPlan) -> None:
     if course.push is None:
-        return turn.texts("push_plan_over")
+        turn.say(turn.texts("push_plan_over"))
+        return
     zone = course.push.timezone
     at = math.ceil((turn.now + push_policy.HOUR) / SNOOZE_STEP) * SNOOZE_STEP
     allowed = push_policy.first_allowed(turn.student.options, zone, at)
     if push_policy.local_day(allowed, zone) != push_policy.local_day(turn.now, zone):
-        return turn.texts("snooze_too_late")
+        turn.say(turn.texts("snooze_too_late"))
+        return
     turn.write(timer_store.add, push_policy.once(course.push, Purpose.SNOOZE, allowed, allowed))
-    return turn.texts("snoozed", when=moment(allowed, zone))
+    acknowledge(turn, turn.texts("snoozed", when=moment(allowed, zone)))
 
 
 async def _propose(turn: Turn, plan_id: str, date: str) -> None:

@@ -8,7 +8,7 @@ from graph.commands import split_command
 from graph.context import uploaded
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
-from graph.intent import attachments, local, seeing, stop_request, unread
+from graph.intent import attachments, check_in_rule, local, seeing, stop_request, unread
 from graph.interrupts.actions import answering
 from graph.learner import link, privacy_notice
 from graph.registry import BY_COMMAND, BY_NODE, NODE_BY_PURPOSE
@@ -54,6 +54,8 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
         return [CommonState(flow="stop", text="", intent="other")]
     if unread.tell(turn, message):
         return []
+    if checks_in := await check_in_rule.starts(turn, message):
+        return checks_in
     command, rest = split_command(message.text)
     too_long, for_model = len(message.text) > MAX_MESSAGE, _is_for_model(turn, message)
     # If a file has a caption, the model reads it and decides what to do with the file.
@@ -65,6 +67,8 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
     if reads and (danger := await _read_files(turn, for_model=for_model)):
         return [crisis.start(danger)]
     voice, read = turn.incoming.voice_text, turn.incoming.file_text or turn.incoming.unread_photos
+    if voice and not read and (checks_in := await check_in_rule.starts(turn, message)):
+        return checks_in
     turn.incoming.own_words = f"{rest} {voice}".strip()
     text = f"{message.text} {voice}".strip()
     unreadable = bool(message.attachments) and not (voice or read)

@@ -9,6 +9,9 @@ from sqlalchemy import Connection
 from adapters.messages import MessageReceived
 from graph.commands import split_command
 from graph.context.services import Services
+from graph.daily import check_in_words, push_options
+from graph.daily.check_in_words import Claim
+from graph.daily.start import TICK
 from graph.intent.asks_why import asks_why
 from graph.intent.router import by_rule, locally
 from graph.interrupts import waiting
@@ -41,6 +44,46 @@ def typed_reply(
     sql: Connection, services: Services, person: Profile, message: MessageReceived
 ) -> Reply | None:
     """The prompt that a message answers or tries to answer; None if it is ordinary talk."""
+    claim, starts = check_in_words.read(message.text), check_in_words.asks_to_start(message.text)
+    if claim and (tick := _tick(sql, message, claim)):
+        return tick
+    reply = _reply(sql, services, person, message)
+    if reply is None:
+        return None
+    prompt = reply.stored.prompt
+    if push_options.is_push(prompt):
+        # A check-in in words has rules of its own, as for the day that it is about.
+        to_classmate = message.replies_to_other and not message.addressed
+        # So has a number from someone whom the push does not list, such as a newcomer.
+        unlisted = message.reply_to and not may_answer(services, person, reply.stored)
+        if unlisted and message.text.strip() in check_in_words.BY_NUMBER:
+            return None
+        return None if claim or to_classmate or (starts and message.chat.private) else reply
+    if "question" in prompt and reply.option is None and not control(message.text):
+        is_key = unhedged(message.text).casefold() == prompt["key"].casefold()
+        plainly = (claim and claim.explicit and not claim.done) or (
+            prompt.get("of_task") and (starts or (claim and not claim.done))
+        )
+        return None if plainly and not is_key else reply
+    return reply
+
+
+def _tick(sql: Connection, message: MessageReceived, claim: Claim) -> Reply | None:
+    """While Start has one task open with no questions, a bare "done" is about that task."""
+    if not message.chat.private or claim != Claim() or message.edited or message.attachments:
+        return None
+    shown = interrupts.shown_in(sql, message.chat.key)
+    if message.reply_to:
+        shown = [copy for copy in shown if message.reply_to in copy.message_ids]
+    for copy in shown[:1]:
+        if copy.stored.prompt["options"][:1] and copy.stored.prompt["options"][0][0] == TICK:
+            return Reply(copy.stored, 0)
+    return None
+
+
+def _reply(
+    sql: Connection, services: Services, person: Profile, message: MessageReceived
+) -> Reply | None:
     command = split_command(message.text)[0]
     # A command is still a command in a prompt's form, and a photo has to be read first.
     formed = message.answers and not (command or message.attachments)

@@ -3,6 +3,9 @@
 The `quiz` state holds `items`, and once under way the place `at`, the `marks` so far (None for a
 skip), when the question was `asked_at`, the letters `picked` so far, and an answer `given` that
 awaits the student's own mark.
+
+A plan's task adds its `work`, under which each answer is stored, the marks of an `earlier` sitting,
+and the first state of the flow that is `then` given the marks, in place of a score.
 """
 
 import re
@@ -31,7 +34,7 @@ from graph.state import TYPED, CommonState, Prompt
 from graph.texts import Markdown, Texts, shorten
 from knowledge.bank_index import Needs
 from knowledge.exams.questions import plain
-from schedules.progress import mistake_book
+from schedules.progress import evidence, mistake_book
 from schedules.progress.mistake_book import Item
 
 COUNT = 5
@@ -107,17 +110,21 @@ async def ask_question(
     turn, texts = runtime.context, runtime.context.texts
     now: Quiz = {"at": 0, "marks": [], **state["quiz"], "picked": "", "asked_at": turn.now}
     lead, items = now.pop("lead", ""), now["items"]
+    earlier = now.get("earlier", [])
     if now["at"] >= len(items):
-        turn.say(_join(lead, _score(texts, now)))
+        if then := now.get("then"):
+            turn.later.append(then | {"text": lead, "marks": [*earlier, *now["marks"]]})
+        else:
+            turn.say(_join(lead, _score(texts, now)))
         return Command(goto="__end__")
     item = items[now["at"]]
     if item.get("drill") == "listen" and (sound := await drill_items.sound(turn, item["answer"])):
         turn.replies.files.append(sound)
     title = "quiz_review_title" if now.get("review") else "quiz_title"
-    heading = texts(title, number=now["at"] + 1, count=len(items))
+    heading = texts(title, number=len(earlier) + now["at"] + 1, count=len(earlier) + len(items))
     text = _join(lead, f"{heading}\n{question_text.question(item).strip()}", _how(texts, item))
     return Command(
-        goto="await_quiz_answer", update=PracticeState(quiz=now, prompt=_prompt(turn, item, text))
+        goto="await_quiz_answer", update=PracticeState(quiz=now, prompt=_prompt(turn, now, text))
     )
 
 
@@ -152,6 +159,7 @@ async def take_quiz_answer(state: PracticeState, runtime: Run) -> Next:
     asked = texts("quiz_own_mark", why=turn.why_no_model, answer=question_text.key(item))
     options = [turn.texts.option(key) for key in ("quiz_had_it", "quiz_missed_it", "quiz_stop")]
     prompt = new_prompt(turn, _join(asked, question_text.explanation(texts, item)), options)
+    prompt["of_task"] = "work" in now
     return Command(
         goto="await_own_mark", update=PracticeState(quiz={**now, "given": text}, prompt=prompt)
     )
@@ -205,7 +213,8 @@ async def _choose(turn: Turn, now: Quiz, value: str, text: str) -> Next:
     return await _graded(turn, now, letters, grading.of_choice(item, letters))
 
 
-def _prompt(turn: Turn, item: Item, text: str) -> Prompt:
+def _prompt(turn: Turn, now: Quiz, text: str) -> Prompt:
+    item: Item = now["items"][now["at"]]
     several = len(item["answer"]) > 1
     controls = ["quiz_submit"] * several + ["quiz_skip", "quiz_stop"]
     options = [*((letter, letter) for letter in item["options"]), *map(turn.texts.option, controls)]
@@ -213,6 +222,7 @@ def _prompt(turn: Turn, item: Item, text: str) -> Prompt:
     typed = several or turn.chat.private or not item["options"]
     prompt = new_prompt(turn, text, options if item["options"] else [], "reply" if typed else "")
     question = question_text.as_written(item)
+    prompt["of_task"] = "work" in now
     return {**prompt, "listing": "words", "question": question, "key": item["answer"]}
 
 
@@ -223,7 +233,7 @@ def _how(texts: Texts, item: Item) -> str:
 
 
 def _again(turn: Turn, now: Quiz, note: str) -> Next:
-    prompt = _prompt(turn, now["items"][now["at"]], str(note))
+    prompt = _prompt(turn, now, str(note))
     return Command(goto="await_quiz_answer", update=PracticeState(quiz=now, prompt=prompt))
 
 
@@ -261,8 +271,12 @@ def _unmarked(turn: Turn, now: Quiz, given: str, why: keys.Reason, verdict: str 
     texts, item = turn.texts, now["items"][now["at"]]
     turn.log.intent = PRACTICE
     last_question.remember(turn, item, given, why)
+    # A wrong answer to a task's question counts as answered, though its key is kept back.
+    mark = False if verdict and "work" in now else None
+    if mark is False:
+        turn.write(evidence.note_answer, now["work"], item["id"], mark)
     if why:
-        return _onward(now, None, f"{verdict or texts('quiz_skipped_no_key')} {texts(why)}")
+        return _onward(now, mark, f"{verdict or texts('quiz_skipped_no_key')} {texts(why)}")
     return _onward(now, None, texts("quiz_skipped", answer=question_text.key(item)))
 
 
@@ -280,6 +294,8 @@ def _note(turn: Turn, now: Quiz, given: str, grade: Grade) -> None:
         cause=grade.cause,
         now=turn.now,
     )
+    if work := now.get("work"):
+        turn.write(evidence.note_answer, work, now["items"][now["at"]]["id"], grade.correct)
 
 
 def _onward(now: Quiz, mark: bool | None, lead: str) -> Command[Any]:

@@ -96,6 +96,11 @@ def open_cards(sql: Connection) -> list[str]:
     return list(sql.scalars(query))
 
 
+def open_for(sql: Connection, owner_id: str) -> list[StoredPrompt]:
+    """The open prompts of a person's flows, whether or not they were delivered."""
+    return _find(sql, _OPEN & (prompts.c.owner_id == owner_id))
+
+
 def overdue(sql: Connection, now: float) -> list[StoredPrompt]:
     return _find(sql, (prompts.c.status == "open") & (prompts.c.expires_at <= now))
 

@@ -225,7 +225,7 @@ def release(sql: Connection, chat_key: str, sender_id: str) -> bool:
         if status == "held" and readers and sender_id not in readers:
             continue
         content = readers, message["text"], *(file["encoded"] for file in message.get("files", ()))
-        if prompt_status == "expired" or content in seen:
+        if prompt_status in ("expired", "superseded") or content in seen:
             record(sql, item_id, status="failed", note="out of date before it could be sent")
         else:
             record(sql, item_id, status="pending")

@@ -55,6 +55,6 @@ task_answers = Table(
     Column("work", Text, primary_key=True),
     Column("item_id", Text, primary_key=True),
     # The study day that it was answered for.
-    Column("day", Text, nullable=False),
+    Column("day", Text, primary_key=True),
     Column("correct", Boolean, nullable=False),
 )

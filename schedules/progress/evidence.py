@@ -48,10 +48,9 @@ def note_answer(sql: Connection, work: Work, item_id: str, correct: bool) -> Non
     sql.execute(row.on_conflict_do_nothing())
 
 
-def answers(sql: Connection, plan_id: str, work: str) -> dict[str, bool]:
-    """By question, whether it was answered right. They last if the task moves to another day."""
-    query = select(task_answers.c.item_id, task_answers.c.correct)
-    rows = sql.execute(query.filter_by(plan_id=plan_id, work=work))
+def answers(sql: Connection, work: Work) -> dict[str, bool]:
+    """By question, whether it was answered right."""
+    rows = sql.execute(select(task_answers.c.item_id, task_answers.c.correct).filter_by(**work))
     return {row.item_id: row.correct for row in rows}
 
 

@@ -14,6 +14,6 @@ def upgrade() -> None:
         sa.Column("plan_id", sa.Text, primary_key=True),
         sa.Column("work", sa.Text, primary_key=True),
         sa.Column("item_id", sa.Text, primary_key=True),
-        sa.Column("day", sa.Text, nullable=False),
+        sa.Column("day", sa.Text, primary_key=True),
         sa.Column("correct", sa.Boolean, nullable=False),
     )

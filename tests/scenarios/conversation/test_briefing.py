@@ -16,21 +16,21 @@ from tests.support.scripting import acts, look, run, tag_of
 async def test_the_model_sees_the_push_and_a_check_in_is_recorded(school, model):
     model.reply = "No JSON."
     await school.approved_plan()
-    [push] = await school.next_day()
+    await school.next_day()
     seen = await look(school, model)
     assert (
         "day 1 of" in seen.everything
         and "Today (not checked in, streak 0): learn Limits" in seen.system
     )
     acts(model, ("check_in", {"status": "done"}))
-    assert "1/77" in (await school.say(school.student, "今天的做完了")).text
+    assert "1/77" in (await school.whisper(school.student, "今天的我在车上就弄掉了")).text
 
     await school.next_day()
     acts(model, ("check_in", {"status": "excused"}))
     assert "excused" in (await school.say(school.student, "im off sick, sorry about the plan")).text
     assert await school.skip(hours=14) == []
-    [push] = await school.next_day()
-    assert "2" in (await school.press(school.student, push, "Done")).text.rpartition("days.")[2]
+    await school.next_day()
+    assert "2" in (await school.whisper(school.student, "I'm done")).text.rpartition("days.")[2]
 
 
 async def test_a_group_is_told_nothing_from_a_private_chat(school, model):

@@ -7,6 +7,7 @@ from schedules.study_plans import carry_over, plan_store
 from schedules.study_plans.catch_up import catch_up, stretch
 from schedules.study_plans.layout import lay_out, violations
 from tests.support.enrolment import a_plan, enrol
+from tests.support.study_days import in_group, outcomes
 
 FIRST = date(2027, 3, 2)
 
@@ -29,7 +30,8 @@ async def test_a_class_gets_one_message_and_only_the_silent_are_nudged(school):
     assert await school.press(school.student, push, "Done") == "✓ Done"
     [nudge] = await school.skip(hours=13)
     assert nudge.notified == [2]
-    assert "skipped" in (await school.say(school.classmate, "4", reply_to=nudge)).text
+    assert await in_group(school, "4", school.classmate, reply_to=nudge) == ([], "👍")
+    assert await outcomes(school, "telegram:2") == {"2027-03-02": "skipped"}
 
 
 async def test_thirty_different_plans_take_a_line_each(school):
@@ -49,12 +51,12 @@ async def test_two_plans_are_one_push_and_a_snooze_brings_it_back(school):
     [push] = await school.next_day()
     assert "Maths 1" in push.text and "Physics 1" in push.text
 
-    assert "2027-03-02 08:45" in (await school.press(school.student, push, "Snooze")).text
+    assert await school.press(school.student, push, "Snooze") == "✓ Snooze"
 
     [again] = await school.skip(minutes=75)
     await school.press(school.student, again, "Done")
     [push] = await school.next_day()
-    assert "2 study days in a row" in (await school.press(school.student, push, "Done")).text
+    assert "2 study days in a row" in (await school.whisper(school.student, "done")).text
 
 
 async def test_a_private_push_that_cannot_arrive_is_announced_in_the_group(school):

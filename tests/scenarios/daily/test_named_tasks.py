@@ -40,7 +40,7 @@ async def begin(school, model, *days):
 
 async def did(school, model, *names, status="partly", **more):
     acts(model, ("check_in", {"status": status, "tasks": list(names), **more}))
-    return (await school.say(school.student, "i did some of them")).text
+    return (await school.whisper(school.student, "got through a bit on the bus")).text
 
 
 async def test_one_task_is_done_and_the_other_comes_back_whole(school, model):
@@ -51,7 +51,7 @@ async def test_one_task_is_done_and_the_other_comes_back_whole(school, model):
     assert "learn Motion 30 min; learn Limits is done" in (await look(school, model)).system
     today = await school.say(school.student, "/today")
     [nudge] = await school.skip(hours=13)
-    assert "Still to do" in (await school.press(school.student, nudge, "Skip")).text
+    await school.press(school.student, nudge, "Skip")
     [push] = await school.next_day()
     for message in (today, nudge, push):
         assert "Learn: Motion (30 min)" in message.text and "Limits" not in message.text
@@ -114,8 +114,8 @@ async def test_yesterdays_task_is_recorded_and_the_reply_is_true(school, model, 
     day = (await plans(school))[0].plan["days"][0]["date"]
     await school.skip(hours=13)
     await school.skip(hours=hours)
-    assert ("listed again" in await did(school, model, "Limits", day=day)) == moved
-    assert ("Limits" in (await school.say(school.student, "/today")).text) == moved
+    assert ("off the days ahead" in await did(school, model, "Limits", day=day)) == moved
+    assert "Limits" not in (await school.say(school.student, "/today")).text
 
 
 async def test_progress_and_a_changed_plan_count_the_task_that_was_done(school, model):
