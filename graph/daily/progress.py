@@ -6,6 +6,7 @@ from datetime import date
 from adapters.messages import Chat, File, Outgoing
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show, visible_scope
+from graph.daily import evidence_text
 from graph.documents import mistake_export, progress_chart
 from graph.flow import Flow
 from graph.state import DAY, CommonState
@@ -16,7 +17,10 @@ from memory.people.roster import Class
 from schedules.progress import mastery, plan_progress
 from schedules.progress.mastery import ClassMastery
 from schedules.progress.plan_progress import ClassStanding, PlanStanding, Student
+from schedules.study_plans import class_plans
+from schedules.study_plans.plan_store import LIVE
 from schedules.timers.purposes import Purpose
+from schedules.timers.push_policy import local_day
 
 MAX_CHARTS = 3
 MAX_NAMED = 40
@@ -35,7 +39,7 @@ async def progress(state: CommonState, runtime: Run) -> None:
     for number, plan in enumerate(begun[-MAX_CHARTS:], 1):
         chart = await DOCUMENTS.run(progress_chart.progress_png, plan, turn.texts)
         turn.replies.files.append(File.of("photo", f"progress-{number}.png", chart))
-    blocks = [_plan_block(turn.texts, plan) for plan in found]
+    blocks = [_plan_block(turn.texts, plan, private=turn.chat.private) for plan in found]
     if levels:
         blocks.append(_mastery_block(turn.texts, levels))
     if not found:
@@ -51,6 +55,7 @@ async def class_report(state: CommonState, runtime: Run) -> None:
     for group in turn.taught:
         found = await _standing(turn, group)
         blocks = _class_blocks(turn.texts, "standing_class", group, found, turn.now)
+        blocks += await _class_plan_blocks(turn, turn.texts, group, found)
         blocks += _practice_blocks(turn.texts, found, await _practice(turn, group))
         _tell(turn, turn.student.id, blocks)
     if not turn.chat.private:
@@ -69,6 +74,7 @@ async def digest(state: CommonState, runtime: Run) -> None:
     for tutor_id in await read(roster.tutors, group, turn.services.tutors):
         texts = Texts((await read(roster.profile, tutor_id)).language or group.language)
         blocks = _class_blocks(texts, "standing_digest", group, found, turn.now)
+        blocks += await _class_plan_blocks(turn, texts, group, found)
         _tell(turn, tutor_id, blocks + _practice_blocks(texts, found, practice))
 
 
@@ -86,8 +92,8 @@ def _tell(turn: Turn, tutor_id: str, blocks: list[str]) -> None:
     turn.send(Outgoing(Chat.private_with(tutor_id), "\n\n".join(blocks)))
 
 
-def _plan_block(texts: Texts, plan: PlanStanding) -> str:
-    lines = [texts("standing_plan", subjects=_subjects(texts, plan))]
+def _plan_block(texts: Texts, plan: PlanStanding, *, private: bool) -> str:
+    lines: list[str] = [texts("standing_plan", subjects=_subjects(texts, plan))]
     if plan.status != "active":
         lines.append(texts(f"standing_is_{plan.status}"))
     elif plan.behind:
@@ -96,8 +102,10 @@ def _plan_block(texts: Texts, plan: PlanStanding) -> str:
         lines.append(texts("standing_is_on_track" if plan.due else "standing_is_new"))
     if plan.due:
         lines.append(texts("standing_days", tally=_tally(texts, plan), streak=plan.streak))
+    if shown := evidence_text.line(texts, plan.evidence, marks=private):
+        lines.append(shown)
     left = (date.fromisoformat(plan.end) - date.fromisoformat(plan.today)).days
-    if left >= 0:
+    if left >= 0 and plan.status != "stopped":
         key = "standing_exam" if plan.exam else "standing_end"
         lines.append(texts(key, end=plan.end, days=left))
     return "\n".join(lines)
@@ -123,8 +131,8 @@ def _class_blocks(
         for plan in [max(student.plans, key=lambda plan: (plan.behind, plan.shortfall))]
     ]
     quiet = [
-        texts("standing_quiet_line", name=_name(student), days=since(student.active_at))
-        for student in sorted(who("quiet"), key=lambda student: since(student.active_at))
+        texts("standing_quiet_line", name=_name(student), days=since(student.silent_since))
+        for student in sorted(who("quiet"), key=lambda student: since(student.silent_since))
     ]
     waiting = [
         line("standing_waiting_line", student, plan)
@@ -147,6 +155,28 @@ def _class_blocks(
         "" if found.students else texts("standing_nobody"),
     ]
     return [block for block in blocks if block]
+
+
+async def _class_plan_blocks(
+    turn: Turn, texts: Texts, group: Class, found: ClassStanding
+) -> list[str]:
+    """Who has each class plan, and what the class's check-ins rest on."""
+    read, today = turn.services.database.read, local_day(turn.now, group.timezone)
+    lines: list[str] = []
+    for saved in await read(class_plans.running, [group.id], today):
+        holders = await read(class_plans.holders, saved.id)
+        without = [each for each in found.students if holders.get(each.id) not in LIVE]
+        subjects, total = shorten(texts.series(saved.plan["subjects"]), 60), len(found.students)
+        count = total - len(without)
+        lines.append(texts("standing_class_plan", subjects=subjects, count=count, total=total))
+        lines.append(_named(texts, "without_class_plan", without))
+    if lines:
+        short = [s for s in found.students if any(p.owes and p.status in LIVE for p in s.plans)]
+        lines.append(_named(texts, "out_of_time", short))
+    shown = plan_progress.evidence_of([plan for each in found.students for plan in each.plans])
+    if lines or shown.by_questions or shown.by_photo:
+        lines.append(evidence_text.line(texts, shown, marks=True))
+    return ["\n".join(filter(None, lines))] if any(lines) else []
 
 
 def _mastery_block(texts: Texts, levels: dict[str, float]) -> str:
@@ -202,6 +232,8 @@ def _named(texts: Texts, verdict: str, students: list[Student]) -> str:
 
 def _tally(texts: Texts, plan: PlanStanding) -> Markdown:
     key = "standing_tally_partly" if plan.partly else "standing_tally"
+    if plan.partly and not plan.done:
+        key = "standing_tally_only_partly"
     return texts(key, done=plan.done, due=plan.due, partly=plan.partly)
 
 

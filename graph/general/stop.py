@@ -3,6 +3,7 @@
 from adapters.messages import MessageReceived, load_event
 from graph.context.turn import Run
 from graph.flow import Flow
+from graph.plans.subcommands import OF_CLASS
 from graph.practice import drill
 from graph.state import CommonState
 from memory.learner import session
@@ -13,6 +14,14 @@ async def stop(state: CommonState, runtime: Run) -> CommonState:
     turn = runtime.context
     conversation = turn.event.conversation
     halted = await turn.services.database.read(inbox.waiting, conversation, "halted")
+    rest = (
+        "".join(turn.event.text.split(maxsplit=1)[1:])
+        if isinstance(turn.event, MessageReceived)
+        else ""
+    )
+    if not halted and OF_CLASS.search(rest):
+        turn.later.append(CommonState(flow="end_plan", text=rest))
+        return {"intent": "other"}
     if not halted and (ending := await drill.ending(turn)):
         # A bare "stop" or "停止" may be the answer to a word, which the model can tell.
         words = turn.event.text if isinstance(turn.event, MessageReceived) else "/"

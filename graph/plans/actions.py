@@ -176,7 +176,7 @@ def _reads_plan(turn: Turn, text: str) -> bool:
         return True
     if node in ("pause", "resume", "end_plan"):
         return _reads_pause(turn, after_subcommand(text))
-    if node == "plan_for" and turn.taught:
+    if turn.taught and re.match(r"for\s|[给为替帮](?!全班)", text, re.I):
         # Only a colon shows for certain where a name ends.
         _, colon, text = text.replace("：", ":").partition(":")
         if not colon:

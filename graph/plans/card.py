@@ -60,13 +60,13 @@ async def show(
     )
     card_id = await turn.services.database.read(_unused_id)
     prompt |= {"id": card_id, "resumes_on_expiry": True, "asides": ["full_plan"]}
-    prompt["for_class"], prompt["for_student"] = for_class, "for_student" in state
+    prompt["for_class"], prompt["for_student"] = for_class, state.get("for_student")
     picture = await calendar(saved.plan, texts)
     turn.replies.prompt_files[prompt["id"]] = (picture,)
     turn.write(versions.propose, saved, changes, prompt["id"], turn.now)
     if saved.class_id:
         prompt["answerer"], prompt["class_id"] = "", saved.class_id
-        own = is_new and "for_student" not in state
+        own = is_new and not state.get("for_student")
         if turn.chat.private and own and not turn.services.teaches(turn.student, saved.class_id):
             copy = turn.to_student("\n\n".join([*blocks, texts("plan_sent")]))
             turn.send(replace(copy, files=(picture,)))

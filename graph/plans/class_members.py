@@ -108,7 +108,8 @@ def give(
     for student, laid in copies:
         if laid is None:
             continue
-        plan: Plan = {**laid, "class_version": saved.version}
+        # A class that falls behind must not bring a card for each student. /class names them.
+        plan: Plan = {**laid, "class_version": saved.version, "tutor_asked": True}
         clock = f"{datetime.fromtimestamp(now, ZoneInfo(student.zone)):%H:%M}"
         missed_push = plan["days"][0]["date"] == student.today and clock >= plan["remind_at"]
         if missed_push and not class_plans.paused_until(saved.plan, student.today):

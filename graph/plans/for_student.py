@@ -10,7 +10,6 @@ from langgraph.types import Command
 
 from adapters.keys import Key
 from adapters.messages import Chat, Outgoing
-from graph.actions.declaration import Action
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
@@ -20,43 +19,46 @@ from graph.plans.differences import differences
 from graph.plans.draft import laid_out
 from graph.plans.request import MAX_PLANS
 from graph.plans.state import PlanState
-from graph.plans.subcommands import FOR_SOMEONE
+from graph.plans.tutor_orders import Pupil
 from graph.state import Prompt
 from graph.texts import Texts, moment, shorten
 from knowledge.threads import PLANNING
 from memory.people import roster
+from schedules.parsing.plan_limits import EXAM
 from schedules.parsing.private_remarks import is_academic
-from schedules.parsing.typed_text import fold
+from schedules.parsing.typed_text import fold, rx
 from schedules.study_plans import plan_store
 from schedules.study_plans.class_plans import day_after
 from schedules.study_plans.daily_limit import beside_other_plans
 from schedules.study_plans.plan_store import Plan, SavedPlan
 
 ASKED_SECONDS = 600
+# How many of a request's characters are searched for a name.
+MAX_SEARCHED = 300
 _MYSELF = "myself"
+_FOR = re.compile(r"\bfor\s|[给为替帮]", re.I)
+_FOR_SOMEONE = re.compile(
+    r"^(?:for\s+(?!(?:me|myself|my|the|an?|next|\d+)\b)|[给为替帮](?![我忙助了个一份出期]|自己))@?",
+    re.I,
+)
 _FIRST_WORD = re.compile(r"\S+?(?=\s|[做制定排写安列]|$)")
 
 _Next = Command[Literal["plan", "await_student", "__end__"]]
 
 
 async def plan_for(state: PlanState, runtime: Run) -> _Next:
-    """Starts from a model's "wishes" and "student_name", or from a "text" that begins "for"."""
-    turn, text, own_too = runtime.context, state["text"], False
+    """Starts from a model's "wishes" and "student_name", or from the "text" of a tutor's /plan."""
+    turn, rest, unsure = runtime.context, state["text"], False
     if not (name := state.get("student_name", "")):
-        if not turn.taught:
-            return Command(goto="plan")
         known = await turn.services.database.read(tutor_orders.pupils, turn)
-        name, rest = tutor_orders.leading_name(text, known)
-        if not name:
-            name, rest = _likely_name(text)
-            own_too = True
-        if not name:
-            return Command(goto="plan")
-    else:
-        rest = text
-    student_id, question = await find(turn, name, or_myself=own_too)
+        name, rest = _known_name(state["text"], known)
+        if unsure := not name:
+            name, rest = _likely_name(state["text"])
+    if not name:
+        return Command(goto="plan", update=PlanState(for_student=""))
+    student_id, question = await find(turn, name, or_myself=unsure)
     if student_id:
-        return await _draft(turn, state, student_id, rest)
+        return await _draft(turn, student_id, rest)
     if question is None:
         return Command(goto="__end__")
     return Command(goto="await_student", update=PlanState(prompt=question, problem=rest))
@@ -68,8 +70,8 @@ async def take_student(state: PlanState, runtime: Run) -> _Next:
         turn.say(turn.texts("plan_cancelled"))
         return Command(goto="__end__")
     if value == _MYSELF:
-        return Command(goto="plan")
-    return await _draft(turn, state, value, state["problem"])
+        return Command(goto="plan", update=PlanState(for_student=""))
+    return await _draft(turn, value, state["problem"])
 
 
 async def find(turn: Turn, name: str, *, or_myself: bool = False) -> tuple[str, Prompt | None]:
@@ -94,20 +96,28 @@ async def find(turn: Turn, name: str, *, or_myself: bool = False) -> tuple[str, 
     return "", new_prompt(turn, text, [*options, texts.option("cancel")], lasts=ASKED_SECONDS)
 
 
+def _known_name(text: str, known: dict[str, Pupil]) -> tuple[str, str]:
+    """A student's name that opens the text or follows "for", and the text without it."""
+    for at in (0, *(found.start() for found in _FOR.finditer(text[:MAX_SEARCHED]))):
+        name, after = tutor_orders.leading_name(text[at:], known)
+        if name:
+            return name, ", ".join(filter(None, [text[:at].strip(" ,，"), after]))
+    return "", text
+
+
 def _likely_name(text: str) -> tuple[str, str]:
     """What stands where a name would, and the rest. No name if it is a subject, or the sender."""
-    words = FOR_SOMEONE.sub("", text)
+    words, count = _FOR_SOMEONE.subn("", text)
     head = re.split(r"[:：,，;；\n]", words, maxsplit=1)[0].strip()
-    first = _FIRST_WORD.match(head)
-    if not first or is_academic(fold(first[0])):
+    if not (count and (first := _FIRST_WORD.match(head))):
         return "", text
     name = head if words[len(head) :].lstrip()[:1] in (":", "：") else first[0]
-    if is_academic(fold(name)):
+    if re.fullmatch("[A-Z]{3,}", name) or is_academic(fold(name)) or rx(EXAM).search(fold(name)):
         return "", text
     return name, words[len(name) :].lstrip(" :：,，")
 
 
-async def _draft(turn: Turn, state: PlanState, student_id: str, text: str) -> _Next:
+async def _draft(turn: Turn, student_id: str, text: str) -> _Next:
     read = turn.services.database.read
     pupil = (await read(tutor_orders.pupils, turn)).get(student_id)
     if pupil is None:
@@ -171,5 +181,4 @@ FLOW = Flow(
     nodes={"plan_for": plan_for, "take_student": take_student},
     pauses={"await_student": "take_student"},
     state=PlanState,
-    actions=(Action(name="plan_for", node="plan_for", intent="planning"),),
 )

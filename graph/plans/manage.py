@@ -26,6 +26,7 @@ from schedules.study_plans.plan_store import SavedPlan
 MAX_OFFERED = 12
 ASKED_SECONDS = 600
 _ALL = "all"
+_BREAK = re.compile(r"\s*(?:[:：,，]|$)")
 
 _Next = Command[Literal["await_order", "submit", "__end__"]]
 _END: _Next = Command(goto="__end__")
@@ -125,15 +126,15 @@ def _named(
     ):
         among = {name for saved in plans for name in names[saved.id] if name}
         for name in sorted(among, key=len, reverse=True):
-            whole = rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])(?:的?计划|\s+plan\b)?"
-            # "物理少一点" and "physics less" need their subject, so only a break ends a name there.
-            pattern = (
-                whole if anywhere else rf"^\s*{whole}(?:\s*[:：,，]|\s(?!\s*(?:多|少|more|less)))"
+            alike = [s for s in plans if name.casefold() in map(str.casefold, names[s.id])]
+            pattern = rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])(?:的?计划|\s+plan\b)?"
+            rest, count = re.subn(
+                r"^\s*" * (not anywhere) + pattern, " ", words, count=1, flags=re.I
             )
-            rest, count = re.subn(pattern, " ", words, count=1, flags=re.I)
             if count:
-                alike = (s for s in plans if name.casefold() in map(str.casefold, names[s.id]))
-                plans, words = list(alike), rest
+                # In a plan of several subjects, "physics less" needs its subject.
+                needed = any(len(names[s.id]) > 1 for s in alike) and not anywhere
+                plans, words = alike, words if needed and not _BREAK.match(rest) else rest
                 break
     return plans, words.strip(" :：,，的")
 

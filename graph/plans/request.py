@@ -57,13 +57,15 @@ _CANCEL = "cancel"
 _Value = TypeVar("_Value")
 
 
-async def plan(state: PlanState, runtime: Run) -> Command[Literal["gather", "__end__"]]:
+async def plan(state: PlanState, runtime: Run) -> Command[Literal["gather", "plan_for", "__end__"]]:
     """Starts from the "wishes" that a model's call gave, or else reads the "text"."""
     turn, given = runtime.context, state.get("wishes")
     for_class = state.get("for_class", False)
     if for_class and not turn.taught:
         turn.say(turn.texts("class_plan_tutors_only"))
         return Command(goto="__end__")
+    if turn.taught and not (given or for_class or "for_student" in state):
+        return Command(goto="plan_for")  # Which comes back here, having looked for a name.
     whose = state.get("for_student", "")
     if given and (
         waiting := await corrected_plan(turn, given["subjects"], for_class=for_class, student=whose)

@@ -53,7 +53,7 @@ class PlanState(CommonState, total=False):
     # A tutor is drafting it for every student of the class.
     for_class: bool
     # A tutor asked for it on behalf of the student with this id, who is in these of their classes.
-    # `student_name` is how they named the student.
+    # It is "" for a tutor's own plan. `student_name` is how they named the student.
     for_student: str
     class_ids: list[str]
     student_name: str

@@ -1,4 +1,4 @@
-"""What the words after /plan ask for: a plan and for whom, a change, an export or a stop."""
+"""What the words after /plan ask for: a plan, one for the class, or something done to one."""
 
 import re
 
@@ -11,9 +11,6 @@ OF_CLASS = re.compile(
     r"(?:^\s*(?:the\s+)?(?:whole\s+)?(?:class|everyone)|\bfor (?:the |my )?(?:whole class|class"
     r"|everyone))\b(?:['’]s)?(?:\s+plan\b)?|(?:[给为把]?全班(?:同学)?|^\s*班级)的?(?:计划)?",
     re.I,
-)
-FOR_SOMEONE = re.compile(
-    r"^(?:for\s+(?!(?:me|myself|my|the|an?|next|\d+)\b)|[给替帮](?![我忙助个一份出]|自己))@?", re.I
 )
 # "/plan resume writing, by June" asks for a plan.
 _BRIEF = r"(?![^,，]*[,，])"
@@ -35,9 +32,7 @@ def node_for(text: str) -> str:
     for node, opening in _OPENINGS.items():
         if opening.match(text):
             return node
-    if FOR_CLASS.search(text):
-        return "plan_class"
-    return "plan_for" if FOR_SOMEONE.match(text) else "plan"
+    return "plan_class" if FOR_CLASS.search(text) else "plan"
 
 
 def after_subcommand(text: str) -> str:

@@ -23,7 +23,7 @@ async def approve(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
         return
     turn.write(versions.decide, saved.id, state["version"], "approved", answer["by"], turn.now)
     first = await activate.activate_plan(turn, saved, state["version"], plan)
-    if "for_student" in state:
+    if state.get("for_student"):
         await for_student.tell_of_approval(turn, state, saved, first)
         return
     own = answer["by"] == turn.student.id
@@ -45,7 +45,7 @@ async def approve(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
 async def reject(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
     answer, texts = state["answer"], turn.texts
     turn.write(versions.decide, saved.id, state["version"], "rejected", answer["by"], turn.now)
-    if "for_student" in state:
+    if state.get("for_student"):
         console_replies.tell_sender(turn, texts("student_plan_dropped", name=turn.student.name))
         return
     key = "plan_rejected" if saved.status == "waiting" else "change_rejected"
@@ -58,7 +58,7 @@ async def reject(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
 async def expire(turn: Turn, state: PlanState, saved: SavedPlan) -> None:
     turn.write(versions.decide, saved.id, state["version"], "expired", None, turn.now)
     subjects = turn.texts.series(saved.plan["subjects"])
-    if "for_student" not in state:
+    if not state.get("for_student"):
         key = "plan_expired" if saved.status == "waiting" else "change_expired"
         turn.say(turn.texts(key, subjects=subjects))
     if saved.class_id and not turn.services.approves(turn.student, saved.class_id):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -11,6 +11,8 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from memory.people.roster import IS_STUDENT
 from memory.tables import classes, members, people, plan_versions, plans, progress, turns
+from schedules.progress import evidence
+from schedules.progress.evidence import Summary
 from schedules.study_plans.layout import Day, Task
 
 WEEK = 7 * 86400
@@ -18,7 +20,9 @@ WEEK = 7 * 86400
 BEHIND_DAYS = 2
 RECENT_DAYS = 7
 MAX_TOPICS = 5
+ENDED = ("finished", "stopped")
 CREDIT = {"done": 1.0, "partly": 0.5}
+NO_EVIDENCE = Summary(0, 0, 0, 0, 0)
 
 Verdict = Literal["on_track", "behind", "quiet", "paused", "no_plan"]
 
@@ -53,8 +57,12 @@ class PlanStanding:
     # The days' work that is missing from the latest `RECENT_DAYS` study days.
     shortfall: float
     created_at: float
-    # When it was approved, or a day of it was last reported on.
+    # When the student last reported on a day of it, or 0. Its approval is not their doing.
     active_at: float
+    approved_at: float = 0.0
+    # Whether some of its lessons no longer fit.
+    owes: bool = False
+    evidence: Summary = NO_EVIDENCE
 
     @property
     def behind(self) -> bool:
@@ -66,9 +74,13 @@ class Student:
     id: str
     name: str
     verdict: Verdict
-    # None if they have neither written to Homeroom nor had a plan.
+    # When they last wrote to Homeroom or reported on a day. None if they never have.
     active_at: float | None
     plans: list[PlanStanding]
+
+    @property
+    def silent_since(self) -> float | None:
+        return _silent_since(self.active_at, self.plans)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +129,7 @@ def of_student(sql: Connection, person_id: str, zone: str, now: float) -> list[P
     """A student's plans, oldest first, with those that ended in the last four weeks."""
     found = _plans(sql, plans.c.person_id == person_id, zone, now)
     since = _date(now - 4 * WEEK, zone)
-    return [plan for plan in found if plan.status != "finished" or plan.end >= since]
+    return [plan for plan in found if plan.status not in ENDED or plan.end >= since]
 
 
 def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float) -> ClassStanding:
@@ -135,10 +147,20 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float
     for person_id, name, spoke_at in sql.execute(query.order_by(people.c.name, people.c.id)):
         own = theirs[person_id]
         active_at = max(filter(None, [spoke_at, *(plan.active_at for plan in own)]), default=None)
-        quiet = active_at is not None and now - active_at >= WEEK
+        quiet = now - (_silent_since(active_at, own) or now) >= WEEK
         students.append(Student(person_id, name, _verdict(own, quiet), active_at, own))
     in_group = (turns.c.class_id == class_id) & turns.c.person_id.in_(ids)
     return ClassStanding(students, *_asked(sql, in_group & (turns.c.created_at > now - WEEK)))
+
+
+def evidence_of(several: Collection[PlanStanding]) -> Summary:
+    each = (astuple(plan.evidence) for plan in several)
+    return Summary(*map(sum, zip(astuple(NO_EVIDENCE), *each, strict=True)))
+
+
+def _silent_since(active_at: float | None, own: list[PlanStanding]) -> float | None:
+    """Someone who has never said a word has been silent since they first had a plan."""
+    return active_at or min((plan.approved_at for plan in own), default=None)
 
 
 def _verdict(own: list[PlanStanding], quiet: bool) -> Verdict:
@@ -176,7 +198,7 @@ def _asked(sql: Connection, which: ColumnElement[bool]) -> tuple[list[Asked], in
 def _plans(
     sql: Connection, which: ColumnElement[bool], zone: str, now: float
 ) -> list[PlanStanding]:
-    which &= plans.c.status.in_(("waiting", "active", "paused", "finished"))
+    which &= plans.c.status.in_(("waiting", "active", "paused", *ENDED))
     outcomes: dict[str, dict[str, str]] = defaultdict(dict)
     named: dict[str, dict[str, list[Task]]] = defaultdict(dict)
     reported: dict[str, float] = defaultdict(float)
@@ -198,13 +220,19 @@ def _plans(
         .order_by(plans.c.created_at, plans.c.id)
     )
     found = []
-    for row in sql.execute(query):
+    rows = sql.execute(query).all()
+    shown = evidence.of_plans(sql, [row.id for row in rows])
+    for row in rows:
         marked = outcomes[row.id]
         today, approved = (_date(at, row.timezone or zone) for at in (now, row.began))
         # Days up to the day of approval do not count as missed, as the plan was still waiting.
         kept = {today, *marked}
         days = [day for day in row.plan["days"] if day["date"] > approved or day["date"] in kept]
+        if row.status == "stopped":
+            days = _until_stopped(days, row.plan.get("caught_up", ""), marked)
         due = [] if row.status == "waiting" else _due(days, marked, today)
+        if row.status == "stopped" and not due:
+            continue
         went = [marked.get(day, "") for day in due]
         found.append(
             PlanStanding(
@@ -213,7 +241,7 @@ def _plans(
                 chat_key=row.chat_key,
                 status=row.status,
                 subjects=row.plan["subjects"],
-                end=row.plan["limits"]["end"],
+                end=due[-1] if row.status == "stopped" else row.plan["limits"]["end"],
                 exam=row.plan["limits"]["exam"],
                 today=today,
                 efforts=_efforts(days, marked, named[row.id]),
@@ -223,10 +251,19 @@ def _plans(
                 streak=streak(days, marked, today),
                 shortfall=sum(1 - CREDIT.get(outcome, 0) for outcome in went[-RECENT_DAYS:]),
                 created_at=row.created_at,
-                active_at=max(row.began, reported[row.id]),
+                active_at=reported[row.id],
+                approved_at=row.began,
+                owes=bool(row.plan.get("owed")),
+                evidence=evidence.summary(marked, shown[row.id]),
             )
         )
     return found
+
+
+def _until_stopped(days: list[Day], caught_up: str, outcomes: dict[str, str]) -> list[Day]:
+    """A stopped plan's days, up to the last that was reported on or was found to be missed."""
+    last = max((day for day, outcome in outcomes.items() if outcome != "paused"), default="")
+    return [day for day in days if day["date"] <= last or day["date"] < caught_up]
 
 
 def _due(days: list[Day], outcomes: dict[str, str], today: str) -> list[str]:

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from memory.people import roster
+from schedules.progress import evidence
+from tests.scenarios.daily.test_progress import enrol
 from tests.scenarios.practice.test_mistakes import answered
 from tests.support.console import TUTOR
 from tests.support.crowd import CLASS, fill
@@ -45,6 +47,33 @@ async def test_the_page_the_sheet_and_the_api_agree_and_names_stay_text(school, 
         last["days_partly"],
     ]
     assert sum(map(int, re.findall(r">(\d) done<", days))) == last["days_done"]
+
+
+async def test_a_stopped_plan_keeps_its_history_and_partly_counts(school, console):
+    def fill_in(sql):
+        enrol(sql, 1, "ddddddddd", status="stopped")
+        enrol(sql, 2, "hhhhhhhhp")
+        enrol(sql, 4, "dd", status="stopped")
+        evidence.note(sql, "1/calculus", "2027-02-20", "questions")
+        evidence.note(sql, "1/calculus", "2027-02-21", "photo")
+
+    await school.say(school.tutor, "/help")
+    await school.app.services.database.write(fill_in)
+    tutor = await console.client(TUTOR)
+    sheet = (await tutor.get(f"{PAGE}/export.csv")).content.decode("utf-8-sig")
+    columns = ("Days due", "Days done", "Completion %", "Days by questions", "Days self-reported")
+    assert [[row[name] for name in columns] for row in csv.DictReader(io.StringIO(sheet))] == [
+        ["9", "9", "100", "1", "7"],
+        ["8", "0", "50", "0", "8"],
+        ["2", "2", "100", "0", "2"],
+    ]
+    page = (await tutor.get(PAGE)).text
+    assert all(each in page for each in ("9 of 9 days", "8 of 8 days partly", "2 by questions or"))
+    own = await school.after(lambda: school.post(school.student, "/progress"))
+    assert "Stopped.\nSo far: 9 of 9 days done" in own[-1].text + own[0].text
+    assert "1 by questions, 1 by photo, 7 self-reported" in own[-1].text + own[0].text
+    own = await school.after(lambda: school.post(school.classmate, "/progress"))
+    assert "8 of 8 days partly done" in own[-1].text + own[0].text
 
 
 async def test_settings_act_as_in_the_chat_and_a_wrong_one_saves_nothing(school, console):

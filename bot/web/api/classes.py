@@ -17,6 +17,7 @@ from graph.texts import Texts
 from memory.messaging import outbox
 from memory.people import roster
 from schedules.progress import mistake_book, plan_progress
+from schedules.progress.evidence import Summary
 from schedules.progress.mastery import Common
 from schedules.zones import find_zone
 
@@ -86,6 +87,10 @@ class Student(BaseModel):
     completion: float | None = Field(description="From 0 to 1; a day partly done counts half.")
     streak: int
     mastery: dict[str, float] = Field(description="From 0 to 1, by topic.")
+    evidence: Summary = Field(
+        plan_progress.NO_EVIDENCE,
+        description="The days done or partly done, by what shows it, and the answers given.",
+    )
 
 
 class TopicStanding(BaseModel):
@@ -161,19 +166,23 @@ async def report(services: Services, class_id: str) -> tuple[list[Student], Stan
 
 def _student(student: plan_progress.Student, mastery: dict[str, float]) -> Student:
     plans = student.plans
+    current = [plan for plan in plans if plan.status != "stopped"] or plans
     return Student(
         id=student.id,
         name=student.name,
         verdict=student.verdict,
         active_at=student.active_at,
-        plan_id=plans[-1].id if plans else None,
-        subjects=list(dict.fromkeys(subject for plan in plans for subject in plan.subjects)),
+        plan_id=current[-1].id if current else None,
+        subjects=list(dict.fromkeys(subject for plan in current for subject in plan.subjects)),
         days_due=sum(plan.due for plan in plans),
         days_done=sum(plan.done for plan in plans),
         days_partly=sum(plan.partly for plan in plans),
         completion=_completion(plans),
-        streak=max((plan.streak for plan in plans if plan.status != "finished"), default=0),
+        streak=max(
+            (plan.streak for plan in plans if plan.status not in plan_progress.ENDED), default=0
+        ),
         mastery={topic: round(level, 2) for topic, level in mastery.items()},
+        evidence=plan_progress.evidence_of(plans),
     )
 
 

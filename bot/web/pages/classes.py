@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import astuple
 from datetime import datetime
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -92,6 +93,7 @@ def _row(request: Request, student: Student, topics: list[str], zone: str) -> li
         _percent(student.completion),
         student.streak,
         f"{datetime.fromtimestamp(at, ZoneInfo(zone)):%Y-%m-%d %H:%M}" if at else "",
+        *astuple(student.evidence),
         *(_percent(student.mastery.get(topic)) for topic in topics),
     ]
 

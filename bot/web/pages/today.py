@@ -80,7 +80,7 @@ async def _page(
         live = {saved.id for saved, _ in versions.listed(sql, viewer.class_ids, "waiting")[0]}
         shown = [(card, versions.on_card(sql, card.id)) for card in cards]
         quiet = [
-            (group, student, int((now - (student.active_at or now)) // DAY))
+            (group, student, int((now - (student.silent_since or now)) // DAY))
             for group in viewer.classes
             for student in plan_progress.of_class(sql, group.id, services.tutors, now).students
             if student.verdict == "quiet"

@@ -3,12 +3,13 @@
 from datetime import datetime
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from memory.people import roster
 from memory.tables import plans
 from schedules.study_plans import plan_store
 from tests.support.school import ZONE
+from tests.support.scripting import acts
 
 pytestmark = pytest.mark.slow
 
@@ -275,4 +276,77 @@ async def test_unknown_and_shared_names_are_asked_about(school):
     assert await read(lambda sql: list(sql.scalars(owners))) == []
     await school.press(school.tutor, which, "Student A · …7")
     assert await read(lambda sql: list(sql.scalars(owners))) == ["telegram:7"]
+    await school.say(school.tg.user(8, "王芳"), "hello")
+    for request in (
+        "为王芳制定数学计划，5月13日考试，每天30分钟",
+        "物理，5月13日考试，每天30分钟，给王芳",
+    ):
+        assert "王芳 的学习计划" in (await school.say(school.tutor, f"/计划 {request}")).text
     assert "Study plan for Tutor" in (await school.say(school.tutor, f"/plan for {terms}")).text
+
+
+async def test_a_class_plan_does_not_make_silent_students_look_active(school):
+    await school.say(school.student, "hello")
+    await school.skip(days=9)
+    await approve(school, CALCULUS)
+    report = (await school.whisper(school.tutor, "/class")).text
+    assert "Student A: nothing for 9 days" in report
+    assert "Class plan for calculus: 1 of 1 students have it" in report
+
+
+async def test_a_model_acts_on_the_class_and_on_one_student(school, model):
+    await with_class_plan(school)
+    acts(model, ("change_plan", {"do": "pause", "for_class": True, "until": "2027-03-03"}))
+    question = await school.whisper(school.tutor, "give everyone tomorrow off, back on Wednesday")
+    assert "Class plan #" in model.requests[-1].everything
+    await school.press(school.tutor, question, "Confirm")
+    assert [await pushed(school), await pushed(school)] == [[], [1, 2]]
+
+    acts(model, ("change_setting", {"name": "push_time", "value": "09:00", "for_class": True}))
+    question = await school.whisper(school.tutor, "send the tasks of the class at nine")
+    await school.press(school.tutor, question, "Confirm")
+    acts(model, ("change_plan", {"do": "stop", "student": "student b"}))
+    question = await school.say(school.tutor, "take B off the plan")
+    assert "Stop calculus for Student B" in question.text
+    assert list((await school.press(school.tutor, question, "Confirm")).notified) == [2]
+    assert await pushed(school, "09:00") == [1]
+
+    subjects = [{"name": "mechanics", "exam_date": "2027-03-26"}]
+    acts(
+        model, ("request_plan", {"subjects": subjects, "minutes": [30] * 7, "student": "Student B"})
+    )
+    card = await school.say(school.tutor, "B is to do mechanics, half an hour a day until the 26th")
+    assert "Study plan for Student B" in card.text
+
+
+async def test_the_class_plan_of_an_earlier_release_is_left_alone(school):
+    await with_class_plan(school)
+
+    def untie(sql):
+        sql.execute(update(plans).values(copy_of=None))
+        sql.execute(update(plans).filter_by(status="assigned").values(person_id="telegram:3"))
+
+    await school.app.services.database.write(untie)
+    assert "No class plan" in (await school.say(school.tutor, "/pause class")).text
+    assert "no plan" in (await school.say(school.tg.user(11, "New"), "/today")).text
+    assert await pushed(school) == [1, 2]
+
+
+async def test_a_first_check_in_counts(school):
+    await with_class_plan(school)
+    await school.next_day()
+    new = school.tg.user(11, "New")
+    await school.after(lambda: school.tg.say(new, "打卡", chat=school.group))
+    assert "1 of 1 days done" in (await school.whisper(new, "/progress please")).text
+
+
+async def test_a_class_that_runs_out_of_time_brings_one_line_and_no_cards(school):
+    await with_class_plan(school)
+    question = await school.say(school.tutor, "/pause class until 2027-03-25")
+    assert "no longer fit" in question.text
+    await school.press(school.tutor, question, "Confirm")
+    await school.skip(days=23)
+    sent = [*await school.next_day(), *await school.skip(minutes=5)]
+    assert not [each for each in sent if "Approve" in each.buttons]
+    report = (await school.whisper(school.tutor, "/class")).text
+    assert "no longer fit (2): Student A, Student B" in report
