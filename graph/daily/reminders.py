@@ -294,7 +294,7 @@ def _ask_which_time(turn: Turn, request: ReminderRequest, update: ReminderState)
     """Offers the times that the words may mean, if any, and takes a typed one too."""
     texts, offered = turn.texts, request.times or request.guesses
     if request.times or (offered and not request.doubt):
-        text = texts("which_time", zone=turn.zone)
+        text: str = texts("which_time", zone=turn.zone)
     elif request.doubt:
         key = "remind_doubt_or" if offered else "remind_doubt"
         text = texts(key, text=shorten(request.doubt, _QUOTED), zone=turn.zone)
@@ -317,7 +317,7 @@ def _change(turn: Turn, item: Reminder, when: str, *, ask_again: bool = True) ->
     request = read_new_time(when, turn.local_now, old)
     if not when or (ask_again and not (request.times or request.problem)):
         now = describe(texts, due, item.repeat, item.timezone)
-        text = texts("reminder_new_time", text=name_of(texts, item), when=now)
+        text: str = texts("reminder_new_time", text=name_of(texts, item), when=now)
         if when:
             text = f"{texts('remind_unsure', text=shorten(when, _QUOTED))}\n{text}"
         prompt = new_prompt(turn, text, [("", texts.plain("cancel"))], "phrase", lasts=_BRIEFLY)

@@ -4,10 +4,11 @@ It accepts "make me a study plan", but not "plan an experiment" or "帮我讲讲
 """
 
 from graph.intent.clauses import ANY_DAY, ASKS, LONGEST, STUDY, first_clause
+from schedules.parsing.durations import DAY, find_durations
 from schedules.parsing.plan_limits import EXAM
-from schedules.parsing.plan_request import read_plan_request
-from schedules.parsing.private_remarks import KNOWN, asks_to_study, is_academic
-from schedules.parsing.typed_text import fold, rx
+from schedules.parsing.plan_request import NAMED_EXAM, read_plan_request
+from schedules.parsing.private_remarks import KNOWN, asks_to_study, confides, is_academic
+from schedules.parsing.typed_text import UnreadText, fold, rx
 
 _MAKE = (
     r"(?:(?:i )?(?:make|create|build|give|get|draft|write|need|want|draw up|set up|put together)"
@@ -26,6 +27,7 @@ _BY_VERB = (
     r"(?:plan|organi[sz]e|sort out)(?: out)?\s(.+)|(?:安排|规划)(.+)"
     r"|(.+)(?:怎么|如何|咋)(?:安排|规划)|(?:怎么|如何|咋)(?:安排|规划)(.+)"
 )
+_AIM = r"\bwant to (?:improve|raise|get (?:an?|to|it up))\b|想.{0,4}(?:提[高到升分]|考到)"
 _WISH = r"\b(?:want|need|like|plan) to (?:learn|master|study|revise)\b|想.{0,8}(?:学|复习)"
 
 
@@ -57,21 +59,26 @@ def asks_for_a_plan(text: str, *, opens: bool) -> bool:
 
 
 def describes_a_plan(text: str) -> bool:
-    """Whether it gives a plan's terms and nothing else: "maths exam on 7 June, an hour a day"."""
+    """Whether it gives a plan's terms: "maths exam on 7 June, an hour a day".
+
+    It may say more only if it names a school subject. The flow then asks about the rest.
+    """
     folded = fold(text)
     if len(text) > LONGEST or rx(ASKS).search(folded):
         return False
-    if not (asks_to_study(folded) or rx(EXAM).search(folded)):
+    if not (asks_to_study(folded) or rx(rf"{EXAM}|{NAMED_EXAM}|{_AIM}").search(folded)):
         return False
     wanted = read_plan_request(text, ANY_DAY)
     mine = rx(r"\b(?:i|my|me)\b|我|想").search(folded)
-    if wanted.unread or not (mine or all(is_academic(fold(name)) for name in wanted.subjects)):
+    academic = [is_academic(fold(name)) for name in wanted.subjects]
+    if not (mine or all(academic)) or (wanted.unread and (confides(folded) or not any(academic))):
         return False
-    daily = wanted.minutes is not None and rx(r"day|daily|week|evening|night|[每天]").search(folded)
+    length = any(each.unit < DAY for each in find_durations(UnreadText(text)))
+    daily = length and rx(r"day|daily|week|evening|night|[每天]|周末").search(folded)
     ahead = wanted.unclear_date or (wanted.end and wanted.end > ANY_DAY)
-    wish = wanted.subjects and rx(_WISH).search(folded)
+    wish = wanted.subjects and rx(rf"{_WISH}|{_AIM}").search(folded)
     # Two of the three are needed. One alone is only a remark: "I study two hours a day".
-    return sum(map(bool, (daily, ahead, wish))) >= 2
+    return sum(map(bool, (daily or wanted.maybe_off, ahead, wish))) >= 2 and bool(daily or wish)
 
 
 def _is_schoolwork(clause: str) -> bool:

@@ -30,7 +30,7 @@ from schedules.parsing.typed_text import (
     within_limit,
 )
 
-_NAMED_EXAM = r"\b(?:gcses?|a-?levels?|ielts|toefl|gre|gmat|hsk)\b|[四六]级|雅思|托福"
+NAMED_EXAM = r"\b(?:gcses?|a-?levels?|ielts|toefl|gre|gmat|hsk)\b|[四六]级|雅思|托福"
 _OTHER_EXAM = r"期[中末]|[中月会联模统]考|[一二三]模|\b(?:mocks?|mid-?terms?)\b"
 _NO_REST = (
     r"\b(?:no|without(?: an?y?)?) (?:rest days?|days? off)\b(?! on\b)|\b(?:7|seven) days a week\b"
@@ -134,7 +134,7 @@ def _take_terms(sheet: UnreadText, today: date) -> _Terms:
     """Crosses out the dates, days and lengths, and leaves the subjects."""
     whole = sheet.text
     no_exam = sheet.take(rf"(?:\b(?:no|not for an?|without an?) |没有|不是为了|不用?)(?:{EXAM})")
-    named = rx(f"{EXAM}|{_NAMED_EXAM}").search(sheet.text) or "SAT" in sheet.typed
+    named = rx(f"{EXAM}|{NAMED_EXAM}").search(sheet.text) or "SAT" in sheet.typed
     remind_at = take_push_time(sheet)
     every_day = sheet.take(_NO_REST)
     day_lengths = take_day_lengths(sheet)
