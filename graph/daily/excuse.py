@@ -9,6 +9,7 @@ from adapters.messages import MessageReceived
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show
 from graph.daily import tally
+from graph.daily.acknowledge import acknowledge
 from graph.daily.excused_students import Whom, by_name, in_words, may_excuse
 from graph.flow import Flow
 from graph.interrupts.options import CONFIRM
@@ -50,8 +51,8 @@ async def end_excuse(state: ExcuseState, runtime: Run) -> Exit:
 
 async def _start(turn: Turn, state: ExcuseState, *, back: bool) -> Exit:
     _forget_the_reason(turn)
-    today = turn.local_now.date()
-    if "excuse_days" not in state:
+    today, checks_in = turn.local_now.date(), "excuse_days" in state
+    if not checks_in:
         whom, choice, text = await in_words(turn, state["text"])
         if not (asked := read_excuse(text, today)):
             turn.say(turn.texts("excuse_whom" if turn.taught else "excuse_when"))
@@ -73,7 +74,7 @@ async def _start(turn: Turn, state: ExcuseState, *, back: bool) -> Exit:
     if len(days) == 1:
         await _come_back(turn, max(days[0], str(today)))
     else:
-        await _own(turn, *days, ends=state.get("excuse_ends", False))
+        await _own(turn, *days, ends=state.get("excuse_ends", False), checks_in=checks_in)
     return Command(goto="__end__")
 
 
@@ -89,7 +90,7 @@ async def _has_plan(turn: Turn) -> bool:
     return any(may_show(turn.chat, saved.chat_key) for saved in live)
 
 
-async def _own(turn: Turn, first: str, last: str, *, ends: bool) -> None:
+async def _own(turn: Turn, first: str, last: str, *, ends: bool, checks_in: bool) -> None:
     texts, today, me = turn.texts, str(turn.local_now.date()), turn.student.id
     known = excuses.excused_days(turn.student.options) | set(dates(first, last))
     if ends and last >= today and shifted(last, 1) in known:
@@ -104,7 +105,11 @@ async def _own(turn: Turn, first: str, last: str, *, ends: bool) -> None:
         lines = [texts("excused_no_plan", days=wording.days(texts, first, last))]
     if last > today:
         lines.append(texts("excused_back_early"))
-    turn.say(" ".join(lines))
+    # One day off is a check-in like any other. Longer ones are read back, as they may be misheard.
+    if checks_in and first == last <= today and await _has_plan(turn):
+        acknowledge(turn, " ".join(lines))
+    else:
+        turn.say(" ".join(lines))
 
 
 async def _come_back(turn: Turn, day: str) -> None:

@@ -8,7 +8,7 @@ from langgraph.types import Command
 from adapters.messages import ReminderDue
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show, visible_scope
-from graph.daily import agenda, push, push_options
+from graph.daily import agenda, push, push_options, task_list
 from graph.daily.acknowledge import acknowledge
 from graph.daily.agenda import RunningPlan
 from graph.daily.recording import record_day
@@ -17,6 +17,7 @@ from graph.documents import plan_summary
 from graph.flow import Flow
 from graph.plans.state import PlanState
 from graph.texts import Texts, moment
+from graph.weeks.shown import as_shown
 from knowledge.threads import PLANNING
 from schedules.progress import mistake_book
 from schedules.study_plans import catch_up, plan_store
@@ -91,7 +92,7 @@ def _at_rest(texts: Texts, course: RunningPlan) -> str:
     if course.day:
         return texts("today_done", subjects=subjects)
     if day := next((day for day in plan["days"] if day["date"] > course.today), None):
-        tasks = plan_summary.tasks(texts, day, sources=True)
+        tasks = task_list.in_full(texts, as_shown(texts, plan, day)["tasks"])
         return texts("today_free", subjects=subjects, day=texts.day(day["date"]), tasks=tasks)
     return ""
 
@@ -118,7 +119,11 @@ async def take_done(state: DayState, runtime: Run) -> Command[Literal["__end__"]
         _snooze(turn, courses[0])
     else:
         lines = dict.fromkeys(record_day(turn, each, outcome) for each in courses)
-        acknowledge(turn, "\n".join(lines))
+        # A student's own push from 0.1.0, which has no Start, is answered as it was then.
+        if len(shares) == 1 and push_options.START not in dict(state["prompt"]["options"]):
+            turn.say("\n".join(lines))
+        else:
+            acknowledge(turn, "\n".join(lines))
     return Command(goto="__end__")
 
 

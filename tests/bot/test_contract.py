@@ -83,7 +83,8 @@ async def test_ask_plan_approve_restart_remind(make_stage, operator, model_serve
         push = await stage.wait_for(offers("Done"))
         pinging = await stage.wait_for("Reminder:")
         await stage.choose("student", push, "Done")
-        await stage.wait_for("is done")
+        await stage.say("student", "/today")
+        await stage.wait_for("are done")
 
         assert push.notified == pinging.notified == ["student"]
         everything = "\n".join(seen.text for seen in stage.seen)

@@ -31,8 +31,6 @@ def decide(request):
     if request.last == FEEDBACK:
         card = re.search(r"Plan card (#\w+)", request.system)[1]
         return Calls(("decide_plan", {"ids": [card], "do": "change"}))
-    if request.last == "今天的做完了":
-        return Calls(("check_in", {"status": "done"}))
     return (
         "Each layer scales the change." if "Outer" in request.everything else "Outer times inner."
     )
@@ -88,7 +86,9 @@ async def test_the_main_job(make_stage, operator, model_server):
         await operator.serve(ahead=(first - datetime.now(UTC)).total_seconds())
         await stage.attach(operator.settings["port"])
         push = await stage.wait_for(offers("完成"))
-        await ask("student", "今天的做完了", "已完成，累计 1/")
+        await stage.say("student", "今天的做完了")
+        await ask("student", "今天还有什么要做的吗", "Outer times inner")
+        await ask("student", "/today", "已完成")
 
         assert "导数" in push.text and first.weekday() != 2
         assert "导数" in model_server.answered[-1].everything

@@ -27,7 +27,7 @@ async def test_the_model_sees_the_push_and_a_check_in_is_recorded(school, model)
 
     await school.next_day()
     acts(model, ("check_in", {"status": "excused"}))
-    assert "excused" in (await school.say(school.student, "im off sick, sorry about the plan")).text
+    assert await in_group(school, "@Tutor_Bot im off sick, sorry about the plan") == ([], "👍")
     assert await school.skip(hours=14) == []
     await school.next_day()
     assert "2" in (await school.whisper(school.student, "I'm done")).text.rpartition("days.")[2]

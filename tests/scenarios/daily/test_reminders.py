@@ -10,7 +10,7 @@ async def test_each_day_s_tasks_come_in_the_topic_that_the_plan_came_from(school
     assert (push.chat_id, push.topic, push.notified) == (-100, 42, [school.student.id])
     assert "2027-03-02" in push.text
     assert "someone else" in await school.press(school.classmate, push, "Done")
-    assert "1 of" in (await school.press(school.student, push, "Done")).text
+    assert await school.press(school.student, push, "Done") == "✓ Done"
     assert "are done" in (await school.say(school.student, "/today")).text
 
 

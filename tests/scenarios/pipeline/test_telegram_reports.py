@@ -122,7 +122,8 @@ async def test_report_05_a_class_follows_its_group_to_a_supergroup(school):
     assert "drink water" in (await school.say(student, "/reminders")).text
     assert [push.chat_id for push in await school.skip(hours=2)] == [new.id]
     [tasks] = await school.next_day()
-    assert "1 of" in (await school.press(student, tasks, "Done")).text
+    await school.press(student, tasks, "Done")
+    assert "are done" in (await school.say(student, "/today")).text
 
 
 async def test_report_10_a_reminder_notifies_only_its_owner(school):

@@ -162,5 +162,6 @@ async def test_the_whole_story_on_postgresql(school, postgres_url):
 
     [push] = await school.next_day()
 
-    assert "1 of" in (await school.press(school.student, push, "Done")).text
+    await school.press(school.student, push, "Done")
+    assert "are done" in (await school.say(school.student, "/today")).text
     await school.stop()
