@@ -20,6 +20,8 @@ class Claim:
     left: tuple[str, ...] = ()
     # It speaks of checking in or of the day, so it cannot be about a problem or a drill.
     explicit: bool = False
+    # The month and day that it is headed with, as "03-02".
+    date: str = ""
 
 
 # What a push's first two options claim.
@@ -43,6 +45,9 @@ _DAYS = {
     "today": _pattern(r"今[天日晚]份?的?|\b(?:for )?(?:today|tonight)(?:'?s)?\b|\bfor the day\b"),
 }
 _DAY_NUMBER = _pattern(r"第[\d一二三四五六七八九十]{1,4}天|\bday ?\d{1,3}\b")
+_DATE = _pattern(r"(\d{1,2})[月./](\d{1,2})[日号]?")
+# "+1" after a classmate's check-in, and words that are said twice.
+_ECHO = _pattern(r"\+1$|(?<=^(.{3}))\1$")
 _POLITE = r"ok(?:ay)?|yes|yep|yeah|yay|phew|hi|sir|miss|teacher|thanks|thank you|thx|lol|finally"
 _POLITE_ZH = r"老师好?|报告|好的|嗯+|耶|哈哈+|谢谢|终于"
 _AROUND = _pattern(
@@ -50,11 +55,11 @@ _AROUND = _pattern(
     |(?: ?\b(?:{_POLITE}|now|already|too|as well)| ?(?:{_POLITE_ZH}))+$"""
 )
 _ALL = _pattern(
-    r"""(?:all ?)?(?:of )?(?:my |the )?(?:it|them|everything|both|rest|tasks?|work|homework|hw
+    r"""(?:all ?)?(?:of )?(?:my |the )?(?:it|them|mine|everything|both|rest|tasks?|work|homework|hw
     |study(?:ing)?|revision|plan)?(?: all| of them| tasks)?
-    |我?的?(?:全部|所有|两[个项]|剩下|其余)?的?(?:学习)?(?:任务|作业|计划|题目?)?"""
+    |我?的?(?:全部|所有|两[个项]|剩下|其余)?的?(?:学习)?(?:任务|作业|计划|[题題]目?)?"""
 )
-_HOW = r"(?:我|也|都|全部?|已经?|终于|刚刚?|才|只|就|来|先){0,4}"
+_HOW = r"(?:我|也|都|全部?|已[经經]?|终于|刚刚?|才|只|就|来|先){0,4}"
 _FINISH = r"(?:完成|搞定|(?:[做写学背看读刷练搞弄]|复习|学习)(?:完[成毕]?|好))"
 _SO = r"[了啦咯喽哦噢呀啊哈滴]{0,3}"
 _I = r"(?:(?:i|i'?ve|i'?m|have|am|just|only|also|finally|already|all) ){0,4}"
@@ -75,13 +80,14 @@ _LEFT = [
 _DONE = [
     _pattern(rf"{_HOW}把?(?P<name>.{{0,30}}?) ?{_HOW}(?:{_FINISH}|打卡){_SO}"),
     _pattern(rf"{_HOW}(?:{_FINISH}了?|[做写学背看读刷练]了|打卡) ?(?P<name>.{{1,30}}?){_SO}"),
-    _pattern(rf"{_HOW}(?P<name>.{{1,30}}?){_HOW}[做写]了"),
+    _pattern(rf"{_HOW}(?P<name>.{{1,30}}?|(?<=都)){_HOW}[做写]了"),
+    _pattern(rf"{_I}got (?P<name>.{{1,50}}?) done"),
     _pattern(rf"{_I}(?:done+|finished|completed?)(?: (?P<name>(?!with\b).{{1,50}}))?"),
     _pattern(rf"{_I}(?:did|done with(?= (?:my |the )?tasks)) (?P<name>.{{1,50}})"),
     _pattern(r"(?P<name>.{1,50}?)(?:'s| is| are)? (?:all |also )?(?:done|finished|completed?)"),
 ]
 _AND = re.compile(r" and | & |[和跟]")
-_NOT = re.compile(r"\b(?:not|no|never|almost|nearly)\b|n'?t\b|[没未不快]")
+_NOT = re.compile(r"\b(?:not|no|never|almost|nearly)\b|n't\b|[没未不快]")
 _START = _pattern(
     r"""(?:let'?s )?(?:start|begin)(?: (?:my |the )?(?:tasks?|questions|work))?
     |(?:continue|where are|open|show me) (?:my |the )?(?:\d+ )?(?P<en>questions)
@@ -99,7 +105,9 @@ def read(text: str) -> Claim | None:
     """None unless every clause of the message reports on the day's tasks, or is only polite."""
     if len(text) > LONGEST or not _CUE.search(text) or _DOUBT.search(text):
         return None
-    words, day = _without_day(_plain(text).removeprefix("/"))
+    words = _ECHO.sub("", _plain(text).removeprefix("/"))
+    dated = _DATE.match(words)
+    words, day = _without_day(words[dated.end() :] if dated else words)
     done: list[str] = []
     left: list[str] = []
     statuses, explicit = set(), bool(day)
@@ -124,7 +132,8 @@ def read(text: str) -> Claim | None:
     if len(statuses) + bool(done) > 1:
         return None
     status: Literal["done", "partly"] = "partly" if "partly" in statuses else "done"
-    return Claim(status, day, tuple(done), tuple(left), explicit)
+    date = f"{dated[1]:0>2}-{dated[2]:0>2}" if dated else ""
+    return Claim(status, day, tuple(done), tuple(left), explicit, date)
 
 
 def asks_to_start(text: str) -> bool:

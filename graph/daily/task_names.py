@@ -87,6 +87,8 @@ def as_spoken(words: str, tasks: list[NamedTask]) -> list[list[NamedTask]]:
             # /today lists only what is left, so they may be counting in either list.
             other = [] if tasks[at].done or left[at : at + 1] == [tasks[at]] else left[at : at + 1]
             return [[each] for each in (tasks[at], *other)]
+    if re.fullmatch(r"first (?:two|2)|前[两2]", name):
+        return [tasks[:2]]
     if re.fullmatch(r"last|最后一", name):
         return [tasks[-1:]]
     if re.fullmatch(r"one|one of them|a|1|(?:其中)?[一1]|other|another|另外?一", name):

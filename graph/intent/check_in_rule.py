@@ -4,6 +4,7 @@ This comes before the model, and also hears a group's talk that is not addressed
 """
 
 import re
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -31,6 +32,8 @@ COACHING_SECONDS = 600
 QUOTED_SECONDS = 3 * 24 * 3600
 # A longer message is taken to say more than how the day went.
 LONGEST_REPORT = 160
+# In a group, a bare "看完了" is as likely to be about a notice or a video.
+_OF_READING = re.compile("[看读刷]")
 _WANTS_HELP = re.compile(
     r"\b(?:help|stuck|explain|tell|show|give|teach|mark|check(?![ -]?in)|wrong|confus\w+|unsure"
     r"|(?:can|could|would) (?:you|u)|(?:[a-z]+n['’]?t|not) (?:get|understand|know|sure))\b"
@@ -43,7 +46,10 @@ def is_overheard(
     sql: Connection, services: Services, person: Profile, message: MessageReceived
 ) -> bool:
     """Whether talk in a group is a check-in by someone who has tasks there."""
-    if not check_in_words.read(message.text) or signal_in(message.text).level != "none":
+    claim = check_in_words.read(message.text)
+    if not claim or signal_in(message.text).level != "none":
+        return False
+    if _OF_READING.search(message.text) and not (claim.explicit or claim.done):
         return False
     turn = Turn(services, message, person, message.chat, "en")
     return _may_be_one(message) and _start(sql, turn, message, message.text) is not None
@@ -105,11 +111,20 @@ def _start(sql: Connection, turn: Turn, message: MessageReceived, text: str) -> 
         if not (photo and pushed) or (unclear and (turn.models.has("main") or asks_more(text))):
             return None
         claim = Claim()
+    # Classes often have students sign a check-in with their name.
+    signed = {message.sender.name.casefold()}
+    claim = replace(claim, done=tuple(name for name in claim.done if name not in signed))
+    if claim.left and not claim.done:
+        return None
     if message.addressed and not (claim.explicit or claim.done or pushed) and _in_lesson(sql, turn):
         if turn.models.has("main") or photo:
             return None
         unclear = True
     day = pushed if pushed and not claim.day else study_day.meant(sql, turn, claim.day)
+    if claim.date:
+        recent = study_day.today(turn), study_day.yesterday(turn)
+        if not (day := next((each for each in recent if each.endswith(claim.date)), "")):
+            return None
     if day < study_day.yesterday(turn):
         return DayState(flow="nothing_to_do", text="check_in_when", day=day, intent="planning")
     here = study_day.active_here(turn, study_day.running(sql, turn, day))

@@ -15,6 +15,7 @@ SAID = {
     "|我做完啦～|都写完了|老师，今天的任务已完成，谢谢老师|作业写好了|搞定|两个都做完了"
     "|终于做完了😭|已完成[胜利]|今日任务完成 打卡|done|Done!!|ＤＯＮＥ|all done|I’m done for today"
     "|i've finished|finished today's tasks|did it|ok done thanks|day 4 done|checking in|did both"
+    "|打卡+1|做完了做完了|都做了|got it all done"
     "|homework done|done with today's tasks",
     "partly": "做了一半|只完成了一部分|部分完成|did half|half done|Partly",
     "a": "第一个做完了|做完了第1项|数学做完了|数学作业写完了|导数那个做完了"

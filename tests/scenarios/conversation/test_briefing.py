@@ -10,6 +10,7 @@ from memory import tables
 from tests.support.fakes.model import Refusal
 from tests.support.school import PLAN
 from tests.support.scripting import acts, look, run, tag_of
+from tests.support.study_days import in_group
 
 
 @pytest.mark.slow

@@ -19,7 +19,7 @@ def photo():
     return "photo", "work.png", picture.getvalue()
 
 
-@pytest.mark.parametrize("text", ["@Tutor_Bot 打卡", "已完成", "1"])
+@pytest.mark.parametrize("text", ["@Tutor_Bot 打卡", "已完成", "3.2 Student A 已完成", "1"])
 async def test_a_check_in_gets_a_reaction_and_needs_no_model(school, model, text):
     await begin(school, LIMITS)
     model.requests.clear()
@@ -32,6 +32,8 @@ async def test_a_check_in_gets_a_reaction_and_needs_no_model(school, model, text
 async def test_chatter_is_no_check_in(school):
     await begin(school, LIMITS, MOTION)
     for text in ("做完了吗", "还没做完", "done?", "小明做完了", "well done", "英语作业做完了"):
+        assert await in_group(school, text) == IGNORED
+    for text in ("看完了", "Student B done", "3.5打卡", "1/2 done"):
         assert await in_group(school, text) == IGNORED
     theirs = {"message_id": 9000, "date": 1, "chat": school.group.json(), "text": "lunch?"}
     reply = {"reply_to_message": theirs | {"from": school.classmate.json()}}
