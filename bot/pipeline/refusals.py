@@ -9,6 +9,7 @@ from adapters.messages import Chat, Event, Outgoing, ReminderDue, load_event, lo
 from graph.context.replies import CONSOLE
 from graph.context.services import Services
 from graph.interrupts.options import is_card
+from graph.plans.running_edits import EDITED
 from graph.state import DAY
 from memory.learner import alerts
 from memory.messaging import interrupts, outbox, undelivered
@@ -68,7 +69,7 @@ def examine(sql: Connection, item: outbox.Item, person_id: str | None, now: floa
         kind = "push"
     elif isinstance(event, ReminderDue):
         kind = "reminder" if event.purpose == Purpose.REGULAR else "notice"
-    elif item.key.startswith(STOPPED):
+    elif item.key.startswith((STOPPED, EDITED)):
         kind = "decision"
     elif item.bulk and "due/" in item.key:
         kind = "reminder"  # One of a flood, which has no row in the inbox.

@@ -4,9 +4,10 @@ import asyncio
 import datetime as dt
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from fastapi import HTTPException, Request
@@ -14,7 +15,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from sqlalchemy import Connection
 
 from adapters.keys import Key
-from adapters.messages import ButtonPressed, Chat, Outgoing, Person, clean
+from adapters.messages import BackgroundWork, ButtonPressed, Chat, Event, Outgoing, Person, clean
 from bot.app import Homeroom
 from bot.pipeline.refusals import STOPPED
 from bot.web import follow_delivery
@@ -25,6 +26,8 @@ from graph.context.replies import CONSOLE
 from graph.documents import plan_summary
 from graph.interrupts import console_replies
 from graph.interrupts.options import is_card
+from graph.plans.class_members import room_of
+from graph.plans.running_edits import as_it_runs
 from graph.state import Answer
 from graph.texts import Texts
 from memory.messaging import inbox, interrupts, outbox, undelivered
@@ -32,14 +35,15 @@ from memory.messaging.interrupts import StoredPrompt
 from memory.messaging.undelivered import Progress
 from memory.people import roster
 from memory.people.roster import Class, Profile
-from schedules.study_plans import manual_edits, plan_store, versions
+from schedules.study_plans import class_plans, manual_edits, plan_store, versions
 from schedules.study_plans.layout import MAX_MINUTES
-from schedules.study_plans.plan_store import SavedPlan
+from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.versions import Version
 from schedules.timers import timer_store
 
 MAX_TEXT = 2000
 MAX_TITLE = 200
+MAX_DETAIL = 600
 MAX_EDITS = 2000
 MAX_PROBLEMS = 5
 # How long a request waits for its decision to be carried out, so the next page can show it.
@@ -59,6 +63,9 @@ _EDIT_PROBLEMS = {
     "is not before the exam": "console_plan_edit_not_before_exam",
     "is after the end": "console_plan_edit_after_end",
     "is a rest day": "console_plan_edit_rest_day",
+    "is a holiday": "console_plan_edit_holiday",
+    r"is not before the exam in (?P<subject>.+)": "console_plan_edit_after_own_exam",
+    r"has a mock exam in (?P<subject>.+)": "console_plan_edit_mock_day",
     "is blocked": "console_plan_edit_blocked",
     "has a mock with no exam near": "console_plan_edit_early_mock",
     "has begun or is over": "console_plan_edit_day_begun",
@@ -83,18 +90,27 @@ class TaskEdit(BaseModel):
     title: (
         Annotated[str, Field(min_length=1, max_length=MAX_TITLE), BeforeValidator(_line)] | None
     ) = None
+    detail: Annotated[str, Field(max_length=MAX_DETAIL), BeforeValidator(_line)] | None = Field(
+        None, description="What exactly to do. It replaces the task's instruction and questions."
+    )
+    was: str | None = Field(
+        None, description="The title that was read there. If it has moved since, nothing changes."
+    )
     minutes: int | None = Field(None, ge=1, le=MAX_MINUTES)
     move_to: dt.date | None = None
     remove: bool = False
 
 
 class Decision(BaseModel):
-    """`edit` and `feedback` make a new version that waits. `approve` may carry edits too."""
+    """`edit` and `feedback` make a new version that waits. `approve` may carry edits too.
+
+    On a running plan with no waiting version, `edit` takes effect at once.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
     action: Literal["approve", "reject", "edit", "feedback"]
-    version: int = Field(ge=1, description="The version that was read. It must still be waiting.")
+    version: int = Field(ge=1, description="The version that was read. It must still be current.")
     edits: list[TaskEdit] = Field([], max_length=MAX_EDITS)
     feedback: str = Field("", max_length=MAX_TEXT, description="The student may see it.")
 
@@ -123,8 +139,26 @@ class Case:
         return self.live and bool(self.history) and self.history[-1].status == "waiting"
 
     @property
+    def running(self) -> bool:
+        """Whether it is in force, in a class, with no change waiting."""
+        begun = self.live and self.saved.status != "waiting"
+        return begun and not self.waiting and self.group is not None
+
+    @property
     def for_class(self) -> bool:
-        return self.saved.status == "assigned" or bool(self.card and is_for_class(self.card))
+        given = self.saved.status == "assigned" or self.saved.is_class_plan
+        return given or bool(self.card and is_for_class(self.card))
+
+    @property
+    def latest(self) -> Plan:
+        """The plan that edits apply to."""
+        return self.history[-1].plan if self.waiting else as_it_runs(self.saved, self.today)
+
+    @property
+    def unchanged(self) -> list[str]:
+        """Why the last feedback changed nothing, if it made no version."""
+        number = self.history[-1].version if self.waiting else self.saved.version
+        return [line for each in self.history if each.version == number for line in each.unchanged]
 
 
 def is_for_class(card: StoredPrompt) -> bool:
@@ -163,13 +197,13 @@ async def decide(
 ) -> Outcome:
     found = await case(app, viewer, plan_id)
     if found.card is None or found.history[-1].version != decision.version:
-        raise _too_late(request)
+        raise too_late(request)
     value, text = str(decision.action), ""
     if decision.edits and decision.action in ("reject", "feedback"):
         raise HTTPException(422, "Edits go with `edit` or `approve`.")
     if decision.action == "feedback":
-        value, text = console_replies.FEEDBACK, _written(request, decision.feedback)
-    elif edits := await _checked(request, app, found, decision.edits):
+        value, text = console_replies.FEEDBACK, written(request, decision.feedback)
+    elif edits := await checked(request, app, found, decision.edits):
         value = (
             console_replies.EDIT if decision.action == "edit" else console_replies.EDIT_AND_APPROVE
         )
@@ -198,8 +232,8 @@ async def reply_and_follow(
     if not card or "about" not in card.prompt or card.class_id not in viewer.class_ids:
         raise HTTPException(404, "There is no such question.")
     value = console_replies.REPLY_AND_KEEP if keep else console_replies.REPLY
-    event = await _submit(request, app, viewer, card, value, _written(request, text))
-    if await _carried_out(request, app, event) == "pending":
+    event = await _submit(request, app, viewer, card, value, written(request, text))
+    if await carried_out(request, app, event) == "pending":
         return "pending", "sending"
     read, key = app.services.database.read, f"{event.key}/{undelivered.REPLY_TO}{card.id}"
     look = partial(read, undelivered.progress, event.chat.key, key)
@@ -219,9 +253,12 @@ async def stop(request: Request, app: Homeroom, viewer: Viewer, plan_id: str) ->
 
     def end(sql: Connection) -> list[str]:
         current = plan_store.get(sql, saved.id)
-        if not current or current.status not in versions.LIVE:
+        if not current or not current.live:
             raise HTTPException(409, wording(request, "console_plan_has_ended"))
-        plan_store.end(sql, saved.id, "stopped")
+        if saved.is_class_plan:
+            class_plans.stop(sql, saved.id)
+        else:
+            plan_store.end(sql, saved.id, "stopped")
         chats, origin = [], None
         for version in versions.of(sql, saved.id):
             if version.status == "waiting":
@@ -235,15 +272,21 @@ async def stop(request: Request, app: Homeroom, viewer: Viewer, plan_id: str) ->
             if push.plan_id == saved.id:
                 origin = push.origin
                 timer_store.cancel(sql, push.id)
-        if origin:
+        key = f"{STOPPED}{saved.id}"
+        if saved.is_class_plan and found.group:
+            texts, room = Texts(found.group.language), room_of(found.group)
+            subjects = texts.series(saved.plan["subjects"])
+            news = texts("class_plan_stopped_news", tutor=name_of(viewer, texts), subjects=subjects)
+            outbox.add(sql, key, room.key, asdict(Outgoing(room, news)), now)
+            chats.append(room.key)
+        elif origin:
             chat = Chat(**origin["chat"])
             texts = Texts(app.services.language_for(student, chat))
             subjects = texts.series(saved.plan["subjects"])
-            news = texts("decided_stopped", tutor=_name(viewer, texts), subjects=subjects)
+            news = texts("decided_stopped", tutor=name_of(viewer, texts), subjects=subjects)
             told = Outgoing(
                 chat, news, mentions=() if chat.private else (Person(**origin["sender"]),)
             )
-            key = f"{STOPPED}{saved.id}"
             outbox.add(sql, key, chat.key, asdict(told), now, person_id=student.id)
             chats.append(chat.key)
         return chats
@@ -252,16 +295,20 @@ async def stop(request: Request, app: Homeroom, viewer: Viewer, plan_id: str) ->
     await follow_delivery.await_news(app, saved.id)
 
 
-async def _checked(
+async def checked(
     request: Request, app: Homeroom, found: Case, given: list[TaskEdit]
 ) -> list[manual_edits.Edit]:
     """The edits as plain data, or none if they change nothing."""
     if not given:
         return []
     edits: list[manual_edits.Edit] = [
-        json.loads(edit.model_dump_json(exclude_none=True)) for edit in given
+        json.loads(edit.model_dump_json(exclude_none=True, exclude={"was"})) for edit in given
     ]
-    plan, saved = found.history[-1].plan, found.saved
+    plan, saved = found.latest, found.saved
+    titles = {day["date"]: [task["title"] for task in day["tasks"]] for day in plan["days"]}
+    for edit in (each for each in given if each.was is not None and each.index is not None):
+        if titles.get(str(edit.day), [])[edit.index :][:1] != [edit.was]:
+            raise HTTPException(409, wording(request, "console_plan_moved_on"))
     busy = await app.services.database.read(plan_store.busy, saved.person_id, saved.id)
     problems = await asyncio.to_thread(
         manual_edits.problems, plan, edits, found.today, {} if found.for_class else busy
@@ -283,41 +330,38 @@ def _worded(request: Request, problem: str) -> str:
     return f"{problem}."
 
 
-def _written(request: Request, text: str) -> str:
+def written(request: Request, text: str) -> str:
     text = clean(text).replace("\r\n", "\n").strip()
     if not 0 < len(text) <= MAX_TEXT:
         raise HTTPException(422, wording(request, "console_error_text_length", limit=MAX_TEXT))
     return text
 
 
-def _name(viewer: Viewer, texts: Texts) -> str:
+def name_of(viewer: Viewer, texts: Texts) -> str:
     return viewer.name or texts.plain("decider_operator" if viewer.operator else "decider_tutor")
 
 
-def _too_late(request: Request) -> HTTPException:
+def too_late(request: Request) -> HTTPException:
     return HTTPException(409, wording(request, "console_error_too_late"))
 
 
 async def _answer(
     request: Request, app: Homeroom, viewer: Viewer, card: StoredPrompt, value: str, text: str
 ) -> Outcome:
-    return await _carried_out(request, app, await _submit(request, app, viewer, card, value, text))
+    return await carried_out(request, app, await _submit(request, app, viewer, card, value, text))
 
 
 async def _submit(
     request: Request, app: Homeroom, viewer: Viewer, card: StoredPrompt, value: str, text: str
 ) -> ButtonPressed:
     database, now = app.services.database, app.services.clock.now()
-    name = _name(viewer, Texts(card.prompt["language"]))
+    name = name_of(viewer, Texts(card.prompt["language"]))
     answer = Answer(value=value, text=text, by=viewer.id, by_name=name)
-    chat, (platform, own_id, _) = Chat(**card.origin["chat"]), Key.parse(viewer.id)
+    chat = Chat(**card.origin["chat"])
     event = ButtonPressed(
         event_id=f"{CONSOLE}{new_id()}",
         chat=chat,
-        # Someone with no account on the chat's platform cannot be mentioned there.
-        sender=Person(own_id, name)
-        if platform == chat.platform
-        else Person("console", name, anonymous=True),
+        sender=person_in(chat, viewer, name),
         prompt_id=card.id,
         option=0,
     )
@@ -329,12 +373,39 @@ async def _submit(
         return won and inbox.add(sql, event.key, event.conversation, asdict(event), now)
 
     if not await database.write(claim):
-        raise _too_late(request)
+        raise too_late(request)
     app.dispatcher.submit(event)
     return event
 
 
-async def _carried_out(request: Request, app: Homeroom, event: ButtonPressed) -> Outcome:
+def person_in(chat: Chat, viewer: Viewer, name: str) -> Person:
+    """Someone with no account on the chat's platform cannot be mentioned there."""
+    platform, own_id, _ = Key.parse(viewer.id)
+    if platform == chat.platform:
+        return Person(own_id, name)
+    return Person("console", name, anonymous=True)
+
+
+async def start_flow(
+    app: Homeroom, chat: Chat, sender: Person, language: str, state: Mapping[str, Any]
+) -> BackgroundWork:
+    """Have the graph carry out a decision that answers no one prompt."""
+    work = BackgroundWork(
+        event_id=f"{CONSOLE}{new_id()}",
+        chat=chat,
+        sender=sender,
+        state=dict(state),
+        language=language,
+        started_by="",
+        secret=True,
+    )
+    now = app.services.clock.now()
+    await app.services.database.write(inbox.add, work.key, work.queue, asdict(work), now)
+    app.dispatcher.submit(work)
+    return work
+
+
+async def carried_out(request: Request, app: Homeroom, event: Event) -> Outcome:
     for _ in range(PATIENCE_SECONDS * 20):
         status = await app.services.database.read(inbox.status, event.key)
         if status == "done":

@@ -8,6 +8,8 @@ from sqlalchemy import Connection, select
 from adapters.messages import Chat, clean
 from bot.app import Homeroom
 from bot.pipeline.refusals import STOPPED
+from graph.plans.batch_news import TOLD
+from graph.plans.running_edits import EDITED
 from memory.messaging import interrupts, undelivered
 from memory.messaging.undelivered import Progress
 from memory.tables import outbox, prompts
@@ -32,12 +34,18 @@ def news_of(sql: Connection, saved: SavedPlan, history: list[Version]) -> Progre
         return undelivered.progress(sql, chat_key, key) if chat_key else None
     if not history or history[-1].status not in ("approved", "rejected", "assigned"):
         return None
+    edit = f"{EDITED}{saved.id}/{history[-1].version}"
+    if chat_key := sql.scalar(select(outbox.c.chat_key).filter_by(key=edit)):
+        return undelivered.progress(sql, chat_key, edit)
     # A version that was edited and approved in one step has no card of its own.
     card_id = next((each.prompt_id for each in reversed(history) if each.prompt_id), "")
     card = sql.execute(select(prompts.c.origin, prompts.c.closed_by_event).filter_by(id=card_id))
     row = card.first()
     if not row or not row.closed_by_event:
         return None
+    own = f"{row.closed_by_event}/{TOLD}{saved.id}"
+    if chat_key := sql.scalar(select(outbox.c.chat_key).filter_by(key=own)):
+        return undelivered.progress(sql, chat_key, own)
     chat_key = saved.class_id if saved.status == "assigned" else Chat(**row.origin["chat"]).key
     return undelivered.progress(sql, chat_key or "", row.closed_by_event)
 

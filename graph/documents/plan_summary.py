@@ -1,15 +1,23 @@
 """Short summaries of a plan and of a day's tasks, to fit a phone screen."""
 
+from collections import Counter
+from collections.abc import Mapping
 from datetime import date
-from itertools import groupby
+from itertools import groupby, zip_longest
 
+from graph.documents import plan_terms
 from graph.state import Prompt
-from graph.texts import Markdown, Texts
+from graph.texts import Markdown, Texts, shorten
 from schedules.study_plans.layout import Day, Task
 from schedules.study_plans.plan_store import Plan
-from schedules.study_plans.types import Limits, week_of
+from schedules.study_plans.types import Limits, exam_of, week_of
 
 MAX_NAMED = 6
+MAX_HOLIDAYS = 3
+# A sample day is one of this many coming study days.
+SAMPLE_AMONG = 12
+MAX_SAMPLE_TASKS = 4
+MAX_SAMPLE_DETAIL = 140
 
 # A card that 0.1.0 stored has no `for_class`, and can be told only by its last words.
 _OLD_CLASS_CARD_ENDINGS = (
@@ -18,30 +26,17 @@ _OLD_CLASS_CARD_ENDINGS = (
 )
 
 
-def summary(texts: Texts, plan: Plan, zone: str) -> Markdown:
+def summary(texts: Texts, plan: Plan, zone: str, busy: Mapping[str, int] | None = None) -> Markdown:
+    """The aim, any concern, the load and the content. `busy` is what other plans take, by date."""
     limits, days = plan["limits"], plan["days"]
-    subjects = texts.series(plan["subjects"])
-    load = "card_week" if "weekday_minutes" in limits else "card_load"
-    aim, shared = aims(texts, plan), shares(texts, plan)
-    lines = [
-        texts("card_exam" if limits["exam"] else "card_goal", subjects=subjects, end=limits["end"]),
+    heading = "card_exams" if has_several_exams(plan) else "card_exam"
+    subjects, aim = texts.series(plan["subjects"]), aims(texts, plan)
+    goal = [
+        texts(heading if limits["exam"] else "card_goal", subjects=subjects, end=limits["end"]),
         *([texts("card_aim", aim=aim)] if aim else []),
-        texts(load, count=len(days), minutes=minutes(texts, limits), hours=f"{_weekly(days):.1f}"),
-        *([texts("card_shares", shares=shared)] if shared else []),
-        texts(
-            "card_topics",
-            topics=_some(texts, [t["title"] for t in plan["topics"] if t not in plan["left_out"]]),
-        ),
+        *plan_terms.goal_lines(texts, plan),
+        *plan_terms.calendar_lines(texts, limits),
     ]
-    if limits["rest_days"]:
-        lines.append(texts("card_rest", days=texts.series(map(texts.weekday, limits["rest_days"]))))
-    if limits["blocked"]:
-        lines.append(texts("card_blocked", days=dates(texts, limits["blocked"])))
-    lines.append(texts("card_time", time=plan["remind_at"], zone=zone))
-    stages = []
-    for phase, run in groupby(days, key=lambda day: day["phase"]):
-        span = _span(texts, [day["date"] for day in run])
-        stages.append(texts("card_phase", phase=texts.plain(f"phase_{phase}"), span=span))
     remarks = [
         *plan.get("concerns", []),
         *(texts("card_note", note=note) for note in plan["notes"]),
@@ -49,8 +44,88 @@ def summary(texts: Texts, plan: Plan, zone: str) -> Markdown:
     if plan["left_out"]:
         titles = [topic["title"] for topic in plan["left_out"]]
         remarks.append(texts("card_left_out", topics=_some(texts, titles)))
-    blocks = ["\n".join(lines), "\n".join(stages), "\n".join(remarks)]
-    return Markdown("\n\n".join(filter(None, blocks)))
+    key, shared = "card_week" if "weekday_minutes" in limits else "card_load", shares(texts, plan)
+    load = [
+        texts(key, count=len(days), minutes=minutes(texts, limits), hours=f"{_weekly(days):.1f}"),
+        *([texts("card_shares", shares=shared)] if shared else []),
+    ]
+    if together := with_others(texts, plan, busy or {}):
+        load.append(texts("card_with_others", load=together))
+    if limits["rest_days"]:
+        load.append(texts("card_rest", days=texts.series(map(texts.weekday, limits["rest_days"]))))
+    if limits["blocked"]:
+        load.append(texts("card_blocked", days=dates(texts, limits["blocked"])))
+    if holidays := limits.get("holidays"):
+        load.append(texts("card_holidays", days=dates(texts, holidays, MAX_HOLIDAYS)))
+    load.append(texts("card_time", time=plan["remind_at"], zone=zone))
+    content = [texts("card_topics", topics=_some(texts, _topics(plan))), *_stages(texts, plan)]
+    return Markdown("\n\n".join("\n".join(each) for each in (goal, remarks, load, content) if each))
+
+
+def has_several_exams(plan: Plan) -> bool:
+    return len({exam_of(plan["limits"], name) for name in plan["subjects"]}) > 1
+
+
+def with_others(texts: Texts, plan: Plan, busy: Mapping[str, int]) -> str:
+    """The fullest day and the daily limit, or "" if neither other plans nor that limit matter."""
+    limits, own = plan["limits"], {day["date"]: _length(day) for day in plan["days"]}
+    most = max((taken + own[day] for day, taken in busy.items() if day in own), default=0)
+    limit = limits.get("daily_limit")
+    parts = [texts.plain("load_with_others", minutes=most)] if most else []
+    if limit and (most or limit < limits["minutes"]):
+        parts.append(texts.plain("load_limit", minutes=limit))
+    return " · ".join(parts)
+
+
+def sample_day(plan: Plan, today: str) -> Day | None:
+    """A usual day of the weeks ahead: of the commonest length, with the most kinds of work."""
+    ahead = [day for day in plan["days"] if day["date"] > today and day["tasks"]][:SAMPLE_AMONG]
+    lengths = Counter(map(_length, ahead))
+    return max(
+        ahead,
+        key=lambda day: (lengths[_length(day)], len({task["kind"] for task in day["tasks"]})),
+        default=None,
+    )
+
+
+def sample(texts: Texts, day: Day) -> Markdown:
+    """Its first tasks, and the instructions of as many as a glance takes in."""
+    shown = day["tasks"][:MAX_SAMPLE_TASKS]
+    lines = [texts("card_sample", day=texts.day(day["date"]), minutes=_length(day))]
+    for place, task in enumerate(shown):
+        line = _task(texts, task, sources=False)
+        if (detail := task.get("detail")) and place < (2 if len(shown) <= 2 else 1):
+            line += f"\n  {texts('verbatim', text=shorten(detail, MAX_SAMPLE_DETAIL))}"
+        lines.append(Markdown(f"- {line}"))
+    if rest := len(day["tasks"]) - len(shown):
+        lines.append(Markdown(f"- {texts('waiting_more', count=rest)}"))
+    return Markdown("\n".join(lines))
+
+
+def _length(day: Day) -> int:
+    return sum(task["minutes"] for task in day["tasks"])
+
+
+def _topics(plan: Plan) -> list[str]:
+    """Each subject's first topic comes before any subject's second."""
+    by_subject: dict[str, list[str]] = {}
+    for topic in plan["topics"]:
+        if topic not in plan["left_out"]:
+            by_subject.setdefault(topic["subject"], []).append(topic["title"])
+    return [title for row in zip_longest(*by_subject.values()) for title in row if title]
+
+
+def _stages(texts: Texts, plan: Plan) -> list[Markdown]:
+    """None where exams differ, since each subject then has stages of its own."""
+    return [
+        texts(
+            "card_phase",
+            phase=texts.plain(f"phase_{phase}"),
+            span=_span(texts, [d["date"] for d in run]),
+        )
+        for phase, run in groupby(plan["days"], key=lambda day: day["phase"])
+        if not has_several_exams(plan)
+    ]
 
 
 def minutes(texts: Texts, limits: Limits) -> str:
@@ -88,7 +163,7 @@ def shares(texts: Texts, plan: Plan) -> str:
     return texts.series(f"{name} {round(20 * own / total) * 5}%" for name, own in spent.items())
 
 
-def dates(texts: Texts, days: list[str]) -> str:
+def dates(texts: Texts, days: list[str], limit: int = MAX_NAMED) -> str:
     """Sorted dates, with three or more in a row as a span."""
     shown = []
     for _, run in groupby(
@@ -96,7 +171,7 @@ def dates(texts: Texts, days: list[str]) -> str:
     ):
         own = [day for _, day in run]
         shown += own if len(own) < 3 else [_span(texts, own)]
-    return _some(texts, shown)
+    return _some(texts, shown, limit)
 
 
 def is_for_class(card: Prompt) -> bool:
@@ -133,7 +208,7 @@ def _weekly(days: list[Day]) -> float:
     return sum(task["minutes"] for day in days for task in day["tasks"]) / 60 / max(span / 7, 1)
 
 
-def _some(texts: Texts, names: list[str]) -> str:
-    shown = texts.series(names[:MAX_NAMED])
-    rest = len(names) - MAX_NAMED
+def _some(texts: Texts, names: list[str], limit: int = MAX_NAMED) -> str:
+    shown = texts.series(names[:limit])
+    rest = len(names) - limit
     return texts.plain("and_more", some=shown, count=rest) if rest > 0 else shown

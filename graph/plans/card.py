@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from adapters.messages import File, ReminderDue
 from graph.context.ids import new_id
 from graph.context.turn import Run, Turn
+from graph.context.visibility import may_show
 from graph.documents import plan_calendar, plan_summary
 from graph.flow import Flow
 from graph.interrupts import send
@@ -16,9 +17,10 @@ from graph.interrupts.prompt import new_prompt
 from graph.plans.state import PlanState
 from graph.state import DAY
 from graph.texts import Markdown, Texts, moment
+from graph.weeks.shown import as_shown, is_filled_in
 from knowledge.threads import DOCUMENTS
 from memory.messaging import interrupts
-from schedules.study_plans import class_plans, versions
+from schedules.study_plans import class_plans, plan_store, versions
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.timers import timer_store
 from schedules.timers.purposes import CardPayload, Purpose
@@ -45,18 +47,27 @@ async def show(
         "card_title" if saved.version == 1 else "card_revised", name=name, version=saved.version
     )
     listed = Markdown("\n".join(f"- {line}" for line in changes))
-    blocks = [f"{title}\n{plan_summary.summary(texts, saved.plan, turn.zone)}"]
+    live = [] if for_class else await turn.services.database.read(plan_store.live, saved.person_id)
+    others = [each for each in live if may_show(turn.chat, each.chat_key)]
+    busy = plan_store.minutes_by_date(others, saved.id)
+    blocks = [f"{title}\n{plan_summary.summary(texts, saved.plan, turn.zone, busy)}"]
+    if day := plan_summary.sample_day(saved.plan, str(turn.local_now.date())):
+        blocks.append(plan_summary.sample(texts, as_shown(texts, saved.plan, day)))
     blocks += [texts("card_changes", changes=listed)] if changes else []
     closing = (
         "card_for_class" if for_class else "card_for_tutors" if saved.class_id else "card_for_self"
     )
     if for_class and len(await turn.services.database.read(class_plans.holders, saved.id)):
         closing = "card_for_class_change"
+    weekly = [texts("card_weekly")] if is_filled_in(saved.plan) else []
     options = [
         turn.texts.option(value) for value in ("approve", "request_changes", "reject", "full_plan")
     ]
     prompt = new_prompt(
-        turn, "\n\n".join([*blocks, texts(closing)]), options, lasts=CARD_DAYS * DAY
+        turn,
+        "\n\n".join([*blocks, "\n".join([*weekly, texts(closing)])]),
+        options,
+        lasts=CARD_DAYS * DAY,
     )
     card_id = await turn.services.database.read(_unused_id)
     prompt |= {"id": card_id, "resumes_on_expiry": True, "asides": ["full_plan"]}

@@ -74,7 +74,7 @@ async def _change(turn: Turn, group: Class, stored: Plan, saved: SavedPlan) -> N
     everyone = await services.database.read(_students, services, group, saved.id)
     students = [each for each in everyone if each.copy]
     copies = await PLANNING.run(lambda: list(class_copies.changed_copies(old, new, students)))
-    turn.write(_store, saved.version, copies, turn.now)
+    turn.write(store_copies, saved.version, copies, turn.now)
     changes = differences(texts, old, new, class_plans.day_after(today))
     listed = Markdown("".join(f"\n- {line}" for line in changes))
     news = texts("class_plan_changed_news", subjects=texts.series(new["subjects"]), changes=listed)
@@ -97,7 +97,7 @@ def _students(sql: Connection, services: Services, group: Class, plan_id: str) -
     return class_copies.load(sql, group, plan_id, ids, services.clock.now())
 
 
-def _store(sql: Connection, version: int, copies: _Copies, now: float) -> None:
+def store_copies(sql: Connection, version: int, copies: _Copies, now: float) -> None:
     pushes = timer_store.daily(sql, [student.profile.id for student, _ in copies])
     changed: dict[str, Plan] = {}
     for student, plan in copies:

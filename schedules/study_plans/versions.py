@@ -92,10 +92,13 @@ def listed(
     status: str | None,
     limit: int | None = None,
     offset: int = 0,
+    *,
+    copies: bool = True,
 ) -> tuple[list[tuple[SavedPlan, bool]], int]:
     """A page of plans, newest first, each with whether a version waits; and how many there are.
 
     `class_ids` None also lists plans with no class. "waiting" includes changes to running plans.
+    Without `copies`, a class plan stands for its students' copies, but for those that wait.
     """
     versions = select(plan_versions.c.plan_id).filter_by(status="waiting")
     waits = plans.c.id.in_(versions) & IS_LIVE
@@ -104,7 +107,11 @@ def listed(
         query = query.where(plans.c.class_id.in_(class_ids))
     else:
         query = query.where(~func.coalesce(plans.c.class_id, "").startswith(SANDBOX_PREFIX))
-    if status:
+    if not copies:
+        query = query.where(plans.c.copy_of.is_(None) | waits)
+    if status == "active" and not copies:
+        query = query.where(plans.c.status.in_(("active", "assigned")), IS_LIVE)
+    elif status:
         query = query.where(waits if status == "waiting" else plans.c.status == status)
     total = sql.execute(select(func.count()).select_from(query.subquery())).scalar_one()
     page = query.order_by(plans.c.created_at.desc(), plans.c.id).limit(limit).offset(offset)
@@ -152,6 +159,20 @@ def decide(
     sql.execute(
         undecided.values({**decision, "status": "active" if status == "approved" else status})
     )
+
+
+def add_decided(
+    sql: Connection, saved: SavedPlan, plan: Plan, changes: list[str], by: str, now: float
+) -> int:
+    """Store a version that needs no approval, and make it the running one. Returns its number."""
+    latest = sql.scalar(select(func.max(plan_versions.c.version)).filter_by(plan_id=saved.id))
+    number = max(latest or 0, saved.version) + 1
+    row = {"plan_id": saved.id, "version": number, "plan": plan, "changes": changes}
+    decision = {"decided_by": by, "decided_at": now, "created_at": now}
+    status = "assigned" if saved.is_class_plan else "approved"
+    sql.execute(insert(plan_versions).values(**row, **decision, status=status))
+    sql.execute(update(plans).filter_by(id=saved.id).values(version=number, plan=plan))
+    return number
 
 
 def adopt(sql: Connection, plan_id: str, version: int, plan: Plan, push: dict[str, object]) -> None:

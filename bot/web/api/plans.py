@@ -6,10 +6,12 @@ from fastapi import APIRouter, HTTPException, Path, Request
 from pydantic import BaseModel, Field
 
 from adapters.text import plain
-from bot.web import decisions, follow_delivery
+from bot.web import batch_decisions, decisions, follow_delivery, running_plans
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
+from bot.web.batch_decisions import Decided, Decisions
 from bot.web.decisions import Decision, Outcome, Status
+from graph.plans.running_edits import as_it_runs
 from memory.messaging.undelivered import Progress
 from memory.people import roster
 from schedules.study_plans import versions
@@ -28,12 +30,26 @@ class PlanTask(BaseModel):
     source: str
     minutes: int
     detail: str = ""
+    edited: bool = Field(False, description="Whether a tutor worded it.")
 
 
 class PlanDay(BaseModel):
     date: str
     phase: Phase
     tasks: list[PlanTask]
+
+
+class PlanMock(BaseModel):
+    date: str
+    name: str
+    subjects: list[str]
+
+
+class PlanGoal(BaseModel):
+    present: str = ""
+    target: str = ""
+    stress: list[str] = []
+    skip: list[str] = []
 
 
 class PlanLimits(BaseModel):
@@ -44,11 +60,16 @@ class PlanLimits(BaseModel):
     weekday_minutes: list[int] = Field([], description="Monday first; 0 on a rest day.")
     rest_days: list[int] = Field(description="Monday is 0.")
     blocked: list[str]
+    holidays: list[str] = []
+    exams: dict[str, str] = Field({}, description="By subject, where they differ.")
+    mock_exams: list[PlanMock] = []
+    daily_limit: int | None = Field(None, description="For all of the student's plans together.")
 
 
 class PlanContent(BaseModel):
     subjects: list[str]
     aims: dict[str, str] = Field({}, description="By subject.")
+    goals: dict[str, PlanGoal] = Field({}, description="By subject.")
     limits: PlanLimits
     remind_at: str
     topics: list[str]
@@ -68,6 +89,7 @@ class PlanSummary(BaseModel):
     status: str
     version: int
     awaits_decision: bool
+    copy_of: str | None = Field(None, description="The class plan that it follows.")
 
 
 class PlanDetail(PlanSummary):
@@ -92,6 +114,11 @@ class VersionDetail(VersionSummary):
 class PlanDecided(BaseModel):
     outcome: Outcome = Field(description="`pending`: accepted, and still being carried out.")
     plan: PlanDetail
+    unchanged: list[str] = Field([], description="Why feedback changed nothing, if so.")
+
+
+class PlansDecided(BaseModel):
+    results: list[Decided]
 
 
 @router.get("")
@@ -118,7 +145,7 @@ async def read_plan(app: App, viewer: Bearer, plan_id: str) -> PlanDetail:
     return PlanDetail(
         **dict(_summary(found.saved, found.student.name, found.waiting)),
         latest_version=found.history[-1].version if found.history else found.saved.version,
-        content=_content(found.saved.plan),
+        content=_content(as_it_runs(found.saved, found.today)),
         delivery=found.delivery,
     )
 
@@ -147,8 +174,19 @@ async def decide_plan(
     request: Request, app: App, viewer: Bearer, plan_id: str, decision: Decision
 ) -> PlanDecided:
     """Approve, reject, edit or give feedback. The first answer wins, here or in the chat."""
-    outcome = await decisions.decide(request, app, viewer, plan_id, decision)
-    return PlanDecided(outcome=outcome, plan=await read_plan(app, viewer, plan_id))
+    outcome = await running_plans.decide(request, app, viewer, plan_id, decision)
+    decided = PlanDecided(outcome=outcome, plan=await read_plan(app, viewer, plan_id))
+    if decision.action == "feedback" and outcome == "done":
+        decided.unchanged = list(map(plain, (await decisions.case(app, viewer, plan_id)).unchanged))
+    return decided
+
+
+@router.post("/decisions", responses=problems(409))
+async def decide_plans(
+    request: Request, app: App, viewer: Bearer, given: Decisions
+) -> PlansDecided:
+    """Approve or reject these exact versions. `GET /prompts` says which are routine."""
+    return PlansDecided(results=await batch_decisions.decide(request, app, viewer, given))
 
 
 @router.post("/{plan_id}/stop", responses=problems(409))
@@ -168,12 +206,13 @@ def _summary(saved: SavedPlan, name: str, waits: bool) -> PlanSummary:
         status=saved.status,
         version=saved.version,
         awaits_decision=waits,
+        copy_of=saved.copy_of,
     )
 
 
 def _version(version: Version) -> VersionSummary:
     fields = {name: getattr(version, name) for name in VersionSummary.model_fields}
-    return VersionSummary.model_validate(fields | {"changes": list(map(plain, version.changes))})
+    return VersionSummary.model_validate(fields | {"changes": list(map(plain, version.made))})
 
 
 def _content(plan: Plan) -> PlanContent:

@@ -13,6 +13,8 @@ from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.decisions import MAX_TEXT, Decision, Outcome
 from graph.interrupts.options import is_card
+from graph.plans import triage
+from graph.plans.triage import Reason, WaitingPlan
 from memory.messaging import interrupts
 from memory.messaging.interrupts import StoredPrompt
 from memory.messaging.undelivered import Progress
@@ -36,6 +38,9 @@ class OpenPrompt(BaseModel):
     class_id: str | None
     student_id: str
     plan_id: str | None
+    version: int | None = None
+    routine: bool = False
+    reasons: list[Reason] = Field([], description="Why a plan is worth a look.")
     text: str
     options: list[PromptOption]
     created_at: float
@@ -70,7 +75,9 @@ async def list_prompts(
 
     def load(sql: Connection) -> Page[OpenPrompt]:
         cards = decisions.open_cards(sql, wanted, app.services.clock.now())
-        items = [_shown(sql, card) for card in window.of(cards)]
+        shown = window.of(cards)
+        plans = {each.card.id: each for each in triage.sort(sql, shown, app.services.clock.now())}
+        items = [_shown(sql, card, plans.get(card.id)) for card in shown]
         return Page(items=items, total=len(cards))
 
     return await app.services.database.read(load)
@@ -125,14 +132,17 @@ def _options(card: StoredPrompt) -> list[PromptOption]:
     ]
 
 
-def _shown(sql: Connection, card: StoredPrompt) -> OpenPrompt:
-    version = versions.on_card(sql, card.id)
+def _shown(sql: Connection, card: StoredPrompt, plan: WaitingPlan | None) -> OpenPrompt:
+    version = plan.version if plan else versions.on_card(sql, card.id)
     return OpenPrompt(
         id=card.id,
         kind="question" if "about" in card.prompt else "plan",
         class_id=card.class_id,
         student_id=card.owner_id,
         plan_id=version.plan_id if version else None,
+        version=version.version if version else None,
+        routine=plan is not None and not plan.reasons,
+        reasons=plan.reasons if plan else [],
         text=plain(card.prompt["text"]),
         options=_options(card),
         created_at=card.created_at,

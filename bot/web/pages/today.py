@@ -11,11 +11,12 @@ from bot.app import Homeroom
 from bot.web import decisions, today_care, today_notices, today_undelivered
 from bot.web.access import App, Signed, Viewer
 from bot.web.rendering import go, page, wording
+from graph.plans import triage
+from graph.plans.batch import MAX_AT_ONCE
 from graph.state import DAY
 from memory.learner import alerts
 from memory.people import roster
 from schedules.progress import plan_progress
-from schedules.study_plans import versions
 
 router = APIRouter()
 Given = Annotated[str, Form()]
@@ -77,8 +78,6 @@ async def _page(
 
     def load(sql: Connection) -> dict[str, object]:
         cards = decisions.open_cards(sql, viewer.class_ids, now)
-        live = {saved.id for saved, _ in versions.listed(sql, viewer.class_ids, "waiting")[0]}
-        shown = [(card, versions.on_card(sql, card.id)) for card in cards]
         quiet = [
             (group, student, int((now - (student.silent_since or now)) // DAY))
             for group in viewer.classes
@@ -91,7 +90,7 @@ async def _page(
             "notices": today_notices.load(sql, services, viewer),
             "undelivered": today_undelivered.load(sql, services, viewer),
             "questions": [card for card in cards if "about" in card.prompt],
-            "waiting": [(card, each) for card, each in shown if each and each.plan_id in live],
+            "waiting": triage.sort(sql, cards, now),
             "quiet": sorted(quiet, key=lambda row: row[2]),
             "names": {key: each.name or key for key, each in roster.profiles(sql, ids).items()},
         }
@@ -106,6 +105,6 @@ async def _page(
         draft=draft,
         max_text=decisions.MAX_TEXT,
         plain=plain,
-        is_for_class=decisions.is_for_class,
+        at_once=MAX_AT_ONCE,
         **await services.database.read(load),
     )

@@ -9,15 +9,16 @@ let leaving = false;
 
 function edited() {
   return [...weeks.querySelectorAll(".task:has(input)")].filter((task) =>
-    task.dataset.index ? [...task.querySelectorAll("input")].some(changed) : !field(task, "remove").checked,
+    task.dataset.index ? [...task.querySelectorAll("input, textarea")].some(changed) : !field(task, "remove").checked,
   );
 }
 
 function editOf(task) {
   const edit = { day: task.closest(".day").dataset.day };
-  if (task.dataset.index) edit.index = Number(task.dataset.index);
+  if (task.dataset.index) Object.assign(edit, { index: Number(task.dataset.index), was: task.dataset.was });
   if (field(task, "remove").checked) return { ...edit, remove: true };
   if (changed(field(task, "title"))) edit.title = field(task, "title").value;
+  if (changed(field(task, "detail"))) edit.detail = field(task, "detail").value;
   return { ...edit, minutes: Number(field(task, "minutes").value), move_to: field(task, "move_to").value };
 }
 
