@@ -78,7 +78,7 @@ _CHINESE = (
     rf"|{HAN}{HAN}(?<![\d一二三四五六七八九十这那本每章小细环情音关调季字两几礼时])节(?![课目选奏约省点])"
 )
 _ZH_TAIL = (
-    rf"(?:[之以]?[前后](?:{SMALL}个?[天周月]|夕)?|[的初中底末份]|期间|时候|[那当]天|[上中下]旬"
+    rf"(?:[之以]?[前后](?:{SMALL}个?[天周月]|夕)?|[的初中底末份旬]|期间|时候|[那当]天|[上中下]旬"
     rf"|第{SMALL}个?|最后一个?|{SMALL}[号日]|(?<=[月初]){SMALL}|(?:周|星期)[一二三四五六日天])"
 )
 _ZH_OPENS = rf"(?:\A|[{GAP}\s,;。])(?:记得|等到?|[我要得到从于]){{0,2}}|(?<!现)在"
@@ -159,6 +159,7 @@ def _calendar_words(sheet: UnreadText) -> Iterator[Span]:
         start, end = match.span()
         dated = min(int(match[1]), int(match[3])) <= 12
         decimal = match[2] == "." and sheet.typed.isascii() and match[0].count(".") == 1
+        decimal = decimal and not sheet.before(start, GAP)
         if dated and not (decimal or sheet.before(start, _NUMBERING) or sheet.after(end, _COUNTS)):
             yield start, end
     if not rx(HAN).search(sheet.text):
@@ -219,7 +220,8 @@ def _where_the_time_belongs(
         elif follows and fixed == "none" and sheet.after(start, rf"{_SAYS_WHEN}(?! (?:my|the)\b)"):
             yield UnreadDate(start, stop, _is_dated(sheet, start, stop))
         elif end < len(sheet.text) and not any(opens[: index + 1]):
-            ahead = index + 1 < len(pieces) or end < ask[0]
+            # Words that stand alone and apart are the task: "吃药 晚上8点提醒我".
+            ahead = index + 1 < len(pieces) or (end < ask[0] and sheet.text[end - 1] != " ")
             yield from _leading(sheet, (start, end), ask, fixed, ahead, end < max(last_to, ask[1]))
         elif end < len(sheet.text) and end != ask[0]:
             # "to apply the first Monday at 5pm"
@@ -247,8 +249,10 @@ def _leading(
     after_time = start > 0 and start != ask[1]
     if _is_dated(sheet, *clause.span()):
         whole = rx(rf"(?:(?:{_PHRASE_WORD}|{_GLUE})\b ){{1,8}}|[下上大第].?个?").fullmatch(words)
-        if ahead or whole:
+        if ahead or whole or end < ask[0]:
             yield UnreadDate(clause.start(), end, certain=True)
+    elif words.isascii() and is_holiday(words) and end < ask[0]:
+        yield UnreadDate(clause.start(), end, certain=True)
     elif not ahead or after_time or rx(_SMALL_TALK).search(words):
         return
     elif not words.isascii():
@@ -264,7 +268,7 @@ def _is_dated(sheet: UnreadText, start: int, end: int) -> bool:
     """Whether words that stand where the time belongs hold anything of the calendar."""
     words = sheet.text[start:end].strip()
     loose = (
-        rf"{DATE_WORD}|{_CHINESE}|{_NUMERIC}|\A[下上大第].?个?\Z|\A[\d\s]+\Z"
+        rf"{DATE_WORD}|{_CHINESE}|{_NUMERIC}|(?:{EXAM})之?前|\A[下上大第].?个?\Z|\A[\d\s]+\Z"
         rf"|\b(?:{_CALENDAR}|{_ORDINAL}|next|following|previous|20[2-9]\d)\b"
     )
     if rx(HAN).search(words):
