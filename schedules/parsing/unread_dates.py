@@ -24,13 +24,13 @@ _DAY_NAMES = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 _UNIT = r"(?:day|week|wk|fortnight|month|year|yr|(?:half[\s-]?)?term|semester|quarter)s?"
 _CALENDAR = (
     rf"(?:{_LONG_NAMES}|[a-z]{{2,9}}days?|mon|tues?|weds?|thu(?:rs?)?|fri|sat|jan|feb|apr|july?|aug"
-    r"|sept?|oct|nov|dec|days?|weeks?|wks?|weekends|fortnights?|months?|years?|half[\s-]?term"
+    r"|sept?|oct|nov|dec|days?|weeks?|wks?|weekends|fortnights?|months?|years?|yrs?|half[\s-]?term"
     r"|semester|vacation|(?:spring|summer|winter|fall) break|hols|eve|festival|anniversary"
     r"|christmas|xmas|easter|halloween|thanksgiving)"
 )
 # These are names and everyday words too, so they are dates only after a word like "in".
 _HOMONYM = (
-    r"(?:mar|march|april|may|june?|august|sun|spring|summer|autumn|fall|winter|term|quarter"
+    r"(?:mar|march|april|may|june?|august|sun|spring|summer|autumn|fall|winter|term|quarter|qtr"
     r"|break|20[2-9]\d)"
 )
 _ORDINAL = (
@@ -46,15 +46,20 @@ _CLOSES = (
     rf"(?= (?:\Z|[{GAP},.;:!?)]|(?:to|at|on|in|of|from|after|before|and|or|the|next|this|that|i"
     r"|when|please|pls|ago|hence|later|time|morning|afternoon|evening|night|starts?|ends?)\b))"
 )
+_MONTH = (
+    r"(?:(?:jan|feb|apr|aug|sep|oct|nov|dec)(?:[a-z]{0,3}(?:ary|il|ust|ber))?"
+    r"|mar(?:ch)?|may|june?|july?)"
+)
+_FIGURE = rf"(?:{_ORDINAL}|\d{{1,4}})"
 _ENGLISH = (
     rf"\b{_CALENDAR}\b{_CLOSES}"
     rf"|\b{_INTRODUCES}[\s-](?:the\s)?{_HOMONYM}\b{_CLOSES}"
     rf"|\b(?:next|nxt|following|coming)\s(?:{_CALENDAR}|{_HOMONYM})\b(?!')"
-    rf"|\b(?:on|by|until|before|after)\s(?:the\s)?{_ORDINAL}\b{_CLOSES}|\bthe\s\d\d?[a-z]{{2}} \Z"
-    rf"|\b(?:{_ORDINAL}|\d\d?)\s(?:of\s)?(?:march|april|may|june|august)\b{_CLOSES}"
-    rf"|\b(?:march|april|may|june|august)\s(?:the\s)?{_ORDINAL}\b{_CLOSES}"
-    r"|\b(?:january|february|march|april|may|june|july|august|september|october|november|december)"
-    r",?\s20\d\d\b"
+    rf"|\b(?:on|by|until|before|after)\s(?:the\s)?(?:{_ORDINAL}|(?<=the\s)\d\d?)\b{_CLOSES}"
+    rf"|\b\d\d?(?:st|nd|rd|th)\b{_CLOSES}|(?<!the\s)\bsun\b{_CLOSES}"
+    # A month with a number on either side.
+    rf"|\b(?:{_FIGURE}(?:\sof)?[\s/.-]{{1,2}}{_MONTH}|{_MONTH},?[\s/.-](?:the\s)?{_FIGURE})"
+    rf"(?:,?[\s/.-]\d{{2,4}})?\b{_CLOSES}"
     rf"|\bafter\s(?:next\b{_CLOSES}|(?:the\s|my\s)?(?:{EXAM}))"
     r"|\bwhen\s[a-z]+\s(?:starts|begins|ends|resumes)\b"
 )
@@ -67,7 +72,7 @@ _GLUE = (
 )
 _CHINESE = (
     rf"(?:[下上本这每]{{1,3}}个?|第{SMALL}个?|最后一个?)(?:周|星期|礼拜|月|学期|季度|工作日|天)"
-    rf"|[上下前后这]{SMALL}个?(?:天|周|星期|礼拜|月|年)"
+    rf"|[上下前后这再]{SMALL}个?(?:天|周|星期|礼拜|月|年)"
     r"|(?:周|星期|礼拜)[一二三四五六日天末1-7]|工作日"
     rf"|(?:{NUMBER}|[半几])个?多?半?(?:天|周|星期|礼拜|月|年)[之以]?[后前内]|过[两几些]天"
     rf"|(?<![\d第]){SMALL}(?:月份?|[号日](?![\d线楼馆门厅记]))|20[2-9]\d年"
@@ -94,7 +99,7 @@ _NUMBERING = (
 )
 _COUNTS = r"(?!to\b|at\b|please\b)[a-z]|[题页章节课个道遍次小分米倍的=+]|[*^]"
 _PART_OF_AN_HOUR = (
-    rf"\b(?:{NUMBER}|(?:a\s)?quarter|half)(?:\smin[a-z]*)?\s(?:past|to|till?)(?= {GAP})"
+    rf"\b(?:{NUMBER}|(?:a\s)?quarter|half)(?:\smin[a-z]*)?\s(?:past|after|to|till?)(?= {GAP})"
     rf"|(?<={GAP}\s)past\s{NUMBER}(?: [ap]m\b)?|(?<={GAP})差{NUMBER}(?:刻|分钟?)"
     rf"|(?<={GAP}\s)(?:to|thru|through|till|until)\s\d\d?(?= {GAP})"
 )
@@ -125,6 +130,11 @@ def unread_dates(
     pieces = [m.span() for m in sheet.find(f"[^{GAP}]+") if any(map(str.isalnum, m[0]))]
     found = list(_where_the_time_belongs(sheet, pieces, ask, fixed))
     found += [UnreadDate(*match.span(), certain=True) for match in sheet.find(_PART_OF_AN_HOUR)]
+    for match in sheet.find(rf"(?<![\w.-])\d\d?(?=\s{GAP})"):
+        # "Call Sam 8 this evening", but not "read chapter 8 this evening".
+        tonight = rx(r"\s(?:this\s|tonight)").match(sheet.typed, match.end())
+        if tonight and not sheet.before(match.start(), rf"{_NUMBERING}|\b(?:to|and)"):
+            found.append(UnreadDate(*match.span(), certain=False))
     read = [(a, b) for a, b in unused if sheet.text[a:b].isascii() or _is_adverb(sheet, a, b)]
     for start, end in islice(chain(read, _calendar_words(sheet)), _MOST):
         if any(each.start <= start and end <= each.end for each in found):
@@ -158,8 +168,8 @@ def _calendar_words(sheet: UnreadText) -> Iterator[Span]:
     for match in sheet.find(_NUMERIC):
         start, end = match.span()
         dated = min(int(match[1]), int(match[3])) <= 12
-        decimal = match[2] == "." and sheet.typed.isascii() and match[0].count(".") == 1
-        decimal = decimal and not sheet.before(start, GAP)
+        decimal = match[2] == "." and not rx(HAN).search(sheet.text) and match[0].count(".") == 1
+        decimal = decimal and not (sheet.before(start, GAP) or sheet.after(end, rf"\.\s{GAP}"))
         if dated and not (decimal or sheet.before(start, _NUMBERING) or sheet.after(end, _COUNTS)):
             yield start, end
     if not rx(HAN).search(sheet.text):
