@@ -24,8 +24,10 @@ def finish(turn: Turn, students: list[Student]) -> list[Student]:
 
 def to_student(texts: Texts, ended: Student) -> str:
     (course,) = ended.shown
+    partly = list(course.outcomes.values()).count("partly")
     return texts(
-        "plan_finished",
+        "plan_finished_partly" if partly else "plan_finished",
+        partly=partly,
         subjects=texts.series(course.saved.plan["subjects"]),
         done=list(course.outcomes.values()).count("done"),
         total=len(course.saved.plan["days"]),

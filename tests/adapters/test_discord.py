@@ -353,6 +353,8 @@ async def test_notices_of_roles_and_members(server, inbox):
         assert await heard() == ("admin", STUDENT, True)
         await server.leave(STUDENT)
         assert await heard() == ("left", STUDENT, None)
+        await server.join(STUDENT)
+        assert await heard() == ("arrived", STUDENT, False)
 
 
 async def test_joining_a_server_never_guesses_the_first_class(adapter, server, inbox):

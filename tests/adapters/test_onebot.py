@@ -210,6 +210,9 @@ async def test_notices_of_admins_recalls_and_friends(qq):
     await qq.post("notice", notice_type="friend_add", user_id=STUDENT)
     added = await qq.events.next()
     assert (added.kind, added.chat) == ("joined", PRIVATE)
+    await qq.post("notice", notice_type="group_increase", group_id=CLASS, user_id=STUDENT)
+    new = await qq.events.next()
+    assert (new.kind, new.chat, new.sender.id) == ("arrived", GROUP, str(STUDENT))
 
 
 async def test_an_away_message_is_marked(qq):

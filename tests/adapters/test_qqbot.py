@@ -384,3 +384,10 @@ async def test_stickers_are_ignored_and_away_messages_marked(bot):
     event = await bot.hear(f"why?{tag}", attach=picture)
     assert (event.text, event.attachments, event.automatic) == ("why?", (), False)
     assert (await bot.hear("[自动回复] 有事不在", private=True)).automatic
+
+
+async def test_a_new_member_is_noticed(bot):
+    data = {"group_openid": GROUP, "member_openid": "STUDENT", "timestamp": 1}
+    await bot.server.push("GROUP_MEMBER_ADD", data)
+    new = await asyncio.wait_for(bot.events.get(), 20)
+    assert (new.kind, new.chat, new.sender.id) == ("arrived", CLASS, "STUDENT")

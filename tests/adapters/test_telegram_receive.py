@@ -1,7 +1,16 @@
 import pytest
 
 from adapters.base import TooLarge, Unavailable
-from adapters.messages import Attachment, BotJoined, Chat, Choices, MemberLeft, Outgoing, Person
+from adapters.messages import (
+    Attachment,
+    BotJoined,
+    Chat,
+    Choices,
+    MemberJoined,
+    MemberLeft,
+    Outgoing,
+    Person,
+)
 from tests.support.fakes.telegram import BOT
 
 CLASS = Chat("telegram", "-100", title="Maths")
@@ -113,11 +122,13 @@ async def test_joining_and_leaving(tg, heard, student, tutor, group):
     tg.push(my_chat_member=change(tutor.json(), BOT, "member", "left"))
     tg.say(tutor, None, group, left_chat_member=student.json())
     tg.push(chat_member=change(tutor.json(), student.json(), "member", "left"))
+    tg.push(chat_member=change(tutor.json(), student.json(), "left", "member"))
     assert [(type(event), event.sender.id) for event in await heard()] == [
         (BotJoined, "2"),
         (BotJoined, "-100"),
         (MemberLeft, "1"),
         (MemberLeft, "1"),
+        (MemberJoined, "1"),
     ]
 
 

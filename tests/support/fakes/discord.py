@@ -178,6 +178,11 @@ class FakeDiscord:
         if tell and self._intents & MEMBERS_INTENT:
             await self.dispatch("GUILD_MEMBER_UPDATE", self._member(who) | {"guild_id": GUILD})
 
+    async def join(self, who):
+        self.roles[who] = []
+        if self._intents & MEMBERS_INTENT:
+            await self.dispatch("GUILD_MEMBER_ADD", self._member(who) | {"guild_id": GUILD})
+
     async def leave(self, who):
         del self.roles[who]
         if self._intents & MEMBERS_INTENT:
