@@ -21,7 +21,7 @@ from graph.weeks.shown import as_shown
 from knowledge.threads import PLANNING
 from schedules.progress import mistake_book
 from schedules.study_plans import catch_up, plan_store
-from schedules.timers import push_policy, timer_store
+from schedules.timers import class_pushes, push_policy, timer_store
 from schedules.timers.purposes import Purpose
 
 # Snoozes end on a quarter hour, so that classmates who snooze share the next message.
@@ -87,6 +87,8 @@ async def today(state: DayState, runtime: Run) -> Exit:
 def _at_rest(texts: Texts, course: RunningPlan) -> str:
     plan, status = course.saved.plan, course.saved.status
     subjects = texts.series(plan["subjects"])
+    if class_pushes.is_held(course.saved, course.today):
+        return texts("today_class_paused", subjects=subjects)
     if status != "active":
         return texts(f"today_{status}", subjects=subjects)
     if course.day:

@@ -33,7 +33,10 @@ def pause(sql: Connection, plan_id: str, today: str, until: str, now: float) -> 
 
 def pause_own(sql: Connection, push: Reminder, copy_of: str | None, until: str, now: float) -> None:
     """Pause one student's plan, which may be a copy. With no `until`, their own pause ends."""
-    hold(sql, push, until, held_until(sql, copy_of, local_day(now, push.timezone)), now)
+    if copy_of:
+        hold(sql, push, until, held_until(sql, copy_of, local_day(now, push.timezone)), now)
+    else:
+        _pause_until(sql, push, until, now)
 
 
 def held_until(sql: Connection, copy_of: str | None, today: str) -> str:
@@ -44,13 +47,21 @@ def held_until(sql: Connection, copy_of: str | None, today: str) -> str:
 
 def hold(sql: Connection, push: Reminder, own: str, shared: str, now: float) -> None:
     """Keep a copy paused until the later of two dates, each of which may be "" or `OPEN`."""
-    plan_id, today, until = push.plan_id or "", local_day(now, push.timezone), max(own, shared)
+    _pause_until(sql, push, max(own, shared), now)
+    plan_store.amend(sql, push.plan_id or "", {"own_pause": own})
+
+
+def is_held(saved: SavedPlan, today: str) -> bool:
+    """Whether a copy is paused only because its class is."""
+    return saved.status == "paused" and saved.plan.get("own_pause", OPEN) <= today
+
+
+def _pause_until(sql: Connection, push: Reminder, until: str, now: float) -> None:
+    today = local_day(now, push.timezone)
     if until > today:
         push_policy.pause(sql, push, None if until == OPEN else date.fromisoformat(until), now)
     else:
-        push_policy.resume(sql, plan_id, today)
-    if shared:
-        plan_store.amend(sql, plan_id, {"own_pause": own})
+        push_policy.resume(sql, push.plan_id or "", today)
 
 
 def retime(sql: Connection, plan_id: str, clock: str, now: float) -> None:

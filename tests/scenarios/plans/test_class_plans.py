@@ -101,6 +101,8 @@ async def test_the_class_is_paused_and_each_keeps_a_pause_of_their_own(school):
     await school.say(school.classmate, "/pause")
     [news] = await confirm(school, "/暂停 全班 3天")
     assert "2027-03-04" in news.text
+    assert "A tutor has paused" in (await school.say(school.student, "/today please")).text
+    assert "Send /resume" in (await school.say(school.classmate, "/today please")).text
     assert "paused for everyone" in (await school.say(school.student, "/resume please go on")).text
     assert [await pushed(school) for _ in range(3)] == [[], [], [1]]
     await confirm(school, "/pause class")
