@@ -71,7 +71,7 @@ async def show(
     )
     card_id = await turn.services.database.read(_unused_id)
     prompt |= {"id": card_id, "resumes_on_expiry": True, "asides": ["full_plan"]}
-    prompt["for_class"], prompt["for_student"] = for_class, state.get("for_student")
+    prompt["for_class"], prompt["for_student"] = for_class, bool(state.get("for_student"))
     picture = await calendar(saved.plan, texts)
     turn.replies.prompt_files[prompt["id"]] = (picture,)
     turn.write(versions.propose, saved, changes, prompt["id"], turn.now)
