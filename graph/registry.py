@@ -26,6 +26,7 @@ MODULES = (
     "graph.plans.manage",
     "graph.plans.request",
     "graph.plans.tutor_changes",
+    "graph.weeks.fill",
     "graph.daily.actions",
     "graph.daily.check_in",
     "graph.daily.excuse",

@@ -13,9 +13,11 @@ from sqlalchemy import (
     and_,
     case,
     exists,
+    false,
     func,
     insert,
     literal,
+    or_,
     select,
     true,
 )
@@ -23,6 +25,7 @@ from sqlalchemy import (
 from knowledge import bank
 from knowledge.bank import Entry
 from knowledge.exams import Question
+from knowledge.exams.questions import subject_in
 from knowledge.index.tokenize import Vocabulary, content_words, is_chinese, needles, stem
 from knowledge.store import Scopes, within
 from memory.tables.materials import documents, question_facts, question_points, questions
@@ -32,6 +35,13 @@ FIGURE = re.compile(r"[如下右左上]图|图\s?\d|图中|\b(?:figure|diagram) 
 # Longer knowledge points are sentences, which no heading equals and no index takes.
 _POINT_CHARACTERS = 300
 _HEADINGS = 500
+# What separates the topics in a title such as "Surds and indices".
+_AND = re.compile(r"[,，、:：;；/&()（）]|\band\b|及其|以及|与|(?<![求中饱总])和(?!平)|(?<!埃)及", re.I)
+# Words of a title that say how a topic is treated, and not which it is.
+_TREATMENT = (
+    "introduction basics basic fundamentals applications problems skills practice revision review "
+    "advanced core mixed part 应用 综合 基础 基本 概念 性质 专题 复习 入门 初步 进阶 训练 方法 技巧"
+)
 
 facts = question_facts.c
 Condition = ColumnElement[bool]
@@ -74,7 +84,8 @@ def _facts(entry: Entry) -> Facts:
         "filed_under": Vocabulary(
             " ".join([*points, PurePosixPath(entry.source).stem])
         ).spelt_out(),
-        "mentions": Vocabulary(question.stem).spelt_out(),
+        # A stem seldom names its topic, but its explanation often does.
+        "mentions": Vocabulary(f"{question.stem}\n{question.analysis}").spelt_out(),
         "folded": " ".join([entry.text, *filed]).casefold(),
     }
     return Facts(row, {point for point in points if len(point) <= _POINT_CHARACTERS})
@@ -145,6 +156,47 @@ def draw(
             query = query.order_by(case(needs.mastery, value=facts.topic, else_=needs.untried))
         query = query.order_by(last)
     return bank.by_id(sql, sql.scalars(query.order_by(func.random()).limit(count)).all())
+
+
+def for_lesson(
+    sql: Connection,
+    scopes: Scopes,
+    subject: str,
+    title: str,
+    count: int,
+    *,
+    chinese: bool,
+    but: Collection[str] = (),
+    skip: Sequence[str] = (),
+) -> list[Entry]:
+    """Questions on a plan's topic that can be asked in a chat, those filed under it first.
+
+    A title that is its subject's name means the whole subject. Left out are the identities in
+    `but`, and questions on the topics in `skip`.
+    """
+    among = _on(scopes) & facts.gradable & ~facts.figure & facts.identity.not_in(list(but))
+    if known := subject_in(subject):
+        among &= facts.subject.in_((known, ""))
+    text = facts.filed_under + facts.mentions
+    among &= ~or_(false(), *(_about(text, each) for each in skip))
+    filed = _about(facts.filed_under, title)
+    if title == subject and known and bank.subject_named(subject):
+        among &= (facts.subject == known) | filed
+        among &= true() if known in ("english", "chinese") else facts.chinese == chinese
+    else:
+        # With no subject to go by, a word in passing could be from any.
+        among &= filed | (_about(text, title) if known else false())
+    query = select(facts.id).where(among).order_by(case((filed, 0), else_=1), func.random())
+    return bank.by_id(sql, sql.scalars(query.limit(count)).all())
+
+
+def _about(text: ColumnElement[str], title: str) -> Condition:
+    """Whether the text has all the words of one of the topics that a title names."""
+    vague = content_words(_TREATMENT)
+    parts = [[w for w in content_words(part) if w not in vague] for part in _AND.split(title)]
+    wanted = [[needle for word in part for needle in needles(word)] for part in parts]
+    # One Chinese character is in too many words to name a topic.
+    return or_(false(), *(_contains(text, each) for each in wanted if len("".join(each)) > 1))
 
 
 def closest(sql: Connection, scopes: Scopes, topic: str, count: int) -> list[Entry]:

@@ -270,7 +270,9 @@ class Library:
         # Without vectors: a neighbouring subject can help an answer, but spoils a study plan.
         ranked = await self._finder.find(subject, scopes, CANDIDATES, True, None, rerank=False)
         found = [passage for _, passage in ranked]
-        return await SEARCHES.run(topics.select, subject, outlines, found)
+        listed = await self._database.read(store.list_documents, scopes)
+        asking = {each.name for each in listed if each.questions}
+        return await SEARCHES.run(topics.select, subject, outlines, found, asking)
 
     async def documents(
         self, class_ids: Sequence[str] | None, tutors_of: Sequence[str] = ()

@@ -321,6 +321,14 @@ def passages_by_id(sql: Connection, ids: Sequence[str], scopes: Scopes) -> list[
     return [passage for passage in found if scopes is None or passage.scope in scopes]
 
 
+def passages_named(sql: Connection, scopes: Scopes, source: str) -> list[Passage]:
+    """The passages, in order, of the first file of this name, in whatever folder."""
+    named = (documents.c.name == source) | documents.c.name.endswith(f"/{source}", autoescape=True)
+    first = select(documents.c.id).where(within(scopes), named).order_by(documents.c.scope.desc())
+    found = passages_of(sql, sql.scalars(first.limit(1)).all())
+    return sorted(found, key=lambda passage: passage.position)
+
+
 def passages_of(sql: Connection, document_ids: Sequence[str]) -> list[Passage]:
     return _passages(sql.execute(_PASSAGES.where(passages.c.document_id.in_(document_ids))))
 

@@ -1,9 +1,10 @@
 """Selects the headings in the materials that belong to a subject."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
+from knowledge.exams.sections import KIND, NOTICE, ORDINAL
 from knowledge.index.tokenize import Vocabulary, content_words, is_chinese, plain_words
 from knowledge.types import Headings, Passage, Section
 
@@ -36,15 +37,39 @@ _APPARATUS = re.compile(
     r"|(例题?|示例|习题|练习题?|解答|答案|目录|参考文献|小结)[ \d]*",
     re.IGNORECASE,
 )
+# A part of a paper says what it is worth, or how many questions it has.
+_WORTH = re.compile(r"\d\s*(?:分(?![钟数式子母配布类])|小题|marks?\b|points?\s*(?:\)|each))", re.I)
+
+
+def is_paper(outline: Sequence[Headings], *, has_questions: bool) -> bool:
+    """Whether a file is an exam paper or a list of questions, whose headings are not a syllabus.
+
+    Notes and worksheets may have questions too, but most of their headings name topics.
+    """
+    titles = [headings[-1] for headings in outline]
+    parts = sum(map(_is_structure, titles))
+    if has_questions:
+        # One heading may be the title.
+        return len(titles) <= 1 or parts * 3 >= len(titles)
+    return parts > 1 and parts * 2 >= len(titles)
+
+
+def _is_structure(title: str) -> bool:
+    """Whether a heading is a paper's rules, or names only a kind of question or its marks."""
+    bare = ORDINAL.sub("", title, count=1).strip(" :：.-–—")
+    return bool(not bare or _WORTH.search(title) or NOTICE.match(bare) or KIND.fullmatch(bare))
 
 
 def select(
-    subject: str, outlines: Sequence[tuple[str, list[Headings]]], found: Sequence[Passage]
+    subject: str,
+    outlines: Sequence[tuple[str, list[Headings]]],
+    found: Sequence[Passage],
+    with_questions: Collection[str] = (),
 ) -> list[Section]:
     """The sections whose file, title or heading names the subject, with those beneath them.
 
     A section that only search `found` counts if it lies between two sections that name the subject,
-    or if no section names it.
+    or if no section names it. `with_questions` names the files that the bank has questions from.
     """
     filler = content_words(_FILLER)
     wanted = [_names(word) for word in content_words(subject) if word not in filler]
@@ -55,6 +80,8 @@ def select(
     inside_words: list[Section] = []
     mentioned: list[Section] = []
     for name, outline in sorted(outlines, key=lambda entry: _natural(entry[0])):
+        if is_paper(outline, has_questions=name in with_questions):
+            continue
         path = PurePosixPath(name)
         entries = _entries(outline)
         labels = [" ".join([str(path.with_suffix("")), *headings]) for headings in entries]
@@ -83,7 +110,11 @@ def select(
 def _entries(outline: Sequence[Headings]) -> list[Headings]:
     # A lone top heading is the document's title, not one of its topics.
     titled = sum(len(headings) == 1 for headings in outline) == 1
-    entries = [headings for headings in outline[titled:] if not _APPARATUS.fullmatch(headings[-1])]
+    entries = [
+        headings
+        for headings in outline[titled:]
+        if not (_APPARATUS.fullmatch(headings[-1]) or _is_structure(headings[-1]))
+    ]
     return entries or list(outline[:1]) or [()]
 
 

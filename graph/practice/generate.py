@@ -74,7 +74,7 @@ async def by_model(turn: Turn, hits: Sequence[Hit], count: int) -> list[Item]:
     drafts = written.questions[:count] if written else []
     if drafts:
         await turn.replies.show_draft(turn.texts("quiz_checking"), at_once=True)
-    return [item for item in await asyncio.gather(*map(checked, drafts)) if item]
+    return [each for each in await asyncio.gather(*map(checked, drafts)) if each]
 
 
 def cloze(texts: Texts, hits: Sequence[Hit], others: Sequence[Hit]) -> list[Item]:
@@ -132,6 +132,12 @@ def _blanked(sentence: str, term: str) -> str:
 
 
 def _item(texts: Texts, hit: Hit, stem: str, right: str, wrong: list[str], working: str) -> Item:
+    topic, place = hit.section or PurePosixPath(hit.source).stem, sources.of_hit(texts, hit)["place"]
+    return item(stem, right, wrong, working, topic, place)
+
+
+def item(stem: str, right: str, wrong: list[str], working: str, topic: str, source: str) -> Item:
+    """A choice in random order or, with no `wrong` options, a question with a typed answer."""
     shuffled = random.sample([right, *wrong], len(wrong) + 1) if wrong else []
     options = dict(zip("ABCDE", shuffled, strict=False))
     return Item(
@@ -140,6 +146,6 @@ def _item(texts: Texts, hit: Hit, stem: str, right: str, wrong: list[str], worki
         options=options,
         answer=next((letter for letter in options if options[letter] == right), right),
         analysis=working,
-        topic=hit.section or PurePosixPath(hit.source).stem,
-        source=sources.of_hit(texts, hit)["place"],
+        topic=topic,
+        source=source,
     )

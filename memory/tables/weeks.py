@@ -12,9 +12,8 @@ weeks = Table(
     Column("language", Text, nullable=False),
     # When to look again whether it has work for the coming days.
     Column("due_at", Double, nullable=False, index=True),
-    # Since when it has waited for a model to write its week, and until when one may be at it.
+    # Since when it has waited for a model to write its week.
     Column("wanted_at", Double, index=True),
-    Column("held_until", Double, index=True),
     # The earliest time of its next call to a model.
     Column("next_call_at", Double, nullable=False),
 )

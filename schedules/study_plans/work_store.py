@@ -85,6 +85,11 @@ def get_all(sql: Connection, ids: Collection[str]) -> dict[str, Work]:
     return {row.id: _work(row) for row in rows}
 
 
+def banked(sql: Connection, plan_id: str) -> set[str]:
+    """The ids of all the bank's questions that have been drawn for a plan."""
+    return set().union(*sql.scalars(select(work.c.banked).filter_by(plan_id=plan_id)))
+
+
 def _work(row: Row[Any]) -> Work:
     items = [
         cast(Item, {**question, "answer": answer, "analysis": analysis})

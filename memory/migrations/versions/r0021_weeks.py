@@ -14,10 +14,9 @@ def upgrade() -> None:
         sa.Column("language", sa.Text(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("wanted_at", sa.Double()),
-        sa.Column("held_until", sa.Double()),
         sa.Column("next_call_at", sa.Double(), nullable=False),
     )
-    for column in ("due_at", "wanted_at", "held_until"):
+    for column in ("due_at", "wanted_at"):
         op.create_index(op.f(f"ix_weeks_{column}"), "weeks", [column])
     op.create_table(
         "work",
