@@ -8,6 +8,7 @@ from graph.context.turn import Turn
 from graph.daily import agenda, due_events
 from graph.groups import admission
 from graph.plans import card_expiry
+from graph.weeks import schedule
 from memory.messaging.interrupts import StoredPrompt
 from schedules.study_plans import plan_store
 from schedules.timers import push_policy, timer_store, weekly_digest
@@ -40,6 +41,7 @@ class DailyTimerRules:
 
     async def run_jobs(self, now: float) -> None:
         await self._look_ahead(now)
+        await schedule.advance(self._services)
         if abs(now - self._digests_at) > DIGESTS_SECONDS:
             await self._database.write(weekly_digest.ensure, now)
             await self._database.write(admission.ask_about_earlier, self._services.tutors, now)

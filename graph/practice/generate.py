@@ -132,7 +132,10 @@ def _blanked(sentence: str, term: str) -> str:
 
 
 def _item(texts: Texts, hit: Hit, stem: str, right: str, wrong: list[str], working: str) -> Item:
-    topic, place = hit.section or PurePosixPath(hit.source).stem, sources.of_hit(texts, hit)["place"]
+    topic, place = (
+        hit.section or PurePosixPath(hit.source).stem,
+        sources.of_hit(texts, hit)["place"],
+    )
     return item(stem, right, wrong, working, topic, place)
 
 

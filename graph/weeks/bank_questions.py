@@ -93,7 +93,9 @@ def draw(
                 item if entry.question.knowledge_points else {**item, "topic": title}
                 for item, entry in zip(items, found, strict=True)
             ]
-            pools[subject, title] = sorted(items, key=minutes_for) if (subject, title) in weak else items
+            pools[subject, title] = (
+                sorted(items, key=minutes_for) if (subject, title) in weak else items
+            )
         return pools[subject, title]
 
     chosen: dict[str, list[Item]] = {slot.work_id: [] for slot in slots}

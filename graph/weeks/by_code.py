@@ -36,7 +36,7 @@ async def survey(turn: Turn, everyone: Sequence[Member], slots: list[Slot]) -> W
     shelves = [shelf for shelf in audience.keyed_shelves(turn) if shelf in (SHARED, *own)]
     found = await turn.services.database.read(results.gather, everyone, turn.now)
     on_topic: dict[tuple[str, str], list[Section]] = {}
-    sections = {}
+    sections: dict[str, list[Section]] = {}
     for slot in slots:
         topic = slot.task["subject"], slot.task["title"]
         if slot.task["kind"] == "mock":

@@ -85,7 +85,11 @@ def _brief(week: Week) -> dict[str, Any]:
         )
         for subject in subjects
     }
-    mocks = [each for each in limits.get("mock_exams", []) if first <= each["date"] <= coming.after(first, 14)]
+    mocks = [
+        each
+        for each in limits.get("mock_exams", [])
+        if first <= each["date"] <= coming.after(first, 14)
+    ]
     lessons = [slot for slot in week.slots if slot.task["kind"] != "mock"]
     topics = {(slot.task["subject"], slot.task["title"]): slot for slot in reversed(lessons)}
     return _filled(
@@ -131,7 +135,8 @@ def _task(week: Week, number: int, slot: Slot) -> dict[str, Any]:
         day["date"]
         for day in week.plan["days"]
         for each in day["tasks"]
-        if (each["kind"], each["subject"], each["title"]) == ("learn", task["subject"], task["title"])
+        if (each["kind"], each["subject"], each["title"])
+        == ("learn", task["subject"], task["title"])
     ]
     is_paper = bank_questions.is_past_paper(week.plan, slot)
     return _filled(
@@ -141,11 +146,16 @@ def _task(week: Week, number: int, slot: Slot) -> dict[str, Any]:
         subject=task["subject"],
         title=task["kind"] != "mock" and task["title"],
         minutes=task["minutes"],
-        lesson=is_lesson and f"{max(sum(day <= slot.date for day in lessons), 1)} of {max(len(lessons), 1)}",
-        covers=task["kind"] == "mock" and not is_paper and bank_questions.learned_before(week.plan, slot),
+        lesson=is_lesson
+        and f"{max(sum(day <= slot.date for day in lessons), 1)} of {max(len(lessons), 1)}",
+        covers=task["kind"] == "mock"
+        and not is_paper
+        and bank_questions.learned_before(week.plan, slot),
         reading=is_lesson and shorten(" ".join(each.text for each in sections), length),
         bank={
-            str(place): f"({bank_questions.minutes_for(item):.0f} min) {shorten(item['stem'], STEM)}"
+            str(
+                place
+            ): f"({bank_questions.minutes_for(item):.0f} min) {shorten(item['stem'], STEM)}"
             for place, item in enumerate(items, 1)
         },
     )

@@ -128,7 +128,8 @@ def unwritten(everyone: Sequence[Member], until: str) -> list[Slot]:
 def slots(everyone: Sequence[Member], until: str) -> dict[str, list[Slot]]:
     """By plan, its tasks up to that date which may get work, or better work."""
     found: dict[str, list[Slot]] = {}
-    lead, of_class = everyone[0].saved, []
+    lead = everyone[0].saved
+    of_class: list[Slot] = []
     for each in everyone:
         if each.saved.status != "paused":
             found[each.saved.id] = list(_slots(lead.id, each, of_class, until))
@@ -159,7 +160,8 @@ def attach(sql: Connection, plan_id: str, until: str, now: float) -> list[Member
     for each in everyone:
         for slot in wanted.get(each.saved.id, ()):
             if work := stored.get(work_store.written_id(slot.work_id)) or stored.get(slot.work_id):
-                slot.task.update(work=work.id, detail=work.detail, questions=len(work.items))
+                slot.task["work"], slot.task["detail"] = work.id, work.detail
+                slot.task["questions"] = len(work.items)
         if wanted.get(each.saved.id):
             plan_store.amend(sql, each.saved.id, dict(each.saved.plan))
     return everyone
@@ -181,7 +183,9 @@ def _slots(plan_id: str, member: Member, of_class: list[Slot], until: str) -> It
     taken = {work_store.plain_id(task.get("work", "")) for task in tasks_of(plan)}
     for day, task in _open(member, until):
         if lacks_work(task):
-            work_id = _shared(day, task, of_class, taken, plan) or _new(plan_id, day, task, taken, plan)
+            work_id = _shared(day, task, of_class, taken, plan) or _new(
+                plan_id, day, task, taken, plan
+            )
             taken.add(work_id)
             yield Slot(day, task, work_id)
         elif _may_rewrite(member, day, task):

@@ -11,9 +11,9 @@ from memory.people import usage
 from schedules.study_plans import work_store
 from schedules.study_plans.work_store import Work
 
-# How long until another try: if a plan changed meanwhile, if no model could be used, and if the
+# How long until another try: if a plan changed meanwhile, if no model answered, and if the
 # reply was of no use, which costs as much as a good one.
-CHANGED_SECONDS, DOWN_SECONDS, USELESS_SECONDS = 60, 3600, 3 * DAY
+CHANGED_SECONDS, DOWN_SECONDS, USELESS_SECONDS = 60, 3 * 3600, 3 * DAY
 
 
 class WeekState(CommonState, total=False):
@@ -28,7 +28,10 @@ async def fill_week(state: WeekState, runtime: Run) -> None:
         return
     has_model = turn.services.models.has("main")
     to_write = has_model and await read(schedule.may_call, plan_id, now)
-    starts = [coming.first_unfilled(everyone), coming.first_unwritten(everyone) if to_write else None]
+    starts = [
+        coming.first_unfilled(everyone),
+        coming.first_unwritten(everyone) if to_write else None,
+    ]
     start = max(min(filter(None, starts), default=""), min(each.unsent for each in everyone))
     until = coming.after(start, WEEK - 1) if any(starts) else ""
     wanted = {
@@ -39,7 +42,9 @@ async def fill_week(state: WeekState, runtime: Run) -> None:
     }
     stored = await read(work_store.get_all, wanted)
     missing = [slot for work_id, slot in wanted.items() if work_id not in stored]
-    made = await by_code.fill(turn, await by_code.survey(turn, everyone, missing)) if missing else []
+    made = (
+        await by_code.fill(turn, await by_code.survey(turn, everyone, missing)) if missing else []
+    )
 
     def save(sql: Connection) -> None:
         everyone = _save(sql, plan_id, made, until, turn.now)
@@ -59,11 +64,10 @@ async def write_week(state: WeekState, runtime: Run) -> None:
     if not (slots := coming.unwritten(everyone, until)[: by_model.MAX_TASKS]):
         turn.write(schedule.call_again, plan_id, turn.now + CHANGED_SECONDS)
         return
-    written = None
-    if await _may_spend(turn):
-        week = await by_code.survey(turn, everyone, slots)
-        written = await by_model.write(turn, week)
-    if written:
+    if not await _may_spend(turn):
+        return
+    week = await by_code.survey(turn, everyone, slots)
+    if written := await by_model.write(turn, week):
         made = await vetting.accepted(turn, week, written)
         turn.write(lambda sql: _save(sql, plan_id, made, coming.after(until, WEEK), turn.now))
     else:

@@ -40,9 +40,13 @@ async def on_topic(turn: Turn, task: Task, class_ids: Sequence[str]) -> list[Sec
     hits = await library.search(task["title"], class_ids, MAX_SECTIONS * 2)
     hits = [hit for hit in hits if hit.source not in papers]
     # With no source from the plan, a passage that only mentions the topic is not enough.
-    hits = [hit for hit in hits if hit.source == task["source"] or alike(hit.section, task["title"])]
+    hits = [
+        hit for hit in hits if hit.source == task["source"] or alike(hit.section, task["title"])
+    ]
     found = (Section(h.source, h.section, (h.page,) if h.page else (), h.text) for h in hits)
-    return list({(each.source, each.heading, each.pages): each for each in found}.values())[:MAX_SECTIONS]
+    return list({(each.source, each.heading, each.pages): each for each in found}.values())[
+        :MAX_SECTIONS
+    ]
 
 
 def _papers(sql: Connection, scopes: Sequence[str]) -> set[str]:
@@ -68,13 +72,17 @@ def _under_heading(sql: Connection, scopes: Sequence[str], task: Task) -> list[S
     found = found or [each for each in passages if any(map(is_named, each.headings))]
     if not found and is_named(PurePosixPath(task["source"]).stem):
         found = passages
-    return [_joined(list(run)) for _, run in groupby(found, lambda each: (each.headings, each.page))]
+    return [
+        _joined(list(run)) for _, run in groupby(found, lambda each: (each.headings, each.page))
+    ]
 
 
 def _joined(run: list[Passage]) -> Section:
     first = run[0]
     pages = (first.page,) if first.page else ()
-    return Section(first.source, "".join(first.headings[-1:]), pages, "\n".join(p.text for p in run))
+    return Section(
+        first.source, "".join(first.headings[-1:]), pages, "\n".join(p.text for p in run)
+    )
 
 
 def for_task(plan: Plan, slot: Slot, sections: list[Section], language: str) -> list[Section]:
@@ -86,7 +94,8 @@ def for_task(plan: Plan, slot: Slot, sections: list[Section], language: str) -> 
         (day["date"], each["minutes"])
         for day in plan["days"]
         for each in day["tasks"]
-        if (each["kind"], each["subject"], each["title"]) == ("learn", task["subject"], task["title"])
+        if (each["kind"], each["subject"], each["title"])
+        == ("learn", task["subject"], task["title"])
     ]
     length = sum(len(each.text) for each in sections)
     if length <= task["minutes"] * PACE[language] / 2:
@@ -115,7 +124,10 @@ def place(texts: Texts, sections: Sequence[Section]) -> str:
         if headings:
             where = texts.plain("week_in_file", headings=texts.series(headings), source=source)
         if pages := sorted({page for each in own for page in each.pages}):
-            runs = [[p for _, p in run] for _, run in groupby(enumerate(pages), lambda at: at[1] - at[0])]
+            runs = [
+                [p for _, p in run]
+                for _, run in groupby(enumerate(pages), lambda at: at[1] - at[0])
+            ]
             spans = (f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
             key = "week_pages" if pages[1:] else "week_page"
             where = texts.plain(key, place=where, pages=texts.series(spans))

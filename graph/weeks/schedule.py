@@ -115,7 +115,10 @@ def _look(
         if coming.first_unfilled(everyone) or (writable and coming.first_unwritten(everyone)):
             needy.append(row.plan_id)
         else:
-            later[row.plan_id] = row.due_at, next_look(row.plan_id, everyone, now) if everyone else None
+            later[row.plan_id] = (
+                row.due_at,
+                next_look(row.plan_id, everyone, now) if everyone else None,
+            )
     waiting = select(weeks.c.plan_id).where(weeks.c.wanted_at.is_not(None))
     wanting = sql.scalars(waiting.order_by(weeks.c.wanted_at).limit(AT_ONCE[WRITE])).all()
     return needy, later, list(wanting) if wanting and _room(sql, WRITE)[0] else []

@@ -8,7 +8,9 @@ from schedules.study_plans import work_store
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import Day, Task
 
-_SENTENCES = re.compile(r"(?<=[。！？；])|(?<=[.!?;] )(?<!\bp\. )(?<!pp\. )(?<!e\.g\. )(?<!i\.e\. )")
+_SENTENCES = re.compile(
+    r"(?<=[。！？；])|(?<=[.!?;] )(?<!\bp\. )(?<!pp\. )(?<!e\.g\. )(?<!i\.e\. )"
+)
 _COUNT = r"(?:\d+|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty)"
 # Only code knows how many questions a task carries, and which pages exist.
 _UNFOUNDED = re.compile(

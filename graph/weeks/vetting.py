@@ -9,6 +9,7 @@ from graph import maths
 from graph.checks.sums import false_sums
 from graph.context.turn import Turn
 from graph.maths.answers import read_answer
+from graph.maths.values import rounds, value
 from graph.practice import generate
 from graph.texts import shorten
 from graph.weeks import bank_questions, by_code, wording
@@ -71,7 +72,9 @@ async def _work(turn: Turn, week: Week, slot: Slot, written: Written, asked: set
         if minutes <= room and len(items) < MAX_QUESTIONS:
             items.append(item)
             room, spent = room - minutes, spent + minutes
-    reads = wording.to_read(texts, task, week.sections[slot.work_id] if task["kind"] == "learn" else [])
+    reads = wording.to_read(
+        texts, task, week.sections[slot.work_id] if task["kind"] == "learn" else []
+    )
     if detail and wording.key(detail) not in week.said and (items or written.minutes):
         week.said.add(wording.key(detail))
         short = spent < task["minutes"] * LEAST
@@ -87,8 +90,8 @@ async def _work(turn: Turn, week: Week, slot: Slot, written: Written, asked: set
     return replace(plain, id=work_id, detail=detail, items=items, banked=banked)
 
 
-def _between(value: float, least: float, most: float) -> float:
-    return min(max(value, least), most) if math.isfinite(value) else least
+def _between(given: float, least: float, most: float) -> float:
+    return min(max(given, least), most) if math.isfinite(given) else least
 
 
 def _detail(week: Week, text: str) -> str:
@@ -133,4 +136,12 @@ async def _agrees(check: str, answer: str) -> bool | None:
     if not check.strip() or bank_questions.essence(check) in bank_questions.essence(answer):
         return None
     result = await maths.calculate(check)
-    return await maths.reaches(result, answer) if read_answer(result) and read_answer(answer) else None
+    computed, stated = read_answer(result), read_answer(answer)
+    if not (computed and stated):
+        return None
+    if len(computed.values) == len(stated.values) == 1:
+        exact = value(computed.values[0][1])
+        if exact is not None and rounds(stated.values[0][1], exact):
+            return True
+    # The check of a percentage may give 25 or 0.25.
+    return any([await maths.reaches(result, each) for each in {answer, re.sub(r"\\?%", "", answer)}])

@@ -64,7 +64,11 @@ def by_code(
                 texts.plain(f"week_after_{way}"),
             ]
         elif kind == "practise" and share >= FULL:
-            sentences = [texts.plain("week_answer", title=title), texts.plain(f"week_after_{way}"), place]
+            sentences = [
+                texts.plain("week_answer", title=title),
+                texts.plain(f"week_after_{way}"),
+                place,
+            ]
         elif kind == "practise" and share:
             sentences = [texts.plain("week_answer_first"), alone, place]
         else:

@@ -102,6 +102,9 @@ class FakeModel:
         # The judge of an answer that has been sent is scripted and recorded apart from the rest.
         self.ruling = {"correct": True}
         self.judged = []
+        # So are the calls that write a plan's week, whose reply is of no use unless scripted.
+        self.week = {"tasks": []}
+        self.weeks = []
         self.json_mode = True
         self.enforces_schemas = False
         # Fields of a request that get a 400, such as "tools".
@@ -196,9 +199,10 @@ class FakeModel:
             self.overflowed.append(seen)
             return _error(*self.overflow)
         late = seen.wants_json and '"what_changed"' in seen.system
-        (self.judged if late else self.requests).append(seen)
+        weekly = seen.wants_json and '"Written"' in seen.system
+        (self.judged if late else self.weeks if weekly else self.requests).append(seen)
         self._arrived.set()
-        script = self.ruling if late else self.reply
+        script = self.ruling if late else self.week if weekly else self.reply
         reply = script(seen) if callable(script) else script
         if inspect.isawaitable(reply):
             reply = await reply
