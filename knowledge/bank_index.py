@@ -187,22 +187,17 @@ def for_lesson(
         among &= true() if known in ("english", "chinese") else facts.chinese == chinese
     else:
         # With no subject to go by, a word in passing could be from any.
-        among &= filed | (_about(text, title, loosely=True) if known else false())
+        among &= filed | (_about(text, title) if known else false())
     in_stem = _about(facts.folded, title)
-    closeness = case((filed, 0), (in_stem, 1), (_about(text, title), 2), else_=3)
+    closeness = case((filed, 0), (in_stem, 1), else_=2)
     query = select(facts.id).where(among).order_by(closeness, func.random())
     return bank.by_id(sql, sql.scalars(query.limit(count)).all())
 
 
-def _about(text: ColumnElement[str], title: str, *, loosely: bool = False) -> Condition:
-    """Whether the text has all the words of one of the topics that a title names.
-
-    `loosely`, a topic of three words or more may lack one of them, but not its first.
-    """
+def _about(text: ColumnElement[str], title: str) -> Condition:
+    """Whether the text has all the words of one of the topics that a title names."""
     vague = content_words(_TREATMENT)
     topics = [[w for w in content_words(part) if w not in vague] for part in _AND.split(title)]
-    for words in [each for each in topics if loosely and len(each) > 2]:
-        topics += [words[:place] + words[place + 1 :] for place in range(1, len(words))]
     wanted = [[needle for word in words for needle in needles(word)] for words in topics]
     # One Chinese character is in too many words to name a topic.
     return or_(false(), *(_contains(text, each) for each in wanted if len("".join(each)) > 1))

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,10 +11,12 @@ from pydantic import BaseModel
 
 from graph.context.turn import Turn
 from graph.models.reading import end_of_value, read_value
+from graph.practice.question_text import as_written
 from graph.texts import shorten
 from graph.weeks import bank_questions, coming
 from graph.weeks.by_code import Week
 from graph.weeks.coming import Slot
+from schedules.progress.mistake_book import Item
 from schedules.study_plans.types import exam_of
 
 MAX_TASKS = 42
@@ -21,8 +24,9 @@ MAX_TASKS = 42
 MAX_WRITTEN = 80
 # The characters of the materials in one request, and of one topic.
 EXCERPTS, EXCERPT = 8000, 900
-STEM = 110
+STEM = 130
 EARLIER_STEMS = 8
+_MARKUP = re.compile(r"\\(?:mathrm|text|left|right|quad|hline|(?:begin|end)\{\w+\})|\$")
 
 
 class Question(BaseModel):
@@ -118,7 +122,7 @@ def _topic(week: Week, slot: Slot) -> dict[str, Any]:
         outcome=approved and approved.get("outcome"),
         right=None if level is None else f"{level:.0%}",
         missed=[
-            _filled(stem=shorten(item["stem"], 2 * STEM), cause=cause != "unknown" and cause)
+            _filled(stem=_brief_form(item, 2 * STEM), cause=cause != "unknown" and cause)
             for item, cause in results.missed.get(key, [])
         ],
         earlier_tasks=[shorten(work.detail, STEM) for work in earlier[-3:]],
@@ -155,10 +159,15 @@ def _task(week: Week, number: int, slot: Slot) -> dict[str, Any]:
         bank={
             str(
                 place
-            ): f"({bank_questions.minutes_for(item):.0f} min) {shorten(item['stem'], STEM)}"
+            ): f"({bank_questions.minutes_for(item):.0f} min) {_brief_form(item, STEM)}"
             for place, item in enumerate(items, 1)
         },
     )
+
+
+def _brief_form(item: Item, length: int) -> str:
+    """With its options, since a stem such as "Which is true?" does not show the topic."""
+    return shorten(_MARKUP.sub("", as_written(item)), length)
 
 
 def _filled(**fields: Any) -> dict[str, Any]:

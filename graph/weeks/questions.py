@@ -12,8 +12,8 @@ from schedules.progress.mistake_book import Item
 from schedules.study_plans import work_store
 from schedules.study_plans.types import Task
 
-# The share of a task's questions that give way to the student's own mistakes on its topic.
-MISTAKES_SHARE = {"review": 1.0, "practise": 0.5}
+# In these tasks, up to half of the questions give way to the student's due mistakes on the topic.
+WITH_MISTAKES = ("practise", "review")
 
 
 def questions_of(sql: Connection, task: Task, person_id: str, now: float, zone: str) -> list[Item]:
@@ -34,24 +34,20 @@ def questions_of(sql: Connection, task: Task, person_id: str, now: float, zone: 
         for item in work.items
         if item["id"] not in gone and not work.created_at <= seen.get(item["id"], -1) < morning
     ]
+    own = own[:count]
     topics, end = {item["topic"] for item in work.items}, mistake_book.day_end(now, zone)
-    ids = {item["id"] for item in own}
-    book = [
-        each
-        for each in mistake_book.book(sql, person_id)
-        if each.item["id"] not in ids
-        if each.item["topic"] in topics or alike(each.item["topic"], task["title"])
-    ]
-    # Those that were reviewed today keep their places, so that starting again adds nothing.
-    reviewed = mistake_book.answered_again(sql, person_id, morning)
-    missed = [each.item for each in book if each.item["id"] in reviewed]
-    missed += [
+    due = [
         each.item
-        for each in book
-        if each.due_at is not None and each.due_at < end and each.item["id"] not in reviewed
+        for each in reversed(mistake_book.book(sql, person_id))
+        if each.due_at is not None and each.due_at < end
+        if seen.get(each.item["id"], 0) < morning
+        if each.item["topic"] in topics or alike(each.item["topic"], task["title"])
+        if each.item["id"] not in (item["id"] for item in own)
     ]
-    again = missed[: int(count * MISTAKES_SHARE.get(task["kind"], 0))]
-    return [item for item in [*again, *own][:count] if seen.get(item["id"], 0) < morning]
+    again = due[: max(count - len(own), count // 2 if task["kind"] in WITH_MISTAKES else 0)]
+    # Mistakes take the places of the first questions, which are the easiest.
+    chosen = [*again, *own[max(len(again) + len(own) - count, 0) :]]
+    return [item for item in chosen if seen.get(item["id"], 0) < morning]
 
 
 def alike(one: str, other: str) -> bool:

@@ -131,14 +131,6 @@ def answered(sql: Connection, person_id: str) -> Subquery:
     return query.group_by(attempts.c.item_id).subquery()
 
 
-def answered_again(sql: Connection, person_id: str, since: float) -> set[str]:
-    """The items that were answered both before that time and after it."""
-    at = attempts.c.created_at
-    query = select(attempts.c.item_id).group_by(attempts.c.item_id)
-    query = query.where(attempts.c.person_id.in_(linked_accounts.of(sql, person_id)))
-    return set(sql.scalars(query.having(func.min(at) < since, func.max(at) >= since)))
-
-
 def book(sql: Connection, person_id: str, chat_key: str = "") -> list[Mistake]:
     """Latest first. With `chat_key`, only what was missed in that chat."""
     query = select(mistakes).where(mistakes.c.person_id.in_(linked_accounts.of(sql, person_id)))
