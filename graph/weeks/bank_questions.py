@@ -17,7 +17,7 @@ from schedules.study_plans.plan_store import Plan
 FOR_QUESTIONS = {"learn": 0.35, "practise": 1.0, "review": 0.7, "mock": 1.0}
 MAX_QUESTIONS = 30
 # How many are loaded for one topic, and the most topics in a practice test.
-POOL = 60
+POOL = 200
 MOCK_TOPICS = 12
 _LAYOUT = re.compile(r"\\[a-zA-Z]+|[\s${}]")
 _PART = re.compile(r"(?<![A-Za-z'′])[(（]\s*(?:[1-6a-f]|I{1,3}|[ⅠⅡⅢ])\s*[)）]")
@@ -32,7 +32,7 @@ def minutes_for(item: Item) -> float:
     text = _LAYOUT.sub("", item["stem"] + "".join(item["options"].values()))
     reading = len(text) / (500 if text.isascii() else 200)
     working = 1.5 * bool(re.search(r"[$=]", item["stem"]))
-    if item["options"] or len(_LAYOUT.sub("", item["answer"])) <= 30:
+    if item["options"] or len(_LAYOUT.sub("", item["answer"]).encode()) <= 30:
         return min(1.5 + reading + working, 8)
     return min(4 + reading + (2 + working) * len(set(_PART.findall(item["stem"]))), 16)
 

@@ -157,9 +157,7 @@ def _task(week: Week, number: int, slot: Slot) -> dict[str, Any]:
         and bank_questions.learned_before(week.plan, slot),
         reading=is_lesson and shorten(" ".join(each.text for each in sections), length),
         bank={
-            str(
-                place
-            ): f"({bank_questions.minutes_for(item):.0f} min) {_brief_form(item, STEM)}"
+            str(place): f"({bank_questions.minutes_for(item):.0f} min) {_brief_form(item, STEM)}"
             for place, item in enumerate(items, 1)
         },
     )

@@ -62,7 +62,7 @@ async def _work(turn: Turn, week: Week, slot: Slot, written: Written, asked: set
             asked.add(gist(item))
             # A model's own estimate is believed only so far.
             usual = minutes_for(item)
-            most = 3 * usual if item["options"] else 45
+            most = usual * (2 if item["options"] else 4)
             timed.append((item, _between(draft.minutes or usual, usual / 2, most)))
     spent = _between(written.minutes, 0, task["minutes"]) if detail else 0
     # Questions keep at least the time that code would give them.
@@ -144,4 +144,6 @@ async def _agrees(check: str, answer: str) -> bool | None:
         if exact is not None and rounds(stated.values[0][1], exact):
             return True
     # The check of a percentage may give 25 or 0.25.
-    return any([await maths.reaches(result, each) for each in {answer, re.sub(r"\\?%", "", answer)}])
+    return any(
+        [await maths.reaches(result, each) for each in {answer, re.sub(r"\\?%", "", answer)}]
+    )

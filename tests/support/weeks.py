@@ -42,7 +42,7 @@ def plan_of(topics, minutes=45, start="2027-03-02", end="2027-04-30", goals=None
     }
 
 
-def store(sql, plan, now, user_id=1, language="en"):
+def store(sql, plan, now, user_id=1, language="en", *, filled=True):
     """As if it had just been approved in the group. Returns its id."""
     person, chat = f"telegram:{user_id}", Chat("telegram", "-100")
     saved = plan_store.SavedPlan(f"plan{user_id}", person, chat.key, chat.key, "waiting", 1, plan)
@@ -60,7 +60,10 @@ def store(sql, plan, now, user_id=1, language="en"):
         repeat=repeat,
     )
     timer_store.add(sql, push)
-    sql.execute(insert(weeks).values(plan_id=saved.id, language=language, due_at=now, next_call_at=0))
+    if filled:
+        sql.execute(
+            insert(weeks).values(plan_id=saved.id, language=language, due_at=now, next_call_at=0)
+        )
     return saved.id
 
 
