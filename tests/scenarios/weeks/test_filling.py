@@ -321,9 +321,11 @@ async def test_a_pause_costs_no_call_and_the_work_is_ready_on_the_day_back(schoo
     await school.next_day("00:05")
     await school.skip(hours=3)
 
-    for _ in range(8):
-        assert all("Add in" in t["detail"] for _, t, _ in await coming_tasks(school, plan_id, 1))
+    [push] = [each for each in await school.skip(hours=5) if "📅" in each.text]
+    assert push.text.count("Add in") == push.text.count(" min)") > 0
+    for _ in range(7):
         await study(school, plan_id, 1)
+        assert all("Add in" in t["detail"] for _, t, _ in await coming_tasks(school, plan_id, 1))
     assert 2 <= len(writer.weeks) <= 3
 
 
