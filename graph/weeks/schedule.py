@@ -7,7 +7,7 @@ lane of its own, so neither holds up a push or a reply, and a crash repeats at m
 import zlib
 from dataclasses import asdict
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, exists, select, update
 
 from adapters.keys import Key
 from adapters.messages import BackgroundWork, Chat, Person
@@ -103,7 +103,7 @@ def _look(
     """
     due = select(weeks).where(weeks.c.due_at <= now).order_by(weeks.c.due_at).limit(LOOKS)
     rows = sql.execute(due).all()
-    room, looked = _room(sql, FILL)[0] if rows else 0, 0
+    room, looked = _room(sql, FILL)[0] if rows and not _pushing(sql) else 0, 0
     needy: list[str] = []
     later: dict[str, tuple[float, float | None]] = {}
     for row in rows:
@@ -129,6 +129,12 @@ def next_look(plan_id: str, everyone: list[Member], now: float) -> float:
     if any(each.saved.status == "paused" for each in everyone):
         return now + PAUSED_SECONDS
     return now + DAY - (now - zlib.crc32(plan_id.encode())) % DAY
+
+
+def _pushing(sql: Connection) -> bool:
+    """Pushes go first. They also move undone work, which changes what there is to fill in."""
+    timers = events.c.key.contains(":due/")
+    return bool(sql.scalar(select(exists().where(events.c.status == "pending", timers))))
 
 
 def _room(sql: Connection, step: str) -> tuple[int, set[str]]:

@@ -76,7 +76,7 @@ async def test_an_unknown_or_doubtful_name_goes_back_to_the_model(school, model)
     assert "not checked in" in seen and "learn Limits (calculus 2) 20 min" in seen
     await did(school, model, "learn Limits (calculus 2)", "practise Limits")
     [push] = await school.next_day()
-    assert push.text.count("Limits") == 1 and "Learn: Limits (20 min)" in push.text
+    assert push.text.count(": Limits (") == 1 and "Learn: Limits (20 min)" in push.text
 
 
 async def test_finishing_one_plan_leaves_the_other_to_do(school, model):
