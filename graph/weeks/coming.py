@@ -70,7 +70,10 @@ def members(sql: Connection, plan_id: str, now: float) -> list[Member]:
 
 
 def caught_up(sql: Connection, member: Member) -> Member:
-    """After a pause, days that were never filled in are about to move ahead, so move them now."""
+    """With undone work moved, if today's push is doing that or some of it was never filled in.
+
+    Otherwise it waits, since the student may still report on yesterday.
+    """
     saved, plan = member.saved, member.saved.plan
     left = (
         task
@@ -79,7 +82,8 @@ def caught_up(sql: Connection, member: Member) -> Member:
         if day["date"] not in member.answered
         for task in day["tasks"]
     )
-    if saved.status != "active" or not any(map(lacks_work, left)):
+    is_pushed = member.unsent > member.today
+    if saved.status != "active" or not any(is_pushed or lacks_work(task) for task in left):
         return member
     outcomes, done = plan_store.outcomes(sql, saved.id), plan_store.tasks_done(sql, [saved.id])
     busy = plan_store.busy(sql, saved.person_id, saved.id)

@@ -7,7 +7,7 @@ lane of its own, so neither holds up a push or a reply, and a crash repeats at m
 import zlib
 from dataclasses import asdict
 
-from sqlalchemy import Connection, delete, exists, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from adapters.keys import Key
 from adapters.messages import BackgroundWork, Chat, Person
@@ -29,6 +29,8 @@ FILL, WRITE = "fill_week", "write_week"
 AT_ONCE = {FILL: 2, WRITE: 4}
 # The most plans that one tick looks at. A class plan counts once for each student.
 LOOKS = 25
+# While this many pushes are waiting, nothing is filled in.
+FLOOD = 20
 # A pause ends at midnight, and the plan should be ready by morning.
 PAUSED_SECONDS = 3 * 3600
 # However often it is changed, a plan gets no more than one call in this time.
@@ -132,9 +134,8 @@ def next_look(plan_id: str, everyone: list[Member], now: float) -> float:
 
 
 def _pushing(sql: Connection) -> bool:
-    """Pushes go first. They also move undone work, which changes what there is to fill in."""
-    timers = events.c.key.contains(":due/")
-    return bool(sql.scalar(select(exists().where(events.c.status == "pending", timers))))
+    timers = select(events.c.id).filter_by(status="pending").where(events.c.key.contains(":due/"))
+    return len(sql.scalars(timers.limit(FLOOD)).all()) == FLOOD
 
 
 def _room(sql: Connection, step: str) -> tuple[int, set[str]]:
