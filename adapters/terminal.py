@@ -26,7 +26,8 @@ class TerminalAdapter(Adapter):
         self._folder = tempfile.TemporaryDirectory(prefix="homeroom-")
 
     def message(self, sender: Person, text: str, private: bool = False) -> MessageReceived:
-        """What someone typed. All of it is addressed to the bot."""
+        """What someone typed. All of it is addressed to the bot, with or without "@bot"."""
+        text = text.removeprefix("@bot ")
         chat = Chat(self.platform, sender.id, private=True) if private else self.group
         return MessageReceived(
             event_id=str(next(self._numbers)), chat=chat, sender=sender, text=text
@@ -60,6 +61,9 @@ class TerminalAdapter(Adapter):
         self.console.print(Padding(body, (0, 0, 0, 2), expand=False))
         self.console.print()
         return f"m{next(self._numbers)}"
+
+    async def thumbs_up(self, chat: Chat, message_id: str) -> None:
+        self.console.print("  👍\n")
 
     async def admins(self, chat: Chat) -> Sequence[Person]:
         return [person for person in self.people.values() if person.admin]

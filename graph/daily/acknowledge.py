@@ -20,7 +20,9 @@ def acknowledge(turn: Turn, text: str) -> None:
         return
     replies.said.append(text)
     replies.sent.append(text)
-    if isinstance(event, MessageReceived) and event.message_id:
+    if isinstance(event, MessageReceived) and (
+        event.message_id or event.chat.platform == "terminal"
+    ):
         key, chat = f"{event.key}/react", event.chat
         reaction = asdict(Outgoing(chat, "", reply_to=event.message_id))
         turn.write(

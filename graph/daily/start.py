@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from adapters.messages import Chat, MessageReceived
 from graph.context.turn import Run, Turn
-from graph.daily import agenda, recording, study_day
+from graph.daily import agenda, recording, study_day, tally
 from graph.daily.acknowledge import acknowledge
 from graph.daily.agenda import RunningPlan
 from graph.daily.state import DayState, Opened
@@ -31,7 +31,9 @@ from schedules.progress.evidence import How, Work
 from schedules.progress.mistake_book import Item
 from schedules.study_plans.types import Task
 
-TICK = "task_tick"
+TICK, LATER = "task_tick", "task_later"
+# After this long, "done" is about the day again, and not about the task that was left open.
+TICK_SECONDS = 6 * 3600
 _ENDING = "tasks-ended"
 
 
@@ -96,14 +98,9 @@ def _open_tasks(sql: Connection, turn: Turn, courses: list[RunningPlan]) -> list
             items = [item for item in items if item["id"] not in marks]
             if is_done := task in done:
                 done.remove(task)
-            if not is_done or not _is_enough(len(marks), len(marks) + len(items)):
+            if not is_done or not evidence.is_enough(len(marks), len(marks) + len(items)):
                 found.append(_Open(course, at, task, items, list(marks.values())))
     return found
-
-
-def _is_enough(answered: int, asked: int) -> bool:
-    """A task is finished only if at least half of its questions were answered, right or wrong."""
-    return answered * 2 >= asked
 
 
 def _work(course: RunningPlan, task: Task) -> Work:
@@ -150,15 +147,17 @@ async def next_task(state: DayState, runtime: Run) -> Command[Literal["await_tas
         quiz |= {"work": _work(now.course, now.task), "then": {**then, "opened": opened}}
         turn.later.append(PracticeState(flow="pose", quiz=quiz))
         return Command(goto="__end__")
-    options = map(texts.option, (TICK, "task_later", "quiz_stop"))
-    prompt = new_prompt(turn, _join(text, texts("task_tick_how")), list(options))
+    options = map(texts.option, (TICK, LATER, "quiz_stop"))
+    prompt = new_prompt(
+        turn, _join(text, texts("task_tick_how")), list(options), lasts=TICK_SECONDS
+    )
     prompt["of_task"] = True
     return Command(goto="await_task", update=DayState(prompt=prompt, opened=opened, passed=passed))
 
 
 async def take_task(state: DayState, runtime: Run) -> Command[Literal["next_task"]]:
     """A task with no questions counts as one that the student marks."""
-    marks: dict[str, list[bool | None]] = {TICK: [True], "task_later": [None]}
+    marks: dict[str, list[bool | None]] = {TICK: [True], LATER: [None]}
     return Command(
         goto="next_task", update=DayState(text="", marks=marks.get(state["answer"]["value"], []))
     )
@@ -170,18 +169,17 @@ def _settle(
     """Record what the task came to. Returns the plans afterwards, and a line on it."""
     texts, answered = turn.texts, len(marks) - marks.count(None)
     course = next((each for each in courses if each.saved.id == ended["plan_id"]), None)
-    enough, whole = _is_enough(answered, ended["count"]), len(marks) == ended["count"]
+    enough, whole = evidence.is_enough(answered, ended["count"]), len(marks) == ended["count"]
     has_questions = bool(ended["item_ids"])
     score = texts("task_score", right=marks.count(True), count=answered)
     score_line = score if has_questions and answered else ""
     if course is None or not enough:
         skipped = texts("task_skipped") if whole and has_questions else ""
         return courses, " ".join(filter(None, [score_line, skipped]))
-    how: How = "questions" if has_questions else "word"
     if not whole:
-        if course.outcome is None:
-            recording.store(turn, course, "partly", [], how)
+        tally.refresh(turn, course.today)
         return courses, score_line
+    how: How = "questions" if has_questions else "word"
     # Its wording may have been filled in since it was opened.
     alike = [task for task in course.left if _is_same(task, ended["task"])]
     task = [ended["task"]] if ended["task"] in alike else alike[:1]

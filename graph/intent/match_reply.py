@@ -11,7 +11,7 @@ from graph.commands import split_command
 from graph.context.services import Services
 from graph.daily import check_in_words, push_options
 from graph.daily.check_in_words import Claim
-from graph.daily.start import TICK
+from graph.daily.start import LATER, TICK
 from graph.intent.asks_why import asks_why
 from graph.intent.router import by_rule, locally
 from graph.interrupts import waiting
@@ -45,8 +45,8 @@ def typed_reply(
 ) -> Reply | None:
     """The prompt that a message answers or tries to answer; None if it is ordinary talk."""
     claim, starts = check_in_words.read(message.text), check_in_words.asks_to_start(message.text)
-    if claim and (tick := _tick(sql, message, claim)):
-        return tick
+    if message.chat.private and (ticked := _to_open_task(sql, message, claim)):
+        return ticked
     reply = _reply(sql, services, person, message)
     if reply is None:
         return None
@@ -68,17 +68,21 @@ def typed_reply(
     return reply
 
 
-def _tick(sql: Connection, message: MessageReceived, claim: Claim) -> Reply | None:
-    """While Start has one task open with no questions, a bare "done" is about that task."""
-    if not message.chat.private or claim != Claim() or message.edited or message.attachments:
+def _to_open_task(sql: Connection, message: MessageReceived, claim: Claim | None) -> Reply | None:
+    """While Start shows a task with no questions, "done", "skip" and "stop" are about that task."""
+    if len(message.text) > check_in_words.LONGEST or message.edited or message.attachments:
+        return None
+    said = TICK if claim == Claim() else control(message.text.removeprefix("/"))
+    if (value := {"quiz_skip": LATER}.get(said, said)) not in (TICK, LATER, "quiz_stop"):
         return None
     shown = interrupts.shown_in(sql, message.chat.key)
     if message.reply_to:
         shown = [copy for copy in shown if message.reply_to in copy.message_ids]
-    for copy in shown[:1]:
-        if copy.stored.prompt["options"][:1] and copy.stored.prompt["options"][0][0] == TICK:
-            return Reply(copy.stored, 0)
-    return None
+    awaited = (copy.stored for copy in shown if not copy.stored.prompt.get("optional"))
+    if (newest := next(awaited, None)) is None:
+        return None
+    values = [each for each, _ in newest.prompt["options"]]
+    return Reply(newest, values.index(value)) if TICK in values else None
 
 
 def _reply(

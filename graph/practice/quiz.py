@@ -274,7 +274,7 @@ def _unmarked(turn: Turn, now: Quiz, given: str, why: keys.Reason, verdict: str 
     # A wrong answer to a task's question counts as answered, though its key is kept back.
     mark = False if verdict and "work" in now else None
     if mark is False:
-        turn.write(evidence.note_answer, now["work"], item["id"], mark)
+        _note_for_task(turn, now, mark)
     if why:
         return _onward(now, mark, f"{verdict or texts('quiz_skipped_no_key')} {texts(why)}")
     return _onward(now, None, texts("quiz_skipped", answer=question_text.key(item)))
@@ -294,8 +294,16 @@ def _note(turn: Turn, now: Quiz, given: str, grade: Grade) -> None:
         cause=grade.cause,
         now=turn.now,
     )
-    if work := now.get("work"):
-        turn.write(evidence.note_answer, work, now["items"][now["at"]]["id"], grade.correct)
+    if "work" in now:
+        _note_for_task(turn, now, grade.correct)
+
+
+def _note_for_task(turn: Turn, now: Quiz, correct: bool) -> None:
+    """A student may walk away at any question, so each answer counts as soon as it is given."""
+    turn.write(evidence.note_answer, now["work"], now["items"][now["at"]]["id"], correct)
+    marks = [*now["earlier"], *now["marks"], correct]
+    if evidence.is_enough(len(marks) - marks.count(None), len(now["earlier"]) + len(now["items"])):
+        turn.write(evidence.note_begun, now["work"], turn.now)
 
 
 def _onward(now: Quiz, mark: bool | None, lead: str) -> Command[Any]:

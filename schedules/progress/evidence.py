@@ -48,6 +48,18 @@ def note_answer(sql: Connection, work: Work, item_id: str, correct: bool) -> Non
     sql.execute(row.on_conflict_do_nothing())
 
 
+def is_enough(answered: int, asked: int) -> bool:
+    """A task counts only if at least half of its questions were answered, right or wrong."""
+    return answered * 2 >= asked
+
+
+def note_begun(sql: Connection, work: Work, now: float) -> None:
+    """The day is partly done, with no task finished, unless something is recorded for it."""
+    day = {"plan_id": work["plan_id"], "day": work["day"], "recorded_at": now}
+    row = upsert(sql, progress).values(**day, outcome="partly", tasks_done=[], evidence="questions")
+    sql.execute(row.on_conflict_do_nothing())
+
+
 def answers(sql: Connection, work: Work) -> dict[str, bool]:
     """By question, whether it was answered right."""
     rows = sql.execute(select(task_answers.c.item_id, task_answers.c.correct).filter_by(**work))

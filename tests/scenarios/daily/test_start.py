@@ -48,7 +48,8 @@ async def test_a_student_goes_on_from_where_they_stopped(school):
     # Starting again with a question open leaves only one to be answered.
     again = await answer(school, "start")
     assert "12 + 12" in again.text and not second.buttons
-    await answer(school, "A", "stop")
+    # Half of the questions make the day partly done, even if they then just leave.
+    await answer(school, "A")
     assert await outcomes(school) == {DAY: "partly"}
     [nudge] = await school.skip(hours=13)
     assert "Sums" in nudge.text
@@ -92,6 +93,7 @@ async def test_a_task_can_be_left_for_later(school):
     reading = await answer(school, "start")
     assert "11 + 11" in (await school.press(school.student, reading, "Later")).text
     assert "still open: 1" in (await answer(school, "A", "A", "A", "A")).text
+    assert "place is kept" in (await answer(school, "start", "/stop")).text
     reading = await answer(school, "start")
     assert "is done" in (await school.press(school.student, reading, "Done")).text
 
