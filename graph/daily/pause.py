@@ -19,6 +19,7 @@ from graph.plans.state import PlanState
 from graph.plans.subcommands import after_subcommand
 from graph.texts import shorten
 from graph.weeks.schedule import fill_soon
+from schedules.school_year import excuses
 from schedules.study_plans.plan_store import OPEN
 from schedules.timers import class_pushes
 
@@ -88,7 +89,11 @@ async def resume(state: PlanState, runtime: Run) -> None:
             fill_soon(turn, saved)
     if resumed:
         lines.insert(0, texts("plan_resumed", subjects=_subjects(turn, resumed)))
-    turn.say("\n".join(lines) or texts("nothing_paused"))
+    excused = excuses.excused_days(turn.student.options, *turn.classes.ids)
+    if back := str(turn.local_now.date()) in excused:
+        turn.later.append(PlanState(flow="end_excuse", text=""))
+    if lines or not back:
+        turn.say("\n".join(lines) or texts("nothing_paused"))
 
 
 async def _approved(turn: Turn, state: PlanState) -> list[RunningPlan]:

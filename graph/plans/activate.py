@@ -11,6 +11,7 @@ from graph.plans.draft import from_tomorrow, laid_out
 from graph.weeks.schedule import fill_soon
 from knowledge.threads import PLANNING
 from memory.people import roster
+from schedules.school_year import excuses
 from schedules.school_year.class_calendar import with_calendar_kept
 from schedules.study_plans import (
     carry_over,
@@ -112,6 +113,7 @@ async def activate_plan(turn: Turn, saved: SavedPlan, version: int, plan: Plan) 
     for old in (each for each in mine if each.plan_id == saved.id):
         push = replace(push, id=old.id, origin=old.origin)
     turn.write(versions.adopt, saved.id, version, plan, asdict(push))
+    turn.write(excuses.apply, [saved.person_id], str(turn.local_now.date()), turn.now)
     fill_soon(turn, replace(saved, plan=plan))
     return push.due_at or 0
 

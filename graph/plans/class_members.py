@@ -18,6 +18,7 @@ from memory.messaging import outbox
 from memory.people import roster
 from memory.people.roster import IS_STUDENT, Class
 from memory.tables import members, plan_versions, plans
+from schedules.school_year import excuses
 from schedules.study_plans import class_plans, plan_store
 from schedules.study_plans.plan_store import CLASS_OWNER, LIVE, Plan, SavedPlan
 from schedules.timers import class_pushes, plan_push, timer_store
@@ -131,6 +132,7 @@ def give(
     sql.execute(insert(plans), rows)
     sql.execute(insert(plan_versions), versions)
     timer_store.add_once(sql, pushes)
+    excuses.apply(sql, [push.person_id for push in pushes], local_day(now, group.timezone), now)
     if until := class_plans.paused_until(saved.plan, local_day(now, group.timezone)):
         for push in pushes:
             class_pushes.hold(sql, push, "", until, now)

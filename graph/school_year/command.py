@@ -63,7 +63,7 @@ async def _ask(turn: Turn, class_id: str, change: Change) -> Exit:
     notes = wording.meaning(texts, outcome)
     notes += wording.effect(texts, outcome, with_names=turn.chat.private)
     lines = wording.bullets(texts, wording.change_lines(texts, outcome))
-    text = f"{question}\n{lines}\n\n{escape(' '.join(notes))}".strip()
+    text = f"{question}\n{lines}\n\n{wording.as_lines(notes)}".strip()
     options = [(CONFIRM, texts.plain("confirm_action")), texts.option("cancel")]
     prompt = new_prompt(turn, text, options, "", CONFIRM_SECONDS)
     update = CalendarState(prompt=prompt, calendar_of=class_id, calendar_change=outcome.change)
@@ -82,7 +82,7 @@ async def take_calendar(state: CalendarState, runtime: Run) -> None:
                 texts.plain("calendar_saved"),
                 *wording.effect(texts, outcome, with_names=True),
             ]
-            turn.say(escape(" ".join(lines)))
+            turn.say(wording.as_lines(lines))
         else:
             await _tell_the_group(turn, outcome)
 

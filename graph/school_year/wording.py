@@ -46,7 +46,11 @@ def listing(texts: Texts, group: Class, today: str) -> str:
     found = entries_of(group, today, shifted(today, SHOWN_DAYS), texts.language)
     lines = bullets(texts, [line(texts, each) for each in found]) or texts("calendar_empty")
     title = texts("calendar_title", title=group.title or group.id)
-    return f"{title}\n{lines}\n\n{escape(' '.join(source(texts, group, today)))}"
+    return f"{title}\n{lines}\n\n{as_lines(source(texts, group, today))}"
+
+
+def as_lines(plain: list[str]) -> str:
+    return "\n".join(map(escape, plain))
 
 
 def bullets(texts: Texts, lines: list[str]) -> str:
@@ -111,6 +115,6 @@ def announcement(outcome: Outcome) -> str:
     texts = Texts(outcome.new.language)
     parts = [
         f"{texts('calendar_changed')}\n{bullets(texts, change_lines(texts, outcome))}",
-        escape(" ".join(meaning(texts, outcome))),
+        as_lines(meaning(texts, outcome)),
     ]
     return "\n\n".join(filter(None, parts))

@@ -162,5 +162,6 @@ def _call_off(days: dict[str, CalendarEntry], group: Class, first: str, last: st
         days.pop(day, None)
     stored = group.options["calendar"]
     bare = replace(group, options={"calendar": {**stored, "entries": []}})
-    for day, proposal in days_of(bare, first, last, group.language).items():
-        days[day] = {**proposal, "kind": "usual"}
+    for day, proposal in days_of(bare, first, last).items():
+        # Each takes its proposal's dates, so that two that touch stay two entries.
+        days[day] = {**proposal, "kind": "usual", "name": ""}

@@ -69,7 +69,8 @@ def days_of(group: Class, first: str, last: str, language: str = "en") -> dict[s
 
     vacations = by_date(_vacations(own), "vacation")
     found = by_date(public, "makeup") | vacations | by_date(public, "holiday")
-    found |= {day: vacations.get(day, entry) for day, entry in by_date(own, "usual").items()}
+    for day in by_date(own, "usual").keys() & found.keys():
+        found[day] = vacations.get(day) or {**found[day], "kind": "usual"}
     return dict(sorted((found | by_date(own, "holiday", "makeup")).items()))
 
 

@@ -22,6 +22,9 @@ DAYS_BACK, DAYS_AHEAD = 30, 180
 KEPT_DAYS = 365
 # What a student's own excuse is kept under. It holds in all their classes; a tutor's, in theirs.
 OWN = ""
+_OF_PLANS = select(plans.c.id, plans.c.class_id, people.c.options).join(
+    people, people.c.id == plans.c.person_id
+)
 
 
 def check(first: str, last: str, today: str) -> None:
@@ -79,7 +82,7 @@ def excuse(
     recent = {day for day in _days(kept.get(scope, ())) if day > shifted(today, -KEPT_DAYS)}
     kept[scope] = spans(recent | set(dates(first, last)))
     roster.change_own_options(sql, person_id, {"excused": kept})
-    apply(sql, person_id, today, now)
+    apply(sql, [person_id], today, now)
 
 
 def come_back(sql: Connection, person_id: str, scope: str, day: str) -> None:
@@ -98,20 +101,20 @@ def ending(options: PersonOptions, scope: str, day: str) -> set[str]:
     return _days(spans(each for each in days if each >= day)[:1])
 
 
-def apply(sql: Connection, person_id: str, today: str, now: float) -> None:
-    """Mark the excused days in each of a student's plans. Call it when one starts or resumes."""
-    options = roster.options_of(sql, [person_id]).get(person_id, {})
-    if not options.get("excused"):
-        return
-    running = select(plans.c.id, plans.c.class_id).where(
-        plans.c.person_id == person_id, plans.c.status.in_(("active", "paused"))
-    )
+def apply(sql: Connection, person_ids: Collection[str], today: str, now: float) -> None:
+    """Mark the excused days in each of these students' plans. Call it when a plan starts."""
+    running = plans.c.person_id.in_(person_ids) & plans.c.status.in_(("active", "paused"))
     since = shifted(today, -DAYS_BACK)
     days = {
         plan_id: [day for day in excused_days(options, class_id) if day >= since]
-        for plan_id, class_id in sql.execute(running)
+        for plan_id, class_id, options in sql.execute(_OF_PLANS.where(running))
     }
     expect_nothing(sql, days, today, now)
+
+
+def of_plan(sql: Connection, plan_id: str) -> set[str]:
+    row = sql.execute(_OF_PLANS.where(plans.c.id == plan_id)).first()
+    return excused_days(row.options, row.class_id) if row else set()
 
 
 def expect_nothing(sql: Connection, days: dict[str, list[str]], today: str, now: float) -> None:

@@ -1,5 +1,6 @@
 """The holidays and make-up days that are proposed for a region, from the `holidays` library."""
 
+import re
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -7,6 +8,8 @@ from memory.people.roster import CalendarEntry
 
 # Where days are swapped to join a holiday to a weekend (调休), so that the weekend is part of it.
 _SWAPS_DAYS = ("CN",)
+# The name of a day that stands in for a holiday adds nothing to the holiday's own.
+_STANDS_IN = re.compile("observed|substituted|补假|调休|慶祝|庆祝")
 _DAY = timedelta(1)
 
 
@@ -43,8 +46,7 @@ def proposed(region: str, year: int, language: str) -> tuple[CalendarEntry, ...]
         if country in _SWAPS_DAYS:
             first, last = past_weekend(first, -_DAY), past_weekend(last, _DAY)
         names = list(dict.fromkeys(name for day in run for name in known.get_list(day)))
-        # "Day off (substituted from…)" and "… (observed)" add nothing to the holiday's own name.
-        names = [name for name in names if not name.endswith((")", "）"))] or names[:1]
+        names = [name for name in names if not _STANDS_IN.search(name)] or names[:1]
         name = ("、" if language == "zh" else ", ").join(names)
         found.append(CalendarEntry(kind="holiday", first=str(first), last=str(last), name=name))
     found += [CalendarEntry(kind="makeup", first=str(d), last=str(d), name="") for d in worked]

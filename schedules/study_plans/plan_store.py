@@ -209,12 +209,12 @@ def pause(sql: Connection, plan_id: str, first: str, until: str, now: float) -> 
         sql.execute(upsert(sql, progress).on_conflict_do_nothing(), rows)
 
 
-def resume(sql: Connection, plan_id: str, day: str) -> None:
+def resume(sql: Connection, plan_id: str, day: str, excused: Collection[str] = ()) -> None:
     paused = (plans.c.id == plan_id) & (plans.c.status == "paused")
     sql.execute(update(plans).where(paused).values(status="active"))
     ahead = (progress.c.plan_id == plan_id) & (progress.c.day >= day)
     unworked = (progress.c.outcome == "paused") & progress.c.tasks_done.is_(None)
-    sql.execute(delete(progress).where(ahead, unworked))
+    sql.execute(delete(progress).where(ahead, unworked, progress.c.day.not_in(excused)))
 
 
 def outcomes(sql: Connection, plan_id: str) -> dict[str, str]:

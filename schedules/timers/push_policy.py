@@ -15,6 +15,7 @@ from memory.people import roster
 from memory.people.roster import PersonOptions
 from memory.tables import progress
 from memory.tables import reminders as table
+from schedules.school_year import excuses
 from schedules.study_plans import plan_store
 from schedules.timers import timer_store
 from schedules.timers.purposes import FollowUp, Purpose, PushPayload, when_delayed
@@ -223,7 +224,7 @@ def pause(sql: Connection, push: Reminder, until: date | None, now: float) -> No
 
 
 def resume(sql: Connection, plan_id: str, day: str) -> None:
-    plan_store.resume(sql, plan_id, day)
+    plan_store.resume(sql, plan_id, day, excuses.of_plan(sql, plan_id))
     pending = table.c.due_at.is_not(None) & (table.c.purpose == Purpose.RESUME)
     sql.execute(delete(table).where(pending, table.c.plan_id == plan_id))
 

@@ -1,8 +1,12 @@
 """A student is excused for some days, by their own word or a tutor's."""
 
 import pytest
+from sqlalchemy import select
 
-from tests.scenarios.school_year.test_class_calendar import older_plan
+from memory import tables
+from memory.people import roster
+from tests.scenarios.school_year.test_class_calendar import minutes, older_plan
+from tests.support.school import PLAN
 from tests.support.scripting import acts, look, run
 
 pytestmark = pytest.mark.slow
@@ -14,6 +18,31 @@ async def quiet_days(school, count):
         assert await school.skip(hours=13) == []
 
 
+async def test_three_days_off_bring_no_message_no_pile_and_no_broken_streak(school):
+    await older_plan(school)
+    [push] = await school.next_day()
+    await school.press(school.student, push, "Done")
+    [push] = await school.next_day()
+    first_task = push.text.split("\n")[1]
+
+    reply = await school.say(school.student, "/excuse 3 days zqflu")
+    assert "2027-03-03 Wed to 2027-03-05 Fri" in reply.text
+    assert await school.skip(hours=13) == []
+    await quiet_days(school, 2)
+    assert "excused until 2027-03-05" in (await school.say(school.student, "/today")).text
+
+    [push] = await school.next_day()
+    assert first_task.partition("(")[0] in push.text
+    assert (await minutes(school))["03-06"] <= 60
+    await school.press(school.student, push, "Done")
+    assert "2 study days" in (await school.next_day())[0].text
+    for table in tables.metadata.sorted_tables:
+        rows = await school.app.services.database.read(
+            lambda s, t=table: s.execute(select(t)).all()
+        )
+        assert "zqflu" not in repr(rows), table.name
+
+
 async def test_past_days_can_be_excused(school):
     await older_plan(school)
     [push] = await school.next_day()
@@ -23,6 +52,34 @@ async def test_past_days_can_be_excused(school):
     await school.say(school.student, "/请假 3月3日到4日")
     await school.press(school.student, push, "Done")
     assert "2 天" in (await school.next_day())[0].text
+
+
+@pytest.mark.parametrize("words", ["/back", "/resume"])
+async def test_coming_back_early_brings_the_pushes_back(school, words):
+    await older_plan(school)
+    await school.say(school.student, "/excuse until 9 March")
+    await quiet_days(school, 1)
+    assert "Welcome back" in (await school.say(school.student, words)).text
+    assert len(await school.next_day()) == 1
+    assert "no excused days" in (await school.say(school.student, "/back")).text
+
+
+async def test_an_excuse_outlasts_a_pause_and_covers_a_plan_approved_later(school):
+    await school.say(school.student, "/excuse 3-4 March")
+    await school.approved_plan(PLAN)
+    await school.say(school.student, "/pause")
+    await school.say(school.student, "/resume")
+    assert len(await school.next_day()) == 1
+    await school.skip(hours=13)
+    await quiet_days(school, 2)
+    assert len(await school.next_day()) == 1
+
+
+async def test_the_end_of_a_plan_is_not_announced_to_a_student_who_is_ill(school):
+    await older_plan(school, days=2, topics=2)
+    await school.say(school.student, "/excuse until 5 March")
+    await quiet_days(school, 4)
+    assert await school.next_day()
 
 
 async def test_the_model_gives_a_last_day_and_can_move_it(school, model):
@@ -43,7 +100,7 @@ async def test_the_model_gives_a_last_day_and_can_move_it(school, model):
 async def test_a_tutor_excuses_a_student_by_name_and_nobody_else(school):
     await older_plan(school)
     await older_plan(school, number=2)
-    await school.say(school.tg.user(1, "王一天"), "/help")
+    await school.app.services.database.write(roster.add_person, "telegram:1", "王一天")
     question = await school.say(school.tutor, "王一天病了，请假三天")
     assert "给 王一天 请假：2027-03-01 周一 至 2027-03-03 周三" in question.text
     assert "病" not in (await school.press(school.tutor, question, "确认")).text
@@ -62,6 +119,21 @@ async def test_a_doubtful_name_is_chosen_from_a_list(school, model):
     acts(model, ("excuse_students", {"names": ["小王"], "last": "2027-03-03"}))
     question = await school.say(school.tutor, "小王病了，请假三天")
     assert "王芳 已记为请假" in (await school.press(school.tutor, question, "王芳")).text
+
+
+async def test_days_off_make_nobody_behind_or_quiet_and_tutors_see_them(school, console):
+    await older_plan(school)
+    await older_plan(school, number=2)
+    await school.whisper(school.student, "/excuse 10 days")
+    await school.skip(days=9)
+    client = await console.client()
+    found = (await client.get("/api/v1/classes/telegram:-100/students")).json()["items"]
+    assert [each["verdict"] for each in found] == ["excused", "quiet"]
+    await school.skip(days=2)
+    found = (await client.get("/api/v1/classes/telegram:-100/students")).json()["items"]
+    assert [each["verdict"] for each in found] == ["on_track", "quiet"]
+    page = (await client.get("/classes/telegram:-100/calendar")).text
+    assert "Student A" in page and "2027-03-01 Mon to 2027-03-10 Wed" in page
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from adapters.messages import Chat, Person
+from graph.school_year import changing
 from tests.support.enrolment import enrol
 from tests.support.school import ZONE
 from tests.support.scripting import acts, live, look, run
@@ -30,6 +31,32 @@ async def change(school, words):
     return await school.press(school.tutor, await school.say(school.tutor, words), "Confirm")
 
 
+async def test_a_holiday_in_a_sentence_stops_pushes_and_keeps_the_streak(school):
+    await older_plan(school)
+    [push] = await school.next_day()
+    await school.press(school.student, push, "Done")
+    before = await minutes(school)
+
+    question = await school.say(school.tutor, "放假3月3日到5日，全班暂停推送")
+    assert "2027-03-03 周三 至 2027-03-05 周五：放假" in question.text
+    assert await minutes(school) == before
+    sent = len(school.tg.sent)
+    await school.press(school.tutor, question, "确认")
+    [news] = school.tg.sent[sent:]
+    assert "2027-03-03 Wed to 2027-03-05 Fri: holiday" in news.text
+
+    for _ in range(3):
+        assert await school.next_day() == []
+        assert await school.skip(hours=13) == []
+    assert "holiday" in (await school.say(school.student, "/today")).text
+    [push] = await school.next_day()
+    assert "no answer" not in push.text
+    await school.press(school.student, push, "Done")
+    [push] = await school.next_day()
+    assert "2 study days" in push.text
+    assert max((await minutes(school)).values()) <= 60
+
+
 async def test_an_older_plan_gets_public_holidays_only_with_a_change_and_can_get_days_back(school):
     await older_plan(school, days=60)
     assert "04-05" in await minutes(school)
@@ -48,6 +75,21 @@ async def test_a_make_up_day_has_the_minutes_of_the_day_that_it_stands_for(schoo
     assert (await minutes(school))["03-06"] > 60
     await school.press(school.tutor, await school.say(school.tutor, "这周六补周一的课"), "确认")
     assert 0 < (await minutes(school))["03-06"] <= 30
+
+
+async def test_a_push_that_is_queued_is_withdrawn(school):
+    await older_plan(school)
+    await school.skip(hours=21, minutes=25)
+    change = {"edits": [{"kind": "holiday", "first": "2027-03-02", "last": "", "name": ""}]}
+    services, sent = school.app.services, len(school.tg.sent)
+    outcome = await changing.work_out(services, "telegram:-100", change)
+    await school.hold_next_push(due_in=301, held_for=1)
+    school.app.delivery.may_send = lambda: False
+    await services.database.write(changing.save, outcome, school.clock.now())
+    school.app.delivery.may_send = lambda: True
+    await school.skip(minutes=1)
+    await school.skip(minutes=1)
+    assert ["calendar has changed" in each.text for each in school.tg.sent[sent:]] == [True]
 
 
 async def test_a_holiday_declared_late_mends_the_streak_and_stops_the_nudge(school):
