@@ -140,7 +140,9 @@ def save_caught_up(turn: Turn, courses: list[RunningPlan]) -> None:
     for course in courses:
         plan = course.saved.plan
         short = plan.get("caught_up") == course.today and plan.get("owed")
-        if short and not plan.get("tutor_asked") and course.push:
+        # Asking writes to the student too, so it waits for a day on which they are expected.
+        away = course.outcome == "paused" or course.today in plan["limits"].get("holidays", ())
+        if short and not (away or plan.get("tutor_asked")) and course.push:
             replan = push_policy.once(course.push, Purpose.REPLAN, turn.now, turn.now)
             turn.write(timer_store.add, replan)
 

@@ -1,9 +1,11 @@
 """Ends the plans that have run out, and words the news."""
 
 from graph.context.turn import Turn
-from graph.daily.agenda import MAX_NAMED
+from graph.daily.agenda import MAX_NAMED, RunningPlan
 from graph.daily.due_students import Student
 from graph.texts import Texts
+from schedules.school_year import excuses
+from schedules.school_year.class_calendar import holidays_of
 from schedules.study_plans import plan_store
 from schedules.timers import timer_store
 
@@ -15,11 +17,21 @@ def finish(turn: Turn, students: list[Student]) -> list[Student]:
         for each in students
         for course in each.courses
         if course.push and course.today > course.saved.plan["days"][-1]["date"]
+        if not _is_away(each, course)
     ]
     for each in ended:
         turn.write(plan_store.end, each.shown[0].saved.id, "finished")
         turn.write(timer_store.cancel, each.push.id)
     return ended
+
+
+def _is_away(student: Student, course: RunningPlan) -> bool:
+    """The news waits until a holiday or an excuse is over."""
+    profile, today = student.profile, course.today
+    group = next((each for each in profile.classes if each.id == course.saved.class_id), None)
+    follows = "holidays" in course.saved.plan["limits"]
+    excused = excuses.excused_days(profile.options, course.saved.class_id)
+    return today in excused or bool(follows and group and holidays_of(group, today, today))
 
 
 def to_student(texts: Texts, ended: Student) -> str:

@@ -45,7 +45,9 @@ def spelt_out(text: str) -> UnreadText:
 def take_span(sheet: UnreadText, today: date) -> Span | None:
     """None if the days can be read in two ways, do not exist, or are not one run."""
     found = take_dates(sheet, today)
-    if len(found) > 2 or any(each.toss_up or each.counted or not each.options for each in found):
+    # A festival's name gives one day, and may mean the whole break.
+    unsure = (e.toss_up or e.counted or e.festival or not e.options for e in found)
+    if len(found) > 2 or any(unsure):
         return None
     for each in found:
         sheet.cross(each.start, each.end)

@@ -12,12 +12,14 @@ import pytest
 from sqlalchemy import event
 
 from adapters.base import Adapter, Part, RetryLater
-from adapters.messages import ButtonPressed, Chat, Person
+from adapters.messages import ButtonPressed, Chat, MessageReceived, Person
 from bot.app import running
 from bot.pipeline.scheduler import Scheduler
 from bot.settings import Settings
+from knowledge.library import SAMPLE
 from memory.people import roster
 from schedules.app_clock import Clock
+from schedules.progress import plan_progress
 from schedules.study_plans import plan_store
 from schedules.study_plans.layout import violations
 from tests.support.enrolment import enrol
@@ -191,3 +193,155 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
     assert len(due) > 1800
     assert late > 30
     assert min(troubles["stopped"], troubles["outage"]) >= 5
+
+
+def days(first, last=None):
+    """The dates from one (month, day) to another."""
+    start, end = date(2027, *first), date(2027, *(last or first))
+    return {start + timedelta(offset) for offset in range((end - start).days + 1)}
+
+
+MATHS, PHYSICS = 91, 92
+STEADY, ILL, BACK_EARLY, FORGETFUL, SILENT, KEEN, IN_GROUP, ILL_IN_GROUP = PUPILS = range(1, 9)
+# What is said at noon on each date, and the button that its sender then presses.
+SAID = {
+    (3, 10): [(MATHS, "/calendar holiday 17-19 March Sports Week", "Confirm")],
+    (3, 23): [(ILL, "/excuse 24-27 March", "")],
+    (4, 12): [(PHYSICS, "/calendar holiday today", "Confirm")],
+    (4, 13): [(MATHS, "/excuse Student 3 14-23 April", "Confirm")],
+    (4, 16): [(BACK_EARLY, "/back tomorrow", "")],
+    (4, 20): [(PHYSICS, "/calendar usual 4-5 May", "Confirm")],
+    (4, 26): [(ILL_IN_GROUP, "/excuse 3 days from tomorrow", "")],
+    (5, 13): [(FORGETFUL, "/excuse 11-12 May", "")],
+}
+# 清明, and what is left of 劳动节, are proposed. So is the make-up day.
+HOLIDAYS = days((3, 17), (3, 19)) | days((4, 3), (4, 5)) | days((5, 1), (5, 3))
+CLOSED_AT_NOON, MAKE_UP = date(2027, 4, 12), date(2027, 5, 8)
+EXCUSED = {
+    ILL: days((3, 24), (3, 27)),
+    BACK_EARLY: days((4, 14), (4, 16)),
+    ILL_IN_GROUP: days((4, 27), (4, 29)),
+}
+FORGOTTEN = days((5, 11), (5, 12))
+
+
+class Term:
+    """A class in Shanghai that does everything by writing and pressing."""
+
+    def __init__(self, app, platform):
+        self.app, self.platform, self.events = app, platform, 0
+
+    async def happen(self, kind, who, chat, **more):
+        self.events += 1
+        name = f"Tutor {who}" if who in (MATHS, PHYSICS) else f"Student {who}"
+        sender = Person(str(who), name, admin=who in (MATHS, PHYSICS))
+        await self.app.intake.accept(
+            kind(event_id=str(self.events), chat=chat, sender=sender, **more)
+        )
+
+    async def press(self, who, chat, part, label):
+        option = list(part.choices.labels).index(label)
+        await self.happen(ButtonPressed, who, chat, prompt_id=part.choices.prompt_id, option=option)
+
+    async def say(self, who, text, label="", presser=None, chat=GROUP):
+        await self.happen(MessageReceived, who, chat, text=text, message_id=f"m{self.events}")
+        await self.app.settle()
+        _, chat, part = self.platform.sent[-1]
+        if label:
+            await self.press(presser or who, chat, part, label)
+            await self.app.settle()
+        return part.text
+
+    async def at(self, day, clock):
+        """What is sent when it gets to that time, with nobody having asked."""
+        before, then = len(self.platform.sent), datetime.combine(day, clock, ZONES[2])
+        self.platform.clock.advance(then.timestamp() + 1 - self.platform.clock.now())
+        await self.app.settle()
+        return [(chat, part) for _, chat, part in self.platform.sent[before:]]
+
+
+@pytest.mark.slow
+async def test_two_teachers_plans_follow_the_holidays_and_each_students_excuses(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Scheduler, "start", lambda _: None)
+    clock = Clock()
+    clock.advance(moment(0, time(10), ZONES[2]) - clock.now())
+    platform = Recorder(clock)
+    settings = Settings(
+        data_dir=tmp_path, embedding_model="none", limits="off", timezone=ZONES[2].key
+    )
+    pushes, nudged, addressed, done = {}, set(), set(), Counter()
+
+    async with running(settings, [platform], clock=clock, grace=0) as app:
+        event.listen(app.services.database.engine, "checkout", skip_the_disk)
+        term = Term(app, platform)
+        for who in (MATHS, PHYSICS, *PUPILS):
+            await term.say(who, "/settings private on" if who < IN_GROUP else "/help")
+        for path in sorted(SAMPLE.glob("*.md")):
+            await app.services.library.ingest(path, GROUP.key)
+        for tutor, subject in ((MATHS, "calculus"), (PHYSICS, "mechanics")):
+            request = f"/plan class {subject}, exam on 2027-05-31, 30 minutes a day"
+            await term.say(tutor, request, "Approve")
+        own = "/plan chemistry, exam on 2027-05-31, 20 minutes on weekdays, 60 minutes on weekends"
+        await term.say(KEEN, own, "Approve", MATHS)
+
+        for day in sorted(days((3, 2), (5, 30))):
+            morning = await term.at(day, time(7, 30))
+            for chat, part in morning:
+                for student in readers(chat, part) if "📅" in part.text else []:
+                    assert (student, day) not in pushes
+                    pushes[student, day] = part.text
+                    idle = student == SILENT or (student == FORGETFUL and day in FORGOTTEN)
+                    if not (idle or day == CLOSED_AT_NOON):
+                        await term.press(student, chat, part, "Done")
+                        done[student] += 1
+            await app.settle()
+            noon = await term.at(day, time(12)) if (day.month, day.day) in SAID else []
+            for who, text, label in SAID.get((day.month, day.day), ()):
+                await term.say(who, text, label)
+            evening = await term.at(day, time(20))
+            unasked = morning + noon + evening
+            addressed |= {(who, day) for chat, part in unasked for who in readers(chat, part)}
+            nudged |= {(who, day) for c, p in evening if "🌙" in p.text for who in readers(c, p)}
+            in_group = [part.text for chat, part in unasked if not chat.private]
+            assert len(in_group) <= (0 if day in HOLIDAYS else 4), (day, in_group)
+            if day in (date(2027, 3, 27), date(2027, 4, 6), date(2027, 5, 14)):
+                standing = await app.services.database.read(
+                    plan_progress.of_class, GROUP.key, (), clock.now()
+                )
+                worrying = [s.name for s in standing.students if s.verdict in ("behind", "quiet")]
+                assert worrying == [f"Student {SILENT}"], day
+
+    texts = [part.text for _, _, part in platform.sent]
+    assert not [text for text in texts if "went wrong" in text]
+    assert sum("calendar has changed" in text for text in texts) == 3
+    study_days = {day for day in days((3, 2), (5, 30)) - HOLIDAYS if day.weekday() != 6}
+    for student in PUPILS:
+        own = {day: text for (who, day), text in pushes.items() if who == student}
+        # Chemistry rests on its shortest day, so that student has Sundays too.
+        assert {day for day in own if day.weekday() != 6} == study_days - EXCUSED.get(student, set())
+        assert not {(student, day) for day in HOLIDAYS | EXCUSED.get(student, set())} & addressed
+        if student != SILENT:
+            # Neither a holiday nor an excuse has broken the streak.
+            streak = re.search(rf"🔥 (\d+)|Student {student} 🔥(\d+)", own[max(own)])
+            assert int(streak[1] or streak[2]) == done[student] - 1
+        if student in (STEADY, ILL, BACK_EARLY, FORGETFUL):
+            # Each teacher has their thirty minutes, and no day has more, not even the first back.
+            assert all("calculus, mechanics" in text for text in own.values())
+            assert all(30 < minutes_in(text) <= 60 for text in own.values())
+            assert lessons_in(own.values()) == lessons_in(t for (s, _), t in pushes.items() if s == STEADY)
+    expected = {(SILENT, day) for day in study_days - {CLOSED_AT_NOON}}
+    assert nudged == expected | {(FORGETFUL, day) for day in FORGOTTEN}
+    saturday_before = MAKE_UP - timedelta(14)
+    assert minutes_in(pushes[KEEN, MAKE_UP]) <= 80 < minutes_in(pushes[KEEN, saturday_before])
+
+
+def minutes_in(push):
+    return sum(map(int, re.findall(r"\((\d+) min", push)))
+
+
+def lessons_in(pushes):
+    found = {title for push in pushes for title in re.findall(r"Learn: (.+?) \(", push)}
+    assert found
+    return found
