@@ -22,7 +22,7 @@ from graph.models import how_many_fit
 from graph.plans import tutor_orders
 from graph.practice import drill_briefing
 from graph.practice.drill_briefing import Drilling
-from graph.school_year import briefing as days_off
+from graph.school_year import days_off
 from graph.state import Prompt
 from graph.texts import Texts, moment, shorten
 from memory.learner.coached_problems import Problem
@@ -65,7 +65,7 @@ class Situation:
 
 
 def load(sql: Connection, turn: Turn) -> Situation:
-    lines = _setting(turn) + days_off.lines(turn)
+    lines = _setting(turn) + days_off.for_situation(turn)
     if turn.event.sender.anonymous:
         return Situation(lines, [], [], [], [])
     shown = waiting.shown_here(sql, turn)

@@ -16,6 +16,7 @@ from graph.daily.state import DayState, Share
 from graph.documents import plan_summary
 from graph.flow import Flow
 from graph.plans.state import PlanState
+from graph.school_year import days_off
 from graph.texts import Texts, moment
 from graph.weeks.shown import as_shown
 from knowledge.threads import PLANNING
@@ -75,6 +76,7 @@ async def today(state: DayState, runtime: Run) -> Exit:
         [agenda.for_one(texts, agenda.with_reviews(undone, courses, reviews))] if undone else []
     )
     blocks += filter(None, (_at_rest(texts, each) for each in here if each not in undone))
+    turn.replies.preface += days_off.why_free(turn, [each.saved for each in here])
     if undone:
         _, update = push.offer(turn, "\n\n".join(blocks), {turn.student.id: undone})
         return Command(goto="await_done", update=update)

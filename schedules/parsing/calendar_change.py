@@ -44,8 +44,10 @@ _PADDING = (
 )
 # A word that a name does not have, and that may turn the meaning round.
 _NOT_A_NAME = (
-    rf"{DATE_WORD}|\d|[不别除只没半上下吗?]|\b(?:no|not|except|only|but|half|morning|afternoon)\b"
+    rf"{DATE_WORD}|\d|[不别除只没半上下吗?]|\b(?:no|not|next|this|last|each|every|except|only|but|half|morning|afternoon)\b"
 )
+# As in "Sports Day", "Reading Week" and 艺术节.
+_ENDS_A_NAME = r"(?<=[a-z']\s)(?:day|week)$|节$"
 _REGION = r"(?:region|country|地区|国家) [:=]? (.+)"
 _TOPIC = (
     r"放假|停课|调休|补课|[补上](?:周|星期)[一二三四五]的?课|[寒暑]假|校历"
@@ -91,7 +93,7 @@ def _edit(text: str, today: date) -> Edit | None:
     rest = [fold(each) for each in map(trim, sheet.rest()) if each]
     if span is None or len(kinds) != 1 or len(names) > 1 or (lessons and kinds != ["makeup"]):
         return None
-    if any(rx(_NOT_A_NAME).search(re.sub(r"\bday\b|节", "", each)) for each in rest):
+    if any(rx(_NOT_A_NAME).search(rx(_ENDS_A_NAME).sub("", each)) for each in rest):
         return None
     # Unknown words at the start may say who it is for, and a calendar is for the whole class.
     if rest and fold(text).strip().startswith(rest[0]):

@@ -202,7 +202,8 @@ def days(first, last=None):
 
 
 MATHS, PHYSICS = 91, 92
-STEADY, ILL, BACK_EARLY, FORGETFUL, SILENT, KEEN, IN_GROUP, ILL_IN_GROUP = PUPILS = range(1, 9)
+# The last two get their tasks in the group, and the others in private.
+KEEN, ILL, BACK_EARLY, STEADY, SILENT = PUPILS = range(1, 6)
 # What is said at noon on each date, and the button that its sender then presses.
 SAID = {
     (3, 10): [(MATHS, "/calendar holiday 17-19 March Sports Week", "Confirm")],
@@ -211,8 +212,8 @@ SAID = {
     (4, 13): [(MATHS, "/excuse Student 3 14-23 April", "Confirm")],
     (4, 16): [(BACK_EARLY, "/back tomorrow", "")],
     (4, 20): [(PHYSICS, "/calendar usual 4-5 May", "Confirm")],
-    (4, 26): [(ILL_IN_GROUP, "/excuse 3 days from tomorrow", "")],
-    (5, 13): [(FORGETFUL, "/excuse 11-12 May", "")],
+    (4, 26): [(SILENT, "/excuse 3 days from tomorrow", "")],
+    (5, 13): [(ILL, "/excuse 11-12 May", "")],
 }
 # 清明, and what is left of 劳动节, are proposed. So is the make-up day.
 HOLIDAYS = days((3, 17), (3, 19)) | days((4, 3), (4, 5)) | days((5, 1), (5, 3))
@@ -220,8 +221,9 @@ CLOSED_AT_NOON, MAKE_UP = date(2027, 4, 12), date(2027, 5, 8)
 EXCUSED = {
     ILL: days((3, 24), (3, 27)),
     BACK_EARLY: days((4, 14), (4, 16)),
-    ILL_IN_GROUP: days((4, 27), (4, 29)),
+    SILENT: days((4, 27), (4, 29)),
 }
+# Missed, and excused afterwards.
 FORGOTTEN = days((5, 11), (5, 12))
 
 
@@ -240,7 +242,7 @@ class Term:
         )
 
     async def press(self, who, chat, part, label):
-        option = list(part.choices.labels).index(label)
+        option = part.choices.options.index(label)
         await self.happen(ButtonPressed, who, chat, prompt_id=part.choices.prompt_id, option=option)
 
     async def say(self, who, text, label="", presser=None, chat=GROUP):
@@ -248,6 +250,7 @@ class Term:
         await self.app.settle()
         _, chat, part = self.platform.sent[-1]
         if label:
+            assert part.choices, (text, part.text)
             await self.press(presser or who, chat, part, label)
             await self.app.settle()
         return part.text
@@ -277,7 +280,7 @@ async def test_two_teachers_plans_follow_the_holidays_and_each_students_excuses(
         event.listen(app.services.database.engine, "checkout", skip_the_disk)
         term = Term(app, platform)
         for who in (MATHS, PHYSICS, *PUPILS):
-            await term.say(who, "/settings private on" if who < IN_GROUP else "/help")
+            await term.say(who, "/settings private on" if who < STEADY else "/help")
         for path in sorted(SAMPLE.glob("*.md")):
             await app.services.library.ingest(path, GROUP.key)
         for tutor, subject in ((MATHS, "calculus"), (PHYSICS, "mechanics")):
@@ -292,7 +295,7 @@ async def test_two_teachers_plans_follow_the_holidays_and_each_students_excuses(
                 for student in readers(chat, part) if "📅" in part.text else []:
                     assert (student, day) not in pushes
                     pushes[student, day] = part.text
-                    idle = student == SILENT or (student == FORGETFUL and day in FORGOTTEN)
+                    idle = student == SILENT or (student == ILL and day in FORGOTTEN)
                     if not (idle or day == CLOSED_AT_NOON):
                         await term.press(student, chat, part, "Done")
                         done[student] += 1
@@ -317,22 +320,23 @@ async def test_two_teachers_plans_follow_the_holidays_and_each_students_excuses(
     assert not [text for text in texts if "went wrong" in text]
     assert sum("calendar has changed" in text for text in texts) == 3
     study_days = {day for day in days((3, 2), (5, 30)) - HOLIDAYS if day.weekday() != 6}
+    lessons = lessons_in(text for (who, _), text in pushes.items() if who == STEADY)
     for student in PUPILS:
         own = {day: text for (who, day), text in pushes.items() if who == student}
         # Chemistry rests on its shortest day, so that student has Sundays too.
         assert {day for day in own if day.weekday() != 6} == study_days - EXCUSED.get(student, set())
         assert not {(student, day) for day in HOLIDAYS | EXCUSED.get(student, set())} & addressed
-        if student != SILENT:
+        if student in (ILL, BACK_EARLY, STEADY):
             # Neither a holiday nor an excuse has broken the streak.
             streak = re.search(rf"🔥 (\d+)|Student {student} 🔥(\d+)", own[max(own)])
             assert int(streak[1] or streak[2]) == done[student] - 1
-        if student in (STEADY, ILL, BACK_EARLY, FORGETFUL):
+        if student in (ILL, BACK_EARLY):
             # Each teacher has their thirty minutes, and no day has more, not even the first back.
             assert all("calculus, mechanics" in text for text in own.values())
             assert all(30 < minutes_in(text) <= 60 for text in own.values())
-            assert lessons_in(own.values()) == lessons_in(t for (s, _), t in pushes.items() if s == STEADY)
-    expected = {(SILENT, day) for day in study_days - {CLOSED_AT_NOON}}
-    assert nudged == expected | {(FORGETFUL, day) for day in FORGOTTEN}
+            assert lessons_in(own.values()) == lessons
+    expected = {(SILENT, day) for day in study_days - {CLOSED_AT_NOON} - EXCUSED[SILENT]}
+    assert nudged == expected | {(ILL, day) for day in FORGOTTEN}
     saturday_before = MAKE_UP - timedelta(14)
     assert minutes_in(pushes[KEEN, MAKE_UP]) <= 80 < minutes_in(pushes[KEEN, saturday_before])
 
