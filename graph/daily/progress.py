@@ -150,7 +150,10 @@ def _class_blocks(
         _listed(texts, "standing_behind", behind),
         _listed(texts, "standing_quiet", quiet),
         _listed(texts, "standing_waiting", waiting),
-        *(_named(texts, verdict, who(verdict)) for verdict in ("on_track", "paused", "no_plan")),
+        *(
+            _named(texts, verdict, who(verdict))
+            for verdict in ("on_track", "excused", "paused", "no_plan")
+        ),
         _listed(texts, "standing_asked", asked),
         "" if found.students else texts("standing_nobody"),
     ]

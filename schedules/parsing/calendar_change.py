@@ -43,9 +43,7 @@ _PADDING = (
     r"|全班|我们班?|学校|请|添加|期间|[是的了都要]"
 )
 # A word that a name does not have, and that may turn the meaning round.
-_NOT_A_NAME = (
-    rf"{DATE_WORD}|\d|[不别除只没半上下吗?]|\b(?:no|not|next|this|last|each|every|except|only|but|half|morning|afternoon)\b"
-)
+_NOT_A_NAME = rf"{DATE_WORD}|\d|[不别除只没半上下吗?]|\b(?:no|not|next|this|last|each|every|except|only|but|half|morning|afternoon)\b"
 # As in "Sports Day", "Reading Week" and 艺术节.
 _ENDS_A_NAME = r"(?<=[a-z']\s)(?:day|week)$|节$"
 _REGION = r"(?:region|country|地区|国家) [:=]? (.+)"

@@ -9,10 +9,11 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from memory.people.roster import IS_STUDENT
-from memory.tables import classes, members, people, plan_versions, plans, progress, turns
+from memory.people.roster import IS_STUDENT, Class, PersonOptions, get_class
+from memory.tables import members, people, plan_versions, plans, progress, turns
 from schedules.progress import evidence
 from schedules.progress.evidence import Summary
+from schedules.school_year import excuses
 from schedules.study_plans.layout import Day, Task
 
 WEEK = 7 * 86400
@@ -24,7 +25,7 @@ ENDED = ("finished", "stopped")
 CREDIT = {"done": 1.0, "partly": 0.5}
 NO_EVIDENCE = Summary(0, 0, 0, 0, 0)
 
-Verdict = Literal["on_track", "behind", "quiet", "paused", "no_plan"]
+Verdict = Literal["on_track", "behind", "quiet", "paused", "excused", "no_plan"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +135,8 @@ def of_student(sql: Connection, person_id: str, zone: str, now: float) -> list[P
 
 def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float) -> ClassStanding:
     """A class's students, other than `tutors`. Of private chats, only times are read."""
-    zone = sql.scalar(select(classes.c.timezone).where(classes.c.id == class_id)) or "UTC"
+    group = get_class(sql, class_id)
+    zone = group.timezone if group else "UTC"
     ids = select(members.c.person_id).where(
         members.c.class_id == class_id, IS_STUDENT, members.c.person_id.not_in(list(tutors))
     )
@@ -142,13 +144,19 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float
     for plan in _plans(sql, (plans.c.class_id == class_id) & plans.c.person_id.in_(ids), zone, now):
         theirs[plan.person_id].append(plan)
     spoke = select(func.max(turns.c.created_at)).where(turns.c.person_id == people.c.id)
-    query = select(people.c.id, people.c.name, spoke.scalar_subquery()).where(people.c.id.in_(ids))
+    query = select(people.c.id, people.c.name, people.c.options, spoke.scalar_subquery())
+    query = query.where(people.c.id.in_(ids))
     students = []
-    for person_id, name, spoke_at in sql.execute(query.order_by(people.c.name, people.c.id)):
+    for person_id, name, options, spoke_at in sql.execute(
+        query.order_by(people.c.name, people.c.id)
+    ):
         own = theirs[person_id]
         active_at = max(filter(None, [spoke_at, *(plan.active_at for plan in own)]), default=None)
-        quiet = now - (_silent_since(active_at, own) or now) >= WEEK
-        students.append(Student(person_id, name, _verdict(own, quiet), active_at, own))
+        quiet = _is_quiet(options, group, _silent_since(active_at, own) or now, now, zone)
+        today = own[0].today if own else _date(now, zone)
+        excused = today in excuses.excused_days(options, class_id)
+        verdict = "excused" if excused else _verdict(own, quiet)
+        students.append(Student(person_id, name, verdict, active_at, own))
     in_group = (turns.c.class_id == class_id) & turns.c.person_id.in_(ids)
     return ClassStanding(students, *_asked(sql, in_group & (turns.c.created_at > now - WEEK)))
 
@@ -161,6 +169,16 @@ def evidence_of(several: Collection[PlanStanding]) -> Summary:
 def _silent_since(active_at: float | None, own: list[PlanStanding]) -> float | None:
     """Someone who has never said a word has been silent since they first had a plan."""
     return active_at or min((plan.approved_at for plan in own), default=None)
+
+
+def _is_quiet(
+    options: PersonOptions, group: Class | None, since: float, now: float, zone: str
+) -> bool:
+    """Silent for a week, apart from holidays and excused days."""
+    if now - since < WEEK:
+        return False
+    away = excuses.days_away(options, group, _date(since, zone), _date(now, zone))
+    return now - since - len(away) * WEEK / 7 >= WEEK
 
 
 def _verdict(own: list[PlanStanding], quiet: bool) -> Verdict:

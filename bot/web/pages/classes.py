@@ -26,6 +26,7 @@ _VERDICTS = {
     "behind": "console_class_verdict_behind",
     "quiet": "console_class_verdict_quiet",
     "no_plan": "console_class_verdict_no_plan",
+    "excused": "console_class_verdict_excused",
     "paused": "console_paused",
     "on_track": "console_class_verdict_on_track",
 }

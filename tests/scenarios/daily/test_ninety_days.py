@@ -324,7 +324,9 @@ async def test_two_teachers_plans_follow_the_holidays_and_each_students_excuses(
     for student in PUPILS:
         own = {day: text for (who, day), text in pushes.items() if who == student}
         # Chemistry rests on its shortest day, so that student has Sundays too.
-        assert {day for day in own if day.weekday() != 6} == study_days - EXCUSED.get(student, set())
+        assert {day for day in own if day.weekday() != 6} == study_days - EXCUSED.get(
+            student, set()
+        )
         assert not {(student, day) for day in HOLIDAYS | EXCUSED.get(student, set())} & addressed
         if student in (ILL, BACK_EARLY, STEADY):
             # Neither a holiday nor an excuse has broken the streak.
