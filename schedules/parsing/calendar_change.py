@@ -43,7 +43,10 @@ _PADDING = (
     r"|全班|我们班?|学校|请|添加|期间|[是的了都要]"
 )
 # A word that a name does not have, and that may turn the meaning round.
-_NOT_A_NAME = rf"{DATE_WORD}|\d|[不别除只没半上下吗?]|\b(?:no|not|next|this|last|each|every|except|only|but|half|morning|afternoon)\b"
+_NOT_A_NAME = (
+    rf"{DATE_WORD}|\d|[不别除只没半上下吗?]"
+    r"|\b(?:no|not|next|this|last|each|every|except|only|but|half|morning|afternoon)\b"
+)
 # As in "Sports Day", "Reading Week" and 艺术节.
 _ENDS_A_NAME = r"(?<=[a-z']\s)(?:day|week)$|节$"
 _REGION = r"(?:region|country|地区|国家) [:=]? (.+)"
@@ -69,7 +72,7 @@ def read_change(text: str, today: date) -> Change | None:
     if found := rx(_REGION).fullmatch(fold(text).strip()):
         region = "" if found[1] in ("none", "off", "无", "关") else find_region(found[1])
         return None if region is None else Change(edits=[], region=region)
-    edits = [_edit(line, today) for line in re.split(r"[\n;；]", text) if trim(line)]
+    edits = [_edit(line, today) for line in re.split(r"[\r\n;；]", text) if trim(line)]
     return Change(edits=[each for each in edits if each]) if edits and all(edits) else None
 
 

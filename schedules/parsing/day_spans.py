@@ -8,7 +8,7 @@ from schedules.parsing.dates import FoundDate, take_dates
 from schedules.parsing.durations import DAY, find_durations
 from schedules.parsing.typed_text import SMALL, UnreadText, fold, rx
 
-_TO = r"(?:一直)?[到至]|[-~]{1,2}|\b(?:to|until|till|through|thru)\b"
+_TO = r"(?:开始|起)?(?:一直)?[到至]|[-~]{1,2}|\b(?:to|until|till|through|thru)\b"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = r"(?<![\d/:.-])\d{1,2}(?:st|nd|rd|th)?"
 _LAST = r"(\d{1,2})(?:st|nd|rd|th)?"
@@ -22,7 +22,8 @@ _SHORT = {
 }
 # A date with no year that would be further ahead than this is the one that has just gone.
 _FURTHEST = timedelta(305)
-_LONGEST = 3660  # days
+# Far beyond any limit, and short of where dates overflow.
+_LONGEST, _LAST_YEAR = 3660, 9000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ class Span:
 
 def spelt_out(text: str) -> UnreadText:
     """The text, with each date of a run written in full."""
+    text = " ".join(text.split())
     for pattern, whole in _SHORT.items():
         if found := rx(pattern).search(fold(text)):
             text = f"{text[: found.start()]} {found.expand(whole)} {text[found.end() :]}"
@@ -48,6 +50,8 @@ def take_span(sheet: UnreadText, today: date) -> Span | None:
     # A festival's name gives one day, and may mean the whole break.
     unsure = (e.toss_up or e.counted or e.festival or not e.options for e in found)
     if len(found) > 2 or any(unsure):
+        return None
+    if any(each.options[0].year > _LAST_YEAR for each in found):
         return None
     for each in found:
         sheet.cross(each.start, each.end)
@@ -70,7 +74,7 @@ def take_span(sheet: UnreadText, today: date) -> Span | None:
         last = first + (more or timedelta())
     else:
         return Span(None, None)
-    if first is None or last is None or more not in (None, last - first):
+    if first is None or last is None or last < first or more not in (None, last - first):
         return None
     sheet.take(r"\b(?:from|for|on|starting|inclusive)\b|从|自|起|开始|为止|共")
     return Span(first, last, from_today=not found or bool(until))

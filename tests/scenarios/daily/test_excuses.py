@@ -23,7 +23,7 @@ async def test_three_days_off_bring_no_message_no_pile_and_no_broken_streak(scho
     [push] = await school.next_day()
     await school.press(school.student, push, "Done")
     [push] = await school.next_day()
-    first_task = push.text.split("\n")[1]
+    first_task = next(line for line in push.text.splitlines() if "Learn" in line)
 
     reply = await school.say(school.student, "/excuse 3 days zqflu")
     assert "2027-03-03 Wed to 2027-03-05 Fri" in reply.text
