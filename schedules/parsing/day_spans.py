@@ -23,7 +23,7 @@ _SHORT = {
 # A date with no year that would be further ahead than this is the one that has just gone.
 _FURTHEST = timedelta(305)
 # Far beyond any limit, and short of where dates overflow.
-_LONGEST, _LAST_YEAR = 3660, 9000
+_LONGEST, _YEARS = 3660, range(1000, 9000)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ def take_span(sheet: UnreadText, today: date) -> Span | None:
     unsure = (e.toss_up or e.counted or e.festival or not e.options for e in found)
     if len(found) > 2 or any(unsure):
         return None
-    if any(each.options[0].year > _LAST_YEAR for each in found):
+    if any(each.options[0].year not in _YEARS for each in found):
         return None
     for each in found:
         sheet.cross(each.start, each.end)

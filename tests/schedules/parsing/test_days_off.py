@@ -82,7 +82,9 @@ def test_talk_of_days_off_starts_nothing():
 
 
 def test_any_jumble_gives_days_in_order_or_nothing():
-    words = "放假|补课|周一|到|-|1月|31日|2月29日|0天|9999-12-31|0001-01-01|999999天|Feb|15|until|days"
+    words = (
+        "放假|补课|周一|到|-|1月|31日|2月29日|0天|9999-12-31|0001-01-01|999999天|Feb|15|until|days"
+    )
     dice, read = random.Random(1), 0
     for _ in range(1000):
         text = dice.choice(["", " "]).join(dice.choices(words.split("|"), k=dice.randint(1, 5)))
