@@ -72,11 +72,18 @@ class Homeroom:
     async def settle(self) -> None:
         """Wait until all that is due has been handled and sent."""
         await self.scheduler.deliver_due()
-        while self.dispatcher.tasks.busy or self.delivery.tasks.busy:
+        while await self._has_work():
             await self.dispatcher.tasks.idle()
             await self.delivery.tasks.idle()
             # A refused message may have set a timer that is due at once.
             await self.scheduler.deliver_due()
+
+    async def _has_work(self) -> bool:
+        # Before and after: the last task may end, having set a timer, while the timers are read.
+        tasks = self.dispatcher.tasks, self.delivery.tasks
+        if any(each.busy for each in tasks):
+            return True
+        return await self.scheduler.is_anything_due() or any(each.busy for each in tasks)
 
     async def drain(self) -> None:
         """Finish the turns that are running and send their replies. The rest stays stored."""

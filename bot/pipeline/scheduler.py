@@ -120,6 +120,10 @@ class Scheduler:
             if abs(now - self._pruned_at) > DAY:
                 await self._delete_old_data(now)
 
+    async def is_anything_due(self) -> bool:
+        async with self._running:
+            return not self._closing and await self._database.read(_anything_due, self._clock.now())
+
     async def _follow_clock(self) -> None:
         """If the clock was set back, move back the stored times that stand for an interval.
 

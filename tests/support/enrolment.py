@@ -8,7 +8,7 @@ from sqlalchemy import insert
 
 from memory.people import roster
 from memory.tables import plans
-from schedules.study_plans import plan_store
+from schedules.study_plans import plan_store, work_store
 from schedules.study_plans.layout import lay_out
 from schedules.timers import timer_store
 from schedules.timers.purposes import Purpose
@@ -30,6 +30,25 @@ def a_plan(first, days, subject="Maths", topics=12, **limits):
     } | limits
     more = {"subjects": [subject], "topics": names, "remind_at": "07:30", "notes": []}
     return {**lay_out(names, limits), "limits": limits, **more}
+
+
+def filled_in(plan, days=14):
+    """The plan as it is once its first days have instructions and questions, of the usual size."""
+    first = [
+        {**day, "tasks": [_filled(task, day["date"]) for task in day["tasks"]]}
+        for day in plan["days"][:days]
+    ]
+    limits = {**plan["limits"], "daily_limit": 240}
+    return {**plan, "limits": limits, "days": [*first, *plan["days"][days:]]}
+
+
+def _filled(task, day):
+    detail = (
+        f"Read the worked examples on {task['title']} that were set for {day}, and redo each with "
+        "the page covered. Then answer the questions, writing out every step, and mark the step "
+        "at which you were least sure."
+    )
+    return {**task, "detail": detail, "work": work_store.new_id(task, day), "questions": 6}
 
 
 def enrol(sql, chat, person, zone, first, days, now, plan_id="", **more):

@@ -96,6 +96,8 @@ class FakeDiscord:
         # The emoji now on each message, by its id, and the ids of all that ever had one.
         self.reactions, self.reacted = {}, []
         self.may_react = True
+        # Those who take no direct messages from the server's members.
+        self.closed_to_dms = set()
         # The people with whom the bot asked to open a direct message, and every request.
         self.opened, self.requests = [], []
         self.permissions = {GUILD: "3072", TUTOR_ROLE: "0", MANAGER_ROLE: "32", BOT_ROLE: "0"}
@@ -414,6 +416,7 @@ class FakeDiscord:
             case ["POST", "channels", channel, "messages"]:
                 places = (*self._channels(), *(dm(who)["id"] for who in NAMES))
                 require(channel in (*places, *self._other_channels), 404, 10003)
+                require(channel not in [dm(who)["id"] for who in self.closed_to_dms], 403, 50007)
                 sized(nonce := body.get("nonce", ""), 0, 25)
                 if not (body.get("enforce_nonce") and nonce in self._nonces):
                     self._nonces[nonce] = self._write(self._message(BOT, channel, ""), body, files)

@@ -12,12 +12,12 @@ from bot.settings import Settings
 
 
 @contextlib.asynccontextmanager
-async def served(folder, stage, adapter, **settings):
+async def served(folder, stage, adapter, clock=None, **settings):
     settings = Settings(data_dir=folder, embedding_model="none", limits="off", **settings)
     server = uvicorn.Server(uvicorn.Config(Starlette(routes=adapter.routes()), log_config=None))
     server.capture_signals = contextlib.nullcontext
     listener = socket.create_server(("127.0.0.1", 0))
-    async with running(settings, [adapter], grace=0) as app:
+    async with running(settings, [adapter], clock=clock, grace=0) as app:
         web = asyncio.create_task(server.serve([listener]))
         receiving = asyncio.create_task(adapter.run(app.intake))
         try:
