@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,9 @@ TOKEN = "benchmark-token"
 STUDENTS, GROUPS, FIRST_GROUP, FIRST_STUDENT = 10_000, 300, 700_000, 800_000
 REMARKS, REMARKS_A_SECOND = 400, 50
 # How long before they are due the scheduler can see the pushes. On a real morning it has longer.
-NOTICE_SECONDS = 150
+NOTICE_SECONDS = 300
+# Each plan runs for this many days, of which so many have passed.
+PLAN_DAYS, PAST_DAYS = 160, 14
 
 
 @dataclass
@@ -185,12 +187,13 @@ async def _flood(site: Site, students: int, pushes: bool, notice: float = 0) -> 
 
 
 def _enrol(sql: Connection, students: int, groups: int, pushes: bool, behind: int = 0) -> None:
-    """Each has a reminder, or a 60-day plan that has `behind` days undone."""
-    for table in (tables.outbox, tables.prompts, tables.reminders, tables.plans):
+    """Each has a reminder, or a plan whose past days are done but for the last `behind`."""
+    for table in (tables.outbox, tables.prompts, tables.reminders, tables.progress, tables.plans):
         sql.execute(table.delete())
     now, reminder_rows, plan_rows = time.time(), [], []
-    first = datetime.now(UTC).date() - timedelta(behind)
-    plan = import_module("tests.support.enrolment").a_plan(first, 60)
+    today = datetime.now(UTC).date()
+    plan = _plan(today)
+    done = [day["date"] for day in plan["days"] if day["date"] < str(today - timedelta(behind))]
     for number in range(students):
         person = Person(str(FIRST_STUDENT + number), f"Student {number}")
         group, key = Chat("qq", str(FIRST_GROUP + number % groups)), f"qq:{person.id}"
@@ -212,7 +215,20 @@ def _enrol(sql: Connection, students: int, groups: int, pushes: bool, behind: in
     sql.execute(update(tables.people).values(options={"quiet": []}))
     sql.execute(insert(tables.reminders), reminder_rows)
     if plan_rows:
-        sql.execute(insert(tables.plans), [{**row, "plan": plan} for row in plan_rows])
+        for row in plan_rows:
+            sql.execute(insert(tables.plans), {**row, "plan": plan})
+        answer = {"outcome": "done", "recorded_at": now}
+        answers = [{"plan_id": row["id"], "day": day, **answer} for row in plan_rows for day in done]
+        sql.execute(insert(tables.progress), answers)
+
+
+def _plan(today: date) -> dict[str, Any]:
+    """90 minutes a day on 40 topics, with its past days and its coming week filled in."""
+    support = import_module("tests.support.enrolment")
+    rest = [(today + timedelta(2)).weekday()]
+    first = today - timedelta(PAST_DAYS)
+    plan = support.a_plan(first, PLAN_DAYS, topics=40, minutes=90, rest_days=rest)
+    return dict(support.filled_in(plan, PAST_DAYS + 7))
 
 
 def _report(name: str, figure: float, target: float, unit: str) -> None:

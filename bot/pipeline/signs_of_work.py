@@ -18,6 +18,7 @@ from bot.pipeline.urgency import is_crisis
 from graph.context.replies import CONSOLE
 from graph.context.services import Services
 from graph.engine.runner import Runner
+from graph.intent.check_in_rule import is_check_in
 from graph.texts import Texts
 from memory.db.database import OUTAGES, lookup
 from memory.messaging import inbox, outbox
@@ -55,8 +56,9 @@ class _Waiter:
     marked: str = ""
     # Its turn is over, and its answer is in the outbox.
     answered: bool = False
-    # A notice or a draft has told its sender already.
+    # A notice or a draft has told its sender already, or it is a check-in and gets no notice.
     told: bool = False
+    examined: bool = False
 
 
 @dataclass(slots=True)
@@ -176,6 +178,9 @@ class SignsOfWork:
         now, database = self._clock.monotonic(), self._services.database
         if not any(map(self._is_overdue, room.waiters.values())):
             return
+        for waiter in [each for each in room.waiters.values() if not each.examined]:
+            waiter.told |= not chat.private and await database.read(is_check_in, waiter.event)
+            waiter.examined = True
         if now < room.next_notice and not self._has_unseen_work(chat, room):
             return
         for waiter in [each for each in room.waiters.values() if not each.told]:

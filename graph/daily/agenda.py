@@ -250,12 +250,14 @@ def _for_a_few(texts: Texts, entries: list[Entry]) -> Iterator[str]:
     for same in sharing.values():
         own = Texts(Counter(entry.texts.language for entry in same).most_common(1)[0][0])
         groups.append((own, own.series(map(_name, same)), same[0].courses))
+    # One list for all needs no names, as the message mentions them.
+    named = len(groups) > 1 or any(each.streak > 1 for entry in entries for each in entry.courses)
     if len(groups) <= MAX_FULL_BLOCKS:
         for brief in (False, True):
-            blocks = [
-                own("push_block", names=names, tasks=block(own, courses, brief=brief))
-                for own, names, courses in groups
-            ]
+            blocks = []
+            for own, names, courses in groups:
+                listing = block(own, courses, brief=brief)
+                blocks.append(own("push_block", names=names, tasks=listing) if named else listing)
             yield "\n\n".join([*blocks, *[texts("push_details")] * brief])
     lines = []
     for own, names, courses in groups:

@@ -183,7 +183,9 @@ class _Due:
         entries = [Entry(each.profile.name, each.texts(turn), each.shown) for each in readers]
         # What one student missed is said only where there is no classmate to read it.
         listing = agenda.for_one(texts, readers[0].shown) if alone else ""
-        if not 0 < len(listing) <= room:
+        if self.event.purpose == Purpose.NUDGE and len(readers) > 1:
+            listing = ""
+        elif not 0 < len(listing) <= room:
             listing = agenda.for_many(texts, entries, room)
         parts = [self._framed(texts, listing, readers), news, last_line]
         prompt, state = self._offer("\n\n".join(filter(None, parts)))

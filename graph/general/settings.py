@@ -154,6 +154,9 @@ async def _set_time(turn: Turn, words: str, for_class: bool) -> None:
             turn.write(timer_store.move, item.id, repeat, item.timezone, turn.now)
             turn.write(plan_store.amend, item.plan_id or "", {"remind_at": time, "own_time": True})
         lines = [turn.texts("time_set", time=time, zone=turn.zone)]
+        classmates = await turn.services.database.read(timer_store.daily_in, daily[0].chat_key)
+        if len({each.person_id for each in classmates}) > 2:
+            lines.append(turn.texts("own_time_in_private"))
         if push_policy.is_quiet(turn.student.options, time):
             start, end = push_policy.quiet_hours(turn.student.options)
             lines.append(turn.texts("time_is_quiet", start=start, end=end))

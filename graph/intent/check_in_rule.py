@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from adapters.messages import MessageReceived
+from adapters.messages import ButtonPressed, Event, MessageReceived
 from graph.care import crisis
 from graph.context import photo_words, uploaded
 from graph.context.services import Services
@@ -53,6 +53,22 @@ def is_overheard(
         return False
     turn = Turn(services, message, person, message.chat, "en")
     return _may_be_one(message) and _start(sql, turn, message, message.text) is not None
+
+
+def is_check_in(sql: Connection, event: Event) -> bool:
+    """Whether an event that has not been handled yet looks like one, and so awaits no answer."""
+    if isinstance(event, ButtonPressed):
+        pressed = interrupts.get(sql, event.prompt_id)
+        return pressed is not None and push_options.is_push(pressed.prompt)
+    if not isinstance(event, MessageReceived):
+        return False
+    if check_in_words.read(event.text):
+        return True
+    brief = event.text in check_in_words.BY_NUMBER or check_in_words.is_caption(event.text)
+    if not (answered := interrupts.closed_by(sql, event.key)) and brief:
+        shown = interrupts.shown_in(sql, event.chat.key) if event.reply_to else ()
+        answered = next((each.stored for each in shown if event.reply_to in each.message_ids), None)
+    return answered is not None and push_options.is_push(answered.prompt)
 
 
 async def starts(turn: Turn, message: MessageReceived) -> list[CommonState]:
