@@ -35,7 +35,7 @@ TOKEN = "benchmark-token"
 STUDENTS, GROUPS, FIRST_GROUP, FIRST_STUDENT = 10_000, 300, 700_000, 800_000
 REMARKS, REMARKS_A_SECOND = 400, 50
 # How long before they are due the scheduler can see the pushes. On a real morning it has longer.
-NOTICE_SECONDS = 300
+NOTICE_SECONDS = 240
 # Each plan runs for this many days, of which so many have passed.
 PLAN_DAYS, PAST_DAYS = 160, 14
 
@@ -53,7 +53,7 @@ class Site:
     def __init__(self, folder: Path) -> None:
         self.folder, self.load = folder, import_module("onebot_load")
         self.port, self.model_port = _free_port(), _free_port()
-        self.database = Database.in_folder(folder)
+        self.database, self.model = Database.in_folder(folder), self.load.MockLLM()
         settings = {"DATA_DIR": folder, "PORT": self.port, "ONEBOT_TOKEN": TOKEN}
         for role in ("LLM", "EMBEDDING"):
             settings[f"{role}_BASE_URL"] = f"http://127.0.0.1:{self.model_port}/v1"
@@ -135,14 +135,18 @@ async def chatter(site: Site) -> None:
 
 
 async def reminders(site: Site) -> None:
-    """Sends are paced as shipped, so the outbox drains far more slowly than it fills."""
+    """Sends are paced as shipped, so the outbox drains far more slowly than it fills.
+
+    Each question that is asked meanwhile costs one call of each model. Any other call fails it.
+    """
 
     async def ask() -> None:
-        while True:
+        while not flooded.is_set():
             waits.append(await site.answer_seconds(served, len(waits) + 1))
             await asyncio.sleep(0.5)
 
     waits: list[float] = []
+    flooded = asyncio.Event()
     for name, pushes, behind, notice in (
         ("reminders in private", False, 0, 0),
         (f"pushes in {GROUPS} groups", True, 0, 0),
@@ -151,13 +155,17 @@ async def reminders(site: Site) -> None:
     ):
         await site.database.write(_enrol, STUDENTS, GROUPS, pushes, behind)
         async with site.serve() as served:
+            site.model.reset()
+            flooded.clear()
             asking = asyncio.create_task(ask())
             before = site.load.tree_usage(served.pid)[0]
             seconds = await _flood(site, STUDENTS, pushes, notice)
             spent = site.load.tree_usage(served.pid)[0] - before
-            asking.cancel()
-            with contextlib.suppress(asyncio.CancelledError):
-                await asking
+            flooded.set()
+            await asking
+        for kind in ("llm_calls", "embedding_calls"):
+            if (more := site.model.counts[kind] - len(waits)) > 0:
+                raise SystemExit(f"The {name} made {more} {kind.replace('_', ' ')}.")
         _report(f"{STUDENTS:,} {name}", seconds, 20, "s")
         slowest = f"the slowest in {max(waits):.2f} s" if waits else "MISSED"
         print(f"  {spent:.1f} s of CPU; {len(waits)} questions answered meanwhile, {slowest}")
@@ -218,7 +226,9 @@ def _enrol(sql: Connection, students: int, groups: int, pushes: bool, behind: in
         for row in plan_rows:
             sql.execute(insert(tables.plans), {**row, "plan": plan})
         answer = {"outcome": "done", "recorded_at": now}
-        answers = [{"plan_id": row["id"], "day": day, **answer} for row in plan_rows for day in done]
+        answers = [
+            {"plan_id": row["id"], "day": day, **answer} for row in plan_rows for day in done
+        ]
         sql.execute(insert(tables.progress), answers)
 
 
@@ -250,7 +260,7 @@ async def main(names: list[str]) -> None:
     sys.path.insert(0, str(TOOLS))
     with tempfile.TemporaryDirectory() as folder:
         site = Site(Path(folder))
-        async with site.load.MockLLM().serve(site.model_port):
+        async with site.model.serve(site.model_port):
             await site.stock()
             for name in names or parts:
                 await parts[name](site)

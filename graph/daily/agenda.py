@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import takewhile
 from operator import itemgetter
 
 from sqlalchemy import Connection
@@ -51,6 +52,8 @@ class RunningPlan:
     spare: int = 0
     # By date, the tasks that the student named as done.
     tasks_done: dict[str, list[Task]] = field(default_factory=dict)
+    # Whether it has undone work that is still to be moved, so that its day may yet change.
+    behind: bool = False
 
     @property
     def day(self) -> Day | None:
@@ -116,6 +119,18 @@ def caught_up(courses: list[RunningPlan]) -> list[RunningPlan]:
         if plan is not saved.plan:
             courses[index] = replace(course, saved=replace(saved, plan=plan), moved=True)
     return courses
+
+
+def as_they_stand(courses: list[RunningPlan]) -> list[RunningPlan]:
+    """In place of `caught_up`, which takes far longer: it only notes which plans are behind."""
+    return [replace(each, behind=True) if _is_behind(each) else each for each in courses]
+
+
+def _is_behind(course: RunningPlan) -> bool:
+    plan = course.saved.plan
+    past = takewhile(lambda day: day["date"] < course.today, plan["days"])
+    since = plan.get("caught_up", "")
+    return any(day["date"] >= since and course.outcomes.get(day["date"]) != "done" for day in past)
 
 
 def caught_up_for(sql: Connection, coming: list[Reminder], now: float) -> dict[str, Plan]:
@@ -236,7 +251,8 @@ def for_many(texts: Texts, entries: list[Entry], room: int = 900) -> str:
     """The fullest listing that has `room` characters or fewer. Nobody's missed days are named."""
     days = sorted({entry.courses[0].today for entry in entries})
     title = texts("push_title", day=texts.series(map(texts.day, days)))
-    ways = (_for_a_few if len(entries) <= MAX_NAMED else _for_a_class)(texts, entries)
+    few = len(entries) <= MAX_NAMED and all(map(_is_settled, entries))
+    ways = (_for_a_few if few else _for_a_class)(texts, entries)
     listing = next((each for each in ways if len(each) <= room), texts("push_own_lists"))
     return f"{title}\n\n{listing}"
 
@@ -275,20 +291,24 @@ def _for_a_few(texts: Texts, entries: list[Entry]) -> Iterator[str]:
 def _for_a_class(texts: Texts, entries: list[Entry]) -> Iterator[str]:
     """The list that most share. Names beside the other lists would show who is behind."""
     sharing: dict[tuple[object, ...], list[Entry]] = {}
-    for entry in entries:
+    for entry in filter(_is_settled, entries):
         tasks = tuple(_SEEN_OF_A_TASK(task) for each in entry.courses for task in each.left)
         sharing.setdefault(tasks, []).append(entry)
-    most = max(sharing.values(), key=len)
+    most = max(sharing.values(), key=len, default=[])
     if len(most) * SHARE_LISTED < len(entries):
         return
     # Reviews of mistakes are each student's own.
     courses = [replace(each, reviews=0) for each in most[0].courses]
     for brief in (False, True):
         tasks_listed = block(texts, courses, brief=brief)
-        if len(sharing) > 1:
+        if len(most) < len(entries):
             yield texts("push_shared_list", count=len(most), tasks=tasks_listed)
         else:
             yield "\n\n".join([tasks_listed, *[texts("push_details")] * brief])
+
+
+def _is_settled(entry: Entry) -> bool:
+    return not any(each.behind for each in entry.courses)
 
 
 def _name(entry: Entry) -> str:

@@ -11,7 +11,7 @@ from graph.daily import agenda, group_day
 from graph.daily.agenda import RunningPlan
 from graph.daily.group_day import GroupDay
 from graph.texts import Texts
-from memory.messaging import outbox
+from memory.messaging import inbox, outbox
 from memory.people import roster
 from memory.people.roster import Profile
 from schedules.progress import mistake_book
@@ -20,6 +20,9 @@ from schedules.timers import push_policy, timer_store
 from schedules.timers.purposes import FollowUp, Purpose, PushPayload
 from schedules.timers.push_policy import Recipient
 from schedules.timers.timer_store import Reminder
+
+# With more events than this waiting, as after an outage, pushes are in a hurry.
+BACKLOG = 20
 
 
 @dataclass(slots=True)
@@ -59,10 +62,21 @@ def load(sql: Connection, event: ReminderDue, now: float) -> tuple[list[Student]
     times = dict(event.together) or {event.reminder_id: event.due_at}
     found = timer_store.get_all(sql, times)
     fallen = [found[key] for key in times if key in found and not found[key].cancelled]
+    hurried = False
     if group and event.purpose == Purpose.REGULAR and not FollowUp.is_one(event.reminder_id):
         fallen = _with_the_unreachable(sql, group, fallen, now)
         times = {each.id: times.get(each.id, now) for each in fallen}
-    return (_load(sql, event, fallen, times, now) if fallen else []), group
+        hurried = _is_hurried(sql, group, {each.person_id for each in fallen})
+    return (_load(sql, event, fallen, times, now, hurried) if fallen else []), group
+
+
+def _is_hurried(sql: Connection, group: GroupDay, person_ids: set[str]) -> bool:
+    """Whether a class's push goes without rescheduling those who are behind, as many are waiting.
+
+    It would not list their tasks anyway. Start, /today and the nudge reschedule them.
+    """
+    to_class = len(person_ids) > agenda.MAX_NAMED and group.push_slots(group.times_of(person_ids))
+    return bool(to_class) and inbox.has_backlog(sql, BACKLOG)
 
 
 def _with_the_unreachable(
@@ -92,7 +106,12 @@ def _load_ended(sql: Connection, event: ReminderDue, now: float) -> list[Student
 
 
 def _load(
-    sql: Connection, event: ReminderDue, fallen: list[Reminder], times: dict[str, float], now: float
+    sql: Connection,
+    event: ReminderDue,
+    fallen: list[Reminder],
+    times: dict[str, float],
+    now: float,
+    hurried: bool,
 ) -> list[Student]:
     students: dict[str, Student] = {}
     todays = {each.person_id: push_policy.local_day(now, each.timezone) for each in fallen}
@@ -105,7 +124,9 @@ def _load(
     for fired in (each for each in fallen if each.person_id not in students):
         profile, zone, today = profiles[fired.person_id], fired.timezone, todays[fired.person_id]
         everything = event.chat.private and profile.options.get("private")
-        current = agenda.caught_up(live[profile.id])
+        # On a day with no tasks, only rescheduling can tell whether some have come.
+        can_wait = hurried and all(each.day for each in live[profile.id])
+        current = (agenda.as_they_stand if can_wait else agenda.caught_up)(live[profile.id])
         courses = [
             course
             for course in current

@@ -88,6 +88,12 @@ def waiting_conversations(sql: Connection) -> list[str]:
     return list(sql.scalars(query))
 
 
+def has_backlog(sql: Connection, size: int) -> bool:
+    """Whether more than so many events are waiting, in all conversations together."""
+    waiting = select(inbox.c.id).filter_by(status="pending")
+    return sql.scalar(waiting.offset(size).limit(1)) is not None
+
+
 def merge(sql: Connection, keys: list[str], event: dict[str, Any]) -> None:
     """Replace the first of several events with `event`, and mark the rest done."""
     sql.execute(update(inbox).where(inbox.c.key == keys[0]).values(event=event))

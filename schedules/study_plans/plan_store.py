@@ -1,12 +1,14 @@
 """Study plans in SQL, and which of their days have been done."""
 
+import json
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+import orjson
+from sqlalchemy import Connection, Text, bindparam, delete, select, update
 
 from memory.db.database import upsert
 from memory.tables import plans, progress
@@ -99,6 +101,9 @@ _OF_PEOPLE = (
     .where(plans.c.person_id.in_(bindparam("ids")), _LIVE)
     .order_by(plans.c.created_at)
 )
+_AS_TEXT = _OF_PEOPLE.with_only_columns(
+    *(each for each in COLUMNS if each.name != "plan"), plans.c.plan.cast(Text).label("plan")
+)
 _ANSWERS = select(progress.c.plan_id, progress.c.day, progress.c.outcome).where(
     progress.c.plan_id.in_(bindparam("ids"))
 )
@@ -126,11 +131,20 @@ def live_with_outcomes(
     sql: Connection, person_ids: Collection[str]
 ) -> list[tuple[SavedPlan, dict[str, str]]]:
     """`live` and `outcomes` for a whole class, in two queries."""
-    found = [SavedPlan(*row) for row in sql.execute(_OF_PEOPLE, {"ids": list(person_ids)})]
+    rows = sql.execute(_AS_TEXT, {"ids": list(person_ids)}).mappings()
+    found = [SavedPlan(**{**row, "plan": _decoded(row["plan"])}) for row in rows]
     answers: dict[str, dict[str, str]] = {saved.id: {} for saved in found}
     for plan_id, day, outcome in sql.execute(_ANSWERS, {"ids": list(answers)}):
         answers[plan_id][day] = outcome
     return [(saved, answers[saved.id]) for saved in found]
+
+
+def _decoded(text: str) -> Any:
+    """Decoding plans is most of a push's work, and orjson takes a third of the time."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return json.loads(text)  # Half of a surrogate pair can be stored, and orjson refuses it.
 
 
 def stop_in_chat(sql: Connection, person_id: str, chat_key: str) -> None:
