@@ -78,12 +78,16 @@ def with_others(texts: Texts, plan: Plan, busy: Mapping[str, int]) -> str:
 
 
 def sample_day(plan: Plan, today: str) -> Day | None:
-    """A usual day of the weeks ahead: of the commonest length, with the most kinds of work."""
+    """A usual day of the weeks ahead: of the commonest length, with a lesson and other work."""
     ahead = [day for day in plan["days"] if day["date"] > today and day["tasks"]][:SAMPLE_AMONG]
     lengths = Counter(map(_length, ahead))
     return max(
         ahead,
-        key=lambda day: (lengths[_length(day)], len({task["kind"] for task in day["tasks"]})),
+        key=lambda day: (
+            lengths[_length(day)],
+            day["tasks"][0]["kind"] == "learn",
+            len({task["kind"] for task in day["tasks"]}),
+        ),
         default=None,
     )
 

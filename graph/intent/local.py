@@ -41,8 +41,8 @@ async def starts(turn: Turn) -> list[CommonState]:
     ):
         return [answer]
     whole = message.edited or message.sender.anonymous
-    if not whole and await card_orders.is_order(turn, text):
-        return [CommonState(flow="card_order", text=text, intent="planning")]
+    if not whole and (order := await card_orders.started_by(turn, text)):
+        return [order]
     if not (whole or split_command(text)[0]) and (flow := _days_off(turn, text)):
         return [CommonState(flow=flow, text=text, intent="planning")]
     parts = [text] if whole else compound.split(text)

@@ -101,6 +101,10 @@ def _for_many(together: list[News], tutor: str) -> str:
         subjects = shorten(texts.series(each.subjects), 40)
         name = shorten(each.turn.student.name, MAX_NAME)
         lines[key, first].append(texts.plain("batch_whose", name=name, subjects=subjects))
+    (key, first), *others = lines
+    if key == "begins" and not others:
+        # The mentions name them all.
+        return texts("batch_news_all_begin", tutor=tutor, first=first)
     return "\n\n".join(
         texts(f"batch_news_{key}", tutor=tutor, first=first, plans=texts.series(whose))
         for (key, first), whose in lines.items()

@@ -6,7 +6,7 @@ from typing import Literal
 from langgraph.types import Command
 from sqlalchemy import Connection
 
-from adapters.messages import File, ReminderDue
+from adapters.messages import File, Outgoing, ReminderDue
 from graph.context.ids import new_id
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show
@@ -14,20 +14,25 @@ from graph.documents import plan_calendar, plan_summary
 from graph.flow import Flow
 from graph.interrupts import send
 from graph.interrupts.prompt import new_prompt
+from graph.plans import triage
 from graph.plans.state import PlanState
 from graph.state import DAY
 from graph.texts import Markdown, Texts, moment
 from graph.weeks.shown import as_shown, is_filled_in
 from knowledge.threads import DOCUMENTS
 from memory.messaging import interrupts
+from memory.messaging.interrupts import StoredPrompt
 from schedules.study_plans import class_plans, plan_store, versions
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.timers import timer_store
 from schedules.timers.purposes import CardPayload, Purpose
+from schedules.timers.push_policy import local_day
 from schedules.timers.timer_store import Addressee
 
 CARD_DAYS = 14
 NUDGE_DAYS = 2
+# If more of a day's cards than this still wait, one line is sent in place of them all.
+MAX_NUDGED = 3
 
 Card = Command[Literal["await_decision"]]
 
@@ -59,13 +64,16 @@ async def show(
     )
     if for_class and len(await turn.services.database.read(class_plans.holders, saved.id)):
         closing = "card_for_class_change"
-    weekly = [texts("card_weekly")] if is_filled_in(saved.plan) else []
+    notes = [texts("card_weekly")] if is_filled_in(saved.plan) else []
+    beside = [each.plan for each in others if each.id != saved.id]
+    if saved.class_id and (reasons := triage.reasons_of(saved.plan, beside)):
+        notes.append(texts("card_look", why=triage.worded(texts, reasons)))
     options = [
         turn.texts.option(value) for value in ("approve", "request_changes", "reject", "full_plan")
     ]
     prompt = new_prompt(
         turn,
-        "\n\n".join([*blocks, "\n".join([*weekly, texts(closing)])]),
+        "\n\n".join([*blocks, "\n".join([*notes, texts(closing)])]),
         options,
         lasts=CARD_DAYS * DAY,
     )
@@ -118,10 +126,26 @@ async def nudge_card(state: PlanState, runtime: Run) -> None:
     card = await database.read(interrupts.get, earlier[-1].prompt_id or "")
     if card and card.status == "open" and card.expires_at > turn.now:
         turn.language = card.prompt["language"]
+        if len(alike := await database.read(_of_the_same_day, card, turn.zone)) > MAX_NUDGED:
+            if alike[0] == card.id:
+                line = Outgoing(turn.chat, turn.texts("cards_still_wait", count=len(alike)))
+                await send.tell_tutors(turn, card.class_id or "", line)
+            return
         until = turn.texts("card_still_waits", until=moment(card.expires_at, turn.zone))
         await send.send_prompt(
             turn, replace(card, prompt={**card.prompt, "text": f"{until}\n\n{card.prompt['text']}"})
         )
+
+
+def _of_the_same_day(sql: Connection, card: StoredPrompt, zone: str) -> list[str]:
+    """The ids of that day's open plan cards that went where this one did, oldest first."""
+
+    def kind(each: StoredPrompt) -> tuple[bool, bool, str]:
+        private = each.origin["chat"]["private"]
+        return "about" in each.prompt, private, local_day(each.created_at, zone)
+
+    cards = interrupts.open_in_classes(sql, [card.class_id or ""])
+    return [each.id for each in cards if kind(each) == kind(card)]
 
 
 FLOW = Flow(nodes={"nudge_card": nudge_card}, timers={Purpose.CARD: "nudge_card"}, state=PlanState)

@@ -31,7 +31,7 @@ _VERDICTS: dict[str, Verdict] = {
     **dict.fromkeys(("reject", "拒绝", "驳回", "3"), "reject"),
 }
 _VERB = re.compile(r"(\bapprove\b|\breject\b|批准|拒绝|驳回)", re.I)
-_ALL_FIRST = re.compile(r"(?:全部|全都|所有|都|全)(?:的?计划)?都?(批准|拒绝|驳回)吧?")
+_ALL_FIRST = re.compile(r"(?:全部|全都|所有|都|全)(?:的?计划)?都?(批准|拒绝|驳回)")
 _WORDS_FOR = {
     ALL: re.compile(r"(?:them )?all(?: of them| the| waiting)*|everything|全部|所有的?", re.I),
     ROUTINE: re.compile(r"(?:all )?(?:the )?routine(?: ones)?|(?:全部|所有)?常规的?", re.I),
@@ -40,6 +40,7 @@ _PLAN = re.compile(
     r"^(?:the )?plans? (?:of|for|from) |(?:['’]s)?(?: plans?)?$|的?(?:学习)?计划$", re.I
 )
 _BETWEEN = re.compile(r"[,;、。&]|\band\b|(?=#)", re.I)
+_POLITE = re.compile(r"^(?:please |请)|(?:,? please|吧)$", re.I)
 _TRIM = " .!。,;"
 
 
@@ -53,6 +54,7 @@ def read(text: str) -> list[tuple[Verdict, str]]:
     if len(text) > MAX_ORDER:
         return []
     text = " ".join(unicodedata.normalize("NFKC", text).split()).strip(_TRIM)
+    text = _POLITE.sub("", text)
     if whole := _ALL_FIRST.fullmatch(text):
         return [(_VERDICTS[whole[1]], ALL)]
     if (tags := TAG.findall(text)) and (verb := TAG.sub("", text).strip(_TRIM + "、")) in _VERDICTS:
@@ -71,9 +73,18 @@ def by_tags(text: str) -> bool:
     return bool(orders) and all(TAG.fullmatch(n) for _, words in orders for n in _names(words, ()))
 
 
-async def is_order(turn: Turn, text: str) -> bool:
-    """Whether a tutor's text is about waiting plans, as "reject the null hypothesis" is not."""
-    if not turn.taught or not (orders := read(text)):
+async def started_by(turn: Turn, text: str) -> CommonState | None:
+    """The flow for a tutor's order. One that names no plan gets the list of them."""
+    if turn.taught and _VERB.fullmatch(text.strip(_TRIM)):
+        return CommonState(flow="pending", text="", intent="planning")
+    if turn.taught and await _is_order(turn, text):
+        return CommonState(flow="card_order", text=text, intent="planning")
+    return None
+
+
+async def _is_order(turn: Turn, text: str) -> bool:
+    """Whether the text is about waiting plans, as "reject the null hypothesis" is not."""
+    if not (orders := read(text)):
         return False
     verdict, words = orders[0]
     if verdict == "approve" or re.search(r"\bplans?\b|计划|#", words, re.I):
@@ -101,8 +112,11 @@ def _bare(words: str) -> str:
 
 async def card_order(state: CommonState, runtime: Run) -> pending.Ask:
     """A tag is as good as a press. So is a name, for a routine plan that has had one version."""
-    turn, texts = runtime.context, runtime.context.texts
-    turn.log.unlogged = True
+    turn = runtime.context
+    if verb := _VERB.search(state["text"]):
+        # The names in it say nothing of its language.
+        turn.language = "en" if verb[0].isascii() else "zh"
+    texts, turn.log.unlogged = turn.texts, True
     plans, tags_only = await card_names.waiting_for(turn), by_tags(state["text"])
     chosen: dict[Verdict, dict[str, WaitingPlan]] = {"approve": {}, "reject": {}}
     unclear, sure = [], True

@@ -135,7 +135,7 @@ async def _send_cards(turn: Turn, plans: list[WaitingPlan], questions: list[Stor
         prompt, why = each.card.prompt, waiting_list.why(turn, each)
         note = turn.texts("card_look", why=why) if each.reasons else turn.texts("card_routine")
         picture = await calendar(each.version.plan, Texts(prompt["language"]))
-        text = f"{prompt['text']}\n{note}"
+        text = prompt["text"] if note in prompt["text"] else f"{prompt['text']}\n{note}"
         turn.send(Outgoing(turn.chat, text, choices=choices(each.card), files=(picture,)))
     for card in questions[:MAX_RESENT]:
         turn.send(Outgoing(turn.chat, card.prompt["text"], choices=choices(card)))

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from graph.documents import plan_summary
 from graph.plans import workload
+from graph.texts import Texts
 from memory.messaging.interrupts import StoredPrompt
 from memory.people import roster
 from schedules.progress import plan_progress
@@ -95,6 +96,10 @@ def reasons_of(plan: Plan, others: Sequence[Plan]) -> list[Reason]:
         "unapplied": plan.get("unapplied") or plan["notes"],
     }
     return [reason for reason, holds in checks.items() if holds]
+
+
+def worded(texts: Texts, reasons: Sequence[Reason]) -> str:
+    return texts.series(texts.plain(f"look_{each}") for each in reasons)
 
 
 def is_far_off(goal: Goal) -> bool:

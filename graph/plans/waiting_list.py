@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from graph.context.turn import Turn
 from graph.documents import plan_summary
+from graph.plans import triage
 from graph.plans.batch import Pick, Verdict
 from graph.plans.batch_news import MAX_NAME, MAX_NAMES, names
 from graph.plans.triage import WaitingPlan
@@ -25,9 +26,8 @@ def whose(texts: Texts, card: StoredPrompt) -> str:
 
 def why(turn: Turn, plan: WaitingPlan) -> str:
     """A group is not told that a student is behind."""
-    texts = turn.texts
-    shown: list[str] = [each for each in plan.reasons if turn.chat.private or each != "behind"]
-    return texts.series(texts.plain(f"look_{each}") for each in shown or ["in_private"])
+    shown = [each for each in plan.reasons if turn.chat.private or each != "behind"]
+    return triage.worded(turn.texts, shown) or turn.texts.plain("look_in_private")
 
 
 def line(turn: Turn, plan: WaitingPlan) -> Markdown:

@@ -39,7 +39,11 @@ async def multiply(school, count):
         card = sql.execute(select(prompts).filter_by(id=version.prompt_id)).one()
         for number in range(count):
             person = Person(str(1000 + number), f"Pupil {number}")
-            key, plan_id, card_id = f"telegram:{person.id}", new_id(), new_id()
+            key, plan_id, card_id = (
+                f"{card.origin['chat']['platform']}:{person.id}",
+                new_id(),
+                new_id(),
+            )
             roster.add_person(sql, key, person.name)
             roster.join(sql, plan.class_id, key, False)
             origin = {**card.origin, "sender": asdict(person)}

@@ -1,10 +1,18 @@
 """A tutor deals with many waiting plans at once."""
 
+import asyncio
+import re
+from types import SimpleNamespace
+
 import pytest
 
+from adapters.onebot import OneBotAdapter
 from graph.plans import activate, triage
 from tests.support.cards import HEAVY, ROUTINE, approved, ask, multiply, records, tag_in
+from tests.support.platforms.onebot import GROUP, OneBotStage
+from tests.support.platforms.serving import served
 from tests.support.scripting import acts, live, look
+from tests.web.test_access import stored
 
 pytestmark = pytest.mark.slow
 TUTOR = "telegram:3"
@@ -33,6 +41,85 @@ async def test_thirty_routine_plans_take_one_command_and_one_tap(school):
     assert list(found.values()) == [[(1, "approved", TUTOR)]] * 30
     assert not card.buttons
     assert "Pupil 28" in "".join(message.text for message in await school.next_day())
+
+
+async def test_on_qq_thirty_plans_take_a_command_and_a_number(tmp_path):
+    async with OneBotStage() as qq, served(tmp_path, qq, OneBotAdapter(qq.qq.token)) as app:
+        await qq.say("student", "/plan calculus, exam in 3 weeks, 30 minutes a day")
+        await qq.wait_for("Study plan for")
+        school = SimpleNamespace(app=app)
+        await multiply(school, 29)
+        qq.qq.groups[GROUP] |= dict.fromkeys(range(1000, 1029), "member")
+        await qq.say("tutor", "/待审批", private=True)
+        assert (await qq.wait_for("常规")).options[0] == "批准 30 份常规计划"
+        before = len(qq.qq.sent)
+
+        await qq.say("tutor", "1", private=True)
+        while len(qq.qq.sent) < before + 2:
+            await qq.changed()
+        await app.settle()
+
+        assert len(await approved(school)) == 30
+        assert sorted(len(each["notified"]) for each in qq.qq.sent[before:]) == [0, 30]
+
+
+async def test_a_restart_half_way_approves_each_once(school, monkeypatch):
+    await ask(school, ["Ann", "Bo"])
+    listed, start = await school.whisper(school.tutor, "/pending"), activate.activate_plan
+    half_way = asyncio.Event()
+
+    async def hanging(turn, *given):
+        if turn.student.name == "Bo":
+            half_way.set()
+            await asyncio.Event().wait()
+        return await start(turn, *given)
+
+    monkeypatch.setattr(activate, "activate_plan", hanging)
+    await school.tg.press(school.tutor, listed, "Approve routine plans (2)")
+    await half_way.wait()
+    monkeypatch.undo()
+    await school.start()
+    await school.app.settle()
+
+    assert await approved(school) == {"Ann", "Bo"}
+    assert sum("approved your" in message.text for message in school.tg.sent) == 1
+
+
+async def test_many_cards_that_still_wait_share_one_nudge(school):
+    await ask(school, ["Ann", "Bo", "Cy", "Di"])
+    [nudge] = await school.skip(days=2, minutes=1)
+    assert "4 plans have waited" in nudge.text and nudge.notified == [school.tutor.id]
+
+
+async def test_forgetting_takes_a_name_off_a_tutors_list(school):
+    [ann], _ = await ask(school, ["Zqann"], HEAVY)
+    await ask(school, ["Bo"], HEAVY, first=200)
+    await school.press(school.tutor, await school.whisper(school.tutor, "/pending"), "Open: Bo")
+    await school.press(ann, await school.whisper(ann, "/forget"), "Delete everything")
+    assert "Zqann" not in repr(await stored(school))
+
+
+async def test_a_card_of_six_subjects_has_aims_load_a_day_and_concerns(school, model):
+    model.reply = "No JSON."
+    await school.approved_plan(ROUTINE)
+    await school.whisper(school.student, ROUTINE.replace("calculus", "mechanics"))
+    await school.whisper(school.tutor, "/help")
+    await school.press(school.tutor, await school.whisper(school.tutor, "/pending"), "Approve")
+    names = ["Maths", "English", "Physics", "Chemistry", "Biology", "History"]
+    subjects = [
+        {"name": name, "exam_date": f"2027-06-{7 + at // 2:02}"} for at, name in enumerate(names)
+    ]
+    subjects[0] |= {"mark_now": "60", "mark_wanted": "130", "mocks": ["2027-03-20 first mock"]}
+    acts(model, ("request_plan", {"subjects": subjects, "minutes": [120] * 7}))
+
+    card = (await school.say(school.student, "a plan for all six")).text.partition("📋")[2]
+
+    wanted = ["60 → 130", "2027-06-08", "first mock 2027-03-20", "Rest days", "Holidays"]
+    wanted += ["A sample day", "daily limit 240", "Worth a look: a very large jump"]
+    # The plan that was asked for in private is not counted in the group.
+    wanted += ["up to 150 min a day with other plans"]
+    assert [each for each in wanted if each not in card] == []
+    assert len(card) < 1400
 
 
 async def test_only_the_versions_that_were_shown_are_approved(school):
@@ -212,6 +299,14 @@ async def test_words_that_follow_a_card_are_offered_as_feedback(school):
     asked = await school.say(school.tutor, "他要学的是数学，不是“平时”")
     assert (await school.press(school.tutor, asked, "不是，说的别的事")).text
     assert len((await records(school))["Ann"]) == 2
+
+
+async def test_a_model_is_told_which_card_the_tutors_words_follow(school, model):
+    model.reply = "No JSON."
+    await ask(school, ["Ann", "Bo"])
+    told = (await look(school, model, school.tutor)).system
+    assert f"looking at {re.search(r'(#[a-z0-9]+) waits, from Bo', told)[1]}" in told
+    assert "looking at" not in (await look(school, model, school.tutor)).system
 
 
 async def test_feedback_that_changes_nothing_says_so_and_makes_no_version(school):
