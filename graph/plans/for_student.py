@@ -146,6 +146,9 @@ async def handed_over(turn: Turn, state: PlanState) -> bool:
     if state.get("for_class"):
         limits = await read(beside_other_plans, student_id, plan["limits"], state["plan_id"])
         plan = await PLANNING.run(laid_out, Plan({**plan, "limits": limits, "set_by_tutor": True}))
+        if not plan["days"]:
+            turn.say(turn.texts("student_has_no_room", name=student.name))
+            return True
         start["wishes"] = state["wishes"]
     start |= PlanState(plan=plan, for_student=student_id, consented=True)
     start["remarks"] = state.get("remarks", [])

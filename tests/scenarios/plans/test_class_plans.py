@@ -92,6 +92,8 @@ async def test_a_student_with_no_room_is_named_once_and_only_in_private(school):
     named = [each for each in school.tg.sent[before:] if "Student A" in each.text]
     assert [each.chat_id for each in named] == [school.tutor.id]
     assert any("now have the plan: 1" in each.text for each in school.tg.sent[before:])
+    own = "/plan for Student A: mechanics, exam on 2027-03-26, 30 minutes a day"
+    assert "does not fit" in (await school.whisper(school.tutor, own)).text
     await write(roster.change_own_options, "telegram:1", {"daily_limit": 60})
     assert "mechanics" in (await school.say(school.student, "/today")).text
 
