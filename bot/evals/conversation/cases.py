@@ -60,7 +60,14 @@ class Plan(Owned, frozen=True):
     end: Day | None = None
     exams: dict[Words, Day] | None = None
     minutes: Annotated[list[int], Field(min_length=7, max_length=7)] | None = None
+    # Whether any weekday is free. Seven `minutes` allow one of the shortest to be the rest day.
+    rest_day: bool | None = None
     days_off: list[Day] | None = None
+    mocks: list[Day] | None = None
+    past_papers: list[Annotated[int, Field(ge=0, le=6)]] | None = None
+    first_round_by: Day | None = None
+    topics_have: list[Words] | None = None
+    topics_lack: list[Words] | None = None
     aim: Words | None = None
     time: Time | None = None
     resumes: Day | None = None
@@ -73,7 +80,14 @@ class CheckIn(Owned, frozen=True):
 
 class Setting(Owned, frozen=True):
     name: Literal[
-        "timezone", "language", "private", "quiet", "policy", "keeps_messages", "helplines"
+        "timezone",
+        "language",
+        "private",
+        "quiet",
+        "policy",
+        "keeps_messages",
+        "helplines",
+        "daily_limit",
     ]
     value: Words
 

@@ -126,7 +126,10 @@ def _same(old: list[Record], new: list[Record]) -> bool:
 
 
 def _fits(wanted: Record, record: Record) -> bool:
-    return all(_agrees(name, value, record.get(name)) for name, value in wanted.items())
+    return all(
+        _agrees(name, value, record.get("topics" if name.startswith("topics_") else name))
+        for name, value in wanted.items()
+    )
 
 
 def _agrees(name: str, wanted: Any, found: Any) -> bool:
@@ -138,12 +141,24 @@ def _agrees(name: str, wanted: Any, found: Any) -> bool:
         case "exams":
             return not _pair(list(wanted.items()), list(found.items()), _runs_up_to)[0]
         case "minutes":
-            return all(FULL_DAY * most <= n <= most for most, n in zip(wanted, found, strict=True))
-        case "days_off":
+            return _fills(wanted, found)
+        case "days_off" | "mocks":
             return set(wanted) <= set(found)
-        case "repeat":
+        case "first_round_by":
+            return bool(found < wanted)
+        case "topics_have" | "topics_lack":
+            return all(_holds(words, found) == (name == "topics_have") for words in wanted)
+        case "repeat" | "past_papers":
             return set(wanted) == set(found)
     return bool(wanted == found)
+
+
+def _fills(wanted: list[int], found: list[int]) -> bool:
+    """Of a week with no day off, one of the shortest days may have become the rest day."""
+    days = list(zip(wanted, found, strict=True))
+    if (min(wanted), 0) in days:
+        days.remove((min(wanted), 0))
+    return all(FULL_DAY * most <= n <= most for most, n in days)
 
 
 def _runs_up_to(exam: tuple[str, str], last: tuple[str, str]) -> bool:

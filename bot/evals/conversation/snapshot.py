@@ -117,20 +117,30 @@ def _calendar(plan: Plan, today: date) -> Record:
     """Describe a plan from its scheduled days, since its limits say only what was asked for."""
     spent: Counter[date] = Counter()
     last: dict[str, str] = {}
+    titles: dict[str, None] = {}
+    lessons = [""]
     for day in plan["days"]:
         for task in day["tasks"] if day["date"] > str(today) else ():
             spent[date.fromisoformat(day["date"])] += task["minutes"]
             last[task["subject"]] = day["date"]
+            titles[task["title"]] = None
+            lessons += [day["date"]] * (task["kind"] == "learn")
     minutes = [max((n for d, n in spent.items() if d.weekday() == w), default=0) for w in range(7)]
     end = date.fromisoformat(plan["limits"]["end"])
+    targets = (goal.get("target") for goal in plan.get("goals", {}).values())
     ahead = (today + timedelta(n) for n in range(1, (end - today).days))
     return {
         "subjects": plan["subjects"],
         "end": str(end),
         "exams": last,
         "minutes": minutes,
+        "rest_day": not all(minutes),
         "days_off": [str(day) for day in ahead if minutes[day.weekday()] and not spent[day]],
-        "aim": " ".join(plan.get("aims", {}).values()),
+        "mocks": [mock["date"] for mock in plan["limits"].get("mock_exams", [])],
+        "past_papers": plan["limits"].get("paper_days", []),
+        "first_round_by": max(lessons),
+        "topics": "; ".join(titles),
+        "aim": " ".join([*plan.get("aims", {}).values(), *filter(None, targets)]),
     }
 
 
