@@ -12,6 +12,7 @@ from graph.context.turn import Turn
 from graph.plans.checks import Mark, Several, Weekdays, weekday_names
 from graph.plans.exam_dates import exams_of
 from knowledge.threads import PLANNING
+from locales import LANGUAGES
 from memory.people.roster import Class
 from schedules.parsing.festivals import coming_holidays
 from schedules.parsing.plan_changes import Changes, read_changes
@@ -141,7 +142,7 @@ def _holidays(turn: Turn, group: Class | None, end: str) -> str:
     """The festivals and the class's calendar, for a year or to the plan's end if that is later."""
     today = turn.local_now.date()
     last = max(date.fromisoformat(end), today + timedelta(365))
-    festivals = coming_holidays(today, turn.language, last)
+    festivals = {k: v for each in LANGUAGES for k, v in coming_holidays(today, each, last).items()}
     lines = [f"{name} {day:%Y-%m-%d %a}" for name, day in festivals.items()]
     for entry in entries_of(group, str(today), end, turn.language) if group else ():
         if entry["kind"] in ("holiday", "vacation", "term"):

@@ -37,7 +37,7 @@ async def test_a_later_and_longer_plan_does_not_starve_a_change_to_the_first(sch
     card = await school.say(school.student, "/plan change calculus: Fridays off")
     await school.press(school.tutor, card, "Approve")
 
-    assert await longest_days(school) == [30, 300, 300]
+    assert await longest_days(school) == [30, 270, 300]
 
 
 async def test_lessons_that_no_longer_fit_are_named_in_private_for_a_private_plan(school):

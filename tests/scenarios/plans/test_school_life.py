@@ -145,7 +145,7 @@ async def test_six_subjects_get_topics_by_the_time_before_their_own_exams(school
         return {"topics": [{"subject": name, "title": title} for name, title in units]}
 
     long = [CALCULUS | {"name": name} for name in ("art", "law", "music", "drama", "Latin")]
-    await ask(*long, {"name": "Greek", "exam_date": "2027-03-12"}, minutes=180, drafter=drafter)
+    await ask(*long, {"name": "Greek", "exam_date": "2027-03-06"}, minutes=180, drafter=drafter)
 
     plan = await plan_of(school)
     counts = Counter(topic["subject"] for topic in plan["topics"])
