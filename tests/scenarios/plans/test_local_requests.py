@@ -67,7 +67,7 @@ async def test_each_subject_keeps_its_own_date(school):
     [
         ("no rest day", [60] * 7),
         ("不要休息日", [60] * 7),
-        ("study on Sundays, Mondays off", [0] + [60] * 6),
+        ("Mondays off, study on Sundays", [0] + [60] * 6),
         ("周末每天加到90分钟", [60, 60, 60, 60, 0, 90, 90]),
     ],
 )
