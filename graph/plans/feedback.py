@@ -16,7 +16,7 @@ from locales import LANGUAGES
 from memory.people.roster import Class
 from schedules.parsing.festivals import coming_holidays
 from schedules.parsing.plan_changes import Changes, read_changes
-from schedules.parsing.plan_request import PlanRequest, read_terms
+from schedules.parsing.plan_request import PlanRequest, read_plan_request
 from schedules.school_year.class_calendar import entries_of
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import week_of
@@ -75,7 +75,8 @@ class Feedback(Arguments):
 def read_locally(plan: Plan, words: str, today: date) -> tuple[Feedback, str]:
     """What the local reader understands, and the clauses that it does not."""
     limits = plan["limits"]
-    if read_terms(words, today) == PlanRequest(study_days=tuple(range(7))):
+    whole = read_plan_request(words, today)
+    if whole == PlanRequest(study_days=tuple(range(7))) and not whole.unread:
         return Feedback(no_rest_day=True), ""
 
     @cache

@@ -26,7 +26,9 @@ def with_rest_day_kept(old: Limits, new: Limits) -> Limits:
         return new
     before, after = week_of(old), week_of(new)
     asked = {day for day in range(7) if after[day] != before[day]}
-    if asked and all(after) and asked == set(old["rest_days"]) - {*new.get("paper_days", [])}:
+    if not asked:
+        return with_rest_day(new)
+    if all(after) and asked == set(old["rest_days"]) - {*new.get("paper_days", [])}:
         return {**new, "no_rest_on": list(range(7))}
     # Minutes for every day of the week ask for no day above the others.
     wanted = {*new["no_rest_on"], *(asked if len(asked) < 7 and not all(before) else ())}
