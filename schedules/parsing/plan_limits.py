@@ -40,6 +40,7 @@ _ON_AFTER = (
     r"(?:too|as well|back|(?:is|are) (?:fine|ok|okay))\b"
     r"|也?不[用要]?休息|(?:也|照常)(?:要|可以|能)?(?:学习?|复习|安排|排)(?:任务|学习)?|的?休息"
 )
+_IN_PLACE_OF = r"\binstead of|[改换][成为到]在?"
 _ONLY_BEFORE = r"\b(?:only|just)(?: (?:study|free))?(?: on| at)?|只[有在能]{0,2}|仅在?"
 DAILY = (
     r"(?:\b(?:a|per|each|every)|/) (?:day|night|evening|morning|afternoon)\b|\bdaily\b"
@@ -104,9 +105,11 @@ def take_weekdays(sheet: UnreadText, *, listed: bool) -> tuple[tuple[int, ...], 
     study: set[int] = set()
     head: re.Match[str] | None
     tail: re.Match[str] | None
-    for match in sheet.find(rf"(?:{_DAYS}|每个?)?({WEEKDAYS})"):
+    for match in _weekday_lists(sheet):
         start, end = match.span()
-        if sheet.before(start, r"\b(?:this|next)|[这本下]个?"):
+        # "Rest on Mondays instead" also takes away a rest day that it does not name.
+        swap = sheet.after(end, r"(?:off )?instead") or sheet.before(start, _IN_PLACE_OF)
+        if swap or sheet.before(start, r"\b(?:this|next)|[这本下]个?"):
             continue
         days = set(weekdays_in(match[1]))
         keep, free = sheet.before(start, r"\b(?:keep|leave)"), sheet.after(end, r"free\b")
@@ -145,6 +148,22 @@ def take_weekdays(sheet: UnreadText, *, listed: bool) -> tuple[tuple[int, ...], 
             continue
         sheet.cross(head.start() if head else start, tail.end() if tail else end)
     return tuple(sorted(rest)), tuple(sorted(study - rest))
+
+
+def _weekday_lists(sheet: UnreadText) -> list[re.Match[str]]:
+    """Each list of weekdays. "Study on Sundays, Mondays off" has two."""
+    pattern = rx(rf"(?:{_DAYS}|每个?)?({WEEKDAYS})")
+    found: list[re.Match[str]] = []
+    for match in pattern.finditer(sheet.text):
+        start, end = match.span()
+        comma = sheet.text.rfind(",", start, end)
+        headed = sheet.before(start, rf"{_ON_BEFORE}|{_OFF_BEFORE}|{_ONLY_BEFORE}")
+        if comma > 0 and headed and sheet.after(end, rf"{_OFF_AFTER}|{_ON_AFTER}"):
+            found += pattern.finditer(sheet.text, start, comma)
+            found += pattern.finditer(sheet.text, comma, end)
+        else:
+            found.append(match)
+    return found
 
 
 def take_lengths(sheet: UnreadText, study_days: int) -> list[tuple[Duration, int]]:
@@ -202,8 +221,8 @@ def take_plan_dates(sheet: UnreadText, today: date) -> Dates:
             habit = all(each.weekly for each in run) and not _is_deadline(sheet, start, stop)
             if habit or all(each.weak for each in run):
                 continue
-        if any(off) and any(each.festival for each in run):
-            unused.append((start, stop))  # how many days the holiday takes is not known
+        if any(off) and any(each.festival or each.weekly for each in run):
+            unused.append((start, stop))  # a holiday or a weekday may be more than one day
         elif bad := [each for each in run if not each.options or each.toss_up]:
             unclear = unclear or sheet.typed[bad[0].start : bad[0].end].strip()
             unused.append((start, stop))

@@ -63,6 +63,7 @@ _TALK = (
     r"|this|that|them|things?|stuff|everything|anything|something|week|month|year|harder|easier)\b"
     r"|\b(?:stressed|worried|anxious|nervous|scared|tired|busy|lost|behind|panicking|confused)\b"
     r"|\A(?:breaks?|rest|changes?|fun|problems?|worries|way|detail|variety|油|休息|任务|内容)\Z"
+    r"|休息|\brest days?\b|\bdays? off\b"
     r"|[我你他她很太不没]|怎么|什么|这|那|[下本]个?[周月]|比较|有点|[焦担][虑心]"
 )
 _LIST = rf"[^,;:。!?\n、/&{GAP}]+"
