@@ -272,7 +272,7 @@ class Delivery:
         return self._rules.is_current(sql, item, self._clock.now())
 
     def _withdraw(self, sql: Connection, item: outbox.Item) -> None:
-        outbox.record(sql, item.id, status="failed", note="out of date before it could be sent")
+        outbox.record(sql, item.id, status="failed", note=outbox.WITHDRAWN)
         self._rules.on_withdrawn(sql, item, self._clock.now())
 
     def _sent(self, sql: Connection, item: outbox.Item, message_ids: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from memory.tables import inbox, outbox, prompts
 SECRET = "secret"
 # Ends the key of any other message from a turn whose text is left out of traces.
 UNTRACED = "untraced"
+WITHDRAWN = "out of date before it could be sent"
 
 
 class Priority(IntEnum):
@@ -226,7 +227,7 @@ def release(sql: Connection, chat_key: str, sender_id: str) -> bool:
             continue
         content = readers, message["text"], *(file["encoded"] for file in message.get("files", ()))
         if prompt_status in ("expired", "superseded") or content in seen:
-            record(sql, item_id, status="failed", note="out of date before it could be sent")
+            record(sql, item_id, status="failed", note=WITHDRAWN)
         else:
             record(sql, item_id, status="pending")
         seen.add(content)
@@ -306,7 +307,9 @@ def blocked_among(sql: Connection, chat_keys: list[str]) -> set[str]:
 
 
 def last_was_refused(sql: Connection, chat_key: str) -> bool:
+    """A message that was withdrawn was never tried, so it says nothing of its chat."""
     query = select(outbox.c.status).filter_by(chat_key=chat_key, action="send")
+    query = query.where(outbox.c.note.is_distinct_from(WITHDRAWN))
     last = sql.scalar(query.order_by((outbox.c.id + 0).desc()).limit(1))
     return last in ("blocked", "held", "failed")
 

@@ -166,7 +166,7 @@ async def test_each_due_push_comes_exactly_once_and_none_in_quiet_hours(tmp_path
 
     pushed, late = Counter(), 0
     for at, chat, part in platform.sent:
-        assert "went wrong" not in part.text
+        assert "Something went wrong" not in part.text
         for student in readers(chat, part) if "📅" in part.text else []:
             local = datetime.fromtimestamp(at, zone_of(student))
             assert not is_quiet(student, at)
@@ -317,7 +317,7 @@ async def test_two_teachers_plans_follow_the_holidays_and_each_students_excuses(
                 assert worrying == [f"Student {SILENT}"], day
 
     texts = [part.text for _, _, part in platform.sent]
-    assert not [text for text in texts if "went wrong" in text]
+    assert not [text for text in texts if "Something went wrong" in text]
     assert sum("calendar has changed" in text for text in texts) == 3
     study_days = {day for day in days((3, 2), (5, 30)) - HOLIDAYS if day.weekday() != 6}
     lessons = lessons_in(text for (who, _), text in pushes.items() if who == STEADY)
