@@ -181,7 +181,9 @@ def _reads_plan(turn: Turn, text: str) -> bool:
         _, colon, text = text.replace("：", ":").partition(":")
         if not colon:
             return False
-    return not read_plan_request(FOR_CLASS.sub(" ", text), turn.local_now.date()).unread
+    request = read_plan_request(FOR_CLASS.sub(" ", text), turn.local_now.date())
+    # Which subject an exam or a length belongs to is better left to the model.
+    return not (request.unread or request.exams or request.week)
 
 
 def _reads_pause(_turn: Turn, text: str) -> bool:

@@ -58,7 +58,7 @@ async def test_a_tutor_can_ask_for_something_else_before_giving_feedback(school,
     acts(model, ("set_reminder", TONIGHT))
     assert "19:00" in (await school.say(school.tutor, "one sec, ping me at 7 re limits")).text
     acts(model, run("answer_prompt", "something else"))
-    assert "Rest days: Sun" in (await school.say(school.tutor, "Sundays off")).text
+    assert "Rest days: Fri" in (await school.say(school.tutor, "Fridays off")).text
 
 
 async def test_talk_to_the_class_during_a_prompt_gets_no_reply(school, model):
