@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from graph.context.turn import Turn
 from graph.plans import class_approval, class_copies
-from graph.plans.draft import from_tomorrow, laid_out
+from graph.plans.draft import from_tomorrow
 from graph.weeks.schedule import fill_soon
 from knowledge.threads import PLANNING
 from memory.people import roster
@@ -22,6 +22,7 @@ from schedules.study_plans import (
     versions,
 )
 from schedules.study_plans.daily_limit import beside_other_plans, daily_limit
+from schedules.study_plans.manual_edits import laid_out
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import Limits
 from schedules.timers import plan_push, timer_store

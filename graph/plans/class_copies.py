@@ -8,12 +8,12 @@ from typing import Any, cast
 
 from sqlalchemy import Connection
 
-from graph.plans.draft import laid_out
 from memory.people import roster
 from memory.people.roster import Class, Profile
 from schedules.study_plans import carry_over, catch_up, class_plans, plan_store
 from schedules.study_plans.class_plans import day_after
 from schedules.study_plans.daily_limit import daily_limit
+from schedules.study_plans.manual_edits import laid_out
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.refit import refit
 from schedules.study_plans.types import Limits, Task, free_on, week_of, with_week

@@ -8,7 +8,7 @@ from graph.context.turn import Turn
 from graph.context.visibility import may_show
 from graph.documents import plan_summary
 from graph.plans.exam_dates import exams_of
-from graph.plans.goals import merged
+from graph.plans.goals import merged, tells_present_mark
 from graph.plans.rest_day import with_study_on
 from graph.plans.state import Wishes
 from memory.messaging import interrupts
@@ -96,7 +96,11 @@ def completed(wishes: Wishes, saved: SavedPlan) -> Wishes:
 def without_present_marks(turn: Turn, wishes: Wishes) -> Wishes:
     """For wishes that were sent in private, about a plan that the group can see."""
     goals = {name: goal.copy() for name, goal in wishes.get("goals", {}).items()}
-    if not [goal.pop("present") for goal in goals.values() if "present" in goal]:
+    aims = {
+        name: aim for name, aim in wishes.get("aims", {}).items() if not tells_present_mark(aim)
+    }
+    marks = [goal.pop("present") for goal in goals.values() if "present" in goal]
+    if not marks and aims == wishes.get("aims", {}):
         return wishes
     said = [*wishes.get("not_applied", []), turn.texts("mark_stays_private")]
-    return {**wishes, "goals": goals, "not_applied": said}
+    return {**wishes, "goals": goals, "aims": aims, "not_applied": said}

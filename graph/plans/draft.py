@@ -18,7 +18,7 @@ from graph.plans.topics import Proposal, Proposed, accepted, by_turns, one_line
 from graph.plans.workload import with_workload_check
 from knowledge.threads import PLANNING
 from schedules.study_plans.feasibility import TOPIC_MINUTES
-from schedules.study_plans.manual_edits import laid_out as laid_out
+from schedules.study_plans.manual_edits import laid_out
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import MAX_TOPICS, Topic, share_learned, week_of
 

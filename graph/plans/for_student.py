@@ -16,7 +16,6 @@ from graph.interrupts.prompt import new_prompt
 from graph.plans import student_names, tutor_orders
 from graph.plans.class_members import room_of
 from graph.plans.differences import differences
-from graph.plans.draft import laid_out
 from graph.plans.request import MAX_PLANS
 from graph.plans.state import PlanState
 from graph.plans.tutor_orders import Pupil
@@ -30,6 +29,7 @@ from schedules.parsing.typed_text import fold, rx
 from schedules.study_plans import plan_store
 from schedules.study_plans.class_plans import day_after
 from schedules.study_plans.daily_limit import beside_other_plans
+from schedules.study_plans.manual_edits import laid_out
 from schedules.study_plans.plan_store import Plan, SavedPlan
 
 ASKED_SECONDS = 600

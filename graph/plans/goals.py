@@ -44,6 +44,11 @@ def merged(old: Goal, new: Goal) -> Goal:
     )
 
 
+def tells_present_mark(aim: str) -> bool:
+    """An aim with two numbers, such as "from 90 to 120", says where the student is."""
+    return len(re.findall(r"\d+(?:\.\d+)?", aim)) > 1
+
+
 def honoured(turn: Turn, topics: list[Topic], goals: Mapping[str, Goal]) -> list[Topic]:
     """The topics without the skipped ones, and with the stressed ones heavy and early.
 

@@ -10,7 +10,9 @@ from graph.state import Prompt
 from graph.texts import Markdown, shorten
 from schedules.parsing.plan_changes import Changes, read_changes
 from schedules.parsing.plan_request import PlanRequest, read_plan_request
+from schedules.parsing.private_remarks import is_academic
 from schedules.parsing.subjects import only_names, split_subjects
+from schedules.parsing.typed_text import fold
 from schedules.study_plans.types import Limits
 
 MAX_UNREAD = 300
@@ -22,7 +24,7 @@ def with_request(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
     request = read_plan_request(text, turn.local_now.date())
     whole: Wishes = {
         **wishes,
-        "subjects": list(dict.fromkeys(request.subjects)) or wishes["subjects"],
+        "subjects": list(dict.fromkeys(map(str.strip, request.subjects))) or wishes["subjects"],
         "end": str(request.end) if request.end else wishes["end"],
         "exam": request.exam or wishes["exam"],
         "minutes": wishes["minutes"] if request.minutes is None else request.minutes,
@@ -70,6 +72,10 @@ def reworded(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
     changes = read_changes(text, turn.local_now.date(), 0)
     edits = Changes(add=changes.add, drop=changes.drop, more=changes.more)
     if changes != edits or edits == Changes():
+        names = read_plan_request(text, turn.local_now.date()).subjects
+        # Any few words can be read as a subject's name, and must not replace the real ones.
+        if not all(is_academic(fold(name)) for name in names):
+            return wishes, turn.texts("unreadable", text=shorten(text, 40))
         return with_request(turn, wishes, text)
     return _with_topics({**wishes, "subjects": [*wishes["subjects"], *changes.add]}, changes), ""
 

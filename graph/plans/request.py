@@ -14,7 +14,7 @@ from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.plans.corrections import completed, corrected_plan, without_present_marks
 from graph.plans.differences import differences, lost_edits
-from graph.plans.draft import first_draft, laid_out
+from graph.plans.draft import first_draft
 from graph.plans.draft_context import personal_limits
 from graph.plans.exam_dates import with_exams
 from graph.plans.fit_question import FEWER, limit_note, ways_to_fit
@@ -34,6 +34,7 @@ from schedules.parsing.short_answers import read_date, read_minutes
 from schedules.school_year.class_calendar import with_calendar
 from schedules.study_plans import feasibility, plan_store
 from schedules.study_plans.layout import free_minutes
+from schedules.study_plans.manual_edits import laid_out
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import (
     MAX_DAYS,

@@ -7,9 +7,10 @@ from datetime import timedelta
 from graph.context.turn import Turn
 from graph.models import metering
 from graph.plans.differences import differences, lost_edits
-from graph.plans.draft import laid_out, redraft, with_subjects_drafted
+from graph.plans.draft import redraft, with_subjects_drafted
 from graph.plans.feedback import MAX_FEEDBACK, Feedback, read_by_model, read_locally
 from graph.plans.fit_question import limit_note
+from graph.plans.goals import tells_present_mark
 from graph.plans.limit_changes import Change
 from graph.plans.topic_changes import change_topics, topics_named
 from graph.plans.topics import MAX_SUBJECT, from_headings, one_line, without_cycles
@@ -19,6 +20,7 @@ from knowledge.threads import PLANNING
 from memory.people import roster
 from memory.people.roster import Class
 from schedules.school_year.class_calendar import with_calendar_kept
+from schedules.study_plans.manual_edits import laid_out
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import Limits, Topic, share_learned, week_of
 
@@ -70,6 +72,9 @@ async def rework(
     if private and (in_group or not turn.chat.private):
         for marks in (each for each in wanted.marks.values() if each.present):
             marks.present = ""
+            missed.append(texts("mark_stays_private"))
+        for name in [name for name, aim in wanted.aims.items() if tells_present_mark(aim)]:
+            del wanted.aims[name]
             missed.append(texts("mark_stays_private"))
 
     plan, tomorrow = copy.deepcopy(old), str(today + timedelta(1))

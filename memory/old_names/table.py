@@ -285,7 +285,7 @@ NAMES: dict[str, dict[str, str]] = {
     },
     "graph.drafting": {
         "from_tomorrow": "graph.plans.draft:from_tomorrow",
-        "laid_out": "graph.plans.draft:laid_out",
+        "laid_out": "schedules.study_plans.manual_edits:laid_out",
         "revise": "bot.legacy.functions:revise",
     },
     "graph.drafting.feedback": {

@@ -9,6 +9,7 @@ import pytest
 from bot.evals.planning import request
 from graph.plans import revise
 from graph.plans.feedback import Feedback
+from schedules.study_plans.manual_edits import applied
 from schedules.study_plans.types import LONG_PLAN, exam_of
 from schedules.study_plans.validate import violations
 from tests.graph.test_plan_properties import StandIn, a_turn, drafted
@@ -65,3 +66,18 @@ async def test_no_reading_of_feedback_breaks_a_plan(monkeypatch):
             if len(plan["days"]) > LONG_PLAN + 1:
                 assert limits["rest_days"] or len(limits["no_rest_on"]) == 7, seed
     assert changed > 150
+
+
+async def test_a_tutors_task_outlives_a_change_or_is_said_to_be_lost():
+    dice = random.Random(0)
+    asked = replace(request(0, START.date()), minutes=60, end=START.date() + timedelta(30))
+    turn = a_turn(asked, StandIn("absent", dice, asked.subjects), dice, {})
+    plan, _ = await drafted(turn, asked, dice)
+    plan = applied(plan, [{"day": plan["days"][3]["date"], "title": "Zq sheet", "minutes": 10}])
+    [subject] = {t["subject"] for d in plan["days"] for t in d["tasks"] if t["title"] == "Zq sheet"}
+
+    later = await revise.rework(turn, plan, "remind me at 19:00", None, local=True)
+    gone = await revise.rework(turn, plan, f"add geology, drop {subject}", None, local=True)
+
+    assert (later.changed, later.plan["days"]) == (True, plan["days"])
+    assert "Zq sheet" in "".join(gone.lines)

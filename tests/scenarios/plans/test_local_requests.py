@@ -42,6 +42,7 @@ async def test_a_request_in_pieces_ends_in_the_plan_that_was_meant(school):
 
 async def test_plainer_words_are_shown_again_and_then_kept_to(school):
     await school.say(school.student, f"{MAY}, choir gets in the way, limits are old hat")
+    assert "Goal: calculus" in (await school.say(school.student, "dunno really")).text
     await school.say(school.student, "Thursdays off")
     question = await school.say(school.student, "skip limits, focus on integration")
     assert "Rest days: Thu" in question.text and "skip limits" in question.text

@@ -158,12 +158,16 @@ async def test_a_mark_sent_in_private_stays_off_a_groups_plan(school, model, ask
     await ask()
     await school.whisper(school.tutor, "/help")
 
-    copy = await ask(CALCULUS | {"mark_now": "41%", "mark_wanted": "70%"}, send=school.whisper)
-    reads(model, {"marks": {"calculus": {"present": "41%"}}})
+    copy = await ask(
+        CALCULUS | {"mark_now": "41%", "mark_wanted": "70%", "aim": "41% to 70%"},
+        send=school.whisper,
+    )
+    reads(model, {"marks": {"calculus": {"present": "41%"}}, "aims": {"calculus": "41% to 70%"}})
     change = await school.whisper(school.student, "/plan change I only got 41% last time")
 
     assert "sent in private" in copy.text and "sent in private" in change.text
     assert (await plan_of(school))["goals"] == {"calculus": {"target": "70%"}}
+    assert "41%" not in json.dumps(await plan_of(school))
 
 
 async def test_feedback_sets_days_off_past_papers_and_the_first_round(school, model):
