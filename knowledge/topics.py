@@ -39,6 +39,7 @@ _APPARATUS = re.compile(
 )
 # A part of a paper says what it is worth, or how many questions it has.
 _WORTH = re.compile(r"\d\s*(?:分(?![钟数式子母配布类])|小题|marks?\b|points?\s*(?:\)|each))", re.I)
+_QUESTION = re.compile(r"^(?:Questions? [\d –-]+|第\s*\d+\s*题)", re.I)
 
 
 def is_paper(outline: Sequence[Headings], *, has_questions: bool) -> bool:
@@ -50,13 +51,13 @@ def is_paper(outline: Sequence[Headings], *, has_questions: bool) -> bool:
     parts = sum(map(_is_structure, titles))
     if has_questions:
         # One heading may be the title.
-        return len(titles) <= 1 or parts * 3 >= len(titles)
+        return len(titles) <= 1 or parts * 3 >= len(titles) or any(map(_WORTH.search, titles))
     return parts > 1 and parts * 2 >= len(titles)
 
 
 def _is_structure(title: str) -> bool:
     """Whether a heading is a paper's rules, or names only a kind of question or its marks."""
-    bare = ORDINAL.sub("", title, count=1).strip(" :：.-–—")
+    bare = _QUESTION.sub("", ORDINAL.sub("", title, count=1)).strip(" :：.-–—")
     return bool(not bare or _WORTH.search(title) or NOTICE.match(bare) or KIND.fullmatch(bare))
 
 

@@ -476,3 +476,21 @@ async def test_plans_that_fall_due_together_are_written_a_few_at_a_time(school, 
     assert (
         len(set(await database.read(lambda sql: sql.scalars(select(weeks.c.due_at)).all()))) == 10
     )
+
+
+async def test_start_asks_the_questions_that_the_push_promised(school, writer, postgres_url):
+    await school.start(database_url=postgres_url)
+    await school.whisper(school.student, "/today")
+    question = {"stem": "What is 6 × 7?", "answer": "42", "check": "6*7", "why": "Six sevens."}
+    writer.week = for_first_task(questions=[question], minutes=15)
+    await run_plan(school, plan_of(LIMITS))
+
+    [push] = [each for each in await school.next_day() if "📅" in each.text]
+    asked = await school.press(school.student, push, "Start")
+    marked = await school.whisper(school.student, "41")
+
+    assert "(1 question: press Start)" in push.text
+    assert "6 × 7" not in push.text
+    assert asked.chat_id == school.student.id
+    assert "What is 6 × 7?" in asked.text
+    assert "written by AI" in marked.text
