@@ -15,6 +15,7 @@ from graph.context.ids import new_id
 from graph.context.services import Services
 from graph.context.turn import Turn
 from graph.state import DAY
+from graph.texts import language_of
 from graph.weeks import coming
 from graph.weeks.coming import Member
 from graph.weeks.shown import is_filled_in
@@ -45,10 +46,13 @@ def fill_soon(turn: Turn, saved: SavedPlan) -> None:
     `saved.plan` is the version that will run. Copies of one class plan share their work.
     """
     plan_id, now = saved.copy_of or saved.id, turn.now
+    # Whoever approves it may write in another language than the plan's.
+    outcomes = " ".join(topic.get("outcome", "") for topic in saved.plan["topics"])
+    language = language_of(outcomes) or turn.language
 
     def enrol(sql: Connection) -> None:
         row = upsert(sql, weeks).values(
-            plan_id=plan_id, language=turn.language, due_at=now, next_call_at=0
+            plan_id=plan_id, language=language, due_at=now, next_call_at=0
         )
         sql.execute(row.on_conflict_do_update(index_elements=["plan_id"], set_={"due_at": now}))
         turn.staged.background.extend(_start(sql, FILL, [plan_id], now))

@@ -23,16 +23,17 @@ from schedules.progress.mistake_book import Item
 from schedules.study_plans import work_store
 from schedules.study_plans.work_store import Work
 
-MIN_DETAIL, MAX_DETAIL = 12, 400
+MIN_DETAIL, MAX_DETAIL = 12, 600
 MAX_TEXT = 1500
 # A task fits if its work takes between these shares of its minutes.
 LEAST, MOST = 0.7, 1.15
 # An instruction that has this many characters in a row of a missed question gives it away.
 QUOTATION = 14
+_EARLIER = r"last (?:week|time)|earlier|previous|上一?周|上次|之前"
+_BADLY = r"wrong|missed|mistake|error|struggl|weak|trouble|错|薄弱|[丢失]分"
 _ABOUT_THE_STUDENT = re.compile(
-    r"\byou(?:'ve| have)? (?:got|missed|struggled|confused|mixed|lost|scored|were)\b[^.]*"
-    r"\b(?:last|earlier|before|previous)|\blast (?:week|time)\b|\byour (?:weak|score|accuracy)"
-    r"|上周|上次|上一周|正确率|你[^。]{0,12}(?:做错|答错|薄弱|丢分)[了过的]",
+    rf"^(?=.*(?:{_EARLIER}))(?=.*(?:{_BADLY}))|\byou (?:struggled|scored|keep (?:mix|miss|forg))"
+    r"|\byour (?:weak|score|accuracy)|正确率|你.{0,12}(?:薄弱|总是|[常老易]错)",
     re.IGNORECASE,
 )
 
