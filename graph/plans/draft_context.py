@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 
 from sqlalchemy import Connection, select
 
@@ -10,6 +9,7 @@ from graph.context.turn import Turn
 from graph.context.visibility import visible_scope
 from graph.state import DAY
 from graph.texts import shorten
+from graph.weeks.questions import alike
 from memory import tables
 from schedules.progress.mastery import WEAK, mastery
 from schedules.study_plans import plan_store
@@ -46,16 +46,9 @@ def steered(topics: list[Topic], weak: dict[str, float]) -> list[Topic]:
     """The topics, with each weak one's weight raised to at least 1.8, or 3 at zero mastery."""
     result: list[Topic] = []
     for topic in topics:
-        least = [3 - 2 * level for name, level in weak.items() if _alike(name, topic["title"])]
+        least = [3 - 2 * level for name, level in weak.items() if alike(name, topic["title"])]
         result.append({**topic, "weight": round(max([topic["weight"], *least]), 2)})
     return result
-
-
-def _alike(one: str, other: str) -> bool:
-    """Whether one name contains the other, as "The chain rule" contains "chain rule"."""
-    short, long = sorted((one.casefold(), other.casefold()), key=len)
-    whole = rf"(?<![a-z]){re.escape(short)}s?(?![a-z])"
-    return short == long or (len(short) > 1 and re.search(whole, long) is not None)
 
 
 async def profile_notes(turn: Turn, topics: list[Topic], weak: dict[str, float]) -> str:
@@ -68,7 +61,7 @@ async def profile_notes(turn: Turn, topics: list[Topic], weak: dict[str, float])
         _completion, turn.student.id, chat_key, str(turn.local_now.date())
     )
     notes = [f"Finished {done} of {due} study days in earlier plans."] if due else []
-    if titles := [t["title"] for t in topics if any(_alike(name, t["title"]) for name in weak)]:
+    if titles := [t["title"] for t in topics if any(alike(name, t["title"]) for name in weak)]:
         notes.append(f"Weak in practice, so keep them and give them more weight: {titles}")
     return " ".join(notes)
 
