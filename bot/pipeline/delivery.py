@@ -339,11 +339,11 @@ class Delivery:
         if not (found := await self._database.read(self._rules.with_tally, item)):
             return
         push, message = found
-        await self._record(push, message=asdict(message))
         chat = replace(chat, topic=message.chat.topic)
         parts = await _lay_out(adapter, replace(message, chat=chat), pictures=False)
         if len(parts) == len(push.message_ids):
             await adapter.rewrite(chat, push.message_ids[-1], parts[-1])
+            await self._database.write(outbox.reword, push, asdict(message))
 
     async def _close(self, chat_key: str, item: outbox.Item, message: Outgoing) -> None:
         adapter = self._adapters[message.chat.platform]

@@ -90,6 +90,8 @@ def in_push(sql: Connection, item: outbox.Item) -> tuple[outbox.Item, Outgoing] 
         pushes, key=lambda each: (bool(each[0].message.get("notes")), len(each[1]["each_of"]))
     )
     old = load_outgoing(push.message)
+    if not old.text:
+        return None  # It named someone who has since been erased, so its words are gone.
     line = count(sql, chat_key, day).line(Texts(prompt["language"]))
     new = replace(old, text=old.body, notes=()).with_notes([line] if line else [])
     return (push, new) if new != old else None

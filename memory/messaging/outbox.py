@@ -161,6 +161,12 @@ def recount(sql: Connection, key: str, chat_key: str, message: dict[str, Any], n
     sql.execute(update(outbox).filter_by(key=key).values(status="pending", created_at=now))
 
 
+def reword(sql: Connection, sent: Item, message: dict[str, Any]) -> None:
+    """Store what a message shows after an edit, unless its words have been erased meanwhile."""
+    unchanged = outbox.c.message["text"].as_string() == sent.message["text"]
+    sql.execute(update(outbox).where(outbox.c.id == sent.id, unchanged).values(message=message))
+
+
 def end_draft(sql: Connection, key: str) -> None:
     unsent = (outbox.c.key == key) & (outbox.c.status == "pending")
     sql.execute(update(outbox).where(unsent).values(status="sent"))

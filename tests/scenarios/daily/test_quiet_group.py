@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from adapters.messages import Chat, Person
+from adapters.telegram import TelegramAdapter
 from graph.daily import due_students
 from memory.people import roster
 from schedules.study_plans import plan_store
@@ -75,6 +76,47 @@ async def test_the_tally_is_kept_in_the_push_and_leaves_out_the_excused(school):
     assert push.text.count("finished") == 1 and "Done" in push.buttons
 
 
+async def test_a_tally_that_is_put_off_is_shown_later(school):
+    first, second, _ = await a_class(school, 3)
+    [push] = await school.next_day()
+    await school.press(first, push, "Done")
+    school.tg.fail_next("editMessageText", 429, "Too Many Requests", retry_after=0)
+
+    await school.press(second, push, "Done")
+
+    assert "2 of 3" in push.text
+
+
+async def test_a_push_keeps_its_tasks_after_one_of_its_students_is_forgotten(school):
+    first, second, leaving = await a_class(school, 3)
+    [push] = await school.next_day()
+    question = await school.whisper(leaving, "/forget")
+    await school.whisper(leaving, "Confirm", reply_to=question)
+    assert await school.app.services.database.read(plan_store.get, "plan-12") is None
+
+    for user in (first, second):
+        await school.press(user, push, "Done")
+
+    assert "Learn: Maths 1 " in push.text
+
+
+@pytest.mark.parametrize("at", ["07:30", "19:00"])
+async def test_where_nothing_can_be_edited_the_tally_comes_once(school, monkeypatch, at):
+    monkeypatch.setattr(TelegramAdapter, "edits", False)
+    await school.start()
+    first, second, _ = await a_class(school, 3, reachable=3, times=dict.fromkeys(range(3), at))
+    [push] = await school.next_day(at)
+    for user in (first, second):
+        await school.press(user, push, "Done")
+
+    evening = public(await school.skip(hours=13 if at == "07:30" else 2))
+    [tomorrow] = await school.next_day(at)
+
+    assert len(push.versions) == 1
+    said = [each.text for each in evening], "2 of 3 finished yesterday" in tomorrow.text
+    assert said == ((["✅ 2 of 3 have finished today."], False) if at == "07:30" else ([], True))
+
+
 async def test_a_deleted_push_is_not_posted_again_for_its_tally(school):
     users = await a_class(school, 3)
     [push] = await school.next_day()
@@ -119,7 +161,10 @@ async def test_a_slow_check_in_gets_no_notice_and_keeps_its_thumbs_up(school, mo
 
 
 @pytest.mark.slow
-async def test_the_nudge_is_private_where_it_can_be_and_else_one_message(school):
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+async def test_the_nudge_is_private_where_it_can_be_and_else_one_message(school, engine, request):
+    if engine == "postgresql":
+        await school.start(database_url=request.getfixturevalue("postgres_url"))
     users = await a_class(school, 45, reachable=15)
     [push] = await school.next_day()
     assert len(push.notified) == 45
@@ -136,6 +181,7 @@ async def test_the_nudge_is_private_where_it_can_be_and_else_one_message(school)
     answer = await school.press(users[1], own[11], "Done")
     assert (answer.chat_id, "is done" in answer.text) == (11, True)
     assert "3 of 45" in push.text
+    await school.stop()
 
 
 async def test_a_nudge_that_quiet_hours_bring_forward_leaves_the_evening_to_the_class(school):
