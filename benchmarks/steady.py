@@ -55,6 +55,8 @@ class Site:
         self.port, self.model_port = _free_port(), _free_port()
         self.database, self.model = Database.in_folder(folder), self.load.MockLLM()
         settings = {"DATA_DIR": folder, "PORT": self.port, "ONEBOT_TOKEN": TOKEN}
+        # Those who ask are guests, and ask more than their shared budget would allow.
+        settings["GUEST_DAILY_TOKENS"] = 0
         for role in ("LLM", "EMBEDDING"):
             settings[f"{role}_BASE_URL"] = f"http://127.0.0.1:{self.model_port}/v1"
             settings[f"{role}_MODEL"] = self.load.MODEL
