@@ -202,7 +202,9 @@ def _unaimed(
         fits = _fits(stored.prompt, text, now) or (
             message.addressed and _names_a_value(stored.prompt, text)
         )
-        if now - copy.at < FRESH_SECONDS and fits:
+        # A task's question may take long to work out on paper.
+        fresh = now - copy.at < FRESH_SECONDS or (is_last and stored.prompt.get("of_task"))
+        if fresh and fits:
             plain = is_last and _is_plain(stored.prompt, text, now)
             return Reply(stored, None, text.strip(), guessed=not plain)
     if message.addressed and shown and not shown[0].stored.prompt.get("optional"):

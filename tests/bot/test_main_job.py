@@ -87,7 +87,7 @@ async def test_the_main_job(make_stage, operator, model_server):
         await stage.attach(operator.settings["port"])
         push = await stage.wait_for(offers("完成"))
         await stage.say("student", "今天的做完了")
-        await ask("student", "今天还有什么要做的吗", "Outer times inner")
+        await ask("student", "今天还有什么要做的吗", "Each layer")
         await ask("student", "/today", "已完成")
 
         assert "导数" in push.text and first.weekday() != 2

@@ -94,6 +94,9 @@ class _Chats(Adapter):
         self.sent.append(Sent(f"m{len(self.sent)}", chat.id if chat.private else "group", part))
         return self.sent[-1].id
 
+    async def thumbs_up(self, chat: Chat, message_id: str) -> None:
+        await self.send(chat, Part("👍"))
+
     async def fetch(self, attachment: Attachment, limit: int) -> bytes:
         return self.uploads[attachment.ref]
 

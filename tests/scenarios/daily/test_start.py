@@ -53,7 +53,9 @@ async def test_a_student_goes_on_from_where_they_stopped(school):
     assert await outcomes(school) == {DAY: "partly"}
     [nudge] = await school.skip(hours=13)
     assert "Sums" in nudge.text
-    assert "4 of 4 right" in (await answer(school, "start", "A", "A")).text
+    await answer(school, "start")
+    await school.skip(minutes=30)
+    assert "4 of 4 right" in (await answer(school, "26", "A")).text
     assert await outcomes(school) == {DAY: "done"}
 
 
