@@ -125,13 +125,15 @@ def is_past_paper(plan: Plan, slot: Slot) -> bool:
     return slot.task["kind"] == "mock" and weekday in plan["limits"].get("paper_days", ())
 
 
+def covers(plan: Plan, slot: Slot) -> list[str]:
+    """The topics of a practice test, or none if it is on the whole subject."""
+    learned = learned_before(plan, slot)
+    every = {topic["title"] for topic in plan["topics"] if topic["subject"] == slot.task["subject"]}
+    return [] if is_past_paper(plan, slot) or every <= set(learned) else learned[:MOCK_TOPICS]
+
+
 def _titles(plan: Plan, slot: Slot) -> tuple[list[str], list[str]]:
     """The topics that a task's questions are on, and those to fall back on."""
-    task = slot.task
-    if task["kind"] != "mock":
-        return [task["title"]], []
-    learned = learned_before(plan, slot)
-    every = {topic["title"] for topic in plan["topics"] if topic["subject"] == task["subject"]}
-    if is_past_paper(plan, slot) or not learned or every <= set(learned):
-        return [task["subject"]], learned[:MOCK_TOPICS]
-    return learned[:MOCK_TOPICS], []
+    if slot.task["kind"] != "mock":
+        return [slot.task["title"]], []
+    return covers(plan, slot) or [slot.task["subject"]], learned_before(plan, slot)[:MOCK_TOPICS]

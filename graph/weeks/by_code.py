@@ -83,16 +83,16 @@ async def fill(turn: Turn, week: Week) -> list[Work]:
 def instruction(turn: Turn, week: Week, slot: Slot, items: Sequence[Item]) -> str:
     """One that the week does not have yet. It is added to what the week has said."""
     task, texts = slot.task, turn.texts
-    covers = bank_questions.learned_before(week.plan, slot)
+    learned = bank_questions.learned_before(week.plan, slot)
     stock = texts.plain("plain_task_read"), texts.plain("plain_task")
-    first = task["title"] not in covers and "work" not in task and task.get("detail") not in stock
+    first = task["title"] not in learned and "work" not in task and task.get("detail") not in stock
     detail = wording.by_code(
         texts,
         task,
         sections=week.sections[slot.work_id],
         share=bank_questions.total_minutes(items) / (task["minutes"] * FOR_QUESTIONS[task["kind"]]),
         approved=task.get("detail", "") if first else "",
-        covers=[] if bank_questions.is_past_paper(week.plan, slot) else covers,
+        covers=bank_questions.covers(week.plan, slot),
         taken=week.said,
     )
     week.said.add(wording.key(detail))

@@ -13,6 +13,7 @@ from schedules.study_plans.types import Task
 WAYS = 7
 # A task is full once its questions take this share of the time that there is for them.
 FULL = 0.75
+MAX_NAMED = 4
 
 
 def key(detail: str) -> str:
@@ -49,7 +50,9 @@ def by_code(
     kind, title = task["kind"], task["title"]
     place = to_read(texts, task, sections)
     if kind == "mock":
-        title = texts.series(covers[:4]) or title
+        title = texts.series(covers[:MAX_NAMED]) or title
+        if rest := covers[MAX_NAMED:]:
+            title = texts.plain("and_more", some=title, count=len(rest))
     for number in range(len(taken), len(taken) + WAYS):
         way = number % WAYS + 1
         alone = texts.plain(f"week_{kind}_{way}", title=title) if kind != "mock" else ""
