@@ -44,6 +44,9 @@ def _guessed(turn: Turn, exercise: Exercise, reply: str) -> list[Move]:
     if aside and guess.keys() == {"id"} and not message_kind.wants(exercise.work):
         return []
     by_wording = "problem" in guess and not exercise.known
+    # A request's dates and minutes can look like a word problem, while the model asks about them.
+    if by_wording and route.intent == "planning" and route.tier in ("rule", "command"):
+        return []
     # A model that could have called, and answered instead, did not take it for an exercise.
     trusted = turn.models.takes_tools("main") and turn.classes.policy != "attempt"
     if by_wording and trusted and withholding.states_a_result(reply, guess["problem"]):

@@ -197,7 +197,7 @@ FLOW = Flow(
             name="request_plan",
             node="plan",
             description="Draft a daily study plan, or correct a waiting one. "
-            "Omit what was not said.",
+            "Omit what was not said: the app asks.",
             arguments=PlanArguments,
             tutor_arguments=_TutorsPlan,
             prepare=_request_plan,

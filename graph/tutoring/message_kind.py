@@ -120,6 +120,7 @@ _QUESTION = re.compile(
 # The digits of "Q3" or "MATH101" are nothing to calculate with.
 _LABEL = _pattern(r"\b(?:q\d+|[a-z]+\d{3,})[a-z]?\b(?!\s*[-+*/^=])")
 _YEAR = re.compile(r"(?<!\d)(?:1[0-9]|20)\d\d(?:年|s?\b(?!\s*(?:k?[gmj]|n|dollars)\b))", re.I)
+_DATE = re.compile(r"(?<!\d)20\d\d-[01]\d-[0-3]\d(?!\d)")
 _YEAR_SPAN = re.compile(r"(?<!\d)(?:1\d|20)\d\d-(?:1\d|20)\d\d(?!\d|\W*$)")
 _VALUE = (
     r"(?:[a-z]\s*=\s*)?[-−±]?[\d√π][\d./√π^%]*\s*[a-z/²³°]{0,6}(?:(?<=/s)\^?2)?[米元个克秒度]{0,2}"
@@ -198,6 +199,7 @@ def is_problem(text: str) -> bool:
         return True
     if _CONCEPT.search(text) or is_vague(text):
         return False
+    text = _DATE.sub("", text)
     text = _YEAR_SPAN.sub("", text) if re.search("[a-z]{3}|年", text) else text
     text = _YEAR.sub("", text) if not _FORMULA.search(text) else text
     numbers = len(_NUMBER.findall(text))

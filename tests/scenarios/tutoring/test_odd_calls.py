@@ -181,3 +181,16 @@ async def test_a_problem_sent_again_after_a_change_of_language_is_still_one(scho
     await talk(school, problem, "还是用中文讲吧", problem, "然后呢")
     told = model.answered[-1].system
     assert f"(theirs): {problem}" in told and "Also open" not in told
+
+
+@pytest.mark.parametrize(
+    "request_",
+    ["/计划 平时，2027-06-07考试，每天40分钟", "平时，2027-06-07考试，每天40分钟"],
+)
+async def test_a_question_about_a_plan_request_opens_no_problem(school, model, request_):
+    model.reply = "你想复习哪一科？"
+
+    reply = await school.say(school.student, request_)
+
+    assert "你想复习哪一科" in reply.text
+    assert "提示" not in reply.buttons
