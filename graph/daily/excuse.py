@@ -109,7 +109,7 @@ async def _own(turn: Turn, first: str, last: str, *, ends: bool, checks_in: bool
     if checks_in and first == last <= today and await _has_plan(turn):
         acknowledge(turn, " ".join(lines))
     else:
-        turn.say(" ".join(lines))
+        turn.say("\n".join(lines))
 
 
 async def _come_back(turn: Turn, day: str) -> None:

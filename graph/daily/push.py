@@ -196,7 +196,7 @@ class _Due:
     def _to_each(self, reachable: list[Student], *, then_in_group: bool) -> DayState:
         """One prompt, of which each student gets a copy with their own tasks."""
         turn = self.turn
-        prompt, state = self._offer(self._framed(turn.texts, "", self.readers))
+        prompt, state = self._offer(self._framed(turn.texts, "", self.readers), apart=True)
         self._address(prompt, self.readers, 0)
         prompt["id"], prompt["sent_apart"] = new_id(), True
         prompt.pop("toasts", None)
@@ -224,11 +224,13 @@ class _Due:
     def _is_late(self, readers: list[Student]) -> bool:
         return self.turn.now - min(each.due_at for each in readers) > LATE_SECONDS
 
-    def _offer(self, text: str) -> tuple[Push, DayState]:
+    def _offer(self, text: str, *, apart: bool = False) -> tuple[Push, DayState]:
         shown = {each.profile.id: each.shown for each in self.readers}
         prompt, state = offer(self.turn, text, shown)
         until: float | None = self.turn.now + QUEUE_SECONDS
-        if self._is_late(self.readers) and self.event.purpose == Purpose.REGULAR:
+        # Each student's own copy says that it is late only if theirs is.
+        says_late = (all if apart else any)(self._is_late([each]) for each in self.readers)
+        if says_late and self.event.purpose == Purpose.REGULAR:
             # It already says that it is late, so it goes stale only when its nudge gets too close.
             gaps = (each.due_at - push_policy.NUDGE_GAP for each in self.nudges if each.due_at)
             until = min(gaps, default=None)

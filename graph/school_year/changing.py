@@ -8,6 +8,7 @@ from adapters.messages import Chat, Outgoing
 from graph.context.ids import new_id
 from graph.context.services import Services
 from graph.school_year import wording
+from graph.texts import Texts
 from knowledge.threads import PLANNING
 from memory.messaging import outbox
 from schedules.school_year import class_refit
@@ -32,6 +33,6 @@ def save(sql: Connection, worked_out: Outcome, now: float, *, announce: bool = T
     if announce and is_news(done):
         group = done.new
         room = Chat(group.platform, group.chat_id, title=group.title)
-        news = Outgoing(room, wording.announcement(done))
+        news = Outgoing(room, wording.announcement(Texts(group.language), done))
         outbox.add(sql, f"calendar/{new_id()}", group.id, asdict(news), now)
     return done

@@ -89,7 +89,7 @@ async def take_calendar(state: CalendarState, runtime: Run) -> None:
 
 async def _tell_the_group(turn: Turn, outcome: Outcome) -> None:
     """One message is both the answer and the news. Students are named only in private."""
-    turn.send(Outgoing(turn.chat, wording.announcement(outcome)))
+    turn.send(Outgoing(turn.chat, wording.announcement(turn.texts, outcome)))
     for line in wording.short_of_room(turn.texts, outcome, with_names=True):
         own = await turn.services.database.read(roster.private_ids, outcome.new.id)
         private = Chat.private_with(own.get(turn.student.id, turn.student.id))

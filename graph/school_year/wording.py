@@ -92,7 +92,8 @@ def effect(texts: Texts, outcome: Outcome, *, with_names: bool) -> list[str]:
     """For tutors: how many plans move, and whose lessons no longer fit."""
     theirs = outcome.students_plans
     moved = sum(each.moved for each in theirs)
-    lines = [texts.plain("calendar_plans_moved", count=moved, total=len(theirs))] * bool(theirs)
+    key = "calendar_plans_moved" if moved else "calendar_plans_stay"
+    lines = [texts.plain(key, count=moved, total=len(theirs))] * bool(theirs)
     older = any("holidays" not in each.saved.plan["limits"] for each in theirs)
     if older and region_of(outcome.new):
         lines.append(texts.plain("calendar_older_plans"))
@@ -111,8 +112,7 @@ def short_of_room(texts: Texts, outcome: Outcome, *, with_names: bool) -> list[s
     return [texts.plain(key, count=len(short), names=names)]
 
 
-def announcement(outcome: Outcome) -> str:
-    texts = Texts(outcome.new.language)
+def announcement(texts: Texts, outcome: Outcome) -> str:
     parts = [
         f"{texts('calendar_changed')}\n{bullets(texts, change_lines(texts, outcome))}",
         as_lines(meaning(texts, outcome)),

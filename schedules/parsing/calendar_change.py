@@ -51,7 +51,7 @@ _NOT_A_NAME = (
 _ENDS_A_NAME = r"(?<=[a-z']\s)(?:day|week)$|节$"
 _REGION = r"(?:region|country|地区|国家) [:=]? (.+)"
 _TOPIC = (
-    r"放假|停课|调休|补课|[补上](?:周|星期)[一二三四五]的?课|[寒暑]假|校历"
+    r"放假|停课|不上课|调休|补课|[补上](?:周|星期)[一二三四五]的?课|[寒暑]假|校历"
     r"|\b(?:half.?term|inset day|no school|holidays?|make.?up day)\b"
 )
 _ASKS = r"[?吗呢]|什么|怎么|几[天号]|提醒|计划|作业|通知|[写出]|\b(?:wh\w+|how|remind|plan|write)\b"

@@ -136,18 +136,15 @@ async def test_days_off_make_nobody_behind_or_quiet_and_tutors_see_them(school, 
     assert "Student A" in page and "2027-03-01 Mon to 2027-03-10 Wed" in page
 
 
-@pytest.mark.parametrize(
-    ("words", "answer"),
-    [
+async def test_days_that_are_unclear_are_asked_about(school):
+    for words, answer in [
         ("/请假 半天", "请哪几天"),
         ("/请假 前天", "请哪几天"),
         ("/excuse a few days", "Which days"),
         ("/excuse 90 days", "the most at once is 60"),
         ("/excuse 2026-12-01", "30 days back"),
-    ],
-)
-async def test_days_that_are_unclear_are_asked_about(school, words, answer):
-    assert answer in (await school.say(school.student, words)).text
+    ]:
+        assert answer in (await school.say(school.student, words)).text
 
 
 async def test_an_ordinary_illness_alerts_nobody(school):

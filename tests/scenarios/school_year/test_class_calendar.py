@@ -43,7 +43,7 @@ async def test_a_holiday_in_a_sentence_stops_pushes_and_keeps_the_streak(school)
     sent = len(school.tg.sent)
     await school.press(school.tutor, question, "确认")
     [news] = school.tg.sent[sent:]
-    assert "2027-03-03 Wed to 2027-03-05 Fri: holiday" in news.text
+    assert "校历有变动" in news.text and "2027-03-05 周五：放假" in news.text
 
     for _ in range(3):
         assert await school.next_day() == []
@@ -133,9 +133,9 @@ async def test_a_year_whose_make_up_days_are_not_known_is_said_to_be(school):
     assert "of 2039 are not known" in (await school.say(school.student, "/calendar")).text
 
 
-@pytest.mark.parametrize(
-    ("words", "answer"),
-    [
+async def test_what_cannot_be_done_is_asked_about_or_explained(school):
+    await school.say(school.student, "/help")
+    for words, answer in [
         ("明天下午放假", "是哪几天"),
         ("Student A明天放假", "是哪几天"),
         ("/calendar holiday 3/4", "Which days"),
@@ -143,11 +143,8 @@ async def test_a_year_whose_make_up_days_are_not_known_is_said_to_be(school):
         ("/calendar holiday 2031-03-02", "too far"),
         (f"/calendar holiday tomorrow {'x' * 41}", "up to 40 characters"),
         ("/calendar cancel half term", "nothing called “half term”"),
-    ],
-)
-async def test_what_cannot_be_done_is_asked_about_or_explained(school, words, answer):
-    await school.say(school.student, "/help")
-    assert answer in (await school.say(school.tutor, words)).text
+    ]:
+        assert answer in (await school.say(school.tutor, words)).text
 
 
 async def test_new_dates_for_a_holiday_replace_the_proposed_ones(school, model):
@@ -178,3 +175,20 @@ async def test_a_tutor_of_two_classes_says_which(school, model):
     told = [each.chat_id for each in school.tg.sent if "calendar has changed" in each.text]
     assert told == [-200]
     assert "those of China" in (await school.say(school.student, "/calendar")).text
+
+
+async def test_a_class_plan_and_a_plan_that_waits_follow_a_change(school):
+    await school.say(school.student, "/help")
+    request = "calculus, exam on 2027-03-26, 30 minutes a day"
+    card = await school.say(school.tutor, f"/plan class {request}")
+    await school.press(school.tutor, card, "Approve")
+    card = await school.say(school.student, f"/plan {request.replace('calculus', 'mechanics')}")
+    await change(school, "/calendar holiday 3-4 March")
+    await school.press(school.tutor, card, "Approve")
+    await school.say(school.classmate, "/help")
+
+    [push] = await school.next_day()
+    assert sorted(push.notified) == [1, 2] and "mechanics" in str(await live(school))
+    await school.skip(hours=13)
+    assert await school.next_day() == await school.next_day() == []
+    assert sorted((await school.next_day())[0].notified) == [1, 2]
