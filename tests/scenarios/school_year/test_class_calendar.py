@@ -136,13 +136,13 @@ async def test_a_year_whose_make_up_days_are_not_known_is_said_to_be(school):
 async def test_what_cannot_be_done_is_asked_about_or_explained(school):
     await school.say(school.student, "/help")
     for words, answer in [
-        ("明天下午放假", "是哪几天"),
-        ("Student A明天放假", "是哪几天"),
         ("/calendar holiday 3/4", "Which days"),
         ("/calendar holiday 2027-03-02 to 2027-12-01", "the most at once is 120"),
         ("/calendar holiday 2031-03-02", "too far"),
         (f"/calendar holiday tomorrow {'x' * 41}", "up to 40 characters"),
         ("/calendar cancel half term", "nothing called “half term”"),
+        ("明天下午放假", "是哪几天"),
+        ("Student A明天放假", "是哪几天"),
     ]:
         assert answer in (await school.say(school.tutor, words)).text
 
