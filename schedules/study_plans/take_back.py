@@ -28,9 +28,9 @@ def before_recording(
     if past is None or outcomes.get(today) == "done":
         return
     named = ticks[plan_id].get(day)
-    moved = _minutes(catch_up.left_of(past, outcomes.get(day), named))
-    freed = moved - _minutes(catch_up.left_of(past, outcome, done or named))
-    if freed := freed - _minutes(ticks[plan_id].get(today, [])):
+    moved = minutes(catch_up.left_of(past, outcomes.get(day), named))
+    freed = moved - minutes(catch_up.left_of(past, outcome, done or named))
+    if freed := freed - minutes(ticks[plan_id].get(today, [])):
         busy = plan_store.busy(sql, saved.person_id, plan_id)
         plan = without(saved.plan, freed, today, catch_up.first_open(outcomes, today), busy)
         plan_store.amend(sql, plan_id, {"days": plan["days"], "owed": plan["owed"]})
@@ -50,7 +50,8 @@ def without(
     if owed or not all(day["tasks"] for day in after):
         # The moved work had pushed other lessons back.
         after = _lessons_forward(before, after, first)
-        plan = catch_up.lay_again({**plan, "days": history + after, "owed": owed}, [], first, busy)
+        plan = {**plan, "days": history + after, "owed": owed}
+        plan = catch_up.lay_again(plan, [], first, busy, strict=True)
         return {**plan, "days": [day for day in plan["days"] if day["tasks"]]}
     return {**plan, "days": history + after, "owed": owed}
 
@@ -95,11 +96,11 @@ def _lessons(days: list[Day], first: str) -> dict[str, list[tuple[str, Task]]]:
     return found
 
 
-def _minutes(tasks: list[Task]) -> Counter[_Likeness]:
-    minutes: Counter[_Likeness] = Counter()
+def minutes(tasks: list[Task]) -> Counter[_Likeness]:
+    total: Counter[_Likeness] = Counter()
     for task in tasks:
-        minutes[_likeness(task)] += task["minutes"]
-    return minutes
+        total[_likeness(task)] += task["minutes"]
+    return total
 
 
 def _likeness(task: Task) -> _Likeness:
