@@ -8,10 +8,10 @@ from graph.context.turn import Turn
 from memory.messaging import outbox
 
 
-def acknowledge(turn: Turn, text: str) -> None:
+def acknowledge(turn: Turn, text: str, *, reacts: bool = True) -> None:
     """Say `text` in private. In a group a message gets a thumbs-up, and a press has had its toast.
 
-    The history and the trace keep `text` either way.
+    The history and the trace keep `text` either way. Where nothing was recorded, `reacts` is off.
     """
     event, replies = turn.event, turn.replies
     # The console shows no reactions.
@@ -20,8 +20,10 @@ def acknowledge(turn: Turn, text: str) -> None:
         return
     replies.said.append(text)
     replies.sent.append(text)
-    if isinstance(event, MessageReceived) and (
-        event.message_id or event.chat.platform == "terminal"
+    if (
+        reacts
+        and isinstance(event, MessageReceived)
+        and (event.message_id or event.chat.platform == "terminal")
     ):
         key, chat = f"{event.key}/react", event.chat
         reaction = asdict(Outgoing(chat, "", reply_to=event.message_id))

@@ -26,7 +26,7 @@ def day_prompt(turn: Turn, text: str) -> Prompt:
     # In a group Done does not close it either, or a second "1" would have to be refused in words.
     prompt["asides"] = ["partly", "skipped", START, *["done"] * in_group]
     if in_group:
-        prompt["toasts"] = {START: "start_toast"}
+        prompt["toasts"] = {START: "start_toast", "snooze": "snooze_toast"}
     return prompt
 
 

@@ -1,6 +1,7 @@
 """The node for due reminders and pushes, /today, and a student's answer to the day's tasks."""
 
 import math
+from functools import partial
 from typing import Literal
 
 from langgraph.types import Command
@@ -117,10 +118,13 @@ async def take_done(state: DayState, runtime: Run) -> Command[Literal["__end__"]
     day, plan_ids = shares[turn.student.id]["day"], shares[turn.student.id]["plan_ids"]
     live = await turn.services.database.read(agenda.load, turn.student.id, day)
     courses = [each for each in live if each.saved.id in plan_ids]
+    # A whole class may answer a push that they share in the same way.
+    refuse = partial(acknowledge, turn, reacts=False) if len(shares) > 1 else turn.say
     if not courses:
-        turn.say(turn.texts("push_plan_over"))
+        refuse(turn.texts("push_plan_over"))
     elif outcome == "snooze":
-        _snooze(turn, courses[0])
+        if refusal := _snooze(turn, courses[0]):
+            refuse(refusal)
     else:
         lines = dict.fromkeys(record_day(turn, each, outcome) for each in courses)
         # A student's own push from 0.1.0, which has no Start, is answered as it was then.
@@ -131,18 +135,18 @@ async def take_done(state: DayState, runtime: Run) -> Command[Literal["__end__"]
     return Command(goto="__end__")
 
 
-def _snooze(turn: Turn, course: RunningPlan) -> None:
+def _snooze(turn: Turn, course: RunningPlan) -> str:
+    """Returns why it cannot be done, or ""."""
     if course.push is None:
-        turn.say(turn.texts("push_plan_over"))
-        return
+        return turn.texts("push_plan_over")
     zone = course.push.timezone
     at = math.ceil((turn.now + push_policy.HOUR) / SNOOZE_STEP) * SNOOZE_STEP
     allowed = push_policy.first_allowed(turn.student.options, zone, at)
     if push_policy.local_day(allowed, zone) != push_policy.local_day(turn.now, zone):
-        turn.say(turn.texts("snooze_too_late"))
-        return
+        return turn.texts("snooze_too_late")
     turn.write(timer_store.add, push_policy.once(course.push, Purpose.SNOOZE, allowed, allowed))
     acknowledge(turn, turn.texts("snoozed", when=moment(allowed, zone)))
+    return ""
 
 
 async def _propose(turn: Turn, plan_id: str, date: str) -> None:

@@ -51,7 +51,8 @@ def claim(sql: Connection, services: Services, person: Profile, event: Event, re
         if stored.prompt.get("sent_apart"):
             origin["chat"] = asdict(event.chat)
         own = replace(stored, owner_id=person.id, origin=origin)
-        prompt_id = interrupts.branch(sql, own, event.key if aside else person.id)
+        # An event's key can be the same as a person's id.
+        prompt_id = interrupts.branch(sql, own, f"event-{event.key}" if aside else person.id)
     elif in_time and stored.status == "open" and aside:
         prompt_id = interrupts.branch(sql, stored, event.key)
     if in_time and interrupts.close(sql, prompt_id, event.key, "answered", answer):

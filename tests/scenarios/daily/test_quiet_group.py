@@ -224,6 +224,15 @@ async def test_snoozes_come_in_private_and_take_one_message_for_the_rest(school)
     assert fourth.id in public(await school.skip(hours=10))[0].notified
 
 
+async def test_a_snooze_that_is_too_late_is_not_refused_in_the_group(school):
+    users = await a_class(school, 3)
+    await school.next_day()
+    [nudge] = await school.skip(hours=14)
+
+    assert "not too late today" in await school.press(users[0], nudge, "Snooze")
+    assert await in_group(school, "3", users[1], reply_to=nudge) == ([], None)
+
+
 async def test_a_third_push_time_goes_in_private_or_else_with_the_class(school):
     times = {0: "09:00", 1: "10:00", 2: "12:00", 3: "12:00"}
     users = await a_class(school, 7, reachable=1, times=times)
