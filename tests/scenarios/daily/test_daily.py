@@ -51,7 +51,7 @@ async def test_two_plans_are_one_push_and_a_snooze_brings_it_back(school):
     [push] = await school.next_day()
     assert "Maths 1" in push.text and "Physics 1" in push.text
 
-    assert await school.press(school.student, push, "Snooze") == "✓ Snooze"
+    assert "in about an hour" in await school.press(school.student, push, "Snooze")
 
     [again] = await school.skip(minutes=75)
     await school.press(school.student, again, "Done")
