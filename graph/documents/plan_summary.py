@@ -93,12 +93,12 @@ def sample_day(plan: Plan, today: str) -> Day | None:
 
 
 def sample(texts: Texts, day: Day) -> Markdown:
-    """Its first tasks, and the instructions of as many as a glance takes in."""
+    """Its first tasks. One instruction is enough to show what they are like."""
     shown = day["tasks"][:MAX_SAMPLE_TASKS]
     lines = [texts("card_sample", day=texts.day(day["date"]), minutes=_length(day))]
     for place, task in enumerate(shown):
         line = _task(texts, task, sources=False)
-        if (detail := task.get("detail")) and place < (2 if len(shown) <= 2 else 1):
+        if (detail := task.get("detail")) and place == 0:
             line += f"\n  {texts('verbatim', text=shorten(detail, MAX_SAMPLE_DETAIL))}"
         lines.append(Markdown(f"- {line}"))
     if rest := len(day["tasks"]) - len(shown):

@@ -20,7 +20,7 @@ async def history(school):
 @pytest.mark.slow
 async def test_the_card_is_short_has_a_calendar_and_stays_open_after_the_full_plan(school):
     card = await school.say(school.student, PLAN)
-    assert len(card.text) < 1100
+    assert len(card.text.partition("📋")[2]) < 950
     assert "hours a week" in card.text
     assert [kind for message in school.tg.sent for kind, *_ in message.files] == ["photo"]
     for reader in (school.tutor, school.student):
