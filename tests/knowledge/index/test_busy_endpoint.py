@@ -1,7 +1,6 @@
 """An embeddings or rerank endpoint that is over its rate limit, or fails for a moment."""
 
 import asyncio
-import time
 from email.utils import formatdate
 
 import pytest
@@ -65,7 +64,7 @@ async def test_a_refusal_costs_a_retry(
     assert (library.keywords_only, library.fallbacks, caplog.messages) == (None, 0, [])
 
 
-@pytest.mark.parametrize("header", ["120", "inf", formatdate(time.time() + 10**9, usegmt=True)])
+@pytest.mark.parametrize("header", ["120", "inf", formatdate(4 * 10**9, usegmt=True)])
 async def test_no_student_sits_out_a_long_wait_and_the_endpoint_is_left_alone(
     library, endpoint, waits, caplog, header
 ):
