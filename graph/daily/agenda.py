@@ -190,13 +190,10 @@ def _fitted(courses: list[RunningPlan]) -> tuple[list[Day], int]:
         return days, 0
     days, spare = deepcopy(days), courses[0].spare
     tasks = [task for day in days for task in day["tasks"]]
+    # A task with questions needs all its minutes, and asks its topic's mistakes itself.
+    tasks = [task for task in tasks if not task.get("questions")]
     soft = [task for kind in ("review", "practise") for task in tasks if task["kind"] == kind]
-    # Mistakes take the place of no more than half of a task's own questions.
-    least = [task["minutes"] // 2 if task.get("questions") else 0 for task in soft]
-    slack = [
-        max(task["minutes"] - max(kept, SHORTEST_TASK), 0)
-        for task, kept in zip(soft, least, strict=True)
-    ]
+    slack = [max(task["minutes"] - SHORTEST_TASK, 0) for task in soft]
     count = min(courses[0].reviews, ROUND, (spare + sum(slack)) // REVIEW_MINUTES)
     needed = max(count * REVIEW_MINUTES - spare, 0)
     for task, most in zip(soft, slack, strict=True):
@@ -211,10 +208,7 @@ def block(texts: Texts, courses: list[RunningPlan], *, brief: bool = False) -> M
     listed = task_list.in_brief if brief else task_list.in_full
     lines: list[str] = []
     for course, day in zip((each for each in courses if each.day), days, strict=True):
-        # Worded before it was shortened, so that it counts the questions that Start will ask.
-        tasks = as_shown(texts, course.saved.plan, {**day, "tasks": course.left})["tasks"]
-        cut = zip(tasks, day["tasks"], strict=True)
-        lines.append(listed(texts, [{**task, "minutes": own["minutes"]} for task, own in cut]))
+        lines.append(listed(texts, as_shown(texts, course.saved.plan, day)["tasks"]))
     if reviews:
         lines.append(f"- {texts('book_task', count=reviews, minutes=reviews * REVIEW_MINUTES)}")
     elif courses and courses[0].reviews:

@@ -214,5 +214,7 @@ def _weekly(days: list[Day]) -> float:
 
 def _some(texts: Texts, names: list[str], limit: int = MAX_NAMED) -> str:
     shown = texts.series(names[:limit])
+    if any(texts.plain("separator") in name for name in names[:limit]):
+        shown = texts.plain("clause_separator").join(names[:limit])
     rest = len(names) - limit
     return texts.plain("and_more", some=shown, count=rest) if rest > 0 else shown

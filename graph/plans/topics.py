@@ -63,6 +63,7 @@ def accepted(
         for label, heading in sources.items()
         for name in (label, heading["title"], heading["source"])
     }
+    sections = {label.casefold(): heading["title"] for label, heading in sources.items()}
     kept: dict[str, Topic] = {}
     for each in proposal.topics[:MAX_TOPICS]:
         subject, title = _subject(each.subject, subjects), one_line(each.title, MAX_SUBJECT)
@@ -74,6 +75,8 @@ def accepted(
         topic = plain_topic(
             turn, subject, title, places.get(cited) or places.get(title.casefold(), "")
         )
+        if sections.get(cited, title) != title:
+            topic["section"] = sections[cited]
         topic["task"] = _without_promises(one_line(each.task, MAX_SENTENCE)) or topic["task"]
         topic["outcome"] = one_line(each.outcome, MAX_SENTENCE) or topic["outcome"]
         topic["stage"] = one_line(each.stage, MAX_STAGE)

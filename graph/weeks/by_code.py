@@ -13,6 +13,7 @@ from graph.weeks.results import Results
 from knowledge.store import SHARED
 from schedules.progress.mistake_book import Item
 from schedules.study_plans.plan_store import Plan
+from schedules.study_plans.types import Task
 from schedules.study_plans.work_store import Work
 
 
@@ -37,13 +38,19 @@ async def survey(turn: Turn, everyone: Sequence[Member], slots: list[Slot]) -> W
     found = await turn.services.database.read(results.gather, everyone, turn.now)
     on_topic: dict[tuple[str, str], list[Section]] = {}
     sections: dict[str, list[Section]] = {}
+    cited = {
+        (each["subject"], each["title"]): each["section"]
+        for each in saved.plan["topics"]
+        if "section" in each
+    }
     for slot in slots:
         topic = slot.task["subject"], slot.task["title"]
         if slot.task["kind"] == "mock":
             sections[slot.work_id] = []
             continue
         if topic not in on_topic:
-            on_topic[topic] = await reading.on_topic(turn, slot.task, own)
+            named: Task = {**slot.task, "title": cited.get(topic, slot.task["title"])}
+            on_topic[topic] = await reading.on_topic(turn, named, own)
         sections[slot.work_id] = reading.for_task(saved.plan, slot, on_topic[topic], turn.language)
     since, ours = coming.after(everyone[0].today, -coming.WEEK), {slot.work_id for slot in slots}
     said = {

@@ -43,6 +43,7 @@ class Written(BaseModel):
     detail: str = ""
     minutes: float = 0
     drop: list[int] = []
+    drop_reading: bool = False
     questions: list[Question] = []
 
 

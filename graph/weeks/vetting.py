@@ -73,9 +73,8 @@ async def _work(turn: Turn, week: Week, slot: Slot, written: Written, asked: set
         if minutes <= room and len(items) < MAX_QUESTIONS:
             items.append(item)
             room, spent = room - minutes, spent + minutes
-    reads = wording.to_read(
-        texts, task, week.sections[slot.work_id] if task["kind"] == "learn" else []
-    )
+    is_read = task["kind"] == "learn" and not written.drop_reading
+    reads = wording.to_read(texts, task, week.sections[slot.work_id] if is_read else [])
     if detail and wording.key(detail) not in week.said and (items or written.minutes):
         week.said.add(wording.key(detail))
         short = spent < task["minutes"] * LEAST

@@ -30,6 +30,8 @@ class Topic(TypedDict):
     task: NotRequired[str]
     outcome: NotRequired[str]
     stage: NotRequired[str]
+    # The heading in `source` that a model named for it, if that is not its title.
+    section: NotRequired[str]
     # The titles of the topics that must be learned first.
     after: NotRequired[list[str]]
 

@@ -494,3 +494,36 @@ async def test_start_asks_the_questions_that_the_push_promised(school, writer, p
     assert asked.chat_id == school.student.id
     assert "What is 6 × 7?" in asked.text
     assert "written by AI" in marked.text
+
+
+async def test_a_lesson_reads_the_section_that_its_drafter_named(school):
+    continuity = topic("calculus", "Continuity", "Calculus.md", section="Limits")
+
+    [(_, first, _), *_] = await coming_tasks(school, await run_plan(school, plan_of([continuity])))
+
+    assert first["detail"].startswith("Read “Limits” in Calculus.md.")
+
+
+async def test_the_model_may_drop_a_reading_that_does_not_teach_the_lesson(school, model):
+    model.week = for_first_task(drop_reading=True)
+
+    [(_, first, _), *rest] = await coming_tasks(school, await run_plan(school, plan_of(LIMITS)))
+
+    assert first["detail"].startswith("Add in columns")
+    assert any(task["detail"].startswith("Read “Limits”") for _, task, _ in rest)
+
+
+async def test_mistakes_that_are_due_take_no_minutes_from_a_task_with_questions(school, bank):
+    plan_id = await run_plan(school, plan_of(LIMITS))
+    week = await coming_tasks(school, plan_id)
+    await study(school, plan_id, 1)
+    for item in await opened(school, week[0][1]):
+        await answer(school, item, correct=False)
+    await school.next_day()
+
+    today = (await school.whisper(school.student, "/today")).text
+
+    tasks = [task for day, task, _ in week if day == "2027-03-03"]
+    assert any(task["kind"] != "learn" for task in tasks)
+    assert all(f"{task['title']} ({task['minutes']} min)" in today for task in tasks)
+    assert "/review" in today
