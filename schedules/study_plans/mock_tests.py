@@ -69,7 +69,7 @@ def _windows(subjects: list[str], limits: Limits) -> Iterator[tuple[str, date, d
     for place, subject in enumerate(subjects):
         exam = exam_of(limits, subject)
         until = date.fromisoformat(exam) - timedelta(MOCK_WINDOW) if exam else end
-        first = start + _FIRST_AFTER + period * place // len(subjects)
+        first = start + max(_FIRST_AFTER, period // 2) + period * place // len(subjects)
         while first + _WEEK <= until:
             if all(abs(mock - first) > _NEAR for mock in mocks[subject]):
                 yield subject, first, first + _WEEK - timedelta(1)

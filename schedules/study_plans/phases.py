@@ -29,6 +29,7 @@ _Slots = dict[date, list[int]]
 _REVIEW_GAPS = (1, 3, 7, 14, 30, 60)  # days
 LONGEST_TASK = 90
 _REVIEW_MINUTES = 30
+_EARLY_MOCK = 0.4  # of the study days
 _MOST_REVIEWS = 2  # in one sitting, so that a long day is not a long list
 
 
@@ -115,7 +116,9 @@ def _shape(
         learning = math.ceil(days * learning * left / (days - learning * (1 - left))) if left else 0
     # A date that is past, or that would leave no day for lessons, binds nothing.
     latest = sum(str(day) < limits.get("learn_by", "") for day in free) or days
-    learning = min(learning, latest)
+    # A mock exam tests the whole course, so lessons aim to end before one that is not early.
+    before = (sum(str(day) < mock for day in free) for mock in track.mocks)
+    learning = min([learning, latest, *(n for n in before if n >= days * _EARLY_MOCK)])
 
     # Shorter sittings are the first answer to a crowded plan, and less practice the second.
     sittings = max(math.ceil(minutes / 60), 2 if minutes >= 40 else 1)

@@ -102,6 +102,8 @@ def test_a_mock_exam_is_rehearsed_and_reviewed_for_and_its_day_is_free():
     assert "mock" in {task["kind"] for task in before}
     assert (before[-1]["date"], before[-1]["kind"]) == (after(74), "review")
     assert tasks(plan, subject="b", date=after(75))
+    last = {name: tasks(plan, subject=name, kind="learn")[-1]["date"] for name in "ab"}
+    assert last["a"] < after(75) < last["b"]
 
 
 def test_a_weekly_paper_and_a_date_for_the_first_round():
