@@ -22,6 +22,8 @@ class TerminalAdapter(Adapter):
         self.people = {person.id: person for person in people}
         self.group = Chat(self.platform, "sample", title=title)
         self.console = Console(highlight=False)
+        # The ids of those who have been asked something in private. Its reader clears it.
+        self.asked_in_private: set[str] = set()
         self._numbers = itertools.count(1)
         self._folder = tempfile.TemporaryDirectory(prefix="homeroom-")
 
@@ -54,6 +56,8 @@ class TerminalAdapter(Adapter):
         if readers:
             names = ", ".join(person.name for person in readers)
             heading.append(f" → {names}{' 🔒' if chat.private else ''}", "not bold green")
+        if chat.private and part.choices:
+            self.asked_in_private.add(chat.id)
         body = Text(part.text)
         if part.choices and part.choices.options and (menu := numbered(part.choices)):
             body.append(f"\n\n{clean(menu)}", "cyan")

@@ -69,6 +69,9 @@ class Classroom:
                     self._terminal.message(self._speaker, line, self._private)
                 )
         await self._app.settle()
+        if self._speaker.id in self._terminal.asked_in_private and not self._private:
+            self.tell("room_answer_in_private")
+        self._terminal.asked_in_private.clear()
         if line.lower() in ("/help", "/帮助"):
             self.tell("room_controls")
         return True
