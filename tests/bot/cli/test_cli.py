@@ -20,11 +20,15 @@ def test_a_newcomer_asks_plans_approves_and_is_reminded(operator):
     /tomorrow
     /as a
     1
+    /tomorrow
+    start
     """
-    result = operator.run(stdin=typed)
+    monday = datetime(2027, 1, 4, 12, tzinfo=UTC) - datetime.now(UTC)
+    result = operator.run(stdin=typed, ahead=monday.total_seconds())
 
     rest = result.stdout
-    for seen in ("Source: Calculus.md", "Approve", "Only a tutor", "approved", "day 1 of", "done"):
+    approving = "Source: Calculus.md", "Approve", "Only a tutor", "approved"
+    for seen in (*approving, "day 1 of", "👍", "Task 1 of", "Send /private"):
         assert seen in rest
         rest = rest.partition(seen)[2]
     assert (result.returncode, result.stderr) == (0, "")
@@ -36,7 +40,7 @@ def test_a_newcomer_asks_plans_approves_and_is_reminded(operator):
 def test_the_readmes_transcript_is_real(operator, page, language):
     shown = re.search(r"```text\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)[1]
     typed = "".join(re.findall(r"(?m)^\S.*?> (.*\n)", shown))
-    ahead = datetime(2026, 12, 25, 12, tzinfo=UTC) - datetime.now(UTC)
+    ahead = datetime(2027, 1, 1, 12, tzinfo=UTC) - datetime.now(UTC)
 
     rest = operator.run(stdin=typed, ahead=ahead.total_seconds(), language=language).stdout
 
