@@ -25,6 +25,7 @@ from graph.texts import Texts
 from graph.weeks.shown import as_shown
 from knowledge.threads import DOCUMENTS
 from memory.people import roster
+from schedules.school_year import excuses
 from schedules.study_plans import class_plans, manual_edits, plan_store, versions
 from schedules.study_plans.plan_store import Plan, outcomes
 from schedules.study_plans.types import MAX_DAYS, exam_of
@@ -104,6 +105,8 @@ async def review(
     weeks = [list(days) for _, days in by_week]
     read, texts = app.services.database.read, Texts(language(request))
     went = await read(outcomes, case.saved.id)
+    excused = await read(excuses.of_plan, case.saved.id)
+    went |= {day: "excused" for day in excused if went.get(day) == "paused"}
     busy = {} if case.for_class else await read(plan_store.busy, case.student.id, case.saved.id)
     cards = [case.card] if case.card and current else []
     sorted_out = await read(triage.sort, cards, app.services.clock.now())

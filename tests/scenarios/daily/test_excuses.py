@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from memory import tables
 from memory.people import roster
+from schedules.study_plans import plan_store
 from tests.scenarios.school_year.test_class_calendar import minutes, older_plan
 from tests.support.school import PLAN
 from tests.support.scripting import acts, look, run
@@ -134,6 +135,9 @@ async def test_days_off_make_nobody_behind_or_quiet_and_tutors_see_them(school, 
     assert [each["verdict"] for each in found] == ["on_track", "quiet"]
     page = (await client.get("/classes/telegram:-100/calendar")).text
     assert "Student A" in page and "2027-03-01 Mon to 2027-03-10 Wed" in page
+    [plan] = await school.app.services.database.read(plan_store.live, "telegram:1")
+    page = (await client.get(f"/plans/{plan.id}")).text
+    assert ">Excused<" in page and ">Paused<" not in page
 
 
 async def test_days_that_are_unclear_are_asked_about(school):
