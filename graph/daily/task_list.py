@@ -1,5 +1,6 @@
 """A day's tasks as a list."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from graph.texts import Markdown, Texts
@@ -24,11 +25,13 @@ def in_full(texts: Texts, tasks: Iterable[Task]) -> Markdown:
 
 
 def in_brief(texts: Texts, tasks: Iterable[Task]) -> Markdown:
-    """A line each, with the number of questions that a task's instructions would give."""
-    lines = []
+    """A line each, with its number of questions. Tasks that would read alike share a line."""
+    lines, alike = [], defaultdict[tuple[str, str, str], list[Task]](list)
     for task in tasks:
-        line = _line(texts, task)
-        if count := work_store.question_count(task):
+        alike[task["kind"], task["subject"], task["title"]].append(task)
+    for parts in alike.values():
+        line = _line(texts, {**parts[0], "minutes": sum(each["minutes"] for each in parts)})
+        if count := sum(map(work_store.question_count, parts)):
             line = texts(
                 "task_question" if count == 1 else "task_questions", task=line, count=count
             )
