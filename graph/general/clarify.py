@@ -6,7 +6,9 @@ from graph.state import CommonState
 
 
 async def clarify(state: CommonState, runtime: Run) -> None:
-    runtime.context.say(runtime.context.texts("clarify_planning"))
+    turn = runtime.context
+    keys = ["clarify_planning", "clarify_for_tutors"] if turn.taught else ["clarify_planning"]
+    turn.say("\n\n".join(map(turn.texts, keys)))
 
 
 FLOW = Flow(nodes={"clarify": clarify})

@@ -6,6 +6,7 @@ from adapters.messages import MessageReceived
 from graph import maths
 from graph.actions import rights
 from graph.care import crisis
+from graph.classifier import classify
 from graph.commands import split_command
 from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
@@ -27,6 +28,9 @@ from schedules.parsing.excuse_request import asks_to_be_excused
 
 # The flows that only reply, and take no action.
 _TALK = ("ask", "chat", "comfort", "clarify", "crisis")
+_CARD_NUMBERS = ("1", "2", "3", "4")
+# Below this the classifier is only guessing at a tutor's few words, which it was not trained on.
+_PLAINLY = 0.75
 
 
 async def starts(turn: Turn) -> list[CommonState]:
@@ -58,9 +62,13 @@ async def starts(turn: Turn) -> list[CommonState]:
         turn.say(barred)
     else:
         found = [_start(each) for each in (first, *others) if for_flow(each.flow)]
-        if not whole and _may_be_feedback(first):
-            return await card_orders.as_feedback(turn, text, found)
-        return found
+        if whole:
+            return found
+        if _may_be_feedback(first):
+            found = await card_orders.as_feedback(turn, text, found)
+        if found and found[0]["flow"] == "offer_feedback":
+            return found
+        return [] if not others and await _is_unread_order(turn, first) else found
     return []
 
 
@@ -86,6 +94,19 @@ def _may_be_feedback(found: router.Route) -> bool:
     if found.tier in ("classifier", "model"):
         return not message_kind.is_question(found.text)
     return found.tier == "rule" and found.flow == "plan" and node_for(found.text) == "plan"
+
+
+async def _is_unread_order(turn: Turn, found: router.Route) -> bool:
+    """Whether a tutor has been told that their words decided no waiting plan."""
+    if not turn.taught or found.flow not in ("ask", "chat", "comfort"):
+        return False
+    coached = any(past["intent"] == "coaching" for past in turn.history[-3:])
+    if found.text in _CARD_NUMBERS and found.tier != "command" and not coached:
+        return await card_orders.say_if_unread(turn, found.text, has_meaning=False)
+    if found.tier != "classifier" or message_kind.is_question(found.text):
+        return False
+    has_meaning = found.flow != "chat" and max(classify(found.text).values()) >= _PLAINLY
+    return await card_orders.say_if_unread(turn, found.text, has_meaning=has_meaning)
 
 
 def _is_action(text: str) -> bool:

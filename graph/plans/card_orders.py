@@ -161,6 +161,19 @@ async def as_feedback(turn: Turn, text: str, otherwise: list[CommonState]) -> li
     return [ask]
 
 
+async def say_if_unread(turn: Turn, text: str, *, has_meaning: bool) -> bool:
+    """While plans wait, a tutor's unclear words may be a verdict, so say that none was taken.
+
+    Words that do have a likely meaning count only if they name a student whose plan waits.
+    """
+    plans = await card_names.waiting_for(turn) if turn.taught else []
+    names = (waiting_list.whose(turn.texts, each.card) for each in plans)
+    if not plans or (has_meaning and not any(len(n) > 1 and n in text for n in names)):
+        return False
+    turn.say(turn.texts("unread_order", count=len(plans)))
+    return True
+
+
 async def offer_feedback(state: OrderState, runtime: Run) -> Command[Literal["await_is_feedback"]]:
     turn, texts = runtime.context, runtime.context.texts
     turn.log.unlogged = True

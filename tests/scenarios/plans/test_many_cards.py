@@ -343,3 +343,13 @@ async def test_only_a_private_list_says_that_a_student_is_behind(school):
 )
 def test_a_jump_in_marks(present, target, far):
     assert triage.is_far_off({"present": present, "target": target}) is far
+
+
+async def test_a_verdict_in_unknown_words_is_said_to_have_decided_nothing(school):
+    await ask(school, ["Ann", "张伟"])
+    for words in ("除了张伟都批准", "都通过吧", "looks good to me", "let Ann have hers", "2"):
+        assert "2" in (reply := (await school.whisper(school.tutor, words)).text), words
+        assert "no plan was approved" in reply or "没有批准" in reply, words
+    assert {each[-1][1] for each in (await records(school)).values()} == {"waiting"}
+    for words in ("what is the chain rule?", "I had an awful day"):
+        assert "no plan was approved" not in (await school.whisper(school.tutor, words)).text
