@@ -40,7 +40,8 @@ async def settings(state: CommonState, runtime: Run) -> None:
     turn = runtime.context
     found = SETTING.fullmatch(state["text"])
     if not found:
-        _show(turn)
+        if not await _retimes_a_student(turn, state["text"]):
+            _show(turn)
     elif turn.event.sender.anonymous and not found["group"]:
         turn.say(turn.texts("anonymous"))
     elif found["group"] and any(found.group("private", "quiet", "limit")):
@@ -67,6 +68,17 @@ async def settings(state: CommonState, runtime: Run) -> None:
         _set_zone(turn, found["value"], bool(found["group"]))
     else:
         _set_language(turn, found["value"], bool(found["group"]))
+
+
+async def _retimes_a_student(turn: Turn, words: str) -> bool:
+    """A tutor's "NAME time 19:00" is queued as an order."""
+    known = await turn.services.database.read(tutor_orders.pupils, turn) if turn.taught else {}
+    name, rest = tutor_orders.leading_name(words, known)
+    if not (name and (found := SETTING.fullmatch(rest)) and found["time"]):
+        return False
+    order = tutor_orders.Order(do="retime", words=found["value"], student=name)
+    turn.later.insert(0, tutor_orders.start(order))
+    return True
 
 
 def _show(turn: Turn) -> None:

@@ -92,7 +92,8 @@ async def take_decision(
         if value != EXPIRED:
             tell_sender(turn, texts("older_version"))
     elif value == "request_changes":
-        question = texts("which_changes", name=turn.student.name)
+        name = texts.plain("whole_class") if state.get("for_class") else turn.student.name
+        question = texts("which_changes", name=name)
         prompt = new_prompt(turn, question, [turn.texts.option("back")], "text", CHANGES_SECONDS)
         prompt["answerer"], prompt["resumes_on_expiry"] = answer["by"], True
         if saved.class_id and answer["by"] != turn.student.id:

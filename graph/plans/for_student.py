@@ -9,12 +9,11 @@ from typing import Literal
 from langgraph.types import Command
 
 from adapters.keys import Key
-from adapters.messages import Chat, Outgoing
+from adapters.messages import Chat, MessageReceived
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.plans import student_names, tutor_orders
-from graph.plans.class_members import room_of
 from graph.plans.differences import differences
 from graph.plans.request import MAX_PLANS
 from graph.plans.state import PlanState
@@ -54,8 +53,13 @@ async def plan_for(state: PlanState, runtime: Run) -> _Next:
         name, rest = _known_name(state["text"], known)
         if unsure := not name:
             name, rest = _likely_name(state["text"])
-    if not name:
+    if not name and _by_command(turn):
         return Command(goto="plan", update=PlanState(for_student=""))
+    if not name:
+        # A tutor's sentence may say whose plan it is in words that no rule reads.
+        options = [(_MYSELF, turn.texts.plain("student_myself")), turn.texts.option("cancel")]
+        whose = new_prompt(turn, turn.texts("whose_plan"), options, lasts=ASKED_SECONDS)
+        return Command(goto="await_student", update=PlanState(prompt=whose))
     student_id, question = await find(turn, name, or_myself=unsure)
     if student_id:
         return await _draft(turn, student_id, rest)
@@ -94,6 +98,10 @@ async def find(turn: Turn, name: str, *, or_myself: bool = False) -> tuple[str, 
         turn.say(text)
         return "", None
     return "", new_prompt(turn, text, [*options, texts.option("cancel")], lasts=ASKED_SECONDS)
+
+
+def _by_command(turn: Turn) -> bool:
+    return not isinstance(turn.event, MessageReceived) or turn.event.text.startswith(("/", "／"))
 
 
 def _known_name(text: str, known: dict[str, Pupil]) -> tuple[str, str]:
@@ -157,7 +165,7 @@ async def handed_over(turn: Turn, state: PlanState) -> bool:
 
 
 async def tell_of_approval(turn: Turn, state: PlanState, saved: SavedPlan, first: float) -> None:
-    """The student has not seen the card. If their private chat is closed, the group says so."""
+    """The student has not seen the card. If their private chat is closed, the news waits."""
     texts = Texts(turn.services.language_for(turn.student, turn.chat))
     new = saved.status == "waiting"
     news = texts(
@@ -171,11 +179,7 @@ async def tell_of_approval(turn: Turn, state: PlanState, saved: SavedPlan, first
         if new
         else differences(texts, saved.plan, state["plan"], day_after(str(turn.local_now.date())))
     )
-    group = await turn.services.database.read(roster.get_class, saved.class_id or "")
-    fallback = None
-    if group and turn.chat.private:
-        fallback = Outgoing(room_of(group), texts("student_plan_waits"), mentions=(turn.person,))
-    turn.send(turn.to_student("\n- ".join([news, *lines])), fallback)
+    turn.send(turn.to_student("\n- ".join([news, *lines])))
     if turn.event.chat.key != turn.chat.key:
         turn.send(turn.replies.to_sender(turn.texts("receipt_approved", name=turn.student.name)))
 

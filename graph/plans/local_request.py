@@ -11,7 +11,7 @@ from graph.texts import Markdown, shorten
 from schedules.parsing.plan_changes import Changes, read_changes
 from schedules.parsing.plan_request import PlanRequest, read_plan_request
 from schedules.parsing.private_remarks import is_academic
-from schedules.parsing.subjects import only_names, split_subjects
+from schedules.parsing.subjects import may_be_several, only_names, split_subjects
 from schedules.parsing.typed_text import fold
 from schedules.study_plans.types import Limits
 
@@ -107,6 +107,8 @@ def doubts(turn: Turn, wishes: Wishes, limits: Limits) -> Prompt:
         lines.append(texts("card_blocked", days=plan_summary.dates(texts, limits["blocked"])))
     listed = Markdown("\n".join(f"- {line}" for line in lines))
     text = texts("read_so_far", understood=listed, unread=wishes.get("unread", ""))
+    if name := next(filter(may_be_several, subjects), ""):
+        text = Markdown(f"{text}\n{texts('read_as_one', name=name)}")
     options = [texts.option("draft_so"), texts.option("cancel")]
     days = [day for day in wishes.get("maybe_off", []) if day not in limits["rest_days"]]
     if days and len(days) + len(limits["rest_days"]) < 7:

@@ -20,7 +20,7 @@ from graph.plans.exam_dates import with_exams
 from graph.plans.fit_question import FEWER, limit_note, ways_to_fit
 from graph.plans.goals import honoured, named
 from graph.plans.local_request import KEEP_FREE, doubts, reworded, with_request, with_subjects
-from graph.plans.rest_day import rest_day_note
+from graph.plans.rest_day import rest_day_hint, rest_day_note
 from graph.plans.state import PlanState, Wishes
 from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings
 from graph.plans.workload import with_workload_check
@@ -188,7 +188,8 @@ async def draft(
     goals = _of_subjects(wishes, wishes.get("goals", {}))
     topics = honoured(turn, headings, goals)
     unapplied = [*wishes.get("not_applied", []), *_without_place(turn, wishes, limits)]
-    notes = [*rest_day_note(texts, asked, limits), *limit_note(texts, limits)]
+    notes = rest_day_note(texts, asked, limits) + rest_day_hint(texts, asked, limits, own=personal)
+    notes += limit_note(texts, limits)
     plain = Plan(
         subjects=wishes["subjects"],
         topics=topics,

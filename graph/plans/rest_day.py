@@ -39,3 +39,12 @@ def rest_day_note(texts: Texts, asked: Limits, given: Limits) -> list[str]:
     """A line on the rest day that was added to what was asked for, if one was."""
     added = set(given["rest_days"]) - set(asked["rest_days"])
     return [texts("rest_day_added", day=texts.weekday(day)) for day in added]
+
+
+def rest_day_hint(texts: Texts, asked: Limits, given: Limits, *, own: bool) -> list[str]:
+    """How to undo an added rest day. From a tutor, `/plan change` could mean another plan."""
+    key = "rest_day_by_command" if own else "rest_day_by_feedback"
+    return [
+        texts(key, day=texts.weekday(day), other=texts.weekday(0 if day else 1))
+        for day in set(given["rest_days"]) - set(asked["rest_days"])
+    ]

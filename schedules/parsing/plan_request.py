@@ -19,6 +19,7 @@ from schedules.parsing.subject_terms import exams_by_subject, is_for_all
 from schedules.parsing.subjects import (
     Subjects,
     clauses_of,
+    may_be_several,
     read_subjects,
 )
 from schedules.parsing.typed_text import (
@@ -113,6 +114,11 @@ def read_plan_request(text: str, today: date) -> PlanRequest:
         text[start:stop]
         for start, stop in clauses
         if (start, stop) in subjects.unread or any(start <= at < stop for at in doubted)
+    ]
+    unread += [
+        name
+        for name in filter(may_be_several, subjects.names)
+        if not any(name in clause for clause in unread)
     ]
     return replace(
         request,

@@ -201,6 +201,14 @@ def only_names(text: str) -> bool:
     return all(map(_is_name, _pieces(text)))
 
 
+def may_be_several(name: str) -> bool:
+    """Whether a name may be subjects run together. 化学生物 is two, but 生物化学 can be one."""
+    folded = fold(name)
+    return len(rx(KNOWN).findall(folded)) > 1 or (
+        len(folded) > 1 and set(folded) <= set(SCHOOL_SUBJECT) and not rx(KNOWN).search(folded)
+    )
+
+
 def _pieces(text: str) -> list[str]:
     """The items of a list, less the filler around each."""
     sheet = UnreadText(text)

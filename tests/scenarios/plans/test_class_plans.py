@@ -354,3 +354,45 @@ async def test_a_class_that_runs_out_of_time_brings_one_line_and_no_cards(school
     assert not [each for each in sent if "Approve" in each.buttons]
     report = (await school.whisper(school.tutor, "/class")).text
     assert "no longer fit (2): Student A, Student B" in report
+
+
+@pytest.mark.parametrize(
+    ("whose", "name"), [("class", "the whole class"), ("for Student A:", "Student A")]
+)
+async def test_a_tutor_is_told_to_move_the_rest_day_on_the_card(school, whose, name):
+    await school.say(school.student, "hello")
+    card = await school.say(school.tutor, f"/plan {whose} calculus, exam 13 May, 30 minutes a day")
+    assert "/plan change" not in card.text and "Mon off, study on Sun" in card.text
+
+    question = await school.press(school.tutor, card, "Request changes")
+    assert name in question.text
+    assert "Rest days: Mon" in (await school.say(school.tutor, "Mon off, study on Sun")).text
+
+
+async def test_a_tutors_sentence_that_names_no_student_is_asked_about(school):
+    words = "give everyone a chemistry plan, exam 20 May, 20 min a day"
+    assert "Whose plan is this?" in (await school.say(school.tutor, words)).text
+    question = await school.say(school.tutor, "make a plan: calculus, exam 20 May, 20 min a day")
+    card = await school.press(school.tutor, question, "It is my own plan")
+    assert "Study plan for Tutor" in card.text
+    assert "/设置 班级 时间" in (await school.say(school.tutor, "全班推送改到晚上7点可以吗")).text
+
+
+async def test_a_tutor_moves_one_students_push(school):
+    await with_class_plan(school)
+    await confirm(school, "/settings Student A time 18:30")
+    assert await pushed(school) == [2]
+    assert [list(each.notified) for each in await school.skip(hours=11)] == [[1]]
+
+
+async def test_news_of_a_plan_waits_for_a_student_with_no_private_chat(school):
+    await school.say(school.student, "hello")
+    request = "/plan for Student A: calculus, exam 13 May, 30 minutes a day"
+    warning = await school.press(
+        school.tutor, await school.whisper(school.tutor, request), "Approve"
+    )
+    assert "Ask them to send me a private message" in warning.text
+
+    sent = await school.after(lambda: school.tg.say(school.student, "hello"))
+
+    assert any("Tutor has set you a plan" in each.text for each in sent)

@@ -1,5 +1,7 @@
 """With no model, a request gives the plan that was asked for or a question, and never another."""
 
+import re
+
 import pytest
 
 from schedules.study_plans.types import week_of
@@ -78,3 +80,30 @@ async def test_the_rest_day_is_announced_and_can_be_changed(school, words, week)
     await school.say(school.student, f"/plan change {words}")
 
     assert week_of((await plan_of(school))["limits"]) == week
+
+
+@pytest.mark.parametrize(
+    ("together", "apart"),
+    [
+        ("化学生物", "化学，生物"),
+        ("数理化", "数学，物理，化学"),
+        ("maths physics", "maths，physics"),
+    ],
+)
+async def test_subjects_that_may_be_run_together_are_asked_about(school, together, apart):
+    question = await school.say(school.student, f"/计划 {together}，5月20日考试，每天60分钟")
+    assert together in question.text and await live(school) == []
+
+    question = await school.say(school.student, apart)
+    await school.press(school.student, question, question.buttons[0])
+
+    assert (await plan_of(school))["subjects"] == apart.split("，")
+
+
+async def test_the_hint_on_moving_a_rest_day_moves_it(school):
+    card = await school.say(school.student, f"{MAY}, 90 minutes at weekends")
+    assert "kept Fri free" in card.text
+
+    await school.say(school.student, re.search(r"words like (.+) move it", card.text)[1])
+
+    assert (await plan_of(school))["limits"]["rest_days"] == [0]
