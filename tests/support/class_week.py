@@ -166,11 +166,12 @@ class ClassWeek:
         return day
 
     async def _act(self, day, who, how, today):
-        """They answer the latest list that is for them, or else the group's first."""
+        """They answer the latest list that is for them, or else the one for the whole class."""
         lists = [each for each in today if "Snooze" in each.options]
         own = [each for each in lists if each.place == who or who in each.notified]
         public = [each for each in lists if each.place == "group"]
-        stage, push = self.stage, (own or public[:1] or [None])[-1]
+        main = max(public, key=lambda each: len(each.notified), default=None)
+        stage, push = self.stage, own[-1] if own else main
         if push is None or (not own and who in SETTINGS):
             # With no list of their own to answer, they can still say so.
             push, how = None, "打卡" if how in _FINISHING else ""
@@ -217,7 +218,7 @@ async def class_week(folder, platform, plans, size):
                 yield week
 
 
-def faults(day, platform):
+def faults(day: Day, platform: str) -> list[str]:
     """What went against the promises of a quiet group."""
     checks = {
         f"{len(day.in_group)} messages": len(day.in_group) > MOST_A_DAY,
