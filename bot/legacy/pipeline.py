@@ -24,6 +24,7 @@ class Courier(Delivery):
         paced: bool,
     ) -> None:
         super().__init__(database, adapters, clock, addresses, paced, queued_push)
+        self.on_sent = queued_push.on_sent
 
 
 class Scheduler(scheduler.Scheduler):

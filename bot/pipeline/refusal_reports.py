@@ -16,7 +16,7 @@ from adapters.messages import Chat, MessageReceived, Outgoing, Person
 from bot.pipeline import refusals
 from bot.pipeline.refusals import ALERT, Refused, from_console, reader_of
 from graph.context.services import Services
-from graph.daily import group_day, queued_push, tally
+from graph.daily import group_day, queued_push
 from graph.daily.start import is_from_start
 from graph.texts import Markdown, Texts
 from graph.tutoring import undelivered_reply
@@ -37,23 +37,15 @@ class RefusalRules:
 
     is_current = staticmethod(queued_push.is_current)
     on_withdrawn = staticmethod(queued_push.on_withdrawn)
-    with_tally = staticmethod(tally.in_push)
+    with_tally = staticmethod(queued_push.with_tally)
+    fall_back = staticmethod(queued_push.fall_back)
 
     def __init__(self, services: Services) -> None:
         self._services = services
 
     @staticmethod
     def on_sent(sql: Connection, item: outbox.Item, now: float) -> list[str]:
-        queued_push.after_copy(sql, item, now)
-        return undelivered_reply.on_sent(sql, item, now)
-
-    @staticmethod
-    def fall_back(sql: Connection, item: outbox.Item, notice: Outgoing, now: float) -> list[str]:
-        key = f"fallback/{item.prompt_id}"
-        if item.bulk and not (notice.chat.private or outbox.not_failed(sql, [key])):
-            return group_day.add_extra(sql, notice, now)
-        outbox.add(sql, key, notice.chat.key, asdict(notice), now)
-        return [notice.chat.key]
+        return [*queued_push.on_sent(sql, item, now), *undelivered_reply.on_sent(sql, item, now)]
 
     def on_refused(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
         try:

@@ -8,11 +8,13 @@ from dataclasses import asdict, replace
 from sqlalchemy import Connection
 
 from adapters.messages import Chat, Outgoing, Person, load_outgoing
-from graph.daily import agenda, group_day
+from graph.daily import agenda, group_day, tally
 from memory.messaging import interrupts, outbox
 from memory.people import roster
 from schedules.timers import push_policy, timer_store
 from schedules.timers.push_policy import PushConditions
+
+with_tally = tally.in_push
 
 
 def is_current(sql: Connection, item: outbox.Item, now: float) -> bool:
@@ -29,6 +31,20 @@ def is_current(sql: Connection, item: outbox.Item, now: float) -> bool:
 def on_withdrawn(sql: Connection, item: outbox.Item, now: float) -> None:
     if not after_copy(sql, item, now) and (conditions := _conditions(sql, item)):
         push_policy.take_back(sql, conditions, now)
+
+
+def on_sent(sql: Connection, item: outbox.Item, now: float) -> list[str]:
+    after_copy(sql, item, now)
+    return []
+
+
+def fall_back(sql: Connection, item: outbox.Item, notice: Outgoing, now: float) -> list[str]:
+    """If timers' cards reach no tutor, the group is told only once a day."""
+    key = f"fallback/{item.prompt_id}"
+    if item.bulk and not (notice.chat.private or outbox.not_failed(sql, [key])):
+        return group_day.add_extra(sql, notice, now)
+    outbox.add(sql, key, notice.chat.key, asdict(notice), now)
+    return [notice.chat.key]
 
 
 def after_copy(sql: Connection, item: outbox.Item, now: float) -> bool:
@@ -54,7 +70,7 @@ def after_copy(sql: Connection, item: outbox.Item, now: float) -> bool:
 def on_refused(sql: Connection, item: outbox.Item, now: float) -> list[str]:
     """If pushes cannot reach those who asked for them in private, tell their group, once a day."""
     conditions = _conditions(sql, item)
-    if not conditions or not conditions["unreachable"]:
+    if after_copy(sql, item, now) or not conditions or not conditions["unreachable"]:
         return []
     if push_policy.is_stale(sql, conditions, now):
         return []
