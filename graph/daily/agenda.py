@@ -1,7 +1,7 @@
 """A student's day: their plans with undone work rescheduled, and the text that lists it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -54,6 +54,8 @@ class RunningPlan:
     tasks_done: dict[str, list[Task]] = field(default_factory=dict)
     # Whether it has undone work that is still to be moved, so that its day may yet change.
     behind: bool = False
+    # If `moved`, the days as they are stored.
+    moved_from: list[Day] = field(default_factory=list)
 
     @property
     def day(self) -> Day | None:
@@ -117,7 +119,8 @@ def caught_up(courses: list[RunningPlan]) -> list[RunningPlan]:
         busy = plan_store.minutes_by_date([each.saved for each in courses], but=saved.id)
         plan = catch_up.catch_up(saved.plan, course.outcomes, course.today, busy, course.tasks_done)
         if plan is not saved.plan:
-            courses[index] = replace(course, saved=replace(saved, plan=plan), moved=True)
+            moved, stored = replace(saved, plan=plan), course.moved_from or saved.plan["days"]
+            courses[index] = replace(course, saved=moved, moved=True, moved_from=stored)
     return courses
 
 
@@ -145,12 +148,16 @@ def caught_up_for(sql: Connection, coming: list[Reminder], now: float) -> dict[s
             todays[each.person_id] = today
             wanted.add(each.plan_id)
     courses = (course for own in load_all(sql, todays).values() for course in caught_up(own))
-    return {c.saved.id: c.saved.plan for c in courses if c.moved and c.saved.id in wanted}
+    return _to_save(course for course in courses if course.saved.id in wanted)
+
+
+def _to_save(courses: Iterable[RunningPlan]) -> dict[str, Plan]:
+    return {c.saved.id: {**c.saved.plan, "moved_from": c.moved_from} for c in courses if c.moved}
 
 
 def save_caught_up(turn: Turn, courses: list[RunningPlan]) -> None:
     """Save rescheduled work. If some did not fit, set a timer to ask the tutor for more time."""
-    if moved := {course.saved.id: course.saved.plan for course in courses if course.moved}:
+    if moved := _to_save(courses):
         turn.write(plan_store.move_days, moved)
     for course in courses:
         plan = course.saved.plan

@@ -348,7 +348,7 @@ def _move(turn: Turn, item: Reminder, occasion: Occasion) -> None:
         after = max(turn.now, day.replace(hour=0, minute=0, second=0).timestamp() - 1)
         at = next_time(repeat, turn.zone, after)
         turn.write(store.move, item.id, repeat, turn.zone, after)
-        turn.write(plan_store.amend, item.plan_id, {"remind_at": repeat["time"]})
+        turn.write(plan_store.amend, item.plan_id, {"remind_at": repeat["time"], "own_time": True})
     else:
         turn.say(turn.texts("reminder_plan_hour"))
         return

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from datetime import date, timedelta
+from typing import cast
 
 from sqlalchemy import Connection
 
@@ -24,9 +25,13 @@ from schedules.study_plans import (
 from schedules.study_plans.daily_limit import beside_other_plans, daily_limit
 from schedules.study_plans.manual_edits import laid_out
 from schedules.study_plans.plan_store import Plan, SavedPlan
-from schedules.study_plans.types import Limits
+from schedules.study_plans.refit import fits, refit
+from schedules.study_plans.types import Limits, dates_from, free_on
 from schedules.timers import plan_push, timer_store
 from schedules.timers.timer_store import Addressee
+
+# The limits that can change without a card.
+_ROOM = ("holidays", "as_weekday", "busy", "daily_limit")
 
 
 async def up_to_date(turn: Turn, saved: SavedPlan, version: Plan) -> Plan:
@@ -38,16 +43,39 @@ async def as_of_today(turn: Turn, saved: SavedPlan, approved: Plan) -> Plan | No
     """The plan, refitted for what changed while it awaited approval. None if no day is left."""
     today, read = turn.local_now.date(), turn.services.database.read
     if saved.copy_of:
-        approved = await read(_with_class_changes, saved, approved)
+        approved = await read(_with_class_changes, saved, approved, str(today + timedelta(1)))
     plan, running = await read(_catch_up, saved, approved, today)
     if saved.status == "waiting":
         plan = await PLANNING.run(_fitted, approved, plan["limits"], today)
         return plan if plan["days"] else None
-    if not await PLANNING.run(manual_edits.by_hand, approved):
-        plan["limits"]["start"] = max(plan["limits"]["start"], str(today + timedelta(1)))
-        plan = await PLANNING.run(laid_out, plan)
-    joined = await PLANNING.run(carry_over.joined, plan, running, str(today))
+    joined = await PLANNING.run(_taking_over, approved, plan, running, str(today))
     return joined and _with_settings_of(running, joined, saved)
+
+
+def _taking_over(approved: Plan, plan: Plan, running: Plan, today: str) -> Plan | None:
+    """The running plan until today, and then `plan`, which is `approved` with today's limits."""
+    first = class_plans.day_after(today)
+    missed = manual_edits.overdue(plan, carry_over.to_come(running, today), first)
+    if not manual_edits.by_hand(approved):
+        plan["limits"]["start"] = max(plan["limits"]["start"], first)
+        plan = laid_out({**plan, "owed": [*missed, *plan.get("owed", [])]})
+        return carry_over.joined(plan, running, today)
+    joined = carry_over.joined(plan, running, today)
+    # Joining has brought back the lessons already.
+    if joined and (missed := [task for task in missed if task["kind"] != "learn"]):
+        joined = catch_up.lay_again(joined, missed, first, {})
+    return joined and _in_todays_room(joined, approved["limits"], first)
+
+
+def _in_todays_room(plan: Plan, then: Limits, first: str) -> Plan:
+    """Days that were laid out within `then` follow the holidays and limits that have come since."""
+    limits = plan["limits"]
+    room = {key: value for key, value in then.items() if key in _ROOM}
+    before = cast(Limits, {**limits, **room})
+    days = map(str, dates_from(limits, first))
+    if fits(plan, limits, first) and all(free_on(limits, d) <= free_on(before, d) for d in days):
+        return plan
+    return refit({**plan, "limits": before}, limits, {}, first, {})
 
 
 def _catch_up(sql: Connection, saved: SavedPlan, version: Plan, today: date) -> tuple[Plan, Plan]:
@@ -58,6 +86,8 @@ def _catch_up(sql: Connection, saved: SavedPlan, version: Plan, today: date) -> 
         limits = {**limits, "daily_limit": daily_limit({}, limits)}
     else:
         limits = beside_other_plans(sql, saved.person_id, limits, saved.id)
+    if saved.status != "waiting" and (caps := saved.plan["limits"].get("caps")):
+        limits["caps"] = caps | limits.get("caps", {})  # A lighter week needs no card.
     version, busy = {**version, "limits": limits}, limits.get("busy", {})
     if saved.status == "waiting":
         return version, saved.plan
@@ -72,13 +102,14 @@ def _catch_up(sql: Connection, saved: SavedPlan, version: Plan, today: date) -> 
     return carry_over.continued(version, running, outcomes, day, busy, done), running
 
 
-def _with_class_changes(sql: Connection, copy: SavedPlan, approved: Plan) -> Plan:
+def _with_class_changes(sql: Connection, copy: SavedPlan, approved: Plan, first: str) -> Plan:
     """A change to a copy must not undo what its class changed while the card waited."""
     then, now = approved.get("class_version", 0), copy.plan.get("class_version", 0)
     if then == now:
         return approved
     history = {each.version: each.plan for each in versions.of(sql, copy.copy_of or "")}
     plan = class_copies.merged(history[then], history[now], approved)
+    plan = manual_edits.with_edits_between(history[then], history[now], plan, first)
     return laid_out({**plan, "class_version": now})
 
 

@@ -74,7 +74,7 @@ async def _change(turn: Turn, group: Class, stored: Plan, saved: SavedPlan) -> N
     everyone = await services.database.read(_students, services, group, saved.id)
     students = [each for each in everyone if each.copy]
     copies = await PLANNING.run(lambda: list(class_copies.changed_copies(old, new, students)))
-    turn.write(store_copies, saved.version, copies, turn.now)
+    turn.write(_store_changed, group, old, saved, copies, turn.now)
     changes = differences(texts, old, new, class_plans.day_after(today))
     listed = Markdown("".join(f"\n- {line}" for line in changes))
     news = texts("class_plan_changed_news", subjects=texts.series(new["subjects"]), changes=listed)
@@ -95,6 +95,22 @@ def _receipt(turn: Turn, lines: Sequence[str]) -> str:
 def _students(sql: Connection, services: Services, group: Class, plan_id: str) -> list[Student]:
     ids = class_members.students_of(sql, services, group.id)
     return class_copies.load(sql, group, plan_id, ids, services.clock.now())
+
+
+def _store_changed(
+    sql: Connection, group: Class, old: Plan, saved: SavedPlan, copies: _Copies, now: float
+) -> None:
+    """A copy that was given or changed since `copies` were worked out is worked out again."""
+    plan_store.lock_with_copies(sql, saved.id)
+    known = {student.profile.id: (student, plan) for student, plan in copies}
+    holders = [each.person_id for each in class_plans.copies(sql, saved.id)]
+    current: list[tuple[Student, Plan | None]] = []
+    for student in class_copies.load(sql, group, saved.id, holders, now):
+        if (found := known.get(student.profile.id)) and found[0] == student:
+            current.append(found)
+        else:
+            current += class_copies.changed_copies(old, saved.plan, [student])
+    store_copies(sql, saved.version, current, now)
 
 
 def store_copies(sql: Connection, version: int, copies: _Copies, now: float) -> None:

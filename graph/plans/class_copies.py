@@ -13,9 +13,9 @@ from memory.people.roster import Class, Profile
 from schedules.study_plans import carry_over, catch_up, class_plans, plan_store
 from schedules.study_plans.class_plans import day_after
 from schedules.study_plans.daily_limit import daily_limit
-from schedules.study_plans.manual_edits import laid_out
+from schedules.study_plans.manual_edits import laid_out, with_edits_between
 from schedules.study_plans.plan_store import Plan, SavedPlan
-from schedules.study_plans.refit import refit
+from schedules.study_plans.refit import fits, refit
 from schedules.study_plans.types import Limits, Task, free_on, week_of, with_week
 from schedules.timers.push_policy import local_day
 
@@ -99,6 +99,7 @@ def changed_copies(
                 version, running, student.outcomes, today, busy, student.done
             )
             version["limits"]["start"] = max(version["limits"]["start"], day_after(today))
+            version = with_edits_between(old, new, version, day_after(today))
             yield student, carry_over.joined(laid_out(version), running, today)
         else:
             yield student, _with_days_of(new, version, _behind(running, old, new, today), today)
@@ -112,6 +113,8 @@ def merged(old: Plan, new: Plan, own: Plan) -> Plan:
     limits = cast(Limits, _following(was, now, mine, ("learned", "start", *_WEEK)))
     limits["start"] = mine["start"] if now["start"] <= was["start"] else now["start"]
     limits["blocked"] = sorted({*now["blocked"], *({*mine["blocked"]} - {*was["blocked"]})})
+    if "caps" in mine:
+        limits["caps"] = _caps(was.get("caps", {}), now.get("caps", {}), mine["caps"])
     weeks = zip(week_of(was), week_of(now), week_of(mine), strict=True)
     week = [
         kept if before == after or (before and not kept) else after for before, after, kept in weeks
@@ -120,6 +123,13 @@ def merged(old: Plan, new: Plan, own: Plan) -> Plan:
     if own.get("own_time"):
         plan["remind_at"] = own["remind_at"]
     return plan
+
+
+def _caps(was: dict[str, int], now: dict[str, int], mine: dict[str, int]) -> dict[str, int]:
+    """A student's lighter week, or a cut for them alone, holds beside the class's."""
+    own = {day: most for day, most in mine.items() if most != was.get(day)}
+    changed = {day for day in now if now[day] != was.get(day)}
+    return now | {day: min(most, now[day]) if day in changed else most for day, most in own.items()}
 
 
 def _following(
@@ -150,15 +160,10 @@ def _room(limits: Limits, first: str) -> tuple[int, ...]:
     return tuple(free_on(limits, str(date.fromordinal(day))) for day in range(start, end + 1))
 
 
-def _fits(plan: Plan, limits: Limits, first: str) -> bool:
-    ahead = (day for day in plan["days"] if day["date"] >= first)
-    return all(catch_up.minutes_of(day["tasks"]) <= free_on(limits, day["date"]) for day in ahead)
-
-
 def _within(shared: Plan, limits: Limits, today: str) -> Plan | None:
     """The class's days if they fit, else its tasks moved, else its topics laid out afresh."""
     plan = shared
-    if not _fits(shared, limits, today):
+    if not fits(shared, limits, today):
         plan = refit(shared, limits, {}, today, limits["busy"])
     if len(plan.get("owed", [])) > len(shared.get("owed", [])):
         plan = laid_out({**shared, "limits": limits})
@@ -188,7 +193,7 @@ def _with_days_of(new: Plan, own: Plan, behind: list[Task], today: str) -> Plan 
     caught_up = max(today, own.get("caught_up", ""))
     plan: Plan = {**own, "days": days, "caught_up": caught_up, "owed": new.get("owed", [])}
     busy = plan["limits"]["busy"]
-    if not _fits(plan, plan["limits"], tomorrow):
+    if not fits(plan, plan["limits"], tomorrow):
         plan = refit(plan, plan["limits"], {}, tomorrow, busy)
     if behind:
         plan = catch_up.lay_again(plan, behind, tomorrow, busy)

@@ -61,6 +61,7 @@ def _effects(texts: Texts, old: Plan, new: Plan, today: str) -> list[str]:
 def _store(sql: Connection, person_id: str, minutes: int, today: date) -> None:
     """The plans are refitted again here, in case one has changed since they were read."""
     roster.change_own_options(sql, person_id, {"daily_limit": minutes})
+    plan_store.lock_own(sql, person_id)
     for saved, plan in _refitted(sql, person_id, minutes, today):
         plan_store.amend(sql, saved.id, dict(plan))
 

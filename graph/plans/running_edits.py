@@ -44,7 +44,7 @@ def save(
     by_name: str,
 ) -> str:
     """`edits` were checked against `seen`. Returns the key of the chat that is told."""
-    plan_store.locked(sql, seen.id)
+    plan_store.lock_with_copies(sql, seen.id)
     saved, history = versions.with_plan(sql, seen.id)
     if not saved or not saved.live or saved.version != seen.version:
         raise Outdated

@@ -8,10 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from memory.people import roster
-from memory.tables import plans
 from schedules.study_plans import catch_up, class_plans, plan_store, work_store
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import Task
@@ -146,13 +145,6 @@ def slots(everyone: Sequence[Member], until: str) -> dict[str, list[Slot]]:
             ]
             of_class += [slot for slot in found[lead.id] if lacks_work(slot.task)]
     return found
-
-
-def lock(sql: Connection, plan_id: str) -> bool:
-    """Keep the plan and its copies from changing until the commit. False if it is over."""
-    ours = (plans.c.id == plan_id) | (plans.c.copy_of == plan_id)
-    live = select(plans.c.id).where(ours, plan_store.IS_LIVE).order_by(plans.c.id)
-    return plan_id in sql.scalars(live.with_for_update()).all()
 
 
 def attach(sql: Connection, plan_id: str, until: str, now: float) -> list[Member]:

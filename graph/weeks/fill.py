@@ -8,7 +8,7 @@ from graph.state import DAY, CommonState
 from graph.weeks import by_code, by_model, coming, schedule, vetting
 from graph.weeks.coming import WEEK, Member
 from memory.people import usage
-from schedules.study_plans import work_store
+from schedules.study_plans import plan_store, work_store
 from schedules.study_plans.work_store import Work
 
 # How long until another try: if a plan changed meanwhile, if no model answered, and if the
@@ -81,7 +81,7 @@ def _members(sql: Connection, plan_id: str, now: float) -> list[Member]:
 
 def _save(sql: Connection, plan_id: str, made: list[Work], until: str, now: float) -> list[Member]:
     """Nothing is kept for a plan that has ended or been erased meanwhile."""
-    if not coming.lock(sql, plan_id):
+    if not plan_store.lock_with_copies(sql, plan_id):
         return []
     work_store.add(sql, plan_id, made)
     everyone = coming.attach(sql, plan_id, until, now)

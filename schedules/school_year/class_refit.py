@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, select
 
 from memory.people import roster
 from memory.people.roster import Class, Profile
@@ -17,8 +17,6 @@ from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.refit import refit
 from schedules.study_plans.types import minutes_on
 from schedules.timers.push_policy import local_day
-
-_SET = update(plans).where(plans.c.id == bindparam("which"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +80,11 @@ def save(sql: Connection, worked_out: Outcome, now: float) -> Outcome:
     """The slow part was done beforehand, so that other writes hardly wait for this one."""
     class_id = worked_out.old.id
     sql.execute(select(classes.c.id).filter_by(id=class_id).with_for_update())
-    theirs = select(plans.c.id).where(plans.c.class_id == class_id, plan_store.IS_LIVE)
-    sql.execute(theirs.order_by(plans.c.id).with_for_update())
+    plan_store.lock_live(sql, plans.c.class_id == class_id)
     done = work_out(sql, class_id, worked_out.change, now, worked_out)
     roster.change_options(sql, class_id, {"calendar": done.new.options["calendar"]})
-    changed = [each for each in done.plans.values() if each.plan != each.saved.plan]
-    if changed:
-        sql.execute(_SET, [{"which": each.saved.id, "plan": each.plan} for each in changed])
+    changed = {key: each.plan for key, each in done.plans.items() if each.plan != each.saved.plan}
+    plan_store.replace_all(sql, changed)
     _mend_streaks(sql, done, now)
     return done
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NotRequired, TypedDict
 
 from schedules.study_plans.catch_up import find_place, minutes_of, room_on
-from schedules.study_plans.layout import MAX_TOPICS, Day, Task, lay_out, violations
+from schedules.study_plans.layout import MAX_TOPICS, Day, Task, free_minutes, lay_out, violations
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import Limits
 
@@ -162,7 +162,43 @@ def laid_out(plan: Plan) -> Plan:
             else filled.pop((day["date"], task["subject"], *_shown(task)), task)
             for task in day["tasks"]
         ]
-    return {**plan, "days": layout["days"], "left_out": layout["left_out"] + topics[MAX_TOPICS:]}
+    new: Plan = {**plan, "days": layout["days"]}
+    new["left_out"] = layout["left_out"] + topics[MAX_TOPICS:]
+    if "owed" in plan:
+        new["owed"] = [task for task in plan["owed"] if "pinned" not in task]
+    return new
+
+
+def with_edits_between(old: Plan, new: Plan, own: Plan, first: str) -> Plan:
+    """`own`, ready to be laid out with what a tutor pinned, or unpinned, from `old` to `new`."""
+    was, now = ({(when, _shown(t)): t for when, t in _pinned(plan, first)} for plan in (old, new))
+    gone = {shown for _, shown in was.keys() - now.keys()}
+
+    def kept(tasks: list[Task]) -> list[Task]:
+        return [task for task in tasks if not ("pinned" in task and _shown(task) in gone)]
+
+    days = {
+        day["date"]: Day(date=day["date"], phase=day["phase"], tasks=kept(day["tasks"]))
+        if day["date"] >= first
+        else day
+        for day in own["days"]
+    }
+    # A task that is longer than any of the student's days would find no place.
+    longest = max(free_minutes(own["limits"]).values(), default=0)
+    for key, task in now.items():
+        if key not in was:
+            day = days.setdefault(key[0], _new_day(own, key[0]))
+            day["tasks"].append({**task, "minutes": min(task["minutes"], longest)})
+    ordered = [days[when] for when in sorted(days) if days[when]["tasks"]]
+    return {**own, "days": ordered, "owed": kept(own.get("owed", []))}
+
+
+def overdue(version: Plan, to_come: list[Task], first: str) -> list[Task]:
+    """The pinned tasks that the version has only before `first`, and that are still to be done."""
+    passed = (task for day in version["days"] if day["date"] < first for task in day["tasks"])
+    names = {_worded(task) for task in passed if "pinned" in task}
+    names -= {_worded(task) for _, task in _pinned(version, first)}
+    return [task for task in to_come if "pinned" in task and _worded(task) in names]
 
 
 def by_hand(plan: Plan) -> bool:
@@ -248,6 +284,11 @@ def _shown(task: Task) -> tuple[str, str, int, str]:
     """What tells two tasks apart. Filling a week in changes none of it."""
     detail = task.get("detail", "") if "edited" in task else ""
     return task["kind"], task["title"], task["minutes"], detail
+
+
+def _worded(task: Task) -> tuple[str, str, int, str]:
+    """The same for the parts of a task that was split."""
+    return _shown({**task, "minutes": 0})
 
 
 def _without(tasks: list[Task], others: list[Task]) -> list[Task]:

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from typing import Any, NotRequired, TypedDict
 
 import orjson
-from sqlalchemy import Connection, Text, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, delete, select, update
 
 from memory.db.database import upsert
 from memory.tables import plans, progress
@@ -56,6 +56,8 @@ class Plan(TypedDict):
     caught_up: NotRequired[str]
     owed: NotRequired[list[Task]]
     tutor_asked: NotRequired[bool]
+    # For `move_days`, and never stored: the days as they were read.
+    moved_from: NotRequired[list[Day]]
     # Of a class plan: its latest pause, and the `fingerprint` of each student whom its tutors know
     # to have no room for it. It and its copies also say when a tutor last moved their push.
     pause: NotRequired[Pause]
@@ -96,6 +98,8 @@ COLUMNS = [plans.c[name] for name in SavedPlan.__slots__]
 _LIVE = plans.c.status.in_(LIVE)
 IS_LIVE = _LIVE | (plans.c.status == "assigned") & plans.c.person_id.startswith(CLASS_OWNER)
 _LOCK = select(plans.c.plan).where(plans.c.id == bindparam("which")).with_for_update()
+# Writers of several plans lock them in one order, so that no two wait for each other.
+_LOCK_ORDER = plans.c.copy_of.is_not(None), plans.c.id
 _OF_PEOPLE = (
     select(*COLUMNS)
     .where(plans.c.person_id.in_(bindparam("ids")), _LIVE)
@@ -188,11 +192,12 @@ def replace_all(sql: Connection, changed: dict[str, Plan]) -> None:
 
 def move_days(sql: Connection, moved: dict[str, Plan]) -> None:
     """Keep each catching up, unless its plan has been changed or caught up since it was read."""
-    query = select(plans.c.id, plans.c.plan).where(plans.c.id.in_(moved)).order_by(plans.c.id)
+    query = select(plans.c.id, plans.c.plan).where(plans.c.id.in_(moved)).order_by(*_LOCK_ORDER)
     rows = []
     for plan_id, plan in sql.execute(query.with_for_update()):
         new = moved[plan_id]
         same = plan["limits"] == new["limits"] and plan["topics"] == new["topics"]
+        same = same and plan["days"] == new.get("moved_from", plan["days"])
         if same and plan.get("caught_up", "") < new["caught_up"]:
             changes = {"days": new["days"], "owed": new["owed"], "caught_up": new["caught_up"]}
             rows.append({"which": plan_id, "plan": plan | changes})
@@ -203,6 +208,21 @@ def move_days(sql: Connection, moved: dict[str, Plan]) -> None:
 def locked(sql: Connection, plan_id: str) -> Plan:
     plan: Plan = sql.execute(_LOCK, {"which": plan_id}).scalar_one()
     return plan
+
+
+def lock_live(sql: Connection, which: ColumnElement[bool]) -> list[str]:
+    """Keep these live plans from changing until the commit. Returns their ids."""
+    query = select(plans.c.id).where(which, IS_LIVE).order_by(*_LOCK_ORDER)
+    return list(sql.scalars(query.with_for_update()))
+
+
+def lock_with_copies(sql: Connection, plan_id: str) -> bool:
+    """False if the plan is over."""
+    return plan_id in lock_live(sql, (plans.c.id == plan_id) | (plans.c.copy_of == plan_id))
+
+
+def lock_own(sql: Connection, person_id: str) -> None:
+    lock_live(sql, plans.c.person_id == person_id)
 
 
 def pause(sql: Connection, plan_id: str, first: str, until: str, now: float) -> None:

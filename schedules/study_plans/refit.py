@@ -15,7 +15,7 @@ from schedules.study_plans.phases import LONGEST_TASK
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.topic_order import Key, key
 from schedules.study_plans.tracks import SHORTEST_LESSON
-from schedules.study_plans.types import MIN_MINUTES, Day, Limits, Phase, Task, is_open
+from schedules.study_plans.types import MIN_MINUTES, Day, Limits, Phase, Task, free_on, is_open
 
 _SITTING = 45  # minutes
 
@@ -32,6 +32,12 @@ def refit(plan: Plan, limits: Limits, outcomes: Outcomes, today: str, busy: Busy
     room = room_on(limits, {}, first, busy)
     now = {str(day): min(n, room.get(str(day), 0)) for day, n in free_minutes(limits).items()}
     return _practised(moved, {day: n for day, n in now.items() if n > before.get(day, 0)})
+
+
+def fits(plan: Plan, limits: Limits, first: str) -> bool:
+    """Whether each of its days from `first` is within the minutes that `limits` give it."""
+    ahead = (day for day in plan["days"] if day["date"] >= first)
+    return all(minutes_of(day["tasks"]) <= free_on(limits, day["date"]) for day in ahead)
 
 
 def _practised(plan: Plan, longer: dict[str, int]) -> Plan:

@@ -19,6 +19,7 @@ def before_recording(
     sql: Connection, plan_id: str, day: str, outcome: str, done: list[Task] | None, today: str
 ) -> None:
     """Call it with what `plan_store.record` is about to be given."""
+    plan_store.lock_with_copies(sql, plan_id)
     saved = plan_store.get(sql, plan_id)
     if saved is None or saved.plan.get("caught_up", "") <= day:
         return

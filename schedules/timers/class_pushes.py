@@ -19,6 +19,7 @@ from schedules.timers.timer_store import Reminder
 
 def pause(sql: Connection, plan_id: str, today: str, until: str, now: float) -> None:
     """Pause the class from today. With `until` today, its pause ends."""
+    plan_store.lock_with_copies(sql, plan_id)
     plan = plan_store.locked(sql, plan_id)
     held = bool(class_plans.paused_until(plan, today))
     if held:
@@ -66,6 +67,7 @@ def _pause_until(sql: Connection, push: Reminder, until: str, now: float) -> Non
 
 def retime(sql: Connection, plan_id: str, clock: str, now: float) -> None:
     """Students who chose a time of their own keep it."""
+    plan_store.lock_with_copies(sql, plan_id)
     plan_store.amend(sql, plan_id, {"remind_at": clock, "retimed_at": now})
     for copy, push in _with_pushes(sql, plan_id):
         if not copy.plan.get("own_time"):
