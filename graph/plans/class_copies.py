@@ -113,6 +113,9 @@ def merged(old: Plan, new: Plan, own: Plan) -> Plan:
     limits = cast(Limits, _following(was, now, mine, ("learned", "start", *_WEEK)))
     limits["start"] = mine["start"] if now["start"] <= was["start"] else now["start"]
     limits["blocked"] = sorted({*now["blocked"], *({*mine["blocked"]} - {*was["blocked"]})})
+    if days_on := {*now.get("days_on", ()), *mine.get("days_on", ())}:
+        limits["days_on"] = sorted(days_on)
+        limits["holidays"] = [day for day in limits.get("holidays", ()) if day not in days_on]
     if "caps" in mine:
         limits["caps"] = _caps(was.get("caps", {}), now.get("caps", {}), mine["caps"])
     weeks = zip(week_of(was), week_of(now), week_of(mine), strict=True)

@@ -5,7 +5,7 @@ from graph.plans.exam_dates import exams_of
 from graph.texts import Texts, shorten
 from schedules.study_plans import manual_edits
 from schedules.study_plans.plan_store import Plan
-from schedules.study_plans.types import Limits, week_of
+from schedules.study_plans.types import Limits, minutes_on, week_of
 
 
 def differences(texts: Texts, old: Plan, new: Plan, tomorrow: str = "") -> list[str]:
@@ -35,6 +35,9 @@ def differences(texts: Texts, old: Plan, new: Plan, tomorrow: str = "") -> list[
         lines.append(texts("change_days_off", days=plan_summary.dates(texts, added)))
     if freed := sorted({*was["blocked"]} - {*now["blocked"]}):
         lines.append(texts("change_days_on", days=plan_summary.dates(texts, freed)))
+    chosen = sorted({*now.get("days_on", ())} - {*was.get("days_on", ())})
+    if chosen := [day for day in chosen if minutes_on(now, day)]:
+        lines.append(texts("change_holiday_on", days=plan_summary.dates(texts, chosen)))
     if new["remind_at"] != old["remind_at"]:
         lines.append(texts("change_time", old=old["remind_at"], new=new["remind_at"]))
     shares = plan_summary.shares(texts, new)

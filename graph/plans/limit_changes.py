@@ -206,11 +206,16 @@ class Change:
             with self._alone():
                 days = checked_days(texts, given, self.today)
                 blocked -= set(days)
-                if holidays := [day for day in days if day in limits.get("holidays", [])]:
-                    raise Refusal(texts("change_holiday_stays", day=texts.day(holidays[0])))
                 if all(date.fromisoformat(day).weekday() in limits["rest_days"] for day in days):
                     raise Refusal(texts("change_rest_day_stays", day=texts.day(days[0])))
+                self._study_in_holiday({day for day in days if day > str(self.today)})
         limits["blocked"] = sorted(blocked)
+
+    def _study_in_holiday(self, days: set[str]) -> None:
+        limits = self.plan["limits"]
+        if freed := days.intersection(limits.get("holidays", ())):
+            limits["days_on"] = sorted(freed.union(limits.get("days_on", ())))
+            limits["holidays"] = [day for day in limits["holidays"] if day not in freed]
 
     def _aims(self) -> None:
         plan, wanted, subjects = self.plan, self.wanted, self.plan["subjects"]

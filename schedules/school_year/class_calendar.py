@@ -27,7 +27,7 @@ def with_calendar(limits: Limits, group: Class | None, since: str = "") -> Limit
     off = [day for day in limits.get("holidays", []) if day < since]
     like = {day: other for day, other in limits.get("as_weekday", {}).items() if day < since}
     for day, entry in days_of(group, max(since, limits["start"]), limits["end"]).items():
-        if entry["kind"] == "holiday":
+        if entry["kind"] == "holiday" and day not in limits.get("days_on", ()):
             off.append(day)
         elif entry["kind"] == "makeup":
             like[day] = entry.get("weekday", usual[len(usual) // 2])

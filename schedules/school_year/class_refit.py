@@ -38,7 +38,8 @@ class Refitted:
     @property
     def in_holiday(self) -> bool:
         """Whether it has no day outside the holidays, and so goes on through them."""
-        return any(day["date"] in self.off for day in self.plan["days"] if day["date"] > self.today)
+        off = self.off.difference(self.plan["limits"].get("days_on", ()))
+        return any(day["date"] in off for day in self.plan["days"] if day["date"] > self.today)
 
     @property
     def short(self) -> bool:

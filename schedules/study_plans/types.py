@@ -80,6 +80,8 @@ class Limits(TypedDict):
     # weekday, such as a Sunday that is a school day.
     holidays: NotRequired[list[str]]
     as_weekday: NotRequired[dict[str, int]]
+    # The class's holidays on which this plan goes on. They are never among its `holidays`.
+    days_on: NotRequired[list[str]]
     # The minutes, by date, that the student's other plans take.
     busy: NotRequired[dict[str, int]]
     # The most that this plan and `busy` may come to in a day. With none, it is the day's minutes.
