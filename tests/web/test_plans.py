@@ -53,6 +53,14 @@ async def test_a_plan_from_telegram_is_edited_and_approved_in_the_browser(school
     await page.wait_for_load_state()
     assert await page.locator("h1").inner_text() == SCRIPT
     assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    weekdays = page.locator(".months thead th")
+    assert await weekdays.evaluate_all(
+        """all => all.length > 0 && all.every(cell => {
+            const text = document.createRange();
+            text.selectNodeContents(cell);
+            return text.getClientRects().length === 1;
+        })"""
+    )
     task, stops = page.locator("#day-2027-03-02 .task").first, []
     for key in ("Tab", "Enter", *["Tab"] * 4):
         await page.keyboard.press(key)
