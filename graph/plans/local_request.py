@@ -1,5 +1,7 @@
 """A request for a plan as the local reader understands it, and the question on what it did not."""
 
+import re
+
 from graph.context.turn import Turn
 from graph.documents import plan_summary
 from graph.documents.plan_terms import goal_text
@@ -76,8 +78,17 @@ def reworded(turn: Turn, wishes: Wishes, text: str) -> tuple[Wishes, str]:
         # Any few words can be read as a subject's name, and must not replace the real ones.
         if not all(is_academic(fold(name)) for name in names):
             return wishes, turn.texts("unreadable", text=shorten(text, 40))
-        return with_request(turn, wishes, text)
+        # With several subjects, the new list may lose one or its exam, so it is shown again.
+        settles = names and len(wishes["subjects"]) == 1
+        return with_request(turn, with_names_settled(wishes) if settles else wishes, text)
     return _with_topics({**wishes, "subjects": [*wishes["subjects"], *changes.add]}, changes), ""
+
+
+def with_names_settled(wishes: Wishes) -> Wishes:
+    """Once the subjects are confirmed or given again, a doubt about only their names is over."""
+    if not set(re.split(r"[;；] ?", wishes.get("unread", ""))) <= set(wishes["subjects"]):
+        return wishes
+    return {**wishes, "unread": "", "unsure": False}
 
 
 def _with_topics(wishes: Wishes, changes: Changes) -> Wishes:

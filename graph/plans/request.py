@@ -19,7 +19,14 @@ from graph.plans.draft_context import personal_limits
 from graph.plans.exam_dates import with_exams
 from graph.plans.fit_question import FEWER, limit_note, ways_to_fit
 from graph.plans.goals import honoured, named
-from graph.plans.local_request import KEEP_FREE, doubts, reworded, with_request, with_subjects
+from graph.plans.local_request import (
+    KEEP_FREE,
+    doubts,
+    reworded,
+    with_names_settled,
+    with_request,
+    with_subjects,
+)
 from graph.plans.rest_day import rest_day_hint, rest_day_note
 from graph.plans.state import PlanState, Wishes
 from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, from_headings
@@ -135,6 +142,7 @@ async def take_detail(state: PlanState, runtime: Run) -> Command[Literal["gather
         case "doubts" if typed:
             wishes, problem = reworded(turn, wishes, given)
         case "doubts":
+            wishes = with_names_settled(wishes)
             wishes["unsure"] = False
             if given == KEEP_FREE:
                 wishes["rest_days"] = sorted({*wishes["rest_days"], *wishes["maybe_off"]})

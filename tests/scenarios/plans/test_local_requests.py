@@ -94,10 +94,10 @@ async def test_subjects_that_may_be_run_together_are_asked_about(school, togethe
     question = await school.say(school.student, f"/计划 {together}，5月20日考试，每天60分钟")
     assert together in question.text and await live(school) == []
 
-    question = await school.say(school.student, apart)
-    await school.press(school.student, question, question.buttons[0])
+    await school.say(school.student, apart)
 
-    assert (await plan_of(school))["subjects"] == apart.split("，")
+    plan = await plan_of(school)
+    assert (plan["subjects"], plan["unapplied"]) == (apart.split("，"), 0)
 
 
 async def test_the_hint_on_moving_a_rest_day_moves_it(school):
