@@ -83,7 +83,7 @@ def standings(sql: Connection, plan_ids: Collection[str]) -> dict[tuple[str, int
     query = select(own.plan_id, own.version, plans.c.class_id, plans.c.person_id, plans.c.status)
     query = query.add_columns(IS_LIVE, own.status, own.prompt_id, own.decided_by)
     query = query.join(plans, plans.c.id == own.plan_id).where(own.plan_id.in_(plan_ids))
-    return {(row[0], row[1]): Standing(*row[2:]) for row in sql.execute(query)}
+    return {(row.plan_id, row.version): Standing(*list(row)[2:]) for row in sql.execute(query)}
 
 
 def listed(
