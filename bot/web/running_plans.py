@@ -4,7 +4,7 @@ from fastapi import HTTPException, Request
 
 from adapters.messages import Person
 from bot.app import Homeroom
-from bot.web import decisions, follow_delivery
+from bot.web import decisions, follow_delivery, task_edits
 from bot.web.access import Viewer
 from bot.web.decisions import Case, Decision, Outcome
 from bot.web.rendering import wording
@@ -37,7 +37,7 @@ async def _edit(
     request: Request, app: Homeroom, viewer: Viewer, found: Case, group: Class, decision: Decision
 ) -> None:
     services, name = app.services, decisions.name_of(viewer, Texts(group.language))
-    if not (edits := await decisions.checked(request, app, found, decision.edits)):
+    if not (edits := await task_edits.checked(request, app, found, decision.edits)):
         raise HTTPException(422, wording(request, "console_plan_no_edits"))
     try:
         chat_key = await services.database.write(

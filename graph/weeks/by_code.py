@@ -12,6 +12,7 @@ from graph.weeks.reading import Section
 from graph.weeks.results import Results
 from knowledge.store import SHARED
 from schedules.progress.mistake_book import Item
+from schedules.school_year.class_calendar import shifted
 from schedules.study_plans.plan_store import Plan
 from schedules.study_plans.types import Task
 from schedules.study_plans.work_store import Work
@@ -52,7 +53,7 @@ async def survey(turn: Turn, everyone: Sequence[Member], slots: list[Slot]) -> W
             named: Task = {**slot.task, "title": cited.get(topic, slot.task["title"])}
             on_topic[topic] = await reading.on_topic(turn, named, own)
         sections[slot.work_id] = reading.for_task(saved.plan, slot, on_topic[topic], turn.language)
-    since, ours = coming.after(everyone[0].today, -coming.WEEK), {slot.work_id for slot in slots}
+    since, ours = shifted(everyone[0].today, -coming.WEEK), {slot.work_id for slot in slots}
     said = {
         wording.key(task["detail"])
         for member in everyone

@@ -13,10 +13,11 @@ from graph.context.turn import Turn
 from graph.models.reading import end_of_value, read_value
 from graph.practice.question_text import as_written
 from graph.texts import shorten
-from graph.weeks import bank_questions, coming
+from graph.weeks import bank_questions
 from graph.weeks.by_code import Week
 from graph.weeks.coming import Slot
 from schedules.progress.mistake_book import Item
+from schedules.school_year.class_calendar import shifted
 from schedules.study_plans.types import exam_of
 
 MAX_TASKS = 42
@@ -91,9 +92,7 @@ def _brief(week: Week) -> dict[str, Any]:
         for subject in subjects
     }
     mocks = [
-        each
-        for each in limits.get("mock_exams", [])
-        if first <= each["date"] <= coming.after(first, 14)
+        each for each in limits.get("mock_exams", []) if first <= each["date"] <= shifted(first, 14)
     ]
     lessons = [slot for slot in week.slots if slot.task["kind"] != "mock"]
     topics = {(slot.task["subject"], slot.task["title"]): slot for slot in reversed(lessons)}

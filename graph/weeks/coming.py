@@ -6,11 +6,11 @@ A class plan and its copies are read together, and a copy's task takes the class
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
 
 from sqlalchemy import Connection
 
 from memory.people import roster
+from schedules.school_year.class_calendar import shifted
 from schedules.study_plans import catch_up, class_plans, plan_store, work_store
 from schedules.study_plans.plan_store import Plan, SavedPlan
 from schedules.study_plans.types import Task
@@ -38,10 +38,6 @@ class Slot:
     task: Task
     # The id of the work that it has or is to get, as code would make it.
     work_id: str
-
-
-def after(day: str, days: int) -> str:
-    return str(date.fromisoformat(day) + timedelta(days))
 
 
 def members(sql: Connection, plan_id: str, now: float) -> list[Member]:
@@ -102,7 +98,9 @@ def running(everyone: Sequence[Member]) -> list[Member]:
 
 def first_unfilled(everyone: Sequence[Member]) -> str | None:
     """The first date within reach on which someone has a task with no work."""
-    near = (found for each in running(everyone) for found in _open(each, after(each.unsent, AHEAD)))
+    near = (
+        found for each in running(everyone) for found in _open(each, shifted(each.unsent, AHEAD))
+    )
     return min((day for day, task in near if lacks_work(task)), default=None)
 
 
@@ -110,7 +108,7 @@ def first_unwritten(everyone: Sequence[Member]) -> str | None:
     """The first date within reach that no model has written for at least half of the students."""
     students, waiting = running(everyone), Counter[str]()
     for each in students:
-        near = _open(each, after(each.unsent, AHEAD))
+        near = _open(each, shifted(each.unsent, AHEAD))
         waiting.update({day for day, task in near if _may_rewrite(each, day, task)})
     return min((day for day in waiting if waiting[day] * 2 >= len(students)), default=None)
 

@@ -8,6 +8,7 @@ from graph.state import DAY, CommonState
 from graph.weeks import by_code, by_model, coming, schedule, vetting
 from graph.weeks.coming import WEEK, Member
 from memory.people import usage
+from schedules.school_year.class_calendar import shifted
 from schedules.study_plans import plan_store, work_store
 from schedules.study_plans.work_store import Work
 
@@ -33,7 +34,7 @@ async def fill_week(state: WeekState, runtime: Run) -> None:
         coming.first_unwritten(everyone) if to_write else None,
     ]
     start = max(min(filter(None, starts), default=""), min(each.unsent for each in everyone))
-    until = coming.after(start, WEEK - 1) if any(starts) else ""
+    until = shifted(start, WEEK - 1) if any(starts) else ""
     wanted = {
         slot.work_id: slot
         for own in reversed(coming.slots(everyone, until).values())
@@ -60,7 +61,7 @@ async def write_week(state: WeekState, runtime: Run) -> None:
     turn.staged.afterwards.append(lambda: schedule.advance(turn.services))
     everyone = await turn.services.database.read(coming.members, plan_id, turn.now)
     start = coming.first_unwritten(everyone)
-    until = coming.after(start, WEEK - 1) if start else ""
+    until = shifted(start, WEEK - 1) if start else ""
     if not (slots := coming.unwritten(everyone, until)[: by_model.MAX_TASKS]):
         turn.write(schedule.call_again, plan_id, turn.now + CHANGED_SECONDS)
         return
@@ -69,7 +70,7 @@ async def write_week(state: WeekState, runtime: Run) -> None:
     week = await by_code.survey(turn, everyone, slots)
     if written := await by_model.write(turn, week):
         made = await vetting.accepted(turn, week, written)
-        turn.write(lambda sql: _save(sql, plan_id, made, coming.after(until, WEEK), turn.now))
+        turn.write(lambda sql: _save(sql, plan_id, made, shifted(until, WEEK), turn.now))
     else:
         wait = DOWN_SECONDS if written is None else USELESS_SECONDS
         turn.write(schedule.call_again, plan_id, turn.now + wait)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, select
 
 from graph.state import DAY
-from graph.weeks import coming
 from graph.weeks.bank_questions import Topic
 from graph.weeks.coming import Member
 from graph.weeks.questions import alike
@@ -15,6 +14,7 @@ from memory.tables.practice import attempts
 from schedules.progress import mistake_book
 from schedules.progress.mastery import WEAK, mastery, owners_of
 from schedules.progress.mistake_book import Item
+from schedules.school_year.class_calendar import shifted
 from schedules.study_plans import work_store
 from schedules.study_plans.work_store import Work
 
@@ -43,7 +43,7 @@ class Results:
 
 def gather(sql: Connection, everyone: Sequence[Member], now: float) -> Results:
     lead, found = everyone[0], Results()
-    since = coming.after(lead.today, -RECENT_DAYS)
+    since = shifted(lead.today, -RECENT_DAYS)
     for member in everyone:
         for day in member.saved.plan["days"]:
             for task in day["tasks"] if day["date"] >= since else ():

@@ -253,6 +253,10 @@ NAMES: dict[str, dict[str, str]] = {
         "Scheduler": "bot.legacy.pipeline:Scheduler",
         "WAKE": "bot.pipeline.scheduler:WAKE",
     },
+    "bot.web.deciding": {
+        "MAX_PROBLEMS": "bot.web.task_edits:MAX_PROBLEMS",
+        "MAX_TITLE": "bot.web.task_edits:MAX_TITLE",
+    },
     "bot.web.rendering": {
         "tr": "bot.legacy.functions:tr",
     },

@@ -18,6 +18,7 @@ from bot.web.access import App, Signed
 from bot.web.batch_decisions import Decisions, Seen
 from bot.web.decisions import Case, Decision, Status
 from bot.web.rendering import go, language, page, wording
+from bot.web.task_edits import MAX_DETAIL, MAX_TITLE
 from graph.documents import plan_export, plan_summary, plan_terms
 from graph.plans import triage
 from graph.plans.batch import MAX_AT_ONCE
@@ -128,7 +129,7 @@ async def review(
         people=await read(roster.profiles, [each.person_id for each in holders]),
         exams={exam_of(plan["limits"], name) for name in plan["subjects"]},
         mocks={mock["date"] for mock in plan["limits"].get("mock_exams", [])},
-        max_detail=decisions.MAX_DETAIL,
+        max_detail=MAX_DETAIL,
         done=request.query_params.get("done"),
         deciders=await app.services.database.read(roster.profiles, deciders),
         facts=_facts(request, plan, case.zone, busy),
@@ -144,7 +145,7 @@ async def review(
         texts=texts,
         plain=plain,
         max_text=decisions.MAX_TEXT,
-        max_title=decisions.MAX_TITLE,
+        max_title=MAX_TITLE,
     )
 
 
