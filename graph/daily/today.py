@@ -22,7 +22,7 @@ from graph.texts import Texts, moment
 from graph.weeks.shown import as_shown
 from knowledge.threads import PLANNING
 from schedules.progress import mistake_book
-from schedules.study_plans import catch_up, plan_store
+from schedules.study_plans import catch_up, plan_store, versions
 from schedules.timers import class_pushes, push_policy, timer_store
 from schedules.timers.purposes import Purpose
 
@@ -155,6 +155,9 @@ async def _propose(turn: Turn, plan_id: str, date: str) -> None:
     course = next((each for each in live if each.saved.id == plan_id), None)
     if course is None or not course.saved.plan.get("owed") or course.saved.plan.get("tutor_asked"):
         return
+    history = await turn.services.database.read(versions.of, plan_id)
+    if any(each.status == "waiting" for each in history):
+        return  # A new version would replace that change. The next catching up asks again.
     plan, texts = course.saved.plan, turn.texts
     busy = plan_store.minutes_by_date([each.saved for each in live], but=plan_id)
     wider = await PLANNING.run(catch_up.stretch, plan, course.outcomes, date, busy)

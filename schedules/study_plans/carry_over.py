@@ -53,7 +53,7 @@ def joined(version: Plan, running: Plan, today: str) -> Plan | None:
     limits["start"] = min(limits["start"], running["limits"]["start"])
     # What was missed until now is in the new days already, and must not be moved a second time.
     plan: Plan = {**version, "days": [*past, *coming], "limits": limits}
-    plan |= {"caught_up": today, "owed": [], "tutor_asked": False}
+    plan |= {"caught_up": today, "owed": version.get("owed", []), "tutor_asked": False}
     begun = lesson_minutes(task for day in past for task in day["tasks"])
     short = lesson_minutes(to_come(running, today))
     short.subtract(lesson_minutes(to_come(plan, today)))

@@ -165,7 +165,7 @@ def laid_out(plan: Plan) -> Plan:
     new: Plan = {**plan, "days": layout["days"]}
     new["left_out"] = layout["left_out"] + topics[MAX_TOPICS:]
     if "owed" in plan:
-        new["owed"] = [task for task in plan["owed"] if "pinned" not in task]
+        new["owed"] = []
     return new
 
 

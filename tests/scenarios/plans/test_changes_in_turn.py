@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from schedules.study_plans import lighter_week
+from schedules.study_plans import carry_over, lighter_week
+from schedules.study_plans.catch_up import lesson_minutes
 from tests.support.editing import (
     SHORT_PLAN,
     class_plan,
@@ -144,3 +145,29 @@ async def test_a_push_that_was_moved_as_a_reminder_keeps_its_time_when_the_class
     assert (await live(school))[0].plan["remind_at"] == "20:00"
     await confirmed(school, "/settings class time 18:30")
     assert (await live(school))[0].plan["remind_at"] == "20:00"
+
+
+async def lessons_left(school):
+    [saved] = await live(school)
+    return lesson_minutes(carry_over.to_come(saved.plan, today(school)))
+
+
+async def test_lessons_that_have_no_room_are_still_owed_after_a_new_push_time(school):
+    await under_way(school)
+    await school.say(school.student, "/settings limit 10")
+    left = await lessons_left(school)
+    assert (await live(school))[0].plan["owed"]
+    await school.approved_plan("/plan change remind me at 19:00")
+    assert await lessons_left(school) == left
+
+
+async def test_asking_for_more_time_does_not_replace_a_change_that_waits(school):
+    await under_way(school)
+    await school.say(school.student, "/settings limit 10")
+    card = await school.say(school.student, "/plan change remind me at 19:00")
+    for _ in range(2):
+        await school.next_day()
+    await school.press(school.tutor, card, "Approve")
+    assert (await live(school))[0].plan["remind_at"] == "19:00"
+    sent = await school.next_day("19:00")
+    assert any("no longer fit" in each.text for each in sent)
