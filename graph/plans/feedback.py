@@ -11,6 +11,7 @@ from graph.actions.arguments import Arguments
 from graph.context.turn import Turn
 from graph.plans.checks import Mark, Several, Weekdays, weekday_names
 from graph.plans.exam_dates import exams_of
+from graph.plans.rest_day import with_study_on
 from knowledge.threads import PLANNING
 from locales import LANGUAGES
 from memory.people.roster import Class
@@ -76,8 +77,8 @@ def read_locally(plan: Plan, words: str, today: date) -> tuple[Feedback, str]:
     """What the local reader understands, and the clauses that it does not."""
     limits = plan["limits"]
     whole = read_plan_request(words, today)
-    if whole == PlanRequest(study_days=tuple(range(7))) and not whole.unread:
-        return Feedback(no_rest_day=True), ""
+    if len(whole.study_days) == 7 and whole == PlanRequest() and not whole.unread:
+        return Feedback(minutes=with_study_on(week_of(limits), range(7)), no_rest_day=True), ""
 
     @cache
     def read(minutes_now: int) -> Changes:

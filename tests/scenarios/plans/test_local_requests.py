@@ -70,6 +70,8 @@ async def test_each_subject_keeps_its_own_date(school):
     [
         ("no rest day", [60] * 7),
         ("不要休息日", [60] * 7),
+        ("study on Sundays too", [60] * 7),
+        ("thanks", [60] * 6 + [0]),
         ("Mondays off, study on Sundays", [0] + [60] * 6),
         ("周末每天加到90分钟", [60, 60, 60, 60, 0, 90, 90]),
     ],
@@ -80,6 +82,14 @@ async def test_the_rest_day_is_announced_and_can_be_changed(school, words, week)
     await school.say(school.student, f"/plan change {words}")
 
     assert week_of((await plan_of(school))["limits"]) == week
+
+
+async def test_no_rest_day_gives_up_every_day_off(school):
+    await school.say(school.student, f"{PLAN}, weekends off")
+
+    await school.say(school.student, "/plan change no rest day")
+
+    assert week_of((await plan_of(school))["limits"]) == [60] * 7
 
 
 @pytest.mark.parametrize(
