@@ -78,7 +78,8 @@ def subject(
 
 def conversations(sql: Connection, who: Subject) -> list[str]:
     """The conversations whose working memory holds something about this person."""
-    found = [select(turns.c.conversation).where(turns.c.id.in_(_reports(sql, who)))]
+    about = turns.c.id.in_(_reports(sql, who)) | turns.c.event_key.in_(_repeats(sql, who))
+    found = [select(turns.c.conversation).where(about)]
     for table in ownership.tables().values():
         if "conversation" in table.c and (own := ownership.rows_of(table, who.ids)) is not None:
             found.append(select(table.c.conversation).where(own))
@@ -95,7 +96,9 @@ def erase(
 ) -> set[str]:
     """Returns the chats with buttons to remove. `rewrite` erases the person from a checkpoint."""
     _share_no_more(sql, who, rewrite)
+    repeats = _repeats(sql, who)
     _clear_traces(sql, who, _unquote(sql, who))
+    _clear_replies(sql, repeats)
     chats = _clear_outbox(sql, who, now)
     _clear_inbox(sql, who, event_key)
     _clear_alerts(sql, who)
@@ -201,6 +204,13 @@ def _clear_inbox(sql: Connection, who: Subject, event_key: str) -> None:
 
 def _unquote(sql: Connection, who: Subject) -> list[str]:
     """Blank others' quotes of their words or of messages about them. Returns the events' keys."""
+    quoting = _quoting(sql, who)
+    for key, event in quoting.items():
+        sql.execute(update(inbox).filter_by(key=key).values(event={**event, "quoted": ""}))
+    return list(quoting)
+
+
+def _quoting(sql: Connection, who: Subject) -> dict[str, dict[str, Any]]:
     chats = [*who.class_ids, *ownership.private_chats(who.tutors)]
     said = union(
         select(turns.c.said).where(turns.c.person_id.in_(who.ids), turns.c.class_id.is_not(None)),
@@ -209,7 +219,7 @@ def _unquote(sql: Connection, who: Subject) -> list[str]:
     words = [text for text in sql.scalars(said) if len(text.encode()) >= _OWN_WORDS]
     sent = select(outbox.c.chat_key, outbox.c.message_ids).where(outbox.c.person_id.in_(who.ids))
     replies = {(chat, each) for chat, ids in sql.execute(sent) for each in ids if each}
-    keys = []
+    found = {}
     for chat in chats:
         here = inbox.c.conversation.startswith(f"{chat}/", autoescape=True)
         quoting = (inbox.c.status != "pending") & (inbox.c.event["quoted"].as_string() != "")
@@ -219,9 +229,24 @@ def _unquote(sql: Connection, who: Subject) -> list[str]:
             quoted = event["quoted"]
             theirs = (chat, event["reply_to"]) in replies or any(text in quoted for text in words)
             if theirs or who.named_in(quoted):
-                keys.append(key)
-                sql.execute(update(inbox).filter_by(key=key).values(event={**event, "quoted": ""}))
-    return keys
+                found[key] = event
+    return found
+
+
+def _repeats(sql: Connection, who: Subject) -> list[str]:
+    """The keys of the events that quoted them, and whose reply repeats their name."""
+    replies = select(turns.c.event_key, turns.c.replied)
+    rows = sql.execute(replies.where(turns.c.event_key.in_(list(_quoting(sql, who)))))
+    names = [name.casefold() for name in who.names]
+    return [key for key, replied in rows if any(name in replied.casefold() for name in names)]
+
+
+def _clear_replies(sql: Connection, event_keys: list[str]) -> None:
+    for key in event_keys:
+        sql.execute(update(turns).filter_by(event_key=key).values(replied="", detail={}))
+        own = outbox.c.key.startswith(f"{key}/", autoescape=True)
+        for row in sql.execute(select(outbox).where(own, outbox.c.status.not_in(_UNSENT))).all():
+            mail.record(sql, row.id, message=row.message | {"text": "", "notes": []})
 
 
 def _clear_traces(sql: Connection, who: Subject, quoting: list[str]) -> None:
