@@ -86,13 +86,18 @@ def excuse(
 
 
 def come_back(sql: Connection, person_id: str, scope: str, day: str) -> None:
-    """End the excuse that covers `day`, or else the next, from that day. Later ones stay."""
+    """End the excuse that covers `day`, or else the next, from that day.
+
+    Later ones stay, and a tutor leaves those that another class's tutors gave.
+    """
     kept = _locked(sql, person_id)
     over = ending({"excused": kept}, scope, day)
-    kept = {key: spans(_days(each) - over) for key, each in kept.items()}
+    for key in kept.keys() & {OWN, scope} if scope else list(kept):
+        kept[key] = spans(_days(kept[key]) - over)
     roster.change_own_options(sql, person_id, {"excused": kept})
-    active = select(plans.c.id).filter_by(person_id=person_id, status="active")
-    expect_again(sql, sql.scalars(active).all(), over)
+    active = select(plans.c.id, plans.c.class_id).filter_by(person_id=person_id, status="active")
+    for plan_id, class_id in sql.execute(active).all():
+        expect_again(sql, [plan_id], over - excused_days({"excused": kept}, class_id))
 
 
 def ending(options: PersonOptions, scope: str, day: str) -> set[str]:

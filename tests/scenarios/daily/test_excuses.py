@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from memory import tables
 from memory.people import roster
+from schedules.school_year import excuses
 from schedules.study_plans import plan_store
 from tests.scenarios.school_year.test_class_calendar import minutes, older_plan
 from tests.support.school import PLAN
@@ -164,3 +165,15 @@ async def test_an_ordinary_illness_alerts_nobody(school):
         sent = await school.after(lambda words=words: school.post(school.student, words))
         assert [each.chat_id for each in sent] == [school.group.id]
         assert "12356" not in sent[0].text and "Samaritans" not in sent[0].text
+
+
+async def test_a_tutor_cannot_end_an_excuse_that_another_class_gave(school):
+    await older_plan(school)
+    write, span = school.app.services.database.write, ("2027-03-02", "2027-03-04")
+    for class_id in ("telegram:-100", "telegram:-200"):
+        await write(excuses.excuse, "telegram:1", class_id, *span, "2027-03-01", school.clock.now())
+
+    await write(excuses.come_back, "telegram:1", "telegram:-200", "2027-03-02")
+
+    await quiet_days(school, 1)
+    assert "2027-03-04" in (await school.say(school.student, "/today")).text
