@@ -8,10 +8,13 @@ so does its local Telegram server, whose CPU time is included.
 
 import argparse
 import asyncio
+import gc
 import importlib
 import tempfile
 import time
 from pathlib import Path
+
+from bot.cli import GC_THRESHOLD
 
 
 async def measure(count: int, folder: Path) -> None:
@@ -22,6 +25,9 @@ async def measure(count: int, folder: Path) -> None:
         await school.start()
         await school.stock()
         await school.say(school.student, support.PLAN)
+        # The garbage collector is set as `serve` sets it.
+        gc.set_threshold(GC_THRESHOLD)
+        gc.freeze()
         await cards.multiply(school, count - 1)
         started = time.process_time()
         listed = await school.whisper(school.tutor, "/pending")
