@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from memory.old_names.table import MODULES
 
 _SPLIT_OFF = {
-    "approval": ("graph.plans.card", "graph.plans.pending"),
+    "approval": ("graph.plans.approving.card", "graph.plans.approving.pending"),
     "caring": ("graph.care.comfort", "graph.learner.privacy_notice"),
 }
 

@@ -9,7 +9,7 @@ from graph.commands import split_command
 from graph.context.turn import Turn
 from graph.context.visibility import visible_scope
 from graph.learner.remember import COMMANDS_KEPT, INTENTS_KEPT
-from graph.plans.revise import rework
+from graph.plans.revising.revise import rework
 from memory.db.database import upsert
 from memory.tables import plans
 from schedules.parsing.subjects import read_subjects

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, text
 from adapters.messages import MessageReceived, clean
 from graph.daily import check_in_words
 from graph.interrupts.options import named_option
-from graph.plans.class_members import STRANGER
+from graph.plans.running.class_members import STRANGER
 from graph.state import Prompt
 from memory.db.database import Database
 from memory.messaging import interrupts

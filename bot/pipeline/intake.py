@@ -28,7 +28,7 @@ from bot.pipeline.urgency import is_urgent
 from graph.context.services import Services
 from graph.intent import check_in_rule, match_reply, stop_request
 from graph.interrupts import claim
-from graph.plans import class_members
+from graph.plans.running import class_members
 from graph.texts import Texts
 from memory.messaging import group_messages, inbox, interrupts, outbox
 from memory.messaging.group_messages import GroupMessage

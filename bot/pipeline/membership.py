@@ -22,7 +22,7 @@ from adapters.messages import (
 from bot.pipeline.chat_id_map import ChatIdMap
 from graph.context.services import Services
 from graph.groups import admission
-from graph.plans import class_members
+from graph.plans.running import class_members
 from graph.texts import shorten
 from memory.messaging import interrupts
 from memory.people import former_tutors, groups, roster

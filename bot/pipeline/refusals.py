@@ -9,7 +9,7 @@ from adapters.messages import Chat, Event, Outgoing, ReminderDue, load_event, lo
 from graph.context.replies import CONSOLE
 from graph.context.services import Services
 from graph.interrupts.options import is_card
-from graph.plans.running_edits import EDITED
+from graph.plans.approving.running_edits import EDITED
 from graph.state import DAY
 from memory.learner import alerts
 from memory.messaging import interrupts, outbox, undelivered

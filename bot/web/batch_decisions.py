@@ -12,10 +12,10 @@ from bot.app import Homeroom
 from bot.web import decisions
 from bot.web.access import Viewer
 from bot.web.decisions import Decision
-from graph.plans import batch, triage
-from graph.plans.batch import MAX_AT_ONCE, Bar, Pick, Verdict
-from graph.plans.class_members import room_of
-from graph.plans.triage import WaitingPlan
+from graph.plans.approving import batch, triage
+from graph.plans.approving.batch import MAX_AT_ONCE, Bar, Pick, Verdict
+from graph.plans.approving.triage import WaitingPlan
+from graph.plans.running.class_members import room_of
 from graph.texts import Texts
 from memory.messaging import interrupts
 from memory.messaging.interrupts import StoredPrompt

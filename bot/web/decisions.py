@@ -1,13 +1,11 @@
 """A tutor's decisions from the console or the API. They answer the same prompts as chat buttons."""
 
 import asyncio
-import datetime as dt
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 from typing import Any, Literal
-from zoneinfo import ZoneInfo
 
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
@@ -19,25 +17,20 @@ from bot.app import Homeroom
 from bot.pipeline.refusals import STOPPED
 from bot.web import follow_delivery, task_edits
 from bot.web.access import Viewer
+from bot.web.plan_case import case
 from bot.web.rendering import wording
 from bot.web.task_edits import MAX_EDITS, TaskEdit
 from graph.context.ids import new_id
 from graph.context.replies import CONSOLE
-from graph.documents import plan_summary
 from graph.interrupts import console_replies
 from graph.interrupts.options import is_card
-from graph.plans.class_members import room_of
-from graph.plans.running_edits import as_it_runs
+from graph.plans.running.class_members import room_of
 from graph.state import Answer
 from graph.texts import Texts
 from memory.messaging import inbox, interrupts, outbox, undelivered
 from memory.messaging.interrupts import StoredPrompt
 from memory.messaging.undelivered import Progress
-from memory.people import roster
-from memory.people.roster import Class, Profile
 from schedules.study_plans import class_plans, plan_store, versions
-from schedules.study_plans.plan_store import Plan, SavedPlan
-from schedules.study_plans.versions import Version
 from schedules.timers import timer_store
 
 MAX_TEXT = 2000
@@ -64,81 +57,10 @@ class Decision(BaseModel):
     feedback: str = Field("", max_length=MAX_TEXT, description="The student may see it.")
 
 
-@dataclass(frozen=True, slots=True)
-class Case:
-    """A plan with all that a tutor needs to decide on it."""
-
-    saved: SavedPlan
-    history: list[Version]
-    student: Profile
-    group: Class | None
-    # The tutors' prompt for its latest version, while that can be answered.
-    card: StoredPrompt | None
-    zone: str
-    today: str
-    # How far the news of the latest decision has got on its way to the student.
-    delivery: Progress | None = None
-
-    @property
-    def live(self) -> bool:
-        return self.saved.live
-
-    @property
-    def waiting(self) -> bool:
-        return self.live and bool(self.history) and self.history[-1].status == "waiting"
-
-    @property
-    def running(self) -> bool:
-        """Whether it is in force, in a class, with no change waiting."""
-        begun = self.live and self.saved.status != "waiting"
-        return begun and not self.waiting and self.group is not None
-
-    @property
-    def for_class(self) -> bool:
-        given = self.saved.status == "assigned" or self.saved.is_class_plan
-        return given or bool(self.card and is_for_class(self.card))
-
-    @property
-    def latest(self) -> Plan:
-        """The plan that edits apply to."""
-        return self.history[-1].plan if self.waiting else as_it_runs(self.saved, self.today)
-
-    @property
-    def unchanged(self) -> list[str]:
-        """Why the last feedback changed nothing, if it made no version."""
-        number = self.history[-1].version if self.waiting else self.saved.version
-        return [line for each in self.history if each.version == number for line in each.unchanged]
-
-
-def is_for_class(card: StoredPrompt) -> bool:
-    return plan_summary.is_for_class(card.prompt)
-
-
 def open_cards(sql: Connection, class_ids: list[str], now: float) -> list[StoredPrompt]:
     """The open prompts that these classes' tutors can answer, oldest first."""
     found = interrupts.open_in_classes(sql, class_ids)
     return [card for card in found if is_card(card.prompt) and card.expires_at > now]
-
-
-async def case(app: Homeroom, viewer: Viewer, plan_id: str) -> Case:
-    """Load a plan, or raise 404. A tutor sees only their classes' plans; the operator sees all."""
-    now = app.services.clock.now()
-
-    def load(sql: Connection) -> Case:
-        saved = plan_store.get(sql, clean(plan_id))
-        if not saved or not (viewer.operator or saved.class_id in viewer.class_ids):
-            raise HTTPException(404, "There is no such plan.")
-        history, student = versions.of(sql, saved.id), roster.profile(sql, saved.person_id)
-        group = viewer.require(saved.class_id) if saved.class_id else None
-        card = interrupts.get(sql, history[-1].prompt_id or "") if history and group else None
-        if card and not (card.status == "open" and card.expires_at > now and saved.live):
-            card = None
-        zone = student.timezone or (group.timezone if group else app.services.timezone)
-        today = str(dt.datetime.fromtimestamp(now, ZoneInfo(zone)).date())
-        news = follow_delivery.news_of(sql, saved, history)
-        return Case(saved, history, student, group, card, zone, today, news)
-
-    return await app.services.database.read(load)
 
 
 async def decide(

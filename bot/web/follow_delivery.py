@@ -8,8 +8,8 @@ from sqlalchemy import Connection, select
 from adapters.messages import Chat, clean
 from bot.app import Homeroom
 from bot.pipeline.refusals import STOPPED
-from graph.plans.batch_news import TOLD
-from graph.plans.running_edits import EDITED
+from graph.plans.approving.batch_news import TOLD
+from graph.plans.approving.running_edits import EDITED
 from memory.messaging import interrupts, undelivered
 from memory.messaging.undelivered import Progress
 from memory.tables import outbox, prompts

@@ -4,12 +4,13 @@ from fastapi import HTTPException, Request
 
 from adapters.messages import Person
 from bot.app import Homeroom
-from bot.web import decisions, follow_delivery, task_edits
+from bot.web import decisions, follow_delivery, plan_case, task_edits
 from bot.web.access import Viewer
-from bot.web.decisions import Case, Decision, Outcome
+from bot.web.decisions import Decision, Outcome
+from bot.web.plan_case import Case
 from bot.web.rendering import wording
 from graph.interrupts.console_replies import FEEDBACK
-from graph.plans import running_edits
+from graph.plans.approving import running_edits
 from graph.plans.state import PlanState
 from graph.state import Answer
 from graph.texts import Texts
@@ -20,7 +21,7 @@ async def decide(
     request: Request, app: Homeroom, viewer: Viewer, plan_id: str, decision: Decision
 ) -> Outcome:
     """Like `decisions.decide`, but also for a plan that has no waiting version."""
-    found = await decisions.case(app, viewer, plan_id)
+    found = await plan_case.case(app, viewer, plan_id)
     if not (found.running and found.group and decision.action in ("edit", "feedback")):
         return await decisions.decide(request, app, viewer, plan_id, decision)
     if decision.version != found.saved.version:

@@ -4,19 +4,17 @@ import asyncio
 import datetime as dt
 import json
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from adapters.messages import clean
 from bot.app import Homeroom
+from bot.web.plan_case import Case
 from bot.web.rendering import wording
 from schedules.study_plans import manual_edits, plan_store
 from schedules.study_plans.layout import MAX_MINUTES
-
-if TYPE_CHECKING:
-    from bot.web.decisions import Case
 
 MAX_TITLE = 200
 MAX_DETAIL = 600
@@ -71,7 +69,7 @@ class TaskEdit(BaseModel):
 
 
 async def checked(
-    request: Request, app: Homeroom, found: "Case", given: list[TaskEdit]
+    request: Request, app: Homeroom, found: Case, given: list[TaskEdit]
 ) -> list[manual_edits.Edit]:
     """The edits as plain data, or none if they change nothing."""
     if not given:

@@ -19,7 +19,7 @@ from graph.daily.agenda import RunningPlan
 from graph.daily.task_names import NamedTask, named_tasks, plain_name
 from graph.interrupts import waiting
 from graph.models import how_many_fit
-from graph.plans import tutor_orders
+from graph.plans.managing import tutor_orders
 from graph.practice import drill_briefing
 from graph.practice.drill_briefing import Drilling
 from graph.school_year import days_off

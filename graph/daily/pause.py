@@ -13,8 +13,8 @@ from graph.daily.agenda import RunningPlan
 from graph.flow import Flow
 from graph.interrupts.options import CONFIRM
 from graph.interrupts.prompt import new_prompt
-from graph.plans import tutor_orders
-from graph.plans.pause_words import bare, pause_end
+from graph.plans.managing import tutor_orders
+from graph.plans.managing.pause_words import bare, pause_end
 from graph.plans.state import PlanState
 from graph.plans.subcommands import after_subcommand
 from graph.texts import shorten

@@ -7,7 +7,7 @@ from graph.context.services import Services
 from graph.context.turn import Turn
 from graph.daily import agenda, due_events
 from graph.groups import admission
-from graph.plans import card_expiry
+from graph.plans.approving import card_expiry
 from graph.weeks import schedule
 from memory.messaging.interrupts import StoredPrompt
 from schedules.study_plans import plan_store

@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.general.setting_names import SETTING
-from graph.plans import tutor_orders
-from graph.plans.new_daily_limit import set_daily_limit
+from graph.plans.managing import tutor_orders
+from graph.plans.running.new_daily_limit import set_daily_limit
 from graph.state import CommonState
 from graph.texts import Markdown, moment, shorten
 from memory.messaging import group_messages

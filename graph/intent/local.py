@@ -15,7 +15,7 @@ from graph.intent import compound, router
 from graph.intent.asks_why import asks_why
 from graph.learner import fact_rules
 from graph.maths.answers import read_answer
-from graph.plans import card_orders
+from graph.plans.approving import card_orders
 from graph.plans.subcommands import node_for
 from graph.practice import drill, last_question
 from graph.registry import for_flow

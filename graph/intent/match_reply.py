@@ -20,7 +20,7 @@ from graph.interrupts.options import is_card, is_confirming, may_answer, named_o
 from graph.maths.answers import read_answer
 from graph.maths.options import listed
 from graph.maths.values import literal
-from graph.plans import card_orders
+from graph.plans.approving import card_orders
 from graph.practice.grading import unhedged
 from graph.practice.quiz import control
 from graph.state import CommonState, Prompt

@@ -15,14 +15,15 @@ from graph.flow import Flow
 from graph.interrupts import waiting
 from graph.interrupts.actions import answering
 from graph.interrupts.console_replies import FEEDBACK
-from graph.plans import batch, card_names, tutor_orders, waiting_list
+from graph.plans.approving import batch, card_names, waiting_list
+from graph.plans.approving.batch import MAX_AT_ONCE
+from graph.plans.approving.triage import WaitingPlan
 from graph.plans.arguments import PlanArguments, wishes_from
-from graph.plans.batch import MAX_AT_ONCE
+from graph.plans.managing import tutor_orders
+from graph.plans.managing.student_names import MAX_NAME
+from graph.plans.managing.tutor_orders import Order
 from graph.plans.state import PlanState
-from graph.plans.student_names import MAX_NAME
 from graph.plans.subcommands import FOR_CLASS, OF_CLASS, after_subcommand, node_for
-from graph.plans.triage import WaitingPlan
-from graph.plans.tutor_orders import Order
 from schedules.parsing.plan_request import read_plan_request
 from schedules.study_plans import lighter_week, plan_store
 from schedules.study_plans.plan_store import SavedPlan

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from graph.actions.arguments import Arguments, Refusal
 from graph.context.turn import Turn
-from graph.plans.checks import (
+from graph.plans.drafting.checks import (
     Mark,
     Several,
     Weekdays,
@@ -19,10 +19,10 @@ from graph.plans.checks import (
     checked_week,
     checked_weekdays,
 )
-from graph.plans.exam_dates import MAX_MOCK_NAME
-from graph.plans.goals import MAX_NAMED, new_goal
+from graph.plans.drafting.exam_dates import MAX_MOCK_NAME
+from graph.plans.drafting.goals import MAX_NAMED, new_goal
+from graph.plans.drafting.topics import MAX_SUBJECT, MAX_SUBJECTS, one_line
 from graph.plans.state import Wishes
-from graph.plans.topics import MAX_SUBJECT, MAX_SUBJECTS, one_line
 from schedules.study_plans.types import MAX_AIM, MAX_DAYS, MAX_MOCK_EXAMS, MIN_MINUTES, MockExam
 
 MAX_NOT_APPLIED = 10

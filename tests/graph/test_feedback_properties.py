@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 
 from bot.evals.planning import request
-from graph.plans import revise
-from graph.plans.feedback import Feedback
+from graph.plans.revising import revise
+from graph.plans.revising.feedback import Feedback
 from schedules.study_plans.manual_edits import applied
 from schedules.study_plans.types import LONG_PLAN, exam_of
 from schedules.study_plans.validate import violations

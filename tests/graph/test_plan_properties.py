@@ -15,9 +15,9 @@ from bot.evals.planning import checks, request
 from bot.legacy.functions import revise
 from graph.context.turn import Turn
 from graph.models import Models
-from graph.plans import request as planning
 from graph.plans.arguments import PlanArguments, wishes_from
-from graph.plans.revise import rework
+from graph.plans.drafting import request as planning
+from graph.plans.revising.revise import rework
 from graph.tools.web import Web
 from graph.traces.live import Watchers
 from knowledge.types import Section

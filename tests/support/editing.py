@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from graph.plans import running_edits
+from graph.plans.approving import running_edits
 from memory.people import roster
 from schedules.study_plans import plan_store
 from tests.support.school import ZONE

@@ -6,12 +6,12 @@ from fastapi import APIRouter, HTTPException, Path, Request
 from pydantic import BaseModel, Field
 
 from adapters.text import plain
-from bot.web import batch_decisions, decisions, follow_delivery, running_plans
+from bot.web import batch_decisions, decisions, follow_delivery, plan_case, running_plans
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.batch_decisions import Decided, Decisions
 from bot.web.decisions import Decision, Outcome, Status
-from graph.plans.running_edits import as_it_runs
+from graph.plans.approving.running_edits import as_it_runs
 from memory.messaging.undelivered import Progress
 from memory.people import roster
 from schedules.study_plans import versions
@@ -141,7 +141,7 @@ async def list_plans(
 @router.get("/{plan_id}")
 async def read_plan(app: App, viewer: Bearer, plan_id: str) -> PlanDetail:
     """The plan as it is in force, or as it waits if it has not begun."""
-    found = await decisions.case(app, viewer, plan_id)
+    found = await plan_case.case(app, viewer, plan_id)
     return PlanDetail(
         **dict(_summary(found.saved, found.student.name, found.waiting)),
         latest_version=found.history[-1].version if found.history else found.saved.version,
@@ -155,7 +155,7 @@ async def list_versions(
     app: App, viewer: Bearer, plan_id: str, window: Paging
 ) -> Page[VersionSummary]:
     """Oldest first."""
-    history = (await decisions.case(app, viewer, plan_id)).history
+    history = (await plan_case.case(app, viewer, plan_id)).history
     return Page(items=list(map(_version, window.of(history))), total=len(history))
 
 
@@ -163,7 +163,7 @@ async def list_versions(
 async def read_version(
     app: App, viewer: Bearer, plan_id: str, number: Annotated[int, Path(ge=1)]
 ) -> VersionDetail:
-    for version in (await decisions.case(app, viewer, plan_id)).history:
+    for version in (await plan_case.case(app, viewer, plan_id)).history:
         if version.version == number:
             return VersionDetail(**dict(_version(version)), content=_content(version.plan))
     raise HTTPException(404, "There is no such version.")
@@ -177,7 +177,7 @@ async def decide_plan(
     outcome = await running_plans.decide(request, app, viewer, plan_id, decision)
     decided = PlanDecided(outcome=outcome, plan=await read_plan(app, viewer, plan_id))
     if decision.action == "feedback" and outcome == "done":
-        decided.unchanged = list(map(plain, (await decisions.case(app, viewer, plan_id)).unchanged))
+        decided.unchanged = list(map(plain, (await plan_case.case(app, viewer, plan_id)).unchanged))
     return decided
 
 

@@ -8,13 +8,13 @@ from sqlalchemy import Connection
 
 from adapters.messages import clean
 from adapters.text import plain
-from bot.web import decisions, follow_delivery, sandbox
+from bot.web import decisions, follow_delivery, plan_case, sandbox
 from bot.web.access import App, Bearer
 from bot.web.api.spec import ClassFilter, Page, Paging, problems
 from bot.web.decisions import MAX_TEXT, Decision, Outcome
 from graph.interrupts.options import is_card
-from graph.plans import triage
-from graph.plans.triage import Reason, WaitingPlan
+from graph.plans.approving import triage
+from graph.plans.approving.triage import Reason, WaitingPlan
 from memory.messaging import interrupts
 from memory.messaging.interrupts import StoredPrompt
 from memory.messaging.undelivered import Progress
@@ -120,7 +120,7 @@ async def answer_prompt(
             {"action": action, "version": version.version, "feedback": answer.text}
         )
         outcome = await decisions.decide(request, app, viewer, version.plan_id, decision)
-        delivery = (await decisions.case(app, viewer, version.plan_id)).delivery
+        delivery = (await plan_case.case(app, viewer, version.plan_id)).delivery
     return PromptAnswered(outcome=outcome, delivery=delivery)
 
 

@@ -13,15 +13,16 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from adapters.text import plain
-from bot.web import batch_decisions, decisions, running_plans
+from bot.web import batch_decisions, decisions, plan_case, running_plans
 from bot.web.access import App, Signed
 from bot.web.batch_decisions import Decisions, Seen
-from bot.web.decisions import Case, Decision, Status
+from bot.web.decisions import Decision, Status
+from bot.web.plan_case import Case
 from bot.web.rendering import go, language, page, wording
 from bot.web.task_edits import MAX_DETAIL, MAX_TITLE
 from graph.documents import plan_export, plan_summary, plan_terms
-from graph.plans import triage
-from graph.plans.batch import MAX_AT_ONCE
+from graph.plans.approving import triage
+from graph.plans.approving.batch import MAX_AT_ONCE
 from graph.texts import Texts
 from graph.weeks.shown import as_shown
 from knowledge.threads import DOCUMENTS
@@ -98,7 +99,7 @@ async def approve(
 async def review(
     request: Request, app: App, viewer: Signed, plan_id: str, version: int | None = None
 ) -> Response:
-    case = await decisions.case(app, viewer, plan_id)
+    case = await plan_case.case(app, viewer, plan_id)
     number, plan, state = _chosen(case, version)
     current = version is None or (case.waiting and version == case.history[-1].version)
     deciders = {each.decided_by for each in case.history if each.decided_by}
@@ -171,7 +172,7 @@ async def download(
     kind: Literal["docx", "md", "ics"] = "docx",
     version: int | None = None,
 ) -> Response:
-    case, texts = await decisions.case(app, viewer, plan_id), Texts(language(request))
+    case, texts = await plan_case.case(app, viewer, plan_id), Texts(language(request))
     plan, name = _chosen(case, version)[1], case.student.name
     writers = {
         "docx": lambda: plan_export.plan_docx(plan, texts, name),

@@ -11,8 +11,8 @@ from bot.app import Homeroom
 from bot.web import decisions, today_care, today_notices, today_undelivered
 from bot.web.access import App, Signed, Viewer
 from bot.web.rendering import go, page, wording
-from graph.plans import triage
-from graph.plans.batch import MAX_AT_ONCE
+from graph.plans.approving import triage
+from graph.plans.approving.batch import MAX_AT_ONCE
 from graph.state import DAY
 from memory.learner import alerts
 from memory.people import roster

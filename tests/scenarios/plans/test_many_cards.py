@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from adapters.onebot import OneBotAdapter
-from graph.plans import activate, triage
+from graph.plans.approving import triage
+from graph.plans.running import activate
 from tests.support.cards import HEAVY, ROUTINE, approved, ask, multiply, records, tag_in
 from tests.support.platforms.onebot import GROUP, OneBotStage
 from tests.support.platforms.serving import served

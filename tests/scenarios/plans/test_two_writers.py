@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from graph.daily import agenda
-from graph.plans import class_approval, new_daily_limit
+from graph.plans.running import class_approval, new_daily_limit
 from schedules.study_plans import plan_store, take_back
 from tests.support.editing import SHORT_PLAN, class_plan, edit_in, minutes, today, worded
 from tests.support.fakes.telegram import FakeTelegram

@@ -1,0 +1,1 @@
+"""Reading feedback on a plan, and applying it."""

@@ -1,0 +1,1 @@
+"""Putting a plan in force, and keeping a class's copies and a student's plans in step."""
