@@ -12,6 +12,7 @@ from graph.daily import agenda, group_day, tally
 from memory.messaging import interrupts, outbox
 from memory.people import roster
 from schedules.timers import push_policy, timer_store
+from schedules.timers.purposes import Purpose
 from schedules.timers.push_policy import PushConditions
 
 with_tally = tally.in_push
@@ -22,15 +23,13 @@ def is_current(sql: Connection, item: outbox.Item, now: float) -> bool:
         return f"/{group_day.today_in(sql, load_outgoing(item.message).chat.key, now)}/" in item.key
     if (conditions := _conditions(sql, item)) is None:
         return True
-    if "then_in_group" in conditions:
-        own = [each for each in conditions["readers"] if each["person_id"] == item.person_id]
-        conditions = {**conditions, "readers": own}
-    return not push_policy.is_stale(sql, conditions, now)
+    return not push_policy.is_stale(sql, _for_its_readers(conditions, item), now)
 
 
 def on_withdrawn(sql: Connection, item: outbox.Item, now: float) -> None:
-    if not after_copy(sql, item, now) and (conditions := _conditions(sql, item)):
-        push_policy.take_back(sql, conditions, now)
+    after_copy(sql, item, now)
+    if conditions := _conditions(sql, item):
+        push_policy.take_back(sql, _for_its_readers(conditions, item), now)
 
 
 def on_sent(sql: Connection, item: outbox.Item, now: float) -> list[str]:
@@ -62,7 +61,9 @@ def after_copy(sql: Connection, item: outbox.Item, now: float) -> bool:
         # Only a blocked one is kept, as the record that the chat is closed.
         outbox.record(sql, item.id, status="failed")
     if conditions["then_in_group"] and "pending" not in copies.values():
-        reached = {who for who, status in copies.items() if status in ("sent", "unknown")}
+        # A withdrawn copy is written again in private, unless it is a nudge.
+        again = () if conditions["purpose"] == Purpose.NUDGE else (outbox.WITHDRAWN,)
+        reached = {who for who, status in copies.items() if status in ("sent", "unknown", *again)}
         push_policy.follow_up(sql, item.prompt_id, conditions, reached, now)
     return True
 
@@ -106,6 +107,14 @@ def _known_to_be_unreachable(sql: Connection, chat_key: str, day: str) -> list[P
         for person_id, courses in sorted(agenda.load_all(sql, days).items())
         if any(each.saved.status == "active" and each.day and not each.outcome for each in courses)
     ]
+
+
+def _for_its_readers(conditions: PushConditions, item: outbox.Item) -> PushConditions:
+    """A private copy of a group's message has only one."""
+    if "then_in_group" not in conditions:
+        return conditions
+    own = [each for each in conditions["readers"] if each["person_id"] == item.person_id]
+    return {**conditions, "readers": own}
 
 
 def _conditions(sql: Connection, item: outbox.Item) -> PushConditions | None:

@@ -321,8 +321,9 @@ def last_was_refused(sql: Connection, chat_key: str) -> bool:
 
 
 def copies(sql: Connection, prompt_id: str) -> dict[str, str]:
-    """The status of each copy of a prompt, by the person whose flow sent it."""
+    """The status of each copy of a prompt, or `WITHDRAWN`, by the person whose flow sent it."""
     # Lock the prompt, or two copies that end at once would each see the other as pending.
     sql.execute(select(prompts.c.id).where(prompts.c.id == prompt_id).with_for_update())
-    query = select(outbox.c.person_id, outbox.c.status).filter_by(prompt_id=prompt_id)
-    return {row.person_id: row.status for row in sql.execute(query)}
+    query = select(outbox.c.person_id, outbox.c.status, outbox.c.note)
+    rows = sql.execute(query.filter_by(prompt_id=prompt_id))
+    return {row.person_id: row.note if row.note == WITHDRAWN else row.status for row in rows}

@@ -248,6 +248,17 @@ async def test_a_third_push_time_goes_in_private_or_else_with_the_class(school):
     assert await day() == [[11, 14, 15, 16], users[0].id, [12, 13]]
 
 
+async def test_a_private_copy_that_an_outage_held_up_still_comes_in_private(school):
+    users = await a_class(school, 6, reachable=6, times={0: "09:00", 1: "08:00", 2: "08:00"})
+    await school.next_day()
+    await school.skip(minutes=30)
+    await school.hold_next_push(due_in=3600, held_for=2 * 3600)
+
+    [late] = await school.skip(seconds=2) + await school.skip(seconds=1)
+
+    assert late.chat_id == users[0].id and "this is late" in late.text
+
+
 async def test_those_who_cannot_be_reached_in_private_share_one_notice(school):
     users = await a_class(school, 6, options={n: {"private": True} for n in range(6)})
 
