@@ -43,7 +43,9 @@ class Subject(Arguments):
 
 class PlanArguments(Arguments):
     subjects: list[Subject]
-    minutes: list[int] | None = Field(None, description="7 numbers, Monday first")
+    minutes: list[int] | None = Field(
+        None, description="7 numbers, Monday first. 0 for a day off, or one with a club or class"
+    )
     days_off: Several | None = Field(None, description="Dates, or first/last")
     no_rest_on: Weekdays = Field("", description="If said: weekdays, or all")
     past_paper_on: Weekdays = Field("", description="Mon..Sun")
