@@ -149,10 +149,12 @@ def minutes(texts: Texts, limits: Limits) -> str:
 def aims(texts: Texts, plan: Plan) -> str:
     """Plain text, and "" for a plan with no aim."""
     own = {name: aim for name, aim in plan.get("aims", {}).items() if name in plan["subjects"]}
-    if len(own) == len(plan["subjects"]) and len(set(own.values())) == 1:
+    sharing = {aim: [name for name in own if own[name] == aim] for aim in own.values()}
+    if len(own) == len(plan["subjects"]) and len(sharing) == 1:
         return own[plan["subjects"][0]]
     return texts.plain("clause_separator").join(
-        texts.plain("of_subject", subject=name, value=aim) for name, aim in own.items()
+        texts.plain("of_subject", subject=texts.series(names), value=aim)
+        for aim, names in sharing.items()
     )
 
 

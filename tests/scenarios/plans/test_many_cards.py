@@ -110,12 +110,15 @@ async def test_a_card_of_six_subjects_has_aims_load_a_day_and_concerns(school, m
     subjects = [
         {"name": name, "exam_date": f"2027-06-{7 + at // 2:02}"} for at, name in enumerate(names)
     ]
+    for subject in subjects[2:4]:
+        subject["aim"] = "pass"
     subjects[0] |= {"mark_now": "60", "mark_wanted": "130", "mocks": ["2027-03-20 first mock"]}
     acts(model, ("request_plan", {"subjects": subjects, "minutes": [120] * 7}))
 
     card = (await school.say(school.student, "a plan for all six")).text.partition("📋")[2]
 
     wanted = ["60 → 130", "2027-06-08", "first mock 2027-03-20", "Rest days", "Holidays"]
+    wanted += ["Aim: Physics, Chemistry: pass"]
     wanted += ["A sample day", "daily limit 240", "Worth a look: a very large jump"]
     # The plan that was asked for in private is not counted in the group.
     wanted += ["up to 150 min a day with other plans"]
