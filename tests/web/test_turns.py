@@ -76,7 +76,11 @@ async def test_no_fork_of_any_node_sends_or_stores_anything(school, model, conso
     with services.watchers.watch() as signs:
         for row in await stored(school):
             for step, node in enumerate(row.path.split()):
-                shown = sandbox(await client.post(f"/turns/{row.event_key}", data={"step": step}))
+                forked = await client.post(f"/turns/{row.event_key}", data={"step": step})
+                if "_week" in row.path:  # Nobody's message started it, so no event is kept.
+                    assert forked.status_code == 422
+                    continue
+                shown = sandbox(forked)
                 assert f"<code>{node}</code>" in shown
                 assert "Failed" not in shown
         assert signs.empty()
