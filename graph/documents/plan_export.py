@@ -150,7 +150,9 @@ def _facts(plan: Plan, texts: Texts, name: str) -> list[str]:
         "paper_rest": texts.series([*map(texts.weekday, limits["rest_days"]), *off]),
         "paper_push": plan["remind_at"],
     }
-    return [_pair(texts, key, value) for key, value in facts.items() if value]
+    filled = [bool(task.get("work")) for day in days for task in day["tasks"]]
+    later = [texts.plain("card_weekly")] if any(filled) and not filled[-1] else []
+    return [*(_pair(texts, key, value) for key, value in facts.items() if value), *later]
 
 
 def _mock_exams(plan: Plan, texts: Texts) -> list[tuple[str, str]]:

@@ -97,6 +97,13 @@ def test_markdown_has_every_day_and_user_text_stays_text():
     assert "secret" not in text
 
 
+def test_an_export_says_why_later_weeks_have_no_questions_yet():
+    made = plan(40)
+    assert "week by week" not in plan_export.plan_markdown(made, EN, "")
+    made["days"][0]["tasks"][0]["work"] = "w1"
+    assert "week by week" in plan_export.plan_markdown(made, EN, "")
+
+
 def test_every_export_shows_each_subjects_exam_and_the_mocks_on_the_way():
     mock = {"date": "2027-03-22", "name": "Paper 1", "subjects": ["physics"]}
     made = plan(40, exams={"physics": "2027-04-12"}, mock_exams=[mock], holidays=["2027-04-05"])
