@@ -211,7 +211,7 @@ FLOW = Flow(
         Action(
             name="change_plan",
             node="amend",
-            description="Act on a running plan; pause stops its daily messages.",
+            description="Act on a running plan; pause stops its pushes. Their time is a setting.",
             arguments=_Change,
             tutor_arguments=_TutorsChange,
             prepare=_change_plan,
