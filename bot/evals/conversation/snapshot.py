@@ -154,7 +154,8 @@ def _settings(people: list[Any], classes: list[Any], language: str) -> Iterator[
     ]
     for owner, settings in chosen:
         for name, value in settings.items():
-            if name == "told" or value in (None, False, "", usual.get(name)):
+            # An excuse is judged among the check-ins.
+            if name in ("told", "excused") or value in (None, False, "", usual.get(name)):
                 continue
             shown = ("-".join(value) or "off") if isinstance(value, list) else value
             yield {"who": owner, "name": name, "value": "on" if shown is True else str(shown)}

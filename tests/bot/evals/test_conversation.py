@@ -140,6 +140,17 @@ async def test_a_plan_is_judged_by_its_days(verdicts):
     ) == {"right": RIGHT, **dict.fromkeys(others, WRONG)}
 
 
+async def test_an_excuse_is_a_check_in_and_no_setting(verdicts):
+    active = {"plans": [{"who": "a", "status": "active"}]}
+    running = [
+        step(PLAN, plans=[{"status": "waiting"}]),
+        {"by": "tutor", "press": "Approve", "expect": active},
+        {"next_morning": True},
+    ]
+    excused = step("/excuse today", check_ins=[{"day": "2027-03-02", "outcome": "paused"}])
+    assert await verdicts(case("ill", excused, setup=running)) == {"ill": RIGHT}
+
+
 @pytest.mark.slow
 async def test_what_is_sent_is_judged(verdicts):
     misses = {
