@@ -38,7 +38,11 @@ async def test_it_holds_up_nobody_shows_no_sign_and_keeps_to_its_slots(school, m
         school.post(user, QUESTION)
         await until(lambda count=count: len(school.tg.sent) == count)
     school.post(school.student, "/remind in 2 minutes stretch")
-    await until(lambda: "Reminder: stretch" in school.tg.sent[-1].text, school.clock, 10)
+    await school.tg.wait_for("stretch")
+    # In one step: a clock that ran on while the test waited would outlast the model's silence.
+    school.clock.advance(180)
+    await school.app.scheduler.deliver_due()
+    await school.tg.wait_for("Reminder: stretch")
     assert not any("working" in each.text for each in school.tg.sent)
     assert len(model.judged) == 1
 
