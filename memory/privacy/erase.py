@@ -78,7 +78,8 @@ def subject(
 
 def conversations(sql: Connection, who: Subject) -> list[str]:
     """The conversations whose working memory holds something about this person."""
-    about = turns.c.id.in_(_reports(sql, who)) | turns.c.event_key.in_(_repeats(sql, who))
+    repeats = _repeats(sql, who, _quoting(sql, who))
+    about = turns.c.id.in_(_reports(sql, who)) | turns.c.event_key.in_(repeats)
     found = [select(turns.c.conversation).where(about)]
     for table in ownership.tables().values():
         if "conversation" in table.c and (own := ownership.rows_of(table, who.ids)) is not None:
@@ -96,8 +97,11 @@ def erase(
 ) -> set[str]:
     """Returns the chats with buttons to remove. `rewrite` erases the person from a checkpoint."""
     _share_no_more(sql, who, rewrite)
-    repeats = _repeats(sql, who)
-    _clear_traces(sql, who, _unquote(sql, who))
+    quoting = _quoting(sql, who)
+    repeats = _repeats(sql, who, quoting)
+    for key, event in quoting.items():
+        sql.execute(update(inbox).filter_by(key=key).values(event={**event, "quoted": ""}))
+    _clear_traces(sql, who, list(quoting))
     _clear_replies(sql, repeats)
     chats = _clear_outbox(sql, who, now)
     _clear_inbox(sql, who, event_key)
@@ -202,15 +206,8 @@ def _clear_inbox(sql: Connection, who: Subject, event_key: str) -> None:
     sql.execute(update(inbox).where(gone).values(conversation="", event={}, status="cancelled"))
 
 
-def _unquote(sql: Connection, who: Subject) -> list[str]:
-    """Blank others' quotes of their words or of messages about them. Returns the events' keys."""
-    quoting = _quoting(sql, who)
-    for key, event in quoting.items():
-        sql.execute(update(inbox).filter_by(key=key).values(event={**event, "quoted": ""}))
-    return list(quoting)
-
-
 def _quoting(sql: Connection, who: Subject) -> dict[str, dict[str, Any]]:
+    """Others' events that quote their words or messages about them, by key."""
     chats = [*who.class_ids, *ownership.private_chats(who.tutors)]
     said = union(
         select(turns.c.said).where(turns.c.person_id.in_(who.ids), turns.c.class_id.is_not(None)),
@@ -233,10 +230,10 @@ def _quoting(sql: Connection, who: Subject) -> dict[str, dict[str, Any]]:
     return found
 
 
-def _repeats(sql: Connection, who: Subject) -> list[str]:
-    """The keys of the events that quoted them, and whose reply repeats their name."""
+def _repeats(sql: Connection, who: Subject, quoting: dict[str, dict[str, Any]]) -> list[str]:
+    """The keys of those of these events whose reply repeats their name."""
     replies = select(turns.c.event_key, turns.c.replied)
-    rows = sql.execute(replies.where(turns.c.event_key.in_(list(_quoting(sql, who)))))
+    rows = sql.execute(replies.where(turns.c.event_key.in_(list(quoting))))
     names = [name.casefold() for name in who.names]
     return [key for key, replied in rows if any(name in replied.casefold() for name in names)]
 
