@@ -195,12 +195,18 @@ class Traffic:
         # A draft stays if its own send got no answer, or that of the reply that takes its place.
         unanswered = (each for each in self.tg.sent if each.message_id in self.tg.unanswered)
         in_doubt = {tag for each in unanswered for tag in self._identify(each)[0]} - {None}
-        with_cards = {owed.chat_id for (_, kind), owed in self.owed.items() if kind == "card"}
+        # A card is too long for a caption, so each has one calendar apart, with no text.
+        calendars = Counter(owed.chat_id for (_, kind), owed in self.owed.items() if kind == "card")
         for message in self.tg.sent:
             (tag, *others), kind = self._identify(message)
             key = tag, "answer" if kind == "draft" else kind
-            # A card is too long for a caption, so its calendar comes apart, with no text.
-            if kind == "notice" or (not message.text and message.chat_id in with_cards):
+            if kind == "notice":
+                continue
+            if not message.text and calendars[message.chat_id]:
+                may_repeat = (
+                    message.message_id in window or message.message_id in self.tg.unanswered
+                )
+                calendars[message.chat_id] -= not may_repeat
                 continue
             owed = self.owed.get(key)
             if owed and (others or not self._is_for(owed, message, kind)):
