@@ -36,6 +36,7 @@ async def test_from_the_first_link_to_a_fork(operator, served, capfd):
     await page.get_by_role("button", name="Sign in").click()
 
     await page.get_by_role("link", name="Materials").click()
+    await page.wait_for_url("**/materials*")  # And for its script, which uploads a chosen file.
     file = {"name": "Animals.md", "mimeType": "text/plain", "buffer": NOTES}
     await page.get_by_label("Choose files").set_input_files(file)
     await expect(page.locator("#results")).to_contain_text("Added", timeout=30_000)
