@@ -391,6 +391,7 @@ NAMES: dict[str, dict[str, str]] = {
         "NODES": "bot.legacy.flows:pausing.NODES",
     },
     "graph.flows.planning": {
+        "DEFAULT_TIME": "graph.plans.drafting.dated_draft:DEFAULT_TIME",
         "NODES": "bot.legacy.flows:planning.NODES",
         "PAUSES": "bot.legacy.flows:planning.PAUSES",
         "gather": "graph.plans.drafting.request:ask_for_missing",
