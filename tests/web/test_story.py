@@ -22,6 +22,12 @@ async def served(operator):
     assert console.errors == []
 
 
+async def follow(page, name, role="link"):
+    """A click returns before the new page's scripts have run, and most pages need theirs."""
+    async with page.expect_navigation():
+        await page.get_by_role(role, name=name).click()
+
+
 @pytest.mark.slow
 async def test_from_the_first_link_to_a_fork(operator, served, capfd):
     tg, console = served
@@ -33,21 +39,20 @@ async def test_from_the_first_link_to_a_fork(operator, served, capfd):
     card = await tg.wait_for(lambda message: "Approve" in message.buttons, timeout=150)
 
     await page.goto(re.search(r"http\S+/signin\S+", capfd.readouterr().out)[0])
-    await page.get_by_role("button", name="Sign in").click()
+    await follow(page, "Sign in", "button")
 
-    await page.get_by_role("link", name="Materials").click()
-    await page.wait_for_url("**/materials*")  # And for its script, which uploads a chosen file.
+    await follow(page, "Materials")
     file = {"name": "Animals.md", "mimeType": "text/plain", "buffer": NOTES}
     await page.get_by_label("Choose files").set_input_files(file)
     await expect(page.locator("#results")).to_contain_text("Added", timeout=30_000)
 
-    await page.get_by_role("link", name="Classroom").click()
+    await follow(page, "Classroom")
     await page.get_by_label("Message", exact=True).fill("/ask Why does a quokka smile?")
     await page.keyboard.press("Enter")
     await page.get_by_role("log").get_by_text("Source: Animals.md · Quokkas").wait_for()
 
-    await page.get_by_role("link", name="Today").click()
-    await page.get_by_role("link", name="Review").click()
+    await follow(page, "Today")
+    await follow(page, "Review")
     task = page.locator("details.task").first
     await task.locator("summary").click()
     await task.get_by_label("Task").fill("Workbook page 12")
@@ -58,8 +63,8 @@ async def test_from_the_first_link_to_a_fork(operator, served, capfd):
     tg.say(student, "/plan show", group)
     await tg.wait_for("Workbook page 12", chat=group)
 
-    await page.get_by_role("link", name="Turns").click()
-    await page.get_by_role("link", name="/plan biology").click()
+    await follow(page, "Turns")
+    await follow(page, "/plan biology")
     await expect(page.locator("#flow .node.lit").last).to_have_text("await_decision")
     sent = len(tg.sent)
     question = page.get_by_role("textbox", name="Question")
@@ -71,7 +76,7 @@ async def test_from_the_first_link_to_a_fork(operator, served, capfd):
     left_open = await page.context.new_page()
     await left_open.goto("/turns")
     await left_open.wait_for_selector("#live.ok")
-    await page.get_by_role("link", name="Account").click()
+    await follow(page, "Account")
     await page.get_by_role("button", name="Sign out", exact=True).click()
     await page.get_by_text("You are signed out").wait_for()
     assert (await page.goto("/turns")).status == 401
