@@ -152,9 +152,14 @@ async def test_tutors_see_their_own_classes_and_none_of_a_private_messages_words
 
 async def test_a_whole_classs_refusals_are_one_line_and_a_later_one_is_not_dismissed(school, tutor):
     with muting(school.tg, school.group):
+        # All are asked first: a message that comes after a refusal withdraws the repeated replies.
+        school.app.delivery.may_send = lambda: False
         for number in range(12):
             school.post(school.tg.user(20 + number, f"Pupil {number}"), "/help")
-        await school.after(lambda: None)
+        await school.tg.confirmed()
+        await school.app.dispatcher.tasks.idle()
+        school.app.delivery.may_send = lambda: True
+        await school.skip(seconds=2)
         section = await not_delivered(tutor)
         await school.after(lambda: school.post(school.classmate, "/help"))
     assert (section.count("<li>"), "4 more" in section) == (1, True)
