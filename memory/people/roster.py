@@ -34,7 +34,11 @@ RUNS_GROUP = func.coalesce(members.c.tutor, members.c.admin) & (
         func.coalesce(_owner.c.tutor, _owner.c.admin),
     )
 )
-IS_STUDENT = ~func.coalesce(members.c.tutor, members.c.admin) & members.c.stands_for.is_(None)
+IS_STUDENT = (
+    ~func.coalesce(members.c.tutor, members.c.admin)
+    & members.c.stands_for.is_(None)
+    & members.c.observer.is_not(True)
+)
 
 
 class CalendarEntry(TypedDict):

@@ -22,6 +22,7 @@ from memory.tables.tutoring import problems
 OWNERS = {"people": "id", "prompts": "owner_id", "usage": "holder"}
 OF_PLANS = ("plan_versions", "progress", "task_answers", "weeks", "work")
 IMPERSONAL = (
+    "assignments",
     "classes",
     "moves",
     "leases",
@@ -46,6 +47,7 @@ _UNEXPORTED = (
     "terms",
     "working",
     "answers",
+    "proposal",
 )
 _PRIVATE_DETAIL = ("checks", "specialist")
 

@@ -5,6 +5,8 @@ Every module of tables must be imported here. Backups, /export and /forget find 
 """
 
 from memory.tables import access, accounts, care, learner, materials, practice, tracing, tutoring
+from memory.tables.assignments import assigned, assignment_files, assignments, hand_ins
+from memory.tables.class_list import class_list, exam_marks
 from memory.tables.core import (
     Serial,
     classes,
@@ -32,8 +34,14 @@ __all__ = [
     "Serial",
     "access",
     "accounts",
+    "assigned",
+    "assignment_files",
+    "assignments",
     "care",
+    "class_list",
     "classes",
+    "exam_marks",
+    "hand_ins",
     "inbox",
     "learner",
     "leases",

@@ -60,6 +60,10 @@ members = Table(
     Column("tutor", Boolean),
     # For a private chat whose id differs from its owner's id in the group: that member.
     Column("stands_for", Text),
+    # True for one who only looks on, such as a parent. Null until that is known.
+    Column("observer", Boolean),
+    # What they teach in this class, if they are a tutor and have said.
+    Column("subject", Text),
 )
 
 inbox = Table(

@@ -1,0 +1,1 @@
+"""Assignments, and the work that students hand in for them."""
