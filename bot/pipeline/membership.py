@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 ADMINS_SECONDS = 60
 ADMINS_PATIENCE = 2
 # The timers that send something to tutors.
-_FOR_TUTORS = (Purpose.ALERT, Purpose.DIGEST, Purpose.CARD, Purpose.REPLAN)
+_FOR_TUTORS = (Purpose.ALERT, Purpose.DIGEST, Purpose.BRIEF, Purpose.CARD, Purpose.REPLAN)
 
 
 class Membership:

@@ -85,6 +85,8 @@ class PersonOptions(TypedDict, total=False):
     told: bool
     # The most minutes a day for all their plans together; 0 if they have not chosen.
     daily_limit: int
+    # For a tutor: when their daily brief comes, as HH:MM; empty for never.
+    brief: str
 
 
 @dataclass(frozen=True, slots=True)

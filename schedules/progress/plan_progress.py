@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -64,6 +64,8 @@ class PlanStanding:
     # Whether some of its lessons no longer fit.
     owes: bool = False
     evidence: Summary = NO_EVIDENCE
+    # How each study day so far went, by its date. One that was missed has "".
+    went: dict[str, str] = field(default_factory=dict)
 
     @property
     def behind(self) -> bool:
@@ -273,6 +275,7 @@ def _plans(
                 approved_at=row.began,
                 owes=bool(row.plan.get("owed")),
                 evidence=evidence.summary(marked, shown[row.id]),
+                went=dict(zip(due, went, strict=True)),
             )
         )
     return found

@@ -35,6 +35,8 @@ class Purpose(StrEnum):
     CARD = "card"
     # Send a class's weekly report to its tutors.
     DIGEST = "digest"
+    # Send a tutor the daily brief of all their classes.
+    BRIEF = "brief"
     # Summarise a conversation's latest turns into long-term memory.
     DISTIL = "distil"
     # Check whether a crisis alert reached a tutor, or send the alerts that were held back.
