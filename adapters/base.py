@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Protocol
 
-from adapters.messages import Attachment, Chat, Choices, Event, File, Outgoing, Person
+from adapters.messages import Attachment, Chat, Choices, Event, File, Outgoing, Person, Unmentioned
 
 if TYPE_CHECKING:
     from starlette.routing import BaseRoute
@@ -138,6 +138,8 @@ class Part:
     key: str = ""
     cause: str = ""
     minor: bool = False
+    # It notifies the whole group.
+    everyone: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -197,6 +199,10 @@ class Adapter(ABC):
     async def rewrite(self, chat: Chat, message_id: str, part: Part) -> None:
         """Like `edit`, but nothing is ever sent anew. Raises as `send` does."""
         return
+
+    async def bars_everyone(self, chat: Chat) -> Unmentioned:
+        """What is known to keep the bot from mentioning everyone here. Raises as `send` does."""
+        return ""
 
     async def fetch(self, attachment: Attachment, limit: int) -> bytes:
         """Download at most `limit` bytes. Raises `TooLarge` or `Unavailable`."""

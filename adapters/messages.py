@@ -287,6 +287,13 @@ class MenuItem:
     for_tutors: bool = False
 
 
+# Bots cannot mention everyone in a group there. Official QQ offers that only in its channels.
+NO_MENTION_OF_EVERYONE = ("telegram", "qqbot")
+# Why everyone was not mentioned: the bot lacks the right, the day's mentions are used up, or the
+# message did not get through with the mention in it.
+Unmentioned = Literal["", "rights", "quota", "refused"]
+
+
 @dataclass(frozen=True, slots=True)
 class Outgoing:
     """One thing to say. `text` is Markdown with LaTeX, in which a newline is a line break."""
@@ -310,6 +317,10 @@ class Outgoing:
     notes: tuple[str, ...] = ()
     # True for help lines and safety alerts, which are sent ahead of everything else.
     urgent: bool = False
+    # Notify the whole group too. Only for what a tutor has asked to be sent so.
+    everyone: bool = False
+    # Set, in place of `everyone`, once that has turned out to be impossible.
+    unmentioned: Unmentioned = ""
 
     def with_notes(self, notes: Sequence[str]) -> "Outgoing":
         text = "\n\n".join(filter(None, [self.text, *notes]))

@@ -42,7 +42,11 @@ class TerminalAdapter(Adapter):
     async def render(self, message: Outgoing) -> Sequence[Part]:
         saved = [f"📎 {await asyncio.to_thread(self._save, file)}" for file in message.files]
         text = clean("\n".join([*saved, plain(message.text)]))
-        return [Part(text, mentions=message.mentions, choices=message.choices)]
+        return [
+            Part(
+                text, mentions=message.mentions, choices=message.choices, everyone=message.everyone
+            )
+        ]
 
     def _save(self, file: File) -> Path:
         """Write a sent file to a temporary folder, which lasts until the terminal chat ends."""
@@ -53,6 +57,8 @@ class TerminalAdapter(Adapter):
     async def send(self, chat: Chat, part: Part) -> str:
         readers = [self.people[chat.id]] if chat.private else part.mentions
         heading = Text("Homeroom", "bold green")
+        if part.everyone:
+            readers = list(self.people.values())
         if readers:
             names = ", ".join(person.name for person in readers)
             heading.append(f" → {names}{' 🔒' if chat.private else ''}", "not bold green")

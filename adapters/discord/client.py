@@ -116,6 +116,7 @@ def invitation(client: discord.Client) -> str:
         send_messages_in_threads=True,
         attach_files=True,
         add_reactions=True,
+        mention_everyone=True,
         read_message_history=True,
     )
     return discord.utils.oauth_url(client.application_id or 0, permissions=needed)

@@ -19,7 +19,7 @@ from adapters.discord.private_channels import PrivateChannels
 from adapters.discord.receive import Receiver
 from adapters.discord.tutors import Tutors
 from adapters.download import download
-from adapters.messages import Attachment, Chat, MenuItem, Outgoing, Person
+from adapters.messages import Attachment, Chat, MenuItem, Outgoing, Person, Unmentioned
 from adapters.reactions import ReactionPauses
 
 log = logging.getLogger(__name__)
@@ -211,6 +211,15 @@ class DiscordAdapter(Adapter):
                     raise
                 return await _post(place, replace(part, reply_to=""))
 
+    async def bars_everyone(self, chat: Chat) -> Unmentioned:
+        """Without the permission Discord takes the message, and notifies nobody."""
+        if not (self._client and self.connected):
+            raise RetryLater("Discord is not connected yet")
+        channel = self._client.get_channel(int(chat.id))
+        if not isinstance(channel, discord.abc.GuildChannel):
+            return ""
+        return "" if channel.permissions_for(channel.guild.me).mention_everyone else "rights"
+
     async def edit(self, chat: Chat, message_id: str, part: Part) -> str:
         if await self._change(
             chat,
@@ -311,7 +320,6 @@ async def _post(place: discord.PartialMessageable, part: Part) -> str:
         extras["reference"] = discord.MessageReference(
             message_id=int(part.reply_to), channel_id=place.id, fail_if_not_exists=False
         )
-    sent = await place.send(
-        part.text, allowed_mentions=render.allowed(part.mentions), suppress_embeds=True, **extras
-    )
+    allowed = render.allowed(part.mentions, part.everyone)
+    sent = await place.send(part.text, allowed_mentions=allowed, suppress_embeds=True, **extras)
     return str(sent.id)

@@ -48,14 +48,15 @@ def to_parts(message: Outgoing) -> list[Part]:
     # The channel's own id stands for someone whom Discord did not name.
     named = (p for p in message.mentions if p.id.isdecimal() and p.id != message.chat.id)
     people = tuple(named)[:_MAX_MENTIONS]
-    names = "".join(f"<@{person.id}> " for person in people)
+    everyone = message.everyone and not message.chat.private
+    names = "@everyone " * everyone + "".join(f"<@{person.id}> " for person in people)
     room = _MAX_UNITS - len(names)
     texts = [_markdown(piece) for piece in split(runs, room, lambda p: units(_markdown(p)) <= room)]
     texts = texts or ["" if message.files or names else "…"]
     if names and ("\n" in texts[0] or texts[0].startswith(">")):
         names = names[:-1] + "\n"
     parts = [Part(text) for text in texts]
-    parts[0] = Part((names + texts[0]).rstrip(), mentions=people)
+    parts[0] = Part((names + texts[0]).rstrip(), mentions=people, everyone=everyone)
     if files := message.files:
         *earlier, last = (files[n : n + _MAX_FILES] for n in range(0, len(files), _MAX_FILES))
         parts[:1] = [*(Part("", files=each) for each in earlier), replace(parts[0], files=last)]
@@ -76,9 +77,9 @@ def unescaped(markdown: str) -> str:
     return _ESCAPED.sub(lambda found: found[1] or found[2], markdown).replace(GAP, "")
 
 
-def allowed(people: Sequence[Person]) -> discord.AllowedMentions:
+def allowed(people: Sequence[Person], everyone: bool = False) -> discord.AllowedMentions:
     users = [discord.Object(person.id) for person in people]
-    return discord.AllowedMentions(everyone=False, roles=False, users=users, replied_user=False)
+    return discord.AllowedMentions(everyone=everyone, roles=False, users=users, replied_user=False)
 
 
 def buttons(choices: Choices | None) -> discord.ui.View | None:

@@ -25,7 +25,7 @@ from adapters.base import (
     Unreachable,
 )
 from adapters.friend_hint import with_friend_hint
-from adapters.messages import Attachment, Chat, Event, Outgoing, Person
+from adapters.messages import Attachment, Chat, Event, Outgoing, Person, Unmentioned
 from adapters.onebot import files, parse, reading, render
 from adapters.onebot.parse import Json
 from adapters.onebot.refusal import Refused
@@ -264,6 +264,21 @@ class OneBotAdapter(Adapter):
         message_id = str(sent.get("message_id") or "") if isinstance(sent, dict) else ""
         self._sent[message_id] = part.text
         return message_id
+
+    async def bars_everyone(self, chat: Chat) -> Unmentioned:
+        """Asked beforehand, since QQ drops the whole message, and may report that it was sent."""
+        link, group = self._link, int(chat.id)
+        if not (link and self.connected):
+            raise RetryLater("NapCat is not connected or not answering, or is signed out of QQ")
+        me = await self._ask(
+            "get_group_member_info", 3, group_id=group, user_id=int(link.me), no_cache=True
+        )
+        if isinstance(me, dict) and me.get("role") == "member":
+            return "rights"
+        left = await self._ask("get_group_at_all_remain", 3, group_id=group)
+        counts = ("can_at_all", "remain_at_all_count_for_group", "remain_at_all_count_for_uin")
+        spent = isinstance(left, dict) and not all(left.get(name, True) for name in counts)
+        return "quota" if spent else ""
 
     async def _is_friend(self, user: str) -> bool:
         friends = await self._ask("get_friend_list")

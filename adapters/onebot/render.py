@@ -31,7 +31,9 @@ def to_parts(message: Outgoing) -> list[Part]:
     parts = [*(Part("", files=album) for album in albums), *parts]
     if not parts:
         return alone or [Part("…", "…", message.reply_to, message.mentions)]
-    parts[0] = replace(parts[0], reply_to=message.reply_to, mentions=message.mentions)
+    parts[0] = replace(
+        parts[0], reply_to=message.reply_to, mentions=message.mentions, everyone=message.everyone
+    )
     parts[-1] = replace(parts[-1], choices=message.choices)
     return [*alone, *parts]
 
@@ -39,6 +41,8 @@ def to_parts(message: Outgoing) -> list[Part]:
 def to_segments(chat: Chat, part: Part) -> list[Json]:
     """Always segments: in a string, the client would act on any CQ code that the text holds."""
     body = [_segment("reply", id=part.reply_to)] if part.reply_to else []
+    if part.everyone and not chat.private:
+        body += [_segment("at", qq="all"), _segment("text", text=" ")]
     for person in () if chat.private else part.mentions:
         if person.id.isdecimal() and int(person.id):  # "all" and 0 mean everyone
             body += [_segment("at", qq=person.id), _segment("text", text=" ")]

@@ -22,7 +22,7 @@ from adapters.base import (
     Unreachable,
 )
 from adapters.keys import Key
-from adapters.messages import Chat, Outgoing, load_outgoing
+from adapters.messages import Chat, Outgoing, Unmentioned, load_outgoing
 from adapters.typeset import illustrate
 from bot.pipeline import signs_of_work
 from bot.pipeline.chat_id_map import ChatIdMap
@@ -183,6 +183,9 @@ class Delivery:
                 return
         if await self._drop_if_stale(chat_key, item, message):
             return
+        if message.everyone and not sent and (bar := await adapter.bars_everyone(chat)):
+            await self._leave_everyone_out(item, bar)
+            return
         # Help lines do not wait for formulas to be drawn.
         pictures = not (adapter.shows_maths or message.text_only or item.urgent)
         parts = await _lay_out(adapter, message, pictures=pictures)
@@ -211,12 +214,19 @@ class Delivery:
                 if doubts.count(index) == 1 and not message.minor:
                     log.warning("A message to %s may not have arrived; it goes again.", chat.key)
                     await self._record(item, doubts=doubts)
+                    if part.everyone:  # NapCat times out on a mention that QQ does not allow.
+                        await self._leave_everyone_out(item, "refused")
                     pause = URGENT_RESEND_SECONDS if item.urgent else RESEND_SECONDS
                     raise RetryLater(str(doubt), pause) from doubt
                 sent.append("")
             except Undeliverable as refusal:
-                if not part.files or isinstance(refusal, Unreachable | TopicGone):
+                if isinstance(refusal, Unreachable | TopicGone):
                     raise
+                if not part.files:
+                    if not part.everyone:
+                        raise
+                    await self._leave_everyone_out(item, "refused")
+                    return
                 log.warning(
                     "A file to %s was refused (%s); the text goes alone.", chat.key, refusal
                 )
@@ -231,6 +241,10 @@ class Delivery:
             log.warning("A message to %s was sent twice, and may still not have arrived.", chat.key)
             unknown = {"status": "unknown", "note": "sent twice with no confirmation"}
             self.wake(await self._write(self._end, item, message_ids=sent, **unknown))
+
+    async def _leave_everyone_out(self, item: outbox.Item, why: Unmentioned) -> None:
+        """The message still goes. `on_sent` can then tell its author."""
+        await self._record(item, message={**item.message, "everyone": False, "unmentioned": why})
 
     async def _drop_if_stale(self, chat_key: str, item: outbox.Item, message: Outgoing) -> bool:
         if message.minor and await self._database.read(signs_of_work.is_stale, chat_key, item):

@@ -15,6 +15,7 @@ from adapters.keys import Key
 from adapters.messages import Chat, MessageReceived, Outgoing, Person
 from bot.pipeline import refusals
 from bot.pipeline.refusals import ALERT, Refused, from_console, reader_of
+from graph.context import announcing
 from graph.context.services import Services
 from graph.daily import group_day, queued_push
 from graph.daily.start import is_from_start
@@ -43,9 +44,12 @@ class RefusalRules:
     def __init__(self, services: Services) -> None:
         self._services = services
 
-    @staticmethod
-    def on_sent(sql: Connection, item: outbox.Item, now: float) -> list[str]:
-        return [*queued_push.on_sent(sql, item, now), *undelivered_reply.on_sent(sql, item, now)]
+    def on_sent(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
+        return [
+            *queued_push.on_sent(sql, item, now),
+            *undelivered_reply.on_sent(sql, item, now),
+            *announcing.report_unmentioned(sql, self._services, item, now),
+        ]
 
     def on_refused(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
         try:

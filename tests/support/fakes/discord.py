@@ -96,6 +96,8 @@ class FakeDiscord:
         # The emoji now on each message, by its id, and the ids of all that ever had one.
         self.reactions, self.reacted = {}, []
         self.may_react = True
+        # Read when the bot connects.
+        self.may_mention_everyone = True
         # Those who take no direct messages from the server's members.
         self.closed_to_dms = set()
         # The people with whom the bot asked to open a direct message, and every request.
@@ -274,6 +276,9 @@ class FakeDiscord:
             {"id": BOT_ROLE, "name": "Homeroom", "tags": {"bot_id": BOT}},
         ]
         roles = [role | {"permissions": self.permissions[role["id"]]} for role in roles]
+        roles[-1]["permissions"] = str(
+            int(roles[-1]["permissions"]) | self.may_mention_everyone << 17
+        )
         guild = {"id": GUILD, "name": "School", "owner_id": self.owner, "unavailable": False}
         channel, *threads = (
             each | {"last_message_id": next((m["id"] for m in self._history(key)), None)}
@@ -483,7 +488,7 @@ class FakeDiscord:
         if "content" in body or "notified" not in message:
             message["notified"] = named if "users" in kinds else [u for u in users if u in named]
             for kind, pattern in (("everyone", "@everyone|@here"), ("roles", r"<@&\d+>")):
-                if kind in kinds and re.search(pattern, text):
+                if kind in kinds and re.search(pattern, text) and self.may_mention_everyone:
                     message["notified"].append("everyone")
         message |= {"content": text, "components": rows, "files": files or message.get("files", [])}
         if reference := body.get("message_reference"):

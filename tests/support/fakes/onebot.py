@@ -46,6 +46,8 @@ class FakeNapCat:
         # The emoji now on each message, and the ids of all that ever had one.
         self.reactions, self.reacted = {}, []
         self.has_reactions = True
+        # How often the bot may still mention everyone today, and whether it can ask about that.
+        self.at_all_left, self.tells_at_all = 10, True
         self.forwards = {}
         self.socket = None
         self._requests = {}
@@ -217,6 +219,12 @@ class FakeNapCat:
                 return self._send(group, None, params["message"])
             case "send_private_msg":
                 return self._send_private(user, group, params["message"])
+            case "get_group_at_all_remain" if self.tells_at_all:
+                return {
+                    "can_at_all": self._may_at_all(group),
+                    "remain_at_all_count_for_group": 20,
+                    "remain_at_all_count_for_uin": self.at_all_left,
+                }
             case "get_status":
                 return {"online": True, "good": True}
             case "get_forward_msg":
@@ -243,6 +251,9 @@ class FakeNapCat:
             case "set_input_status":
                 return None
         raise Failed(1404, "不支持的Api")
+
+    def _may_at_all(self, group):
+        return self.groups[group][BOT] != "member" and self.at_all_left > 0
 
     def _opened(self, key):
         """A forward's messages, with the forwards inside it filled in."""
@@ -309,6 +320,12 @@ class FakeNapCat:
             stored.append(self.upload(*files[-1]) if kind in KINDS else each)
         if len(text.encode("utf-16-le")) > 2 * 2000:
             raise Failed(1200, "消息过长")
+        if "all" in notified:
+            if not self._may_at_all(group):  # NapNeko/NapCatQQ#623: nothing is posted.
+                raise Failed(
+                    1200, "Timeout: NTEvent serviceAndMethod:NodeIKernelMsgService/sendMsg"
+                )
+            self.at_all_left -= 1
         *fault, arrives = self.faults.pop(0) if self.faults else (True,)
         if arrives:
             message_id = self._record(BOT, group, stored)["message_id"]
