@@ -47,7 +47,7 @@ hand_ins = Table(
     # Their answer to each question, by its id.
     Column("given", JSON, nullable=False),
     # A `HandInStatus` of `schedules/assignments/types.py`.
-    Column("status", Text, nullable=False),
+    Column("status", Text, nullable=False, index=True),
     Column("handed_at", Double, nullable=False),
     # `Marks` from code or a model. Only tutors see them.
     Column("proposal", JSON(none_as_null=True)),

@@ -47,6 +47,13 @@ class QuestionMark(TypedDict):
     by: Literal["code", "model", "tutor", ""]
     # Why a tutor should look at it.
     doubt: NotRequired[str]
+    # The same for answers that are equal, such as 1/2 and 0.5.
+    form: NotRequired[str]
+    # In work with no questions of its own: the expected answer, and what the question tests.
+    key: NotRequired[str]
+    topic: NotRequired[str]
+    # A tutor has said that the key is right, though most of the class disagree with it.
+    key_checked: NotRequired[bool]
 
 
 class Marks(TypedDict):
@@ -57,6 +64,10 @@ class Marks(TypedDict):
     comment: str
     # Why a tutor should look at the whole, or "".
     doubt: str
+    # What the model tells the tutor, and never the student.
+    note: NotRequired[str]
+    # A tutor has set these marks, so nothing proposes others.
+    checked: NotRequired[bool]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

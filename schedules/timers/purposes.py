@@ -46,6 +46,8 @@ class Purpose(StrEnum):
     # Ask the operator whether to admit the group whose id is in `text`. With no `text`, ask them
     # to look through the classes of an earlier release.
     ADMISSION = "admission"
+    # Send a student the marks that a tutor has returned.
+    MARKS = "marks"
 
 
 def when_delayed(purpose: str) -> Purpose:
@@ -160,3 +162,21 @@ class DistilPayload:
     def from_id(cls, timer_id: str) -> Self:
         _, name, conversation = timer_id.split("/", 2)
         return cls(conversation, name)
+
+
+@dataclass(frozen=True, slots=True)
+class MarksPayload:
+    """For MARKS. Kept in `text`."""
+
+    assignment_id: str
+    # The student has been sent other marks for it before.
+    corrects: bool
+
+    @property
+    def text(self) -> str:
+        return f"{self.assignment_id}/{self.corrects:d}"
+
+    @classmethod
+    def of(cls, timer: "Reminder") -> Self:
+        assignment_id, _, corrects = timer.text.rpartition("/")
+        return cls(assignment_id, corrects == "1")

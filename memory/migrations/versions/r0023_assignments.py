@@ -37,7 +37,7 @@ def upgrade() -> None:
         sa.Column("version", sa.Integer, nullable=False),
         sa.Column("text", sa.Text, nullable=False),
         sa.Column("given", sa.JSON, nullable=False),
-        sa.Column("status", sa.Text, nullable=False),
+        sa.Column("status", sa.Text, nullable=False, index=True),
         sa.Column("handed_at", sa.Double, nullable=False),
         sa.Column("proposal", sa.JSON),
         sa.Column("marks", sa.JSON),
