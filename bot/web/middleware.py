@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bot.web import access
 from bot.web.rendering import language, page, wording
+from bot.web.sent_once import SentOnce
 from bot.web.throttle import Throttle
 
 log = logging.getLogger(__name__)
@@ -72,6 +73,9 @@ class _Guard:
                 await self._app(scope, _bounded(request, receive), guarded)
         except ClientDisconnect:
             return
+        except HTTPException as refusal:
+            # From `_bounded`, when a form is read before it has reached its route.
+            await (await _refusal(request, refusal))(scope, receive, guarded)
         except Exception as error:
             # Log the route's pattern, since the address itself may hold a code or a name.
             route = getattr(scope.get("route"), "path", "a page")
@@ -164,6 +168,7 @@ def _field_error(request: Request, fault: Mapping[str, Any]) -> str:
 
 def install(web: FastAPI) -> None:
     web.state.throttle = Throttle()
+    web.add_middleware(SentOnce)
     web.add_middleware(_Guard)
     web.add_exception_handler(HTTPException, _refusal)
     web.add_exception_handler(RequestValidationError, _invalid)

@@ -1,5 +1,6 @@
 """Templates to pages, in the reader's language. Everything is escaped unless it is `Markup`."""
 
+import secrets
 from datetime import datetime
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -36,6 +37,8 @@ def page(request: Request, template: str, /, status: int = 200, **values: object
         "viewer": getattr(request.state, "viewer", None),
         "language": spoken,
         "status": status,
+        # Tells a form of this page from the same form on a later one. See `sent_once.py`.
+        "once": secrets.token_hex(8),
         "t": partial(_html, spoken),
     }
     return HTMLResponse(_templates().get_template(template).render(common | values), status)
