@@ -88,6 +88,8 @@ async def open_services(
             tracing=tracing,
             observe=Metrics(),
             serves_guests=settings.guests == "on",
+            work_days=settings.work_days,
+            work_file_days=settings.work_file_days,
             commands=COMMANDS,
         )
         for opened in (services.sessions, services.models, services.web, services.mcp):

@@ -171,6 +171,8 @@ class Settings(BaseModel, frozen=True):
     log_text: bool = False
     turns_at_once: int = Field(256, ge=1)
     retention_days: int = Field(180, ge=0)
+    work_days: int = Field(365, ge=0)
+    work_file_days: int = Field(30, ge=0)
     daily_requests: int = Field(200, ge=0)
     daily_tokens: int = Field(400_000, ge=0)
     daily_uploads: int = Field(60, ge=0)

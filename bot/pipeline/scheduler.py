@@ -140,6 +140,9 @@ class Scheduler:
         days = self._services.retention_days
         if await self._database.write(retention.prune, now, days):
             return
+        kept = self._services.work_days, self._services.work_file_days
+        if await self._database.write(retention.prune_work, now, *kept):
+            return
         await self._database.write(self._rules.prune, now - retention.QUEUE_DAYS * DAY)
         self._pruned_at = now
         await self._services.library.prune_exchanges()

@@ -73,6 +73,9 @@ class Services:
     serves_guests: bool = True
     # Tells dispatch that background work with these keys is in the inbox.
     start_work: Callable[[Iterable[str]], None] = lambda _: None
+    # How long assignments and marks are kept, and the files in hand-ins; 0 for ever.
+    work_days: int = 0
+    work_file_days: int = 0
     commands: CommandTable = field(kw_only=True)
 
     @property

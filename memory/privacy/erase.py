@@ -11,7 +11,17 @@ from sqlalchemy import Connection, Text, cast, delete, false, func, or_, select,
 from adapters.keys import Key
 from memory.messaging import outbox as mail
 from memory.privacy import ownership
-from memory.tables import inbox, members, outbox, people, plans, prompts, reminders, turns
+from memory.tables import (
+    class_list,
+    inbox,
+    members,
+    outbox,
+    people,
+    plans,
+    prompts,
+    reminders,
+    turns,
+)
 from memory.tables.care import alerts
 from memory.tables.core import ALERT_PURPOSE
 from memory.tables.materials import material_log
@@ -62,11 +72,13 @@ def subject(
     enrolled = select(members.c.person_id).where(members.c.class_id.in_(class_ids))
     called = union(
         select(people.c.name).where(people.c.id.in_(ids)),
+        select(class_list.c.name).where(class_list.c.person_id.in_(ids)),
         select(inbox.c.event[("sender", "name")].as_string()).where(ownership.events_of(ids)),
     )
     names = {spell(name[:_NAME].strip()) for name in sql.scalars(called) if name} - {""}
     rest = select(people.c.name).where(people.c.id.in_(enrolled), people.c.id.not_in(ids))
-    others = {spell(name[:_NAME].strip()) for name in sql.scalars(rest)} - names
+    listed = select(class_list.c.name).where(class_list.c.class_id.in_(class_ids))
+    others = {spell(name[:_NAME].strip()) for name in sql.scalars(union(rest, listed))} - names
     return Subject(
         ids,
         sorted(names, key=len, reverse=True),
@@ -116,7 +128,8 @@ def erase(
     sql.execute(delete(members).where(members.c.stands_for.in_(who.ids)))
     # Today's counts stay, or forgetting would be a way around the quota.
     sql.execute(delete(usage).where(usage.c.holder.in_(who.ids), usage.c.day != today))
-    for table in sorted(ownership.tables().values(), key=lambda table: table is plans):
+    # Other tables' rows are found through these two, so they go last.
+    for table in sorted(ownership.tables().values(), key=lambda each: each in (plans, class_list)):
         own = ownership.rows_of(table, who.ids)
         if own is not None and table not in (inbox, usage):
             sql.execute(delete(table).where(own))

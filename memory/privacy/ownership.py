@@ -14,7 +14,19 @@ from adapters import keys
 from adapters.keys import Key
 from memory.learner import coached_problems
 from memory.messaging.outbox import SECRET
-from memory.tables import inbox, members, metadata, outbox, people, plans, prompts, turns
+from memory.tables import (
+    class_list,
+    exam_marks,
+    hand_ins,
+    inbox,
+    members,
+    metadata,
+    outbox,
+    people,
+    plans,
+    prompts,
+    turns,
+)
 from memory.tables.core import DISTIL_PURPOSE
 from memory.tables.tutoring import problems
 
@@ -64,6 +76,9 @@ def rows_of(table: Table, person_ids: list[str]) -> ColumnElement[bool] | None:
         return events_of(person_ids)
     if table.name in OF_PLANS:
         return table.c.plan_id.in_(select(plans.c.id).where(plans.c.person_id.in_(person_ids)))
+    if table is exam_marks:
+        listed = select(class_list.c.id).where(class_list.c.person_id.in_(person_ids))
+        return table.c.person_id.in_(person_ids) | table.c.listed_id.in_(listed)
     column = table.c.get(OWNERS.get(table.name, "person_id"))
     return None if column is None else column.in_(person_ids)
 
@@ -112,6 +127,8 @@ def _own(
     if table is prompts and not teaches and row["prompt"]["answerer"] in person_ids:
         answer = (row["answer"] or {}).get("text")
         return {"text": row["prompt"]["text"], "answer": answer, "at": row["created_at"]}
+    if table is hand_ins:
+        return {**row, "marks": _as_returned(row["marks"]) if row["status"] == "returned" else None}
     if table is problems:
         return {**row, "problem": coached_problems.as_seen(row["problem"])}
     if table is turns:
@@ -120,6 +137,16 @@ def _own(
     if table is turns and teaches and row["intent"] not in OWN_INTENTS:
         return {**row, "replied": None}
     return None if table in (inbox, outbox, prompts) else row
+
+
+def _as_returned(marks: dict[str, Any]) -> dict[str, Any]:
+    """The scores and comments, without what was noted for the tutor."""
+    shown = ("question", "given", "score", "out_of", "comment")
+    whole, *parts = (
+        {name: each[name] for name in shown if name in each}
+        for each in (marks, *marks["questions"])
+    )
+    return {**whole, "questions": parts}
 
 
 def _dated(row: dict[str, Any]) -> dict[str, Any]:

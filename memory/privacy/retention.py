@@ -1,13 +1,25 @@
-"""Deletes raw conversations once they are older than the operator allows."""
+"""Deletes raw conversations, and work and marks, once they are older than the operator allows."""
 
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_, update
 
 from adapters import keys
 from memory.learner.weak_signals import KEPT_DAYS
 from memory.privacy import ownership
-from memory.tables import inbox, outbox, people, photos, prompts, turns
+from memory.tables import (
+    assigned,
+    assignment_files,
+    assignments,
+    exam_marks,
+    hand_ins,
+    inbox,
+    outbox,
+    people,
+    photos,
+    prompts,
+    turns,
+)
 from memory.tables.access import credentials
 from memory.tables.tracing import traces
 from memory.tables.tutoring import usage
@@ -16,6 +28,9 @@ DAY = 24 * 3600.0
 BATCH = 500
 # Far longer than any platform goes on redelivering an event.
 QUEUE_DAYS = 30
+# For a student's file that is part of no hand-in.
+LOOSE_DAYS = 1
+FILE_BATCH = 20
 # Each table that holds raw conversation, and the column that gives a row's age.
 RAW = {
     "turns": "created_at",
@@ -75,6 +90,37 @@ def prune(sql: Connection, now: float, days: int) -> bool:
     return max(_delete_some(sql, table, condition) for table, condition in old) == BATCH
 
 
-def _delete_some(sql: Connection, table: Table, condition: ColumnElement[bool]) -> int:
-    batch = select(*table.primary_key).where(condition).limit(BATCH).correlate(None)
+def prune_work(sql: Connection, now: float, days: int, file_days: int) -> bool:
+    """Like `prune`, for assignments and marks, and for the files in hand-ins. 0 is for ever."""
+    files, made = assignment_files, assignment_files.c.created_at
+    stale = (files.c.role == "loose") & (made < now - LOOSE_DAYS * DAY)
+    more = False
+    if file_days:
+        # The row stays, so that a tutor sees that there was a file.
+        before = now - file_days * DAY
+        past = select(assignments.c.id).where(assignments.c.due_at < before)
+        aged = select(files.c.id).filter_by(role="work").where(files.c.size > 0, made < before)
+        batch = aged.where(files.c.assignment_id.in_(past)).limit(FILE_BATCH).correlate(None)
+        emptied = update(files).where(files.c.id.in_(batch)).values(data=b"", size=0)
+        more = sql.execute(emptied).rowcount == FILE_BATCH
+    if days:
+        before = now - days * DAY
+        since = select(hand_ins.c.assignment_id).where(hand_ins.c.handed_at >= before)
+        over = (assignments.c.due_at < before) & assignments.c.id.not_in(since)
+        kept = select(assignments.c.id)
+        stale |= (files.c.role != "loose") & (made < before) & files.c.assignment_id.not_in(kept)
+        for table, condition in [
+            (assignments, over),
+            (hand_ins, hand_ins.c.assignment_id.not_in(kept)),
+            (assigned, assigned.c.assignment_id.not_in(kept)),
+            (exam_marks, exam_marks.c.created_at < before),
+        ]:
+            more |= _delete_some(sql, table, condition) == BATCH
+    return _delete_some(sql, files, stale, FILE_BATCH) == FILE_BATCH or more
+
+
+def _delete_some(
+    sql: Connection, table: Table, condition: ColumnElement[bool], most: int = BATCH
+) -> int:
+    batch = select(*table.primary_key).where(condition).limit(most).correlate(None)
     return sql.execute(delete(table).where(tuple_(*table.primary_key).in_(batch))).rowcount

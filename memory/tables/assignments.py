@@ -62,13 +62,15 @@ assignment_files = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("assignment_id", Text, nullable=False, index=True),
-    # sheet, for the class; key, for tutors; or work, which a student handed in
+    # A `Role` of `schedules/assignments/file_store.py`.
     Column("role", Text, nullable=False),
     # Whose work it is. Null for a tutor's file.
     Column("person_id", Text, index=True),
+    Column("question", Text, nullable=False, server_default=""),
     Column("kind", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("size", Integer, nullable=False),
-    Column("data", LargeBinary, nullable=False),
     Column("created_at", Double, nullable=False),
+    # Last, or SQLite would read through it to reach the columns after it.
+    Column("data", LargeBinary, nullable=False),
 )

@@ -50,9 +50,10 @@ def upgrade() -> None:
         sa.Column("assignment_id", sa.Text, nullable=False, index=True),
         sa.Column("role", sa.Text, nullable=False),
         sa.Column("person_id", sa.Text, index=True),
+        sa.Column("question", sa.Text, nullable=False, server_default=""),
         sa.Column("kind", sa.Text, nullable=False),
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("size", sa.Integer, nullable=False),
-        sa.Column("data", sa.LargeBinary, nullable=False),
         sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
     )

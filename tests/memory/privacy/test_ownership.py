@@ -35,6 +35,8 @@ COLUMNS_NOT_EXPORTED = {"link_codes.code_hash", "links.learner", "recollections.
 COLUMNS_NOT_EXPORTED |= {"alerts.copies"}
 # The answers that a student is still working towards.
 COLUMNS_NOT_EXPORTED |= {"problems.working", "work.answers"}
+# Marks that no tutor has confirmed. Those of returned work are given: see the tests of handing in.
+COLUMNS_NOT_EXPORTED |= {"hand_ins.proposal", "hand_ins.marks"}
 # Of a message, only the words are given.
 ONLY_WORDS = {"inbox": "event", "outbox": "message", "prompts": "prompt"}
 # Rows that stay with no owner, and the columns that they keep: an event's key, so that it is not
@@ -63,6 +65,12 @@ def reflect(sql):
 
 def personal(sql):
     return {name: t for name, t in reflect(sql).items() if name not in ownership.IMPERSONAL}
+
+
+def signed(sql):
+    """The impersonal tables that say which tutor made a row."""
+    tables = (table for name, table in reflect(sql).items() if name in ownership.IMPERSONAL)
+    return [table for table in tables if any(each.name.endswith("_by") for each in table.c)]
 
 
 def names_a_person(column):
@@ -120,7 +128,7 @@ def value_for(column, person, other):
 
 def plant(sql):
     """A row for each of two classmates in every personal table."""
-    for table in personal(sql).values():
+    for table in [*personal(sql).values(), *signed(sql)]:
         for pair in [(PERSON, BYSTANDER), (BYSTANDER, PERSON)]:
             sql.execute(insert(table), {each.name: value_for(each, *pair) for each in table.c})
 
@@ -134,7 +142,7 @@ def undeclared(sql):
             for column in table.c:
                 refers = {key.column.table.name for key in column.foreign_keys}
                 leads = column.name in LEADS_TO_A_PERSON or refers - set(ownership.IMPERSONAL)
-                if leads or names_a_person(column):
+                if leads or (names_a_person(column) and not column.name.endswith("_by")):
                     yield f"{name}: declared impersonal, but has {column.name}"
         elif name not in known:
             yield f"{name}: not imported in memory.tables"
@@ -179,6 +187,9 @@ def unerased(sql):
         kept = {marker(PERSON, f"{name}.{column}") for column in LEFT_BEHIND.get(name, ())}
         if len(rest) > (name in LEFT_BEHIND) or markers(rest) - kept or PERSON in repr(rest):
             yield f"{name}: /forget leaves something behind"
+    for table in signed(sql):
+        if len(rows(table)) != 2 or PERSON in repr(rows(table)):
+            yield f"{table.name}: /forget does not leave its rows, less the person's id"
 
 
 def escapes(sql):
