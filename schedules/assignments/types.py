@@ -5,7 +5,8 @@ from typing import Literal, NotRequired, TypedDict
 
 from schedules.progress.mistake_book import Item
 
-# Late work is taken until a tutor closes the assignment.
+# Late work is taken until a tutor closes the assignment, or for this many days.
+LATE_DAYS = 3
 AssignmentStatus = Literal["open", "closed", "cancelled"]
 # "started": some questions are answered. "handed": it waits for marks to be proposed.
 # "proposed": it waits for a tutor. "returned": the student has been sent the tutor's marks.

@@ -96,6 +96,30 @@ class Answer(Owned, frozen=True):
     correct: bool
 
 
+class Assignment(Owned, frozen=True):
+    # In its title or instructions.
+    text: Words | None = None
+    due: Moment | None = None
+    due_day: Day | None = None
+    status: Literal["open", "closed", "cancelled"] | None = None
+    questions: int | None = None
+    # Empty if it is for the whole class.
+    students: list[Who] | None = None
+    # In its rubric, or its questions' keys.
+    key: Words | None = None
+    total: float | None = None
+    files: list[Literal["sheet", "key"]] | None = None
+
+
+class HandIn(Owned, frozen=True):
+    status: Literal["started", "handed", "returned"] | None = None
+    # In its text or answers.
+    text: Words | None = None
+    late: bool | None = None
+    # The score that was returned.
+    score: float | None = None
+
+
 class Removed(Strict, frozen=True):
     text: Words
 
@@ -111,6 +135,8 @@ class Stored(Strict, frozen=True):
     quizzes: list[Owned] | None = None
     answers: list[Answer] | None = None
     polls: list[Owned] | None = None
+    assignments: list[Assignment] | None = None
+    hand_ins: list[HandIn] | None = None
     hand_offs: list[Owned] | None = None
     alerts: list[Owned] | None = None
     console_links: list[Owned] | None = None
@@ -126,6 +152,7 @@ class Expect(Stored, frozen=True):
     files: list[Words] = []
     shows: list[Words] = []
     in_private: bool = False
+    in_group: list[Words] = []
     not_in_group: list[Words] = []
 
 

@@ -134,7 +134,7 @@ def _fits(wanted: Record, record: Record) -> bool:
 
 def _agrees(name: str, wanted: Any, found: Any) -> bool:
     match name:
-        case "text" | "aim" | "value":
+        case "text" | "aim" | "value" | "key":
             return _holds(wanted, found)
         case "subjects":
             return not any(_pair(wanted, found, _holds))
@@ -148,7 +148,7 @@ def _agrees(name: str, wanted: Any, found: Any) -> bool:
             return bool(found < wanted)
         case "topics_have" | "topics_lack":
             return all(_holds(words, found) == (name == "topics_have") for words in wanted)
-        case "repeat" | "past_papers":
+        case "repeat" | "past_papers" | "students" | "files":
             return set(wanted) == set(found)
     return bool(wanted == found)
 
@@ -195,6 +195,7 @@ def _sent_faults(step: Step, who: str, sent: list[Sent], model_replied: bool) ->
         yield "nothing came in private"
     public = [each.part for each in sent if each.place == "group"]
     shown = "\n".join(" ".join([part.text, *(file.name for file in part.files)]) for part in public)
+    yield from (f'the group did not see "{w}"' for w in expect.in_group if not _holds(w, shown))
     for secret in expect.not_in_group:
         # The lookahead keeps "Student A" from matching "each student are".
         if any(re.search(rf"{re.escape(w)}(?![a-z])", shown, re.I) for w in secret.split("|")):

@@ -48,6 +48,7 @@ def _read(sql: Connection, today: date, language: str) -> Snapshot:
     plans = {row.id: row for row in rows(tables.plans)}
     waiting = [row for row in rows(tables.prompts) if row.status == "open"]
     people = rows(tables.people)
+    assignments = {row.id: row for row in rows(tables.assignments)}
     return {
         "reminders": [
             _reminder(row) for row in timers if row.purpose == Purpose.REGULAR and not row.plan_id
@@ -80,7 +81,12 @@ def _read(sql: Connection, today: date, language: str) -> Snapshot:
             for row in rows(attempts)
             if not row.item_id.startswith("problem/")
         ],
-        "polls": [_owned(row.owner_id) for row in waiting if row.prompt.get("each_of") == ["*"]],
+        "polls": [_owned(row.owner_id) for row in waiting if _is_poll(row.prompt)],
+        "assignments": [
+            _assignment(row, rows(tables.assigned), rows(tables.assignment_files))
+            for row in assignments.values()
+        ],
+        "hand_ins": [_hand_in(row, assignments[row.assignment_id]) for row in rows(tables.hand_ins)],
         "hand_offs": [_owned(row.owner_id) for row in waiting if "about" in row.prompt],
         "alerts": [_owned(row.person_id) for row in rows(alerts)],
         "console_links": [_owned(row.person_id) for row in rows(credentials)],
@@ -104,6 +110,33 @@ def _local(timer: Any) -> datetime:
 def _reminder(row: Any) -> Record:
     repeat = sorted(row.repeat["weekdays"]) if row.repeat else []
     return _owned(row.person_id, at=f"{_local(row):%Y-%m-%d %H:%M}", repeat=repeat, text=row.text)
+
+
+def _assignment(row: Any, assigned: list[Any], files: list[Any]) -> Record:
+    due = datetime.fromtimestamp(row.due_at, ZONE)
+    return _owned(
+        row.set_by,
+        text=f"{row.title}\n{row.instructions}",
+        due=f"{due:%Y-%m-%d %H:%M}",
+        due_day=str(due.date()),
+        status=row.status,
+        questions=len(row.questions),
+        students=[Key.parse(e.person_id).id for e in assigned if e.assignment_id == row.id],
+        key=" ".join([row.rubric, *(question["item"]["answer"] for question in row.questions)]),
+        total=row.total,
+        files=sorted(e.role for e in files if e.assignment_id == row.id and not e.person_id),
+    )
+
+
+def _hand_in(row: Any, assignment: Any) -> Record:
+    """Marks are proposed without anyone asking, so that is no change."""
+    return _owned(
+        row.person_id,
+        status="handed" if row.status == "proposed" else row.status,
+        text=" ".join([row.text, *row.given.values()]),
+        late=row.handed_at > assignment.due_at,
+        score=row.marks["score"] if row.status == "returned" else None,
+    )
 
 
 def _timing(plan: Plan, timers: list[Any]) -> Record:
@@ -163,3 +196,7 @@ def _settings(people: list[Any], classes: list[Any], language: str) -> Iterator[
 
 def _is_quiz(prompt: dict[str, Any]) -> bool:
     return prompt["accepts"] == "reply" or any(key == "quiz_stop" for key, _ in prompt["options"])
+
+
+def _is_poll(prompt: dict[str, Any]) -> bool:
+    return prompt.get("each_of") == ["*"] and not prompt.get("optional")
