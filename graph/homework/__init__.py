@@ -1,0 +1,1 @@
+"""Homework and class tests: setting them, handing them in and marking them."""

@@ -1,0 +1,1 @@
+"""The tutor's side of an assignment: setting, announcing, changing and collecting it."""
