@@ -86,7 +86,9 @@ def _read(sql: Connection, today: date, language: str) -> Snapshot:
             _assignment(row, rows(tables.assigned), rows(tables.assignment_files))
             for row in assignments.values()
         ],
-        "hand_ins": [_hand_in(row, assignments[row.assignment_id]) for row in rows(tables.hand_ins)],
+        "hand_ins": [
+            _hand_in(row, assignments[row.assignment_id]) for row in rows(tables.hand_ins)
+        ],
         "hand_offs": [_owned(row.owner_id) for row in waiting if "about" in row.prompt],
         "alerts": [_owned(row.person_id) for row in rows(alerts)],
         "console_links": [_owned(row.person_id) for row in rows(credentials)],
