@@ -62,7 +62,8 @@ async def gather(turn: Turn, state: TutoringState) -> Briefing:
     about = _last_subject(turn) if _leans(text) and not (quoted or turn.incoming.file_text) else ""
     room = STATE_TOKENS - estimate_tokens("\n".join(now.lines))
     found, known = await asyncio.gather(
-        sources.find(turn, whole, about), exercise.find(turn, state, whole, now.problems)
+        sources.find(turn, whole, about),
+        exercise.find(turn, state, whole, now.problems, said[len(replies) :]),
     )
     # Run after the search, so as to reuse the message's embedding.
     notes = await recall.notes(turn, whole, max(room, MIN_PROFILE_TOKENS))
@@ -101,13 +102,15 @@ def messages(
     # A model too small to use tools tends to copy the examples, and their language, so it gets
     # none.
     may_be_exercise = brief.exercise.is_coached or bool(turn.incoming.unread_photos)
-    coaching = may_be_exercise and turn.classes.policy != "direct"
+    coaching = may_be_exercise and brief.exercise.policy(turn) != "direct"
     spare = tools and not coaching and estimate_tokens("".join(known)) <= STATE_TOKENS // 2
     if not turn.taught and (may_be_exercise or not _is_plainly_no_lesson(turn, state["text"])):
         parts.append(told("teaching"))
     parts += [brief.specialist.instructions, examples if spare else "", *known]
     if coaching:
         parts.append(told("coaching", buttons=" | ".join(coach.labels(turn))))
+    if brief.exercise.assigned:
+        parts.append(told("set_work"))
     if tools and brief.situation.drill.on:
         parts.append(told("drill"))
     if turn.incoming.signal.level == "weak":

@@ -48,7 +48,7 @@ def _guessed(turn: Turn, exercise: Exercise, reply: str) -> list[Move]:
     if by_wording and route.intent == "planning" and route.tier in ("rule", "command"):
         return []
     # A model that could have called, and answered instead, did not take it for an exercise.
-    trusted = turn.models.takes_tools("main") and turn.classes.policy != "attempt"
+    trusted = turn.models.takes_tools("main") and exercise.policy(turn) != "attempt"
     if by_wording and trusted and withholding.states_a_result(reply, guess["problem"]):
         return []
     return [guess]

@@ -81,8 +81,8 @@ def judge_afterwards(
     # A report on students rests on records that a judge is not shown.
     if any(name in body for name in brief.situation.names):
         return
-    # Help with a quiz question is a hint, and a correction might give its key.
-    if brief.situation.quiz:
+    # Help with a quiz or an assignment is a hint, and a correction might give its key.
+    if brief.situation.quiz or brief.exercise.assigned:
         return
     if checked.shows_false_sum or _has_substance(turn, brief, body, checked):
         case = _with_figures(turn, _case(turn, brief, toolbox, body))

@@ -10,6 +10,7 @@ from graph.conversation.reply import Checked
 from graph.conversation.tool_calls import Calls
 from graph.practice.drill_moves import Move
 from graph.retrieval.lookup_tools import LookupTools
+from graph.tutoring import set_questions
 from graph.tutoring.lesson import Lesson
 from graph.tutoring.state import TutoringState
 
@@ -45,10 +46,20 @@ async def vet(
 ) -> Vetted:
     exercise, text = brief.exercise, state["text"]
     actions = [each for each in steps if each[0].node not in (coaching.NODE, drilling.NODE)]
+    said = f"{text}\n{turn.incoming.file_text}".strip()
+    if await set_questions.asks_for_verdict(turn, exercise.assigned, said):
+        # With an action, such as handing in, code words the outcome.
+        turn.replies.files = []
+        refusal = "" if actions else turn.texts("set_work_no_verdict")
+        return Vetted(refusal, Checked(), Lesson([]), None, actions)
     move = drilling.follow(turn, brief, steps, body)
     drills = move is not None and not move.left
     busy = bool(actions or calls.not_done or drills) and not exercise.pressed
     lesson = await coaching.follow(turn, exercise, steps, body, busy=busy)
+    drilled = [move.asks, *(asked for asked, _, _ in move.marks)] if move else []
+    if any(exercise.kept.find(asked["ask"]) for asked in drilled if asked):
+        lesson.fault = "That item is in an open assignment. Leave it unmarked, and ask another."
+        lesson.last_resort = turn.texts("key_in_assignment")
     quiz = quiz_talk.at_stake(turn, brief.situation.quiz, text)
     await quiz_talk.withhold(turn, quiz, lesson, text, body)
     # A drill's move is written again once at most, as code can mend it.

@@ -16,6 +16,7 @@ from graph.context.services import Services
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
+from graph.retrieval import set_work
 from graph.state import CommonState
 from graph.texts import Markdown
 from knowledge.index import chroma_scrub
@@ -39,6 +40,10 @@ async def export(state: CommonState, runtime: Run) -> None:
     turn, services = runtime.context, runtime.context.services
     person_ids = await services.database.read(linked_accounts.of, turn.student.id)
     found = await services.database.read(ownership.export, person_ids, services.tutors)
+    kept = await set_work.read(turn)
+    for row in found.get("mistakes", ()):
+        if kept.holds(row["item"]):
+            row["item"] |= {"answer": "", "analysis": ""}
     about = {"about": turn.texts.plain("export_about"), "accounts": person_ids}
     files = await DOCUMENTS.run(_files, about | found)
     files[:0] = _albums(await services.database.read(kept_photos.of_people, person_ids))

@@ -18,6 +18,7 @@ from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.practice import grading, question_text, selection
 from graph.practice.state import PracticeState
+from graph.retrieval import set_work
 from graph.state import DAY
 from graph.texts import shorten
 from memory import tables
@@ -70,6 +71,11 @@ async def time_poll(state: PracticeState, runtime: Run) -> Command[Literal["awai
 async def tally(state: PracticeState, runtime: Run) -> None:
     turn, texts, poll_id = runtime.context, runtime.context.texts, state["quiz"]["poll"]
     item: Item = state["quiz"]["items"][0]
+    if (await set_work.read(turn)).holds(item):
+        # It has been set while the class was voting.
+        turn.send(Outgoing(turn.chat, texts("key_in_assignment")))
+        turn.write(_close, poll_id, turn.event.key, turn.now)
+        return
     counts = Counter((await turn.services.database.read(_votes, poll_id)).values())
     total = counts.total()
     rows = [
@@ -88,9 +94,7 @@ async def tally(state: PracticeState, runtime: Run) -> None:
     turn.send(Outgoing(turn.chat, "\n".join([stem, title, *rows, "", key, why])))
 
     def close(sql: Connection) -> None:
-        interrupts.close(sql, poll_id, f"{turn.event.key}/poll", "expired", None)
-        interrupts.drop_checkpoint(sql, poll_id)
-        outbox.close_buttons(sql, poll_id, turn.now)
+        _close(sql, poll_id, turn.event.key, turn.now)
         for person_id, letter in _votes(sql, poll_id).items():
             grade = grading.of_choice(item, letter)
             mistake_book.note(
@@ -106,6 +110,12 @@ async def tally(state: PracticeState, runtime: Run) -> None:
             )
 
     turn.write(close)
+
+
+def _close(sql: Connection, poll_id: str, event_key: str, now: float) -> None:
+    interrupts.close(sql, poll_id, f"{event_key}/poll", "expired", None)
+    interrupts.drop_checkpoint(sql, poll_id)
+    outbox.close_buttons(sql, poll_id, now)
 
 
 def _votes(sql: Connection, poll_id: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from graph.context.open_problems import OPEN_SECONDS
 from graph.context.turn import Turn
+from graph.retrieval import set_work
 from memory.people import linked_accounts
 from memory.tables.practice import attempts
 from memory.tables.tutoring import problems
@@ -15,7 +16,7 @@ from schedules.progress.mistake_book import Item, Mistake
 # What the student did with the question.
 Effort = Literal["tried", "guessed", "none"]
 # Each is also the key of the sentence that tells them.
-Reason = Literal["", "key_in_coaching", "key_needs_attempt", "key_after_guess"]
+Reason = Literal["", "key_in_assignment", "key_in_coaching", "key_needs_attempt", "key_after_guess"]
 
 # A wrong answer is a guess if it is this quick, and comes this soon after another wrong one.
 HASTY_SECONDS = 10
@@ -24,16 +25,19 @@ STREAK_SECONDS = 300
 
 def withheld(sql: Connection, turn: Turn, item: Item, effort: Effort) -> Reason:
     """Why the key and its explanation must be kept back, or "" if they may be shown."""
+    if set_work.load(sql, turn).holds(item):
+        return "key_in_assignment"
     return _reason(turn, item, effort, _being_coached(sql, turn))
 
 
 def without_withheld(sql: Connection, turn: Turn, book: list[Mistake]) -> list[Mistake]:
     """The mistake book, in which a question whose key is kept back shows as still open."""
-    coached = _being_coached(sql, turn)
+    coached, kept = _being_coached(sql, turn), set_work.load(sql, turn)
     return [
         replace(each, item={**each.item, "answer": "", "analysis": "", "open": True}, due_at=None)
         # A coached problem's own entries follow the state of each of its parts.
-        if "open" not in each.item and _reason(turn, each.item, "tried", coached)
+        if ("open" not in each.item and _reason(turn, each.item, "tried", coached))
+        or kept.holds(each.item)
         else each
         for each in book
     ]

@@ -30,6 +30,7 @@ from graph.practice import (
 )
 from graph.practice.grading import Grade
 from graph.practice.state import PracticeState
+from graph.retrieval import set_work
 from graph.state import TYPED, CommonState, Prompt
 from graph.texts import Markdown, Texts, shorten
 from knowledge.bank_index import Needs
@@ -110,6 +111,10 @@ async def ask_question(
     turn, texts = runtime.context, runtime.context.texts
     now: Quiz = {"at": 0, "marks": [], **state["quiz"], "picked": "", "asked_at": turn.now}
     lead, items = now.pop("lead", ""), now["items"]
+    kept, at = await set_work.read(turn), now["at"]
+    if any(map(kept.holds, items[at:])):
+        items = now["items"] = [*items[:at], *(i for i in items[at:] if not kept.holds(i))]
+        lead = _join(lead, texts("set_work_left_out"))
     earlier = now.get("earlier", [])
     if now["at"] >= len(items):
         if then := now.get("then"):
@@ -136,6 +141,9 @@ async def take_quiz_answer(state: PracticeState, runtime: Run) -> Next:
         value = _meaning(item, text, state["prompt"])
     if value == "quiz_stop":
         return Command(goto="pose", update=PracticeState(quiz={**now, "at": len(now["items"])}))
+    if (await set_work.read(turn)).holds(item):
+        # It has been set since it was asked. Even "right" or "wrong" would tell its key.
+        return _unmarked(turn, now, text, "key_in_assignment")
     if value == "quiz_skip":
         return _unmarked(turn, now, "", await _withheld(turn, item, "none"))
     if value == "blank":

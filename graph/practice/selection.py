@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from graph.context.turn import Turn
 from graph.practice import generate
-from graph.retrieval import audience
+from graph.retrieval import audience, set_work
 from knowledge import bank, bank_index
 from knowledge.index.tokenize import is_chinese
 from knowledge.store import SHARED
@@ -44,19 +44,23 @@ async def pick(
     rank: Rank,
     single: bool = False,
     needs: bank_index.Needs | None = None,
+    to_set: bool = False,
 ) -> list[Item]:
     """With `single`, only choice questions that have one right option.
 
     SQL draws from the bank by the student's `needs`. With none, `rank` chooses among a few.
+    Questions of open assignments are left out, unless these too are `to_set` as one.
     """
     services, scopes = turn.services, [SHARED, *turn.classes.ids]
     sections = await services.library.topics(topic, turn.classes.ids) if topic else []
     headings = [section.title for section in sections]
+    kept = set_work.SetWork() if to_set else await set_work.read(turn)
 
     def best(items: Sequence[Item]) -> list[Item]:
         usable = {i["id"]: i for i in items if not single or i["answer"] in i["options"]}
+        free = [item for item in usable.values() if not kept.holds(item)]
         return sorted(
-            random.sample(list(usable.values()), len(usable)),
+            random.sample(free, len(free)),
             key=lambda i: (
                 bool(bank_index.FIGURE.search(i["stem"])),
                 rank(i["id"], i["stem"], i["topic"]),
@@ -65,6 +69,7 @@ async def pick(
 
     def from_bank(sql: Connection) -> list[Item]:
         among = bank_index.on_topic(sql, audience.keyed_shelves(turn), topic, headings)
+        among &= bank_index.facts.identity.not_in([item["id"] for item in kept.questions])
         chinese, drawn = turn.language == "zh", count if needs else count + SPARE
         entries = bank_index.draw(sql, among, drawn, chinese=chinese, single=single, needs=needs)
         return best(list(map(item_of, entries)))
@@ -74,6 +79,7 @@ async def pick(
         return items
     notes = await services.database.read(bank.some_notes, scopes, 60)
     hits = await _passages(turn, topic, headings) if topic else notes
+    hits = [hit for hit in hits if not kept.is_told_by(hit.text)]
     hits = [hit for hit in hits if _suits(turn, hit.text)] or hits
     hits = sorted(hits, key=lambda hit: rank("", "", hit.section))
     if hits and turn.models.has("main"):

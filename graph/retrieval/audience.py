@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from graph.context.turn import Turn
+from graph.retrieval import set_work
 from knowledge.bank import Entry
 from knowledge.store import SHARED
 from memory.people.roster import SANDBOX_PREFIX
@@ -26,8 +27,15 @@ def keyed_shelves(turn: Turn) -> list[str]:
 
 
 async def named_questions(turn: Turn, text: str) -> list[Entry]:
-    """The questions that words like "paper 2, question 3" may mean. A guest's have no key."""
+    """The questions that words like "paper 2, question 3" may mean.
+
+    A guest's have no key, and nor have those of an open assignment.
+    """
     found = await turn.services.library.named_questions(text, turn.classes.ids, tutors_of(turn))
-    if not turn.allowance.is_guest:
-        return found
-    return [replace(e, question=replace(e.question, answer="", analysis="")) for e in found]
+    kept = await set_work.read(turn) if found else set_work.SetWork()
+    return [
+        replace(each, question=replace(each.question, answer="", analysis=""))
+        if turn.allowance.is_guest or kept.find(each.text)
+        else each
+        for each in found
+    ]

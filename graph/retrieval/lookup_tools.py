@@ -83,7 +83,7 @@ class LookupTools:
 
     async def _web(self, arguments: dict[str, Any]) -> str:
         pages = await self.turn.services.web.search(str(arguments["query"]), self.turn.language)
-        return self._add(list(map(sources.of_page, pages)))
+        return self._add(await sources.keyless(self.turn, list(map(sources.of_page, pages))))
 
     async def _calculate(self, arguments: dict[str, Any]) -> str:
         expression = str(arguments["expression"])

@@ -6,7 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import TypedDict
 
+from sqlalchemy import Connection
+
 from graph.context.turn import Turn
+from graph.retrieval import set_work
 from graph.retrieval.audience import tutors_of
 from graph.texts import Texts
 from graph.tools.web import Page
@@ -34,7 +37,19 @@ async def find(turn: Turn, query: str, about: str = "", *, web: bool = False) ->
         )
     else:
         hits, pages = await _in_materials(turn, query, about), []
-    return [*(of_hit(turn.texts, hit) for hit in hits), *map(of_page, pages)]
+    return await keyless(turn, [*(of_hit(turn.texts, hit) for hit in hits), *map(of_page, pages)])
+
+
+async def keyless(turn: Turn, found: list[Source]) -> list[Source]:
+    """Without those that may work out a question of an open assignment."""
+    if not found:
+        return []
+
+    def sift(sql: Connection) -> list[Source]:
+        kept = set_work.load(sql, turn)
+        return [each for each in found if not kept.is_told_by(each["text"])]
+
+    return await turn.services.database.read(sift)
 
 
 async def is_topic(turn: Turn, text: str) -> bool:

@@ -16,7 +16,7 @@ from graph.context.open_problems import OPEN_SECONDS, still_open
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
-from graph.retrieval import recent, sources
+from graph.retrieval import recent, set_work, sources
 from graph.retrieval.audience import tutors_of
 from graph.retrieval.sources import Source
 from graph.state import TYPED
@@ -103,6 +103,11 @@ async def _marked(turn: Turn, submission: Submission, typed: str) -> str:
     texts, kind = turn.texts, submission.kind
     if len(submission.work) > MAX_WORK:
         return texts("too_long", length=len(submission.work), limit=MAX_WORK)
+    # Marks say which answers are right.
+    kept = await set_work.read(turn)
+    earlier = [past["said"] for past in turn.history[-1:] if not submission.task]
+    if any(q["id"] for q in kept.find("\n".join([*earlier, submission.task, submission.work]))):
+        return texts("set_work_no_verdict")
     guides = await _guides(turn, kind)
     usual = texts.plain(f"mark_rubric_{kind}").split("|")
     checked = await submissions.check(texts, submission)

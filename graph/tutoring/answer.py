@@ -16,11 +16,12 @@ from graph.checks.local import misses_key
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
-from graph.retrieval import recall, sources
+from graph.retrieval import recall, set_work, sources
 from graph.retrieval.lookup_tools import LookupTools
 from graph.retrieval.recent import for_checks, recent_messages
 from graph.state import DAY
 from graph.texts import Markdown
+from graph.tutoring import set_questions
 from graph.tutoring.state import TutoringState
 from memory.learner import coached_problems, session
 from memory.tables import turns
@@ -59,8 +60,9 @@ async def answer(
             state.get("analysis", "")[:3000],
         ]
         briefing += toolbox.computed
-    if guarded := state.get("problem_id"):
-        briefing.append(turn.instructions("withhold"))
+    assigned = set_questions.at_stake(turn, await set_work.read(turn), question)
+    if guarded := assigned or state.get("problem_id"):
+        briefing.append(turn.instructions("set_work" if assigned else "withhold"))
     if toolbox.sources:
         briefing += [turn.instructions("passages"), sources.quoted(toolbox.sources)]
     if objections := state.get("objections"):
@@ -84,6 +86,13 @@ async def answer(
     if model_check.raised(draft):
         turn.replies.files = []
         return Command(goto="crisis", update=TutoringState(text=state["text"] or question))
+    if draft and (
+        await set_questions.asks_for_verdict(turn, assigned, state.get("text", ""))
+        or await set_questions.gives_away(assigned, draft)
+    ):
+        turn.replies.files = []
+        turn.say(turn.texts("set_work_no_solution"))
+        return Command(goto="__end__")
     if draft and (draft := without_forged_notes(draft).strip()):
         update = TutoringState(draft=draft, sources=toolbox.sources, computed=toolbox.computed)
         return Command(goto="check", update=update)

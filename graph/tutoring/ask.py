@@ -13,7 +13,7 @@ from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.maths.options import listed
-from graph.retrieval import audience, sources
+from graph.retrieval import audience, set_work, sources
 from graph.retrieval.recent import recent_messages
 from graph.state import TYPED, Answer
 from graph.texts import Markdown, shorten
@@ -101,6 +101,8 @@ async def _serve(
     turn: Turn, question: str, known: TutoringState, *, is_problem: bool = False
 ) -> Exit:
     update: TutoringState = {"question": question, "query": question, **known}
+    assigned = bool((await set_work.read(turn)).find(question))
+    is_problem |= assigned
     if message_kind.is_attempt(question) and (parts := problem_and_work(question)):
         update["question"], update["work"] = parts
     elif not is_problem and verdicts.is_only_an_answer(question):
@@ -110,7 +112,7 @@ async def _serve(
         return Command(goto="search", update=update)
     update["key"] = known.get("key") or await maths.solve(update["question"], turn.language) or ""
     update["problem_id"] = ""
-    direct = turn.classes.policy == "direct" and "work" not in update
+    direct = turn.classes.policy == "direct" and "work" not in update and not assigned
     return Command(goto="search" if direct else "coach", update=update)
 
 

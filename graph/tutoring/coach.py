@@ -10,6 +10,7 @@ from graph.context.open_problems import open_problems
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
+from graph.retrieval import set_work
 from graph.state import DAY, TYPED
 from graph.texts import Markdown
 from graph.tutoring import answer, hint_ladder, progress, verdicts, which_problem
@@ -45,7 +46,9 @@ async def continue_coaching(
     if problem is None:
         turn.say(turn.texts("prompt_expired"))
         return Command(goto="__end__")
-    if rung == "solution" and not progress.may_reveal(turn, progress.current_part(problem)):
+    if rung == "solution" and (await set_work.read(turn)).find(problem["text"]):
+        done = offer(turn, problem, turn.texts("set_work_no_solution"))
+    elif rung == "solution" and not progress.may_reveal(turn, progress.current_part(problem)):
         done = offer(turn, problem, turn.texts("attempt_first"))
     elif turn.models.has("main") and not turn.allowance.is_out_of_requests:
         await _recall_conversation(turn)
@@ -121,6 +124,9 @@ def labels(turn: Turn) -> list[str]:
 
 async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
     part, texts = progress.current_part(problem), turn.texts
+    assigned = (await set_work.read(turn)).find(problem["text"])
+    if assigned and (not turn.chat.private or any(item["options"] for item in assigned)):
+        return offer(turn, problem, texts("set_work_no_verdict"))
     checked = await verdicts.calculated(problem, part, work)
     if found := await _answered(turn, problem, checked, work):
         problem, parts = found
@@ -168,7 +174,10 @@ async def _answered(
     if vouched and await verdicts.answers(problem, part, work):
         return problem, [part]
     stored = await turn.services.database.read(open_problems, turn)
-    others = [each for each in stored if each["id"] != problem["id"]]
+    kept = await set_work.read(turn)
+    others = [
+        each for each in stored if each["id"] != problem["id"] and not kept.find(each["text"])
+    ]
     found = await which_problem.answered(turn, problem, others, work, sure=False)
     return found if found and found[0] is not problem else None
 

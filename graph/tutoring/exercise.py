@@ -1,19 +1,22 @@
 """Works out what code can know of a message's exercise, before the model replies."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from graph import maths
 from graph.actions.arguments import tag
 from graph.context.turn import Turn
-from graph.retrieval import audience
+from graph.retrieval import audience, set_work
+from graph.retrieval.set_work import SetWork
 from graph.texts import shorten
-from graph.tutoring import message_kind, misread, problem_notes, progress, verdicts
+from graph.tutoring import message_kind, misread, problem_notes, progress, set_questions, verdicts
 from graph.tutoring.ask import may_concern_it, problem_and_work
 from graph.tutoring.state import Move, TutoringState
 from knowledge.index import tokenize
 from memory.learner import coached_problems
 from memory.learner.coached_problems import LONGEST_KEY, Problem
+from schedules.progress.mistake_book import Item
 
 MAX_NAMED = 6
 # The buttons are not numbered, but people who are used to menus count them.
@@ -43,6 +46,12 @@ class Exercise:
     guarded: bool = False
     # False if the reply must be checked first: a streamed draft cannot be taken back.
     may_stream: bool = True
+    # The questions of open assignments, and those of them that the message is about.
+    kept: SetWork = field(default_factory=SetWork)
+    assigned: list[Item] = field(default_factory=list)
+
+    def policy(self, turn: Turn) -> str:
+        return "attempt" if self.assigned else turn.classes.policy
 
     @property
     def is_coached(self) -> bool:
@@ -53,12 +62,22 @@ class Exercise:
         return 0 < len(self.key) <= LONGEST_KEY and not await maths.reaches(reply, self.key)
 
 
-async def find(turn: Turn, state: TutoringState, whole: str, stored: list[Problem]) -> Exercise:
-    """`whole` is the typed words with their quotation and attachments."""
+async def find(
+    turn: Turn, state: TutoringState, whole: str, stored: list[Problem], shown: Sequence[str] = ()
+) -> Exercise:
+    """`whole` is the typed words with their quotation and attachments.
+
+    `shown` is what they have been sent lately, outside the conversation.
+    """
     typed, pressed = state["text"], state.get("move")
     work = "" if pressed else f"{typed}\n{turn.incoming.file_text}".strip()
     exercise = Exercise(await _problems(turn, state, stored), work, pressed=pressed, guess=pressed)
-    if not pressed:
+    exercise.kept = kept = await set_work.read(turn)
+    current = [problem["text"] for problem in exercise.problems[:1]]
+    if pressed:
+        exercise.assigned = kept.find("".join(current))
+    else:
+        exercise.assigned = set_questions.at_stake(turn, kept, whole, [*current, *shown])
         await _read(exercise, turn, typed, whole)
     exercise.lines[:0] = problem_notes.lines(exercise.problems)
     coached = turn.classes.policy != "direct" and not turn.taught
@@ -68,7 +87,9 @@ async def find(turn: Turn, state: TutoringState, whole: str, stored: list[Proble
     concerned = bool(exercise.guess) or may_concern_it(turn, work) or _goes_on(turn)
     exercise.guarded = bool(exercise.problems) and concerned
     strict = coached and turn.classes.policy == "attempt"
-    exercise.may_stream = not (strict or exercise.guarded or exercise.is_problem)
+    exercise.may_stream = not (
+        strict or exercise.guarded or exercise.is_problem or exercise.assigned
+    )
     return exercise
 
 
@@ -112,7 +133,7 @@ async def _read(exercise: Exercise, turn: Turn, typed: str, whole: str) -> None:
         return
     elif message_kind.is_problem(whole) and not (current and _is_working(turn, current, whole)):
         exercise.is_problem = True
-        if not turn.taught and turn.classes.policy != "direct":
+        if exercise.assigned or (not turn.taught and turn.classes.policy != "direct"):
             exercise.guess = Move(problem=whole)
     elif current and (message_kind.wants(work) or _stays_on(turn, current, work)):
         exercise.guess = Move(id=current["id"])
@@ -167,14 +188,15 @@ def _has_moved_on(turn: Turn, problem: Problem) -> bool:
 
 async def _start(exercise: Exercise, turn: Turn, known: TutoringState) -> None:
     exercise.known, exercise.is_problem, work = known, True, known.get("work", "")
+    exercise.assigned = exercise.kept.find(known["question"]) or exercise.assigned
     if known["key"]:
         working = known.get("analysis", "")[:MAX_ANALYSIS]
         exercise.lines.append(f"The right answer to their problem is {known['key']}. {working}")
     if work:
         exercise.lines += _findings(await maths.check_work(known["question"], work))
-    if turn.taught:
+    if turn.taught and not exercise.assigned:
         return
-    if work or turn.classes.policy != "direct":
+    if work or exercise.policy(turn) != "direct":
         exercise.guess = Move(problem=known["question"], attempt=work)
     else:
         exercise.key = known["key"]

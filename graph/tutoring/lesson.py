@@ -32,6 +32,8 @@ class Lesson:
     leaks: bool = False
     # The verdict that is recorded on their message, if it is an attempt.
     verdict: Verdict | None = None
+    # It is about a question of an open assignment, so no solution may be shown.
+    is_set_work: bool = False
 
     @property
     def touched(self) -> list[Problem]:
@@ -53,13 +55,13 @@ class Lesson:
 
     def show(self, turn: Turn, problem: Problem, parts: Sequence[Part], reply: str) -> None:
         for part in parts:
-            if progress.may_reveal(turn, part):
+            if progress.may_reveal(turn, part) and not self.is_set_work:
                 progress.reveal(problem, part, reply)
                 self.shown.append(part)
 
 
 async def follow(turn: Turn, exercise: Exercise, moves: Sequence[Move], reply: str) -> Lesson:
-    lesson = Lesson(deepcopy(exercise.problems))
+    lesson = Lesson(deepcopy(exercise.problems), is_set_work=bool(exercise.assigned))
     for each in lesson.problems:
         # To restate a problem, with its options, is not to put an answer forward.
         if not await is_the_same(each, exercise.work):

@@ -5,7 +5,7 @@ import re
 from graph.checks.leak_guard import given_away
 from graph.context.turn import Turn
 from graph.maths.options import listed
-from graph.tutoring import message_kind, specialist, which_problem
+from graph.tutoring import message_kind, set_questions, specialist, which_problem
 from graph.tutoring.exercise import Exercise
 from graph.tutoring.lesson import Lesson
 from memory.learner.coached_problems import Problem, open_parts, parts_of, take_working
@@ -22,13 +22,33 @@ _LETTER = re.compile(r"(?<![A-Za-z])[B-H](?![A-Za-z])|(?<![A-Za-z])A(?![A-Za-z]|
 
 async def withhold(turn: Turn, exercise: Exercise, lesson: Lesson, reply: str) -> None:
     """Sets `lesson.fault` if the reply, or a figure that goes with it, may not be sent."""
+    text = "\n".join([reply, *turn.replies.captions])
+    await _keep_open_parts(turn, exercise, lesson, reply, text)
+    # The model may know a question that code did not find in the message, and restate it.
+    restated = [reply, *(problem["text"] for problem in lesson.touched)]
+    items = exercise.assigned or [item for each in restated for item in exercise.kept.find(each)]
+    if not items:
+        return
+    said = "\n\n".join([*(each.get("said", "") for each in lesson.problems[:1]), exercise.work])
+    judges = lesson.verdict in ("right", "wrong") and any(item["options"] for item in items)
+    if judges or lesson.shown or await set_questions.gives_away(items, text, said):
+        lesson.fault, lesson.leaks = turn.instructions("set_work"), not judges
+        # Neither the record nor the mistake book may tell what the reply did not.
+        lesson.problems = [lesson.before.get(each["id"], each) for each in lesson.problems]
+        lesson.shown = []
+    if lesson.fault:
+        lesson.last_resort = turn.texts("set_work_no_verdict" if judges else "set_work_no_solution")
+
+
+async def _keep_open_parts(
+    turn: Turn, exercise: Exercise, lesson: Lesson, reply: str, text: str
+) -> None:
     if not lesson.problems or not (lesson.before or exercise.guarded):
         return
-    current, policy = lesson.problems[0], turn.classes.policy
-    text = "\n".join([reply, *turn.replies.captions])
+    current, policy = lesson.problems[0], exercise.policy(turn)
     for problem in lesson.touched or [current]:
         if not lesson.fault:
-            await _learn_answers(turn, lesson, problem, text, exercise.work)
+            await _learn_answers(turn, exercise, lesson, problem, text)
         await _mind_misconceptions(problem)
     if current["id"] in lesson.before:
         lesson.turn_to(current)
@@ -50,10 +70,10 @@ async def withhold(turn: Turn, exercise: Exercise, lesson: Lesson, reply: str) -
 
 
 async def _learn_answers(
-    turn: Turn, lesson: Lesson, problem: Problem, text: str, work: str
+    turn: Turn, exercise: Exercise, lesson: Lesson, problem: Problem, text: str
 ) -> None:
     """Wait for the specialist, if the text could hold an answer that is not yet known."""
-    policy = turn.classes.policy
+    policy, work = exercise.policy(turn), exercise.work
     said = "\n".join([*(each["text"] for each in lesson.touched), problem.get("said", ""), work])
     has_result = states_a_result(text, f"{problem['text']}\n{said}")
     strict = policy == "attempt"

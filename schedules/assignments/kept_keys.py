@@ -1,0 +1,42 @@
+"""The one rule for which assignments' keys are kept back.
+
+Until the deadline they are kept from everyone, in any class or none, as classes share questions
+and anyone can open a second account. After it they are kept from whoever can still hand in.
+"""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, exists, select
+
+from memory.people import linked_accounts
+from memory.people.roster import IS_STUDENT, SANDBOX_PREFIX
+from memory.tables import assigned, assignments, hand_ins, members
+from schedules.assignments.types import Assignment
+
+
+def kept_from(
+    sql: Connection, person_id: str, now: float, group: str = "", tutors: Collection[str] = ()
+) -> list[Assignment]:
+    """`group` is the class whose students would see a key too, apart from `tutors`."""
+    work, who = assignments.c, members.c.person_id
+    is_theirs = exists().where(assigned.c.assignment_id == work.id, assigned.c.person_id == who)
+    has_handed = exists().where(
+        hand_ins.c.assignment_id == work.id,
+        hand_ins.c.person_id == who,
+        hand_ins.c.status != "started",
+    )
+    can_hand_in = exists().where(
+        members.c.class_id == work.class_id,
+        who.in_(linked_accounts.of(sql, person_id)) | (members.c.class_id == group),
+        who.not_in(tutors),
+        IS_STUDENT,
+        work.for_everyone | is_theirs.correlate_except(assigned),
+        ~has_handed.correlate_except(hand_ins),
+    )
+    # What is set in a rehearsal stays in it.
+    is_real = ~work.class_id.startswith(SANDBOX_PREFIX) | work.class_id.in_(
+        select(members.c.class_id).filter_by(person_id=person_id)
+    )
+    query = select(assignments).where(work.status == "open", is_real)
+    rows = sql.execute(query.where((work.due_at >= now) | can_hand_in)).mappings()
+    return [Assignment(**row) for row in rows]
