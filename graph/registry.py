@@ -62,6 +62,7 @@ MODULES = (
     "graph.general.clarify",
     "graph.general.settings",
     "graph.general.stop",
+    "graph.roster.which",
     "graph.groups.ask_operator",
     "graph.groups.private_code",
     "graph.groups.tutors_command",

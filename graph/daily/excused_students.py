@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from adapters.keys import Key
 from graph.context.turn import Turn
-from graph.plans.managing import student_names
+from graph.roster import student_names
 from graph.texts import shorten
 from memory.people import tutors
 from schedules.study_plans import class_plans

@@ -20,10 +20,10 @@ from graph.plans.approving.batch import MAX_AT_ONCE
 from graph.plans.approving.triage import WaitingPlan
 from graph.plans.arguments import PlanArguments, wishes_from
 from graph.plans.managing import tutor_orders
-from graph.plans.managing.student_names import MAX_NAME
 from graph.plans.managing.tutor_orders import Order
 from graph.plans.state import PlanState
 from graph.plans.subcommands import FOR_CLASS, OF_CLASS, after_subcommand, node_for
+from graph.roster.student_names import MAX_NAME
 from schedules.parsing.plan_request import read_plan_request
 from schedules.study_plans import lighter_week, plan_store
 from schedules.study_plans.plan_store import SavedPlan

@@ -14,6 +14,8 @@ class_list = Table(
     Column("number", Text, nullable=False),
     # Null until they are matched to an account.
     Column("person_id", Text, index=True),
+    # "card" or "tutor". Once it is set, only a tutor changes the row's account.
+    Column("matched_by", Text),
 )
 
 exam_marks = Table(

@@ -60,8 +60,13 @@ members = Table(
     Column("tutor", Boolean),
     # For a private chat whose id differs from its owner's id in the group: that member.
     Column("stands_for", Text),
+    # The name that they show in this group, and the first one that they were seen with.
+    Column("card", Text),
+    Column("first_card", Text),
     # True for one who only looks on, such as a parent. Null until that is known.
     Column("observer", Boolean),
+    # True if that was only read from their card, and no tutor has said so.
+    Column("assumed", Boolean),
     # What they teach in this class, if they are a tutor and have said.
     Column("subject", Text),
 )

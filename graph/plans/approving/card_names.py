@@ -8,7 +8,7 @@ from graph.context.turn import Turn
 from graph.interrupts import waiting
 from graph.plans.approving import triage, waiting_list
 from graph.plans.approving.triage import WaitingPlan
-from graph.plans.managing import student_names
+from graph.roster import student_names
 from graph.texts import shorten
 
 ALL, ROUTINE = "all", "routine"

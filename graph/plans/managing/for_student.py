@@ -15,9 +15,10 @@ from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.plans.drafting.differences import differences
 from graph.plans.drafting.request import MAX_PLANS
-from graph.plans.managing import student_names, tutor_orders
+from graph.plans.managing import tutor_orders
 from graph.plans.managing.tutor_orders import Pupil
 from graph.plans.state import PlanState
+from graph.roster import student_names
 from graph.state import Prompt
 from graph.texts import Texts, moment, shorten
 from knowledge.threads import PLANNING

@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 
 from graph.context.turn import Turn
 from graph.context.visibility import may_show
-from graph.plans.managing.student_names import folded
 from graph.plans.running import class_members
 from graph.plans.state import PlanState
 from graph.plans.subcommands import OF_CLASS
+from graph.roster.student_names import folded
 from memory.people import roster
 from schedules.study_plans import class_plans, plan_store
 from schedules.study_plans.plan_store import SavedPlan

@@ -8,7 +8,10 @@ down_revision = "0023"
 
 
 def upgrade() -> None:
+    op.add_column("members", sa.Column("card", sa.Text))
+    op.add_column("members", sa.Column("first_card", sa.Text))
     op.add_column("members", sa.Column("observer", sa.Boolean))
+    op.add_column("members", sa.Column("assumed", sa.Boolean))
     op.add_column("members", sa.Column("subject", sa.Text))
     op.create_table(
         "class_list",
@@ -17,6 +20,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("number", sa.Text, nullable=False),
         sa.Column("person_id", sa.Text, index=True),
+        sa.Column("matched_by", sa.Text),
     )
     op.create_table(
         "exam_marks",

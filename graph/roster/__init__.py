@@ -1,0 +1,1 @@
+"""Who is in a class, and which student or class a tutor means."""
