@@ -114,7 +114,7 @@ def classes(
     if several and len(groups) > 1:
         options.insert(0, (_ALL, texts.plain("which_all_classes", count=len(groups))))
     again = WhichState(**cast(WhichState, state)) | {"flow": node}
-    turn.later.insert(0, _asking(turn, again, "", texts("which_class"), options))
+    turn.later.insert(0, _asking(turn, again, "", texts("roster_which_class"), options))
     return []
 
 
