@@ -36,6 +36,10 @@ class Prompt(TypedDict):
     optional: NotRequired[bool]
     # For a question that is handed to the tutors: the question, and what the bot tried.
     about: NotRequired[dict[str, str]]
+    # While a tutor writes the reply to such a question: the question, and their id and name.
+    claimed: NotRequired[dict[str, str]]
+    # On a daily brief: the ids of the classes that it is about.
+    brief_of: NotRequired[list[str]]
     # Its id, where the flow must know that beforehand.
     id: NotRequired[str]
     # How its options are offered where there are no buttons: by number, which is the default; by

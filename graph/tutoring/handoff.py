@@ -140,10 +140,10 @@ async def take_claim(
     text = turn.texts(where, name=turn.student.name)
     if about.get("by") == answer["by"]:
         again = f"{text}\n{turn.texts('handoff_again')}"
-        prompt = _writing(turn, about, again, answer["by"], "send_it")
+        prompt = _writing(turn, about, again, answer, "send_it")
         update = TutoringState(prompt=prompt, handoff={**about, "reply": about["text"]})
         return Command(goto="await_tutor_reply", update=update)
-    prompt = _writing(turn, about, text, answer["by"])
+    prompt = _writing(turn, about, text, answer)
     return Command(goto="await_tutor_reply", update=TutoringState(prompt=prompt, handoff=about))
 
 
@@ -157,7 +157,7 @@ async def take_tutor_reply(
     if answer["value"] == TYPED and not getattr(turn.event, "addressed", True):
         # The tutor may just have been talking to the class.
         text = turn.texts("handoff_confirm", name=turn.student.name)
-        prompt = _writing(turn, about, text, answer["by"], "send_it")
+        prompt = _writing(turn, about, text, answer, "send_it")
         update = TutoringState(prompt=prompt, handoff={**about, "reply": reply})
         return Command(goto="await_tutor_reply", update=update)
     await _deliver(turn, about, answer, reply)
@@ -191,12 +191,14 @@ async def reopen(state: TutoringState, runtime: Run) -> Command[Literal["await_c
     return Command(goto="await_claim", update=update)
 
 
-def _writing(turn: Turn, about: dict[str, str], text: str, tutor_id: str, *options: str) -> Prompt:
+def _writing(turn: Turn, about: dict[str, str], text: str, tutor: Answer, *options: str) -> Prompt:
     prompt = new_prompt(
         turn, text, [*map(turn.texts.option, options), turn.texts.option("give_back")], "text"
     )
-    prompt["answerer"], prompt["resumes_on_expiry"] = tutor_id, True
+    prompt["answerer"], prompt["resumes_on_expiry"] = tutor["by"], True
     prompt["as_tutor_of"] = about["class_id"]
+    question = about["question"][:MAX_QUESTION]
+    prompt["claimed"] = {"question": question, "by": tutor["by"], "by_name": tutor["by_name"]}
     return prompt
 
 

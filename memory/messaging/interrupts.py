@@ -90,6 +90,13 @@ def open_in_classes(sql: Connection, class_ids: list[str]) -> list[StoredPrompt]
     return _find(sql, (prompts.c.status == "open") & prompts.c.class_id.in_(class_ids))
 
 
+def claimed_in(sql: Connection, class_ids: Sequence[str], now: float) -> list[StoredPrompt]:
+    """The prompts in which a tutor of these classes is writing the reply to a student."""
+    ours = prompts.c.prompt["as_tutor_of"].as_string().in_(class_ids)
+    found = _find(sql, (prompts.c.status == "open") & (prompts.c.expires_at > now) & ours)
+    return [each for each in found if "claimed" in each.prompt]
+
+
 def open_cards(sql: Connection) -> list[str]:
     """The ids of the open prompts of all classes' tutors."""
     query = select(prompts.c.id).where(prompts.c.status == "open", prompts.c.class_id.is_not(None))
