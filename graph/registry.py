@@ -43,6 +43,8 @@ MODULES = (
     "graph.practice.drill",
     "graph.practice.mistakes",
     "graph.practice.quiz",
+    "graph.brief.open_alerts",
+    "graph.brief.send",
     "graph.teaching.actions",
     "graph.teaching.console_link",
     "graph.teaching.mark",

@@ -16,6 +16,7 @@ from adapters.messages import Chat, MessageReceived, Outgoing, Person
 from bot.pipeline import refusals
 from bot.pipeline.refusals import ALERT, Refused, from_console, reader_of
 from graph.context import announcing
+from graph.brief import queued_brief
 from graph.context.services import Services
 from graph.daily import group_day, queued_push
 from graph.daily.start import is_from_start
@@ -36,13 +37,16 @@ REPEAT_SECONDS = 600
 class RefusalRules:
     """The `DeliveryRules` of `bot/pipeline/delivery.py`, which says what each method promises."""
 
-    is_current = staticmethod(queued_push.is_current)
     on_withdrawn = staticmethod(queued_push.on_withdrawn)
     with_tally = staticmethod(queued_push.with_tally)
     fall_back = staticmethod(queued_push.fall_back)
 
     def __init__(self, services: Services) -> None:
         self._services = services
+
+    def is_current(self, sql: Connection, item: outbox.Item, now: float) -> bool:
+        brief = queued_brief.is_current(sql, self._services, item, now)
+        return brief and queued_push.is_current(sql, item, now)
 
     def on_sent(self, sql: Connection, item: outbox.Item, now: float) -> list[str]:
         return [

@@ -11,10 +11,10 @@ from graph.plans.approving import card_expiry
 from graph.weeks import schedule
 from memory.messaging.interrupts import StoredPrompt
 from schedules.study_plans import plan_store
-from schedules.timers import push_policy, timer_store, weekly_digest
+from schedules.timers import daily_brief, push_policy, timer_store, weekly_digest
 from schedules.timers.timer_store import Reminder
 
-# How often to check that every class has its weekly digest timer.
+# How often to check that every class has its weekly digest's timer, and every tutor a brief's.
 DIGESTS_SECONDS = 600
 # Undone work is rescheduled this long before a plan's push, for this many plans a tick.
 AHEAD_SECONDS = 900
@@ -44,6 +44,7 @@ class DailyTimerRules:
         await schedule.advance(self._services)
         if abs(now - self._digests_at) > DIGESTS_SECONDS:
             await self._database.write(weekly_digest.ensure, now)
+            await self._database.write(daily_brief.ensure, self._services.tutors, now)
             await self._database.write(admission.ask_about_earlier, self._services.tutors, now)
             self._digests_at = now
 

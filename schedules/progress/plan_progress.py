@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from memory.people.roster import IS_STUDENT, Class, PersonOptions, get_class
 from memory.tables import members, people, plan_versions, plans, progress, turns
@@ -139,9 +139,7 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float
     """A class's students, other than `tutors`. Of private chats, only times are read."""
     group = get_class(sql, class_id)
     zone = group.timezone if group else "UTC"
-    ids = select(members.c.person_id).where(
-        members.c.class_id == class_id, IS_STUDENT, members.c.person_id.not_in(list(tutors))
-    )
+    ids = _students(class_id, tutors)
     theirs: dict[str, list[PlanStanding]] = defaultdict(list)
     for plan in _plans(sql, (plans.c.class_id == class_id) & plans.c.person_id.in_(ids), zone, now):
         theirs[plan.person_id].append(plan)
@@ -159,13 +157,18 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float
         excused = today in excuses.excused_days(options, class_id)
         verdict = "excused" if excused else _verdict(own, quiet)
         students.append(Student(person_id, name, verdict, active_at, own))
-    in_group = (turns.c.class_id == class_id) & turns.c.person_id.in_(ids)
-    return ClassStanding(students, *_asked(sql, in_group & (turns.c.created_at > now - WEEK)))
+    return ClassStanding(students, *asked_since(sql, class_id, tutors, now - WEEK))
 
 
 def evidence_of(several: Collection[PlanStanding]) -> Summary:
     each = (astuple(plan.evidence) for plan in several)
     return Summary(*map(sum, zip(astuple(NO_EVIDENCE), *each, strict=True)))
+
+
+def _students(class_id: str, tutors: Collection[str]) -> Select[Any]:
+    return select(members.c.person_id).where(
+        members.c.class_id == class_id, IS_STUDENT, members.c.person_id.not_in(list(tutors))
+    )
 
 
 def _silent_since(active_at: float | None, own: list[PlanStanding]) -> float | None:
@@ -194,8 +197,12 @@ def _verdict(own: list[PlanStanding], quiet: bool) -> Verdict:
     return "on_track" if "active" in statuses else "no_plan"
 
 
-def _asked(sql: Connection, which: ColumnElement[bool]) -> tuple[list[Asked], int]:
-    """The commonest topics, and the number of questions. A problem's hints count as one."""
+def asked_since(
+    sql: Connection, class_id: str, tutors: Collection[str], since: float
+) -> tuple[list[Asked], int]:
+    """The group's commonest topics, and its number of questions. A problem's hints count as one."""
+    which = (turns.c.class_id == class_id) & (turns.c.created_at > since)
+    which &= turns.c.person_id.in_(_students(class_id, tutors))
     query = select(
         turns.c.person_id,
         turns.c.detail["topic"].as_string(),

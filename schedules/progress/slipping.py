@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from memory.people import roster, students
 from memory.people.roster import Class
 from memory.people.students import ClassStudent
-from schedules.assignments import assignment_store, hand_in_store
+from schedules.assignments import assignment_store, collecting, hand_in_store
 from schedules.progress.plan_progress import CREDIT, ClassStanding
 from schedules.school_year import excuses
 from schedules.school_year.class_calendar import shifted
@@ -28,6 +28,8 @@ OWED = 2
 LOW_MARKS, LOW_BY = 2, 0.3
 # A mean of fewer marks says too little.
 MIN_MARKED = 5
+# If none of so many students hands an assignment in, it was collected some other way.
+ON_PAPER = 10
 
 # The most pressing first. Only the first that holds is given.
 Why = Literal["stopped", "owes_work", "behind", "low_marks", "no_account"]
@@ -37,13 +39,15 @@ WHYS: tuple[Why, ...] = ("stopped", "owes_work", "behind", "low_marks", "no_acco
 @dataclass(frozen=True, slots=True)
 class Slipping:
     group: Class
-    student: ClassStudent
+    # A `ClassStudent.key`, and their name in a form that no classmate shares.
+    key: str
+    name: str
     why: Why
     # The assignments and the study days that they missed. For one who stopped, since they did.
     assignments: int
     study_days: int
     # For one who stopped: the days since the first of those.
-    days: int = 0
+    days: int
 
 
 @dataclass(slots=True)
@@ -76,7 +80,7 @@ def of_class(
                 own.missed |= {day for day, outcome in plan.went.items() if outcome not in CREDIT}
     options = roster.options_of(sql, [each.person_id for each in everyone])
     holidays = excuses.days_away({}, group, first, today)
-    found = []
+    found, names = [], students.labels(everyone)
     for student in everyone:
         own = records[student.key]
         excused = excuses.excused_days(options.get(student.person_id, {}), group.id)
@@ -84,7 +88,8 @@ def of_class(
             away = excused | holidays
             own.owed = [day for day in own.owed if day not in away]
             own.missed = {day for day in own.missed if first <= day < today} - away
-            found += filter(None, [_judge(group, student, own, today, away)])
+            if verdict := _judge(student, own, today, away):
+                found.append(Slipping(group, student.key, names[student.key], *verdict))
     return found
 
 
@@ -92,37 +97,33 @@ def _add_assignments(
     sql: Connection, records: dict[str, _Record], group: Class, tutors: Collection[str], now: float
 ) -> None:
     recent = assignment_store.of_classes(sql, [group.id], now - LOOK_BACK_DAYS * 86400)
-    handed: dict[str, set[str]] = defaultdict(set)
     shares: dict[str, dict[str, float]] = defaultdict(dict)
     for work in hand_in_store.of_assignments(sql, [each.id for each in recent]):
         records[work.person_id].worked.append(local_day(work.handed_at, group.timezone))
-        handed[work.assignment_id].add(work.person_id)
         if work.marks and work.marks["score"] is not None and work.marks["out_of"]:
             shares[work.assignment_id][work.person_id] = work.marks["score"] / work.marks["out_of"]
-    for assignment in recent:
-        # If nobody handed it in, it was collected some other way.
-        if assignment.due_at <= now and (handed[assignment.id] or not assignment.for_everyone):
-            day = local_day(assignment.due_at, group.timezone)
-            for student in assignment_store.students_of(sql, assignment, tutors):
-                if student.person_id not in handed[assignment.id]:
-                    records[student.key].owed.append(day)
-        if len(marked := shares[assignment.id]) >= MIN_MARKED:
-            usual = mean(marked.values())
-            for person_id, share in marked.items():
-                records[person_id].marks.append(share - usual)
+    for each in collecting.of(sql, [each for each in recent if each.due_at <= now], tutors):
+        if each.handed or each.size < ON_PAPER:
+            day = local_day(each.assignment.due_at, group.timezone)
+            for student in (*each.missing, *each.no_account):
+                records[student.key].owed.append(day)
+    for marked in (shares[each.id] for each in recent if len(shares[each.id]) >= MIN_MARKED):
+        usual = mean(marked.values())
+        for person_id, share in marked.items():
+            records[person_id].marks.append(share - usual)
 
 
 def _judge(
-    group: Class, student: ClassStudent, own: _Record, today: str, away: set[str]
-) -> Slipping | None:
+    student: ClassStudent, own: _Record, today: str, away: set[str]
+) -> tuple[Why, int, int, int] | None:
     last = max(own.worked, default="")
     owed, missed = ([day for day in days if day > last] for days in (own.owed, own.missed))
     if not student.person_id:
-        return Slipping(group, student, "no_account", len(owed), 0) if owed else None
+        return ("no_account", len(owed), 0, 0) if owed else None
     since = min([*owed, *missed], default=today)
     days = (date.fromisoformat(today) - date.fromisoformat(since)).days
     if days - sum(since < day < today for day in away) >= STOPPED_DAYS:
-        return Slipping(group, student, "stopped", len(owed), len(missed), days)
+        return "stopped", len(owed), len(missed), days
     week = shifted(today, -7)
     owed, missed = ([day for day in days if day >= week] for days in (own.owed, own.missed))
     latest = own.marks[-LOW_MARKS:]
@@ -131,5 +132,4 @@ def _judge(
         "behind": own.behind,
         "low_marks": len(latest) == LOW_MARKS and max(latest) <= -LOW_BY,
     }
-    why = next((why for why in holds if holds[why]), None)
-    return why and Slipping(group, student, why, len(owed), len(missed))
+    return next(((why, len(owed), len(missed), 0) for why in holds if holds[why]), None)

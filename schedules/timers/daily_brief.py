@@ -8,7 +8,7 @@ from adapters import keys
 from adapters.keys import Key
 from memory.people import roster
 from memory.people.roster import PersonOptions
-from memory.tables import reminders
+from memory.tables import members, reminders
 from schedules.timers import timer_store
 from schedules.timers.purposes import Purpose
 from schedules.timers.recurrence import Repeat, next_time
@@ -21,6 +21,16 @@ USUAL_TIME = "07:45"
 def time_of(options: PersonOptions) -> str:
     """As HH:MM, or "" if they want no brief."""
     return options.get("brief", USUAL_TIME)
+
+
+def set_time(
+    sql: Connection, person_id: str, time: str, configured: Collection[str], now: float
+) -> None:
+    """Also for the private chat that stands for them, where a platform gives that its own id."""
+    private = select(members.c.person_id).filter_by(stands_for=person_id)
+    for each in {person_id, *sql.scalars(private)}:
+        roster.change_own_options(sql, each, {"brief": time})
+    ensure(sql, configured, now)
 
 
 def ensure(sql: Connection, configured: Collection[str], now: float) -> None:

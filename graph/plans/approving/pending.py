@@ -19,6 +19,7 @@ from graph.plans.approving.card import calendar
 from graph.plans.approving.triage import WaitingPlan
 from graph.state import CommonState
 from graph.texts import Markdown, Texts, shorten
+from memory.messaging import interrupts
 from memory.messaging.interrupts import StoredPrompt
 
 MAX_RESENT = 10
@@ -39,7 +40,7 @@ class PendingState(CommonState, total=False):
 async def pending(state: PendingState, runtime: Run) -> Ask:
     turn, texts, services = runtime.context, runtime.context.texts, runtime.context.services
     read, who = services.database.read, (services, turn.student, turn.chat)
-    if not await read(waiting.run_by, *who):
+    if not (class_ids := await read(waiting.run_by, *who)):
         turn.say(texts("pending_tutors_only"))
         return Command(goto="__end__")
     cards, hidden = await read(waiting.to_decide, *who)
@@ -48,6 +49,7 @@ async def pending(state: PendingState, runtime: Run) -> Ask:
     count = len(plans) + len(questions) + hidden
     lines = [texts("pending_count" if count else "pending_none", count=count)]
     lines += [texts("pending_private", count=hidden)] if hidden else []
+    lines += _claimed(turn, await read(interrupts.claimed_in, class_ids, turn.now))
     if wanted := state.get("text", "").strip():
         await _show(turn, wanted, plans, questions)
     elif not plans or len(plans) + len(questions) == 1:
@@ -56,6 +58,20 @@ async def pending(state: PendingState, runtime: Run) -> Ask:
     else:
         return _list(turn, "\n".join(lines), plans, questions)
     return Command(goto="__end__")
+
+
+def _claimed(turn: Turn, claimed: list[StoredPrompt]) -> list[Markdown]:
+    """A question may have been asked in private or by photo, so a group is shown none."""
+    return [
+        turn.texts(
+            "pending_claimed",
+            tutor=each.prompt["claimed"]["by_name"],
+            name=shorten(each.origin["sender"]["name"], 30),
+            question=shorten(each.prompt["claimed"]["question"], 50),
+        )
+        for each in claimed[:MAX_QUESTIONS]
+        if turn.chat.private
+    ]
 
 
 def _list(turn: Turn, heading: str, plans: list[WaitingPlan], questions: list[StoredPrompt]) -> Ask:

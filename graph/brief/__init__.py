@@ -1,0 +1,1 @@
+"""The daily brief: what needs a tutor today, across all their classes."""
