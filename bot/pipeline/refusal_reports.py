@@ -15,8 +15,8 @@ from adapters.keys import Key
 from adapters.messages import Chat, MessageReceived, Outgoing, Person
 from bot.pipeline import refusals
 from bot.pipeline.refusals import ALERT, Refused, from_console, reader_of
-from graph.context import announcing
 from graph.brief import queued_brief
+from graph.context import announcing
 from graph.context.services import Services
 from graph.daily import group_day, queued_push
 from graph.daily.start import is_from_start

@@ -72,12 +72,13 @@ def load(sql: Connection, classes: Sequence[Class], tutors: Collection[str], now
     cards = [card for card in cards if is_card(card.prompt) and card.expires_at > now]
     due = [each for each in assignment_store.of_classes(sql, ids, now - DAY) if each.due_at <= now]
     raised, weak = alerts.open_in(sql, ids), weak_signals.open_in(sql, ids, now)
+    cared_for = [(each.class_id, each.person_id) for each in (*raised, *weak)]
     return Brief(
         classes={group.id: group for group in classes},
         standings=standings,
         alerts=raised,
         weak=weak,
-        names=names_of(sql, [*raised, *weak], tutors),
+        names=students.names_in(sql, cared_for, tutors),
         questions=[card for card in cards if "about" in card.prompt],
         marking=[
             each
@@ -93,20 +94,6 @@ def load(sql: Connection, classes: Sequence[Class], tutors: Collection[str], now
         ],
         teach_again=_weak_question(sql, due) or _much_asked(sql, ids, tutors, now),
     )
-
-
-def names_of(
-    sql: Connection, about: Sequence[Alert | Summary], tutors: Collection[str]
-) -> dict[tuple[str, str], str]:
-    """Someone who has left their class, or is no student of it, goes by their account's name."""
-    accounts = roster.profiles(sql, {each.person_id for each in about})
-    listed = {
-        (class_id, key): name
-        for class_id in {each.class_id for each in about}
-        for key, name in students.labels(students.of_class(sql, class_id, tutors)).items()
-    }
-    whose = [(each.class_id, each.person_id) for each in about]
-    return {key: listed.get(key) or accounts[key[1]].name or key[1] for key in whose}
 
 
 def _weak_question(sql: Connection, due: list[Assignment]) -> WeakQuestion | None:

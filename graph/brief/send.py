@@ -41,9 +41,9 @@ async def brief(state: BriefState, runtime: Run) -> Command[Literal["await_brief
         turn.write(_close_earlier, turn)
         found = await read(gather.load, classes, turn.services.tutors, turn.now)
         if lines := wording.lines(texts, found):
-            options = [(each.kind, texts.plain(f"brief_open_{each.kind}")) for each in lines]
+            options = [(kind, texts.plain(f"brief_open_{kind}")) for kind in lines]
             prompt = new_prompt(turn, wording.message(texts, found, turn.local_now.date()), options)
-            prompt["asides"], prompt["brief_of"] = [each.kind for each in lines], [*found.classes]
+            prompt["asides"], prompt["brief_of"] = [*lines], [*found.classes]
             update = BriefState(prompt=prompt, brief_buttons=_buttons(found))
             return Command(goto="await_brief", update=update)
         if asked:

@@ -3,7 +3,6 @@
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 from typing import Literal
@@ -24,13 +23,7 @@ MAX_CARED_FOR = 3
 Kind = Literal["care", "questions", "marking", "plans", "missing", "slipping", "teach"]
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
-    kind: Kind
-    text: Markdown
-
-
-def lines(texts: Texts, brief: Brief) -> list[Line]:
+def lines(texts: Texts, brief: Brief) -> dict[Kind, str]:
     """The most pressing first. Those who are slipping are only counted."""
     found: dict[Kind, str] = {
         "care": _care(texts, brief),
@@ -41,19 +34,19 @@ def lines(texts: Texts, brief: Brief) -> list[Line]:
         "slipping": texts("brief_slipping", count=len(brief.slipping)) * bool(brief.slipping),
         "teach": _teach_again(texts, brief),
     }
-    return [Line(kind, Markdown(text)) for kind, text in found.items() if text]
+    return {kind: text for kind, text in found.items() if text}
 
 
 def message(texts: Texts, brief: Brief, today: date) -> str:
     """The lines, with as many of those who are slipping as there is room to name."""
     title, listed = texts("brief_title", day=texts.day(str(today))), lines(texts, brief)
-    room = MAX_LINES - lines_taken("\n".join([title, *(each.text for each in listed)]))
+    room = MAX_LINES - 1 - lines_taken("\n".join([title, *listed.values()]))
     in_turn = sorted(brief.slipping, key=lambda each: _turn(each, today))
     count = min(len(in_turn), room * LINE_WIDTH // 4)
     while lines_taken(named := _named(texts, brief, in_turn, count)) > room and count:
         count -= 1
-    parts = (f"{each.text}\n{named}" if each.kind == "slipping" else each.text for each in listed)
-    return "\n".join([title, *parts])
+    parts = (f"{text}\n{named}\n" if kind == "slipping" else text for kind, text in listed.items())
+    return "\n".join([title, *parts]).strip()
 
 
 def reason(texts: Texts, each: Slipping) -> str:

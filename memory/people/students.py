@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from adapters.keys import Key
 from memory.people import cards
-from memory.people.roster import IS_STUDENT
+from memory.people.roster import IS_STUDENT, profiles
 from memory.tables import class_list, members, people
 
 CARD = func.coalesce(members.c.card, people.c.name)
@@ -58,6 +58,18 @@ def labels(students: Sequence[ClassStudent]) -> dict[str, str]:
         apart = f" ({each.number or account})" if count[cards.name_key(each.name)] > 1 else ""
         found[each.key] = each.name + apart
     return found
+
+
+def names_in(
+    sql: Connection, whose: Collection[tuple[str, str]], tutors: Collection[str]
+) -> dict[tuple[str, str], str]:
+    """By a class's id and a person's. One who is no student there goes by their account's name."""
+    accounts = profiles(sql, {person_id for _, person_id in whose})
+    known = {key: labels(of_class(sql, key, tutors)) for key in {key for key, _ in whose}}
+    return {
+        (class_id, key): known[class_id].get(key) or accounts[key].name or key
+        for class_id, key in whose
+    }
 
 
 def called(students: Iterable[ClassStudent], name: str, number: str = "") -> list[ClassStudent]:

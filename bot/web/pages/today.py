@@ -8,15 +8,16 @@ from sqlalchemy import Connection
 from adapters.messages import clean
 from adapters.text import plain
 from bot.app import Homeroom
-from bot.web import decisions, today_care, today_notices, today_undelivered
+from bot.web import decisions, today_brief, today_care, today_notices, today_undelivered
 from bot.web.access import App, Signed, Viewer
-from bot.web.rendering import go, page, wording
-from graph.plans.approving import triage
+from bot.web.rendering import go, language, page, wording
+from graph.brief import gather
 from graph.plans.approving.batch import MAX_AT_ONCE
 from graph.state import DAY
+from graph.texts import Texts
 from memory.learner import alerts
-from memory.people import roster
-from schedules.progress import plan_progress
+from memory.messaging import interrupts
+from memory.people import students
 
 router = APIRouter()
 Given = Annotated[str, Form()]
@@ -74,25 +75,30 @@ async def _page(
     draft_for: str = "",
     draft: str = "",
 ) -> Response:
-    services, now = app.services, app.services.clock.now()
+    services, now, texts = app.services, app.services.clock.now(), Texts(language(request))
 
     def load(sql: Connection) -> dict[str, object]:
-        cards = decisions.open_cards(sql, viewer.class_ids, now)
+        brief = gather.load(sql, viewer.classes, services.tutors, now)
+        claimed = interrupts.claimed_in(sql, viewer.class_ids, now)
         quiet = [
             (group, student, int((now - (student.silent_since or now)) // DAY))
             for group in viewer.classes
-            for student in plan_progress.of_class(sql, group.id, services.tutors, now).students
+            for student in brief.standings[group.id].students
             if student.verdict == "quiet"
         ]
-        ids = {card.owner_id for card in cards}
+        asking = [(card.class_id or "", card.owner_id) for card in brief.questions]
+        asking += [(each.prompt["as_tutor_of"], each.owner_id) for each in claimed]
         return {
+            "brief": today_brief.lines(texts, brief),
+            "slipping": today_brief.slipping(texts, brief),
             "care": today_care.load(sql, services, viewer),
             "notices": today_notices.load(sql, services, viewer),
             "undelivered": today_undelivered.load(sql, services, viewer),
-            "questions": [card for card in cards if "about" in card.prompt],
-            "waiting": triage.sort(sql, cards, now),
+            "questions": brief.questions,
+            "claimed": claimed,
+            "waiting": brief.plans,
             "quiet": sorted(quiet, key=lambda row: row[2]),
-            "names": {key: each.name or key for key, each in roster.profiles(sql, ids).items()},
+            "names": students.names_in(sql, asking, services.tutors),
         }
 
     return page(
