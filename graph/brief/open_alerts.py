@@ -56,7 +56,8 @@ async def open_alerts(
         signals = (f"- {who(each, each.latest_at)}" for each in weak)
         blocks.append("\n".join([texts("alerts_weak"), *signals]))
     prompt = new_prompt(turn, "\n\n".join(blocks), [texts.option("mark_seen")])
-    prompt["brief_of"] = list(classes)
+    # An optional prompt is left out of what the model is told, and so are the students' words.
+    prompt["brief_of"], prompt["optional"] = list(classes), True
     update = AlertsState(prompt=prompt, alerts_shown_at=turn.now)
     update["alert_ids"] = [each.id for each in shown]
     return Command(goto="await_seen", update=update)

@@ -62,7 +62,8 @@ def reason(texts: Texts, each: Slipping) -> str:
 
 def in_order(several: Iterable[Slipping]) -> list[Slipping]:
     """By class, and in each the most pressing first."""
-    return sorted(several, key=lambda each: (each.group.id, WHYS.index(each.why), -each.days))
+    by_name = sorted(several, key=lambda each: each.name)
+    return sorted(by_name, key=lambda each: (each.group.id, WHYS.index(each.why), -each.days))
 
 
 def lines_taken(text: str) -> int:

@@ -176,7 +176,7 @@ def _reports(sql: Connection, who: Subject) -> list[int]:
 
 def _confirmations(sql: Connection, who: Subject) -> list[str]:
     """The prompts in which a tutor was asked something about this person, or shown their name."""
-    values = ("confirm", "list_all", "is_feedback")
+    values = ("confirm", "list_all", "is_feedback", "brief_of")
     confirming = or_(*(cast(prompts.c.prompt, Text).contains(f'"{each}"') for each in values))
     query = select(prompts.c.id, prompts.c.prompt).where(prompts.c.owner_id.in_(who.tutors))
     return [

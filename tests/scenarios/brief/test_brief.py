@@ -64,7 +64,6 @@ async def test_one_message_covers_every_class_and_each_line_has_its_button(schoo
 
 async def test_a_weak_signal_is_a_name_with_none_of_the_words(school):
     await school.say(school.student, "/help")
-    await school.whisper(school.student, "nobody would notice if I was gone zqwords")
     await school.whisper(school.student, "I feel so hopeless and worthless zqwords")
     brief = await morning(school)
     shown = await school.press(school.tutor, brief, "Alerts")
@@ -76,7 +75,8 @@ async def test_a_weak_signal_is_a_name_with_none_of_the_words(school):
 
 async def test_asked_for_in_the_group_it_comes_in_private_and_only_to_a_tutor(school):
     await school.say(school.student, PLAN)
-    here, private = await school.after(lambda: school.post(school.tutor, "/简报"))
+    sent = await school.after(lambda: school.post(school.tutor, "/简报"))
+    here, private = sorted(sent, key=lambda each: each.chat_id)
     assert (here.chat_id, private.chat_id, private.buttons) == (-100, 3, ["审批计划"])
     assert "tutors" in (await school.whisper(school.student, "/brief")).text
 
@@ -153,7 +153,9 @@ async def test_too_many_to_name_take_turns_within_two_screens(school):
     briefs = [(await morning(school)).text for _ in range(2)]
     named = [{n for n in range(150) if f"Student {n:03}" in text} for text in briefs]
     assert all(wording.lines_taken(text) <= wording.MAX_LINES for text in briefs)
-    assert all(f"and {150 - len(own)} more" in text for own, text in zip(named, briefs, strict=True))
+    assert all(
+        f"and {150 - len(own)} more" in text for own, text in zip(named, briefs, strict=True)
+    )
     assert len(named[0]) > 60 and len(named[0] | named[1]) > 130
 
 
@@ -161,10 +163,20 @@ async def test_too_many_to_name_take_turns_within_two_screens(school):
 async def test_work_to_confirm_who_is_missing_and_what_to_teach_again(school):
     await busy_class.fill(school, students=50, earlier=3)
     brief = await school.whisper(school.tutor, "/brief")
-    print(brief.text)
-    assert brief.buttons == ["Marking", "Who is missing", "Who is slipping", "Details"]
-    assert "question 3" in brief.text and "stopped working: Student 09" in brief.text
-    for button, shows in [("Details", "3"), ("Who is missing", "Student 09"), ("Marking", "")]:
+    assert brief.text.splitlines()[1:] == [
+        "📝 Work to confirm: 86, with doubts about 6",
+        "📥 Not handed in: 5, in Derivatives test",
+        "📉 Slipping: 7",
+        "• stopped working: Student 09, Student 18, Student 27, Student 36, Student 45; "
+        "never seen here: Student 25, Student 50",
+        "",
+        "💡 Teach again: Derivatives test, question 3 (The chain rule). 25 of 43 missed it. "
+        "12 answered B.",
+    ]
+    for button, shows in [
+        ("Details", "The chain rule"),
+        ("Who is missing", "Student 09"),
+        ("Marking", "Derivatives test"),
+    ]:
         sent = await school.press(school.tutor, brief, button)
-        print(sent.text)
         assert sent.chat_id == school.tutor.id and shows in sent.text
