@@ -23,7 +23,7 @@ from bot.services import open_services
 from bot.settings import Settings
 from bot.stores import data_folder
 from graph.context.services import Services
-from graph.daily.timer_rules import DailyTimerRules
+from graph.homework.timer_rules import HomeworkTimerRules
 from memory.messaging import inbox, outbox
 from schedules.app_clock import Clock
 
@@ -67,7 +67,7 @@ class Homeroom:
         self.dispatcher = Dispatcher(
             services, self.adapters, self.intake.learn_tutors, self.addresses, turns_at_once
         )
-        self.scheduler = Scheduler(services, self._stored, DailyTimerRules(services))
+        self.scheduler = Scheduler(services, self._stored, HomeworkTimerRules(services))
 
     async def settle(self) -> None:
         """Wait until all that is due has been handled and sent."""

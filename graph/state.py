@@ -12,7 +12,8 @@ DAY = 24 * 3600.0
 # What may be typed in answer to a prompt. "phrase" is any text but a question. "work" is an attempt
 # at a problem. "reply" is an answer to a quiz question, where a bare number is the answer itself
 # and not an option's number. "when" is a day, a time of day or both.
-Accepts = Literal["", "text", "phrase", "date", "minutes", "when", "work", "reply"]
+# "marks" is a tutor's score or comment for a student's work.
+Accepts = Literal["", "text", "phrase", "date", "minutes", "when", "work", "reply", "marks"]
 
 
 class Prompt(TypedDict):

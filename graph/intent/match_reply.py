@@ -12,6 +12,7 @@ from graph.context.services import Services
 from graph.daily import check_in_words, push_options
 from graph.daily.check_in_words import Claim
 from graph.daily.start import LATER, TICK
+from graph.homework.marking import typed_marks
 from graph.intent.asks_why import asks_why
 from graph.intent.router import by_rule, locally
 from graph.interrupts import waiting
@@ -243,6 +244,8 @@ def _is_plain(prompt: Prompt, text: str, now: float) -> bool:
         return not read_changes(text, today, 60, today).unread
     if prompt["accepts"] == "work":
         return is_attempt(text)
+    if prompt["accepts"] == "marks":
+        return typed_marks.has_scores(text)
     return prompt["accepts"] != "phrase" and _GUESS.fullmatch(text.strip()) is not None
 
 
@@ -261,7 +264,9 @@ def _fits(prompt: Prompt, text: str, now: float) -> bool:
             return read_minutes(text) is not None or _gives_terms(text, today)
         case "when":
             return is_a_time(text, today)
-        case "phrase":
+        case "marks" if typed_marks.has_scores(text):
+            return True
+        case "phrase" | "marks":
             return not is_question(text) and by_rule(text) is None
         case "work":
             prose = len(text) >= 20 or any(map(str.isdigit, text)) or len(text.strip()) == 1

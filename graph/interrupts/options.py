@@ -15,7 +15,18 @@ CONFIRM = "confirm"
 CONFIRM_SOME = "confirm_some"
 # The values of options that do something irreversible. A person can pick one by typing "Confirm",
 # but the model may not pick one for them.
-CONFIRMING = (CONFIRM, CONFIRM_SOME, "forget_all", "stop", "remove", "send_it", "admit")
+CONFIRMING = (
+    CONFIRM,
+    CONFIRM_SOME,
+    "forget_all",
+    "stop",
+    "remove",
+    "send_it",
+    "admit",
+    "return_seen",
+    "return_unkeyed",
+    "change_key",
+)
 _LONGEST_CHOICE = 1000
 _TRIM = " \t\n.,!:;。，！、：；()[]（）"
 

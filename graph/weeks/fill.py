@@ -65,7 +65,7 @@ async def write_week(state: WeekState, runtime: Run) -> None:
     if not (slots := coming.unwritten(everyone, until)[: by_model.MAX_TASKS]):
         turn.write(schedule.call_again, plan_id, turn.now + CHANGED_SECONDS)
         return
-    if not await _may_spend(turn):
+    if not await may_spend(turn):
         return
     week = await by_code.survey(turn, everyone, slots)
     if written := await by_model.write(turn, week):
@@ -91,7 +91,7 @@ def _save(sql: Connection, plan_id: str, made: list[Work], until: str, now: floa
     return everyone
 
 
-async def _may_spend(turn: Turn) -> bool:
+async def may_spend(turn: Turn) -> bool:
     """Half of each shared budget is left for students' questions."""
     quotas, is_guest = turn.services.quotas, turn.allowance.is_guest
     budgets = {usage.EVERYONE: quotas.total_tokens}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from schedules.assignments.types import Marks, QuestionMark
 
@@ -29,6 +29,17 @@ class Change:
     score: float | None = None
     out_of: float | None = None
     comment: str | None = None
+
+    def after(self, earlier: "Change") -> "Change":
+        """Both together. A later score for a question replaces an earlier one for the whole."""
+        kept = None if self.scores else earlier.score
+        return Change(
+            scores={**earlier.scores, **self.scores} if self.score is None else {},
+            comments={**earlier.comments, **self.comments},
+            score=kept if self.score is None else self.score,
+            out_of=earlier.out_of if self.out_of is None else self.out_of,
+            comment=earlier.comment if self.comment is None else self.comment,
+        )
 
 
 def figure(number: float) -> str:
@@ -66,6 +77,9 @@ def changed(marks: Marks, change: Change) -> Marks:
         raise BadMark("marking_no_such_question", number=unknown[0][:20])
     if max(map(len, [change.comment or "", *change.comments.values()])) > MAX_COMMENT:
         raise BadMark("marking_comment_too_long", limit=MAX_COMMENT)
+    if len(known) == 1 and change.score is not None and change.out_of in (None, marks["out_of"]):
+        # The whole is its only question.
+        change = replace(change, scores={min(known): change.score, **change.scores})
     questions = [_changed(each, change) for each in marks["questions"]]
     new = added_up(questions, marks["comment"] if change.comment is None else change.comment)
     same = [each["score"] for each in questions] == [each["score"] for each in marks["questions"]]

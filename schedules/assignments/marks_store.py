@@ -8,13 +8,13 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 from uuid import uuid4
 
 from sqlalchemy import Connection, delete, select, update
 
-from adapters.messages import Chat, Person
+from adapters import keys
 from memory.tables import assignments, hand_ins, reminders
 from schedules.assignments import hand_in_store, results
 from schedules.assignments.marks import Change, changed, scores_of, unscored
@@ -39,6 +39,10 @@ class Paper:
     stamp: str
     doubts: list[str]
     pile: Pile
+
+    @property
+    def may_retry(self) -> bool:
+        return not {"budget", "model_down", "failed"}.isdisjoint(self.doubts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +95,12 @@ def waiting(sql: Connection, class_ids: Collection[str]) -> list[Waiting]:
     ]
 
 
+def begun(sql: Connection, assignment_ids: Collection[str]) -> set[str]:
+    """Those of these assignments for which some work has been through marking."""
+    query = select(hand_ins.c.assignment_id).where(hand_ins.c.assignment_id.in_(assignment_ids))
+    return set(sql.scalars(query.where(hand_ins.c.status.in_(["proposed", "returned"])).distinct()))
+
+
 def stamp_of(hand_in: HandIn) -> str:
     shown = [hand_in.version, hand_in.status == "returned", results.current(hand_in)]
     return hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()[:12]
@@ -140,9 +150,11 @@ def give_back(
     return done
 
 
-def mark_again(sql: Connection, assignment_id: str) -> int:
+def mark_again(sql: Connection, assignment_id: str, only: Collection[str] | None = None) -> int:
     """Have marks proposed anew, as when the key has changed. A tutor's own marks stay."""
     query = select(hand_ins).filter_by(assignment_id=assignment_id).with_for_update()
+    if only is not None:
+        query = query.where(hand_ins.c.person_id.in_(only))
     count = 0
     for hand_in in [HandIn(**row) for row in sql.execute(query).mappings()]:
         marks = results.current(hand_in)
@@ -206,15 +218,16 @@ def _set(sql: Connection, hand_in: HandIn, **values: object) -> None:
 
 def _tell(sql: Connection, hand_in: HandIn, now: float) -> None:
     """Set the timer that sends the marks. It replaces one that quiet hours are holding."""
-    person_id, chat = hand_in.person_id, Chat.private_with(hand_in.person_id)
+    person_id, own = hand_in.person_id, keys.Key.parse(hand_in.person_id)
     first = MarksPayload(hand_in.assignment_id, corrects=False)
     again = MarksPayload(hand_in.assignment_id, corrects=True)
     held = delete(reminders).filter_by(person_id=person_id, purpose=Purpose.MARKS.value)
     held = held.where(reminders.c.text.in_([first.text, again.text]))
     unsent = list(sql.scalars(held.returning(reminders.c.text)))
     payload = again if hand_in.marks and first.text not in unsent else first
-    origin = {"chat": asdict(chat), "sender": asdict(Person.from_key(person_id))}
-    to = timer_store.Addressee(person_id, chat.key, origin, "UTC")
+    chat = {"platform": own.platform, "id": own.id, "private": True}
+    origin = {"chat": chat, "sender": {"id": own.id}}
+    to = timer_store.Addressee(person_id, keys.make(own.platform, own.id, True), origin, "UTC")
     timer = timer_store.new(
         Purpose.MARKS, to, id=uuid4().hex, due_at=now, created_at=now, text=payload.text
     )

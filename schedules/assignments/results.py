@@ -101,6 +101,8 @@ def _result(
     chosen_by = max(alike.values(), key=len, default=[])
     wrong = [marks[person_id] for person_id in chosen_by]
     against = sum(each["score"] == 0 and each["by"] != "tutor" for each in wrong)
+    # The form of a choice is its letters, in capitals.
+    written, forms = _commonest([m["given"] for m in wrong]), [m.get("form") for m in wrong]
     return QuestionResult(
         question=question,
         number=numbers(assignment).get(question, question),
@@ -110,7 +112,7 @@ def _result(
         marked=len(marks),
         right=len(marks) - len(missed),
         rate=fmean((m["score"] or 0) / m["out_of"] if m["out_of"] else 1 for m in marks.values()),
-        wrong_answer=_commonest([each["given"] for each in wrong]),
+        wrong_answer=written.upper() if written.upper() in forms else written,
         chosen_by=chosen_by,
         missed_by=missed,
         key_doubted=against >= MIN_AGAINST_KEY
