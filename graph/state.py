@@ -3,7 +3,7 @@
 State is stored when a flow pauses and read again after upgrades, so it is plain data only.
 """
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from langgraph.types import interrupt
 
@@ -70,6 +70,8 @@ class Prompt(TypedDict):
     # In a quiz: the question with its options, and the key that other replies must not give.
     question: NotRequired[str]
     key: NotRequired[str]
+    # The draft of the notice that it asks about, which the model may revise.
+    notice: NotRequired[dict[str, Any]]
     # It is one of the day's tasks, or a question of one, which Start opened.
     of_task: NotRequired[bool]
 

@@ -9,6 +9,7 @@ from graph.plans.running.class_members import STRANGER
 from graph.state import Prompt
 from memory.db.database import Database
 from memory.messaging import interrupts
+from schedules.parsing.notice_request import says_got_it
 from schedules.study_plans.plan_store import CLASS_OWNER
 
 PROMPTS_KEPT = 10_000
@@ -49,6 +50,8 @@ class GroupFilter:
     async def may_matter(self, event: MessageReceived, chat_key: str) -> bool:
         """False only if it is no check-in, answers no prompt, and is not kept by its class."""
         if event.answers or event.reply_to or "#" in event.text or check_in_words.read(event.text):
+            return True
+        if says_got_it(event.text):
             return True
         open_ids = await self._glance(
             {"chat": chat_key, "who": event.person_key, "owner": CLASS_OWNER + chat_key}

@@ -36,8 +36,15 @@ log = logging.getLogger(__name__)
 # for a new one. Before a tutor's right is used, it is read again whatever its age.
 ADMINS_SECONDS = 60
 ADMINS_PATIENCE = 2
-# The timers that send something to tutors.
-_FOR_TUTORS = (Purpose.ALERT, Purpose.DIGEST, Purpose.BRIEF, Purpose.CARD, Purpose.REPLAN)
+# The timers that send something to tutors, or in a tutor's name.
+_FOR_TUTORS = (
+    Purpose.NOTICE,
+    Purpose.ALERT,
+    Purpose.DIGEST,
+    Purpose.BRIEF,
+    Purpose.CARD,
+    Purpose.REPLAN,
+)
 
 
 class Membership:

@@ -117,6 +117,8 @@ class _Report:
         """Returns the chats that have a new report."""
         refused = self._refused
         by_owner = refused.actor_id == refused.owner.id
+        if announcing.NOTICE in refused.item.key:
+            return self._to_author()
         match refused.kind:
             case "answer" | "help_lines" if refused.actor_id:
                 told = self._group_closed() if self._closed else self._in_place_of_answer()
@@ -133,6 +135,13 @@ class _Report:
             case "reminder" | "push" if self._reason == "failed":
                 return self._in_place_of_reminder()
         return []
+
+    def _to_author(self) -> list[str]:
+        if (author := self._refused.owner.id) in ("", OPERATOR):
+            return []
+        group = self._chat.title or self._chat.id
+        text = self._texts(author)(f"notice_refused_{self._fate}", group=group)
+        return self._add(Outgoing(Chat.private_with(author), text))
 
     def _in_place_of_answer(self) -> list[str]:
         refused, item = self._refused, self._refused.item

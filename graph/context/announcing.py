@@ -13,7 +13,11 @@ from graph.texts import Markdown, Texts
 from memory.messaging import outbox
 from memory.messaging.undelivered import REPORT
 from memory.people import roster
+from memory.people.credentials import OPERATOR
 from memory.people.roster import Class
+
+# Starts the name of a message that posts a notice.
+NOTICE = "notice-to-class-"
 
 
 def to_class(
@@ -45,7 +49,7 @@ def report_unmentioned(
     Returns the chat that is told.
     """
     why = item.message.get("unmentioned")
-    if not (why and item.person_id):
+    if not (why and item.person_id) or item.person_id == OPERATOR:
         return []
     room, chat = Chat(**item.message["chat"]), Chat.private_with(item.person_id)
     texts = Texts(services.language_for(roster.profile(sql, item.person_id), room))

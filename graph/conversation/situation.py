@@ -19,6 +19,7 @@ from graph.daily.agenda import RunningPlan
 from graph.daily.task_names import NamedTask, named_tasks, plain_name
 from graph.interrupts import waiting
 from graph.models import how_many_fit
+from graph.notices import listing as notices
 from graph.plans.managing import tutor_orders
 from graph.practice import drill_briefing
 from graph.practice.drill_briefing import Drilling
@@ -39,7 +40,7 @@ PROMPT_LENGTHS = (120, 30)
 MAX_MISTAKES = 3
 # Token budgets. Items that do not fit are only counted; the model can list them with an action.
 PLANS_ROOM, REMINDERS_ROOM, MISTAKES_ROOM, CARDS_ROOM = 130, 80, 70, 900
-CLASS_PLANS_ROOM = 300
+CLASS_PLANS_ROOM, NOTICES_ROOM = 300, 200
 # After this long, "today" and "tomorrow" in the history may mean other days.
 _GAP_SECONDS = 3 * 3600
 _NO_PLAN = "No plan in this chat."
@@ -71,6 +72,7 @@ def load(sql: Connection, turn: Turn) -> Situation:
     shown = waiting.shown_here(sql, turn)
     questions = waiting.questions(shown)
     lines += [*map(_prompt, questions, PROMPT_LENGTHS), *_plans(sql, turn), *_reminders(sql, turn)]
+    lines += _within(notices.for_situation(sql, turn), NOTICES_ROOM, "notices")
     cards = waiting.cards(sql, turn)
     lines += [*_mistakes(sql, turn), *_cards(turn, cards)]
     if cards and (in_view := waiting.card_in_view(sql, turn)):

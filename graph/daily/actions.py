@@ -1,7 +1,7 @@
 """Today, checking in, reminders and progress, as actions."""
 
 from datetime import date, datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from pydantic import Field
 
@@ -15,7 +15,10 @@ from graph.daily.reminder_list import MAX_REMINDERS, MAX_TEXT, describe, name_of
 from graph.daily.state import DayState, Occasion, ReminderState
 from graph.daily.task_names import NamedTask, meant_by, named_tasks, with_done
 from graph.flow import Flow
+from graph.state import CommonState
 from graph.texts import moment, shorten
+from schedules.notices.types import new_draft, schedule_of
+from schedules.parsing.notice_request import is_for_the_class, read_notice
 from schedules.parsing.reminder import read_reminder
 from schedules.study_plans import plan_store
 from schedules.study_plans.types import MAX_DAYS, Task
@@ -44,12 +47,24 @@ class _CheckIn(Arguments):
 async def _set_reminder(turn: Turn, given: _Reminder) -> list[Step]:
     if given.id or given.cancel:
         return await _change_reminder(turn, given)
+    if turn.taught and is_for_the_class(f"{turn.incoming.own_words}\n{given.text}"):
+        return [_as_notice(turn, given)]
     if (
         len(await turn.services.database.read(timer_store.upcoming, turn.student.id))
         >= MAX_REMINDERS
     ):
         raise Refusal(turn.texts("too_many_reminders", limit=MAX_REMINDERS))
-    return [_saving(turn, "", given.text, _occasion(turn, given.at, given.weekdays or []))]
+    return [_saving(turn, "", given.text, occasion_of(turn, given.at, given.weekdays or []))]
+
+
+def _as_notice(turn: Turn, given: _Reminder) -> Step:
+    """The class was to be reminded, and not its tutor. That flow asks for confirmation."""
+    occasion = occasion_of(turn, given.at, given.weekdays or [])
+    asked = read_notice(turn.incoming.own_words, turn.local_now)
+    draft = new_draft(read_notice(given.text, turn.local_now).text, turn.zone)
+    draft["at"], draft["schedule"] = occasion["at"], schedule_of(occasion["repeat"])
+    draft["everyone"] = asked.everyone
+    return Step(cast(CommonState, {"flow": "notice", "notice": draft, "text": asked.classes}))
 
 
 async def _change_reminder(turn: Turn, given: _Reminder) -> list[Step]:
@@ -77,7 +92,7 @@ async def _change_reminder(turn: Turn, given: _Reminder) -> list[Step]:
     due = datetime.fromtimestamp(item.due_at or 0, turn.local_now.tzinfo)
     kept = [day + 1 for day in item.repeat["weekdays"]] if item.repeat else []
     weekdays = kept if given.weekdays is None else given.weekdays
-    occasion = _occasion(turn, given.at or f"{due:%Y-%m-%d %H:%M}", weekdays)
+    occasion = occasion_of(turn, given.at or f"{due:%Y-%m-%d %H:%M}", weekdays)
     return [_saving(turn, item.id, given.text or item.text, occasion)]
 
 
@@ -94,7 +109,7 @@ def _saving(turn: Turn, reminder_id: str, text: str, occasion: Occasion) -> Step
     )
 
 
-def _occasion(turn: Turn, written: str, weekdays: list[int]) -> Occasion:
+def occasion_of(turn: Turn, written: str, weekdays: list[int]) -> Occasion:
     if weekdays and len(written) <= len("HH:MM"):
         written = f"{turn.local_now.date()} {written:0>5}"
     try:

@@ -15,6 +15,7 @@ from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.state import TYPED
 from graph.texts import Texts, moment, shorten
+from schedules.parsing.notice_request import is_for_the_class
 from schedules.parsing.reminder import (
     ReminderRequest,
     complete_reminder,
@@ -44,6 +45,11 @@ _ListExit = Command[
 
 async def remind(state: ReminderState, runtime: Run) -> _ListExit:
     turn = runtime.context
+    # After /remind, the verb is in the command.
+    if turn.taught and is_for_the_class(whole := f"remind {state['text']}"):
+        words = state["text"] if is_for_the_class(state["text"]) else whole
+        turn.later.append(ReminderState(flow="notice", text=words))
+        return Command(goto="__end__")
     edit = read_edit(state["text"])
     if edit and edit.when and any(edit.names(item.text) for item in await _here(turn)):
         return await reminders(state, runtime)  # "reschedule my gym reminder" is an edit

@@ -16,6 +16,7 @@ from graph.state import TYPED, CommonState
 from graph.teaching import materials
 from memory.messaging import interrupts
 from memory.people import roster
+from schedules.parsing.notice_request import asks_for_a_notice
 from schedules.study_plans import plan_store
 from schedules.timers import timer_store
 from schedules.timers.purposes import Purpose
@@ -58,6 +59,8 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
         return checks_in
     command, rest = split_command(message.text)
     too_long, for_model = len(message.text) > MAX_MESSAGE, _is_for_model(turn, message)
+    if message.attachments and not too_long and _is_notice_as_it_is(turn, message, for_model):
+        return [CommonState(flow="notice", text=rest, intent="planning")]
     # If a file has a caption, the model reads it and decides what to do with the file.
     offered = not command and materials.is_offer(turn, message) and not (for_model and rest)
     shelves = (offered or command == "materials") and not (
@@ -91,6 +94,16 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
             await _answer_with_files(turn, message)
         return await local.starts(turn)
     return []
+
+
+def _is_notice_as_it_is(turn: Turn, message: MessageReceived, for_model: bool) -> bool:
+    """Whether its files are only to be passed on, so that they need not be readable."""
+    if not turn.taught or message.edited or message.sender.anonymous:
+        return False
+    command = split_command(message.text)[0]
+    return command == "notice" or (
+        not for_model and asks_for_a_notice(message.text, turn.local_now)
+    )
 
 
 async def _answer_with_files(turn: Turn, message: MessageReceived) -> None:

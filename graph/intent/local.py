@@ -25,6 +25,7 @@ from graph.texts import shorten
 from graph.tutoring import message_kind
 from schedules.parsing.calendar_change import is_about_the_calendar
 from schedules.parsing.excuse_request import asks_to_be_excused
+from schedules.parsing.notice_request import asks_for_a_notice
 
 # The flows that only reply, and take no action.
 _TALK = ("ask", "chat", "comfort", "clarify", "crisis")
@@ -45,6 +46,8 @@ async def starts(turn: Turn) -> list[CommonState]:
     ):
         return [answer]
     whole = message.edited or message.sender.anonymous
+    if not whole and _is_notice(turn, text):
+        return [CommonState(flow="notice", text=text, intent="planning")]
     if not whole and (order := await card_orders.started_by(turn, text)):
         return [order]
     if not (whole or split_command(text)[0]) and (flow := _days_off(turn, text)):
@@ -72,6 +75,10 @@ async def starts(turn: Turn) -> list[CommonState]:
     return []
 
 
+def _is_notice(turn: Turn, text: str) -> bool:
+    return bool(turn.taught) and asks_for_a_notice(text, turn.local_now)
+
+
 def _days_off(turn: Turn, text: str) -> str:
     """The flow for an excuse, or for a tutor's sentence about the class's calendar."""
     if asks_to_be_excused(text, turn.local_now.date(), by_tutor=bool(turn.taught)):
@@ -84,7 +91,7 @@ def understands(turn: Turn) -> bool:
     message = turn.event
     assert isinstance(message, MessageReceived)
     text = _words(turn, message)
-    if _days_off(turn, text) or (turn.taught and card_orders.read(text)):
+    if _is_notice(turn, text) or _days_off(turn, text) or (turn.taught and card_orders.read(text)):
         return True
     return bool(turn.incoming.typed_answer) or any(map(_is_action, compound.split(text)))
 

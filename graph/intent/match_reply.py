@@ -21,6 +21,7 @@ from graph.interrupts.options import is_card, is_confirming, may_answer, named_o
 from graph.maths.answers import read_answer
 from graph.maths.options import listed
 from graph.maths.values import literal
+from graph.notices import receipts
 from graph.plans.approving import card_orders
 from graph.practice.grading import unhedged
 from graph.practice.quiz import control
@@ -45,6 +46,8 @@ def typed_reply(
     sql: Connection, services: Services, person: Profile, message: MessageReceived
 ) -> Reply | None:
     """The prompt that a message answers or tries to answer; None if it is ordinary talk."""
+    if receipt := receipts.typed_receipt(sql, services, person, message):
+        return receipt
     claim, starts = check_in_words.read(message.text), check_in_words.asks_to_start(message.text)
     if message.chat.private and (ticked := _to_open_task(sql, message, claim)):
         return ticked

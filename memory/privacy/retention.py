@@ -85,6 +85,8 @@ def prune(sql: Connection, now: float, days: int) -> bool:
         for name, column in RAW.items():
             aged = tables[name].c[column] < before
             old.append((tables[name], aged & spent if name == "prompts" else aged))
+        notices, receipts = tables["notices"], tables["notice_receipts"]
+        old += [(notices, notices.c.sent_at < before), (receipts, receipts.c.created_at < before)]
         summaries = tables["summaries"]
         old.append((summaries, summaries.c.conversation.not_in(select(turns.c.conversation))))
     return max(_delete_some(sql, table, condition) for table, condition in old) == BATCH

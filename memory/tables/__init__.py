@@ -26,6 +26,7 @@ from memory.tables.core import (
     turns,
     uploads,
 )
+from memory.tables.notices import notice_files, notice_receipts, notices
 from memory.tables.photos import photos
 from memory.tables.private_channels import private_channels
 from memory.tables.weeks import weeks, work
@@ -50,6 +51,9 @@ __all__ = [
     "members",
     "metadata",
     "moves",
+    "notice_files",
+    "notice_receipts",
+    "notices",
     "outbox",
     "people",
     "photos",

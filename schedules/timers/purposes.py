@@ -48,6 +48,8 @@ class Purpose(StrEnum):
     ADMISSION = "admission"
     # Send a student the marks that a tutor has returned.
     MARKS = "marks"
+    # Post the notice that has the timer's id.
+    NOTICE = "notice"
 
 
 def when_delayed(purpose: str) -> Purpose:

@@ -1,0 +1,1 @@
+"""A tutor's notices to a class: now, later or on a schedule, and who has acknowledged them."""

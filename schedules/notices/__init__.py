@@ -1,0 +1,1 @@
+"""Tutors' notices: what is stored of them, and when each goes."""
