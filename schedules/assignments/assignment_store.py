@@ -45,6 +45,12 @@ def change(sql: Connection, assignment_id: str, /, **values: object) -> None:
     sql.execute(update(assignments).filter_by(id=assignment_id).values(values))
 
 
+def close_if_still_due(sql: Connection, assignment_id: str, due_at: float) -> None:
+    """Does nothing if a tutor has moved its deadline or cancelled it meanwhile."""
+    unchanged = update(assignments).filter_by(id=assignment_id, due_at=due_at, status="open")
+    sql.execute(unchanged.values(status="closed"))
+
+
 def get(sql: Connection, assignment_id: str) -> Assignment | None:
     row = sql.execute(select(assignments).filter_by(id=assignment_id)).mappings().first()
     return Assignment(**row) if row else None

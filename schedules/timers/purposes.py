@@ -46,6 +46,10 @@ class Purpose(StrEnum):
     # Ask the operator whether to admit the group whose id is in `text`. With no `text`, ask them
     # to look through the classes of an earlier release.
     ADMISSION = "admission"
+    # Remind those who have not handed an assignment in.
+    WORK_DUE = "work_due"
+    # Close an assignment that has taken late work for long enough.
+    WORK_CLOSES = "work_closes"
     # Send a student the marks that a tutor has returned.
     MARKS = "marks"
     # Post the notice that has the timer's id.

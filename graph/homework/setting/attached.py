@@ -1,0 +1,77 @@
+"""The files that a tutor sends with an assignment: which are its sheets, and which its key."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from adapters.messages import File
+from graph.context import uploaded
+from graph.context.turn import Turn
+from graph.homework.setting.drafts import Attached, Contents
+from knowledge import chunks, screening
+from knowledge.errors import BadFile
+from knowledge.screening import answer_keys
+from knowledge.threads import MATERIALS
+from memory.messaging import uploads
+from memory.messaging.uploads import Upload
+from schedules.assignments import file_store
+
+
+async def of_message(turn: Turn, roles: Sequence[str] = ()) -> list[Attached]:
+    """`roles` has "sheet", "key" or "none" for each file, or one of them for all.
+
+    What looks like a key is one, whatever was said. The confirmation has a button to overrule that.
+    """
+    # The reader of the message has told them of any that failed.
+    told = list(turn.replies.preface)
+    received = [each for each in await uploaded.received(turn) if each.kind != "voice"]
+    turn.replies.preface = told
+    if len(roles) != len(received):
+        roles = [roles[0] if len(set(roles)) == 1 else "key" if roles else "sheet"] * len(received)
+    return [
+        Attached(
+            upload=upload.key,
+            name=_name(upload, number),
+            role="key" if role == "key" or await _is_for_tutors(turn, upload) else "sheet",
+        )
+        for number, (upload, role) in enumerate(zip(received, roles, strict=True), 1)
+        if role != "none"
+    ]
+
+
+def _name(upload: Upload, number: int) -> str:
+    return upload.name if upload.kind == "file" and upload.name else f"photo-{number}.jpg"
+
+
+async def _is_for_tutors(turn: Turn, upload: Upload) -> bool:
+    """Whether it is a key, a paper that has its own, or a table of people."""
+    try:
+        parsed = await turn.services.library.parse(upload.data, _name(upload, 1), turn.student.id)
+    except BadFile:
+        return answer_keys.is_one(PurePosixPath(upload.name).stem, [], [])
+    _, parts = await MATERIALS.run(chunks.split, parsed.keyless)
+    holds = await MATERIALS.run(screening.holds, upload.name, parts, parsed.questions)
+    return bool(holds) or any(question.answer for question in parsed.questions)
+
+
+async def store(turn: Turn, assignment_id: str, files: Sequence[Attached]) -> list[File]:
+    """Keep them with the assignment, and return those that go to its students."""
+    found = await turn.services.database.read(uploads.get, [each["upload"] for each in files])
+    by_key, sheets = {upload.key: upload for upload in found}, []
+    for each in files:
+        own = replace(by_key[each["upload"]], name=each["name"])
+        turn.write(
+            file_store.add,
+            replace(own, key=f"{assignment_id}-{own.key}"),
+            each["role"],
+            turn.now,
+            assignment_id,
+        )
+        if each["role"] == "sheet":
+            sheets.append(File.of("photo" if own.kind == "photo" else "file", own.name, own.data))
+    return sheets
+
+
+def discard(turn: Turn, several: Iterable[Contents]) -> None:
+    if keys := [file["upload"] for each in several for file in each.get("files", ())]:
+        turn.write(uploads.discard, keys)
