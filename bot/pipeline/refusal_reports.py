@@ -20,6 +20,7 @@ from graph.context import announcing
 from graph.context.services import Services
 from graph.daily import group_day, queued_push
 from graph.daily.start import is_from_start
+from graph.homework.setting import reminding
 from graph.texts import Markdown, Texts
 from graph.tutoring import undelivered_reply
 from memory.messaging import outbox, undelivered
@@ -52,6 +53,7 @@ class RefusalRules:
         return [
             *queued_push.on_sent(sql, item, now),
             *undelivered_reply.on_sent(sql, item, now),
+            *reminding.after_copy(sql, item, now),
             *announcing.report_unmentioned(sql, self._services, item, now),
         ]
 
@@ -77,6 +79,8 @@ class RefusalRules:
             return []
         if item.key.startswith(("fallback/", "unreachable/", group_day.NOTICE)):
             return []
+        if item.key.startswith(reminding.COPY):
+            return reminding.after_copy(sql, item, now)
         if queued_push.after_copy(sql, item, now):
             return []  # Many students have no private chat with the bot, and that is no fault.
         reason = cast(Reason, row.status)

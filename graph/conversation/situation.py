@@ -17,6 +17,7 @@ from graph.conversation import history, quiz_talk
 from graph.daily import agenda, reminder_list, study_day
 from graph.daily.agenda import RunningPlan
 from graph.daily.task_names import NamedTask, named_tasks, plain_name
+from graph.homework.setting import finding
 from graph.interrupts import waiting
 from graph.models import how_many_fit
 from graph.notices import listing as notices
@@ -40,7 +41,7 @@ PROMPT_LENGTHS = (120, 30)
 MAX_MISTAKES = 3
 # Token budgets. Items that do not fit are only counted; the model can list them with an action.
 PLANS_ROOM, REMINDERS_ROOM, MISTAKES_ROOM, CARDS_ROOM = 130, 80, 70, 900
-CLASS_PLANS_ROOM, NOTICES_ROOM = 300, 200
+CLASS_PLANS_ROOM, NOTICES_ROOM, SET_WORK_ROOM = 300, 200, 400
 # After this long, "today" and "tomorrow" in the history may mean other days.
 _GAP_SECONDS = 3 * 3600
 _NO_PLAN = "No plan in this chat."
@@ -75,6 +76,8 @@ def load(sql: Connection, turn: Turn) -> Situation:
     lines += _within(notices.for_situation(sql, turn), NOTICES_ROOM, "notices")
     cards = waiting.cards(sql, turn)
     lines += [*_mistakes(sql, turn), *_cards(turn, cards)]
+    set_work = finding.for_situation(sql, turn.taught, turn.zone, turn.chat.private)
+    lines += _within(set_work, SET_WORK_ROOM, "assignments, which go by their titles")
     if cards and (in_view := waiting.card_in_view(sql, turn)):
         lines.append(f"They are looking at {tag(in_view.id)}. A correction of it is a change.")
     names = [card.origin["sender"]["name"] for card in cards]

@@ -13,7 +13,7 @@ from typing import NotRequired, cast
 from adapters.messages import Chat, Outgoing, ReminderDue
 from graph.context.ids import new_id
 from graph.context.turn import Turn
-from graph.daily import agenda, due_students, group_day, plan_end, push_options, tally
+from graph.daily import agenda, due_students, group_day, plan_end, push_options, tally, work_due
 from graph.daily.agenda import MAX_NAMED, Entry, RunningPlan
 from graph.daily.due_students import Student
 from graph.daily.group_day import EVENING, EXTRA, GroupDay
@@ -23,6 +23,7 @@ from graph.interrupts.prompt import new_prompt
 from graph.state import DAY, Prompt
 from graph.texts import Texts, moment
 from memory.messaging import outbox
+from schedules.assignments.types import Assignment
 from schedules.timers import push_policy, timer_store
 from schedules.timers.purposes import FollowUp, Purpose, when_delayed
 from schedules.timers.push_policy import PushConditions
@@ -76,7 +77,11 @@ async def push(turn: Turn, event: ReminderDue) -> DayState | None:
     ]
     if nudges:
         turn.write(timer_store.add_once, nudges)
-    due = _Due(turn, event, awake, readers, ended, nudges)
+    work = {}
+    if readers and event.purpose == Purpose.REGULAR:
+        ids = [each.profile.id for each in readers]
+        work = await turn.services.database.read(work_due.for_push, turn.chat, ids, turn.now)
+    due = _Due(turn, event, awake, readers, ended, nudges, work)
     return await due.in_group(group) if group else due.in_private()
 
 
@@ -99,6 +104,8 @@ class _Due:
     readers: list[Student]
     ended: list[Student]
     nudges: list[Reminder]
+    # The assignments to list, by a student's id or the group's key.
+    work: dict[str, list[Assignment]]
 
     def in_private(self) -> DayState | None:
         if self.ended:
@@ -179,7 +186,8 @@ class _Due:
             self._tell_ended(news, slots)
             return None
         mentioned = len(readers) * (len(readers) <= MAX_MENTIONS)
-        room = min(LIST_LENGTH, WITH_MENTIONS - MENTION_LENGTH * mentioned) - len(news)
+        work = self._work(texts, group.chat_key, readers[0], work_due.MAX_IN_GROUP)
+        room = min(LIST_LENGTH, WITH_MENTIONS - MENTION_LENGTH * mentioned) - len(news + work)
         entries = [Entry(each.profile.name, each.texts(turn), each.shown) for each in readers]
         # What one student missed is said only where there is no classmate to read it.
         listing = agenda.for_one(texts, readers[0].shown) if alone else ""
@@ -187,7 +195,7 @@ class _Due:
             listing = ""
         elif not 0 < len(listing) <= room:
             listing = agenda.for_many(texts, entries, room)
-        parts = [self._framed(texts, listing, readers), news, last_line]
+        parts = [self._framed(texts, listing, readers), work, news, last_line]
         prompt, state = self._offer("\n\n".join(filter(None, parts)))
         self._address(prompt, readers, MAX_MENTIONS)
         prompt["terms"]["slots"] = slots
@@ -212,7 +220,14 @@ class _Due:
         self.turn.replies.queue(message, student.profile.id, None, "", None)
 
     def _text_for(self, student: Student, texts: Texts) -> str:
-        return self._framed(texts, agenda.for_one(texts, student.shown), [student])
+        parts = agenda.for_one(texts, student.shown), self._work(texts, student.profile.id, student)
+        return self._framed(texts, "\n\n".join(filter(None, parts)), [student])
+
+    def _work(
+        self, texts: Texts, key: str, student: Student, most: int = work_due.MAX_LISTED
+    ) -> str:
+        several = self.work.get(key, [])
+        return work_due.listing(texts, several, self.turn.now, student.push.timezone, most)
 
     def _framed(self, texts: Texts, listing: str, readers: list[Student]) -> str:
         purpose, earliest = self.event.purpose, min(readers, key=lambda each: each.due_at)

@@ -9,7 +9,7 @@ from langgraph.types import Command
 from adapters.messages import ReminderDue
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show, visible_scope
-from graph.daily import agenda, push, push_options, task_list
+from graph.daily import agenda, push, push_options, task_list, work_due
 from graph.daily.acknowledge import acknowledge
 from graph.daily.agenda import RunningPlan
 from graph.daily.recording import record_day
@@ -77,6 +77,10 @@ async def today(state: DayState, runtime: Run) -> Exit:
         [agenda.for_one(texts, agenda.with_reviews(undone, courses, reviews))] if undone else []
     )
     blocks += filter(None, (_at_rest(texts, each) for each in here if each not in undone))
+    work = await turn.services.database.read(
+        work_due.shown_in, turn.chat, turn.student.id, turn.now
+    )
+    blocks += filter(None, [work_due.listing(texts, work, turn.now, turn.zone)])
     turn.replies.preface += days_off.why_free(turn, [each.saved for each in here])
     if undone:
         _, update = push.offer(turn, "\n\n".join(blocks), {turn.student.id: undone})

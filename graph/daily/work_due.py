@@ -11,7 +11,7 @@ from graph.texts import Texts, shorten
 from schedules.assignments import assignment_store
 from schedules.assignments.types import Assignment
 
-MAX_LISTED = 8
+MAX_LISTED, MAX_IN_GROUP = 8, 2
 
 
 def deadline(texts: Texts, at: float, zone: str) -> str:
@@ -25,6 +25,14 @@ def shown_in(sql: Connection, chat: Chat, person_id: str, now: float) -> list[As
         return assignment_store.to_do(sql, [person_id])[person_id]
     found = assignment_store.open_in(sql, [chat.key])
     return [each for each in found if each.for_everyone and each.due_at > now]
+
+
+def for_push(
+    sql: Connection, chat: Chat, person_ids: list[str], now: float
+) -> dict[str, list[Assignment]]:
+    """Each student's own list by their id, and a group's by its key."""
+    shared = {} if chat.private else {chat.key: shown_in(sql, chat, "", now)}
+    return assignment_store.to_do(sql, person_ids) | shared
 
 
 def listing(

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from datetime import date, datetime, time
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import Field
 
@@ -66,10 +66,12 @@ async def _set(turn: Turn, given: _Assignment) -> list[Step]:
     if given.id:
         return [await _change(turn, given, contents, due)]
     order = Order(title="", due=due)
-    if given.topic or given.count is not None:
+    if given.topic or (given.count is not None and not given.questions):
         count = quiz.COUNT if given.count is None else given.count
-        order = order if given.questions and not given.topic else typed.test_order(turn, given.topic, count, due)
-    order.update(contents | Contents(questions=[_question(turn, each) for each in given.questions]))
+        order = typed.test_order(turn, given.topic, count, due)
+    order = {**order, **contents, "questions": [_question(turn, each) for each in given.questions]}
+    if len({each["item"]["id"] for each in order["questions"]}) < len(given.questions):
+        raise Refusal(texts("assign_question_twice"))
     order["title"], order["everyone"] = given.title or order["title"], given.mention_everyone
     order["classes"], order["students"] = given.classes, given.students
     drafts.check(texts, order, turn.now)
@@ -89,7 +91,7 @@ async def _change(turn: Turn, given: _Assignment, contents: Contents, due: list[
     several = await turn.services.database.read(finding.named, turn.taught, given.id, turn.now)
     if not several:
         raise Refusal(texts("assign_no_match", words=shorten(given.id, 40)))
-    change = Change(**contents)
+    change = cast(Change, contents)
     if given.title and any(given.title != each.title for each in several):
         change["title"] = given.title
     if due:
@@ -128,7 +130,13 @@ def _question(turn: Turn, given: _Question) -> Question:
             raise Refusal(turn.texts("assign_bad_key", question=shorten(given.text, 40)))
     identity = hashlib.sha256(f"{given.text}\n{options}".encode()).hexdigest()[:24]
     item = Item(
-        id=identity, stem=given.text, options=options, answer=answer, analysis="", topic="", source=""
+        id=identity,
+        stem=given.text,
+        options=options,
+        answer=answer,
+        analysis="",
+        topic="",
+        source="",
     )
     return Question(item=item, points=given.points)
 

@@ -11,6 +11,7 @@ from graph.commands import split_command
 from graph.context.open_problems import open_problems
 from graph.context.turn import Turn
 from graph.general import small_talk
+from graph.homework.setting import sentences
 from graph.intent import compound, router
 from graph.intent.asks_why import asks_why
 from graph.learner import fact_rules
@@ -56,6 +57,8 @@ async def starts(turn: Turn) -> list[CommonState]:
     first, *others = await asyncio.gather(*(_route(turn, part) for part in parts))
     if any(each.crisis for each in (first, *others)):
         return [crisis.start(crisis.all_words(turn))]
+    if not whole and _is_about_work(turn, first, text):
+        return [CommonState(flow="offer_work", text=text, intent="other")]
     marked = last_question.last_marked(turn)
     if marked and first.flow in ("ask", "chat") and not others and asks_why(first.text):
         turn.say(last_question.explained(turn.texts, marked))
@@ -94,6 +97,12 @@ def understands(turn: Turn) -> bool:
     if _is_notice(turn, text) or _days_off(turn, text) or (turn.taught and card_orders.read(text)):
         return True
     return bool(turn.incoming.typed_answer) or any(map(_is_action, compound.split(text)))
+
+
+def _is_about_work(turn: Turn, found: router.Route, text: str) -> bool:
+    """A tutor's words on homework must not start a study plan or a search."""
+    astray = found.flow in ("plan", "ask", "chat", "clarify", "today") and found.tier != "command"
+    return astray and sentences.is_about_work(turn, text)
 
 
 def _may_be_feedback(found: router.Route) -> bool:

@@ -151,7 +151,7 @@ def _by_tags(
 
 
 def _aimed(stored: StoredPrompt, text: str, services: Services, person: Profile) -> Reply | None:
-    if (option := named_option(stored.prompt, text)) is not None:
+    if (option := named_option(stored.prompt, _as_vote(stored.prompt, text))) is not None:
         return Reply(stored, option)
     mine = stored.status == "open" and may_answer(services, person, stored)
     # A short reply that does not fit still goes to the flow, which asks again. Anything else is an
@@ -195,7 +195,8 @@ def _unaimed(
         stored, is_last = copy.stored, copy.row >= last
         if stored.prompt.get("optional") and (copy is not mine[0] or now - copy.at > FRESH_SECONDS):
             continue
-        if (option := named_option(stored.prompt, text, is_last=is_last)) is not None:
+        named = _as_vote(stored.prompt, text)
+        if (option := named_option(stored.prompt, named, is_last=is_last)) is not None:
             # After other talk, a letter may answer a question that the model has put since.
             letter = not is_last and len(stored.prompt["options"][option][1]) == 1
             ambiguous = stored.id in cards and len(cards) > 1
@@ -219,6 +220,12 @@ def _unaimed(
         if (option := named_option(stored.prompt, text, is_last=is_last or repeat)) is not None:
             return Reply(stored, option)
     return None
+
+
+def _as_vote(prompt: Prompt, text: str) -> str:
+    """In a class's poll, "选B" and "I think it's B" are B. "Is it B?" may be for a classmate."""
+    is_poll = prompt.get("each_of") == ["*"] and not prompt.get("optional")
+    return unhedged(text) if is_poll and not re.search("[?？吗]", text) else text
 
 
 def _names_a_value(prompt: Prompt, text: str) -> bool:

@@ -17,7 +17,9 @@ class _Quiz(Arguments):
 
 
 class _TutorsQuiz(_Quiz):
-    for_class: bool = Field(False, description="One question to the whole group")
+    for_class: bool = Field(
+        False, description="One live question to the group; for more, set_assignment"
+    )
 
 
 async def _quiz(turn: Turn, given: _Quiz) -> list[Step]:
@@ -31,6 +33,8 @@ async def _quiz(turn: Turn, given: _Quiz) -> list[Step]:
         raise Refusal(texts("quiz_none_on" if topic else "quiz_none", topic=shorten(topic, 60)))
     if not for_class:
         return [Step(PracticeState(flow="quiz", quiz={"topic": topic, "count": given.count}))]
+    if (given.count or 1) > 1:
+        return [Step(PracticeState(flow="class_test", quiz={"topic": topic, "count": given.count}))]
     if turn.chat.private:
         raise Refusal(texts("poll_in_group"))
     change = texts("will_poll", topic=topic or texts.plain("any_topic"))
@@ -38,9 +42,7 @@ async def _quiz(turn: Turn, given: _Quiz) -> list[Step]:
 
 
 def _reads_quiz(_turn: Turn, text: str) -> bool:
-    """Whether code can parse the request. Unparsed words become the topic, so it must be short."""
-    topic = quiz_request.read(text).topic
-    return len(topic.split()) <= 3 if topic.isascii() else len(topic) <= 6
+    return quiz_request.read(text).is_short
 
 
 FLOW = Flow(

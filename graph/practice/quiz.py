@@ -71,6 +71,9 @@ async def quiz(state: PracticeState, runtime: Run) -> Command[Literal["pose", "p
         else quiz_request.read(state["text"])
     )
     turn.log.intent = PRACTICE
+    if not given and quiz_request.is_class_test(state["text"], turn.local_now):
+        turn.later.insert(0, CommonState(flow="class_test", text=state["text"]))
+        return Command(goto="__end__")
     if wanted.for_class:
         return Command(goto="poll", update=PracticeState(quiz={"topic": wanted.topic}))
     count = COUNT if wanted.count is None else wanted.count

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 
 from knowledge.exams.questions import integer, plain
+from schedules.parsing.deadline import take_deadline
 
 MAX_COUNT = 20
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -38,6 +40,11 @@ class Request:
     count: int | None
     for_class: bool
 
+    @property
+    def is_short(self) -> bool:
+        """Words that were not understood become the topic, so a long one is not to be trusted."""
+        return len(self.topic.split()) <= 3 if self.topic.isascii() else len(self.topic) <= 6
+
 
 def read(text: str) -> Request:
     text, for_class = _CLASS.subn(" ", plain(text)[:200])
@@ -52,3 +59,11 @@ def read(text: str) -> Request:
     while (shorter := _AFTER.sub("", text)) != text:
         text = shorter
     return Request(" ".join(text.split()), count, bool(for_class))
+
+
+def is_class_test(text: str, now: datetime) -> bool:
+    """Several questions for the class, or some with a deadline. One question alone is a poll."""
+    if not _CLASS.search(plain(text)[:200]):
+        return False
+    due = take_deadline(text, now)
+    return bool(due.times) or read(due.rest).count not in (None, 1)

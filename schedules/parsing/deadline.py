@@ -27,7 +27,10 @@ _AFTER = (
     r"(?:[上提]?交(?![通流换际点])(?:给我|上来|齐|作业)?|截止|完成|[做写]完|检查)|[之以]?前(?=[,。]|\Z)"
 )
 # What a Chinese time may follow. After other words it may be the end of a longer one.
-_OPENS = r"请?[在于]|请|\A|(?<=[\s,;。(页题课遍篇章词卷册张道])|(?<=:)(?!\d)|(?<=[\da-z])(?=[今明后下周星])"
+_OPENS = (
+    r"请?[在于]|请|\A|(?<=[\s,;。(页题课遍篇章词卷册张道])|(?<=:)(?!\d)"
+    r"|(?<=[\da-z])(?=[今明后下周星])"
+)
 
 _Found = tuple[Span, tuple[datetime, ...]]
 
@@ -87,7 +90,7 @@ def _marked(text: str, now: datetime) -> Iterator[_Found]:
 
 
 def _at_the_end(text: str, now: datetime) -> Iterator[_Found]:
-    """A last clause that is a time. After only a space it needs its hour: "Black Friday" is none."""
+    """A last clause that is a time. After a mere space it needs an hour, unlike "Black Friday"."""
     text = text.rstrip(" .。!！")
     for gap in rx(rf"{_STOP}|\s").finditer(fold(text), max(len(text) - _LONGEST, 0)):
         if times := _worded(text[gap.end() :], now):
@@ -98,5 +101,5 @@ def _at_the_end(text: str, now: datetime) -> Iterator[_Found]:
 
 def _worded(words: str, now: datetime) -> tuple[datetime, ...]:
     """A number is part of the work: "divide by 3" and "questions 2, 3-5 by Friday" keep theirs."""
-    number = rx(rf" (?:\d{{1,3}}(?:[.-]\d\d?)?|{EN_NUMBER})(?: \Z|[\s,](?! (?:[a-z]|\d)))")
+    number = rx(rf" (?:by )?(?:\d{{1,3}}(?:[.-]\d\d?)?|{EN_NUMBER})(?: \Z|[\s,](?! (?:[a-z]|\d)))")
     return () if len(words) > _LONGEST or number.match(fold(words)) else read_time(words, now)

@@ -31,7 +31,15 @@ NUDGE_GAP = 2 * HOUR
 # For each of these purposes, the students of one chat who are due together share one message.
 SENT_TOGETHER = (Purpose.REGULAR, Purpose.RETRY, Purpose.SNOOZE, Purpose.NUDGE, Purpose.ENDED)
 # The one-off timers that are deleted some days after they have fired.
-_PRUNED = (Purpose.RETRY, Purpose.SNOOZE, Purpose.NUDGE, Purpose.ENDED, Purpose.REPLAN, Purpose.WORK_DUE, Purpose.WORK_CLOSES)
+_PRUNED = (
+    Purpose.RETRY,
+    Purpose.SNOOZE,
+    Purpose.NUDGE,
+    Purpose.ENDED,
+    Purpose.REPLAN,
+    Purpose.WORK_DUE,
+    Purpose.WORK_CLOSES,
+)
 
 
 class Recipient(TypedDict):

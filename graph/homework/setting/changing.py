@@ -9,7 +9,16 @@ from graph.actions.arguments import Refusal
 from graph.context.turn import Run, Turn
 from graph.daily.work_due import deadline
 from graph.flow import Flow
-from graph.homework.setting import attached, drafts, finding, news, preview, reminding, saving, timers
+from graph.homework.setting import (
+    attached,
+    drafts,
+    finding,
+    news,
+    preview,
+    reminding,
+    saving,
+    timers,
+)
 from graph.homework.setting.drafts import Change, SettingState
 from graph.interrupts.console_replies import tell_sender
 from graph.interrupts.options import CONFIRM
@@ -63,7 +72,9 @@ async def propose(state: SettingState, runtime: Run) -> Exit:
             due = deadline(texts, same[0].due_at, turn.zone)
             lines.append(texts("assign_named", title=literal(same[0].title), groups=where, due=due))
         lines += ["", *preview.of_change(turn, change)]
-    prompt = new_prompt(turn, "\n".join(lines).strip(), [*options, texts.option("assign_leave")], "", HOUR)
+    prompt = new_prompt(
+        turn, "\n".join(lines).strip(), [*options, texts.option("assign_leave")], "", HOUR
+    )
     prompt["resumes_on_expiry"] = bool(change.get("files"))
     return Command(goto="await_work_change", update=SettingState(prompt=prompt))
 

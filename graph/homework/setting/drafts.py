@@ -91,7 +91,9 @@ def check(texts: Texts, given: Draft | Order | Change, now: float) -> None:
     for name, value in given.items():
         if isinstance(value, str) and len(value) > LENGTHS.get(name, len(value)):
             part = texts.plain(f"assign_part_{name}")
-            raise Refusal(texts("assign_too_long", part=part, length=len(value), limit=LENGTHS[name]))
+            raise Refusal(
+                texts("assign_too_long", part=part, length=len(value), limit=LENGTHS[name])
+            )
     if "title" in given and not given["title"].strip():
         raise Refusal(texts("assign_no_title"))
     questions: Sequence[Question] = given.get("questions", ())

@@ -56,7 +56,8 @@ def for_situation(sql: Connection, groups: Sequence[Class], zone: str, private: 
     titles = {group.id: shorten(group.title, 16) for group in groups}
     found = assignment_store.open_in(sql, titles) if titles else []
     return [
-        f"Assignment {shorten(same[0].title, 40)}, due {deadline(Texts('en'), same[0].due_at, zone)}: "
+        f"Assignment {shorten(same[0].title, 40)}, "
+        f"due {deadline(Texts('en'), same[0].due_at, zone)}: "
         + ", ".join(f"{titles[each.class_id]} {tag(each.id)}".strip() for each in same)
         for same in reversed(alike([each for each in found if private or each.for_everyone]))
     ]

@@ -21,7 +21,11 @@ MAX_SHOWN, MAX_NAMES = 18, 180
 
 
 async def missing(state: SettingState, runtime: Run) -> None:
-    turn, texts, read = runtime.context, runtime.context.texts, runtime.context.services.database.read
+    turn, texts, read = (
+        runtime.context,
+        runtime.context.texts,
+        runtime.context.services.database.read,
+    )
     if not (groups := {group.id: group for group in which.taught(turn, state)}):
         turn.say(texts("assign_tutors_only"))
         return

@@ -54,7 +54,9 @@ async def propose(state: SettingState, runtime: Run) -> Exit:
             audiences.append(await _audience(turn, state, order))
             if not audiences[-1]:
                 return _END
-        made = [d for each in zip(orders, audiences, strict=True) for d in await _drafts(turn, *each)]
+        made = [
+            d for each in zip(orders, audiences, strict=True) for d in await _drafts(turn, *each)
+        ]
     except Refusal as refusal:
         turn.say(refusal.args[0])
         attached.discard(turn, orders)
@@ -101,8 +103,8 @@ async def _drafts(turn: Turn, order: Order, audience: list[tuple[Class, list[str
             everyone=order.get("everyone", False),
             notes=list(map(str, own.notes)),
         )
-        draft.update(contents | Contents(questions=_scaled(questions, order.get("total"))))
-        made.append(draft)
+        contents["questions"] = _scaled(questions, order.get("total"))
+        made.append({**draft, **contents})
     return made
 
 

@@ -37,7 +37,11 @@ COPY = "work-reminder/"
 
 
 async def when_due(state: CommonState, runtime: Run) -> None:
-    turn, event, read = runtime.context, runtime.context.event, runtime.context.services.database.read
+    turn, event, read = (
+        runtime.context,
+        runtime.context.event,
+        runtime.context.services.database.read,
+    )
     assert isinstance(event, ReminderDue)
     fired = await read(timer_store.get, event.reminder_id)
     if fired and fired.text:
@@ -63,7 +67,9 @@ async def remind(turn: Turn, several: Sequence[Assignment], since: float, at: fl
     With `at`, it is that later time, and only those whose quiet hours end then are written to.
     """
     read, count = turn.services.database.read, 0
-    several = [each for each in several if each.status == "open" and timers.closing_time(each) > turn.now]
+    several = [
+        each for each in several if each.status == "open" and timers.closing_time(each) > turn.now
+    ]
     lacking: dict[str, dict[str, list[Assignment]]] = defaultdict(lambda: defaultdict(list))
     for collected in await read(collecting.of, several, turn.services.tutors):
         work = collected.assignment
@@ -128,7 +134,9 @@ def after_copy(sql: Connection, item: outbox.Item, now: float) -> list[str]:
         # It must not arrive days later, when they next write.
         outbox.record(sql, item.id, status="failed")
     # Lock one row, or two copies that end at once would each see the other as pending.
-    sql.execute(select(tables.classes.c.id).order_by(tables.classes.c.id).limit(1).with_for_update())
+    sql.execute(
+        select(tables.classes.c.id).order_by(tables.classes.c.id).limit(1).with_for_update()
+    )
     copies = select(rows.fallback).where(rows.key.in_(keys)).order_by(rows.id)
     if sql.execute(copies.where(rows.status == "pending").limit(1)).first():
         return []

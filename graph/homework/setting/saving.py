@@ -38,7 +38,9 @@ async def set_work(state: SettingState, runtime: Run) -> None:
     else:
         known = await turn.services.database.read(assignment_store.get_all, [d["id"] for d in made])
         for draft in (each for each in made if all(each["id"] != old.id for old in known)):
-            await _set(turn, draft, groups[draft["class_id"]], state.get("work_by", turn.student.id))
+            await _set(
+                turn, draft, groups[draft["class_id"]], state.get("work_by", turn.student.id)
+            )
         announced = {d["class_id"]: groups[d["class_id"]] for d in made if not d.get("person_ids")}
         lines = [texts("assign_set_in", groups=preview.class_names(texts, [*announced.values()]))]
         # In its own group, the announcement is the answer.

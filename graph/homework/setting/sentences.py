@@ -10,8 +10,12 @@ from graph.practice import quiz_request
 from graph.tutoring.message_kind import is_question
 from schedules.parsing.deadline import take_deadline
 
-_WORK = re.compile(r"作业|布置|[没未]交|交齐|\b(?:homework|hw|assignments?|hand(?:ed)? (?:it )?in)\b", re.I)
-_WHO = re.compile(r"谁|哪些|哪几|名单|多少人|几个人|[没未]交|交齐|\b(?:who|how many|anyone|missing)\b", re.I)
+_WORK = re.compile(
+    r"作业|布置|[没未]交|交齐|\b(?:homework|hw|assignments?|hand(?:ed)? (?:it )?in)\b", re.I
+)
+_WHO = re.compile(
+    r"谁|哪些|哪几|名单|多少人|几个人|[没未]交|交齐|\b(?:who|how many|anyone|missing)\b", re.I
+)
 _PLAN = re.compile(r"计划|\bplans?\b", re.I)
 
 

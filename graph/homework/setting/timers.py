@@ -45,7 +45,9 @@ def timer_id(purpose: Purpose, assignment_id: str) -> str:
     return f"{purpose}/{assignment_id}"
 
 
-def new(purpose: Purpose, group: Class, key: str, at: float, now: float, text: str = "") -> Reminder:
+def new(
+    purpose: Purpose, group: Class, key: str, at: float, now: float, text: str = ""
+) -> Reminder:
     origin = {"chat": {"platform": group.platform, "id": group.chat_id}, "sender": {"id": _SENDER}}
     to = Addressee(keys.make(group.platform, _SENDER), group.id, origin, group.timezone)
     return timer_store.new(purpose, to, id=key, due_at=at, created_at=now, text=text)

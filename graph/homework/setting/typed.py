@@ -10,6 +10,7 @@ from graph.flow import Flow
 from graph.homework.setting import attached, changing, drafts, finding, missing, proposing
 from graph.homework.setting.drafts import Attached, Change, Order, SettingState
 from graph.practice import quiz, quiz_request
+from graph.practice.state import PracticeState
 from graph.roster import pupils, which
 from graph.texts import shorten
 from knowledge import bank
@@ -32,7 +33,9 @@ _ORDER = re.compile(
 )
 # From here on, the words are a key. Taking too much costs less than announcing a key.
 _KEY_STARTS = re.compile(
-    rf"(?<![a-z])(?:the )?(?:{_KEY})(?:\s?(?:[:：=\n]|(?:is|are)\b|如下|依次|分别|[是为])[:：是为]?|(?=\s?\d+\W{{1,2}}\w|\s?(?-i:[A-H]{{3}})))",
+    rf"(?<![a-z])(?:the )?(?:{_KEY})"
+    r"(?:\s?(?:[:：=\n]|(?:is|are)\b|如下|依次|分别|[是为])[:：是为]?"
+    r"|(?=\s?\d+[.、-]\s?(?:\d+\s?)?(?-i:[A-H])|\s?(?-i:[A-H]{3})))",
     re.I,
 )
 _OPENER = re.compile(
@@ -44,7 +47,9 @@ _ADDRESSED = re.compile(r"(?:给|for |to )?([^:：\n]{1,80})[:：](?!\d\d)\s*(.*
 _EVERYONE = re.compile(r"@(?:全体成员|全体|所有人|everyone\b|all\b)", re.I)
 _TAGS = re.compile(r"(?:#[a-z0-9]{4}\s*)+")
 # Words that are more than a title: whom it is for, or what a model would understand better.
-_MORE = re.compile(r"[给班道,，;；:：\n]|同学|满分|\b(?:for|class|questions? on|out of|marks)\b", re.I)
+_MORE = re.compile(
+    r"[给班道,，;；:：\n]|同学|满分|\b(?:for|class|questions? on|out of|marks)\b", re.I
+)
 
 
 def reads(turn: Turn, text: str) -> bool:
@@ -91,7 +96,11 @@ async def about_set_work(turn: Turn, text: str) -> SettingState | None:
     elif name == "due":
         words, change = _new_deadline(turn, words)
     elif name != "missing":
-        change = Change(remind=True) if name == "remind" else Change(status="closed" if name == "closed" else "cancelled")
+        change = (
+            Change(remind=True)
+            if name == "remind"
+            else Change(status="closed" if name == "closed" else "cancelled")
+        )
     several = await turn.services.database.read(finding.named, turn.taught, words, turn.now)
     is_new = not several and len(take_deadline(text, turn.local_now).times) > 0
     if name != "due" and (is_new or (name == "key" and _is_a_title(turn, text))):
@@ -108,7 +117,11 @@ def _is_a_title(turn: Turn, text: str) -> bool:
     """As "answer questions 1 to 5" is. A key has a colon, a tag or a file, or opens as keys do."""
     has_files = bool(getattr(turn.event, "attachments", ()))
     alone = _ORDER.fullmatch(text) or _KEY_STARTS.match(text) or _TAGS.search(text)
-    return not (alone or re.search("[:：]", text) or (has_files and not take_deadline(text, turn.local_now).times))
+    return not (
+        alone
+        or re.search("[:：]", text)
+        or (has_files and not take_deadline(text, turn.local_now).times)
+    )
 
 
 def _before_colon(words: str) -> tuple[str, str]:
@@ -176,24 +189,28 @@ def _order(
         names, others = pupils.in_words(known, to[1])
         if names and not re.sub(r"\W|\band\b|[和与及]", "", others):
             order["students"], text = names, to[2]
-    lines = list(filter(None, map(trim, text.split("\n")))) or [f["name"] for f in files if f["role"] == "sheet"]
+    lines = list(filter(None, map(trim, text.split("\n")))) or [
+        f["name"] for f in files if f["role"] == "sheet"
+    ]
     order["title"] = turn.texts.plain("assign_between").join(lines)
     if len(order["title"]) > drafts.LENGTHS["title"]:
         order["title"], order["instructions"] = shorten(lines[0], 60), text.strip()
     return order
 
 
-async def class_test(state: SettingState, runtime: Run) -> None:
+async def class_test(state: PracticeState, runtime: Run) -> None:
     """Several questions for the whole class. With no deadline given, it is tomorrow night."""
     turn, texts = runtime.context, runtime.context.texts
-    due = take_deadline(state["text"], turn.local_now)
-    wanted = quiz_request.read(due.rest)
+    due, given = take_deadline(state.get("text", ""), turn.local_now), state.get("quiz")
+    wanted = quiz_request.Request(**given, for_class=True) if given else quiz_request.read(due.rest)
     if not turn.taught:
         turn.say(texts("poll_tutors_only"))
         return
     times = [at.timestamp() for at in due.times] or [proposing.tomorrow_night(turn)]
     try:
-        order = test_order(turn, wanted.topic, quiz.COUNT if wanted.count is None else wanted.count, times)
+        order = test_order(
+            turn, wanted.topic, quiz.COUNT if wanted.count is None else wanted.count, times
+        )
     except Refusal as refusal:
         turn.say(refusal.args[0])
         return
