@@ -6,6 +6,7 @@ from adapters.messages import MessageReceived, clean
 from graph.daily import check_in_words
 from graph.interrupts.options import named_option
 from graph.plans.running.class_members import STRANGER
+from graph.practice.class_poll import as_vote
 from graph.state import Prompt
 from memory.db.database import Database
 from memory.messaging import interrupts
@@ -98,4 +99,4 @@ def _on_sqlite(sql: Connection, values: dict[str, str]) -> list[str]:
 def _may_answer(event: MessageReceived, prompt: Prompt) -> bool:
     if prompt["answerer"] and prompt["answerer"] != event.person_key:
         return False
-    return bool(prompt["accepts"]) or named_option(prompt, clean(event.text)) is not None
+    return bool(prompt["accepts"]) or named_option(prompt, as_vote(prompt, clean(event.text))) is not None

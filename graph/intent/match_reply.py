@@ -23,6 +23,7 @@ from graph.maths.options import listed
 from graph.maths.values import literal
 from graph.notices import receipts
 from graph.plans.approving import card_orders
+from graph.practice.class_poll import as_vote
 from graph.practice.grading import unhedged
 from graph.practice.quiz import control
 from graph.state import CommonState, Prompt
@@ -151,7 +152,7 @@ def _by_tags(
 
 
 def _aimed(stored: StoredPrompt, text: str, services: Services, person: Profile) -> Reply | None:
-    if (option := named_option(stored.prompt, _as_vote(stored.prompt, text))) is not None:
+    if (option := named_option(stored.prompt, as_vote(stored.prompt, text))) is not None:
         return Reply(stored, option)
     mine = stored.status == "open" and may_answer(services, person, stored)
     # A short reply that does not fit still goes to the flow, which asks again. Anything else is an
@@ -195,7 +196,7 @@ def _unaimed(
         stored, is_last = copy.stored, copy.row >= last
         if stored.prompt.get("optional") and (copy is not mine[0] or now - copy.at > FRESH_SECONDS):
             continue
-        named = _as_vote(stored.prompt, text)
+        named = as_vote(stored.prompt, text)
         if (option := named_option(stored.prompt, named, is_last=is_last)) is not None:
             # After other talk, a letter may answer a question that the model has put since.
             letter = not is_last and len(stored.prompt["options"][option][1]) == 1
@@ -220,12 +221,6 @@ def _unaimed(
         if (option := named_option(stored.prompt, text, is_last=is_last or repeat)) is not None:
             return Reply(stored, option)
     return None
-
-
-def _as_vote(prompt: Prompt, text: str) -> str:
-    """In a class's poll, "选B" and "I think it's B" are B. "Is it B?" may be for a classmate."""
-    is_poll = prompt.get("each_of") == ["*"] and not prompt.get("optional")
-    return unhedged(text) if is_poll and not re.search("[?？吗]", text) else text
 
 
 def _names_a_value(prompt: Prompt, text: str) -> bool:

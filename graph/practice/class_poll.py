@@ -19,7 +19,7 @@ from graph.interrupts.prompt import new_prompt
 from graph.practice import grading, question_text, selection
 from graph.practice.state import PracticeState
 from graph.retrieval import set_work
-from graph.state import DAY
+from graph.state import DAY, Prompt
 from graph.texts import shorten
 from memory import tables
 from memory.messaging import interrupts, outbox
@@ -54,6 +54,12 @@ async def poll(state: PracticeState, runtime: Run) -> Command[Literal["await_vot
         0, PracticeState(flow="time_poll", quiz={"poll": prompt["id"], "items": items})
     )
     return Command(goto="await_vote", update=PracticeState(prompt=prompt))
+
+
+def as_vote(prompt: Prompt, text: str) -> str:
+    """In a poll, "选B" and "I think it's B" are B. "Is it B?" may be meant for a classmate."""
+    is_poll = not prompt["answerer"] and ["A", "A"] in prompt["options"]
+    return grading.unhedged(text) if is_poll and set(text).isdisjoint("?？吗") else text
 
 
 async def take_vote(state: PracticeState, runtime: Run) -> None:

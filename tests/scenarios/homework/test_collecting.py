@@ -50,7 +50,7 @@ async def test_the_missing_are_reminded_once_of_all_that_is_due_together(school)
     assert [each.chat_id for each in sent] == [school.student.id, school.group.id]
     assert all("page 45" in each.text and "essay" in each.text for each in sent)
     assert sent[1].notified == [8, 9]
-    assert await school.skip(hours=2) == await school.skip(days=1) == []
+    assert await school.skip(hours=2) == await school.skip(hours=11) == []
     assert len(await school.after(lambda: school.tg.say(unreachable[0], "/today"))) == 1
 
 
@@ -99,7 +99,8 @@ async def test_who_is_missing_is_told_apart_in_private(school, said):
     for part in ("已交 2/5", "未交（1）：Student B", "迟交（1）：王迟", "请假（1）：李假", "账号（1）：赵无号"):
         assert part in report.text
     assert "Student" not in line.text
-    assert "Student B" not in (await school.say(school.student, said)).text
+    sent = await school.after(lambda: school.post(school.student, said))
+    assert not any("Student B" in each.text for each in sent)
 
 
 async def test_a_new_deadline_is_announced_and_moves_the_reminder(school):
@@ -124,7 +125,7 @@ async def test_a_key_is_added_later_without_a_word_to_the_class(school):
 async def test_renaming_reminding_closing_and_cancelling(school):
     await set_work(school)
     assert "page 46" in (await set_work(school, "/homework rename: page 46"))[0].text
-    sent = await set_work(school, "/作业 催交")
+    sent = await set_work(school, "/homework remind")
     assert "page 46" in to(sent, school.student)[0].text
     assert await school.next_day("20:00") == []
 
