@@ -99,4 +99,7 @@ def _on_sqlite(sql: Connection, values: dict[str, str]) -> list[str]:
 def _may_answer(event: MessageReceived, prompt: Prompt) -> bool:
     if prompt["answerer"] and prompt["answerer"] != event.person_key:
         return False
-    return bool(prompt["accepts"]) or named_option(prompt, as_vote(prompt, clean(event.text))) is not None
+    return (
+        bool(prompt["accepts"])
+        or named_option(prompt, as_vote(prompt, clean(event.text))) is not None
+    )

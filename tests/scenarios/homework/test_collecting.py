@@ -96,7 +96,13 @@ async def test_who_is_missing_is_told_apart_in_private(school, said):
 
     sent = await school.after(lambda: school.post(school.tutor, said))
     [report], [line] = to(sent, school.tutor), to(sent, school.group)
-    for part in ("已交 2/5", "未交（1）：Student B", "迟交（1）：王迟", "请假（1）：李假", "账号（1）：赵无号"):
+    for part in (
+        "已交 2/5",
+        "未交（1）：Student B",
+        "迟交（1）：王迟",
+        "请假（1）：李假",
+        "账号（1）：赵无号",
+    ):
         assert part in report.text
     assert "Student" not in line.text
     sent = await school.after(lambda: school.post(school.student, said))

@@ -33,7 +33,9 @@ async def test_work_is_confirmed_and_then_announced_once(school):
     [news] = await school.after(lambda: school.post(school.tutor, "Confirm"))
     assert "page 45" in news.text and "Tue 21:00" in news.text and news.buttons == ["Hand in"]
     await school.press(school.tutor, asked, "Confirm")
-    assert [(each.title, due(each)) for each in await stored(school)] == [("page 45", "03-02 21:00")]
+    assert [(each.title, due(each)) for each in await stored(school)] == [
+        ("page 45", "03-02 21:00")
+    ]
     assert "set already" in (await school.say(school.tutor, PAGE)).text
 
 
@@ -151,7 +153,9 @@ async def test_a_class_test_is_an_assignment_with_questions(school, said, deadli
 async def test_a_shortfall_of_questions_is_said(school):
     await stock_bank(school, 6, topic="斑马")
 
-    assert "你要 10 道题，只找到 6 道" in (await school.say(school.tutor, "/测验 全班 斑马 10")).text
+    assert (
+        "你要 10 道题，只找到 6 道" in (await school.say(school.tutor, "/测验 全班 斑马 10")).text
+    )
     assert "没有找到" in (await school.say(school.tutor, "/测验 全班 长颈鹿 10")).text
     assert "1 到 50" in (await school.say(school.tutor, "/测验 全班 斑马 99")).text
     assert "只有老师" in (await school.say(school.student, "/测验 全班 斑马 10")).text
