@@ -135,7 +135,7 @@ async def _change(turn: Turn, old: Assignment, group: Class, change: Change) -> 
         is_news = bool(sheets or values.keys() & _SEEN_BY_STUDENTS)
     else:
         # After the deadline, closing matters to too few for a message.
-        is_news = old.status == "open" and (work.status == "cancelled" or turn.now < work.due_at)
+        is_news = "status" in values and (work.status == "cancelled" or turn.now < work.due_at)
     if is_news:
         read, tutors = turn.services.database.read, turn.services.tutors
         chosen = [] if work.for_everyone else await read(assignment_store.students_of, work, tutors)

@@ -91,7 +91,7 @@ async def _drafts(turn: Turn, order: Order, audience: list[tuple[Class, list[str
         if not all(each.items for each in drawn):
             key = "quiz_none_on" if topic else "quiz_none"
             raise Refusal(turn.texts(key, topic=shorten(topic, 60)))
-    made = []
+    made: list[Draft] = []
     for (group, person_ids), own in zip(audience, drawn, strict=True):
         questions = [*order.get("questions", ()), *(Question(item=i, points=1) for i in own.items)]
         draft = Draft(
