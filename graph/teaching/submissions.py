@@ -32,13 +32,20 @@ _LEAD = re.compile(
     re.I,
 )
 _LABELLED = re.compile(
-    r"(?:task|question|title|topic|prompt|problem|题目|问题|要求)\s*[:：]([^\n]+)(?:\n|$)", re.I
+    r"(?:task|question|title|topic|prompt|problem|题目|问题|要求)\s*[:：]([^\n]+?)"
+    r"(?:\n|$|(?<=[\s。.?？；;)）])(?:(?:my )?(?:answer|solution|working)|我的答案|解答?|答|证明)[:：])",
+    re.I,
 )
 _PROBLEM = re.compile(
     r"((?:(?:solve|simplify|expand|factori[sz]e|differentiate|integrate|calculate|evaluate|prove)"
     r"\s|解方程|解不等式|计算|化简|求)[^\n]+)\n",
     re.I,
 )
+# On a page of homework, a problem has a number before it, and a name or a heading above it.
+_NUMBERED = re.compile(
+    rf"^(?:(?:Q|第)?[(（]?\d{{1,3}}[.、．)）题:：]+ *)?{_PROBLEM.pattern}", re.I | re.M
+)
+MAX_PROBLEMS = 10
 _CODE = re.compile(
     r"^[^\S\n]*(?:```|def \w+\(|class \w+[:(]|import \w+$|from [\w.]+ import |#include|print\("
     r"|for \w+ in .+:|function \w*\(|public (?:class|static))|[;{][^\S\n]*\n\s*+}",
@@ -104,13 +111,25 @@ def _kind(named: str, work: str) -> Kind:
 
 async def check(texts: Texts, submission: Submission) -> Checked:
     if submission.kind == "solution":
-        return await _steps(texts, submission.task, submission.work)
+        return await _page(texts, submission)
     if submission.kind == "program":
         return _syntax(texts, submission.work)
     han = len(re.findall(r"[\u3400-\u9fff]", submission.work))
     words = len(re.findall(r"[A-Za-z0-9][A-Za-z0-9'’-]*", submission.work))
     key = "mark_characters" if han > words else "mark_words"
     return Checked([texts(key, count=max(han, words))])
+
+
+async def _page(texts: Texts, submission: Submission) -> Checked:
+    """Each problem that the work states is checked by itself. The first fault is reported."""
+    above, *rest = _NUMBERED.split(submission.work)
+    problems = [(submission.task, above)] * (not rest or "=" in above)
+    problems += zip(rest[::2], rest[1::2], strict=True)
+    found = [await _steps(texts, task, work) for task, work in problems[:MAX_PROBLEMS]]
+    right = [texts("mark_steps_right")]
+    if len(problems) > MAX_PROBLEMS:
+        found.append(Checked([texts("mark_steps_unchecked")]))
+    return min(found, key=lambda each: (not each.faulty, each.lines == right))
 
 
 async def _steps(texts: Texts, task: str, work: str) -> Checked:

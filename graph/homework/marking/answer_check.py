@@ -1,11 +1,12 @@
 """Whether one short answer is right. Where code cannot be sure, it says nothing."""
 
+import math
 import re
 
 from graph.maths import notation
 from graph.maths.answers import Answer, agree, read_answer
 from graph.maths.notation import Tree, letters, nodes
-from graph.maths.values import is_final, literal, points, value
+from graph.maths.values import is_final, points, value
 from graph.practice import grading
 from knowledge.exams.choices import letters_in, truth
 from knowledge.exams.questions import plain
@@ -14,7 +15,7 @@ from schedules.progress.mistake_book import Item
 MAX_ANSWER = 200
 # For some of the right options and no wrong one, as in most exams.
 PARTLY = 0.5
-# A decimal this near to the key may be the key, rounded.
+# A number this near to the key may be the key, rounded.
 NEAR = 0.05
 # Typed without brackets, these can be meant in two ways: 1/2x, 2n/n+1, 2^n-1, √3x, 1 1/2, 1,000.
 _TWO_READINGS = re.compile(
@@ -116,9 +117,10 @@ def _is_near(mine: Tree, right: Tree) -> bool:
     x, y = value(mine), value(right)
     if x is None or y is None or x == y:
         return False
-    decimal = any(node[0] == "num" and "." in node[1] for node in [*nodes(mine), *nodes(right)])
-    in_degrees = literal(mine) and ["π"] in nodes(right) and abs(x * 0.0174533 - y) < 1e-3
-    return bool(in_degrees or (decimal and abs(x - y) <= NEAR * abs(y)))
+    if all(abs(each) == math.inf or abs(each - round(each.real)) < 1e-9 for each in (x, y)):
+        return False
+    # One of them may also be an angle in degrees, and the other in radians.
+    return any(abs(x * unit - y) <= NEAR * abs(y) for unit in (1, math.pi / 180, 180 / math.pi))
 
 
 def _folded(text: str) -> str:

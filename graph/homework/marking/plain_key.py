@@ -28,7 +28,7 @@ _POINTS = re.compile(r"[(\[](\d{1,3}(?:\.\d)?) ?(?:分|marks?|points?|pts?)[)\]]
 def questions(assignment: Assignment) -> list[Question]:
     """The questions that its rubric lists, each with its number for an id, if it is a plain key."""
     found = []
-    for number, text in (numbered(assignment.rubric) or {}).items():
+    for number, text in _lines(assignment.rubric).items():
         worth = _POINTS.search(text)
         item = keyed(number, _POINTS.sub("", text).strip())
         found.append(Question(item=item, points=float(worth[1]) if worth else 0))
@@ -47,11 +47,16 @@ def questions(assignment: Assignment) -> list[Question]:
 
 def with_answer(assignment: Assignment, number: str, answer: str) -> str:
     """Its plain key with one answer changed, or "" if it has no plain key."""
-    lines = (numbered(assignment.rubric) or {}) if questions(assignment) else {}
+    lines = _lines(assignment.rubric) if questions(assignment) else {}
     if number in lines:
         worth = _POINTS.search(lines[number])
         lines[number] = f"{' '.join(answer.split())} {worth[0] if worth else ''}".strip()
-    return "\n".join(f"{each}. {text}" for each, text in lines.items())
+    return "\n".join(f"{n}. " * (len(lines) > 1) + text for n, text in lines.items())
+
+
+def _lines(rubric: str) -> dict[str, str]:
+    """A key with no numbers, such as "x=4", is for one question."""
+    return numbered(rubric) or ({"1": rubric.strip()} if len(rubric.split("\n")) == 1 else {})
 
 
 def keyed(number: str, key: str) -> Item:
@@ -65,6 +70,8 @@ def answers(text: str, asked: list[Question]) -> dict[str, str] | None:
     single = all(re.fullmatch("[A-H]", each["item"]["answer"]) for each in asked)
     if single and re.fullmatch(f"[A-H]{{{len(numbers)}}}", row):
         return dict(zip(numbers, row, strict=True))
+    if len(numbers) == 1 and text.strip() and not re.match(r"\s*1[.、:)]\D", text):
+        return {numbers[0]: text}
     return numbered(text, numbers)
 
 
@@ -98,6 +105,9 @@ def _fits(text: str, labels: list[re.Match[str]], known: Collection[str]) -> boo
     ):
         return False
     if known:
+        if len(numbers) < len(known) and labels[0].start() > 0:
+            # What stands before them may be the missing answer.
+            return False
         # Somebody who numbers only one answer of several may have given the rest unnumbered.
         return set(map(str, numbers)) <= set(known) and 2 * len(numbers) >= len(known)
     return len(numbers) > 1 and labels[0].start() <= len("Answer key: ")

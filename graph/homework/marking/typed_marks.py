@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from schedules.assignments.marks import Change
 
-_SCORE = r"-?\d{1,4}(?:\.\d{1,2})?(?![\d.]\d)"
+_SCORE = r"-?\d{1,4}(?:[.．]\d{1,2})?(?![\d.．]\d)"
 _END = r" ?(?:分(?![钟数式母子])|marks?\b|points?\b)?"
 _GAP = r"[\s,，;；:：、.。]"
 _WHOLE = re.compile(
@@ -22,13 +22,17 @@ def read(text: str, questions: Mapping[str, str]) -> Change:
     """`questions` has their ids by their numbers. Whatever follows the scores is a comment."""
     rest, scores = text.strip(), {}
     while found := _QUESTION.match(rest):
-        scores[questions.get(found[1], found[1])] = float(found[2])
+        scores[questions.get(found[1], found[1])] = _number(found[2])
         rest = rest[found.end() :]
     if not scores and (whole := _WHOLE.match(rest)):
-        out_of = float(whole[2]) if whole[2] else None
-        return Change(score=float(whole[1]), out_of=out_of, comment=rest[whole.end() :] or None)
+        out_of = _number(whole[2]) if whole[2] else None
+        return Change(score=_number(whole[1]), out_of=out_of, comment=rest[whole.end() :] or None)
     return Change(scores=scores, comment=rest or None)
 
 
 def has_scores(text: str) -> bool:
     return bool(_QUESTION.match(text.strip()) or _WHOLE.match(text.strip()))
+
+
+def _number(text: str) -> float:
+    return float(text.replace("．", "."))

@@ -204,3 +204,25 @@ def test_a_word_file_has_real_structure_and_no_latex():
     assert [p.style.name for p in document.paragraphs[1:3]] == ["Heading 1", "List Bullet"]
     assert document.tables[0].cell(1, 1).text == "2"
     assert "<m:f>" in document.element.xml and "\\" not in document.element.xml
+
+
+@pytest.mark.parametrize(
+    ("page", "step"),
+    [
+        ("王小明 数学作业\n1. 解方程 2x + 3 = 11\n2x = 14\nx = 7", "2x = 14"),
+        ("Sam Lee, 9B\nHomework 4\nQ2) Solve 5x - 2 = 13\n5x = 11\nx = 2.2", "5x = 11"),
+        ("1. 解方程 2x = 8\nx = 4\n2. 解方程 3x + 1 = 10\n3x = 11\nx = 11/3", "3x = 11"),
+    ],
+)
+async def test_the_wrong_step_is_found_under_a_name_and_a_number(school, page, step):
+    reply = (await school.whisper(school.student, f"/批改 {page}")).text
+    assert f"“{step}”" in reply
+
+
+async def test_a_question_and_its_solution_on_one_line_are_marked_out_of_its_total(school, model):
+    model.reply = scripted({"criteria": criteria((5, 10), (5, 10))})
+    said = (
+        "/批改 题目：（15分）已知 f(x)=x³-3x，求 f(x) 的单调区间和极值。解：f'(x)=3x²-3=0，x=1。"
+        "所以增区间是(1,+∞)，减区间是(-∞,1)，极小值 f(1)=-2。"
+    )
+    assert re.search(r"\b[78]/15", (await school.say(school.student, said)).text)
