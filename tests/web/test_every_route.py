@@ -17,7 +17,7 @@ from tests.web.test_access import stored
 
 CLASS, OUTSIDER = "telegram:-100", "telegram:9"
 OPEN = {"/healthz", "/readyz", "/signin"}
-MARKS = ("zqstudent", "zqclass", "zqnotes", "zqquestion", "zqalert", "zqrefusal", CLASS)
+MARKS = ("zqstudent", "zqclass", "zqnotes", "zqquestion", "zqalert", "zqrefusal", "zqnotice", CLASS)
 # Query and body fields that name something of a class.
 NAMING = {"class", "class_id", "group", "prompt", "alert", "line"}
 
@@ -70,6 +70,8 @@ async def things(school, console, tmp_path):
     await school.say(outsider, "/help", chat=await school.another_class(-200, "Art", [outsider]))
     (tmp_path / "zqnotes.md").write_text("# zqnotes\n\nThe chain rule is zqnotes.")
     await school.stock(tmp_path / "zqnotes.md")
+    card = await school.say(school.tutor, "/notice every day at 9pm: zqnotice")
+    await school.press(school.tutor, card, "Confirm")
     school.tg.fail_next("sendMessage", 400, "Bad Request: no zqrefusal")
     await school.say(student, "/today")
     await school.say(student, PLAN)
@@ -89,6 +91,7 @@ async def things(school, console, tmp_path):
         "token_id": credentials.digest(token)[:12],
         "item_id": rows["outbox"][-1].id,
         "alert": alert.id,
+        "notice_id": rows["notices"][0].id,
         "add": "telegram:7",
         **{"line": f"{CLASS}/answer/failed/0", "up_to": rows["outbox"][-1].id},
         "q": "chain rule",
