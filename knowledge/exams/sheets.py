@@ -18,7 +18,7 @@ from knowledge.types import Block
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl")
 _HEADER_ROWS = 30
 # The date of an export is not the year of its questions.
-_STAMP = re.compile(r"\W*(?:exported|generated|created|printed|导出|生成|打印|制表)", re.IGNORECASE)
+STAMP = re.compile(r"\W*(?:exported|generated|created|printed|导出|生成|打印|制表)", re.IGNORECASE)
 # Where a sheet has two columns for one field, the earlier name here wins.
 _NAMES = {
     "stem": "题干 题干内容 题目内容 试题内容 题目 试题 问题 题目描述 题目名称 "
@@ -119,7 +119,7 @@ def _table_rows(
         header, columns = rows[top], _columns(rows[top])
         width = max(index for index, cell in enumerate(header) if cell.strip()) + 1
         lone = (set(filter(None, map(str.strip, row))) for row in rows[:top])
-        titles = [min(cells) for cells in lone if len(cells) == 1 and not _STAMP.match(min(cells))]
+        titles = [min(cells) for cells in lone if len(cells) == 1 and not STAMP.match(min(cells))]
         title = "\n".join([*(titles or [""]), sheet])
         for place, cells in enumerate(rows[top + 1 :], top + 2):
             where = Reason.of("file_place_row", number=place)

@@ -18,7 +18,9 @@ from weakref import WeakValueDictionary
 from pydantic import TypeAdapter, ValidationError
 
 from knowledge import readers
-from knowledge.errors import BadFile
+from knowledge.class_sheets import reading as class_sheets
+from knowledge.class_sheets.types import SUFFIXES, ClassSheet
+from knowledge.errors import BadFile, Reason
 from knowledge.readers import antivirus, child, jobs
 from knowledge.readers.jobs import Opening, Whole
 from knowledge.readers.limits import broken, check_size
@@ -63,6 +65,12 @@ class ReaderPool:
     async def text(self, content: bytes, name: str, by: str = "") -> str:
         """All of a file's text, as Markdown."""
         return await self._material(jobs.text, str, content, name, by)
+
+    async def class_sheet(self, content: bytes, name: str, by: str) -> ClassSheet:
+        """The students in a spreadsheet, with any marks."""
+        if not name.lower().endswith(SUFFIXES):
+            raise BadFile.of("sheet_wrong_format", name=name, suffixes=Reason.series(SUFFIXES))
+        return await self._material(class_sheets.job, ClassSheet, content, name, by)
 
     async def opening(self, content: bytes, name: str, by: str, characters: int) -> Opening:
         """Read a file only as far as is needed for so many characters."""

@@ -49,33 +49,33 @@ _NO_HEADER = re.compile(
 )
 
 
-def _any_of(english: str, chinese: str) -> re.Pattern[str]:
+def any_of(english: str, chinese: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{english})s?(?![a-z])|{chinese}", re.IGNORECASE)
 
 
-_PEOPLE = _any_of(
+_PEOPLE = any_of(
     r"(?:first|last|full|given|family|student) ?name|surname|forename|candidate"
     r"|(?:student|pupil|learner|child)(?!s? activit)",
     r"姓\s*名|[学學考]生(?!活动|人数)|学员|同学|[学學考座][号號]|准考证",
 )
 # Planets and elements have names too.
-_NAME = _any_of("name", "名字")
-_MARKS = _any_of(
+_NAME = any_of("name", "名字")
+MARKS = any_of(
     r"mark|score|grade|gradebook|test|exam|quiz|mock|homework|hw|assignment|coursework|midterm"
     r"|attendance|gpa|maths?|english|physics|chemistry|biology",
     r"成[绩績]|[得总總评均]分|分[数數]|等[级第]|[排班校]名|名次|期[中末]|[月模]考|测验|考勤|作业"
     r"|[语語]文|[数數][学學]|英[语語]|物理|化学",
 )
-_CONTACTS = _any_of(
+CONTACTS = any_of(
     r"phone|telephone|tel|mobile|e-?mail|address|contact|parent|guardian|wechat|qq",
     r"电话|電話|手机|联系|邮箱|[住地]址|家长|监护人|微信|身份证",
 )
-_MEASURES = _any_of(
+MEASURES = any_of(
     r"height|weight|mass|age|born|died|birth|year|reign|size|length|distance|time|price|cost|goal"
     r"|salary|hour|page|chapter|line|cm|kg|km",
     r"身高|体重|年龄|生卒|[生卒]年|年[份代]|朝代|在位|时间|距离|[单售]价|价格|工资|页|目录|次数|个数",
 )
-_ASKS = _any_of(
+_ASKS = any_of(
     r"(?:find|calculate|work out|compute|draw|plot|estimate|compare|what (?:is|was)|how many)"
     r" (?:the|an?|their|each|students?|pupils?)|select \S+ from",
     r"(?<![要需请])求|计算(?![机题])|下列|多少|[如下]表(?:所示|是)|[中众]位?数是|\(\s*\)",
@@ -159,7 +159,7 @@ def _is_of_people(run: list[_Row], title: str, lines: Sequence[str]) -> bool:
     labels = next((row.labels for row in run[: NEARBY + 1] if " | " in row.labels), "")
     header = labels or " | ".join(filter(_is_header, [*above, *lines[first : first + NEARBY]]))
     about = " | ".join([title, header, *(line for line in above if len(line) < 60)])
-    of_people, of_marks = bool(_PEOPLE.search(header)), bool(_MARKS.search(about))
+    of_people, of_marks = bool(_PEOPLE.search(header)), bool(MARKS.search(about))
     is_headed = of_people or bool(_NAME.search(header))
     has_names = sum(row.is_named for row in run) >= max(LEAST_ROWS, len(run) * 0.3)
     if is_headed or (of_marks and not above and not labels):
@@ -169,7 +169,7 @@ def _is_of_people(run: list[_Row], title: str, lines: Sequence[str]) -> bool:
     contacts = [row for row in run if row.has_contact]
     if sum(row.is_named or row.is_like_named for row in contacts) > LEAST_ROWS:
         return True
-    if is_headed and (len(contacts) >= LEAST_ROWS or (has_names and _CONTACTS.search(header))):
+    if is_headed and (len(contacts) >= LEAST_ROWS or (has_names and CONTACTS.search(header))):
         return True
 
     beside = [*above, *lines[last + 1 : last + 1 + NEARBY]]
@@ -178,10 +178,10 @@ def _is_of_people(run: list[_Row], title: str, lines: Sequence[str]) -> bool:
     if asks and len(run) <= LONGEST_EXAMPLE:
         return False
     marked = [row for row in run if row.marks]
-    if is_headed and _MARKS.search(header):
+    if is_headed and MARKS.search(header):
         numbered = sum(row.has_number for row in run)
         return numbered >= LEAST_ROWS if has_names else len(marked) > LEAST_ROWS
-    if _MEASURES.search(header or about) and not of_marks:
+    if MEASURES.search(header or about) and not of_marks:
         return False
     low = [row for row in marked if min(row.marks) <= HIGHEST_MARK]
     if of_people and sum(row.is_worded for row in low) >= LEAST_BARE_ROWS:
@@ -219,7 +219,7 @@ def _lists_names(title: str, lines: Sequence[str]) -> bool:
         around = " | ".join([title, *lines[max(at - NEARBY, 0) : at + NEARBY]])
         if count <= LONGEST_EXAMPLE and _ASKS.search(around):
             continue
-        if _MEASURES.search(around) and not _MARKS.search(around):
+        if MEASURES.search(around) and not MARKS.search(around):
             continue
         if any(_count_values(each) >= count for each in lines[at : at + 2]):
             return True

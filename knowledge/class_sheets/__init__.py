@@ -1,0 +1,1 @@
+"""Reads class lists and exam marks from spreadsheets as teachers keep them."""
