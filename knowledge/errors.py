@@ -33,10 +33,6 @@ class Reason(NamedTuple):
     def told(self, language: str) -> str:
         return self.chinese if language == "zh" else self.english
 
-    def then(self, english: str, chinese: str) -> "Reason":
-        """This reason with more words added at its end."""
-        return Reason(self.english + english, self.chinese + chinese)
-
 
 class BadFile(Exception):
     """A file that cannot be taken in. A cause that only the operator sees needs no Chinese."""

@@ -1,6 +1,8 @@
-"""Attributes that were renamed, by the class that had them."""
+"""Attributes that were renamed or are no longer used, by the class that had them."""
 
 from operator import attrgetter
+
+from knowledge.errors import Reason
 
 
 class HomeroomMembers:
@@ -14,3 +16,8 @@ class DeliveryMembers:
 class DispatcherMembers:
     lanes = property(attrgetter("tasks"))
     foreman = property(attrgetter("coordinator"))
+
+
+def reason_then(self: Reason, english: str, chinese: str) -> Reason:
+    """This reason with more words added at its end."""
+    return Reason(self.english + english, self.chinese + chinese)

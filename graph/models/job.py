@@ -29,7 +29,7 @@ class Job:
     # Seconds of silence allowed: `seconds` if no other provider can take over, else `silence`.
     seconds: float
     silence: float
-    # A caller's own time limit, if any, so that its expiry is not recorded as a cancellation.
+    # Only programs written for 0.1.0 give one, so that its expiry is not recorded as cancelled.
     deadline: asyncio.Timeout | None
     toolbox: Toolbox
     preview: Preview | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from knowledge.class_sheets.cells import is_person, mark_in
+from knowledge.class_sheets.cells import is_blank, is_person, mark_in
 from knowledge.exams.questions import SUBJECT
 from knowledge.readers.sheets import Rows
 from knowledge.screening.people_tables import CONTACTS, MARKS, MEASURES, any_of
@@ -44,7 +44,8 @@ _PLAIN = re.compile(
     r"(?:各科|考试|原始|卷面)?(?:成[绩績]|分[数數]|得分)|原始分|\b(?:score|mark|result)s?\b", re.I
 )
 _OUT_OF = re.compile(
-    r"(?:[(\[] ?(?:满分|共|out of|max|/)?|满分|out of|/)[ :]*(\d{1,4}) ?(?:分|marks|points|pts)? ?[)\]]?",
+    r"(?:[(\[] ?(?:满分|共|out of|max|/)?|满分|out of|/)"
+    r"[ :]*(\d{1,4}) ?(?:分|marks|points|pts)? ?[)\]]?",
     re.IGNORECASE,
 )
 _LEAST_OUT_OF = 5
@@ -149,7 +150,7 @@ def _stacked(rows: Rows) -> Iterator[list[str]]:
     for column in zip(*rows, strict=True):
         first = next((at for at, cell in enumerate(column) if cell), 0)
         left = [*left[:first], *column[first:]]
-        yield list(dict.fromkeys(filter(None, left)))
+        yield list(dict.fromkeys(cell for cell in left if not is_blank(cell)))
 
 
 def _column(at: int, parts: list[str]) -> Column:

@@ -98,10 +98,10 @@ def save(
     for row in earlier:
         ids = row.person_id or "", row.listed_id or ""
         if student := whose.get(row.listed_id or row.person_id):
-            ids = student.person_id, student.listed_id
-        rows[ids] += kept(_marks(row), subjects)
+            ids = _ids(student)
+        rows[ids] += _kept(_marks(row), subjects)
     for student, own in marks.items():
-        rows[student.person_id, student.listed_id] += own
+        rows[_ids(student)] += own
     remove(sql, class_id, name)
     shared = {"class_id": class_id, "exam": name, "created_at": at}
     values = [
@@ -119,6 +119,12 @@ def save(
         sql.execute(insert(exam_marks), values)
 
 
-def kept(marks: Iterable[Mark], replaced: set[str]) -> list[Mark]:
+def _ids(student: ClassStudent) -> tuple[str, str]:
+    """An account owns the marks under a name on the list only once a tutor has matched the two."""
+    is_own = student.confirmed or not student.listed_id
+    return student.person_id if is_own else "", student.listed_id
+
+
+def _kept(marks: Iterable[Mark], replaced: set[str]) -> list[Mark]:
     """An earlier total goes too, as it would no longer be the sum of what is there."""
     return [mark for mark in marks if not mark.is_total and mark.subject not in replaced]

@@ -49,7 +49,21 @@ class _WithOldNames(SourceFileLoader):
         super().exec_module(module)
         _add_old_names(module)
         for name, holder in MEMBERS.get(module.__name__, {}).items():
-            _add_old_members(getattr(module, name), holder)
+            cls, _, method = name.partition(".")
+            if method:
+                setattr(getattr(module, cls), method, _OldMethod(holder))
+            else:
+                _add_old_members(getattr(module, cls), holder)
+
+
+class _OldMethod:
+    """Imported only when a program asks for it, on the class or on an instance."""
+
+    def __init__(self, function: str) -> None:
+        self._function = function
+
+    def __get__(self, instance: object, owner: type) -> object:
+        return pkgutil.resolve_name(self._function).__get__(instance, owner)
 
 
 def _add_old_names(module: ModuleType) -> None:

@@ -6,6 +6,7 @@ MEMBERS: dict[str, dict[str, str]] = {
     "bot.pipeline.delivery": {"Delivery": "bot.legacy.members:DeliveryMembers"},
     "bot.pipeline.dispatch": {"Dispatcher": "bot.legacy.members:DispatcherMembers"},
     "graph.context.turn": {"Turn": "bot.legacy.turn:TurnMembers"},
+    "knowledge.errors": {"Reason.then": "bot.legacy.members:reason_then"},
 }
 
 # A module's old path, and its new one. None if it was shared out among several.

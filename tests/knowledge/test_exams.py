@@ -7,6 +7,7 @@ import pytest
 from knowledge.exams import Question, best, parse, reference
 from knowledge.types import Block
 from tests.support.paths import PUBLIC_DATA
+from tests.support.tables import saved
 
 GAOKAO = PUBLIC_DATA / "gaokao/questions.jsonl"
 PAPER = """2021 年全国甲卷数学试卷
@@ -282,3 +283,10 @@ def test_a_question_is_found_by_its_number(query, expected):
 )
 def test_other_numbers_are_no_reference(query):
     assert reference(query) is None
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_title_above_a_sheets_header_names_its_paper(suffix):
+    rows = [["导出时间：2024-05-06"], [], ["题号", "题目", "答案"], [1, "1+1?", 2]]
+    (found,) = parse(saved(rows, suffix, "2021 年高三数学一模"), f"a{suffix}", []).questions
+    assert (found.paper, found.year, found.subject) == ("2021 年高三数学一模", 2021, "maths")

@@ -116,3 +116,9 @@ def test_an_old_path_works_as_a_programs_first_import(package):
     first = next((path for path in MODULES if path.startswith(f"{package}.")), package)
 
     subprocess.run([sys.executable, "-c", f"import {first}"], cwd=ROOT, check=True)
+
+
+def test_a_method_that_only_older_programs_use_still_works():
+    reason = importlib.import_module("knowledge.errors").Reason("Bad", "坏")
+
+    assert reason.then(".", "。") == ("Bad.", "坏。")

@@ -98,7 +98,13 @@ async def draft(
             prompt["action"] = ACTION
             return Command(goto="await_detail", update=PlanState(prompt=prompt, missing="fit"))
         plain["topics"], plain["notes"] = topics[: short.kept], [texts.plain("fit_note")]
-    drafted = await first_draft(turn, await PLANNING.run(laid_out, plain), personal=personal)
+    drafted = await first_draft(
+        turn,
+        await PLANNING.run(laid_out, plain),
+        personal=personal,
+        class_id=wishes["class_id"],
+        for_student=state.get("for_student", ""),
+    )
     if drafted["topics"] == plain["topics"]:
         notes += _not_found(turn, headings, drafted)
     if saved:

@@ -4,16 +4,18 @@ import asyncio
 import contextlib
 import json
 from collections import Counter
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any, TypeVar
 
 from graph.checks.review_loop import refine, write_rubric
 from graph.context.turn import Turn
 from graph.models import metering
+from graph.plans.drafting import known_marks
 from graph.plans.drafting.checks import weekday_names
 from graph.plans.drafting.draft_context import exam_notes, profile_notes, steered, weak_topics
 from graph.plans.drafting.goals import honoured
+from graph.plans.drafting.known_marks import KnownMark
 from graph.plans.drafting.topics import Proposal, Proposed, accepted, by_turns, one_line
 from graph.plans.drafting.workload import with_workload_check
 from knowledge.threads import PLANNING
@@ -41,10 +43,16 @@ def from_tomorrow(plan: Plan, today: date) -> Plan:
     return laid_out({**plan, "limits": {**plan["limits"], "start": tomorrow}})
 
 
-async def first_draft(turn: Turn, plain: Plan, *, personal: bool) -> Plan:
+async def first_draft(
+    turn: Turn, plain: Plan, *, personal: bool, class_id: str | None = None, for_student: str = ""
+) -> Plan:
     """A reviewed plan. `plain`, made from the materials' headings, is used if no model helps."""
     rubric, notes = turn.texts.plain("plan_rubric").splitlines(), {}
     weak = await weak_topics(turn) if personal else {}
+    whose = turn.student.id if personal else for_student
+    marks = await known_marks.for_plan(turn, plain, class_id, whose)
+    if (topics := known_marks.weighted(plain["topics"], marks)) is not plain["topics"]:
+        plain = await PLANNING.run(laid_out, {**plain, "topics": topics})
     plain = await _steer(plain, weak)
     why: str = turn.why_no_model
     with _models_restored(turn):
@@ -55,8 +63,9 @@ async def first_draft(turn: Turn, plain: Plan, *, personal: bool) -> Plan:
                 profile_notes(turn, plain["topics"], weak) if personal else asyncio.sleep(0, ""),
             )
             notes = {"exam_information": exam, "student": student}
+            notes["marks_kept_by_tutors"] = known_marks.for_model(marks, of_class=not whose)
         plain = {**plain, "rubric": [one_line(criterion, 200) for criterion in rubric]}
-        reviewed = await _through_loop(turn, plain, plain["topics"], notes, plain, weak)
+        reviewed = await _through_loop(turn, plain, plain["topics"], notes, plain, weak, marks)
         if turn.models.has("main"):
             why = turn.texts("draft_unusable")
     concerns: list[str] = [turn.texts("no_ai_review")]
@@ -103,6 +112,7 @@ async def _through_loop(
     notes: dict[str, str],
     fallback: Plan | None,
     weak: dict[str, float],
+    marks: Sequence[KnownMark] = (),
 ) -> Plan | None:
     if not turn.models.has("main"):
         return None
@@ -110,7 +120,7 @@ async def _through_loop(
 
     async def write(last: Plan | None, objections: list[str]) -> Plan | None:
         given = {**notes, "last_draft": last and _describe(last), "objections": objections}
-        if topics := await _proposed(turn, base, headings, most, given):
+        if topics := await _proposed(turn, base, headings, most, given, marks):
             drafted = await PLANNING.run(laid_out, {**base, "topics": topics})
             drafted = await _steer(drafted, weak)
             if _taught(drafted) >= _taught(base):
@@ -150,7 +160,12 @@ def _topic_counts(plan: Plan) -> dict[str, int]:
 
 
 async def _proposed(
-    turn: Turn, base: Plan, headings: list[Topic], most: dict[str, int], notes: dict[str, Any]
+    turn: Turn,
+    base: Plan,
+    headings: list[Topic],
+    most: dict[str, int],
+    notes: dict[str, Any],
+    marks: Sequence[KnownMark] = (),
 ) -> list[Topic]:
     """The usable topics that a model gives for the subjects in `most`, a few subjects to a call."""
     real = [topic for topic in headings if topic["source"]][:MAX_TOPICS]
@@ -189,7 +204,9 @@ async def _proposed(
         parts = await asyncio.gather(*(ask(*each) for each in enumerate(batches)))
         return [each for part in parts for each in part]
 
+    said = json.dumps([base.get("aims"), base.get("goals")], ensure_ascii=False)
     proposed = await _or_give_up(turn, ask_all())
+    proposed = [known_marks.without_marks(each, marks, said) for each in proposed]
     topics = accepted(turn, Proposal(topics=proposed), base["topics"], sources) if proposed else []
     return honoured(turn, topics, base.get("goals", {}))
 

@@ -1,6 +1,6 @@
 """A plan that a tutor asks for on one student's behalf.
 
-It is drafted like a class's plan, from nothing personal. From its card on, it is the student's.
+It is drafted like a class's plan, but from their exam marks. From its card on, it is the student's.
 """
 
 import re
