@@ -14,6 +14,7 @@ _INVITATIONS = (
     *("signin_in_private", "signin_anonymous", "pending_private", "plan_waits_in_private"),
     *("question_waits_in_private", "lost_private_failed", "tutors_write_once", "tutors_how"),
     "tutor_added",
+    *("sheet_how", "sheet_not_in_group"),
 )
 
 

@@ -70,6 +70,8 @@ MODULES = (
     "graph.notices.listing",
     "graph.notices.posting",
     "graph.notices.receipts",
+    "graph.class_sheets.exams",
+    "graph.class_sheets.importing",
     "graph.care.comfort",
     "graph.care.crisis",
     "graph.learner.actions",

@@ -22,6 +22,8 @@ from schedules.timers import timer_store
 from schedules.timers.purposes import Purpose
 
 MAX_MESSAGE = 8000
+# The commands whose flows read an attached file themselves.
+_TAKE_FILES = ("materials", "import", "exams")
 EXITS = (*BY_NODE, *dict.fromkeys(NODE_BY_PURPOSE.values()), "converse", "__end__")
 
 
@@ -63,7 +65,7 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
         return [CommonState(flow="notice", text=rest, intent="planning")]
     # If a file has a caption, the model reads it and decides what to do with the file.
     offered = not command and materials.is_offer(turn, message) and not (for_model and rest)
-    shelves = (offered or command == "materials") and not (
+    shelves = (offered or command in _TAKE_FILES) and not (
         message.edited or message.sender.anonymous
     )
     reads = message.attachments and not (too_long or shelves)
@@ -86,7 +88,9 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
     if too_long:
         turn.say(turn.texts("too_long", length=len(message.text), limit=MAX_MESSAGE))
     elif shelves:
-        return [CommonState(flow="materials", text=rest, intent="other")]
+        return [
+            CommonState(flow=BY_COMMAND[command or "materials"].node, text=rest, intent="other")
+        ]
     elif unreadable or empty:
         turn.say("" if unreadable else turn.texts("no_text"))
     else:

@@ -7,10 +7,12 @@ from typing import Literal
 from langgraph.types import Command
 
 from adapters.messages import MessageReceived
+from graph.class_sheets.importing import kind_in
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
 from graph.interrupts.prompt import new_prompt
 from graph.retrieval.audience import tutors_of
+from graph.state import CommonState
 from graph.teaching import file_audience
 from graph.teaching.adding_files import (
     answer_waiting,
@@ -21,6 +23,7 @@ from graph.teaching.adding_files import (
 )
 from graph.teaching.state import TeachingState
 from graph.texts import Markdown, shorten
+from knowledge.class_sheets.types import SUFFIXES
 from knowledge.types import Document
 
 PAGE = 30
@@ -34,17 +37,21 @@ def is_offer(turn: Turn, message: MessageReceived) -> bool:
     """Whether a tutor is handing in files, not asking about them."""
     files = message.attachments and all(each.kind == "file" for each in message.attachments)
     offers = _OFFERS.search(message.text) or file_audience.only(message.text)
-    return bool(files and turn.taught and offers)
+    sheets = all(each.name.lower().endswith(SUFFIXES) for each in message.attachments)
+    return bool(files and turn.taught and (offers or (sheets and message.chat.private)))
 
 
 async def materials(
     state: TeachingState, runtime: Run
-) -> Command[Literal["await_shelf", "await_removal", "await_showing", "__end__"]]:
+) -> Command[Literal["await_shelf", "await_removal", "await_showing", "import_sheet", "__end__"]]:
     turn, text = runtime.context, state["text"]
     if not turn.taught:
         turn.say(turn.texts("tutors_command", command="materials"))
         return Command(goto="__end__")
     if isinstance(turn.event, MessageReceived) and turn.event.attachments:
+        kind, more = kind_in(text)
+        if kind and not more:
+            return Command(goto="import_sheet", update=CommonState(text=text))
         bare_command = turn.services.commands.split(turn.event.text)[0] and not text
         return await take_files(turn, "class" if bare_command else file_audience.only(text))
     audience, name = file_audience.read(text)

@@ -1,6 +1,7 @@
 """What is kept of a teacher's spreadsheet. Phone and ID-card numbers are no part of it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from knowledge.errors import Reason
 from memory.learner.exam_marks import Mark
@@ -35,3 +36,20 @@ class ClassSheet:
     @property
     def has_marks(self) -> bool:
         return any(row.marks for row in self.rows)
+
+
+def joined(sheets: Sequence[ClassSheet]) -> ClassSheet:
+    """Several files as one. A file that names no class stands for one."""
+    if len(sheets) == 1:
+        return sheets[0]
+    whole = ClassSheet(", ".join(sheet.name for sheet in sheets))
+    for sheet in sheets:
+        start = len(whole.rows)
+        whole.rows.extend(
+            replace(row, table=start + row.table, group=row.group or sheet.name)
+            for row in sheet.rows
+        )
+        whole.other_columns.extend(e for e in sheet.other_columns if e not in whole.other_columns)
+        whole.other_rows.extend(e for e in sheet.other_rows if e not in whole.other_rows)
+        whole.notes.extend(Reason.of("sheet_in_file", name=sheet.name, note=e) for e in sheet.notes)
+    return whole

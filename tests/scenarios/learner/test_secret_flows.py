@@ -250,9 +250,21 @@ async def excuses(school, model):
     return ["zqmumps", "zqmeasles"]
 
 
+async def a_sheet_of_marks(school, model):
+    await school.say(school.tutor, "/help")
+    await school.say(school.student, "/help")
+    acts(model, run("import_sheet", "marks"))
+    file = ("file", "a.csv", b"Name,Zqsubject\nStudent A,77\nZqnobody,88")
+    preview = await school.whisper(school.tutor, "Their results", attach=file)
+    assert "Zqnobody" in preview.text and "Zqsubject" in preview.text
+    assert "Saved" in (await school.press(school.tutor, preview, "Confirm")).text
+    return ["Zqnobody", "Zqsubject"]
+
+
 # Each case, and the secret nodes that it runs. This is not read from the registry, or a flow that
 # lost its mark would lose its test with it.
 CASES = {
+    a_sheet_of_marks: {"import_sheet", "take_sheet_answer"},
     link_by_command: {"link"},
     link_by_model: {"link"},
     console_by_command: {"console"},

@@ -1,0 +1,1 @@
+"""Importing a class list or exam marks from a spreadsheet, and the exams that are kept."""
