@@ -233,3 +233,11 @@ class Adapter(ABC):
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
         """Who runs a group, read afresh. None if the platform cannot say. Never raises."""
         return None
+
+    async def members(self, chat: Chat) -> Sequence[Person] | None:
+        """Everyone in a group but bots, each with `admin` set. Otherwise as `admins`."""
+        return None
+
+    async def head_count(self, chat: Chat) -> int | None:
+        """For a platform that cannot list a group: its size, less this bot. Never raises."""
+        return None

@@ -136,7 +136,7 @@ class ButtonPressed(BaseEvent):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MemberJoined(BaseEvent):
-    """`sender` has come into the group, with any `others` who were added at the same time."""
+    """`sender` has come into the group, with any `others`, or shows a new name in it."""
 
     others: tuple[Person, ...] = ()
     kind: Literal["arrived"] = "arrived"

@@ -57,6 +57,7 @@ class Homeroom:
             start_work=lambda keys: self.dispatcher.start_work(keys),
             streams=streams,
             read_admins=lambda groups: self.intake.membership.read_admins(groups, within=0),
+            read_members=lambda groups: self.intake.membership.read_members(groups),
         )
         for adapter in adapters:
             adapter.records = PlatformRecords(services, adapter.platform)
@@ -163,4 +164,5 @@ async def running(
         await app.dispatcher.recover()
         app.scheduler.start()
         stack.callback(asyncio.create_task(app.sweep()).cancel)
+        stack.callback(asyncio.create_task(app.intake.membership.keep_fresh()).cancel)
         yield app

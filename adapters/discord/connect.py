@@ -300,6 +300,15 @@ class DiscordAdapter(Adapter):
             log.debug("Discord did not list a server's tutors: %s", client.describe(failure))
             return None
 
+    async def members(self, chat: Chat) -> Sequence[Person] | None:
+        if chat.private or not self._client:
+            return None
+        try:
+            return await self._tutors.members(self._client, int(chat.id))
+        except Exception as failure:
+            log.debug("Discord did not list a server's members: %s", client.describe(failure))
+            return None
+
 
 def _unreachable(failure: Exception) -> str:
     return (

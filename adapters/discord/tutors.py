@@ -49,6 +49,16 @@ class Tutors:
                 return None
         return [self.person(each) for each in members if self.teaches_in(channel, each)]
 
+    async def members(self, client: discord.Client, channel_id: int) -> list[Person] | None:
+        """Everyone who can see a channel. A private thread is not for all who see its parent."""
+        channel = client.get_channel(channel_id)
+        if not (isinstance(channel, discord.abc.GuildChannel) and may_list_members(client)):
+            return None
+        if channel.guild.unavailable or not (everyone := await _everyone(client, channel.guild)):
+            return None
+        seeing = (each for each in everyone if channel.permissions_for(each).view_channel)
+        return [self.person(each) for each in seeing if not each.bot]
+
     def teaches_in(self, channel: discord.abc.GuildChannel, member: discord.Member) -> bool:
         teaches = not member.bot and self._teaches(member)
         return teaches and channel.permissions_for(member).view_channel

@@ -25,7 +25,7 @@ from adapters.base import (
     Unreachable,
 )
 from adapters.friend_hint import with_friend_hint
-from adapters.messages import Attachment, Chat, Event, Outgoing, Person, Unmentioned
+from adapters.messages import Attachment, Chat, Event, MemberJoined, Outgoing, Person, Unmentioned
 from adapters.onebot import files, parse, reading, render
 from adapters.onebot.parse import Json
 from adapters.onebot.refusal import Refused
@@ -201,13 +201,23 @@ class OneBotAdapter(Adapter):
 
     async def _to_event(self, raw: Json, me: str) -> Event | None:
         if raw["post_type"] == "notice":
-            return parse.to_notice(raw, me)
+            notice = parse.to_notice(raw, me)
+            return await self._with_card(notice) if isinstance(notice, MemberJoined) else notice
         if not parse.is_human(raw["user_id"], me):
             return None
         origin = raw.get("group_id") or (raw.get("sender") or {}).get("group_id")
         if raw["message_type"] == "private" and origin:
             self._came_from[str(raw["user_id"])] = str(origin)
         return await reading.read(raw, me, self._ask, self._sent)
+
+    async def _with_card(self, event: MemberJoined) -> MemberJoined | None:
+        """The notice gives only a number, which may be a parent's or a bot's."""
+        who = {"group_id": int(event.chat.id), "user_id": int(event.sender.id)}
+        member = await self._ask("get_group_member_info", 3, no_cache=True, **who)
+        if not isinstance(member, dict):
+            return event
+        person = parse.person(event.sender.id, member)
+        return None if member.get("is_robot") else replace(event, sender=person)
 
     async def _store(self, event: Event) -> None:
         """OneBot has no acknowledgement to withhold, so the event is kept until it is taken."""
@@ -315,17 +325,23 @@ class OneBotAdapter(Adapter):
         return not isinstance(answer, dict) or answer.get("result", 0) in (0, _ALREADY_REACTED)
 
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
+        members = await self.members(chat)
+        return None if members is None else [each for each in members if each.admin]
+
+    async def members(self, chat: Chat) -> Sequence[Person] | None:
         link = self._link
         if chat.private or not link:
             return None
         try:
             members = await link.call("get_group_member_list", group_id=int(chat.id), no_cache=True)
-            people = [parse.person(each["user_id"], each) for each in members]
+            people = [
+                parse.person(each["user_id"], each) for each in members if not each.get("is_robot")
+            ]
         except Exception as failure:
             log.debug("QQ did not list a group's members: %s", type(failure).__name__)
             return None
         # NapCat gives an empty list until it has loaded the group.
-        return [p for p in people if p.admin and parse.is_human(p.id, link.me)] if people else None
+        return [p for p in people if parse.is_human(p.id, link.me)] if people else None
 
     async def _ask(self, action: str, seconds: float = 10, /, **params: Any) -> Any:
         """An API call that can be done without: None if it fails."""

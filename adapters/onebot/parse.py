@@ -30,7 +30,7 @@ _NOT_PEOPLE = frozenset({"2854196310", "1000000"})
 _CODE = re.compile(r"\[CQ:([^\[\]]++)\]")
 # The kinds of picture that QQ's sticker panels send.
 _STICKER_TYPES = ("1", "2", "3", "4", "7")
-_NOTICES = ("group_increase", "group_decrease", "group_admin", "group_recall")
+_NOTICES = ("group_increase", "group_decrease", "group_admin", "group_recall", "group_card")
 _PRIVATE_NOTICES = ("friend_add", "friend_recall")
 
 
@@ -149,7 +149,7 @@ def to_notice(raw: Json, me: str) -> Event | None:
     match kind:
         case "friend_add":
             return BotJoined(event_id=event_id, chat=chat, sender=Person(user))
-        case "group_increase":
+        case "group_increase" | "group_card":
             return MemberJoined(event_id=event_id, chat=chat, sender=Person(user))
         case "group_decrease":
             return MemberLeft(event_id=event_id, chat=chat, sender=Person(user))

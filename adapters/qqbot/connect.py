@@ -133,6 +133,10 @@ class QQBotAdapter(Adapter):
         return await download(attachment.ref, limit)
 
     async def admins(self, chat: Chat) -> Sequence[Person] | None:
+        members = await self.members(chat)
+        return None if members is None else [each for each in members if each.admin]
+
+    async def members(self, chat: Chat) -> Sequence[Person] | None:
         if time.monotonic() < self._unlisted_until:
             return None
         found: list[Person] = []
@@ -143,13 +147,17 @@ class QQBotAdapter(Adapter):
                     bot = self._client.bot
                     page = await bot.get_group_members(group_openid=chat.id, cursor=cursor)
                     found += (
-                        Person(member.member_openid, clean(member.username or ""), admin=True)
+                        Person(
+                            member.member_openid,
+                            clean(member.username or ""),
+                            member.member_role in ("owner", "admin"),
+                        )
                         for member in page.members
-                        if member.member_role in ("owner", "admin") and not member.bot
+                        if not member.bot
                     )
                     if not (cursor := page.next_cursor):
                         # Every group has an owner, so a list without one leaves roles out.
-                        return found or None
+                        return found if any(each.admin for each in found) else None
         except Exception as error:
             self._not_listed(error)
         return None

@@ -340,6 +340,13 @@ class TelegramAdapter(Adapter):
             self._note_name(each.user)
         return [parse.person(each.user, admin=True) for each in members if parse.real(each.user)]
 
+    async def head_count(self, chat: Chat) -> int | None:
+        try:
+            return await self._bot.get_chat_member_count(chat.id) - 1
+        except Exception as failure:
+            log.debug("Telegram did not count a group's members: %s", client.describe(failure))
+            return None
+
 
 async def _identify(bot: tg.Bot) -> tg.User:
     try:

@@ -11,12 +11,11 @@ from graph.state import Prompt
 from memory.db.database import Database
 from memory.messaging import interrupts
 from schedules.parsing.notice_request import says_got_it
-from schedules.study_plans.plan_store import CLASS_OWNER
 
 PROMPTS_KEPT = 10_000
 
 # Selects the id of each prompt that is open to the sender, plus "" if the class keeps messages or
-# has a plan that the sender has yet to get. It is raw SQL so that SQLite's driver can run it
+# does not know the sender yet. It is raw SQL so that SQLite's driver can run it
 # directly. `|| ''` keeps SQLite off the index on status, so that it uses the chat's index.
 _GLANCE = """
 SELECT '' FROM classes
@@ -54,9 +53,7 @@ class GroupFilter:
             return True
         if says_got_it(event.text):
             return True
-        open_ids = await self._glance(
-            {"chat": chat_key, "who": event.person_key, "owner": CLASS_OWNER + chat_key}
-        )
+        open_ids = await self._glance({"chat": chat_key, "who": event.person_key})
         if "" in open_ids:
             return True
         for prompt_id in open_ids:

@@ -75,6 +75,8 @@ class Services:
     start_work: Callable[[Iterable[str]], None] = lambda _: None
     # How long assignments and marks are kept, and the files in hand-ins; 0 for ever.
     work_days: int = 0
+    # As `read_admins`, for everyone in these classes.
+    read_members: Callable[[Sequence[Class]], Awaitable[None]] = _keep_admins
     work_file_days: int = 0
     commands: CommandTable = field(kw_only=True)
 

@@ -97,6 +97,8 @@ def quoted(lines: Iterable[str]) -> str:
 
 def _setting(turn: Turn) -> list[str]:
     role = "tutor" if turn.taught else "student" if turn.classes else "student with no class"
+    if turn.classes and not turn.taught and turn.student.observes >= {e.id for e in turn.classes}:
+        role = "parent or other observer, whom only a tutor may tell how a student is doing"
     place = "in private" if turn.chat.private else "in the class's group"
     policy = (
         f"direct for them, {turn.classes.policy} for students"

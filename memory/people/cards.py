@@ -65,5 +65,9 @@ def is_parent(card: str) -> bool:
     return bool(_PARENT.search(_CLASS.sub(" ", _plain(card)).strip()))
 
 
+def is_teacher(card: str) -> bool:
+    return bool(re.search(r"老师|老師|班主任|\bteacher\b|^(?:mrs?|ms|miss)\b", _plain(card)))
+
+
 def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text[:200]).casefold()

@@ -72,6 +72,12 @@ class ClassOptions(TypedDict, total=False):
     not_tutors: list[str]
     # For a guest group: the operator has been asked in a chat whether to admit it.
     asked: bool
+    # The `fingerprint` of each member who had their data erased and has not written since. Without
+    # it, the next reading of the group would enrol them again.
+    forgotten: list[str]
+    # Whether its platform has listed its members; and if not, how many it says that there are.
+    listed: bool
+    head_count: int
 
 
 class PersonOptions(TypedDict, total=False):
@@ -116,6 +122,8 @@ class Profile:
     # The ids of the groups that they run, as an admin or by name. See `Services.teaches`.
     admin_of: frozenset[str] = frozenset()
     options: PersonOptions = field(default_factory=PersonOptions)
+    # The ids of the classes in which they only look on, as a parent does.
+    observes: frozenset[str] = frozenset()
 
 
 def add_class(sql: Connection, group: Class) -> None:
@@ -224,7 +232,7 @@ def get_class(sql: Connection, class_id: str) -> Class | None:
 
 _PROFILES = (
     select(people.c.id, people.c.name, people.c.language, people.c.timezone, people.c.options)
-    .add_columns(RUNS_GROUP, classes)
+    .add_columns(RUNS_GROUP, members.c.observer, classes)
     .select_from(people)
     .outerjoin(members, members.c.person_id == people.c.id)
     .outerjoin(classes, classes.c.id == members.c.class_id)
@@ -246,9 +254,12 @@ def profiles(sql: Connection, person_ids: Collection[str]) -> dict[str, Profile]
     for _, own in groupby(sql.execute(query, values), key=lambda row: row[0]):
         rows = list(own)
         person_id, name, language, timezone, options = rows[0][:5]
-        groups = tuple(Class(*row[6:]) for row in rows if row[6])
-        admin_of = frozenset(row[6] for row in rows if row[5])
-        found[person_id] = Profile(person_id, name, language, timezone, groups, admin_of, options)
+        groups = tuple(Class(*row[7:]) for row in rows if row[7])
+        admin_of = frozenset(row[7] for row in rows if row[5])
+        observes = frozenset(row[7] for row in rows if row[6]) - admin_of
+        found[person_id] = Profile(
+            person_id, name, language, timezone, groups, admin_of, options, observes
+        )
     return found
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Text, cast, delete, false, func, or_, select,
 
 from adapters.keys import Key
 from memory.messaging import outbox as mail
+from memory.people import enrolment
 from memory.privacy import ownership
 from memory.tables import (
     class_list,
@@ -72,6 +73,7 @@ def subject(
     enrolled = select(members.c.person_id).where(members.c.class_id.in_(class_ids))
     called = union(
         select(people.c.name).where(people.c.id.in_(ids)),
+        select(members.c.card).where(members.c.person_id.in_(ids)),
         select(class_list.c.name).where(class_list.c.person_id.in_(ids)),
         select(inbox.c.event[("sender", "name")].as_string()).where(ownership.events_of(ids)),
     )
@@ -126,6 +128,8 @@ def erase(
     # Turns go first: a summary that is being written is saved only if its turns still exist.
     sql.execute(delete(turns).where(turns.c.person_id.in_(who.ids)))
     sql.execute(delete(members).where(members.c.stands_for.in_(who.ids)))
+    for row in sql.execute(select(members).where(members.c.person_id.in_(who.ids))).all():
+        enrolment.set_forgotten(sql, row.class_id, row.person_id, True)
     # Today's counts stay, or forgetting would be a way around the quota.
     sql.execute(delete(usage).where(usage.c.holder.in_(who.ids), usage.c.day != today))
     # Other tables' rows are found through these two, so they go last.
@@ -136,6 +140,8 @@ def erase(
         for column in table.c:
             if column.name.endswith("_by"):
                 sql.execute(update(table).where(column.in_(who.ids)).values({column: FORGOTTEN}))
+    claimed = update(class_list).where(class_list.c.person_id.in_(who.ids))
+    sql.execute(claimed.values(person_id=None, matched_by=None))
     return chats
 
 

@@ -76,8 +76,12 @@ def rows_of(table: Table, person_ids: list[str]) -> ColumnElement[bool] | None:
         return events_of(person_ids)
     if table.name in OF_PLANS:
         return table.c.plan_id.in_(select(plans.c.id).where(plans.c.person_id.in_(person_ids)))
+    # A row that was matched only by someone's own card may well be a classmate's.
+    confirmed = class_list.c.person_id.in_(person_ids) & (class_list.c.matched_by == "tutor")
+    if table is class_list:
+        return confirmed
     if table is exam_marks:
-        listed = select(class_list.c.id).where(class_list.c.person_id.in_(person_ids))
+        listed = select(class_list.c.id).where(confirmed)
         return table.c.person_id.in_(person_ids) | table.c.listed_id.in_(listed)
     column = table.c.get(OWNERS.get(table.name, "person_id"))
     return None if column is None else column.in_(person_ids)

@@ -40,8 +40,8 @@ _OUT_OF_STEP = (
 )
 # Raw SQL, as `bot/pipeline/group_filter.py` runs it for every message in a group.
 STRANGER = """
-SELECT '' FROM plans
-WHERE plans.person_id = :owner AND plans.status = 'assigned' AND NOT EXISTS (
+SELECT '' FROM classes
+WHERE id = :chat AND standing NOT IN ('guest', 'dismissed') AND NOT EXISTS (
     SELECT 1 FROM members JOIN people ON people.id = members.person_id
     WHERE members.class_id = :chat AND members.person_id = :who AND people.name <> ''
 )
@@ -60,9 +60,8 @@ def out_of_step(sql: Connection, person_id: str) -> set[str]:
 
 @lookup
 def is_stranger(sql: Connection, class_id: str, person_id: str) -> bool:
-    """Whether the class has a plan, and this person is not yet known in it by name."""
-    values = {"owner": CLASS_OWNER + class_id, "chat": class_id, "who": person_id}
-    return sql.scalar(text(STRANGER), values) is not None
+    """Whether the group is a class, and this person is not yet known in it by name."""
+    return sql.scalar(text(STRANGER), {"chat": class_id, "who": person_id}) is not None
 
 
 def settle(sql: Connection, services: Services, class_id: str) -> set[str]:

@@ -30,6 +30,8 @@ class FakeNapCat:
     def __init__(self):
         self.groups = {}  # group id -> user id -> role
         self.names = {}
+        self.cards = {}  # (group id, user id) -> the name shown in that group
+        self.robots = set()
         self.friends = set()
         self.messages = {}
         self.sent = []
@@ -132,6 +134,15 @@ class FakeNapCat:
             change = {"sub_type": "set" if admin else "unset", "group_id": group, "user_id": user}
             await self.post("notice", notice_type="group_admin", **change)
 
+    async def join(self, group, user, name):
+        self.groups[group][user], self.names[user] = "member", name
+        await self.post("notice", notice_type="group_increase", group_id=group, user_id=user)
+
+    async def set_card(self, group, user, card):
+        change = {"card_old": self.cards.get((group, user), ""), "card_new": card}
+        self.cards[group, user] = card
+        await self.post("notice", notice_type="group_card", group_id=group, user_id=user, **change)
+
     async def ask_to_be_friends(self, user):
         self._requests[flag := f"request-{next(self._count)}"] = user
         await self.post("request", request_type="friend", user_id=user, comment="", flag=flag)
@@ -177,7 +188,8 @@ class FakeNapCat:
         return web.Response(body=data)
 
     def _member(self, group, user):
-        member = {"user_id": user, "nickname": self.names.get(user, ""), "card": ""}
+        member = {"user_id": user, "nickname": self.names.get(user, "")}
+        member |= {"card": self.cards.get((group, user), ""), "is_robot": user in self.robots}
         return member | {"role": self.groups[group].get(user, "member")} if group else member
 
     def _record(self, user, group, body):

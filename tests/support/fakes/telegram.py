@@ -39,6 +39,8 @@ class FakeTelegram:
         self.sent, self.deleted = [], []
         # The ids of messages that were accepted in a request that got no answer.
         self.unanswered = set()
+        # By a group's id, how many people are in it, if not every user.
+        self.sizes = {}
         # The command menus, by (scope, language).
         self.menus = {}
         # While this is set, every send and edit is told to wait for so many seconds.
@@ -459,3 +461,8 @@ class FakeTelegram:
             chat_member(user, "administrator" if index else "creator")
             for index, user in enumerate(admins)
         ]
+
+    async def _api_getchatmembercount(self, form):
+        if not (group := self._groups.get(int(form["chat_id"]))):
+            raise bad("chat not found")
+        return self.sizes.get(group.id, len(self._users)) + 1
