@@ -59,6 +59,7 @@ MODULES = (
     "graph.homework.marking.proposing",
     "graph.homework.marking.report",
     "graph.homework.marking.returned",
+    "graph.people.command",
     "graph.teaching.actions",
     "graph.teaching.console_link",
     "graph.teaching.mark",

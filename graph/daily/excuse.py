@@ -151,7 +151,10 @@ async def take_excuse(state: ExcuseState, runtime: Run) -> None:
     if value != CONFIRM and not value.isdecimal():
         turn.say(turn.texts("not_confirmed"))
         return
-    whom = await may_excuse(turn, whom if value == CONFIRM else [whom[int(value)]])
+    whom = whom if value == CONFIRM else [whom[int(value)]]
+    if absent := [each["label"] for each in whom if not each["id"]]:
+        turn.replies.close_with(turn.texts("student_no_account", name=turn.texts.series(absent)))
+    whom = await may_excuse(turn, whom)
     if len(days) == 1:
         options = await turn.services.database.read(roster.options_of, [e["id"] for e in whom])
         day = max(days[0], today)

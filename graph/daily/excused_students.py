@@ -1,20 +1,15 @@
 """Finds the students whom a tutor excuses, among those of the tutor's own classes."""
 
-import re
-from collections import Counter
 from typing import TypedDict
 
-from sqlalchemy import Connection
-
-from adapters.keys import Key
 from graph.context.turn import Turn
-from graph.roster import student_names
+from graph.roster import pupils
+from graph.roster.pupils import Pupil
 from graph.texts import shorten
-from memory.people import tutors
-from schedules.study_plans import class_plans
 
 
 class Whom(TypedDict):
+    # Empty for one who is on the class list and has no account.
     id: str
     class_id: str
     label: str
@@ -22,9 +17,7 @@ class Whom(TypedDict):
 
 async def by_name(turn: Turn, name: str) -> tuple[list[Whom], bool]:
     """Who may be meant, and whether the tutor has to choose."""
-    students, names = await turn.services.database.read(_students, turn)
-    found = student_names.named(name, names)
-    return [students[key] for key in found.maybe or [found.sure] if key], not found.sure
+    return _meant(await _students(turn), name)
 
 
 async def in_words(turn: Turn, text: str) -> tuple[list[Whom], bool, str]:
@@ -32,34 +25,27 @@ async def in_words(turn: Turn, text: str) -> tuple[list[Whom], bool, str]:
 
     They go first, since a name such as 王一天 or Student 12 would be read as days.
     """
-    students, names = await turn.services.database.read(_students, turn)
-    found: list[str] = []
-    for name in sorted({each for each in names.values() if len(each) > 1}, key=len, reverse=True):
-        whole = rf"@?(?<![a-z]){re.escape(name)}(?![a-z]|(?<=\d)\d)"
-        text, count = re.subn(whole, " ", text, flags=re.I)
-        found += [key for key in names if count and names[key].casefold() == name.casefold()]
-    namesakes = len({names[key].casefold() for key in found}) < len(found)
-    return [students[key] for key in found], namesakes, text
+    known = await _students(turn)
+    names, rest = pupils.in_words(known, text)
+    found = [_meant(known, name) for name in names]
+    return [each for whom, _ in found for each in whom], any(choice for _, choice in found), rest
 
 
 async def may_excuse(turn: Turn, whom: list[Whom]) -> list[Whom]:
-    """Those who are still in a class that the sender still teaches."""
-    students, _ = await turn.services.database.read(_students, turn)
-    present = {(each["id"], each["class_id"]) for each in students.values()}
-    return [each for each in whom if (each["id"], each["class_id"]) in present]
+    """Those who have an account, and are still in a class that the sender still teaches."""
+    known = await _students(turn)
+    present = {(each.student.person_id, key) for each in known for key in each.class_ids}
+    return [each for each in whom if each["id"] and (each["id"], each["class_id"]) in present]
 
 
-def _students(sql: Connection, turn: Turn) -> tuple[dict[str, Whom], dict[str, str]]:
-    """Each student of each class, and their name, under one key."""
-    students, names = {}, {}
-    for group in turn.taught:
-        everyone = tutors.everyone(sql, group.id)
-        count = Counter(everyone.values())
-        for person_id in class_plans.students(sql, group.id, turn.services.tutors):
-            name = everyone.get(person_id, "")
-            apart = [Key.parse(person_id).id[-4:]] * (count[name] > 1)
-            apart += [shorten(group.title, 20)] * (len(turn.taught) > 1)
-            label = shorten(name, 24) + f" ({', '.join(apart)})" * bool(apart)
-            key = f"{group.id}/{person_id}"
-            students[key], names[key] = Whom(id=person_id, class_id=group.id, label=label), name
-    return students, names
+async def _students(turn: Turn) -> list[Pupil]:
+    return await turn.services.database.read(pupils.of_classes, turn.taught, turn.services.tutors)
+
+
+def _meant(known: list[Pupil], name: str) -> tuple[list[Whom], bool]:
+    maybe, sure = pupils.meant(known, name)
+    whom = [
+        Whom(id=each.student.person_id, class_id=each.class_ids[0], label=shorten(each.label, 60))
+        for each in maybe
+    ]
+    return whom, not sure

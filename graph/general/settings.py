@@ -72,7 +72,7 @@ async def settings(state: CommonState, runtime: Run) -> None:
 
 async def _retimes_a_student(turn: Turn, words: str) -> bool:
     """A tutor's "NAME time 19:00" is queued as an order."""
-    known = await turn.services.database.read(tutor_orders.pupils, turn) if turn.taught else {}
+    known = await turn.services.database.read(tutor_orders.pupils, turn) if turn.taught else []
     name, rest = tutor_orders.leading_name(words, known)
     if not (name and (found := SETTING.fullmatch(rest)) and found["time"]):
         return False

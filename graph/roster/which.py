@@ -63,26 +63,40 @@ async def students(
 
     The question names students, so it is put in private, and the node starts again there.
     """
-    groups, texts = among or taught(turn, state), turn.texts
+    groups, found = among or taught(turn, state), {}
     known = await turn.services.database.read(pupils.of_classes, groups, turn.services.tutors)
-    chosen, found = cast(WhichState, state).get("which_chosen", {}), {}
     for name in names:
-        maybe, sure = pupils.meant(known, chosen.get(name, name))
-        if sure:
-            found[maybe[0].student.key] = maybe[0]
-            continue
-        if not maybe:
-            turn.say(texts("student_unknown", name=shorten(name, 40)))
+        if not (pupil := one_of(turn, state, node, name, known)):
             return []
-        options = [(each.student.key, shorten(each.label, 60)) for each in maybe[:MAX_OFFERED]]
-        question = texts("student_which", name=shorten(name, 40))
-        asking = _asking(turn, _again(turn, state, node), name, question, options)
-        if turn.chat.private:
-            turn.later.insert(0, asking)
-        else:
-            _go_private(turn, asking)
-        return []
+        found[pupil.student.key] = pupil
     return list(found.values())
+
+
+def one_of(
+    turn: Turn,
+    state: CommonState,
+    node: str,
+    name: str,
+    known: Sequence[Pupil],
+    kind: Literal["student", "member", "listed"] = "student",
+) -> Pupil | None:
+    """As `students`, for one name among any people. `kind` chooses the wording."""
+    texts, about = turn.texts, f"{kind} {name}"
+    chosen = cast(WhichState, state).get("which_chosen", {})
+    maybe, sure = pupils.meant(known, chosen.get(about, name))
+    if sure:
+        return maybe[0]
+    if not maybe:
+        turn.say(texts(f"{kind}_unknown", name=shorten(name, 40)))
+        return None
+    options = [(each.student.key, shorten(each.label, 60)) for each in maybe[:MAX_OFFERED]]
+    question = texts(f"{kind}_which", name=shorten(name, 40))
+    asking = _asking(turn, _again(turn, state, node), about, question, options)
+    if turn.chat.private:
+        turn.later.insert(0, asking)
+    else:
+        _go_private(turn, asking)
+    return None
 
 
 def classes(

@@ -25,7 +25,7 @@ class Doubt:
 
     listed: ClassStudent
     accounts: list[ClassStudent]
-    # Its one account has just its name, and fits no other row.
+    # Its one account would have been matched, but took the name after it was first seen.
     likely: bool
 
 
@@ -65,7 +65,7 @@ def preview(
         for each in listed
     ]
     free = [each for each in free if each not in sure.values()]
-    doubtful = doubts([*listed, *free])
+    doubtful = doubts(sql, class_id, [*listed, *free])
     asked = {each.listed.listed_id for each in doubtful}
     absent = [each for each in listed if not each.person_id and each.listed_id not in asked]
     return Outcome([each for each in listed if each.person_id], doubtful, absent, free, dropped)
@@ -108,7 +108,7 @@ def match(sql: Connection, class_id: str, listed_id: str, person_id: str | None)
     if person_id:
         release(sql, class_id, person_id)
     row = update(class_list).filter_by(class_id=class_id, id=listed_id)
-    sql.execute(row.values(person_id=person_id, matched_by="tutor"))
+    sql.execute(row.values(person_id=person_id, match_source="tutor"))
     marks = update(exam_marks).filter_by(class_id=class_id, listed_id=listed_id)
     sql.execute(marks.values(person_id=person_id))
 
@@ -124,7 +124,7 @@ def match_newcomers(
     sql: Connection, class_id: str, person_ids: Collection[str], tutors: Collection[str]
 ) -> None:
     """Match accounts that are seen for the first time. Such a match is not `confirmed`."""
-    if not sql.scalar(select(class_list.c.id).filter_by(class_id=class_id, matched_by=None)):
+    if not sql.scalar(select(class_list.c.id).filter_by(class_id=class_id, match_source=None)):
         return
     everyone = students.of_class(sql, class_id, tutors)
     listed = [each for each in everyone if each.listed_id]
@@ -132,14 +132,14 @@ def match_newcomers(
     for listed_id, account in _sure(sql, class_id, listed, free).items():
         if account.person_id in person_ids:
             row = update(class_list).filter_by(id=listed_id)
-            sql.execute(row.values(person_id=account.person_id, matched_by="card"))
+            sql.execute(row.values(person_id=account.person_id, match_source="card"))
 
 
-def doubts(everyone: Sequence[ClassStudent]) -> list[Doubt]:
+def doubts(sql: Connection, class_id: str, everyone: Sequence[ClassStudent]) -> list[Doubt]:
     """Each row that has no account, but may belong to one that is on no row."""
     listed = [each for each in everyone if each.listed_id]
     free = [(each, cards.read(each.name)) for each in everyone if not each.listed_id]
-    likely = _uncontested(listed, [each for each, _ in free])
+    likely = _sure(sql, class_id, listed, [each for each, _ in free])
     found = []
     for row in listed:
         if row.listed_id in likely:
@@ -162,7 +162,7 @@ def _sure(
 ) -> dict[str, ClassStudent]:
     """The uncontested matches, less those that a tutor undid or that come of taking a name."""
     rows = select(class_list.c.id).filter_by(class_id=class_id)
-    decided = set(sql.scalars(rows.where(class_list.c.matched_by.is_not(None))))
+    decided = set(sql.scalars(rows.where(class_list.c.match_source.is_not(None))))
     query = select(members.c.person_id, members.c.first_card).filter_by(class_id=class_id)
     first = {row.person_id: row.first_card or "" for row in sql.execute(query)}
     names = {cards.name_key(each.name) for each in listed}
@@ -184,12 +184,13 @@ def _uncontested(listed: list[ClassStudent], free: list[ClassStudent]) -> dict[s
         card = cards.read(account.name)
         named = [row for name in card.names for row in by_name.get(name, ())]
         numbered = [row for row in named if cards.number_key(row.number) in card.numbers]
-        pairs += [(row, account) for row in numbered or named]
-    rows, accounts = Counter(row for row, _ in pairs), Counter(account for _, account in pairs)
+        if len(fitting := numbered or named) == 1:
+            pairs.append((fitting[0], account))
+    claims = Counter(row for row, _ in pairs)
     return {
         row.listed_id: account
         for row, account in pairs
-        if not row.person_id and rows[row] == accounts[account] == 1
+        if not row.person_id and claims[row] == 1
         if not _has_another_seat(cards.read(account.name), cards.number_key(row.number))
     }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from sqlalchemy import Connection, func, select, update
@@ -18,6 +19,8 @@ SUBJECT_CHARACTERS = 30
 class Member:
     id: str
     card: str
+    # The card that they were first seen with, if it was another.
+    earlier_card: str
     role: Role
     subject: str
     # Why a tutor should look at the role: it was read from a card that says "parent"; or it is at
@@ -35,16 +38,16 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str]) -> list[Me
         query.where(members.c.class_id == class_id, members.c.stands_for.is_(None))
     ):
         key, card = row.person_id, row.shown or row.person_id
+        earlier = row.first_card if row.first_card not in (None, card) else ""
+        member = partial(Member, key, card, earlier)
         if row.runs or key in tutors:
             odd = row.assumed and not row.tutor and key not in tutors
-            found.append(
-                Member(key, card, "tutor", row.subject or "", "admin_parent" if odd else "")
-            )
+            found.append(member("tutor", row.subject or "", "admin_parent" if odd else ""))
         elif row.observer:
-            found.append(Member(key, card, "observer", "", "assumed" if row.assumed else ""))
+            found.append(member("observer", "", "assumed" if row.assumed else ""))
         else:
             odd = row.observer is None and cards.is_teacher(card)
-            found.append(Member(key, card, "student", "", "says_teacher" if odd else ""))
+            found.append(member("student", "", "says_teacher" if odd else ""))
     return sorted(found, key=lambda each: (each.card, each.id))
 
 

@@ -40,7 +40,7 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str]) -> list[Cl
     found = []
     for row in sql.execute(select(class_list).filter_by(class_id=class_id)):
         person_id = row.person_id if row.person_id in accounts else ""
-        card, confirmed = accounts.pop(person_id, ""), bool(person_id) and row.matched_by == "tutor"
+        card, confirmed = accounts.pop(person_id, ""), bool(person_id) and row.match_source != "card"
         found.append(ClassStudent(person_id, row.id, row.name, row.number, card, confirmed))
     found += [ClassStudent(key, "", name or key, "", name) for key, name in accounts.items()]
     return sorted(
@@ -54,7 +54,7 @@ def labels(students: Sequence[ClassStudent]) -> dict[str, str]:
     count = Counter(cards.name_key(each.name) for each in students)
     found = {}
     for place, each in enumerate(students, 1):
-        account = f"…{Key.parse(each.person_id).id[-4:]}" if each.person_id else f"#{place}"
+        account = account_tag(each.person_id) if each.person_id else f"#{place}"
         apart = f" ({each.number or account})" if count[cards.name_key(each.name)] > 1 else ""
         found[each.key] = each.name + apart
     return found
@@ -70,6 +70,10 @@ def names_in(
         (class_id, key): known[class_id].get(key) or accounts[key].name or key
         for class_id, key in whose
     }
+
+
+def account_tag(person_id: str) -> str:
+    return f"…{Key.parse(person_id).id[-4:]}"
 
 
 def called(students: Iterable[ClassStudent], name: str, number: str = "") -> list[ClassStudent]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from adapters import keys
 from adapters.keys import Key
@@ -44,19 +44,32 @@ def of_class(sql: Connection, group: Class, configured: Collection[str]) -> list
 
 def reach(sql: Connection, person_id: str) -> Reach:
     """Whether a private message would reach this person, going by the last one."""
-    chat, person = keys.private_chat(person_id), Key.parse(person_id)
-    if person.platform in OWN_PLATFORMS:
-        return "reached"
-    tried = select(outbox.c.status, outbox.c.prompt_id).filter_by(chat_key=chat, action="send")
+    return reaches(sql, [person_id])[person_id]
+
+
+def reaches(sql: Connection, person_ids: Collection[str]) -> dict[str, Reach]:
+    chats = {each: keys.private_chat(each) for each in person_ids}
+    talks = {each: f"{chat}//{Key.parse(each).id}" for each, chat in chats.items()}
     # A card that is refused is marked as failed at once, so that its fallback can go.
     telling = outbox.c.status.in_(["sent", "blocked", "held"]) | (
         (outbox.c.status == "failed") & outbox.c.fallback.is_not(None)
     )
-    if last := sql.execute(tried.where(telling).order_by(outbox.c.id.desc()).limit(1)).first():
-        return "reached" if last.status == "sent" else "refused"
+    last = select(func.max(outbox.c.id)).filter_by(action="send").group_by(outbox.c.chat_key)
+    last = last.where(outbox.c.chat_key.in_(chats.values()), telling)
+    tried = sql.execute(select(outbox.c.chat_key, outbox.c.status).where(outbox.c.id.in_(last)))
+    sent = {row.chat_key: row.status == "sent" for row in tried}
     # Turns are kept for longer than the outbox is.
-    wrote = select(turns.c.id).filter_by(conversation=f"{chat}//{person.id}").limit(1)
-    return "reached" if sql.scalar(wrote) else "untried"
+    wrote = select(turns.c.conversation).where(turns.c.conversation.in_(talks.values()))
+    writers = set(sql.scalars(wrote.distinct()))
+
+    def of(each: str) -> Reach:
+        if Key.parse(each).platform in OWN_PLATFORMS or sent.get(
+            chats[each], talks[each] in writers
+        ):
+            return "reached"
+        return "refused" if chats[each] in sent else "untried"
+
+    return {each: of(each) for each in person_ids}
 
 
 def unreachable(

@@ -141,7 +141,7 @@ def erase(
             if column.name.endswith("_by"):
                 sql.execute(update(table).where(column.in_(who.ids)).values({column: FORGOTTEN}))
     claimed = update(class_list).where(class_list.c.person_id.in_(who.ids))
-    sql.execute(claimed.values(person_id=None, matched_by=None))
+    sql.execute(claimed.values(person_id=None, match_source=None))
     return chats
 
 

@@ -77,7 +77,9 @@ def rows_of(table: Table, person_ids: list[str]) -> ColumnElement[bool] | None:
     if table.name in OF_PLANS:
         return table.c.plan_id.in_(select(plans.c.id).where(plans.c.person_id.in_(person_ids)))
     # A row that was matched only by someone's own card may well be a classmate's.
-    confirmed = class_list.c.person_id.in_(person_ids) & (class_list.c.matched_by == "tutor")
+    confirmed = class_list.c.person_id.in_(person_ids) & class_list.c.match_source.is_distinct_from(
+        "card"
+    )
     if table is class_list:
         return confirmed
     if table is exam_marks:

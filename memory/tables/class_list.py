@@ -15,7 +15,7 @@ class_list = Table(
     # Null until they are matched to an account.
     Column("person_id", Text, index=True),
     # "card" or "tutor". Once it is set, only a tutor changes the row's account.
-    Column("matched_by", Text),
+    Column("match_source", Text),
 )
 
 exam_marks = Table(

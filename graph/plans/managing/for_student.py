@@ -8,7 +8,6 @@ from typing import Literal
 
 from langgraph.types import Command
 
-from adapters.keys import Key
 from adapters.messages import Chat, MessageReceived
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
@@ -16,9 +15,10 @@ from graph.interrupts.prompt import new_prompt
 from graph.plans.drafting.differences import differences
 from graph.plans.drafting.request import MAX_PLANS
 from graph.plans.managing import tutor_orders
-from graph.plans.managing.tutor_orders import Pupil
 from graph.plans.state import PlanState
-from graph.roster import student_names
+from graph.roster import pupils
+from graph.roster.pupils import Pupil
+from graph.roster.student_names import MAX_OFFERED
 from graph.state import Prompt
 from graph.texts import Texts, moment, shorten
 from knowledge.threads import PLANNING
@@ -80,19 +80,12 @@ async def take_student(state: PlanState, runtime: Run) -> _Next:
 
 
 async def find(turn: Turn, name: str, *, or_myself: bool = False) -> tuple[str, Prompt | None]:
-    """The id of the student with this name, or else a question. With neither, it has said why."""
+    """The key of the student with this name, or else a question. With neither, it has said why."""
     texts, known = turn.texts, await turn.services.database.read(tutor_orders.pupils, turn)
-    found = student_names.named(name, {key: each.name for key, each in known.items()})
-    if found.sure:
-        return found.sure, None
-    titles = {group.id: group.title or group.id for group in turn.taught}
-    options = []
-    for key in found.maybe[: student_names.MAX_OFFERED]:
-        # Namesakes are told apart by their class, and by the end of their id on the platform.
-        where = [shorten(titles[known[key].class_ids[0]], 16)] * (len(titles) > 1)
-        options.append(
-            (key, " · ".join([shorten(known[key].name, 24), *where, f"…{Key.parse(key).id[-4:]}"]))
-        )
+    maybe, sure = pupils.meant(known, name)
+    if sure:
+        return maybe[0].student.key, None
+    options = [(each.student.key, shorten(each.label, 60)) for each in maybe[:MAX_OFFERED]]
     text = texts("student_which" if options else "student_unknown", name=shorten(name, 40))
     options += [(_MYSELF, texts.plain("student_myself"))] * or_myself
     if not options:
@@ -105,7 +98,7 @@ def _by_command(turn: Turn) -> bool:
     return not isinstance(turn.event, MessageReceived) or turn.event.text.startswith(("/", "／"))
 
 
-def _known_name(text: str, known: dict[str, Pupil]) -> tuple[str, str]:
+def _known_name(text: str, known: list[Pupil]) -> tuple[str, str]:
     """A student's name that opens the text or follows "for", and the text without it."""
     for at in (0, *(found.start() for found in _FOR.finditer(text[:MAX_SEARCHED]))):
         name, after = tutor_orders.leading_name(text[at:], known)
@@ -128,11 +121,14 @@ def _likely_name(text: str) -> tuple[str, str]:
 
 async def _draft(turn: Turn, student_id: str, text: str) -> _Next:
     read = turn.services.database.read
-    pupil = (await read(tutor_orders.pupils, turn)).get(student_id)
+    known = await read(tutor_orders.pupils, turn)
+    pupil = next((each for each in known if each.student.key == student_id), None)
     if pupil is None:
         turn.say(turn.texts("order_too_late"))
+    elif not pupil.student.person_id:
+        turn.say(turn.texts("student_no_account", name=pupil.label))
     elif len(await read(plan_store.live, student_id)) >= MAX_PLANS:
-        turn.say(turn.texts("student_has_too_many", name=pupil.name, limit=MAX_PLANS))
+        turn.say(turn.texts("student_has_too_many", name=pupil.label, limit=MAX_PLANS))
     else:
         update = PlanState(text=text, for_class=True, for_student=student_id)
         update["class_ids"] = pupil.class_ids

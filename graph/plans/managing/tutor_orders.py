@@ -1,18 +1,17 @@
 """What a tutor wants done to a class's plan or to one student's, and which plans may be meant."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
 from sqlalchemy import Connection
 
 from graph.context.turn import Turn
 from graph.context.visibility import may_show
-from graph.plans.running import class_members
 from graph.plans.state import PlanState
 from graph.plans.subcommands import OF_CLASS
+from graph.roster import pupils as roster_pupils
+from graph.roster.pupils import Pupil
 from graph.roster.student_names import folded
-from memory.people import roster
 from schedules.study_plans import class_plans, plan_store
 from schedules.study_plans.plan_store import SavedPlan
 
@@ -33,24 +32,13 @@ class OrderState(PlanState, total=False):
     order: Order
 
 
-@dataclass(frozen=True, slots=True)
-class Pupil:
-    name: str
-    class_ids: list[str]
-
-
 def start(order: Order) -> OrderState:
     return OrderState(flow="tutor_order", order=order)
 
 
-def pupils(sql: Connection, turn: Turn) -> dict[str, Pupil]:
-    """By id, the students of the sender's classes, or in a group those of that class."""
-    classes: dict[str, list[str]] = {}
-    for group in turn.taught:
-        for key in class_members.students_of(sql, turn.services, group.id):
-            classes.setdefault(key, []).append(group.id)
-    profiles = roster.profiles(sql, classes)
-    return {key: Pupil(profiles[key].name, ids) for key, ids in classes.items()}
+def pupils(sql: Connection, turn: Turn) -> list[Pupil]:
+    """The students of the sender's classes, or in a group those of that class."""
+    return roster_pupils.of_classes(sql, turn.taught, turn.services.tutors)
 
 
 def of_classes(sql: Connection, turn: Turn) -> list[SavedPlan]:
@@ -89,10 +77,10 @@ async def handed_on(turn: Turn, do: Deed, words: str, *, has_own: bool) -> bool:
     return True
 
 
-def leading_name(words: str, known: dict[str, Pupil]) -> tuple[str, str]:
+def leading_name(words: str, known: list[Pupil]) -> tuple[str, str]:
     """The longest student's name that the words begin with, and the words after it."""
     words = re.sub(r"^\s*(?:for\s+|[给为帮替])?@?", "", words, flags=re.I)
-    names = {folded(each.name) for each in known.values()} - {""}
+    names = set(map(folded, roster_pupils.spellings(known)))
     for end in range(min(len(words), 64), 0, -1):
         splits_word = re.fullmatch(r"[A-Za-z0-9]{2}", words[end - 1 : end + 1])
         if not splits_word and folded(words[:end]) in names:

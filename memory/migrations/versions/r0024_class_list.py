@@ -20,7 +20,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("number", sa.Text, nullable=False),
         sa.Column("person_id", sa.Text, index=True),
-        sa.Column("matched_by", sa.Text),
+        sa.Column("match_source", sa.Text),
     )
     op.create_table(
         "exam_marks",

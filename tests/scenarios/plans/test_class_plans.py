@@ -278,7 +278,7 @@ async def test_unknown_and_shared_names_are_asked_about(school):
     owners = select(plans.c.person_id)
     read = school.app.services.database.read
     assert await read(lambda sql: list(sql.scalars(owners))) == []
-    await school.press(school.tutor, which, "Student A · …7")
+    await school.press(school.tutor, which, "Student A (…7)")
     assert await read(lambda sql: list(sql.scalars(owners))) == ["telegram:7"]
     await school.say(school.tg.user(8, "王芳"), "hello")
     for request in (

@@ -1,0 +1,1 @@
+"""/roster: showing who is in a class, and correcting roles and matches."""
