@@ -6,6 +6,8 @@ from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from markupsafe import Markup, escape
+
 from adapters.text import Run, parse
 from adapters.text.latex import to_unicode
 from adapters.text.markdown import tree
@@ -85,3 +87,21 @@ def _inert(element: Element) -> Node:
     if element.tag == "msup" and html.unescape(element[-1].text or "") in ("′", "″", "‴"):
         return ["mrow", {}, children]
     return [element.tag, kept, children]
+
+
+def typeset(text: str) -> Markup:
+    """As HTML, with no live links. A text with no formula is shown exactly as it is written."""
+    if not re.search(r"\$|\\[(\[]", text):
+        return escape(text)
+    return Markup().join(map(_html, to_tree(text)))
+
+
+def _html(node: Node) -> Markup:
+    if isinstance(node, str):
+        return escape(node)
+    tag, attributes, children = node
+    inner = Markup().join(map(_html, children))
+    if tag == "a":
+        return inner
+    written = Markup().join(Markup(' {}="{}"').format(*each) for each in attributes.items())
+    return Markup("<{0}{1}>{2}</{0}>").format(tag, written, inner)

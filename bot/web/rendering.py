@@ -57,6 +57,9 @@ def _html(spoken: str, key: str, /, **values: object) -> Markup:
 def _templates() -> "Environment":
     import jinja2
 
+    from bot.web.markdown_tree import typeset
+    from schedules.assignments.marks import figure
+
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("bot.web"),
         autoescape=True,
@@ -68,4 +71,6 @@ def _templates() -> "Environment":
         f"{datetime.fromtimestamp(at, ZoneInfo(zone)):%Y-%m-%d %H:%M}"
     )
     templates.filters["segment"] = lambda part: quote(part, safe=":")
+    templates.filters["weekday"] = lambda moment: datetime.fromisoformat(moment).weekday()
+    templates.filters |= {"typeset": typeset, "figure": figure}
     return templates
