@@ -42,7 +42,6 @@ def _fill(sql, students, earlier, now):
             roster.change_own_options(sql, person_id, {"told": True})
         row = {"id": f"listed{number}", "name": name(number), "number": f"27{number:03}"}
         listed.append(row | {"class_id": CLASS, "person_id": person_id})
-    sql.execute(insert(class_list), listed)
 
     def add(key, title, days, **more):
         due = now + days * DAY + 11 * 3600
@@ -67,6 +66,9 @@ def _fill(sql, students, earlier, now):
         made.append(
             add(f"old{day}", f"Sheet {day}", -1 - day, questions=questions, status="closed")
         )
+    if not students:
+        return
+    sql.execute(insert(class_list), listed)
     working = [n for n in range(1, students + 1) if n % 25 and n % 9]
     rows = [asdict(_hand_in(each, n, chance, now)) for each in made for n in working]
     sql.execute(insert(hand_ins), rows)

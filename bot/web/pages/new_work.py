@@ -35,9 +35,9 @@ class NewForm(forms.Typed):
     # It stays the same from the empty form until the work is set.
     once: Words = Field("", max_length=100)
     step: Literal["edit", "search", "more", "draw", "students", "preview", "set"] = "edit"
-    class_id: Ids = []
-    student: Ids = []
-    question: Ids = []
+    class_id: Ids = Field([])
+    student: Ids = Field([])
+    question: Ids = Field([])
     q: Words = Field("", max_length=MAX_FILTER)
     offset: int = Field(0, ge=0, le=10**6)
     count: Words = "5"
@@ -59,8 +59,9 @@ async def proceed(
     request: Request, app: App, viewer: Signed, form: Annotated[NewForm, File()]
 ) -> Response:
     ids = [setting.id_of(viewer, form.once, viewer.require(each).id) for each in form.class_id]
-    if not form.once or await app.services.database.read(assignment_store.get_all, ids):
-        if form.once and form.step == "set":
+    taken = await app.services.database.read(assignment_store.get_all, ids)
+    if taken or not form.once:
+        if taken and form.step == "set":
             return _after(ids, "set")
         # The tutor has gone back from work that is set, to set more like it.
         form.once = new_id()
@@ -72,7 +73,9 @@ async def proceed(
             form.question += drawn
             return await _page(request, app, viewer, form, drawn=len(drawn))
         if form.step in ("preview", "set"):
-            drafts = await setting.drafts_of(request, app, viewer, await _read(request, viewer, form))
+            drafts = await setting.drafts_of(
+                request, app, viewer, await _read(request, viewer, form)
+            )
         if form.step == "set":
             outcome = await setting.set_work(request, app, viewer, drafts)
             return _after([each["id"] for each in drafts], "set" if outcome == "done" else outcome)
@@ -82,7 +85,9 @@ async def proceed(
 
 
 def _after(ids: list[str], done: str) -> Response:
-    return go(f"/work/{ids[0]}?done=set" if len(ids) == 1 and done == "set" else f"/work?done={done}")
+    return go(
+        f"/work/{ids[0]}?done=set" if len(ids) == 1 and done == "set" else f"/work?done={done}"
+    )
 
 
 async def _read(request: Request, viewer: Viewer, form: NewForm) -> NewAssignment:
@@ -113,7 +118,7 @@ async def _draw(request: Request, app: Homeroom, viewer: Viewer, form: NewForm) 
         headings = [each.title for each in sections]
         among = bank_index.on_topic(sql, setting.shelves(class_ids), form.q, headings)
         chosen = [each.identity for each in setting.from_bank(sql, viewer, form.question)]
-        among &= bank_index.facts.identity.not_in(chosen)
+        among &= bank_index.facts.identity.not_in(chosen) & ~bank_index.facts.figure
         return bank_index.draw(sql, among, int(count), chinese=spoken == "zh")
 
     return [each.id for each in await app.services.database.read(draw)]
@@ -132,7 +137,7 @@ async def _page(
     offset = form.offset + FOUND if form.step == "more" else 0
 
     def load(sql: Connection) -> dict[str, object]:
-        found, total = [], 0
+        found, total = list[Entry](), 0
         if form.step in ("search", "more"):
             found, total = bank_index.page(sql, shelves, form.q, offset, FOUND)
         listed = form.class_id if form.student or form.step == "students" or drafts else []

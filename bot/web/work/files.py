@@ -43,7 +43,9 @@ async def hold(request: Request, app: Homeroom, viewer: Viewer, name: str, data:
         why = wording(request, "console_work_file_size", name=name, megabytes=MAX_MEGABYTES)
         raise HTTPException(413 if data else 422, why)
     upload = Upload(f"{_HELD}/{new_id()}", "photo" if _PICTURE.match(data) else "file", name, data)
-    await app.services.database.write(uploads.add, upload, viewer.id, _HELD, app.services.clock.now())
+    await app.services.database.write(
+        uploads.add, upload, viewer.id, _HELD, app.services.clock.now()
+    )
     return upload
 
 
@@ -53,7 +55,7 @@ def held(sql: Connection, viewer: Viewer, keys: Sequence[str], role: Role) -> li
     query = query.filter_by(person_id=viewer.id, chat_key=_HELD).where(
         uploads_table.c.key.in_([clean(key) for key in keys]), uploads_table.c.data.is_not(None)
     )
-    found = {key: name for key, name in sql.execute(query)}
+    found = {row.key: row.name for row in sql.execute(query)}
     return [Attached(upload=k, name=found[k], role=role) for k in dict.fromkeys(keys) if k in found]
 
 

@@ -44,7 +44,9 @@ async def hold_files(request: Request, app: Homeroom, viewer: Viewer, typed: Typ
         for file in chosen:
             if not isinstance(file, str) and file.filename:
                 try:
-                    upload = await files.hold(request, app, viewer, file.filename, await file.read())
+                    upload = await files.hold(
+                        request, app, viewer, file.filename, await file.read()
+                    )
                     keys.append(upload.key)
                 except HTTPException as error:
                     refused = error

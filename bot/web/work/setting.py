@@ -17,14 +17,14 @@ from bot.web.decisions import Outcome
 from bot.web.rendering import language, wording
 from bot.web.work import files
 from graph.actions.arguments import Refusal
-from graph.homework.setting.drafts import Change, Contents, Draft, check
+from graph.homework.setting.drafts import Change, Draft, check
 from graph.plans.running.class_members import room_of
 from graph.practice.selection import item_of
 from graph.texts import Texts
 from knowledge import bank, store
 from memory.people import students
 from memory.people.roster import Class
-from memory.tables import questions as bank_questions
+from memory.tables.materials import questions as bank_questions
 from schedules.assignments.types import Assignment, Question
 
 MAX_KEY = 500
@@ -36,6 +36,7 @@ def tidy(text: str) -> str:
 
 
 Words = Annotated[str, AfterValidator(tidy)]
+Line = Annotated[Words, AfterValidator(lambda text: " ".join(text.split()))]
 Ids = Annotated[list[Words], Field(max_length=MAX_LISTED)]
 Moment = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -60,7 +61,7 @@ class Parts(BaseModel):
 class NewAssignment(Parts):
     idempotency_key: Words = Field(min_length=1, max_length=100)
     class_ids: Ids
-    title: Words
+    title: Line
     due_at: Moment
     questions: list[Picked] = Field([], max_length=MAX_LISTED)
     student_ids: Ids = Field([], description="By default, it is for everyone in each class.")
@@ -70,7 +71,7 @@ class NewAssignment(Parts):
 class AssignmentChange(Parts):
     """What is left out stays as it is. Files are added."""
 
-    title: Words = ""
+    title: Line = ""
     due_at: Moment | None = Field(None, description="A new deadline opens closed work again.")
     status: Literal["closed", "cancelled"] | None = None
     answers: dict[Words, Words] = Field({}, description="A new key, by the id of its question.")
@@ -103,25 +104,23 @@ async def drafts_of(
     if len(entries) < len(points):
         raise refusal(request, "console_work_question_gone")
     unique = {e.identity: Question(item=item_of(e), points=points[e.id]) for e in entries}
-    contents = Contents(
-        instructions=given.instructions,
-        rubric=given.rubric,
-        total=None if unique else given.total,
-        questions=list(unique.values()),
-        files=await files.attached(request, app, viewer, given.sheets, given.key_files),
-    )
+    added = await files.attached(request, app, viewer, given.sheets, given.key_files)
     drafts, wanted = [], set(given.student_ids)
     for group in groups:
         known = await read(students.of_class, group.id, app.services.tutors) if wanted else []
-        draft: Draft = {
-            **contents,
-            "id": id_of(viewer, given.idempotency_key, group.id),
-            "class_id": group.id,
-            "title": " ".join(given.title.split()),
-            "due_at": given.due_at,
-            "person_ids": [each.person_id for each in known if each.person_id in wanted - {""}],
-            "everyone": given.mention_everyone,
-        }
+        draft = Draft(
+            id=id_of(viewer, given.idempotency_key, group.id),
+            class_id=group.id,
+            title=given.title,
+            instructions=given.instructions,
+            due_at=given.due_at,
+            questions=list(unique.values()),
+            rubric=given.rubric,
+            total=None if unique else given.total,
+            files=added,
+            person_ids=[it.person_id for it in known if it.person_id and it.person_id in wanted],
+            everyone=given.mention_everyone,
+        )
         if wanted and not draft["person_ids"]:
             raise refusal(request, "console_work_nobody_in", group=group.title or group.id)
         _check(request, app, draft)
@@ -141,7 +140,7 @@ async def change(
 ) -> Outcome:
     wanted = Change()
     if "title" in given.model_fields_set:
-        wanted["title"] = " ".join(given.title.split())
+        wanted["title"] = given.title
     if "instructions" in given.model_fields_set:
         wanted["instructions"] = given.instructions
     if "rubric" in given.model_fields_set:
