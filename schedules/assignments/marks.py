@@ -103,7 +103,7 @@ def _changed(mark: QuestionMark, change: Change) -> QuestionMark:
         # The comment was written for another score.
         new["comment"] = mark["comment"] if mark["by"] == "tutor" else ""
         new["score"], new["by"] = score, "tutor"
-    if change.comments.get(question, mark["comment"]) != mark["comment"]:
+    if question in change.comments:
         new["comment"] = change.comments[question]
     return new
 

@@ -56,12 +56,13 @@ async def overview(
 
 
 @router.get("/work/{assignment_id}")
-async def collect(request: Request, app: App, work: PageWork) -> Response:
+async def collect(request: Request, app: App, viewer: Signed, work: PageWork) -> Response:
     def load(sql: Connection) -> dict[str, Any]:
         return {
             "collected": collecting.of(sql, [work], app.services.tutors)[0],
             "papers": {each.hand_in.person_id: each for each in marks_store.papers_of(sql, work)},
             "names": lookup.names(sql, work.class_id, app.services.tutors),
+            "twins": lookup.twins(sql, viewer, work),
             "sheets": file_store.listed(sql, work.id, "sheet"),
             "key_files": file_store.listed(sql, work.id, "key"),
         }
@@ -81,7 +82,8 @@ async def act(
     if order == "remind":
         outcome = await setting.remind(request, app, viewer, work)
     else:
-        outcome = await setting.change(request, app, viewer, work, AssignmentChange(status=order))
+        change, also = AssignmentChange(status=order), await _also(request)
+        outcome = await setting.change(request, app, viewer, work, change, also)
     return go(f"/work/{work.id}?done={order if outcome == 'done' else outcome}")
 
 
@@ -129,10 +131,14 @@ async def save(
             given["total"] = forms.number(request, form.total)
         given |= {"sheets": form.sheets, "key_files": form.key_files}
         change = AssignmentChange.model_validate(given)
-        outcome = await setting.change(request, app, viewer, work, change)
+        outcome = await setting.change(request, app, viewer, work, change, await _also(request))
     except HTTPException as refused:
         return await _form(request, app, viewer, work, form, sent, refused)
     return go(f"/work/{work.id}?done={'changed' if outcome == 'done' else outcome}")
+
+
+async def _also(request: Request) -> list[str]:
+    return [str(each) for each in (await request.form()).getlist("also")]
 
 
 def _digest(text: str) -> str:
@@ -157,6 +163,8 @@ async def _form(
         now=app.services.clock.now(),
         form=form,
         sent=sent,
+        twins=await app.services.database.read(lookup.twins, viewer, work),
+        also=await _also(request),
         held=await forms.held_files(app, viewer, form),
         lengths=LENGTHS,
     )

@@ -18,7 +18,7 @@ for (const box of scores) {
   box.addEventListener("focus", () => box.select());
   box.addEventListener("input", () => {
     const sum = scores.reduce((total, each) => total + parseFloat(each.value.normalize("NFKC")), 0);
-    document.querySelector(".total output").value = Number.isNaN(sum) ? "–" : +sum.toFixed(2);
+    for (const total of all("output")) total.value = Number.isNaN(sum) ? "–" : +sum.toFixed(2);
   });
 }
 
@@ -43,4 +43,12 @@ for (const box of all("#narrow, [name=q]")) {
 
 for (const link of all("a.stat[href^='#'], a.badge")) {
   link.addEventListener("click", () => document.querySelector(`${link.hash} details`)?.setAttribute("open", ""));
+}
+
+// The second tap of a double tap must not return the next student's work unseen.
+if (new URLSearchParams(location.search).has("last")) {
+  for (const button of all("#paper .bar button:enabled")) {
+    button.disabled = true;
+    setTimeout(() => (button.disabled = false), 500);
+  }
 }

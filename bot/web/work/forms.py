@@ -11,8 +11,10 @@ from pydantic import BaseModel, Field
 
 from bot.app import Homeroom
 from bot.web.access import Viewer
+from bot.web.rendering import wording
 from bot.web.work import files
 from bot.web.work.setting import Ids, Words, refusal
+from graph.homework.setting.attached import is_for_tutors
 from graph.homework.setting.drafts import Attached
 from memory.messaging.uploads import MAX_COUNT
 
@@ -38,20 +40,25 @@ class Typed(BaseModel):
 
 
 async def hold_files(request: Request, app: Homeroom, viewer: Viewer, typed: Typed) -> None:
-    """Adds the new files to those that are held. One that is refused does not lose the others."""
-    refused = None
+    """Adds the new files to those that are held, and then raises 422 if any needs a word.
+
+    A sheet that looks like a key is held too, so sending the form again overrules the warning.
+    """
+    problems, library = [], app.services.library
     for keys, chosen in ((typed.sheets, typed.new_sheets), (typed.key_files, typed.new_key_files)):
         for file in chosen:
-            if not isinstance(file, str) and file.filename:
-                try:
-                    upload = await files.hold(
-                        request, app, viewer, file.filename, await file.read()
-                    )
-                    keys.append(upload.key)
-                except HTTPException as error:
-                    refused = error
-    if refused:
-        raise refused
+            if isinstance(file, str) or not file.filename:
+                continue
+            try:
+                upload = await files.hold(request, app, viewer, file.filename, await file.read())
+            except HTTPException as refused:
+                problems.append(refused.detail)
+                continue
+            keys.append(upload.key)
+            if keys is typed.sheets and await is_for_tutors(library, upload, viewer.id):
+                problems.append(wording(request, "console_work_sheet_is_key", name=upload.name))
+    if problems:
+        raise HTTPException(422, " ".join(problems))
 
 
 async def held_files(app: Homeroom, viewer: Viewer, typed: Typed) -> list[Attached]:

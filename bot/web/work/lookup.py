@@ -56,3 +56,11 @@ def names(
     labels = students.labels(students.of_class(sql, class_id, tutors))
     gone = roster.profiles(sql, set(others) - labels.keys())
     return labels | {key: each.name or key for key, each in gone.items()}
+
+
+def twins(sql: Connection, viewer: Viewer, work: Assignment) -> list[Assignment]:
+    """The same work in the viewer's other classes."""
+    query = select(assignments).filter_by(title=work.title, due_at=work.due_at, status=work.status)
+    query = query.where(assignments.c.class_id.in_(set(viewer.class_ids) - {work.class_id}))
+    found = [Assignment(**row) for row in sql.execute(query.order_by("class_id")).mappings()]
+    return [each for each in found if each.questions == work.questions]

@@ -1,7 +1,7 @@
 """Sets and changes assignments from the console or the API, by the same nodes as a chat."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from fastapi import HTTPException, Request
@@ -15,7 +15,7 @@ from bot.web import decisions
 from bot.web.access import Viewer
 from bot.web.decisions import Outcome
 from bot.web.rendering import language, wording
-from bot.web.work import files
+from bot.web.work import files, lookup
 from graph.actions.arguments import Refusal
 from graph.homework.setting.drafts import Change, Draft, check
 from graph.plans.running.class_members import room_of
@@ -136,8 +136,14 @@ async def set_work(request: Request, app: Homeroom, viewer: Viewer, drafts: list
 
 
 async def change(
-    request: Request, app: Homeroom, viewer: Viewer, work: Assignment, given: AssignmentChange
+    request: Request,
+    app: Homeroom,
+    viewer: Viewer,
+    work: Assignment,
+    given: AssignmentChange,
+    also: Collection[str] = (),
 ) -> Outcome:
+    """`also` has the ids of those of its `twins` that change with it."""
     wanted = Change()
     if "title" in given.model_fields_set:
         wanted["title"] = given.title
@@ -156,7 +162,10 @@ async def change(
     if added := await files.attached(request, app, viewer, given.sheets, given.key_files):
         wanted["files"] = added
     _check(request, app, wanted)
-    return await _change(request, app, viewer, work, wanted) if wanted else "done"
+    twins = await app.services.database.read(lookup.twins, viewer, work)
+    if not {each.id for each in twins}.issuperset(also):
+        raise HTTPException(409, wording(request, "console_work_twin_changed"))
+    return await _change(request, app, viewer, work, wanted, also) if wanted else "done"
 
 
 async def remind(request: Request, app: Homeroom, viewer: Viewer, work: Assignment) -> Outcome:
@@ -198,11 +207,16 @@ def _check(request: Request, app: Homeroom, given: Draft | Change) -> None:
 
 
 async def _change(
-    request: Request, app: Homeroom, viewer: Viewer, work: Assignment, wanted: Change
+    request: Request,
+    app: Homeroom,
+    viewer: Viewer,
+    work: Assignment,
+    wanted: Change,
+    also: Collection[str] = (),
 ) -> Outcome:
     if work.status == "cancelled":
         raise HTTPException(409, wording(request, "console_work_not_open"))
-    state = {"flow": "change_work", "work_ids": [work.id], "work_change": wanted}
+    state = {"flow": "change_work", "work_ids": [work.id, *also], "work_change": wanted}
     return await _carry_out(request, app, viewer, viewer.require(work.class_id), state)
 
 
