@@ -14,7 +14,7 @@ from knowledge.library import SAMPLE
 from memory.messaging.uploads import Upload
 from schedules.assignments import assignment_store, file_store, hand_in_store
 from schedules.assignments.types import HandIn
-from tests.support import busy_class
+from tests.support import busy_class, marking
 from tests.support.console import PHONE, TUTOR
 from tests.support.crowd import CLASS
 from tests.web.test_story import follow
@@ -243,6 +243,19 @@ async def test_work_that_was_handed_in_again_is_not_returned_with_the_old_marks(
     await school.say(outsider, "/help", chat=await school.another_class(-200, "Art", [outsider]))
     other = await console.client("telegram:9")
     assert (await other.post("/work", data={"ready": json.dumps({"test": {}})})).status_code == 404
+
+
+async def test_a_key_that_the_class_disagrees_with_is_changed_from_the_results(school, console):
+    work = await marking.set_work(school, questions=[marking.question("q", "1 + 1?", "3")])
+    for number in range(11, 16):
+        await marking.hand_in(school, work, number, given={"q": "2"})
+    client = await console.client(TUTOR)
+    page = await client.get("/work/work/results")
+    assert "Commonest wrong answer: 2 (5)" in page.text
+
+    await client.post("/work/work/results", data=fields(page) | {"answer": "2"})
+    await school.skip(seconds=1)
+    assert "5 of 5 had full marks" in (await client.get("/work/work/results")).text
 
 
 async def test_a_file_is_a_picture_or_a_download_and_only_under_its_own_work(school, console):

@@ -13,7 +13,9 @@ from bot.web.access import App, Signed
 from bot.web.rendering import go, page
 from bot.web.work import forms, lookup, marking
 from bot.web.work.lookup import PageWork
-from bot.web.work.setting import Words, refusal, tidy
+from bot.web.work.setting import MAX_KEY, Words, refusal, tidy
+from graph.homework.marking import doubted_key
+from graph.texts import Texts
 from schedules.assignments import file_store, hand_in_store, marks_store, results
 from schedules.assignments.marks import MAX_COMMENT, Change
 from schedules.assignments.marks_store import Paper
@@ -87,9 +89,28 @@ async def show_results(request: Request, app: App, work: PageWork) -> Response:
 
 
 @router.post("/work/{assignment_id}/results")
-async def keep_key(app: App, work: PageWork, question: Given = "") -> Response:
-    await app.services.database.write(marks_store.keep_key, work, question)
-    return go(f"/work/{work.id}/results")
+async def settle_key(
+    app: App, viewer: Signed, work: PageWork, question: Given = "", answer: Given = ""
+) -> Response:
+    """Keeps a doubted key, or with `answer` changes it to what most of the class gave."""
+    write, texts = app.services.database.write, Texts(viewer.require(work.class_id).language)
+    if not answer:
+        await write(marks_store.keep_key, work, question)
+        return go(f"/work/{work.id}/results")
+    await write(doubted_key.change, texts, work.id, question, answer[:MAX_KEY])
+    return go(f"/work/{work.id}/mark?done=again")
+
+
+@router.post("/work/{assignment_id}/retry")
+async def retry(app: App, work: PageWork) -> Response:
+    """For work that the model could not mark the first time."""
+
+    def again(sql: Connection) -> None:
+        failed = [it.hand_in.person_id for it in marks_store.papers_of(sql, work) if it.may_retry]
+        marks_store.mark_again(sql, work.id, failed)
+
+    await app.services.database.write(again)
+    return go(f"/work/{work.id}/mark?done=again")
 
 
 @router.get("/work/{assignment_id}/results.xlsx")
