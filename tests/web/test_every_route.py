@@ -11,6 +11,7 @@ from adapters.web import WebAdapter
 from knowledge import store
 from memory.learner import alerts
 from memory.people import credentials, roster
+from tests.support import marking
 from tests.support.console import TUTOR
 from tests.support.school import PLAN
 from tests.web.test_access import stored
@@ -18,8 +19,9 @@ from tests.web.test_access import stored
 CLASS, OUTSIDER = "telegram:-100", "telegram:9"
 OPEN = {"/healthz", "/readyz", "/signin"}
 MARKS = ("zqstudent", "zqclass", "zqnotes", "zqquestion", "zqalert", "zqrefusal", "zqnotice", CLASS)
+MARKS += ("zqtitle", "zqwork")
 # Query and body fields that name something of a class.
-NAMING = {"class", "class_id", "group", "prompt", "alert", "line"}
+NAMING = {"class", "class_id", "class_ids", "group", "prompt", "alert", "line"}
 
 
 def routes(console):
@@ -76,9 +78,12 @@ async def things(school, console, tmp_path):
     await school.say(student, "/today")
     await school.say(student, PLAN)
     await school.say(student, "/tutor zqquestion")
-    await database.write(roster.change_class, CLASS, title="zqclass")
     alert = alerts.Alert("alert1", CLASS, "telegram:7", school.clock.now(), "danger", "zqalert")
     await database.write(alerts.add, alert)
+    work = await marking.set_work(school, title="zqtitle", hours=24)
+    await marking.hand_in(school, work, 8, "zqwork", photo=True)
+    [paper] = await marking.papers(school, work)
+    await database.write(roster.change_class, CLASS, title="zqclass")
     rows = await stored(school)
     prompt = next(row.id for row in rows["prompts"] if "zqquestion" in row.prompt["text"])
     token = await console.secret("token", TUTOR)
@@ -93,6 +98,9 @@ async def things(school, console, tmp_path):
         "alert": alert.id,
         "notice_id": rows["notices"][0].id,
         "add": "telegram:7",
+        **{"assignment_id": work.id, "file_id": "photo8", "order": "cancelled"},
+        **{"student_id": "telegram:8", "student": "telegram:8", "stamp": paper.stamp},
+        **{"class_ids": [CLASS], "idempotency_key": "1", "title": "Page 1", "due_at": work.due_at},
         **{"line": f"{CLASS}/answer/failed/0", "up_to": rows["outbox"][-1].id},
         "q": "chain rule",
         "audience": "tutors",
@@ -147,6 +155,7 @@ async def test_every_route_refuses_strangers_forgeries_and_another_classs_tutor(
     assert [mark for mark in MARKS if mark not in seen] == []
     for table in ("plans", "plan_versions", "prompts", "documents", "alerts", "credentials"):
         assert after[table] == before[table]
+    assert all(after[table] == before[table] for table in ("assignments", "hand_ins"))
 
 
 @pytest.mark.slow

@@ -27,7 +27,9 @@ async def press(page, name):
 
 
 async def stored(school, *class_ids):
-    return await school.app.services.database.read(assignment_store.of_classes, class_ids or [CLASS])
+    return await school.app.services.database.read(
+        assignment_store.of_classes, class_ids or [CLASS]
+    )
 
 
 async def told(school, user):
@@ -43,7 +45,7 @@ def fields(page):
 
 
 @pytest.mark.slow
-async def test_work_is_set_collected_marked_returned_and_corrected(school, console):
+async def test_work_is_set_collected_marked_returned_and_corrected(school, console, ocr):
     first, second, absent = school.student, school.classmate, school.tg.user(4, "Student C")
     for student in (first, second, absent):
         await school.say(student, "/help")
@@ -150,7 +152,7 @@ async def test_doubtful_work_comes_first_and_the_rest_is_returned_in_one_tap(sch
     await page.goto("/work/sheet/mark")
     await expect(page.locator("#paper")).to_contain_text("Some of it cannot be read.")
     await page.get_by_label("Score for question 2").fill("5.5")
-    await press(page, "Return 9.5/10")
+    await follow(page, "Return 9.5/10", "button")
     assert re.search("9.5/10.*You found one root", await told(school, doubted), re.DOTALL)
     assert await told(school, ready) == ""
 
@@ -168,7 +170,9 @@ async def test_doubtful_work_comes_first_and_the_rest_is_returned_in_one_tap(sch
 
 
 async def test_a_form_sent_twice_sets_the_work_once_in_each_class(school, console):
-    await school.say(school.tutor, "/help", chat=await school.another_class(-200, "Art", [school.tutor]))
+    await school.say(
+        school.tutor, "/help", chat=await school.another_class(-200, "Art", [school.tutor])
+    )
     await school.say(school.tutor, "/help")
     client, both = await console.client(TUTOR), [CLASS, "telegram:-200"]
     form = NEW | {"class_id": both, "step": "set"}
@@ -231,12 +235,14 @@ async def test_work_that_was_handed_in_again_is_not_returned_with_the_old_marks(
     client, path = await console.client(TUTOR), "/work/sheet/mark"
     form = fields(await client.get(path, params={"student": "telegram:101"}))
     ready = fields(await client.get("/work"))["ready"]
-    newer = HandIn(assignment_id="sheet", person_id="telegram:101", version=2, handed_at=1, text="zq")
+    newer = HandIn(
+        assignment_id="sheet", person_id="telegram:101", version=2, handed_at=1, text="zq"
+    )
     await school.app.services.database.write(hand_in_store.save, newer)
 
     page = await client.post(path, data=form | {"comment": "zq well done"})
     assert (page.status_code, "zq well done" in page.text) == (409, True)
-    page = await client.post("/work", data={"ready": ready}, follow_redirects=True)
+    page = await client.get((await client.post("/work", data={"ready": ready})).headers["location"])
     assert re.search(r"Returned: 5\..*changed after you opened the page: 1", page.text, re.DOTALL)
 
     outsider = school.tg.user(9, "Outsider")

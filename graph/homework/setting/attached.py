@@ -10,6 +10,7 @@ from graph.context.turn import Turn
 from graph.homework.setting.drafts import Attached, Contents
 from knowledge import chunks, screening
 from knowledge.errors import BadFile
+from knowledge.library import Library
 from knowledge.screening import answer_keys
 from knowledge.threads import MATERIALS
 from memory.messaging import uploads
@@ -28,11 +29,12 @@ async def of_message(turn: Turn, roles: Sequence[str] = ()) -> list[Attached]:
     turn.replies.preface = told
     if len(roles) != len(received):
         roles = [roles[0] if len(set(roles)) == 1 else "key" if roles else "sheet"] * len(received)
+    library, by = turn.services.library, turn.student.id
     return [
         Attached(
             upload=upload.key,
             name=_name(upload, number),
-            role="key" if role == "key" or await _is_for_tutors(turn, upload) else "sheet",
+            role="key" if role == "key" or await is_for_tutors(library, upload, by) else "sheet",
         )
         for number, (upload, role) in enumerate(zip(received, roles, strict=True), 1)
         if role != "none"
@@ -43,10 +45,10 @@ def _name(upload: Upload, number: int) -> str:
     return upload.name if upload.kind == "file" and upload.name else f"photo-{number}.jpg"
 
 
-async def _is_for_tutors(turn: Turn, upload: Upload) -> bool:
+async def is_for_tutors(library: Library, upload: Upload, by: str) -> bool:
     """Whether it is a key, a paper that has its own, or a table of people."""
     try:
-        parsed = await turn.services.library.parse(upload.data, _name(upload, 1), turn.student.id)
+        parsed = await library.parse(upload.data, _name(upload, 1), by)
     except BadFile:
         return answer_keys.is_one(PurePosixPath(upload.name).stem, [], [])
     _, parts = await MATERIALS.run(chunks.split, parsed.keyless)
