@@ -18,7 +18,7 @@ for (const box of scores) {
   box.addEventListener("focus", () => box.select());
   box.addEventListener("input", () => {
     const sum = scores.reduce((total, each) => total + parseFloat(each.value.normalize("NFKC")), 0);
-    for (const total of all("output")) total.value = Number.isNaN(sum) ? "–" : +sum.toFixed(2);
+    for (const total of all("[data-total]")) total.textContent = Number.isNaN(sum) ? "–" : +sum.toFixed(2);
   });
 }
 
