@@ -17,6 +17,8 @@ def web_app(homeroom: Homeroom, settings: Settings | None = None) -> FastAPI:
     """Every module in `pages` and `api` that has a `router` is served."""
     web = FastAPI(title="Homeroom", version="1", docs_url=None, redoc_url=None, openapi_url=None)
     web.state.homeroom, web.state.settings = homeroom, settings or Settings()
+    # The latest results of the Turns page's forks.
+    web.state.forks = {}
     for adapter in homeroom.adapters.values():
         web.router.routes.extend(adapter.routes())
     for package, prefix in ((pages, ""), (api, "/api/v1")):

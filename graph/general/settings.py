@@ -32,6 +32,7 @@ _LANGUAGES = {
     "中文": "zh",
 }
 _POLICIES = {"hints": "hint|提示", "attempt": "attempt|尝试|先做", "direct": "direct|直接"}
+_OF_THE_CLASS = ("group", "policy", "messages", "helplines")
 _UNTIL = re.compile(r"[-–—~～到至]|\bto\b|\buntil\b", re.I)
 SWITCH = {"on": True, "开": True, "开启": True, "off": False, "关": False, "关闭": False}
 
@@ -54,10 +55,12 @@ async def settings(state: CommonState, runtime: Run) -> None:
         await set_daily_limit(turn, found["value"])
     elif found["time"]:
         await _set_time(turn, found["value"], bool(found["group"]))
-    elif any(found.group("group", "policy", "messages", "helplines")) and (
+    elif any(found.group(*_OF_THE_CLASS)) and (
         turn.chat.private or not turn.services.teaches(turn.student, turn.chat.key)
     ):
         turn.say(turn.texts("settings_class_refused"))
+    elif any(found.group(*_OF_THE_CLASS)) and turn.chat.key.startswith(roster.SANDBOX_PREFIX):
+        turn.say(turn.texts("settings_in_rehearsal"))
     elif found["policy"]:
         _set_policy(turn, found["value"])
     elif found["messages"]:

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, insert, select, update
 
 from memory.learner.session import WINDOW, Exchange, since_fresh_start
-from memory.tables import people, turns
+from memory.tables import inbox, members, people, turns
 from memory.tables.tracing import traces
 
 SLOW_SECONDS = 10
@@ -42,7 +42,13 @@ def recent(
     elif only == "slow":
         query = query.where(traces.c.seconds >= SLOW_SECONDS)
     if class_id:
-        query = query.where(traces.c.class_id == class_id)
+        # A private turn is stored under only one of its person's classes, and belongs to each.
+        enrolled = select(members.c.person_id).filter_by(class_id=class_id)
+        private = select(inbox.c.key).where(
+            inbox.c.key == traces.c.event_key, inbox.c.event["chat", "private"].as_boolean()
+        )
+        elsewhere = traces.c.person_id.in_(enrolled) & private.exists()
+        query = query.where((traces.c.class_id == class_id) | elsewhere)
     if before:
         query = query.where(traces.c.id < before)
     return list(sql.execute(query))

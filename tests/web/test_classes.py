@@ -10,6 +10,7 @@ from tests.scenarios.daily.test_progress import enrol
 from tests.scenarios.practice.test_mistakes import answered
 from tests.support.console import TUTOR
 from tests.support.crowd import CLASS, fill
+from tests.web.test_frame import hidden_fields
 
 PAGE, API = f"/classes/{CLASS}", f"/api/v1/classes/{CLASS}"
 FORMULA, SCRIPT = "=cmd|' /C calc'!A0", "<script>alert(1)</script>"
@@ -106,3 +107,20 @@ async def test_a_common_mistake_shows_its_misconception_as_text(school, console)
     await answered(school, "jacket", misconception=f"added the two discounts {SCRIPT}")
     page = (await (await console.client(TUTOR)).get(PAGE)).text
     assert "added the two discounts" in page and SCRIPT not in page
+
+
+async def test_saving_settings_keeps_what_another_tutor_saved_meanwhile(school, console):
+    await school.say(school.tutor, "/help")
+    tutor, url = await console.client(TUTOR), f"{PAGE}/settings"
+    opened = hidden_fields((await tutor.get(url)).text, url)
+    form = opened | {name[4:]: value for name, value in opened.items() if name.startswith("was_")}
+    del form["keeps_messages"]
+    await tutor.post(url, data=form | {"helplines": "Call 0800 1111", "keeps_messages": "on"})
+    refused = await tutor.post(url, data=form | {"policy": "direct", "timezone": "Atlantis"})
+    await tutor.post(url, data=form | hidden_fields(refused.text, url) | {"policy": "direct"})
+
+    saved = (await tutor.get(API)).json()
+    assert (saved["helplines"], saved["keeps_messages"]) == ("Call 0800 1111", True)
+    assert saved["policy"] == "direct"
+    await tutor.post(url, data=form | {"was_keeps_messages": "on"})
+    assert not (await tutor.get(API)).json()["keeps_messages"]

@@ -180,3 +180,43 @@ def test_formulas_become_mathml_and_markup_stays_text():
     assert "mfrac" in str(to_tree(r"So $\frac{a}{b}$."))
     assert to_tree("<img src=x> [a](javascript:b)") == ["<img src=x> [a](javascript:b)"]
     assert "'href'" not in str(to_tree(r"$\href{javascript:b}{x^2}$"))
+
+
+async def test_nobody_sees_a_classmates_vote(school, tutor):
+    row = {"question": "What is 2 + 2?", "options": {"A": "3", "B": "4"}, "answer": "B"}
+    await school.app.services.library.add(json.dumps(row).encode(), "bank.jsonl", "telegram:-100")
+    await say(school, tutor, "/quiz class", **{"as": "tutor"})
+    [asked] = [each for each in await log(school, tutor) if "2 + 2" in each["text"]]
+    vote = {"prompt": asked["choices"]["prompt_id"], "option": 1}
+    await tutor.post("/classroom/press", params={"as": "b"}, data=vote)
+
+    for part in sandbox.PARTS:
+        seen = await log(school, tutor, **{"as": part})
+        assert [each["text"] for each in seen if each["kind"] == "press"] == ["B"] * (part == "b")
+
+
+@pytest.mark.parametrize("words", ["class policy attempt", "class zone Tokyo", "messages on"])
+async def test_a_rehearsal_says_that_its_settings_are_the_real_classs(school, tutor, words):
+    reply = await say(school, tutor, f"/settings {words}", **{"as": "tutor"})
+    assert "nothing has changed" in reply["text"]
+
+
+@pytest.mark.slow
+async def test_wide_formulas_are_whole_and_a_draft_stays_in_its_seat(school, model, console, tutor):
+    terms = " + ".join(f"a_{n} x^{n}" for n in range(9))
+    model.reply = rf"So $v^2 = u^2 + 2as = {terms}$ and $$\frac{{{terms[:63]}}}{{2}}$$"
+    page = await console.page(TUTOR, viewport=PHONE)
+    await page.goto("/classroom?private=true")
+    box = page.get_by_label("Message", exact=True)
+    await box.fill("hello")
+    await page.keyboard.press("Enter")
+    await page.locator(".reply mfrac").wait_for()
+    hidden = "all => all.map(each => each.scrollWidth - each.clientWidth)"
+    assert await page.locator(".formula").evaluate_all(hidden) == [0, 0]
+
+    await box.fill("my secret")
+    await page.set_input_files(
+        "#files", {"name": "a.txt", "mimeType": "text/plain", "buffer": b"x"}
+    )
+    await page.get_by_label("Student B").check()
+    assert (await box.input_value(), await page.locator("#chips").inner_text()) == ("", "")

@@ -90,3 +90,20 @@ async def test_sending_one_reply_keeps_the_others_and_a_second_tap_sends_nothing
     await follow(page, "Today")
     await expect(boxes).to_have_value("Look at page 4.")
     await expect(page.get_by_text("has not been sent")).to_be_visible()
+
+
+async def test_a_double_tap_burns_no_link_and_loses_no_reply(school, console):
+    await school.say(school.student, "/tutor Why is the sky blue?")
+    phone = await console.client(None)
+    link = await phone.get("/signin", params={"code": await console.secret("link", TUTOR)})
+    form = hidden_fields(link.text, "/signin")
+    taps = await asyncio.gather(*(phone.post("/signin", data=form) for _ in "12"))
+    # By now the browser has its session, and so other cookies.
+    taps.append(await phone.post("/signin", data=form))
+    assert [tap.status_code for tap in taps] == [303] * 3
+
+    form = hidden_fields((await phone.get("/")).text, "/today/reply") | {"text": "Scattering."}
+    first, second = await asyncio.gather(*(phone.post("/today/reply", data=form) for _ in "12"))
+    assert first.status_code == 303 and first.headers["location"] == second.headers["location"]
+    await school.app.settle()
+    assert sum("Scattering." in each.text for each in school.tg.sent) == 1

@@ -182,3 +182,19 @@ async def test_the_page_and_the_api_show_the_aim_and_each_weekdays_minutes(schoo
     await expect(page.locator("main")).to_contain_text("40–120")
     for shown in (SCRIPT, "40 min on Mon, Tue, Thu, Fri; 120 min on Sat, Sun"):
         await expect(page.locator("dl.facts").first).to_contain_text(shown)
+
+
+@pytest.mark.slow
+async def test_typed_feedback_is_not_lost_without_a_warning(school, console):
+    desk = Desk(school, await console.client())
+    await desk.ask()
+    page, warnings = await console.page(TUTOR, viewport=PHONE), []
+    page.on("dialog", lambda dialog: warnings.append(dialog.message) or dialog.dismiss())
+    await page.goto(f"/plans/{desk.id}")
+    await page.locator("#feedback").fill("Too much calculus")
+    for label in ("Approve", "Reject"):
+        await page.get_by_role("button", name=label).click()
+
+    assert ["has not been sent" in each for each in warnings] == [True, True]
+    await expect(page.locator("#feedback")).to_have_value("Too much calculus")
+    assert (await desk.client.get(desk.url)).json()["status"] == "waiting"

@@ -63,6 +63,13 @@ async def test_the_operator_watches_a_turn_opens_it_and_forks_it(school, console
     await page.get_by_role("button", name="Run the fork").click()
     assert "force" in await page.locator("#sandbox .reply").inner_text()
     assert "force" not in await page.locator("#original .reply").inner_text()
+    posts = []
+    page.on("request", lambda request: posts.append(request) if request.method == "POST" else None)
+    async with page.expect_navigation():
+        await page.locator("[data-language]").click()
+    await page.goto("/turns")
+    await page.go_back()
+    assert "force" in await page.locator("#sandbox .reply").inner_text() and not posts
     await school.app.settle()
     assert len(school.tg.sent) == sent
 
@@ -205,3 +212,15 @@ async def test_a_specialists_working_is_in_its_trace(school, model, console):
     await school.say(school.student, JACKET)
     page = (await (await console.client()).get(await latest(school, "specialist"))).text
     assert "Private working" in page and "60 × 0.9 = 54" in page
+
+
+async def test_a_private_turn_is_listed_under_each_of_its_students_classes(school, console):
+    await school.say(school.student, "/help zqmaths")
+    await school.say(school.student, "/help", chat=await school.another_class(-200, "Art"))
+    await school.another_class(-300, "Music")
+    await school.whisper(school.student, "/help zqprivate")
+    operator, found = await console.client(), []
+    for number in (100, 200, 300):
+        listed = await operator.get("/turns", params={"group": f"telegram:-{number}"})
+        found.append(re.findall(r"zq\w+", listed.text))
+    assert found == [["zqprivate", "zqmaths"], ["zqprivate"], []]

@@ -112,29 +112,44 @@ def _inert(cell: object) -> object:
 @router.get("/classes/{class_id}/settings")
 async def settings(request: Request, class_id: str, viewer: Signed) -> Response:
     group = viewer.require(class_id)
-    return _form(request, group, Classroom.of(group).model_dump(), set())
+    return _form(request, group, _settings_of(group), _settings_of(group), set())
 
 
 @router.post("/classes/{class_id}/settings")
 async def save(request: Request, class_id: str, viewer: Signed, app: App) -> Response:
+    """Saves only what differs from what the page showed, as another tutor may have saved since."""
     group, form = viewer.require(class_id), await request.form()
-    given = Classroom.of(group).model_dump(include=set(ClassChanges.model_fields))
-    given |= {name: clean(str(form[name])) for name in given if name in form}
-    given["keeps_messages"] = "keeps_messages" in form
+    shown = _settings_of(group)
+    shown |= {name: clean(str(form[f"was_{name}"])) for name in shown if f"was_{name}" in form}
+    given = shown | {name: clean(str(form[name])) for name in shown if name in form}
+    given["keeps_messages"] = "on" if "keeps_messages" in form else ""
+    changed = {name: value for name, value in given.items() if value != shown[name]}
+    if "keeps_messages" in changed:
+        changed["keeps_messages"] = given["keeps_messages"] or "off"
     try:
-        changes = ClassChanges.model_validate(given)
+        changes = ClassChanges.model_validate(changed)
     except ValidationError as error:
-        return _form(request, group, given, {str(each["loc"][0]) for each in error.errors()})
+        wrong = {str(each["loc"][0]) for each in error.errors()}
+        return _form(request, group, shown, given, wrong)
     await change(app.services, group.id, changes)
     return go(f"/classes/{group.id}/settings?saved=1")
 
 
-def _form(request: Request, group: Class, given: dict[str, object], wrong: set[str]) -> Response:
+def _settings_of(group: Class) -> dict[str, str]:
+    """As the form's fields hold them."""
+    now = Classroom.of(group).model_dump(include=set(ClassChanges.model_fields))
+    return now | {"keeps_messages": "on" if now["keeps_messages"] else ""}
+
+
+def _form(
+    request: Request, group: Class, shown: dict[str, str], given: dict[str, str], wrong: set[str]
+) -> Response:
     return page(
         request,
         "class_settings.html",
         status=400 if wrong else 200,
         group=group,
+        shown=shown,
         given=given,
         wrong=wrong,
         zones=sorted(zone for zone in available_timezones() if "/" in zone and "Etc/" not in zone),

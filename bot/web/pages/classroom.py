@@ -163,6 +163,9 @@ async def _look(app: Homeroom, seat: _Seat) -> dict[str, Any]:
     entries, busy = await services.database.read(
         transcript.history, seat.room.group.id, seat.chat, recent, services.clock.now()
     )
+    # As on every platform, nobody sees which button another pressed.
+    own = seat.person.id.rpartition("-")[2]
+    entries = [each for each in entries if each["kind"] != "press" or each["part"] == own]
 
     def style() -> list[transcript.Entry]:
         return [e | {"nodes": to_tree(e["text"])} if "to" in e else e for e in entries]

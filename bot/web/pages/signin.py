@@ -26,11 +26,7 @@ async def offer(request: Request, app: App, code: str = "", out: str = "") -> Re
     throttle: Throttle = request.app.state.throttle
     who = await throttle.attempt(request, now, lambda: read(credentials.holder, "link", code, now))
     if who is None:
-        # A tutor will tap the same link tomorrow, in a browser that is still signed in.
-        with contextlib.suppress(HTTPException):
-            await recognise(request)
-            return go("/")
-        return page(request, "signin.html", status=401, state="spent")
+        return await _spent(request)
     name = wording(request, "console_signin_as_operator")
     if who != OPERATOR:
         name = (await read(roster.profile, who)).name or who
@@ -62,7 +58,7 @@ async def sign_in(
     )
     session = await database.write(credentials.sign_in, code, now) if live else None
     if session is None:
-        return page(request, "signin.html", status=401, state="spent")
+        return await _spent(request)
     await database.write(credentials.spend, "session", request.cookies.get(COOKIE, ""), now)
     sample = await database.read(roster.get_class, "web:sample")
     return _with_cookie(
@@ -80,6 +76,14 @@ async def sign_out(
     else:
         await write(credentials.spend, "session", request.cookies[COOKIE], now)
     return _with_cookie(request, go("/signin?out=1"), COOKIE, "", 0)
+
+
+async def _spent(request: Request) -> Response:
+    """A tutor will tap the same link again, in a browser that it has signed in already."""
+    with contextlib.suppress(HTTPException):
+        await recognise(request)
+        return go("/")
+    return page(request, "signin.html", status=401, state="spent")
 
 
 def _with_cookie(

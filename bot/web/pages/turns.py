@@ -5,6 +5,7 @@ import json
 from collections.abc import AsyncIterator
 from itertools import pairwise
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from sqlalchemy import Row
@@ -14,8 +15,9 @@ from adapters.text import plain
 from bot.app import Homeroom
 from bot.web import sse
 from bot.web.access import App, Operator
-from bot.web.rendering import language, page, wording
+from bot.web.rendering import go, language, page, wording
 from graph import diagram
+from graph.context.ids import new_id
 from graph.engine import replay
 from graph.engine.runner import compiled
 from graph.traces import spans
@@ -27,6 +29,8 @@ router = APIRouter()
 
 PAGE = 50
 MAX_CASES = 2000
+# In memory only.
+FORKS_KEPT = 20
 # The stream ends after this long. The page then reconnects, so its session is checked again.
 LIVE_SECONDS = 60
 
@@ -80,14 +84,18 @@ async def cases(app: App, _: Operator, group: str = "") -> Response:
 
 
 @router.get("/turns/{key:path}")
-async def one(request: Request, app: App, _: Operator, key: str, step: str = "") -> Response:
+async def one(
+    request: Request, app: App, _: Operator, key: str, step: str = "", run: str = ""
+) -> Response:
     row, record = await _find(request, app, key)
-    return await _show(request, app, row, record, _number(step))
+    gone = {"problem": wording(request, "console_turns_fork_gone")} if run else {}
+    shown = request.app.state.forks.get((row.event_key, run), gone)
+    return await _show(request, app, row, record, _number(step), **shown)
 
 
 @router.post("/turns/{key:path}")
 async def fork(request: Request, app: App, _: Operator, key: str) -> Response:
-    """Answers with the page instead of a redirect, because the result is not stored."""
+    """A browser is sent on to the result, so that loading that again does not run it again."""
     row, record = await _find(request, app, key)
     form = await request.form()
     step, question, state = (str(form.get(name, "")) for name in ("step", "question", "state"))
@@ -100,6 +108,12 @@ async def fork(request: Request, app: App, _: Operator, key: str) -> Response:
         )
     except replay.BadFork as problem:
         shown |= {"problem": Reason(*problem.args).told(language(request)), "status": 422}
+    if "fork" in shown and "text/html" in request.headers.get("accept", ""):
+        forks, run = request.app.state.forks, new_id()
+        forks[row.event_key, run] = shown
+        if len(forks) > FORKS_KEPT:
+            del forks[next(iter(forks))]
+        return go(f"/turns/{quote(row.event_key, safe=':')}?step={index}&run={run}")
     return await _show(request, app, row, record, index, **shown)
 
 

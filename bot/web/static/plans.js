@@ -2,6 +2,7 @@
 const bar = document.querySelector("#decision");
 const problem = document.querySelector("#problem");
 const weeks = document.querySelector("#weeks");
+const feedback = document.querySelector("#feedback");
 const field = (task, name) => task.querySelector(`[name=${name}]`);
 const changed = (input) =>
   input.type === "checkbox" ? input.checked : input.value !== input.defaultValue;
@@ -53,15 +54,16 @@ async function decide(button) {
   const { action, ask } = button.dataset;
   const decision = { action, version: Number(bar.dataset.version) };
   const tasks = edited();
+  const unsent = feedback.value.trim() && bar.dataset.unsent;
   if (action === "feedback") {
-    const feedback = document.querySelector("#feedback");
     if (!valid([feedback]) || (tasks.length && !confirm(bar.dataset.unsaved))) return;
     decision.feedback = feedback.value;
   } else if (action !== "reject") {
     const kept = tasks.filter((task) => !field(task, "remove").checked);
     if (!valid(kept.flatMap((task) => [...task.querySelectorAll("input")]))) return;
+    if (unsent && !confirm(unsent)) return;
     decision.edits = tasks.map(editOf);
-  } else if (!confirm(ask)) return;
+  } else if (!confirm([ask, unsent].join("\n").trim())) return;
   button.disabled = true;
   try {
     const response = await fetch(`${bar.dataset.url}/decision`, {
@@ -93,6 +95,6 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 addEventListener("beforeunload", (event) => {
-  if (!leaving && edited().length) event.preventDefault();
+  if (!leaving && (edited().length || feedback.value.trim())) event.preventDefault();
 });
 refresh();
