@@ -78,9 +78,12 @@ class Review:
     exams: list[NewExam] = field(default_factory=list)
 
     @property
+    def questions(self) -> list[Part | Doubt]:
+        return [*self.parts, *self.doubts]
+
+    @property
     def unanswered(self) -> list[Part | Doubt]:
-        asked: list[Part | Doubt] = [*self.parts, *self.doubts]
-        return [each for each in asked if not each.answer]
+        return [each for each in self.questions if not each.answer]
 
     @property
     def stores_anything(self) -> bool:
