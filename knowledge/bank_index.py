@@ -28,6 +28,7 @@ from knowledge.exams import Question
 from knowledge.exams.questions import subject_in
 from knowledge.index.tokenize import Vocabulary, content_words, is_chinese, needles, stem
 from knowledge.store import Scopes, within
+from knowledge.topic_signs import signs_of
 from memory.tables.materials import documents, question_facts, question_points, questions
 
 # The bank holds no pictures, so a question that needs one is a last resort.
@@ -105,7 +106,7 @@ def save(sql: Connection, document_id: str, found: Sequence[Facts]) -> None:
 
 
 def on_topic(sql: Connection, scopes: Scopes, topic: str, headings: Collection[str]) -> Condition:
-    """The questions filed under a topic or one of its `headings`, or else those that mention it."""
+    """The questions filed under a topic or one of its `headings`, or else those with its words."""
     if not topic:
         return _on(scopes)
     words = content_words(topic)
@@ -119,7 +120,8 @@ def on_topic(sql: Connection, scopes: Scopes, topic: str, headings: Collection[s
         listed = question_points.c.point.in_(list(headings)[:_HEADINGS])
         filed |= facts.id.in_(select(question_points.c.id).where(listed))
     is_filed = has_any(sql, _on(scopes) & filed)
-    return _on(scopes) & (filed if is_filed else _contains(facts.mentions, wanted))
+    shown = (_contains(facts.folded, [sign]) for sign in signs_of(topic))
+    return _on(scopes) & (filed if is_filed else or_(_contains(facts.mentions, wanted), *shown))
 
 
 def has_any(sql: Connection, among: Condition) -> bool:
