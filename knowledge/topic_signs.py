@@ -7,7 +7,7 @@ _SIGNS = {
     ),
     "圆锥曲线 解析几何": "椭圆|双曲线|抛物线",
     "立体几何": "棱锥|棱柱|正方体|长方体|二面角|异面直线|四面体",
-    "三角函数": "f(x)=\\sin|f(x)=\\cos|y=\\sin|y=\\cos|最小正周期|\\sin \\alpha|\\tan \\alpha",
+    "三角函数": "f(x)=\\sin|f(x)=\\cos|y=\\sin|y=\\cos|最小正周期|\\tan \\alpha",
     "解三角形": "的对边分别",
     "概率统计 概率与统计 统计": "概率|方差|中位数|频率分布|抽样",
     "derivative derivatives differentiation": "differentiate|stationary point|dy/dx|f'(|f′(",

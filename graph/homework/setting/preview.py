@@ -81,7 +81,7 @@ def _contents(turn: Turn, given: Contents) -> list[str]:
         lines.append(texts("assign_questions", count=len(questions)))
         for number, question in enumerate(questions, 1):
             stem = mistake_export.written(question["item"]["stem"], STEM_SHOWN)
-            key = f" → {question_text.key(question['item'])}" * private
+            key = f" → {mistake_export.answer(texts, question['item'], STEM_SHOWN)}" * private
             lines.append(f"{number}\\. {stem}{key}")
     if total := given.get("total"):
         lines.append(texts("assign_total", total=f"{total:g}"))
