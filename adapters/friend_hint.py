@@ -8,7 +8,7 @@ from adapters.messages import Outgoing
 
 # The sentences in `locales` that ask someone in a group to write in private.
 _INVITATIONS = (
-    *("assign_how", "assign_how_questions"),
+    *("assign_how", "assign_how_questions", "assign_in_private"),
     *("crisis_in_group", "push_unreachable", "private_on", "book_empty_here"),
     *("standing_none_here", "standing_sent", "profile_this_group", "export_in_private"),
     *("link_in_private", "link_void", "prepare_in_private", "material_for_tutors"),

@@ -38,6 +38,7 @@ MODULES = (
     "graph.daily.today",
     "graph.homework.actions",
     "graph.homework.setting.changing",
+    "graph.homework.setting.class_test",
     "graph.homework.setting.missing",
     "graph.homework.setting.news",
     "graph.homework.setting.proposing",

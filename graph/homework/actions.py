@@ -11,7 +11,16 @@ from graph.actions.arguments import Arguments, Refusal
 from graph.actions.declaration import Action, Step, Words
 from graph.context.turn import Turn
 from graph.flow import Flow
-from graph.homework.setting import attached, changing, drafts, finding, missing, proposing, typed
+from graph.homework.setting import (
+    attached,
+    changing,
+    class_test,
+    drafts,
+    finding,
+    missing,
+    proposing,
+    typed,
+)
 from graph.homework.setting.drafts import Change, Contents, Order, SettingState
 from graph.practice import quiz
 from graph.roster import which
@@ -68,7 +77,7 @@ async def _set(turn: Turn, given: _Assignment) -> list[Step]:
     order = Order(title="", due=due)
     if given.topic or (given.count is not None and not given.questions):
         count = quiz.COUNT if given.count is None else given.count
-        order = typed.test_order(turn, given.topic, count, due)
+        order = class_test.order_for(turn, given.topic, count, due)
     order = {**order, **contents, "questions": [_question(turn, each) for each in given.questions]}
     if len({each["item"]["id"] for each in order["questions"]}) < len(given.questions):
         raise Refusal(texts("assign_question_twice"))

@@ -10,7 +10,7 @@ from schedules.parsing.deadline import take_deadline
 MAX_COUNT = 20
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _CLASS = re.compile(
-    r"^class\b|\b(?:quiz|test|poll|to|for)\s+(?:the|my)\s+(?:whole\s+)?(?:class|group)\b"
+    r"^class\b|\b(?:quiz|test|poll|to|for|give|set)\s+(?:the|my)\s+(?:whole\s+)?(?:class|group)\b"
     r"|\b(?:quiz|test)\s+everyone\b|全班(?:同学)?|(?<=[考给])大家",
     re.I,
 )

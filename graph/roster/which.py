@@ -24,6 +24,8 @@ from memory.people.roster import Class
 ASKED_SECONDS = 3600
 MAX_CLASSES = 18
 _ALL = "*"
+# The key of the line that tells a group why the answer is private.
+_NAMES = "which_in_private"
 _EVERY_CLASS = re.compile(
     r"(?:所有|全部|每个?|各个?)的?班级?|\b(?:all(?: of)?(?: my| the)?|every|each) class(?:es)?\b",
     re.I,
@@ -48,11 +50,11 @@ def taught(turn: Turn, state: CommonState) -> list[Class]:
     return [group for group in turn.taught if said_in in (None, group.id)]
 
 
-def moved_to_private(turn: Turn, state: CommonState, node: str) -> bool:
+def moved_to_private(turn: Turn, state: CommonState, node: str, why: str = _NAMES) -> bool:
     """In a group, start `node` again in the sender's private chat, and tell the group only that."""
     if turn.chat.private:
         return False
-    _go_private(turn, _again(turn, state, node))
+    _go_private(turn, _again(turn, state, node), why)
     return True
 
 
@@ -179,12 +181,12 @@ def _again(turn: Turn, state: CommonState, node: str) -> WhichState:
     return again if turn.chat.private else again | {"said_in": turn.chat.key}
 
 
-def _go_private(turn: Turn, start: CommonState) -> None:
+def _go_private(turn: Turn, start: CommonState, why: str = _NAMES) -> None:
     if turn.event.sender.anonymous:
         turn.say(turn.texts("which_anonymous"))
         return
     turn.log.unlogged = True
-    turn.say(turn.texts("which_in_private"))
+    turn.say(turn.texts(why))
     turn.staged.handed_over.append((turn.student, Chat.private_with(turn.student.id), start))
 
 

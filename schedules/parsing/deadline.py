@@ -24,7 +24,7 @@ _BEFORE = (
 )
 _AFTER = (
     r"(?:[之以]?前)?(?:要|必须|务必)?"
-    r"(?:[上提]?交(?![通流换际点])(?:给我|上来|齐|作业)?|截止|完成|[做写]完|检查)|[之以]?前(?=[,。]|\Z)"
+    r"(?:[上提]?交(?![通流换际点])(?:给我|上来|一下|齐|作业)?|截止|完成|[做写]完|检查)|[之以]?前(?=[,。]|\Z)"
 )
 # What a Chinese time may follow. After other words it may be the end of a longer one.
 _OPENS = (

@@ -47,7 +47,7 @@ async def propose(state: SettingState, runtime: Run) -> Exit:
     several = await turn.services.database.read(assignment_store.get_all, state["work_ids"])
     turn.incoming.keeps_uploads |= bool(change.get("files"))
     secret = drafts.has_key(change) or not all(each.for_everyone for each in several)
-    if secret and which.moved_to_private(turn, state, NODE):
+    if secret and which.moved_to_private(turn, state, NODE, "assign_in_private"):
         return Command(goto="__end__")
     try:
         drafts.check(texts, change, turn.now)

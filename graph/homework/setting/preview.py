@@ -9,7 +9,6 @@ from graph.daily.work_due import deadline
 from graph.documents import mistake_export
 from graph.homework.setting import timers
 from graph.homework.setting.drafts import Change, Contents, Draft
-from graph.practice import question_text
 from graph.practice.question_text import literal
 from graph.texts import Markdown, Texts, shorten
 from memory.people import students

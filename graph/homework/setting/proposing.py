@@ -45,7 +45,7 @@ async def propose(state: SettingState, runtime: Run) -> Exit:
     state = {**state, "work_orders": orders}
     turn.incoming.keeps_uploads |= any(order.get("files") for order in orders)
     secret = any(drafts.has_key(o) or o.get("questions") or o.get("students") for o in orders)
-    if secret and which.moved_to_private(turn, state, NODE):
+    if secret and which.moved_to_private(turn, state, NODE, "assign_in_private"):
         return _END
     try:
         audiences = []

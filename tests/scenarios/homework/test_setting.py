@@ -1,5 +1,7 @@
 """A tutor sets work: by command, in a sentence, and through the model."""
 
+import json
+
 import pytest
 
 from schedules.assignments import file_store
@@ -243,3 +245,26 @@ async def test_asking_again_replaces_the_earlier_confirmation(school):
     await confirm(school, first, "Confirm")
 
     assert [due(each) for each in await stored(school)] == ["03-05 23:59"]
+
+
+@pytest.mark.parametrize("title", ["核对答案：第3页", "Explain why the answer is negative"])
+async def test_a_title_that_speaks_of_an_answer_is_no_key(school, title):
+    await set_work(school, f"/homework {title}, due Friday")
+
+    assert [(each.title, each.rubric) for each in await stored(school)] == [(title, "")]
+
+
+async def test_a_name_that_nobody_has_is_not_announced(school):
+    reply = await school.whisper(school.tutor, "/homework for Zebulon: redo it, due Friday")
+
+    assert "Zebulon" in reply.text and not reply.buttons
+
+
+async def test_a_question_is_found_by_the_words_of_its_topic(school):
+    stems = ["曲线 y = x³ 在点 (1, 1) 处的切线斜率是", "集合 {1, 2} 的子集个数是"]
+    rows = ({"question": stem, "options": {"A": "3", "B": "4"}, "answer": "A"} for stem in stems)
+    library = school.app.services.library
+    await library.add("\n".join(map(json.dumps, rows)).encode(), "paper.jsonl", "telegram:-100")
+
+    sent = await school.after(lambda: school.post(school.tutor, "/测验 全班 导数"))
+    assert "切线斜率是" in sent[0].text
