@@ -21,7 +21,7 @@ async def test_the_group_gets_one_announcement_and_one_reminder(tmp_path, engine
     settings = {"language": "zh", "timezone": ZONE.key}
     if engine == "postgresql":
         settings["database_url"] = request.getfixturevalue("postgres_url")
-    async with crowded.napcat(names, names[:10]) as room:
+    async with crowded.napcat(names, names[:20]) as room:
         stage = room.stage
         stage.qq.groups[GROUP][BOT] = "admin"
         async with served(tmp_path, stage, OneBotAdapter(stage.qq.token), clock, **settings) as app:
