@@ -214,7 +214,9 @@ FLOW = Flow(
             node="progress",
             description="",
             commands=("progress", "进度"),
-            reads=reads_no_words,
+            takes_text=True,
+            # A tutor's words are a student's name.
+            reads=lambda turn, _words: bool(turn.taught),
             intent="planning",
         ),
         Action(

@@ -20,6 +20,7 @@ from graph.plans.approving import card_orders
 from graph.plans.subcommands import node_for
 from graph.practice import drill, last_question
 from graph.registry import for_flow
+from graph.reports import requests as report_requests
 from graph.retrieval import sources
 from graph.state import CommonState
 from graph.texts import shorten
@@ -51,6 +52,8 @@ async def starts(turn: Turn) -> list[CommonState]:
         return [CommonState(flow="notice", text=text, intent="planning")]
     if not whole and (order := await card_orders.started_by(turn, text)):
         return [order]
+    if not whole and (report := await report_requests.started_by(turn, text)):
+        return [report]
     if not (whole or split_command(text)[0]) and (flow := _days_off(turn, text)):
         return [CommonState(flow=flow, text=text, intent="planning")]
     parts = [text] if whole else compound.split(text)

@@ -1,8 +1,7 @@
 """Marking and the tools of tutors, as actions."""
 
 from adapters.messages import MessageReceived
-from graph.actions.arguments import Arguments
-from graph.actions.declaration import Action, Step, Words, reads_no_words
+from graph.actions.declaration import Action, Step, Words
 from graph.context.turn import Turn
 from graph.flow import Flow
 from graph.state import CommonState
@@ -11,10 +10,6 @@ from graph.teaching import file_audience
 
 async def _mark(turn: Turn, words: Words) -> list[Step]:
     return [Step(CommonState(flow="mark", text=words.text or turn.incoming.own_words))]
-
-
-async def _class_report(_turn: Turn, _given: Arguments) -> list[Step]:
-    return [Step(CommonState(flow="overview", text=""))]
 
 
 async def _materials(turn: Turn, words: Words) -> list[Step]:
@@ -36,17 +31,6 @@ FLOW = Flow(
             takes_text=True,
             counts=True,
             intent="academic",
-        ),
-        Action(
-            name="class_report",
-            node="overview",
-            description="Send the tutor, in private, how the class and each student are doing.",
-            arguments=Arguments,
-            prepare=_class_report,
-            commands=("class", "班级"),
-            reads=reads_no_words,
-            role="tutors",
-            private=True,
         ),
         Action(
             name="class_files",

@@ -427,7 +427,11 @@ NAMES: dict[str, dict[str, str]] = {
     },
     "graph.flows.standing": {
         "NODES": "bot.legacy.flows:standing.NODES",
-        "overview": "graph.daily.progress:class_report",
+        "MAX_MISSED": "graph.reports.class_report:MAX_MISSED",
+        "MAX_NAMED": "graph.reports.class_report:MAX_NAMED",
+        "MAX_WEAK": "graph.reports.class_report:MAX_WEAK",
+        "digest": "graph.reports.class_report:digest",
+        "overview": "graph.reports.class_report:class_report",
     },
     "graph.flows.stopping": {
         "NODES": "bot.legacy.flows:stopping.NODES",

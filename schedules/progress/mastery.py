@@ -55,12 +55,16 @@ def mastery(sql: Connection, person_id: str, chat_key: str = "") -> dict[str, fl
     return _levels((row.topic, row.correct) for row in rows)
 
 
-def of_class(sql: Connection, class_id: str, tutors: Collection[str] = ()) -> ClassMastery:
+def of_class(
+    sql: Connection, class_id: str, tutors: Collection[str] = (), only: str = ""
+) -> ClassMastery:
     """What a class's tutors may know, in six queries. Its own tutors and `tutors` are left out.
 
     Practice in private counts only for the topics and questions of the class's own materials.
+    With `only` one student, the mistakes are their latest.
     """
     enrolled = select(members.c.person_id).where(members.c.class_id == class_id, IS_STUDENT)
+    enrolled = enrolled.where(members.c.person_id == only) if only else enrolled
     owners = owners_of(sql, set(sql.scalars(enrolled)) - set(tutors))
     topics = _topics(sql, class_id)
     other_groups = select(classes.c.id).where(classes.c.id != class_id)
@@ -95,7 +99,7 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str] = ()) -> Cl
         told = Counter(cause for cause in theirs.values() if cause not in ("", "unknown"))
         cause = max(told, key=told.__getitem__, default="")
         common.append(Common(*items[item_id], len(theirs), cause, named[item_id]))
-    common.sort(key=lambda each: (-each.students, each.stem))
+    common = common[::-1] if only else sorted(common, key=lambda each: (-each.students, each.stem))
     levels = {student: _levels(own) for student, own in answers.items()}
     return ClassMastery(levels, common[:MAX_COMMON], answered_at)
 

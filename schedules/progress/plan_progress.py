@@ -9,8 +9,9 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
+from memory.people import students
 from memory.people.roster import IS_STUDENT, Class, PersonOptions, get_class
-from memory.tables import members, people, plan_versions, plans, progress, turns
+from memory.tables import hand_ins, members, people, plan_versions, plans, progress, turns
 from schedules.progress import evidence
 from schedules.progress.evidence import Summary
 from schedules.school_year import excuses
@@ -25,7 +26,9 @@ ENDED = ("finished", "stopped")
 CREDIT = {"done": 1.0, "partly": 0.5}
 NO_EVIDENCE = Summary(0, 0, 0, 0, 0)
 
-Verdict = Literal["on_track", "behind", "quiet", "paused", "excused", "no_plan"]
+Verdict = Literal[
+    "on_track", "behind", "quiet", "paused", "excused", "no_plan", "not_begun", "no_account"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,12 +77,27 @@ class PlanStanding:
 
 @dataclass(frozen=True, slots=True)
 class Student:
+    # Their `ClassStudent.key`, and their real name with whatever tells them from a namesake.
     id: str
     name: str
     verdict: Verdict
-    # When they last wrote to Homeroom or reported on a day. None if they never have.
+    # When they last wrote to Homeroom, reported on a day or handed work in. None if never.
     active_at: float | None
     plans: list[PlanStanding]
+    number: str = ""
+
+    @property
+    def days(self) -> dict[str, str]:
+        """`PlanStanding.went` for all their plans, oldest first. The best of a day counts."""
+        every = (pair for plan in self.plans for pair in plan.went.items())
+        return dict(sorted(every, key=lambda pair: (pair[0], CREDIT.get(pair[1], 0))))
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether they have tasks today, and have not checked in."""
+        running = [plan for plan in self.plans if plan.status == "active"]
+        due = (e.date for plan in running for e in plan.efforts if e.date == plan.today)
+        return any(self.days.get(day) not in CREDIT for day in due)
 
     @property
     def silent_since(self) -> float | None:
@@ -135,29 +153,39 @@ def of_student(sql: Connection, person_id: str, zone: str, now: float) -> list[P
     return [plan for plan in found if plan.status not in ENDED or plan.end >= since]
 
 
-def of_class(sql: Connection, class_id: str, tutors: Collection[str], now: float) -> ClassStanding:
-    """A class's students, other than `tutors`. Of private chats, only times are read."""
+def of_class(
+    sql: Connection, class_id: str, tutors: Collection[str], now: float, only: str = ""
+) -> ClassStanding:
+    """A class's students other than `tutors`, or `only` the one with that key.
+
+    Of private chats, only times are read.
+    """
     group = get_class(sql, class_id)
     zone = group.timezone if group else "UTC"
     ids = _students(class_id, tutors)
+    ids = ids.where(members.c.person_id == only) if only else ids
     theirs: dict[str, list[PlanStanding]] = defaultdict(list)
     for plan in _plans(sql, (plans.c.class_id == class_id) & plans.c.person_id.in_(ids), zone, now):
         theirs[plan.person_id].append(plan)
     spoke = select(func.max(turns.c.created_at)).where(turns.c.person_id == people.c.id)
-    query = select(people.c.id, people.c.name, people.c.options, spoke.scalar_subquery())
-    query = query.where(people.c.id.in_(ids))
-    students = []
-    for person_id, name, options, spoke_at in sql.execute(
-        query.order_by(people.c.name, people.c.id)
-    ):
-        own = theirs[person_id]
-        active_at = max(filter(None, [spoke_at, *(plan.active_at for plan in own)]), default=None)
+    handed = select(func.max(hand_ins.c.handed_at)).where(hand_ins.c.person_id == people.c.id)
+    query = select(people.c.id, people.c.options, spoke.scalar_subquery(), handed.scalar_subquery())
+    accounts = {row.id: row for row in sql.execute(query.where(people.c.id.in_(ids)))}
+    everyone = students.of_class(sql, class_id, tutors)
+    labels, found = students.labels(everyone), []
+    for each in (each for each in everyone if only in ("", each.key)):
+        key, name, own = each.key, labels[each.key], theirs[each.key]
+        if key not in accounts:
+            found.append(Student(key, name, "no_account", None, [], each.number))
+            continue
+        _, options, *acts = accounts[key]
+        active_at = max(filter(None, [*acts, *(plan.active_at for plan in own)]), default=None)
         quiet = _is_quiet(options, group, _silent_since(active_at, own) or now, now, zone)
         today = own[0].today if own else _date(now, zone)
         excused = today in excuses.excused_days(options, class_id)
         verdict = "excused" if excused else _verdict(own, quiet)
-        students.append(Student(person_id, name, verdict, active_at, own))
-    return ClassStanding(students, *asked_since(sql, class_id, tutors, now - WEEK))
+        found.append(Student(key, name, verdict, active_at, own, each.number))
+    return ClassStanding(found, *asked_since(sql, class_id, tutors, now - WEEK))
 
 
 def evidence_of(several: Collection[PlanStanding]) -> Summary:
@@ -194,7 +222,10 @@ def _verdict(own: list[PlanStanding], quiet: bool) -> Verdict:
         return "quiet"
     if any(plan.behind for plan in own):
         return "behind"
-    return "on_track" if "active" in statuses else "no_plan"
+    if "active" not in statuses:
+        return "no_plan"
+    begun = any(plan.done or plan.partly for plan in own)
+    return "on_track" if begun or not any(plan.due for plan in own) else "not_begun"
 
 
 def asked_since(

@@ -101,6 +101,7 @@ async def things(school, console, tmp_path):
         **{"assignment_id": work.id, "file_id": "photo8", "order": "cancelled"},
         **{"student_id": "telegram:8", "student": "telegram:8", "stamp": paper.stamp},
         **{"class_ids": [CLASS], "idempotency_key": "1", "title": "Page 1", "due_at": work.due_at},
+        "student_key": "telegram:7",
         **{"line": f"{CLASS}/answer/failed/0", "up_to": rows["outbox"][-1].id},
         "q": "chain rule",
         "audience": "tutors",

@@ -75,8 +75,9 @@ class ClassChanges(BaseModel):
 
 
 class Student(BaseModel):
-    id: str
+    id: str = Field(description="Their account, or with none their row of the class list.")
     name: str
+    number: str = ""
     verdict: plan_progress.Verdict
     active_at: float | None
     plan_id: str | None = Field(description="Their latest plan in this class.")
@@ -142,7 +143,7 @@ async def report(services: Services, class_id: str) -> tuple[list[Student], Stan
     read = services.database.read
     found = await read(plan_progress.of_class, class_id, services.tutors, services.clock.now())
     known = await read(mistake_book.of_class, class_id, services.tutors)
-    students = [_student(each, known.students.get(each.id, {})) for each in found.students]
+    students = [summary_of(each, known.students.get(each.id, {})) for each in found.students]
     levels: dict[str, list[float]] = {}
     verdicts: dict[plan_progress.Verdict, int] = {}
     for student in students:
@@ -164,12 +165,13 @@ async def report(services: Services, class_id: str) -> tuple[list[Student], Stan
     )
 
 
-def _student(student: plan_progress.Student, mastery: dict[str, float]) -> Student:
+def summary_of(student: plan_progress.Student, mastery: dict[str, float]) -> Student:
     plans = student.plans
     current = [plan for plan in plans if plan.status != "stopped"] or plans
     return Student(
         id=student.id,
         name=student.name,
+        number=student.number,
         verdict=student.verdict,
         active_at=student.active_at,
         plan_id=current[-1].id if current else None,

@@ -15,6 +15,7 @@ from bot.web.access import App, Signed
 from bot.web.api.classes import ClassChanges, Classroom, Student, change, report
 from bot.web.rendering import go, page, wording
 from graph.general.settings import MAX_HELPLINES
+from graph.roster.student_names import folded
 from memory.people.roster import Class
 from schedules.progress.mastery import WEAK
 
@@ -22,9 +23,11 @@ router = APIRouter()
 
 MAX_COLUMNS = 12
 # The catalogue's key for each verdict. Students are listed in this order, most worrying first.
-_VERDICTS = {
+VERDICTS = {
     "behind": "console_class_verdict_behind",
     "quiet": "console_class_verdict_quiet",
+    "not_begun": "report_verdict_not_begun",
+    "no_account": "report_verdict_no_account",
     "no_plan": "console_class_verdict_no_plan",
     "excused": "console_class_verdict_excused",
     "paused": "console_paused",
@@ -41,12 +44,14 @@ async def classes(request: Request, viewer: Signed) -> Response:
 
 @router.get("/classes/{class_id}")
 async def progress(
-    request: Request, class_id: str, viewer: Signed, app: App, order: str = ""
+    request: Request, class_id: str, viewer: Signed, app: App, order: str = "", name: str = ""
 ) -> Response:
     group = viewer.require(class_id)
     students, whole = await report(app.services, group.id)
+    wanted = folded(name)
+    students = [each for each in students if wanted in folded(f"{each.name} {each.number}")]
     if order != "name":
-        students.sort(key=lambda each: (list(_VERDICTS).index(each.verdict), each.completion or 0))
+        students.sort(key=lambda each: (list(VERDICTS).index(each.verdict), each.completion or 0))
     commonest = sorted(whole.topics, key=lambda each: -each.students)[:MAX_COLUMNS]
     return page(
         request,
@@ -56,7 +61,8 @@ async def progress(
         whole=whole,
         topics=[each for each in whole.topics if each in commonest],
         order=order,
-        verdicts=_VERDICTS,
+        sought=name,
+        verdicts=VERDICTS,
         weak=WEAK,
         plain=plain,
     )
@@ -86,7 +92,7 @@ def _row(request: Request, student: Student, topics: list[str], zone: str) -> li
     return [
         student.name,
         student.id,
-        wording(request, _VERDICTS[student.verdict]),
+        wording(request, VERDICTS[student.verdict]),
         ", ".join(student.subjects),
         student.days_due,
         student.days_done,

@@ -1,0 +1,1 @@
+"""What tutors are told of a class or a student, and the drafts of reports for parents."""
