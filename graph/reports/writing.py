@@ -23,7 +23,8 @@ _PLACEHOLDER = re.compile(r"\{(\w*)\}")
 _FIGURE = re.compile(
     r"\d+|[%％]|\b(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|dozen|half|twice|per ?cent|full marks"
-    r"|one (?:day|assignment|mark|point)s?|(?:top|bottom|first|second|third|last) (?:of|in) the class)\b"
+    r"|one (?:day|assignment|mark|point)s?"
+    r"|(?:top|bottom|first|second|third|last) (?:of|in) the class)\b"
     r"|(?!十分(?![钟的，。]))[零二两三四五六七八九十百][零一二三四五六七八九十百]*[多余]?个?"
     r"[分次天份名题道成倍周月项]|百分之|一半|过半|满分|[第前后][一二三四五六七八九十]+名|全班第",
     re.I,

@@ -1,7 +1,8 @@
 """The one rule for which assignments' keys are kept back.
 
 Until the deadline they are kept from everyone, in any class or none, as classes share questions
-and anyone can open a second account. After it they are kept from whoever can still hand in.
+and anyone can open a second account. After it they are kept from whoever can still hand in,
+or add to their work, which is until it is returned or the assignment closes.
 """
 
 from collections.abc import Collection
@@ -20,10 +21,10 @@ def kept_from(
     """`group` is the class whose students would see a key too, apart from `tutors`."""
     work, who = assignments.c, members.c.person_id
     is_theirs = exists().where(assigned.c.assignment_id == work.id, assigned.c.person_id == who)
-    has_handed = exists().where(
+    is_returned = exists().where(
         hand_ins.c.assignment_id == work.id,
         hand_ins.c.person_id == who,
-        hand_ins.c.status != "started",
+        hand_ins.c.status == "returned",
     )
     can_hand_in = exists().where(
         members.c.class_id == work.class_id,
@@ -31,7 +32,7 @@ def kept_from(
         who.not_in(tutors),
         IS_STUDENT,
         work.for_everyone | is_theirs.correlate_except(assigned),
-        ~has_handed.correlate_except(hand_ins),
+        ~is_returned.correlate_except(hand_ins),
     )
     # What is set in a rehearsal stays in it.
     is_real = ~work.class_id.startswith(SANDBOX_PREFIX) | work.class_id.in_(

@@ -95,7 +95,7 @@ def test_a_copy_of_a_question_is_told_from_another_question(text, stem, options,
 async def test_after_the_deadline_it_is_kept_from_those_who_can_still_hand_in(school, direct):
     await assign(school)
     database, now = school.app.services.database, school.clock.now()
-    row = {"version": 1, "text": "", "given": {}, "status": "handed", "handed_at": now}
+    row = {"version": 1, "text": "", "given": {}, "status": "returned", "handed_at": now}
     handed = insert(hand_ins).values(assignment_id="w1", person_id="telegram:1", **row)
     await database.write(lambda sql: sql.execute(handed))
 
