@@ -14,7 +14,7 @@ _INVITATIONS = (
     *("link_in_private", "link_void", "prepare_in_private", "material_for_tutors"),
     *("signin_in_private", "signin_anonymous", "pending_private", "plan_waits_in_private"),
     *("question_waits_in_private", "lost_private_failed", "tutors_write_once", "tutors_how"),
-    "tutor_added",
+    *("tutor_added", "report_tutors_only"),
     *("sheet_how", "sheet_not_in_group"),
 )
 

@@ -18,7 +18,7 @@ def lines(texts: Texts, students: Sequence[Student], today: str, most: int = 100
     missed: dict[tuple[str, ...], list[Student]] = defaultdict(list)
     for each in students:
         days = [d for d, went in each.days.items() if first <= d < today and went not in CREDIT]
-        if days:
+        if days and each.verdict != "paused":
             missed[tuple(days)].append(each)
     awaited = [each for each in students if each.is_awaited]
     if not (missed or awaited):

@@ -44,7 +44,7 @@ def fill(sql):
     ):
         assignment_store.add(sql, replace(work, id=key, title=title, due_at=NOW + days * DAY))
         handed = HandIn(assignment_id=key, person_id="telegram:2", handed_at=NOW - 6 * DAY)
-        hand_in_store.save(sql, handed)
+        hand_in_store.save(sql, replace(handed, status="returned", marks=scored))
         if theirs:
             hand_in_store.save(sql, replace(handed, person_id=WANG, **theirs))
 

@@ -110,6 +110,9 @@ async def test_class_names_students_to_a_tutor_in_private_only(database_url, sch
     assert report.chat_id == school.tutor.id
     assert report.text.replace("• ", "").split("\n\n") == [
         "📊 Maths\nStudents: 6 · questions in the group in the last 7 days: 3",
+        "❌ Missed a check-in since 02-23 (2)\nTue, Wed, Thu, Fri, Sat, Sun: Student D\n"
+        "Wed, Thu, Fri, Sat: Student B\n"
+        "🕘 Not checked in yet today (4): Student A, Student B, Student D, Student G",
         "⏳ Behind (1)\nStudent B: calculus, 5 of 9 days done",
         "💤 Gone quiet (1)\nStudent D: nothing for 9 days",
         "📝 Plans waiting (1): see /pending\nStudent F: calculus",
@@ -123,6 +126,7 @@ async def test_class_names_students_to_a_tutor_in_private_only(database_url, sch
 async def test_the_digest_comes_on_sunday_evening_unless_the_week_was_empty(school):
     database = school.app.services.database
     await school.say(school.tutor, "/help")
+    await school.whisper(school.tutor, "/brief off")
     await school.whisper(school.tutor, "你好")
     await database.write(enrol, 1, "dd")
     for _ in range(2):

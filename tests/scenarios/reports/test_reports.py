@@ -133,7 +133,7 @@ async def test_on_the_second_evening_those_who_never_checked_in_are_not_on_track
     )
     for _ in range(2):
         await school.next_day("21:00")
-        await school.say(school.student, "done")
+        await school.after(lambda: school.post(school.student, "done"))
     _, private = await told(school, "/class")
     assert "On track (1): Student A" in private and "Tue: Student B" in private
 
@@ -153,7 +153,7 @@ async def test_six_classes_share_one_short_report(school, known):
     [report] = await school.after(lambda: school.tg.say(school.tutor, "/class"))
     assert report.text.count("students: 50") == 5 and "Thu, Sun: 王小明" in report.text
     assert len(report.text) < 900
-    assert "Students: 50" in (await school.whisper(school.tutor, "/class 2班")).text
+    assert "学生 50 人" in (await school.whisper(school.tutor, "/class 2班")).text
 
 
 async def test_only_a_students_own_acts_end_their_silence(school):
