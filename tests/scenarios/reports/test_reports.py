@@ -126,6 +126,7 @@ async def test_the_report_with_no_arguments_answers_that_too(school, known, mode
 
 
 async def test_on_the_second_evening_those_who_never_checked_in_are_not_on_track(school):
+    await school.whisper(school.tutor, "/help")
     for user in (school.student, school.classmate):
         await school.say(user, "/help")
     await school.approved_plan(
