@@ -145,7 +145,8 @@ class _Report:
             return []
         group = self._chat.title or self._chat.id
         text = self._texts(author)(f"notice_refused_{self._fate}", group=group)
-        return self._add(Outgoing(Chat.private_with(author), text))
+        reader = roster.private_ids(self._sql, self._chat.key).get(author, author)
+        return self._add(Outgoing(Chat.private_with(reader), text))
 
     def _in_place_of_answer(self) -> list[str]:
         refused, item = self._refused, self._refused.item

@@ -117,7 +117,8 @@ async def take_notice(state: NoticeState, runtime: Run) -> _Exit:
     if value in ("cancel", EXPIRED):
         turn.write(uploads.discard, draft["uploads"])
         key = "notice_unchanged" if draft["replaces"] else "notice_not_sent"
-        turn.say(turn.texts(key, text=shorten(draft["text"], 40) or "…"))
+        gist = shorten(draft["text"] or turn.texts.series(draft["attached"]), 40)
+        turn.say(turn.texts(key, text=gist) if gist else turn.texts("not_confirmed"))
         return _END
     if state["notice_asking"] == "classes":
         named = classes_named(turn, typed) if value == TYPED else turn.taught

@@ -122,6 +122,8 @@ async def notice_due(state: NoticeState, runtime: Run) -> None:
         for tutor in await read(roster.tutors, group, turn.services.tutors):
             _report(turn, await read(roster.profile, tutor), "notice_stopped", notice, group, due)
         return
+    private_id = (await read(roster.private_ids, group.id)).get(author.id)
+    reader = await read(roster.profile, private_id) if private_id else author
     if schedule := notice.schedule:
         zone, daily = notice.timezone, timing.every_day(schedule)
         # After an outage, the event is for the first day that was missed.
@@ -132,12 +134,12 @@ async def notice_due(state: NoticeState, runtime: Run) -> None:
         days = timing.days_between(schedule, group, first, day)
         on_time = day in days and turn.now - due <= REPEAT_TOO_LATE_SECONDS
         if len(days) > on_time:
-            _report(turn, author, "notice_skipped", notice, group, event.due_at)
+            _report(turn, reader, "notice_skipped", notice, group, event.due_at)
         is_over = bool(schedule["until"]) and day >= schedule["until"]
     else:
         on_time = is_over = turn.now - due <= TOO_LATE_SECONDS
         if not on_time:
-            _report(turn, author, "notice_missed", notice, group, due)
+            _report(turn, reader, "notice_missed", notice, group, due)
     if on_time:
         # While a platform is down, only the latest of a repeating notice waits for it.
         earlier = await read(notice_store.posted_by, notice)

@@ -62,7 +62,12 @@ def asks_for_a_notice(text: str, now: datetime) -> bool:
     if order := rx(_TO_CLASS).search(folded):
         before = peel(text[: order.start()], _POLITE, _POLITE)
         own = rx(_TO_SELF).search(folded, 0, order.start())
-        if not before or (is_a_time(before, now.date()) and not own):
+        timed = (
+            order["remind"]
+            and _has_an_hour(before, now)
+            and not rx("[,.;?。]").search(fold(before))
+        )
+        if not before or (not own and (is_a_time(before, now.date()) or timed)):
             return not text.rstrip().endswith(("吗", "吗？", "了没", "了没有"))
     return bool(rx(_HEADING).match(folded))
 

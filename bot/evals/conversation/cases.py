@@ -120,6 +120,15 @@ class HandIn(Owned, frozen=True):
     score: float | None = None
 
 
+class Notice(Owned, frozen=True):
+    text: Words | None = None
+    # When one that waits is first due, or "sent".
+    at: Moment | Literal["sent"]
+    repeat: list[Annotated[int, Field(ge=0, le=6)]] = []
+    everyone: bool | None = None
+    got_it: bool | None = None
+
+
 class Removed(Strict, frozen=True):
     text: Words
 
@@ -137,6 +146,7 @@ class Stored(Strict, frozen=True):
     polls: list[Owned] | None = None
     assignments: list[Assignment] | None = None
     hand_ins: list[HandIn] | None = None
+    notices: list[Notice] | None = None
     hand_offs: list[Owned] | None = None
     alerts: list[Owned] | None = None
     console_links: list[Owned] | None = None

@@ -89,6 +89,7 @@ def _read(sql: Connection, today: date, language: str) -> Snapshot:
         "hand_ins": [
             _hand_in(row, assignments[row.assignment_id]) for row in rows(tables.hand_ins)
         ],
+        "notices": [_notice(row) for row in rows(tables.notices)],
         "hand_offs": [_owned(row.owner_id) for row in waiting if "about" in row.prompt],
         "alerts": [_owned(row.person_id) for row in rows(alerts)],
         "console_links": [_owned(row.person_id) for row in rows(credentials)],
@@ -112,6 +113,17 @@ def _local(timer: Any) -> datetime:
 def _reminder(row: Any) -> Record:
     repeat = sorted(row.repeat["weekdays"]) if row.repeat else []
     return _owned(row.person_id, at=f"{_local(row):%Y-%m-%d %H:%M}", repeat=repeat, text=row.text)
+
+
+def _notice(row: Any) -> Record:
+    return _owned(
+        row.person_id,
+        text=row.text,
+        at="sent" if row.sent_at else f"{_local(row):%Y-%m-%d %H:%M}",
+        repeat=row.schedule["repeat"]["weekdays"] if row.schedule else [],
+        everyone=row.everyone,
+        got_it=row.got_it,
+    )
 
 
 def _assignment(row: Any, assigned: list[Any], files: list[Any]) -> Record:

@@ -182,7 +182,8 @@ async def _page(
         posted=posted,
         counts=await read(receipts.tallies, posted, services.tutors),
         series=texts.series,
-        can_mention=any(map(can_mention, viewer.classes)),
+        can_mention=can_mention,
+        offers_mention=any(map(can_mention, viewer.classes)),
         weekdays=[texts.weekday(number) for number in range(7)],
         limits={"text": MAX_TEXT, "count": MAX_COUNT, "megabytes": MAX_MEGABYTES},
     )

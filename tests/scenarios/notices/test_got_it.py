@@ -3,15 +3,17 @@
 import json
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 
 from adapters.onebot import OneBotAdapter
 from memory.privacy import retention
-from memory.tables import members, notice_receipts, notices
+from memory.tables import notice_receipts, notices
+from schedules.app_clock import Clock
 from tests.support.fakes.onebot import BOT
 from tests.support.platforms import crowded
 from tests.support.platforms.onebot import GROUP, PEOPLE
 from tests.support.platforms.serving import served
+from tests.support.school import START, ZONE
 from tests.support.waiting import until
 
 
@@ -37,8 +39,6 @@ async def test_presses_and_words_are_counted_once_and_names_stay_private(school)
         assert "Counted" in await school.press(school.student, notice, "Got it")
     mother = school.tg.user(5, "Student C's mum")
     assert not await school.after(lambda: school.tg.say(mother, "Noted, thanks", chat=school.group))
-    looks_on = update(members).filter_by(person_id="telegram:5").values(observer=True)
-    await school.app.services.database.write(lambda sql: sql.execute(looks_on))
 
     listed = await school.say(school.tutor, "/notices")
     assert "✅ 2/3" in listed.text
@@ -84,14 +84,18 @@ async def test_on_qq_everyone_is_mentioned_and_a_class_answers_with_no_posts(tmp
     async with crowded.napcat(names, ()) as room:
         stage = room.stage
         stage.qq.groups[GROUP][BOT] = "admin"
-        async with served(tmp_path, stage, OneBotAdapter(stage.qq.token), language="zh") as app:
-            await stage.say("tutor", "提醒全班带回执")
+        adapter, clock = OneBotAdapter(stage.qq.token), Clock()
+        clock.advance(START.timestamp() - clock.now())
+        async with served(tmp_path, stage, adapter, clock, language="zh", timezone=ZONE.key) as app:
+            await stage.say("tutor", "每天晚上9点提醒全班交作业")
             card = await stage.wait_for("会 @全体成员")
             await stage.choose("tutor", card, "要求回复收到")
             await stage.wait_for("我来统计")
             await stage.say("tutor", "确认")
+            await stage.wait_for("通知已定时")
+            clock.advance(11 * 3600)
             notice = await stage.wait_for("看到后请回复")
-            assert notice.notified == ["everyone"]
+            assert notice.notified == ["everyone"] and notice.text.startswith("📢 交作业\n")
 
             for who, words in zip(names, ["收到", "1", "收到，谢谢老师！"] * 15, strict=True):
                 await stage.qq.say(PEOPLE[who], GROUP, words)

@@ -73,6 +73,7 @@ async def test_students_and_guests_cannot_send_one(school):
             assert "📢" not in (await school.say(school.student, text, chat=chat)).text
 
 
+@pytest.mark.slow
 async def test_one_confirmation_in_private_sends_a_file_to_two_classes(school):
     await school.say(school.tutor, "/help")
     for number, title in ((-200, "Physics"), (-300, "Art")):
@@ -99,6 +100,7 @@ async def test_one_confirmation_in_private_sends_a_file_to_two_classes(school):
     assert all("Sign by Friday" in each.text and each.files == [form] for each in sent)
 
 
+@pytest.mark.slow
 async def test_a_repeat_follows_the_calendar_until_it_is_cancelled(school):
     await confirmed(school, "/calendar holiday 2027-03-02")
     await confirmed(school, "/calendar makeup 2027-03-06")
@@ -147,6 +149,7 @@ async def test_a_tutor_hears_that_the_group_refused_it(school):
     assert "has not reached Maths" in in_private(school, await school.next_day("16:00"))
 
 
+@pytest.mark.slow
 async def test_a_model_sets_revises_and_cancels_one(school, model):
     call = {"text": "交作业", "at": "21:00", "weekdays": [1, 2], "until": "2027-03-02"}
     acts(model, ("send_notice", call))
