@@ -66,6 +66,13 @@ class Attachment:
     size: int = 0
     # The key of its row in the `uploads` table. Intake fills it in.
     key: str = ""
+    # True if it is in somebody else's message, which this one quotes.
+    borrowed: bool = field(default=False, compare=False)
+
+
+def quoted_files(files: Sequence[Attachment], *, own: bool) -> tuple[Attachment, ...]:
+    """The attachments of a quoted message, which is the sender's `own` or somebody else's."""
+    return tuple(replace(each, borrowed=not own) for each in files)
 
 
 # A merged forward or some of one, a share card, a quoted message, or a video or the like.
@@ -124,6 +131,8 @@ class MessageReceived(BaseEvent):
     unread: tuple[Unread, ...] = ()
     # True if it replies to a message that is not the bot's.
     replies_to_other: bool = False
+    # True if that message is the sender's own.
+    quotes_own: bool = False
     kind: Literal["message"] = "message"
 
 

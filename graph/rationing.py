@@ -4,6 +4,7 @@ from adapters.messages import Event, MessageReceived, ReminderDue
 from graph import guests
 from graph.context.quotas import Quotas
 from graph.context.turn import Turn
+from graph.intent import hand_in_rule
 from graph.registry import BY_NODE
 from memory.people import usage
 from schedules.timers.purposes import Purpose
@@ -23,7 +24,8 @@ async def refusal(turn: Turn, node: str) -> str:
     used = usage.Usage() if allowance.used is None or turn.taught else allowance.used
     allowance.is_out_of_requests = 0 < quotas.requests <= used.requests
     if node == "route" and isinstance(event, MessageReceived) and event.attachments:
-        if 0 < quotas.uploads <= used.uploads and turn.incoming.signal.level != "alert":
+        spent = 0 < quotas.uploads <= used.uploads and turn.incoming.signal.level != "alert"
+        if spent and not await hand_in_rule.starts(turn, event, guesses=False):
             return texts("upload_quota", limit=quotas.uploads, zone=zone)
         allowance.spent.uploads += len(event.attachments)
     if node in BY_NODE and BY_NODE[node].counts:

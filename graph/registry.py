@@ -46,6 +46,7 @@ MODULES = (
     "graph.homework.setting.saving",
     "graph.homework.setting.sentences",
     "graph.homework.setting.typed",
+    "graph.homework.handing_in.actions",
     "graph.school_year.actions",
     "graph.school_year.command",
     "graph.practice.actions",

@@ -74,6 +74,8 @@ class Prompt(TypedDict):
     notice: NotRequired[dict[str, Any]]
     # It is one of the day's tasks, or a question of one, which Start opened.
     of_task: NotRequired[bool]
+    # It is about the student's own assignments: a `Waiting` of `graph/homework/handing_in/`.
+    work: NotRequired[dict[str, object]]
 
 
 class Answer(TypedDict):

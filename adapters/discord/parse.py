@@ -8,7 +8,7 @@ import discord
 
 from adapters.discord.render import unescaped
 from adapters.incoming import as_command, is_away_message
-from adapters.messages import Attachment, Chat, MessageReceived, Person
+from adapters.messages import Attachment, Chat, MessageReceived, Person, quoted_files
 from adapters.quoted import Quoted
 
 PERSON = re.compile(r"(<@!?(\d{1,20})>)")
@@ -45,14 +45,15 @@ def message(
     files = _attachments(message.attachments, voice=message.flags.voice)
     is_reply = message.type is discord.MessageType.reply
     original = message.reference.resolved if message.reference and is_reply else None
+    own = isinstance(original, discord.Message) and original.author.id == message.author.id
     if isinstance(original, discord.Message) and original.author.id == me:
         # Our own pictures are typeset answers, which there is no call to read back.
         reply_to = str(original.id)
         others.add(unescaped(_readable(original, me)[0]))
     elif isinstance(original, discord.Message):
         others.add(_readable(original, me)[0] or _shown(original.embeds))
-        files += _attachments(original.attachments, voice=original.flags.voice)
-        files += _forwarded(original, others)
+        quoted = _attachments(original.attachments, voice=original.flags.voice)
+        files += quoted_files(quoted + _forwarded(original, others), own=own)
         # Without the Message Content intent, it comes blank.
         if not (others.text or files or others.unread or original.stickers):
             others.miss("quotation")
@@ -75,6 +76,7 @@ def message(
         quoted=others.text,
         addressed=addressed,
         replies_to_other=is_reply and not reply_to,
+        quotes_own=own,
         attachments=files,
         edited=edited,
         automatic=is_away_message(text),

@@ -20,6 +20,7 @@ from adapters.messages import (
     MessageRecalled,
     MessageReceived,
     Person,
+    quoted_files,
 )
 
 Json = dict[str, Any]
@@ -100,7 +101,9 @@ def to_message(
     text = as_command(text) or text
     addressed = is_addressed(raw, body, me, original, reply_to)
     quote = segments(original)
-    files = (*attachments(body, chat), *attachments(quote if author(original) != me else [], chat))
+    own = author(original) == sender.id
+    in_quote = attachments(quote if author(original) != me else [], chat)
+    files = (*attachments(body, chat), *quoted_files(in_quote, own=own))
     quotes_another = bool(quoted_id(body)) and not reply_to
     only_a_sticker = any(map(_is_sticker, body)) and not quotes_another
     if not (text or files) and (only_a_sticker or not addressed):
@@ -116,6 +119,7 @@ def to_message(
         quoted=words(quote, me),
         addressed=addressed,
         replies_to_other=quotes_another,
+        quotes_own=own,
         attachments=files,
         automatic=is_away_message(text),
     )

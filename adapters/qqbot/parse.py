@@ -19,6 +19,7 @@ from adapters.messages import (
     MessageReceived,
     Person,
     clean,
+    quoted_files,
 )
 from adapters.qqbot.budget import event_key
 from adapters.quoted import MAX_DEPTH, Quoted
@@ -107,7 +108,9 @@ def _message(kind: str, data: Json, bot_name: str) -> MessageReceived | None:
     called = ours or bool(command) or any(one.get("is_you") for one in mentions)
     if quote and not _gather(quote, others, mentions):
         others.add(_words(quote, mentions))
-    files = (*_attachments(data), *_attachments({} if ours else quote), *others.attachments)
+    own = bool(writer) and not ours and (chat.private or sender.id in writer.values())
+    in_quote = quoted_files(_attachments({} if ours else quote), own=own)
+    files = (*_attachments(data), *in_quote, *others.attachments)
     is_blank = not (quote.get("content") or quote.get("attachments") or others.text)
     if (quoted_id or data.get("message_type") == _QUOTING) and is_blank and not others.unread:
         others.miss("quotation")
@@ -124,6 +127,7 @@ def _message(kind: str, data: Json, bot_name: str) -> MessageReceived | None:
         quoted=clean(others.text),
         addressed=called or kind != "GROUP_MESSAGE_CREATE",
         replies_to_other=bool(writer) and not ours,
+        quotes_own=own,
         attachments=files,
         automatic=is_away_message(text),
         unread=others.unread,

@@ -20,6 +20,7 @@ from adapters.messages import (
     MessageReceived,
     Person,
     Unread,
+    quoted_files,
 )
 from adapters.telegram.render import JOINER
 
@@ -195,6 +196,7 @@ def _message(
         original = None  # every message in a topic "replies" to the one that opened it
     reply_to = quoted = ""
     attachments = _attachments(message)
+    own = bool(original and original.from_user and str(original.from_user.id) == sender.id)
     unread: tuple[Unread, ...] = ("card",) if message.story else ()
     if original:
         quoted = _written(original) or _poll(original)
@@ -202,7 +204,7 @@ def _message(
             reply_to = str(original.message_id)
         else:
             # The bot's own pictures are answers that it remembers, not problems to be read.
-            attachments += _attachments(original)
+            attachments += quoted_files(_attachments(original), own=own)
     elif message.quote:
         quoted = message.quote.text  # Of a message in another chat, a bot gets only this.
     elif message.external_reply or message.reply_to_story:
@@ -222,6 +224,7 @@ def _message(
         quoted=quoted.replace(JOINER, ""),
         addressed=addressed,
         replies_to_other=bool(original) and not reply_to,
+        quotes_own=own,
         attachments=attachments,
         album=message.media_group_id or "",
         # Not `is_from_offline`, which also marks a question that a student scheduled.

@@ -4,6 +4,7 @@ from sqlalchemy import Connection, text
 
 from adapters.messages import MessageReceived, clean
 from graph.daily import check_in_words
+from graph.intent import hand_in_rule
 from graph.interrupts.options import named_option
 from graph.plans.running.class_members import STRANGER
 from graph.practice.class_poll import as_vote
@@ -48,10 +49,12 @@ class GroupFilter:
         self._prompts: dict[str, Prompt] = {}
 
     async def may_matter(self, event: MessageReceived, chat_key: str) -> bool:
-        """False only if it is no check-in, answers no prompt, and is not kept by its class."""
+        """False only if it is no check-in or hand-in, answers no prompt, and is not kept."""
         if event.answers or event.reply_to or "#" in event.text or check_in_words.read(event.text):
             return True
         if says_got_it(event.text):
+            return True
+        if event.attachments and (not event.text or hand_in_rule.says_so(event.text)):
             return True
         open_ids = await self._glance({"chat": chat_key, "who": event.person_key})
         if "" in open_ids:

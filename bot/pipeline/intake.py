@@ -26,7 +26,7 @@ from bot.pipeline.membership import Membership, short_name
 from bot.pipeline.recalls import Recalls
 from bot.pipeline.urgency import is_urgent
 from graph.context.services import Services
-from graph.intent import check_in_rule, match_reply, stop_request
+from graph.intent import check_in_rule, hand_in_rule, match_reply, stop_request
 from graph.interrupts import claim
 from graph.plans.running import class_members
 from graph.texts import Texts
@@ -121,6 +121,7 @@ class Intake:
         person, group = roster.profile(sql, event.person_key), roster.get_class(sql, event.chat.key)
         keep = bool(event.text and group and group.options.get("keeps_messages"))
         is_reply = match_reply.typed_reply(sql, self._services, person, event) is not None
+        is_reply = is_reply or hand_in_rule.is_overheard(sql, self._services, person, event)
         return is_reply or check_in_rule.is_overheard(sql, self._services, person, event), keep
 
     def _announce_pause(self, sql: Connection, event: Event, pause: Pause) -> None:

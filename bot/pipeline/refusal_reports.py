@@ -20,6 +20,7 @@ from graph.context import announcing
 from graph.context.services import Services
 from graph.daily import group_day, queued_push
 from graph.daily.start import is_from_start
+from graph.homework.handing_in.receipts import is_beside_a_reaction
 from graph.homework.setting import reminding
 from graph.texts import Markdown, Texts
 from graph.tutoring import undelivered_reply
@@ -85,6 +86,8 @@ class RefusalRules:
             return []  # Many students have no private chat with the bot, and that is no fault.
         reason = cast(Reason, row.status)
         if reason in WAITING and is_from_start(sql, item):
+            return []
+        if is_beside_a_reaction(sql, item):
             return []
         if row.refusal and row.refusal["reason"] == reason:
             return []  # It waited, was tried again, and still waits.

@@ -17,7 +17,7 @@ from graph.conversation.briefing import Briefing
 from graph.conversation.sending import Exit
 from graph.conversation.tool_calls import Calls
 from graph.flow import Flow
-from graph.intent import check_in_rule, compound, local, seeing
+from graph.intent import check_in_rule, compound, hand_in_rule, local, seeing
 from graph.models import CONTENT_REFUSED, metering
 from graph.retrieval.lookup_tools import LookupTools
 from graph.tutoring import answer
@@ -64,6 +64,9 @@ async def converse(state: TutoringState, runtime: Run) -> Exit:
     if quiet and steps and all(action.name == "check_in" for action, _ in steps):
         # A check-in gets a reaction, so "well done" would be one more message in the group.
         body = ""
+    if any(step.state.get("flow") == "hand_in" for _, step in steps):
+        # Words beside work could repeat it to the group, or judge it before the tutor has.
+        body = body if turn.chat.private and hand_in_rule.seeks_help(text) else ""
     if not (body or steps or calls.not_done):
         turn.model_off = "model_refused" if turn.log.refused else "model_down"
         return Command(goto="climb") if exercise.pressed else await _by_rules(turn)
@@ -97,6 +100,7 @@ async def _ask(
     takes_tools = models.takes_tools("main")
     streams = turn.replies.streams and not _is_overheard(turn, brief)
     streams &= not _may_only_check_in(turn, brief)
+    streams &= not (brief.situation.has_homework and _shows_a_group_files(turn))
     streams &= not vetting.must_come_first(turn, brief, state["text"])
     role, messages = await photos.shown(
         turn,
@@ -124,6 +128,10 @@ def _may_only_check_in(turn: Turn, brief: Briefing) -> bool:
     return not (brief.exercise.pressed or check_in_rule.asks_more(turn.incoming.own_words))
 
 
+def _shows_a_group_files(turn: Turn) -> bool:
+    return not turn.chat.private and bool(getattr(turn.event, "attachments", ()))
+
+
 def _is_overheard(turn: Turn, brief: Briefing) -> bool:
     """Whether the message is not addressed to the bot, but might answer an open prompt."""
     event = turn.event
@@ -143,7 +151,9 @@ def _queue(
 async def _by_rules(turn: Turn) -> Exit:
     turn.replies.files = []
     await weak_signals.offer_help(turn)
-    turn.later[:0] = starts = await local.starts(turn)
+    assert isinstance(turn.event, MessageReceived)
+    starts = await hand_in_rule.starts(turn, turn.event, guesses=True) or await local.starts(turn)
+    turn.later[:0] = starts
     return Command(
         goto="__end__", update=TutoringState(intent=starts[0]["intent"] if starts else "other")
     )

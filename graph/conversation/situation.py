@@ -17,6 +17,7 @@ from graph.conversation import history, quiz_talk
 from graph.daily import agenda, reminder_list, study_day
 from graph.daily.agenda import RunningPlan
 from graph.daily.task_names import NamedTask, named_tasks, plain_name
+from graph.homework.handing_in import overview
 from graph.homework.setting import finding
 from graph.interrupts import waiting
 from graph.models import how_many_fit
@@ -65,6 +66,10 @@ class Situation:
     def has_plan(self) -> bool:
         return _NO_PLAN not in self.lines
 
+    @property
+    def has_homework(self) -> bool:
+        return any(line.startswith("Homework: ") for line in self.lines)
+
 
 def load(sql: Connection, turn: Turn) -> Situation:
     lines = _setting(turn) + days_off.for_situation(turn)
@@ -74,6 +79,7 @@ def load(sql: Connection, turn: Turn) -> Situation:
     questions = waiting.questions(shown)
     lines += [*map(_prompt, questions, PROMPT_LENGTHS), *_plans(sql, turn), *_reminders(sql, turn)]
     lines += _within(notices.for_situation(sql, turn), NOTICES_ROOM, "notices")
+    lines += overview.for_situation(sql, turn)
     cards = waiting.cards(sql, turn)
     lines += [*_mistakes(sql, turn), *_cards(turn, cards)]
     set_work = finding.for_situation(sql, turn.taught, turn.zone, turn.chat.private)
@@ -122,6 +128,8 @@ def _prompt(stored: StoredPrompt, limit: int) -> str:
     text = text if len(text) <= limit else f"…{text[-limit:]}"
     labels = " | ".join(shorten(label, 24) for _, label in prompt["options"][:7])
     parts = [f"Open prompt {tag(stored.id)}: {text}", f"Options: {labels}." * bool(labels)]
+    if "question" in prompt.get("work", {}):
+        parts.append("It is set work: help if asked, but give no verdict.")
     if action := prompt.get("action"):
         parts.append(f"To go on, call {action} with all that they have said so far.")
     return " ".join(filter(None, parts))

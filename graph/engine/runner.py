@@ -23,7 +23,7 @@ from graph.context.turn import Turn
 from graph.engine import checkpoints
 from graph.engine.commit import commit
 from graph.engine.history import add_to_history, is_worth_a_line
-from graph.intent import check_in_rule, match_reply
+from graph.intent import check_in_rule, hand_in_rule, match_reply
 from graph.intent.danger import signal_in
 from graph.interrupts import claim
 from graph.interrupts.actions import answering
@@ -108,6 +108,7 @@ class Runner:
             or reply
             or closed
             or await database.read(check_in_rule.is_overheard, services, setting.sender, event)
+            or await database.read(hand_in_rule.is_overheard, services, setting.sender, event)
         ):
             return await self._commit(turn)
         if not (closed and is_card(closed.prompt)):

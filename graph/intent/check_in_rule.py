@@ -115,7 +115,7 @@ def _may_be_one(message: MessageReceived, *, heard: bool = False) -> bool:
 
 
 def _start(sql: Connection, turn: Turn, message: MessageReceived, text: str) -> DayState | None:
-    pushed = _day_of_quoted_push(sql, turn, message)
+    pushed = day_of_quoted_push(sql, turn, message)
     photo = not message.replies_to_other and any(a.kind == "photo" for a in message.attachments)
     claim, unclear = check_in_words.read(text), False
     if pushed:
@@ -178,7 +178,7 @@ def _opening(sql: Connection, turn: Turn, message: MessageReceived) -> DayState 
     return DayState(flow="start_tasks", intent="planning")
 
 
-def _day_of_quoted_push(sql: Connection, turn: Turn, message: MessageReceived) -> str:
+def day_of_quoted_push(sql: Connection, turn: Turn, message: MessageReceived) -> str:
     """The day of the push that the message replies to, if any."""
     since = turn.now - QUOTED_SECONDS
     for copy in interrupts.shown_in(sql, turn.chat.key, since) if message.reply_to else ():

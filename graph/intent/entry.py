@@ -8,7 +8,16 @@ from graph.commands import split_command
 from graph.context import uploaded
 from graph.context.turn import Run, Turn
 from graph.flow import Flow
-from graph.intent import attachments, check_in_rule, local, seeing, stop_request, unread
+from graph.homework.handing_in import own_work, receiving
+from graph.intent import (
+    attachments,
+    check_in_rule,
+    hand_in_rule,
+    local,
+    seeing,
+    stop_request,
+    unread,
+)
 from graph.interrupts.actions import answering
 from graph.learner import link, privacy_notice
 from graph.registry import BY_COMMAND, BY_NODE, NODE_BY_PURPOSE
@@ -52,15 +61,23 @@ async def route(state: CommonState, runtime: Run) -> Command[str]:
 async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]:
     """The first state of each flow that a message starts. If none, its sender is told why."""
     if turn.incoming.signal.level == "alert":
-        return [crisis.start(message.text)]
+        # An essay may tell of danger, and is handed in all the same.
+        work = await hand_in_rule.starts(turn, message, guesses=False)
+        return [crisis.start(message.text), *work]
     if stop_request.is_stop(message):
         return [CommonState(flow="stop", text="", intent="other")]
     if unread.tell(turn, message):
         return []
+    too_long, for_model = len(message.text) > MAX_MESSAGE, _is_for_model(turn, message)
+    guesses = not (for_model and turn.models.takes_tools("main"))
+    if work := await hand_in_rule.starts(turn, message, guesses=guesses):
+        alarmed = await weak_signals.attend(turn)
+        return [crisis.start(message.text), *work] if alarmed else work
     if checks_in := await check_in_rule.starts(turn, message):
         return checks_in
+    if message.attachments and not message.text:
+        await receiving.keep_for_a_caption(turn)
     command, rest = split_command(message.text)
-    too_long, for_model = len(message.text) > MAX_MESSAGE, _is_for_model(turn, message)
     if message.attachments and not too_long and _is_notice_as_it_is(turn, message, for_model):
         return [CommonState(flow="notice", text=rest, intent="planning")]
     # If a file has a caption, the model reads it and decides what to do with the file.
@@ -77,6 +94,9 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
     turn.incoming.own_words = f"{rest} {voice}".strip()
     text = f"{message.text} {voice}".strip()
     unreadable = bool(message.attachments) and not (voice or read)
+    if unreadable and for_model and rest:
+        # Their words may say that it is their homework, which needs no reading.
+        unreadable = not await turn.services.database.read(own_work.has_open, turn)
     empty = not (text or read or message.quoted)
     for_model &= not (too_long or shelves or unreadable or empty)
     if for_model and (turn.models.takes_tools("main") or not local.understands(turn)):

@@ -1,5 +1,7 @@
 """Lets the model pass on what a person meant as the answer to an open prompt."""
 
+from typing import cast
+
 from graph.actions.arguments import Refusal, tagged
 from graph.actions.declaration import Action, Step, Words
 from graph.context import photo_words, photos
@@ -23,6 +25,11 @@ async def _answer(turn: Turn, words: Words) -> list[Step]:
     turn.log.trace.secret |= prompt.get("secret", False)
     if (option := named_option(prompt, answer, is_last=is_confirming(answer))) is not None:
         value, text = prompt["options"][option]
+    elif (work := prompt.get("work")) and "assignment_id" in work:
+        said = answer if answer and answer in turn.incoming.own_words else turn.incoming.own_words
+        place = {"assignment_id": work["assignment_id"], "question_id": work.get("question", "")}
+        whole = said if "question" in work else turn.incoming.own_words
+        return [Step(cast(CommonState, {"flow": "hand_in", "text": whole, **place}))]
     elif prompt["accepts"] == "text":
         # Feedback, work and a tutor's reply must be the writer's own words. The model may pick out
         # a part of them, but not reword them.

@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import re
 import zipfile
 from dataclasses import replace
 from typing import Any, Literal
@@ -20,13 +21,13 @@ from graph.retrieval import set_work
 from graph.state import CommonState
 from graph.texts import Markdown
 from knowledge.index import chroma_scrub
-from knowledge.readers.jobs import PHOTO_BYTES
 from knowledge.threads import DOCUMENTS
 from memory.learner import kept_photos
 from memory.messaging import outbox
 from memory.people import linked_accounts
 from memory.privacy import erase, ownership
 from memory.privacy.erase import Subject
+from schedules.assignments import file_store
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ PLAIN_BYTES = 2**20
 # Within every platform's limit for one file.
 PART_BYTES = 7 * 2**20
 CONFIRM_SECONDS = 600
+_NOT_IN_A_NAME = re.compile(r"[^\w. -]")
 
 
 async def export(state: CommonState, runtime: Run) -> None:
@@ -46,7 +48,10 @@ async def export(state: CommonState, runtime: Run) -> None:
             row["item"] |= {"answer": "", "analysis": ""}
     about = {"about": turn.texts.plain("export_about"), "accounts": person_ids}
     files = await DOCUMENTS.run(_files, about | found)
-    files[:0] = _albums(await services.database.read(kept_photos.of_people, person_ids))
+    jpegs = await services.database.read(kept_photos.of_people, person_ids)
+    photos = {f"photo-{number}.jpg": jpeg for number, jpeg in enumerate(jpegs, 1)}
+    work = await services.database.read(_work_files, person_ids)
+    files[:0] = [*_zips("photos", photos), *await DOCUMENTS.run(_zips, "work", work)]
     private = turn.chat
     if not private.private:
         private = Chat.private_with(turn.student.id)
@@ -76,14 +81,30 @@ def _files(found: dict[str, Any]) -> list[File]:
     ]
 
 
-def _albums(jpegs: list[bytes]) -> list[File]:
-    albums, size = list[File](), max(PART_BYTES // PHOTO_BYTES, 1)
-    for start in range(0, len(jpegs), size):
+def _work_files(sql: Connection, person_ids: list[str]) -> dict[str, bytes]:
+    found = file_store.read(sql, [each.id for each in file_store.of_people(sql, person_ids)])
+    return {
+        f"{number}-{_NOT_IN_A_NAME.sub('_', file.name)}": file.data
+        for number, file in enumerate(found, 1)
+    }
+
+
+def _zips(kind: str, contents: dict[str, bytes]) -> list[File]:
+    """A file that is larger than a part has a zip to itself."""
+    parts, room = list[list[str]](), 0
+    for name, data in contents.items():
+        if len(data) > room or not parts:
+            parts.append([])
+            room = PART_BYTES
+        parts[-1].append(name)
+        room -= len(data)
+    zips = []
+    for number, names in enumerate(parts, 1):
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-            for number, jpeg in enumerate(jpegs[start : start + size], start + 1):
-                archive.writestr(f"photo-{number}.jpg", jpeg)
-        albums.append(File.of("file", f"homeroom-photos-{len(albums) + 1}.zip", packed.getvalue()))
-    return albums
+            for name in names:
+                archive.writestr(name, contents[name])
+        zips.append(File.of("file", f"homeroom-{kind}-{number}.zip", packed.getvalue()))
+    return zips
 
 
 def _lists(found: dict[str, Any]) -> list[list[Any]]:

@@ -12,7 +12,8 @@ from memory.people import roster
 def on_first_use(turn: Turn) -> None:
     if turn.student.options.get("told") or turn.event.sender.anonymous:
         return
-    notice = turn.texts("first_use", kept=_kept(turn), providers=_providers(turn))
+    kept = _kept(turn, turn.services.retention_days)
+    notice = turn.texts("first_use", kept=kept, providers=_providers(turn))
     turn.replies.notes.append(notice)
 
     def record(sql: Connection) -> None:
@@ -24,11 +25,17 @@ def on_first_use(turn: Turn) -> None:
 
 
 def in_full(turn: Turn) -> Markdown:
-    return turn.texts("privacy_text", kept=_kept(turn), providers=_providers(turn))
+    work, files = turn.services.work_days, turn.services.work_file_days
+    return turn.texts(
+        "privacy_text",
+        kept=_kept(turn, turn.services.retention_days),
+        work_kept=_kept(turn, work),
+        files_kept=_kept(turn, min(files or work, work or files)),
+        providers=_providers(turn),
+    )
 
 
-def _kept(turn: Turn) -> Markdown:
-    days = turn.services.retention_days
+def _kept(turn: Turn, days: int) -> Markdown:
     return turn.texts("kept_days" if days else "kept_until_forgotten", days=days)
 
 

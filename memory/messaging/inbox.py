@@ -58,6 +58,11 @@ def status(sql: Connection, key: str) -> str | None:
     return found
 
 
+def received_at(sql: Connection, key: str) -> float | None:
+    found: float | None = sql.scalar(select(inbox.c.received_at).where(inbox.c.key == key))
+    return found
+
+
 @lookup
 def first(sql: Connection, conversation: str) -> Item | None:
     """A conversation's next event: the oldest that is urgent, or else the oldest."""

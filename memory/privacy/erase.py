@@ -181,15 +181,17 @@ def _reports(sql: Connection, who: Subject) -> list[int]:
 
 
 def _confirmations(sql: Connection, who: Subject) -> list[str]:
-    """The prompts in which a tutor was asked something about this person, or shown their name."""
-    values = ("confirm", "list_all", "is_feedback", "brief_of")
-    confirming = or_(*(cast(prompts.c.prompt, Text).contains(f'"{each}"') for each in values))
-    query = select(prompts.c.id, prompts.c.prompt).where(prompts.c.owner_id.in_(who.tutors))
-    return [
-        prompt_id
-        for prompt_id, prompt in sql.execute(query.where(confirming))
-        if who.named_in(" ".join([prompt["text"], *(label for _, label in prompt["options"])]))
-    ]
+    """The prompts that were put to a tutor, and show this person or hold them in their flow."""
+    query = select(prompts.c.id, prompts.c.prompt, prompts.c.checkpoint)
+    query = query.where(prompts.c.owner_id.in_(who.tutors))
+    found, words = [], [*who.ids, *(name for name in who.names if len(name.encode()) > 3)]
+    for row in sql.execute(query.where(prompts.c.prompt["answerer"].as_string() != "")):
+        shown = " ".join([row.prompt["text"], *(label for _, label in row.prompt["options"])])
+        # In a checkpoint, any byte may come next to a name or an id.
+        held = [each.encode() in (row.checkpoint or b"") for each in words]
+        if who.named_in(shown) or any(held):
+            found.append(row.id)
+    return found
 
 
 def _share_no_more(sql: Connection, who: Subject, rewrite: Callable[[bytes], bytes]) -> None:
@@ -326,6 +328,13 @@ def _clear_outbox(sql: Connection, who: Subject, now: float) -> set[str]:
         elif row.bulk:
             changes["text"] = _for_the_rest(row.message["text"], who, staying) or "…"
         mail.record(sql, row.id, message=row.message | changes)
+    # A spreadsheet or a photo of work can show them with no name in its text.
+    to_tutors = outbox.c.chat_key.in_(ownership.private_chats(who.tutors))
+    with_files = outbox.c.message[("files", 0, "name")].as_string().is_not(None)
+    sent = select(outbox.c.id).where(to_tutors, with_files, outbox.c.status.not_in(_UNSENT))
+    for row_id in sql.scalars(sent).all():
+        message = sql.execute(select(outbox.c.message).filter_by(id=row_id)).scalar_one()
+        mail.record(sql, row_id, message=message | {"files": []})
     return chats
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict
 
-from sqlalchemy import Connection, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
 from memory.db.database import upsert
 from memory.tables import assignments, hand_ins
@@ -25,8 +25,12 @@ def of_assignments(sql: Connection, assignment_ids: Collection[str]) -> list[Han
     return [HandIn(**row) for row in rows]
 
 
-def of_people(sql: Connection, person_ids: Collection[str]) -> list[HandIn]:
+def of_people(
+    sql: Connection, person_ids: Collection[str], assignment_ids: Collection[str] | None = None
+) -> list[HandIn]:
     query = select(hand_ins).where(hand_ins.c.person_id.in_(person_ids))
+    if assignment_ids is not None:
+        query = query.where(hand_ins.c.assignment_id.in_(assignment_ids))
     return [HandIn(**row) for row in sql.execute(query.order_by(hand_ins.c.handed_at)).mappings()]
 
 
@@ -50,11 +54,19 @@ def withdraw(sql: Connection, hand_in: HandIn) -> bool:
     return sql.execute(statement.where(hand_ins.c.status != "returned")).rowcount == 1
 
 
+def has_unfinished(sql: Connection, now: float) -> bool:
+    return sql.scalar(select(hand_ins.c.version).where(_time_is_up(now)).limit(1)) is not None
+
+
 def collect_unfinished(sql: Connection, now: float) -> None:
     """Hand in half-answered questions as they are, once their time is up."""
+    sql.execute(update(hand_ins).where(_time_is_up(now)).values(status="handed"))
+
+
+def _time_is_up(now: float) -> ColumnElement[bool]:
     due_at, last = assignments.c.due_at, hand_ins.c.handed_at
     over = (due_at < now) & ((last <= due_at) | (last < now - IDLE_SECONDS))
     ended = exists().where(
         assignments.c.id == hand_ins.c.assignment_id, over | (assignments.c.status == "closed")
     )
-    sql.execute(update(hand_ins).filter_by(status="started").where(ended).values(status="handed"))
+    return (hand_ins.c.status == "started") & ended

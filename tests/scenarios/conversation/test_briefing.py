@@ -96,7 +96,7 @@ def size(seen):
 async def test_an_ordinary_briefing_leaves_room_in_a_4k_context(school, model, text):
     model.reply = "Hi."
     await school.say(school.student, text)
-    assert size(model.answered[0]) <= 2630
+    assert size(model.answered[0]) <= 2670
 
 
 @pytest.mark.slow

@@ -1,0 +1,45 @@
+"""Puts an assignment's questions one by one. Nothing here says whether an answer is right."""
+
+from graph.context.turn import Turn
+from graph.homework.handing_in import holding, receipts
+from graph.homework.handing_in.own_work import OwnWork
+from graph.homework.handing_in.state import Exit, Waiting, Work, ask, tell
+from graph.practice import question_text
+
+BACK, SKIP, NEXT, LATER, FINISH = (
+    f"answering_{each}" for each in ("back", "skip", "next", "later", "finish")
+)
+
+
+def pose(turn: Turn, own: OwnWork, work: Work | None, question: str) -> Exit:
+    texts, assignment = turn.texts, own.assignment
+    items = [each["item"] for each in assignment.questions]
+    place = [each["id"] for each in items].index(question)
+    heading = texts("answering_heading", title=assignment.title, number=place + 1, count=len(items))
+    lines = [heading, question_text.question(items[place]).strip(), ""]
+    answer = work and receipts.answer_to(texts, work, question)
+    if answer:
+        lines.append(texts("answering_yours", answer=answer[:300]))
+    if work and work["at"] <= assignment.due_at < turn.now:
+        lines.append(texts("answering_would_be_late"))
+    elif not (work and work["given"] and items[place]["options"]):
+        lines.append(texts("answering_choose" if items[place]["options"] else "answering_type"))
+    moves = [*[BACK] * (place > 0), NEXT if answer else SKIP, LATER, *[FINISH] * bool(work)]
+    options = [*((letter, letter) for letter in items[place]["options"]), *map(texts.option, moves)]
+    waiting = Waiting(step="question", assignment_id=assignment.id, question=question)
+    return ask(turn, "\n".join(lines).strip(), options, waiting)
+
+
+async def move(turn: Turn, own: OwnWork, question: str, choice: str) -> Exit:
+    """Go back or on without answering. Past the last question, the answers are handed in."""
+    texts, work = turn.texts, await holding.held(turn, own)
+    ids = [each["item"]["id"] for each in own.assignment.questions]
+    place = ids.index(question) + (-1 if choice == BACK else 1)
+    if choice not in (LATER, FINISH) and place < len(ids):
+        return pose(turn, own, work, ids[max(place, 0)])
+    if work is None:
+        return tell(turn, texts("answering_nothing"))
+    if choice == LATER and not own.is_handed:
+        return tell(turn, texts("answering_paused", done=len(work["given"]), count=len(ids)))
+    now = own if own.is_handed else holding.store(turn, own, work)
+    return receipts.receipt(turn, now, work, "first")
