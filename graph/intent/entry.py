@@ -78,6 +78,8 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
     if message.attachments and not message.text:
         await receiving.keep_for_a_caption(turn)
     command, rest = split_command(message.text)
+    if command == "roster" and message.attachments:
+        command, rest = "import", f"list {rest}"
     if message.attachments and not too_long and _is_notice_as_it_is(turn, message, for_model):
         return [CommonState(flow="notice", text=rest, intent="planning")]
     # If a file has a caption, the model reads it and decides what to do with the file.

@@ -42,6 +42,8 @@ def of_class(texts: Texts, roll: Roll, *, whole: bool) -> str:
     for doubt in roll.doubtful[:MAX_DOUBTS]:
         accounts = texts.series(shorten(label[each.key], 30) for each in doubt.accounts[:4])
         lines.append(texts("roster_doubt", row=numbered(doubt.listed), accounts=accounts))
+    if roll.forgotten:
+        lines.append(texts("roster_forgotten", count=roll.forgotten))
     if roll.coverage:
         size = roll.group.options.get("head_count")
         lines.append(texts(roll.coverage, known=len(roll.members), size=size))

@@ -42,7 +42,7 @@ def read(card: str) -> Card:
     chinese = [each for each in words if _HAN.match(each)]
     # An English name often stands beside the Chinese one.
     names = {name_key(card), name_key(" ".join(words)), "".join(chinese)} - {""}
-    numbers = {number_key(each) for each in pieces if each.isdecimal()}
+    numbers = {number_key(each) for each in pieces if each.isdecimal()} - {""}
     return Card(frozenset(names), frozenset(numbers), "".join(words))
 
 

@@ -138,8 +138,9 @@ def match_newcomers(
 def doubts(sql: Connection, class_id: str, everyone: Sequence[ClassStudent]) -> list[Doubt]:
     """Each row that has no account, but may belong to one that is on no row."""
     listed = [each for each in everyone if each.listed_id]
-    free = [(each, cards.read(each.name)) for each in everyone if not each.listed_id]
-    likely = _sure(sql, class_id, listed, [each for each, _ in free])
+    unlisted = [each for each in everyone if not each.listed_id]
+    likely = _sure(sql, class_id, listed, unlisted)
+    free = [(each, cards.read(each.name)) for each in unlisted if each not in likely.values()]
     found = []
     for row in listed:
         if row.listed_id in likely:
@@ -152,9 +153,14 @@ def doubts(sql: Connection, class_id: str, everyone: Sequence[ClassStudent]) -> 
 
 
 def _resembles(card: cards.Card, name: str, number: str) -> bool:
-    """Whether it has the number or the name in it, or is a part of the name, such as 小明."""
-    is_part = len(card.words) > 1 and card.words in name
-    return is_part or number in card.numbers or all(word in card.words for word in name.split())
+    """Whether it has the number or the name in it, or is a part of the name: 小明, Tom."""
+    words = name.split()
+    if card.words.isascii():
+        is_part = card.words in words and not card.numbers
+    else:
+        is_part = len(card.words) > 1 and card.words in name
+    holds = all(word in card.words or word.lstrip("0") in card.numbers for word in words)
+    return is_part or holds or number in card.numbers
 
 
 def _sure(

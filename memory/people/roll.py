@@ -38,6 +38,10 @@ class Roll:
         return [each for each in self.students if not each.listed_id] * self.has_list
 
     @property
+    def forgotten(self) -> int:
+        return len(self.group.options.get("forgotten", ()))
+
+    @property
     def coverage(self) -> str:
         """The locale key of the sentence that says who may be missing from it, or ""."""
         options = self.group.options

@@ -147,6 +147,7 @@ class Stored(Strict, frozen=True):
     assignments: list[Assignment] | None = None
     hand_ins: list[HandIn] | None = None
     notices: list[Notice] | None = None
+    observers: list[Owned] | None = None
     hand_offs: list[Owned] | None = None
     alerts: list[Owned] | None = None
     console_links: list[Owned] | None = None
@@ -202,6 +203,10 @@ class Case(Strict, frozen=True):
     kind: Text
     tags: list[Text] = []
     chat: Place = "group"
+    # The names that people show, in place of the usual ones.
+    names: dict[Who, Text] = {}
+    # The names of more members of the group, who never write.
+    silent: list[Text] = []
     setup: list[Step] = []
     turns: Annotated[list[Step], Field(min_length=1)]
 

@@ -90,6 +90,7 @@ def _read(sql: Connection, today: date, language: str) -> Snapshot:
             _hand_in(row, assignments[row.assignment_id]) for row in rows(tables.hand_ins)
         ],
         "notices": [_notice(row) for row in rows(tables.notices)],
+        "observers": [_owned(row.person_id) for row in rows(tables.members) if row.observer],
         "hand_offs": [_owned(row.owner_id) for row in waiting if "about" in row.prompt],
         "alerts": [_owned(row.person_id) for row in rows(alerts)],
         "console_links": [_owned(row.person_id) for row in rows(credentials)],
@@ -202,7 +203,12 @@ def _settings(people: list[Any], classes: list[Any], language: str) -> Iterator[
     for owner, settings in chosen:
         for name, value in settings.items():
             # An excuse is judged among the check-ins.
-            if name in ("told", "excused") or value in (None, False, "", usual.get(name)):
+            if name in ("listed", "forgotten", "told", "excused") or value in (
+                None,
+                False,
+                "",
+                usual.get(name),
+            ):
                 continue
             shown = ("-".join(value) or "off") if isinstance(value, list) else value
             yield {"who": owner, "name": name, "value": "on" if shown is True else str(shown)}

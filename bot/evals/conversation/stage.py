@@ -82,6 +82,10 @@ class _Chats(Adapter):
     def __init__(self) -> None:
         self.sent: list[Sent] = []
         self.uploads: dict[str, bytes] = {}
+        self.everyone: list[Person] | None = None
+
+    async def members(self, chat: Chat) -> Sequence[Person] | None:
+        return self.everyone
 
     async def run(self, sink: Sink) -> None:
         await asyncio.Event().wait()
@@ -132,6 +136,9 @@ class Stage:
         self.transcript: list[str] = []
         self._chats = _Chats()
         self._texts = Texts(case.language)
+        if case.silent:
+            silent = (Person(f"s{n}", name, False) for n, name in enumerate(case.silent))
+            self._chats.everyone = [*map(self._person, PEOPLE), *silent]
         self._numbers = itertools.count()
         self._enrolled = False
         # What the bot sent in response to the latest step.
@@ -175,7 +182,8 @@ class Stage:
             roster.change_own_options(sql, person_id, {"told": True})
 
     def _person(self, who: Who) -> Person:
-        return Person(who, self._texts.plain(f"room_{who}"), who == "tutor")
+        name = self.case.names.get(who) or self._texts.plain(f"room_{who}")
+        return Person(who, name, who == "tutor")
 
     def _showing(self, who: Who, label: str) -> Sent:
         for each in reversed(self._chats.sent):

@@ -38,8 +38,16 @@ async def person(
     member = roll.members.get(student.person_id if student else who)
     if not (student or member):
         raise HTTPException(404)
-    values = {"roll": roll, "reach": reach, "student": student, "member": member}
-    return page(request, "class_person.html", group=group, longest=SUBJECT_CHARACTERS, **values)
+    return page(
+        request,
+        "class_person.html",
+        group=group,
+        longest=SUBJECT_CHARACTERS,
+        roll=roll,
+        reach=reach,
+        student=student,
+        member=member,
+    )
 
 
 @router.post("/classes/{class_id}/people")

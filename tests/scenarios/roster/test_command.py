@@ -108,7 +108,7 @@ async def test_telegram_says_how_many_it_knows_and_how_to_count_the_rest(school)
     await school.say(school.student, "/help")
     shown = (await school.whisper(school.tutor, "/roster")).text
 
-    assert "31 members, and I know 2" in shown and "spreadsheet" in shown
+    assert "31 members, of whom 2 are known" in shown and "spreadsheet" in shown
 
 
 async def test_a_sentence_makes_a_tutor_with_a_subject_but_never_leaves_none(school, model):
@@ -137,3 +137,19 @@ async def test_plans_and_excuses_take_real_names_and_ask_about_namesakes(room):
     assert "1. 张伟 (4)\n2. 张伟 (5)" in await room.whisper(TUTOR, f"/计划 给张伟 {plan}")
     assert "还没有对应的账号" in await room.whisper(TUTOR, "2")
     assert "批准" in await room.whisper(TUTOR, f"/计划 给赵敏 {plan}")
+
+
+async def test_a_file_sent_with_the_command_is_taken_for_the_class_list(school):
+    await school.say(school.tutor, "/help")
+    sheet = ("file", "7B.csv", b"No,Name\n1,Ann Lee\n2,Bo Chen\n3,Cy Diaz\n")
+    await school.whisper(school.tutor, "/roster", attach=sheet)
+    await school.whisper(school.tutor, "Confirm")
+
+    assert "no account (3): Ann Lee" in (await school.whisper(school.tutor, "/roster")).text
+
+
+async def test_the_model_is_told_that_a_parent_is_no_student(school, model):
+    await school.say(school.tutor, "/help")
+    await school.say(school.tg.user(9, "Ann's mum"), "how has Ann been doing?")
+
+    assert "Sender: a parent or other observer" in model.requests[0].everything
