@@ -1,7 +1,7 @@
 """Reads the words after /roster: "Tom's mum is a student", "追风少年 = 王小明"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory.people.roles import Role
 
@@ -19,7 +19,8 @@ _TEACHES = re.compile(
     re.I,
 )
 _MATCH = re.compile(r"(?P<who>[^=＝]+?)\s*[=＝]\s*(?P<name>[^=＝]+)")
-_NEGATED = re.compile(r"(?:不|\b(?:not|no longer|isn't|is not)(?: an?| the)?)$", re.I)
+_NEGATED = re.compile(r"(?:不|\b(?:not?|no longer|isn't|is not)(?: an?| the)?)$", re.I)
+_ASKING = ("who", "谁", "哪些人")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +37,15 @@ def read(text: str) -> list[Order]:
     """One for each line or clause, or none unless all are understood."""
     parts = [" ".join(each.split()).strip("。. ") for each in re.split(r"[\n;；]", text)]
     found = [_one(each) for each in parts if each] if len(text) <= MAX_CHARACTERS else []
-    return [] if None in found or len(found) > MAX_ORDERS else [each for each in found if each]
+    apart = [replace(one, who=who) for one in found if one for who in one.who.split("、")]
+    return [] if None in found or len(apart) > MAX_ORDERS else apart
 
 
 def _one(text: str) -> Order | None:
     if found := _TEACHES.fullmatch(text) or _ROLE.fullmatch(text):
-        said, who = found.groupdict(), found["who"]
+        said, who = found.groupdict(), found["who"].removeprefix("把")
         subject = said.get("before") or said.get("after") or ""
-        if _NEGATED.search(who) or _NEGATED.search(subject):
+        if _NEGATED.search(who) or _NEGATED.search(subject) or who.lower() in _ASKING:
             return None
         role: Role = (
             "observer" if said.get("observer") else "student" if said.get("student") else "tutor"

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 _COUNT = r"[\d一二三四五六七八九十]"
 _CLASS = re.compile(
-    rf"(?:\d{{2,4}}[级届]|[高初]{_COUNT}|{_COUNT}年级?|[一二三四五六七八九](?=\W*\d))?"
-    rf"\W*{_COUNT}{{1,4}}\W*班|\b(?:class|year|grade|form)\s*\d+[a-z]?\b"
+    rf"(?:\d{{2,4}}[级届]|[高初]{_COUNT}|{_COUNT}年级?|\b[一二三四五六七八九](?=\W*\d))?"
+    r"\W*(?:\d{1,4}|[一二三四五六七八九十]{1,3})\W*班"
+    r"|\b(?:class|year|grade|form)\s*\d+[a-z]?\b|\b\d{1,2}[a-z]\b"
 )
 _STUDENT = re.compile(r"(?<=\d)号|[学座]号|\bno\.|(?<=\w\w)同学|^学生(?=\W)|(?<=\W)(?:学生|本人)")
 _HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U0003134f]+")
@@ -16,11 +17,14 @@ _PIECE = re.compile(rf"{_HAN.pattern}|\d+|[^\W\d_\u3400-\u9fff]+")
 _KIN = "妈妈|爸爸|媽媽|家长|家長|母亲|父亲|爷爷|奶奶|外公|外婆|姥姥|姥爷|监护人"
 # One character, as in 张伟妈, counts only after a whole name: 张妈 could be anybody's nickname.
 _PARENT = re.compile(
-    rf"(?:[^\W\d_]{{2}}\W*(?:{_KIN})|[\u3400-\u9fff]{{2}}(?<![的大老姑姨舅干奶宝后妈爸])[妈爸媽]"
-    rf"|[\u3400-\u9fff]{{2}}之[母父])(?![\u3400-\u9fff])|^(?:家长|家長)(?:\W|$)"
-    r"|\w(?:['’]s?|\s*[(-])\s*(?:mum|mom|mummy|mommy|mother|dad|daddy|father|parents?|guardian"
-    r"|carer|grandma|grandpa)\b|\b(?:mum|mom|mother|dad|father|parent|guardian) of \w"
+    rf"(?:[^\W\d_]{{2}}\W*(?:{_KIN})(?:[\u3400-\u9fff]{{2,3}})?|[\u3400-\u9fff]{{2}}之[母父]"
+    r"|[\u3400-\u9fff]{2}(?<![的大老姑姨舅干奶宝后妈爸])[妈爸媽])(?![\u3400-\u9fff])"
+    rf"|^(?:{_KIN})\W+\w|^家[长長]$"
+    r"|\w(?:['’]s?|s(?= )|\s*\(|\s-)\s*(?:mum|mom|mummy|mommy|mother|dad|daddy|father|parents?"
+    r"|guardian|carer|grandma|grandpa)\b|\b(?:mum|mom|mother|dad|father|parent|guardian) of \w"
 )
+# With one of these it is a nickname, such as 叫我爸爸.
+_PRONOUN = re.compile(r"[我你咱俺们]|\b(?:who|my|your)\b")
 # No school numbers its seats beyond this, so a longer number is an enrolment or a telephone number.
 SEAT_DIGITS = 3
 
@@ -62,7 +66,8 @@ def number_key(number: str) -> str:
 
 def is_parent(card: str) -> bool:
     """Whether it plainly says that its owner is somebody's parent or guardian."""
-    return bool(_PARENT.search(_CLASS.sub(" ", _plain(card)).strip()))
+    words = _CLASS.sub(" ", _plain(card)).strip()
+    return bool(_PARENT.search(words)) and not _PRONOUN.search(words)
 
 
 def is_teacher(card: str) -> bool:

@@ -9,11 +9,11 @@ from memory.people.students import ClassStudent
 PARENTS = (
     "张伟妈妈|李明家长|张伟的爸爸|张伟妈|23号王小明妈妈|高三2班 王小明 母亲|王小明-妈妈13800001111|"
     "家长-李明|王小明(爸爸)|王小明之父|欧阳娜娜奶奶|Tom's mum|Tom’s Dad|James' mother|Tom (parent)|"
-    "Mother of Tom|Tom妈妈"
+    "Mother of Tom|Tom妈妈|张伟妈妈李芳|妈妈-张伟|Toms mum"
 )
 OTHERS = (
     "王小明|张妈|妈妈|李家长安|马家辉|张大妈|我妈妈最好|爸爸去哪儿|王妈妈|数学老师|Mumford|Dad|"
-    "Tom Parent|Mother Goose|Tom's music|23号"
+    "Tom Parent|Mother Goose|Tom's music|23号|叫我爸爸|我爱妈妈|听妈妈的话|Jean-Parent"
 )
 
 
@@ -25,6 +25,21 @@ def test_a_card_that_plainly_says_so_is_a_parents(card):
 @pytest.mark.parametrize("card", OTHERS.split("|"))
 def test_any_other_card_is_not(card):
     assert not cards.is_parent(card)
+
+
+@pytest.mark.parametrize(
+    ("card", "name"),
+    [
+        ("２３号　王小明", "王小明"),
+        ("高三二班王小明🌸", "王小明"),
+        ("七(3)班 王小明", "王小明"),
+        ("张三2班", "张三"),
+        ("李四 3班", "李四"),
+        ("Tom Smith 7B", "Smith, Tom"),
+    ],
+)
+def test_a_name_is_found_among_classes_and_numbers(card, name):
+    assert cards.name_key(name) in cards.read(card).names
 
 
 KNOWN = [
