@@ -37,8 +37,11 @@ async def walk(client: Any) -> dict[str, float]:
         times = []
         for _ in range(4):
             started = time.process_time()
-            response = await client.get(address, follow_redirects=True)
+            response = await client.get(address)
             times.append(time.process_time() - started)
+        if response.is_redirect:
+            waiting.append(response.headers["location"])
+            continue
         response.raise_for_status()
         seconds[kind] = statistics.median(times[1:])
         if "html" in response.headers["content-type"]:
