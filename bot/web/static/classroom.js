@@ -28,34 +28,7 @@
     const element = tag.startsWith("m") ? document.createElementNS("http://www.w3.org/1998/Math/MathML", tag) : make(tag);
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
     element.append(...children.map(build));
-    return tag === "math" ? breakable(element) : element;
-  }
-
-  // A browser never wraps a formula, so it is cut into one for each term.
-  function breakable(math) {
-    const row = math.children.length === 1 && math.firstChild.localName === "mrow" ? math.firstChild : math;
-    const terms = document.createDocumentFragment();
-    let follows = false;
-    for (const part of [...row.children]) {
-      const sign = part.localName === "mo" ? part.textContent : "";
-      const breaks = follows && /^[-+−±×=≠≈<>≤≥→⇒⇔]$/.test(sign);
-      if (breaks) part.setAttribute("form", "infix");
-      if (breaks || !terms.lastChild) terms.append(math.cloneNode());
-      terms.lastChild.append(part);
-      follows = !sign || /[)\]}|!′]/.test(sign);
-    }
-    return terms;
-  }
-
-  // A term that is still too wide is made smaller, as far as it can be read. Then it scrolls.
-  function fit(within) {
-    for (const math of within.querySelectorAll("math")) math.style.fontSize = "";
-    for (const formula of [...within.querySelectorAll(".formula")].filter((each) => each.scrollWidth > each.clientWidth)) {
-      for (const math of formula.children) {
-        const share = (formula.clientWidth - 8) / math.getBoundingClientRect().width;
-        if (share < 1) math.style.fontSize = `${Math.max(share, 0.6)}em`;
-      }
-    }
+    return tag === "math" ? breakableFormula(element) : element;
   }
 
   function toast(text) {
@@ -138,7 +111,7 @@
       const { article } = shown.get(id), there = $("log").children[at];
       if (there !== article) $("log").insertBefore(article, there ?? null);
     });
-    for (const { id } of entries) if (shown.has(id)) fit(shown.get(id).article);
+    for (const { id } of entries) if (shown.has(id)) fitFormulas(shown.get(id).article);
     $("welcome").hidden = order.length > 0;
     $("typing").hidden = !busy;
     if (order.length) follow();
@@ -233,7 +206,6 @@
     files = [];
     sit();
   };
-  addEventListener("resize", () => fit($("log")));
   $("class")?.addEventListener("change", ({ target }) => (location.search = new URLSearchParams({ class: target.value })));
   sit();
 })();

@@ -22,6 +22,11 @@ for (const box of scores) {
   });
 }
 
+for (const button of all("#all-classes")) {
+  button.hidden = false;
+  button.addEventListener("click", () => all("[name=class_id]").forEach((box) => (box.checked = true)));
+}
+
 for (const box of all("#narrow")) {
   box.hidden = false;
   box.addEventListener("input", () => {
