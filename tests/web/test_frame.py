@@ -29,7 +29,7 @@ def hidden_fields(html, action):
 @pytest.mark.slow
 async def test_the_navigation_fits_a_phone_and_folds_away_when_text_is_large(school, console):
     await school.say(school.student, "/help")
-    for who, locale in ((TUTOR, "en"), ("operator", "en"), ("operator", "zh-CN")):
+    for who, locale in ((TUTOR, "zh-CN"), ("operator", "en")):
         page = await console.page(who, viewport=PHONE, locale=locale)
         await page.goto("/classes")
         assert await page.evaluate(MISPLACED, ".rail a, .rail button, .sections a") == []
@@ -41,6 +41,10 @@ async def test_the_navigation_fits_a_phone_and_folds_away_when_text_is_large(sch
         await page.locator(".menu summary").click()
         await expect(page.locator(".rail [href='/account']")).to_be_visible()
         assert await page.evaluate(MISPLACED, ".rail a, .rail button, .rail summary") == []
+    await page.goto("/classroom")
+    await page.evaluate("document.documentElement.style.fontSize = '200%'")
+    assert await page.evaluate(MISPLACED, ".switch label") == []
+    assert (await page.locator("#scroller").bounding_box())["y"] < PHONE["height"] / 4
 
 
 async def test_a_form_that_arrives_twice_is_carried_out_once(school, console):

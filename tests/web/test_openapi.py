@@ -12,6 +12,7 @@ import pytest
 
 from knowledge import store
 from memory.tables import plans, prompts
+from tests.support import busy_class
 from tests.support.crowd import CLASS, fill
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance"
@@ -20,11 +21,13 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance"
 @pytest.mark.slow
 async def test_no_request_that_the_schema_suggests_gives_a_server_error(school, console, tmp_path):
     await fill(school, 6)
+    await busy_class.fill(school, 6, earlier=0)
     read = school.app.services.database.read
 
     def ids(sql):
         return {
             "class_id": [CLASS],
+            "assignment_id": ["test", "sheet"],
             "material_id": sorted(store.document_ids(sql)),
             "plan_id": [row.id for row in sql.execute(plans.select())],
             "prompt_id": [row.id for row in sql.execute(prompts.select())],

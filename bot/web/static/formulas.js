@@ -19,6 +19,7 @@ function breakableFormula(math) {
 // A term that is still too wide is made smaller, as far as it can be read. Then it scrolls.
 function fitFormulas(within) {
   for (const math of within.querySelectorAll("math")) math.style.fontSize = "";
+  for (const formula of within.querySelectorAll(".scrolls")) formula.classList.remove("scrolls");
   for (const formula of [...within.querySelectorAll(".formula")].filter((each) => each.scrollWidth > each.clientWidth)) {
     for (const math of formula.children) {
       const share = (formula.clientWidth - 8) / math.getBoundingClientRect().width;
