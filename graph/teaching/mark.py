@@ -19,7 +19,7 @@ from graph.interrupts.prompt import new_prompt
 from graph.retrieval import recent, set_work, sources
 from graph.retrieval.audience import tutors_of
 from graph.retrieval.sources import Source
-from graph.state import TYPED
+from graph.state import TYPED, CommonState
 from graph.teaching import mark_scale, submissions
 from graph.teaching.mark_scale import OUT_OF
 from graph.teaching.state import TeachingState
@@ -27,6 +27,7 @@ from graph.teaching.submissions import KINDS, MAX_TASK, MAX_WORK, Checked, Kind,
 from graph.texts import shorten
 from memory.learner import session
 from memory.learner.coached_problems import Problem
+from schedules.assignments import marks_store
 
 MAX_CRITERIA = 6
 MAX_ADVICE = 4
@@ -76,6 +77,11 @@ async def mark(state: TeachingState, runtime: Run) -> Command[Literal["await_wor
     # A quotation of the bot's own message is not work to be marked.
     quoted = event.quoted if isinstance(event, MessageReceived) and not event.reply_to else ""
     submission = submissions.read(state["text"], turn.incoming.file_text, quoted)
+    taught = [group.id for group in turn.taught] * (not submission.work)
+    if taught and await turn.services.database.read(marks_store.waiting, taught):
+        # A tutor who asks to mark, and shows no work, means the class's.
+        turn.later.append(CommonState(flow="marking", text=""))
+        return Command(goto="__end__")
     if not submission.work or mark_scale.is_only_marks(submission.work):
         options = [turn.texts.option("cancel")]
         prompt = new_prompt(turn, turn.texts("mark_what"), options, "text", WAIT_SECONDS)

@@ -8,7 +8,7 @@ import pytest
 from graph.homework.marking import by_code, queue
 from memory.people import usage
 from schedules.assignments import marks_store
-from tests.support.fakes.model import HANG
+from tests.support.fakes.model import HANG, Refusal
 from tests.support.marking import KEY, hand_in, papers, question, set_work, tap
 
 RUBRIC = "Two equations, five marks each. The roots are 17 and 23. Give part marks for method."
@@ -181,3 +181,18 @@ async def test_danger_in_handwriting_reaches_the_tutor_and_the_student_gets_help
         chat: " ".join(m.text for m in school.tg.sent if m.chat_id == chat) for chat in (1, 3, -100)
     }
     assert "want to be alive" in to[3] and "12356" in to[1] and "alive" not in to[-100]
+
+
+@pytest.mark.slow
+async def test_a_model_that_cannot_see_is_given_the_words_of_a_photo(school, model, monkeypatch):
+    async def recognised(*_):
+        return "17 and 23"
+
+    monkeypatch.setattr(type(school.app.services.library.readers), "photo_text", recognised)
+    work, model.blind = await set_work(school, rubric=RUBRIC), Refusal("No images.")
+    proposes(model, entry(1, 5))
+    await hand_in(school, work, 50, photo=True)
+    assert json.loads(model.requests[-1].last)["work"] == "17 and 23"
+    assert [(p.marks["score"], p.doubts) for p in await papers(school, work)] == [
+        (5, ["transcript"])
+    ]

@@ -1,5 +1,6 @@
 """A tutor confirms marks in chat, and each student gets their own."""
 
+import asyncio
 import io
 
 import pytest
@@ -56,7 +57,7 @@ async def test_unscored_work_goes_back_as_seen_or_with_a_typed_mark(school):
     work = await set_work(school, title="练习册第45页")
     await hand_in(school, work, school.student, "做完了", photo=True)
     await hand_in(school, work, school.classmate, "**见照片**")
-    overview = await school.whisper(school.tutor, "/阅卷")
+    overview = await school.whisper(school.tutor, "批改作业")
     assert "2 份没有分数" in overview.text and "没有可用来批改的模型" in overview.text
 
     before = len(school.tg.sent)
@@ -153,3 +154,35 @@ async def test_results_group_equal_answers_and_come_with_a_spreadsheet(school, m
     [file] = [file for each in sent for file in each.files]
     rows = list(load_workbook(io.BytesIO(file[2]))["Students"].values)
     assert (rows[1][1], rows[1][5], *rows[1][-2:]) == ("Pupil 50", 5, 5, 0)
+
+
+@pytest.mark.slow
+async def test_of_two_tutors_who_return_the_same_work_at_once_one_does(school, postgres_url):
+    school._introduced = False
+    await school.start(database_url=postgres_url)
+    work = await set_work(school, rubric=KEY)
+    await hand_in(school, work, school.student, "1.B 2.A 3.4")
+    [paper], before = await papers(school, work), len(school.tg.sent)
+    write, stamps = school.app.services.database.write, {"telegram:1": paper.stamp}
+    done = await asyncio.gather(
+        *(
+            write(marks_store.give_back, work, stamps, "", school.clock.now(), Change(score=score))
+            for score in (1, 3)
+        )
+    )
+    await school.app.settle()
+    [told] = school.tg.sent[before:]
+    assert sorted(done) == [[], ["telegram:1"]] and f"{1 if done[0] else 3}/3" in told.text
+
+
+async def test_the_model_can_neither_return_work_nor_set_a_mark_unseen(school, model):
+    work = await set_work(school, rubric=KEY)
+    await hand_in(school, work, school.student, "1.A 2.A 3.4")
+    await school.whisper(school.tutor, "/marking")
+    acts(model, run("answer_prompt", "Return 1 marked"))
+    assert set(await types(school, "hmm, whatever you think is best")) == {TUTOR}
+    await school.whisper(school.tutor, "/marking Student A")
+    acts(model, run("answer_prompt", "3"))
+    got = await types(school, "just give this one everything")
+    assert set(got) == {TUTOR} and "3/3" in got[TUTOR].text
+    assert "3/3" in (await types(school, "Confirm"))[A].text
