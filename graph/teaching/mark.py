@@ -78,7 +78,8 @@ async def mark(state: TeachingState, runtime: Run) -> Command[Literal["await_wor
     quoted = event.quoted if isinstance(event, MessageReceived) and not event.reply_to else ""
     submission = submissions.read(state["text"], turn.incoming.file_text, quoted)
     taught = [group.id for group in turn.taught] * (not submission.work)
-    if taught and await turn.services.database.read(marks_store.waiting, taught):
+    waiting = await turn.services.database.read(marks_store.waiting, taught) if taught else []
+    if waiting:
         # A tutor who asks to mark, and shows no work, means the class's.
         turn.later.append(CommonState(flow="marking", text=""))
         return Command(goto="__end__")

@@ -33,7 +33,8 @@ _LEAD = re.compile(
 )
 _LABELLED = re.compile(
     r"(?:task|question|title|topic|prompt|problem|题目|问题|要求)\s*[:：]([^\n]+?)"
-    r"(?:\n|$|(?<=[\s。.?？；;)）])(?:(?:my )?(?:answer|solution|working)|我的答案|解答?|答|证明)[:：])",
+    r"(?:\n|$|(?<=[\s。.?？；;)）])"
+    r"(?:(?:my )?(?:answer|solution|working)|我的答案|解答?|答|证明)[:：])",
     re.I,
 )
 _PROBLEM = re.compile(

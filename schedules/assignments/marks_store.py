@@ -28,6 +28,8 @@ Pile = Literal["doubtful", "unscored", "ready", "marking", "returned"]
 PILES: tuple[Pile, ...] = ("doubtful", "unscored", "ready", "marking", "returned")
 # The doubts that say only why there is no score. Each doubt has a sentence, `doubt_<doubt>`.
 _NOT_TRIED = {"no_model", "no_key", "no_questions", "budget", "model_down", "failed"}
+# The doubts that a whole class's work may have, and that say nothing of one student's.
+GENERAL_DOUBTS = ("no_key", "transcript")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,11 @@ class Paper:
     stamp: str
     doubts: list[str]
     pile: Pile
+
+    @property
+    def has_only_general_doubts(self) -> bool:
+        general = self.pile == "doubtful" and set(self.doubts) <= set(GENERAL_DOUBTS)
+        return general and self.marks["score"] is not None
 
     @property
     def may_retry(self) -> bool:

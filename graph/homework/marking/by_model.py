@@ -21,6 +21,7 @@ from graph.texts import shorten
 from memory.people import roster
 from schedules.assignments import results
 from schedules.assignments.marks import MAX_TOTAL, added_up, unscored
+from schedules.assignments.marks_store import GENERAL_DOUBTS
 from schedules.assignments.types import Assignment, HandIn, Marks, QuestionMark
 from schedules.progress.mistake_book import Item
 
@@ -61,11 +62,11 @@ async def mark(
     """
     blanks = so_far["questions"] or [_blank(number, most) for number, most in scale.items()]
     roles = await photos.seeing_roles(turn)
-    pages = await reading.pages(turn, hand_in, sees=bool(roles))
+    pages = await reading.pages(turn, assignment, hand_in, sees=bool(roles))
     draft = await _ask(turn, roles, _case(assignment, hand_in, blanks, pages), pages)
     if draft is None and roles and roles != (left := await photos.seeing_roles(turn)):
         # That request showed that a model cannot see.
-        pages = await reading.pages(turn, hand_in, sees=bool(left))
+        pages = await reading.pages(turn, assignment, hand_in, sees=bool(left))
         draft = await _ask(turn, left, _case(assignment, hand_in, blanks, pages), pages)
     if draft and draft.danger and pages["work"] != Pages():
         await _raise_concern(turn, hand_in.person_id, _line(draft.danger, MAX_COMMENT))
@@ -102,11 +103,7 @@ def _case(
         "key": (assignment.rubric + pages["key"].text).strip(),
         "total": None if blanks else assignment.total,
         "questions": listed,
-        "photos_in_order": [
-            "student's work" if role == "work" else f"teacher's {role}"
-            for role, each in pages.items()
-            for _ in each.pictures
-        ],
+        "photos_in_order": [label for each in pages.values() for label in each.labels],
         "work": (hand_in.text + pages["work"].text).strip(),
     }
 
@@ -153,7 +150,7 @@ async def _checked(
         marks = []
     keys = [items.get(m["question"]) or plain_key.keyed("", m.get("key", "")) for m in marks]
     missed = [key for key, m in zip(keys, marks, strict=True) if m["score"] != m["out_of"]]
-    doubt = next(filter(None, doubts), "")
+    doubt = min(filter(None, doubts), key=GENERAL_DOUBTS.__contains__, default="")
     if any(each["score"] is not None for each in marks):
         found = added_up(marks, await _without_keys(draft.comment, missed), doubt)
     else:

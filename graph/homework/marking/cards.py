@@ -46,6 +46,9 @@ def summary(turn: Turn, waiting: Sequence[Waiting]) -> str:
     unscored = (p for each in waiting for p in each.papers if p.pile == "unscored")
     if why := doubts(texts, [doubt for paper in unscored for doubt in paper.doubts]):
         lines.append(texts("marking_why_unscored", why=why))
+    general = (p for each in waiting for p in each.papers if p.has_only_general_doubts)
+    if why := doubts(texts, [doubt for paper in general for doubt in paper.doubts]):
+        lines.append(texts("marking_why_models", why=why))
     return "\n".join([texts("marking_heading"), *lines])
 
 

@@ -32,7 +32,7 @@ Asks = Command[Literal["await_marking", "await_paper", "await_key", "__end__"]]
 _AT_ONCE: dict[str, Callable[[Paper], bool]] = {
     CONFIRM_SOME: lambda paper: paper.pile == "ready",
     "return_seen": lambda paper: paper.pile == "unscored",
-    "return_unkeyed": lambda paper: paper.doubts == ["no_key"] and paper.marks["score"] is not None,
+    "return_unkeyed": lambda paper: paper.has_only_general_doubts,
 }
 
 

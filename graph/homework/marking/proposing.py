@@ -12,6 +12,7 @@ from graph.weeks.fill import may_spend
 from memory.tables import assignment_files, hand_ins
 from schedules.assignments import assignment_store, hand_in_store, results
 from schedules.assignments.marks import scores_of
+from schedules.assignments.marks_store import GENERAL_DOUBTS
 from schedules.assignments.types import Assignment, HandIn, Marks
 
 
@@ -80,7 +81,7 @@ def _scale(sql: Connection, assignment_id: str) -> dict[str, float]:
     scales = Counter(
         tuple((each["question"], each["out_of"]) for each in marks["questions"])
         for marks in marked
-        if marks and marks["questions"] and marks["doubt"] in ("", "no_key", "transcript")
+        if marks and marks["questions"] and marks["doubt"] in ("", *GENERAL_DOUBTS)
     )
     return dict(max(scales, key=scales.__getitem__, default=()))
 

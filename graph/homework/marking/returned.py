@@ -62,7 +62,8 @@ def marks_text(
     ]
     lines += [f"💬 {escape(marks['comment'])}"] * bool(marks["comment"])
     right = []
-    for mark in marks["questions"]:
+    scored = any(mark["score"] is not None for mark in marks["questions"])
+    for mark in marks["questions"] if scored or for_tutor else ():
         number = numbers.get(mark["question"], mark["question"])
         if mark["score"] == mark["out_of"] and not (mark["comment"] or mark.get("doubt")):
             right.append(number)
