@@ -25,7 +25,7 @@ _TO_CLASS = rf"(?:(?P<remind>\bremind|提醒)|\btell|\bnotify|通知|告诉)(?:�
 _TO_SELF = r"\b(?:remind|ping|notify) (?:me|myself)\b|\balarm\b|(?:提醒|[叫喊])一?下?我(?!们)|闹钟"
 _POLITE = r"(?:please|pls|(?:can|could|will|would) you)\b|请你?|麻烦你?|帮我|帮忙|记得"
 _HEADING = (
-    rf" (?:{_POLITE})? (?:(?:(?:重要|紧急)?(?:通知|公告)|notice|announce(?:ment)?) :"
+    rf" (?:{_POLITE})? (?:(?:(?:重要|紧急)?(?:通知|公告)|notice|announce(?:ment)?) [:\n]"
     r"|(?:发一?[个条]?(?:通知|公告)|通知一下) [:,]|【(?:通知|公告)】)"
 )
 _JOINT = r"[\s,:]*(?:(?:to|that)\b|一下[,:]?)?\s*"
