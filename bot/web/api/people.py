@@ -121,7 +121,7 @@ async def get_people(class_id: str, viewer: Bearer, app: App) -> People:
     return People(accounts=accounts, class_list=rows)
 
 
-@router.patch("/{class_id}/people", responses=problems(404, 409))
+@router.patch("/{class_id}/people", responses=problems(400, 404, 409))
 async def change_people(class_id: str, wanted: PeopleChanges, viewer: Bearer, app: App) -> People:
     """Change roles, and match rows of the class list to accounts. The group hears of new tutors."""
     group, pairs = viewer.require(class_id), list(wanted.matches.items())

@@ -181,7 +181,7 @@ async def decide_plan(
     return decided
 
 
-@router.post("/decisions", responses=problems(409))
+@router.post("/decisions", responses=problems(400, 409))
 async def decide_plans(
     request: Request, app: App, viewer: Bearer, given: Decisions
 ) -> PlansDecided:
