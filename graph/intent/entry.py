@@ -95,7 +95,9 @@ async def _understand(turn: Turn, message: MessageReceived) -> list[CommonState]
         return checks_in
     turn.incoming.own_words = f"{rest} {voice}".strip()
     text = f"{message.text} {voice}".strip()
-    unreadable = bool(message.attachments) and not (voice or read)
+    # A sheet for students, such as a recording or a diagram, need have no words.
+    is_sheet = command == "homework" and bool(turn.taught)
+    unreadable = bool(message.attachments) and not (voice or read or is_sheet)
     if unreadable and for_model and rest:
         # Their words may say that it is their homework, which needs no reading.
         unreadable = not await turn.services.database.read(own_work.has_open, turn)

@@ -69,12 +69,6 @@ def open_in(sql: Connection, class_ids: Collection[str]) -> list[Assignment]:
     return [Assignment(**row) for row in rows]
 
 
-def open_for(sql: Connection, person_id: str) -> list[Assignment]:
-    """What is open in a student's classes and is for them, earliest deadline first."""
-    rows = sql.execute(_OPEN_FOR.where(members.c.person_id == person_id))
-    return get_all(sql, [row.id for row in rows])
-
-
 def to_do(sql: Connection, person_ids: Collection[str]) -> dict[str, list[Assignment]]:
     """What each of these students can hand in and has not, earliest deadline first."""
     rows = sql.execute(_OPEN_FOR.where(members.c.person_id.in_(person_ids), ~_HANDED)).all()

@@ -23,10 +23,11 @@ async def of_message(turn: Turn, roles: Sequence[str] = ()) -> list[Attached]:
 
     What looks like a key is one, whatever was said. The confirmation has a button to overrule that.
     """
-    # The reader of the message has told them of any that failed.
-    told = list(turn.replies.preface)
+    told, turn.replies.preface = turn.replies.preface, []
     received = [each for each in await uploaded.received(turn) if each.kind != "voice"]
-    turn.replies.preface = told
+    # If nothing was read, it matters only which files did not arrive.
+    if turn.incoming.file_text or turn.incoming.voice_text:
+        turn.replies.preface = told
     if len(roles) != len(received):
         roles = [roles[0] if len(set(roles)) == 1 else "key" if roles else "sheet"] * len(received)
     library, by = turn.services.library, turn.student.id

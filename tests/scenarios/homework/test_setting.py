@@ -201,9 +201,8 @@ async def test_the_model_needs_only_a_title_and_a_deadline(school, model):
     assert "Student A, Student B" in to(sent, school.tutor)[0].text
 
 
-@pytest.mark.parametrize(
-    ("given", "why"),
-    [
+async def test_a_bad_call_goes_back_to_the_model(school, model):
+    for given, why in [
         ({"due": "2027-02-01 09:00"}, "has passed"),
         ({"due": "9999-12-31 23:59"}, "180 days"),
         ({"due": "soonish"}, "couldn't read"),
@@ -211,12 +210,9 @@ async def test_the_model_needs_only_a_title_and_a_deadline(school, model):
         ({"total": -1}, "above 0"),
         ({"questions": [{"text": "1+1", "options": ["1", "2"], "answer": "E"}]}, "none of its"),
         ({"id": "#zzzz"}, "No recent work"),
-    ],
-)
-async def test_a_bad_call_goes_back_to_the_model(school, model, given, why):
-    acts(model, ("set_assignment", TOMORROW | given))
-
-    assert why in (await school.say(school.tutor, "set it")).text
+    ]:
+        acts(model, ("set_assignment", TOMORROW | given))
+        assert why in (await school.say(school.tutor, "set it")).text
 
 
 async def test_the_models_several_calls_share_a_confirmation(school, model):
@@ -268,3 +264,20 @@ async def test_a_question_is_found_by_the_words_of_its_topic(school):
 
     sent = await school.after(lambda: school.post(school.tutor, "/测验 全班 导数"))
     assert "切线斜率是" in sent[0].text
+
+
+async def test_a_sheet_need_not_be_readable(school):
+    recording = ("file", "listening.zip", b"PK\x03\x04")
+    asked = await school.say(school.tutor, PAGE, attach=recording)
+
+    assert asked.text.startswith("Set this work?")
+    assert (await confirm(school, asked))[0].files == [recording]
+
+
+async def test_the_announcements_button_starts_a_test_in_private(school):
+    await stock_bank(school, 2, topic="斑马")
+    [news] = await set_work(school, "/测验 全班 斑马 2")
+
+    for student in (school.student, school.classmate):
+        first = await school.press(student, news, news.buttons[0])
+        assert first.chat_id == student.id and "的导数是多少" in first.text

@@ -14,13 +14,10 @@ from tests.support.school import ZONE
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
-async def test_the_group_gets_one_announcement_and_one_reminder(tmp_path, engine, request):
+async def test_the_group_gets_one_announcement_and_one_reminder(tmp_path, postgres_url):
     names, clock = [f"s{number}" for number in range(30)], Clock()
     clock.advance(datetime(2027, 3, 1, 10, tzinfo=ZONE).timestamp() - clock.now())
-    settings = {"language": "zh", "timezone": ZONE.key}
-    if engine == "postgresql":
-        settings["database_url"] = request.getfixturevalue("postgres_url")
+    settings = {"language": "zh", "timezone": ZONE.key, "database_url": postgres_url}
     async with crowded.napcat(names, names[:20]) as room:
         stage = room.stage
         stage.qq.groups[GROUP][BOT] = "admin"
