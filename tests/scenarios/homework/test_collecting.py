@@ -14,6 +14,7 @@ from tests.support.setting_work import CLASS, confirm, due, enrol, hand_in, set_
 @pytest.fixture(autouse=True)
 async def known_class(school):
     await enrol(school, school.student, school.classmate)
+    await school.whisper(school.tutor, "/brief off")
 
 
 async def excuse(school, user, day):
