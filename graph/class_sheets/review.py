@@ -151,8 +151,8 @@ def _parts(
         tries = [given, titled, likely or only]
         fitting = (each for each in tries if len(each) == 1 and each[0] in (likely or known))
         guesses[label] = next(fitting, [""])[0]
-    # A whole year's sheet has other teachers' classes too.
-    rest = LEAVE_OUT if set(known) <= set(guesses.values()) else ""
+    # A whole year's marks are of other teachers' classes too.
+    rest = LEAVE_OUT if wanted.kind == "marks" and set(known) <= set(guesses.values()) else ""
     parts = []
     for at, (label, own) in enumerate(names.items()):
         answer = wanted.answers.get(key := f"class-{at}", "")
@@ -191,14 +191,14 @@ def _renamed(rows: dict[int, SheetRow], name: str) -> dict[int, SheetRow]:
 def _exams(
     sql: Connection, group: Class, matches: Matches, everyone: list[ClassStudent]
 ) -> list[NewExam]:
-    stored = {exam.name: exam for exam in exam_marks.of_class(sql, group.id)}
     names = dict.fromkeys([*matches.marks, *(row.exam for row in matches.unmatched)])
-    if len(stored.keys() | names.keys()) > exam_marks.MAX_EXAMS:
+    if len({*exam_marks.names(sql, group.id), *names}) > exam_marks.MAX_EXAMS:
         raise BadFile.of("sheet_too_many_exams", title=group.title, limit=exam_marks.MAX_EXAMS)
     found = []
     for name in names:
         marks = matches.marks.get(name, {})
         unmatched = [row for row in matches.unmatched if row.exam == name]
         absent = [each for each in everyone if each not in marks]
-        found.append(NewExam(group, name, marks, unmatched, absent, stored.get(name)))
+        earlier = next(iter(exam_marks.of_class(sql, group.id, name)), None)
+        found.append(NewExam(group, name, marks, unmatched, absent, earlier))
     return found

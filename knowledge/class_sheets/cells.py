@@ -15,7 +15,7 @@ _WORDED = re.compile(
     r"[A-GU] ?(?:[+*-]{1,2}|[1-5]|等|级)?|pass(?:ed)?|fail(?:ed)?|merit|distinction"
     r"|优[秀良+-]?|良[好+-]?|中等?|差|[不未待]?(?:[及合]格|达标|通过)|[甲乙丙丁][+-]?"
     r"|abs(?:ent)?\.?|ab|ex(?:cused|empt)?|missing|sick|ill|dns|n/?a|incomplete"
-    r"|[缺免缓旷弃未]考|缺席?|免[修试测]?|[请病事]假|未[交扫](?:描)?|未参加|作弊|违纪|休学|转[学出]",
+    r"|[缺免缓旷弃未]考|缺席?|免[修试测]?|[请病事]假|未交|未扫.{0,6}|未参加|作弊|违纪|休学|转[学出]",
     re.IGNORECASE,
 )
 _BLANK = re.compile(r"[-—–/\\. ]*|nan|null|none|无", re.IGNORECASE)
@@ -51,6 +51,10 @@ def name_in(cell: str) -> str:
 
 def without_long_numbers(cell: str) -> str:
     return _LONG_NUMBER.sub("", cell).replace("()", "").strip()
+
+
+def without_phones(text: str) -> str:
+    return _PHONE.sub("", _ID_CARD.sub("", text)).strip()
 
 
 def number_in(cell: str) -> str:

@@ -16,7 +16,8 @@ _TALLEST = 3
 _KINDS = {
     "name": "(?:学生|考生|学员|同学|中文|真实)?(?:姓名|名字)(?:name)?|學生姓名"
     "|学生|學生|名单|学生名单"
-    "|(?:student|pupil|learner|candidate|child|full|real)s?(?:full)?(?:name)?|names?",
+    "|(?:student|pupil|learner|candidate|child|full|real)s?(?:full)?(?:name)?"
+    "|names?(?:of(?:the)?(?:student|pupil|candidate|child)s?)?",
     "first": "名|(?:legal|student)?(?:first|given|fore)names?|first",
     "last": "姓氏?|(?:legal|student)?(?:last|family|sur)name|last",
     "number": "(?:学生|班内)?[学學][号號]|学生(?:编号|id)"
@@ -30,9 +31,9 @@ _KINDS = {
 }
 _NAMING = ("name", "first", "last")
 _NO_MARKS = any_of(
-    r"rank(?:ing)?|position|pos|place|percentile|average|avg|mean|change|target|predicted"
-    r"|attendance|absence|comment|remark|note|sex|gender|id|dob|date|room|seat|group|house",
-    r"排名|名次|位次|[班校级年区市县段联考][次名排序]|序|号|號|进退|[进退]步|升降|均分|平均|目标|差值|分差"
+    r"rank(?:ing)?|percentile|average|avg|target|predicted|attendance|absence|comment|remark|sex"
+    r"|gender|id|dob|(?:position|pos|place|mean|note|date|room|seat|group|house)(?=s?$| in | of )",
+    r"排名|名次|位次|[班校级年区市县段联考][次名排序]|^序$|[号號]$|进退|[进退]步|升降|均分|平均(?!数)|目标|差值|分差"
     r"|备注|评语|性别|年级|出生|生日"
     r"|日期|民族|宿舍|考场|组别|小组|学校|选科|次数|^(?i:s?/?no?\.?|#)$",
 )
@@ -45,7 +46,7 @@ _PLAIN = re.compile(
 )
 _OUT_OF = re.compile(
     r"(?:[(\[] ?(?:满分|共|out of|max|/)?|满分|out of|/)"
-    r"[ :]*(\d{1,4}) ?(?:分|marks|points|pts)? ?[)\]]?",
+    r"[ :]*(\d{1,4})(?!\d) ?(?:分|marks|points|pts)? ?[)\]]?",
     re.IGNORECASE,
 )
 _LEAST_OUT_OF = 5
@@ -154,7 +155,8 @@ def _stacked(rows: Rows) -> Iterator[list[str]]:
 
 
 def _column(at: int, parts: list[str]) -> Column:
-    whole = re.sub(r"(?<=^\w) (?=\w$)", "", " ".join(parts))
+    # "语 文" is padded, and some systems put a column's id after its name.
+    whole = re.sub(r"(?<=^\w) (?=\w$)| ?\(\d{5,}\)", "", " ".join(parts))
     stated = _OUT_OF.search(whole)
     out_of = float(stated[1]) if stated and int(stated[1]) >= _LEAST_OUT_OF else None
     heading = " ".join((_OUT_OF.sub("", whole) if out_of else whole).split())

@@ -24,19 +24,23 @@ MAX_ROWS = 5000
 MAX_SUBJECTS = 60
 _CELL_CHARACTERS = 200
 _NUMBER_CHARACTERS = 30
+_TITLE_LINES = 2
+_NUMBERS = ("number", "other_number")
 
 _FULL_MARKS = re.compile(
     r"满分值?|分值|(?:max(?:imum)?|full|total) (?:marks?|points|score)|points(?: possible)?|out of",
     re.IGNORECASE,
 )
 _NO_STUDENT = re.compile(
-    r".{0,6}(?:平均|均分|最[高低]分?$|[合总小共]计|总分|人数|[格秀良分]率|标准差|中位数|签[字名]).*"
+    r".{0,6}(?:平均|均分|最[高低]分?$|[合总小共]计|总分|人数|[格秀良分]率|及格|分以[上下]).*"
+    r"|.{0,6}(?:标准差|中位数|签[字名]).*"
     r"|(?:班主任|任课|制表|审核|备注|说明|日期|注\W|第.{1,3}页|共.{1,4}人).*|.*老师|.*:.*"
     r"|(?:(?:class|grand|overall) )?(?:totals?|sum|average|avg|mean|median|maximum|minimum"
     r"|highest|lowest|count|std|stdev|standard deviation|pass rate|signed|signature|teacher"
     r"|date|page)(?: (?:marks?|scores?|dev|by|\d.*)|\W*)",
     re.IGNORECASE,
 )
+_ASIDE = re.compile(r"(?:注|第.{1,3}页|(?i:page))\b|(?:\w{1,4}|(?i:teacher|class|term)) ?:")
 _UNNAMED_SHEET = re.compile(r"(?:sheet|工作表|table)? ?\d*", re.IGNORECASE)
 _NO_RESULT = re.compile(rb't="e"|(?:</f>|<f [^>]{0,200}/>)(?:<v ?/>|<v></v>)?</c>')
 
@@ -78,7 +82,8 @@ def read(content: bytes, name: str) -> ClassSheet:
             found.rows.extend(_students(table, found))
         if len(found.rows) == before:
             found.notes.append(Reason.of("sheet_without_students", sheet=title))
-    if not found.rows:
+    # Where the students run along the top, the "names" are subjects.
+    if sum(bool(SUBJECT.fullmatch(row.name)) for row in found.rows) * 2 >= len(found.rows):
         raise BadFile.of("sheet_no_students", name=name)
     if len(found.rows) > MAX_ROWS:
         raise BadFile.of("file_too_many_rows", name=name, limit=MAX_ROWS)
@@ -147,22 +152,20 @@ def _is_caption(row: list[str]) -> bool:
 
 
 def _title(lines: Rows) -> str:
-    """The first line above a header that is one cell, and no date, class or page number."""
+    """The lines above a header that are one cell each, and no date, class, note or page number."""
+    found = []
     for line in lines:
         if len(filled := set(filter(None, line))) == 1:
-            text = re.sub(r"^(?:考试(?:名称)?|exam|title) ?: ?", "", min(filled), flags=re.I)
-            is_aside = STAMP.match(text) or re.match(
-                r"(?:注|第.{1,3}页|(?i:page))\b|\w{1,4}:", text
-            )
-            if not is_aside and cells.CLASS.sub("", text).strip():
-                return text
-    return ""
+            text = re.sub(r"(?i)^(?:考试(?:名称)?|exam|title) ?: ?", "", min(filled))
+            if not (STAMP.match(text) or _ASIDE.match(text)) and cells.CLASS.sub("", text).strip():
+                found.append(cells.without_phones(text))
+    return " ".join(list(dict.fromkeys(found))[:_TITLE_LINES])
 
 
 def _students(table: _Table, found: ClassSheet) -> Iterator[SheetRow]:
     rows, full_marks = _sorted_out(table, found)
     columns = _mark_columns(table, [row for _, row, _ in rows], full_marks, found)
-    numbers = [cells.number_in(table.cell(row, "number", "other_number")) for _, row, _ in rows]
+    numbers = [cells.number_in(table.cell(row, *_NUMBERS)) for _, row, _ in rows]
     if personal := cells.personal_numbers(numbers):
         found.notes.append(Reason.of("sheet_personal_numbers"))
     if rounded := list(filter(cells.is_rounded, numbers)):
@@ -196,13 +199,17 @@ def _sorted_out(
     students: list[tuple[int, list[str], str]] = []
     group, full_marks = table.group, None
     naming = [each.at for each in table.columns if each.kind in ("name", "first", "last")]
-    numbering = [each.at for each in table.columns if each.kind.endswith("number")]
+    numbering = [each.at for each in table.columns if each.kind in _NUMBERS]
+    before = range(table.columns[0].at, max(naming or numbering) + 1)
     # Max and Min are names too, unless both are there.
     extremes = {"max", "min"} <= {_name(table, row).lower() for _, row in table.rows}
     for at, row in table.rows:
         filled = [row[each.at] for each in table.columns if not cells.is_blank(row[each.at])]
-        labels = row[table.columns[0].at : max(naming or numbering) + 1]
-        name, label = _name(table, row), next(filter(_NO_STUDENT.fullmatch, labels), "")
+        name = _name(table, row)
+        beside = [row[at] for at in before if at not in naming]
+        labels = [*beside, " ".join(filter(None, (row[at] for at in naming)))]
+        label = next(filter(_NO_STUDENT.fullmatch, labels), "")
+        is_numbered = re.fullmatch(r"\w*\d", cells.number_in(table.cell(row, *_NUMBERS)), re.ASCII)
         has_marks = any(cells.mark_in(row[e.at]) for e in table.columns if e.kind == "marks")
         if not filled:
             continue
@@ -213,15 +220,15 @@ def _sorted_out(
         elif len(filled) == 1 and cells.CLASS.fullmatch(filled[0]):
             group = filled[0]
         elif label and not (
-            has_marks and cells.is_person(name) and label not in map(row.__getitem__, naming)
+            has_marks and cells.is_person(name) and (label in beside or is_numbered)
         ):
             found.other_rows.append(cells.without_long_numbers(label.partition(":")[0])[:30])
         elif extremes and name.lower() in ("max", "min"):
             found.other_rows.append(name)
-        elif name or has_marks:
+        elif name or (has_marks and (is_numbered or not (naming and any(beside)))):
             group = table.cell(row, "group") or group
             students.append((at, row, group))
-        elif not filled[0].isdecimal():
+        elif has_marks or not filled[0].isdecimal():
             found.other_rows.append(cells.without_long_numbers(filled[0])[:30])
     return students, full_marks
 

@@ -69,6 +69,12 @@ def of_class(sql: Connection, class_id: str, name: str | None = None) -> list[Ex
     return list(exams.values())
 
 
+def names(sql: Connection, class_id: str) -> list[str]:
+    """In the order of `of_class`, without loading any marks."""
+    query = select(exam_marks.c.exam).filter_by(class_id=class_id).group_by(exam_marks.c.exam)
+    return list(sql.scalars(query.order_by(func.max(exam_marks.c.created_at).desc(), "exam")))
+
+
 def marks_of(exam: Exam, student: ClassStudent) -> list[Mark]:
     return exam.marks.get(student.key) or exam.marks.get(student.listed_id, [])
 

@@ -40,7 +40,10 @@ def of_class(sql: Connection, class_id: str, tutors: Collection[str]) -> list[Cl
     found = []
     for row in sql.execute(select(class_list).filter_by(class_id=class_id)):
         person_id = row.person_id if row.person_id in accounts else ""
-        card, confirmed = accounts.pop(person_id, ""), bool(person_id) and row.match_source != "card"
+        card, confirmed = (
+            accounts.pop(person_id, ""),
+            bool(person_id) and row.match_source != "card",
+        )
         found.append(ClassStudent(person_id, row.id, row.name, row.number, card, confirmed))
     found += [ClassStudent(key, "", name or key, "", name) for key, name in accounts.items()]
     return sorted(

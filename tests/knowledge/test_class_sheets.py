@@ -124,6 +124,9 @@ WANG_AND_LI = [("王明", {"语文": "90", "数学": "80"}), ("李雨", {"语文
             [("Max", {"Chapter 1 test": "5"}), ("Ann", {"Chapter 1 test": "7"})],
         ),
         ("Name,Quiz\nAnn,7\nMax,7\nMin,7", [("Ann", {"Quiz": "7"})]),
+        ("Last name,First name,Quiz (48151)\nPage,Tom,7\nMean,,7", [("Tom Page", {"Quiz": "7"})]),
+        ("Name of Student,Father's Name,Place value\nAnn,Raj,7", [("Ann", {"Place value": "7"})]),
+        ("座号,姓名,程序设计\n1,高分,7\n80-89,,1\n,90分以上,1", [("高分", {"程序设计": "7"})]),
         ("学号,数学\n2026001,88", [("", {"数学": "88"})]),
     ],
 )
@@ -199,6 +202,12 @@ def test_class_lists(text, expected):
     assert not sheet.has_marks and "1101012010" not in repr(sheet)
 
 
+def test_a_title_on_two_lines_is_one_name():
+    sheet = of("第一学期\n期中考试 13912345678\n班主任：张老师\n姓名,数学\n王明,90")
+
+    assert sheet.rows[0].exam == "第一学期 期中考试"
+
+
 def test_a_number_that_excel_has_rounded_is_reported():
     assert "2.02301E+11" in notes(of("学号,姓名\n2.02301E+11,王明"))
 
@@ -240,11 +249,12 @@ def test_a_sheet_may_be_a_subject_or_an_exam_or_neither():
     ("text", "words"),
     [
         ("question,answer\nWhat is 2+2?,4", "no column of students"),
+        ("姓名,王明,李雨\n语文,90,80\n数学,70,60", "no column of students"),
         ("姓名,数学", "no column of students"),
         ("姓名\n" + "王明\n" * (reading.MAX_ROWS + 1), "the limit is 5,000"),
         ("姓名," + ",".join(f"Q{n}" for n in range(61)) + "\n王明" + ",1" * 61, "the limit is 60"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_refusals_name_their_cause(text, words):
     with pytest.raises(BadFile, match=words):

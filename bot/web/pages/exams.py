@@ -45,8 +45,9 @@ async def marks(
     request: Request, class_id: str, viewer: Signed, app: App, exam: str = ""
 ) -> Response:
     group, read = viewer.require(class_id), app.services.database.read
-    exams = await read(exam_marks.of_class, group.id)
-    shown = next((each for each in exams if each.name == exam), next(iter(exams), None))
+    exams = await read(exam_marks.names, group.id)
+    name = exam if exam in exams else next(iter(exams), "")
+    shown = next(iter(await read(exam_marks.of_class, group.id, name)), None)
     everyone = await read(students.of_class, group.id, app.services.tutors)
     rows = [
         (each, {mark.subject: mark for mark in exam_marks.marks_of(shown, each)})
