@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, func, insert, select
 
 from memory.people.students import ClassStudent
-from memory.tables import class_list, exam_marks
+from memory.tables import exam_marks
 
 MAX_EXAMS = 100
 NAME_CHARACTERS = 80
@@ -35,7 +35,7 @@ class Exam:
     name: str
     # When it was first imported.
     at: float
-    # By `ClassStudent.key`.
+    # By a student's `listed_id` or `person_id`. `marks_of` finds one student's.
     marks: dict[str, list[Mark]]
 
     @property
@@ -56,16 +56,13 @@ class Exam:
 
 def of_class(sql: Connection, class_id: str, name: str | None = None) -> list[Exam]:
     """The class's exams, or the one of that name, with the latest first."""
-    listed = class_list.c.id == exam_marks.c.listed_id
-    key = func.coalesce(class_list.c.person_id, exam_marks.c.listed_id, exam_marks.c.person_id)
-    query = select(exam_marks, key.label("key")).outerjoin(class_list, listed)
-    query = query.where(exam_marks.c.class_id == class_id)
+    query = select(exam_marks).filter_by(class_id=class_id)
     if name is not None:
         query = query.where(exam_marks.c.exam == name)
     exams: dict[str, Exam] = {}
     for row in sql.execute(query.order_by(exam_marks.c.created_at.desc(), exam_marks.c.exam)):
         exam = exams.setdefault(row.exam, Exam(row.exam, row.created_at, {}))
-        exam.marks[row.key] = _marks(row)
+        exam.marks[row.listed_id or row.person_id] = _marks(row)
     return list(exams.values())
 
 
@@ -76,7 +73,9 @@ def names(sql: Connection, class_id: str) -> list[str]:
 
 
 def marks_of(exam: Exam, student: ClassStudent) -> list[Mark]:
-    return exam.marks.get(student.key) or exam.marks.get(student.listed_id, [])
+    """Some may have been imported before the student was on the class list."""
+    found = (*exam.marks.get(student.person_id, ()), *exam.marks.get(student.listed_id, ()))
+    return list({mark.subject: mark for mark in found}.values())
 
 
 def _marks(row: Row[Any]) -> list[Mark]:

@@ -3,8 +3,12 @@
 import pytest
 from sqlalchemy import select
 
+from graph.class_sheets.matching import match_rows
+from knowledge.class_sheets.reading import read
+from memory.people import roster
+from memory.people.students import ClassStudent
 from memory.tables import metadata
-from tests.scenarios.class_sheets.conftest import MOCK, imported, listed, sheet, stored
+from tests.scenarios.class_sheets.conftest import CLASS, MOCK, imported, listed, sheet, stored
 from tests.support.scripting import acts, run
 from tests.support.tables import saved
 
@@ -126,16 +130,26 @@ async def test_namesakes_are_told_apart_by_number_or_else_asked_about(school, tu
 
 @pytest.mark.parametrize(
     "rows",
-    ["2,Student B,50\n,Student A,60\n,Student A,70", "2,Student B,50\n,Student A,60\n,Student A,",
-     "2,Student B,50\n9,Student A,60", "2,Student B,50\n1,Studnet A,60"],
+    [",Ann Lee,60\n,Ann Lee,70", ",Ann Lee,60\n,Ann Lee,", "9,Ann Lee,60", "1,Anne Lee,60"],
     ids=["twice", "twice, once blank", "another number", "misspelt"],
-)  # fmt: skip
-async def test_a_row_that_may_be_somebody_elses_is_asked_about(school, tutor, rows):
-    await imported(school, LIST)
+)
+def test_a_row_that_may_be_somebody_elses_is_asked_about(rows):
+    ann, bo = ClassStudent("", "a", "Ann Lee", "1", ""), ClassStudent("", "b", "Bo Chen", "2", "")
+    found = read(f"Student no,Name,Maths\n2,Bo Chen,50\n{rows}".encode(), "Mock.csv")
 
-    asked = await school.whisper(tutor, "/import", attach=sheet(f"Student no,Name,Maths\n{rows}"))
+    matches = match_rows(dict(enumerate(found.rows)), [ann, bo], {})
 
-    assert "Whose marks" in asked.text and asked.buttons[:2] == ["Student A", "Leave out"]
+    assert list(matches.marks["Mock"]) == [bo]
+    assert matches.doubts[0].candidates == {"a": "Ann Lee"}
+
+
+async def test_marks_stay_with_a_listed_student_whose_account_leaves(school, tutor):
+    await imported(school, caption="/import list")
+    await imported(school)
+
+    await school.app.services.database.write(roster.leave, CLASS, "telegram:1")
+
+    assert (await stored(school))["March mock"]["Student A"] == MOCK_MARKS["Student A"]
 
 
 async def test_unmatched_marks_can_be_kept_by_making_the_list_first(school, tutor):
