@@ -98,6 +98,12 @@ def save(
     return outcome
 
 
+def real_names(sql: Connection, class_ids: Collection[str]) -> dict[tuple[str, str], str]:
+    """By a class's id and a matched account's."""
+    query = select(class_list).where(class_list.c.class_id.in_(class_ids))
+    return {(row.class_id, row.person_id): row.name for row in sql.execute(query) if row.person_id}
+
+
 def remove(sql: Connection, class_id: str, listed_ids: Collection[str]) -> None:
     for table, column in ((exam_marks, exam_marks.c.listed_id), (class_list, class_list.c.id)):
         sql.execute(delete(table).filter_by(class_id=class_id).where(column.in_(listed_ids)))

@@ -32,7 +32,7 @@ def exactly(name: str, plans: Sequence[WaitingPlan]) -> list[WaitingPlan]:
         return [each for each in plans if wanted == ALL or not each.reasons]
     if wanted in _CLASS:
         return [each for each in plans if each.for_class]
-    by_name = [each for each in plans if student_names.folded(_student(each)) == wanted]
+    by_name = [each for each in plans if wanted in map(student_names.folded, _names(each))]
     return by_name or [each for each in plans if tagged(name, each.card.id)]
 
 
@@ -48,10 +48,10 @@ def meant(
         return found
     if partly and not found and name.strip():
         word = re.compile(rf"(?<![a-z0-9]){re.escape(name.strip())}(?![a-z0-9])", re.I)
-        found = [each for each in plans if word.search(_student(each))]
+        found = [each for each in plans if any(map(word.search, _names(each)))]
     if len(found) == 1:
         return found
-    alike = student_names.named(name, {each.card.id: _student(each) for each in plans}).maybe
+    alike = student_names.named(name, {each.card.id: _names(each)[0] for each in plans}).maybe
     if maybe := found or [each for each in plans if each.card.id in alike]:
         offered = waiting_list.lines(turn, maybe)
         example = maybe[0].card.id[:4]
@@ -60,5 +60,7 @@ def meant(
     raise Refusal(texts(key, tag=shorten(name, 40)))
 
 
-def _student(plan: WaitingPlan) -> str:
-    return "" if plan.for_class else str(plan.card.origin["sender"]["name"])
+def _names(plan: WaitingPlan) -> list[str]:
+    """The student's real name, if the class has a list, and the one on the card."""
+    shown = "" if plan.for_class else str(plan.card.origin["sender"]["name"])
+    return [plan.real_name or shown, shown]

@@ -14,7 +14,7 @@ from graph.documents import plan_summary
 from graph.plans.drafting import workload
 from graph.texts import Texts
 from memory.messaging.interrupts import StoredPrompt
-from memory.people import roster
+from memory.people import class_list, roster
 from schedules.progress import plan_progress
 from schedules.study_plans import plan_store, versions
 from schedules.study_plans.plan_store import Plan, SavedPlan
@@ -51,6 +51,8 @@ class WaitingPlan:
     version: Version
     # Why it is worth a look. A routine plan has none.
     reasons: list[Reason]
+    # The student's name on the class list, if they are on it.
+    real_name: str = ""
 
     @property
     def for_class(self) -> bool:
@@ -64,7 +66,7 @@ def sort(sql: Connection, cards: Sequence[StoredPrompt], now: float) -> list[Wai
     theirs: dict[str, list[SavedPlan]] = defaultdict(list)
     for saved, _ in plan_store.live_with_outcomes(sql, {card.owner_id for card in cards}):
         theirs[saved.person_id].append(saved)
-    found = []
+    found, real = [], class_list.real_names(sql, {card.class_id or "" for card in cards})
     for card in cards:
         version, reasons = shown[card.id], list[Reason]()
         if card.prompt.get("for_student"):
@@ -76,7 +78,8 @@ def sort(sql: Connection, cards: Sequence[StoredPrompt], now: float) -> list[Wai
             reasons += reasons_of(version.plan, [s.plan for s in own if s.id != version.plan_id])
             if _is_behind(sql, card, own, now):
                 reasons.append("behind")
-        found.append(WaitingPlan(card, version, reasons))
+        name = real.get((card.class_id or "", card.owner_id), "")
+        found.append(WaitingPlan(card, version, reasons, name))
     return found
 
 

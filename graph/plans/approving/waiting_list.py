@@ -24,6 +24,10 @@ def whose(texts: Texts, card: StoredPrompt) -> str:
     return shorten(card.origin["sender"]["name"], MAX_NAME)
 
 
+def _name(texts: Texts, plan: WaitingPlan) -> str:
+    return shorten(plan.real_name, MAX_NAME) or whose(texts, plan.card)
+
+
 def why(turn: Turn, plan: WaitingPlan) -> str:
     """A group is not told that a student is behind."""
     shown = [each for each in plan.reasons if turn.chat.private or each != "behind"]
@@ -33,7 +37,7 @@ def why(turn: Turn, plan: WaitingPlan) -> str:
 def line(turn: Turn, plan: WaitingPlan) -> Markdown:
     texts = turn.texts
     subjects = shorten(texts.series(plan.version.plan["subjects"]), 30)
-    about = texts("waiting_line", name=whose(texts, plan.card), tag=plan.card.id[:4], what=subjects)
+    about = texts("waiting_line", name=_name(texts, plan), tag=plan.card.id[:4], what=subjects)
     return texts("waiting_why", line=about, why=why(turn, plan)) if plan.reasons else about
 
 
@@ -51,7 +55,7 @@ def sorted_out(turn: Turn, plans: Sequence[WaitingPlan], *, whole: bool = False)
     if look := [each for each in plans if each.reasons]:
         blocks.append(texts("waiting_look", count=len(look), plans=lines(turn, look, limit)))
     if routine := [each for each in plans if not each.reasons]:
-        tagged = [f"{whose(texts, each.card)} #{each.card.id[:4]}" for each in routine]
+        tagged = [f"{_name(texts, each)} #{each.card.id[:4]}" for each in routine]
         listed = lines(turn, routine, limit) if len(routine) <= limit else None
         together = listed or names(texts, tagged, MAX_NAMES)
         blocks.append(texts("waiting_routine", count=len(routine), plans=together))

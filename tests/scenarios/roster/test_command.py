@@ -43,6 +43,7 @@ def test_an_order_is_read_whole_or_not_at_all(text, wanted):
     assert orders.read(text) == wanted
 
 
+@pytest.mark.slow
 async def test_the_roster_goes_in_private_and_shows_what_was_assumed(room):
     room.qq.cards[GROUP, 30020] = "数学老师"
     await room.with_list(*LIST)
@@ -58,6 +59,7 @@ async def test_the_roster_goes_in_private_and_shows_what_was_assumed(room):
     assert "只有本班老师" in await room.whisper(30020, "/名单")
 
 
+@pytest.mark.slow
 async def test_a_tutor_corrects_a_role_and_no_card_undoes_it(room):
     await room.with_class_plan()
     assert "张伟妈妈 (…0001) 改为" in await room.whisper(
@@ -71,6 +73,7 @@ async def test_a_tutor_corrects_a_role_and_no_card_undoes_it(room):
     assert not await room.database.read(plan_store.live, f"qq:{NICKNAME}")
 
 
+@pytest.mark.slow
 async def test_namesakes_are_asked_about_on_both_sides_of_a_match(room):
     await room.with_list(*LIST)
     assert "2. 张伟 (…0006)" in await room.whisper(TUTOR, "/名单 张伟 = 张伟")
@@ -82,6 +85,7 @@ async def test_namesakes_are_asked_about_on_both_sides_of_a_match(room):
     assert (by_number["4"], by_number["5"]) == (f"qq:{OTHER_ZHANG}", "")
 
 
+@pytest.mark.slow
 async def test_taking_a_classmates_name_gains_nothing_until_a_tutor_agrees(room):
     outcome = await room.with_list(*LIST)
     [absent] = outcome.no_account
@@ -130,6 +134,7 @@ async def test_a_sentence_makes_a_tutor_with_a_subject_but_never_leaves_none(sch
     )
 
 
+@pytest.mark.slow
 async def test_plans_and_excuses_take_real_names_and_ask_about_namesakes(room):
     await room.with_list(*LIST)
 
@@ -156,3 +161,17 @@ async def test_the_model_is_told_that_a_parent_is_no_student(school, model):
     await school.say(school.tg.user(9, "Ann's mum"), "how has Ann been doing?")
 
     assert "Sender: a parent or other observer" in model.requests[0].everything
+
+
+@pytest.mark.slow
+async def test_a_waiting_plan_is_listed_and_approved_by_real_name(room):
+    await room.with_list(*LIST)
+    await room.whisper(TUTOR, "/名单 追风少年 = 孙悦")
+    await room.whisper(TUTOR, "确认")
+    for user in (LI, NICKNAME):
+        await room.say(user, "/计划 数学，6月7日期末考试，每天30分钟")
+
+    assert "孙悦" in await room.whisper(TUTOR, "/待审批")
+    await room.whisper(TUTOR, "批准孙悦的计划")
+    plans = [await room.database.read(plan_store.live, f"qq:{user}") for user in (LI, NICKNAME)]
+    assert [each.status for [each] in plans] == ["waiting", "active"]

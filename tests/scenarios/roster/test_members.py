@@ -20,6 +20,7 @@ async def plans_of(room, user):
     return await room.database.read(plan_store.live, f"qq:{user}")
 
 
+@pytest.mark.slow
 async def test_students_who_have_never_written_count_and_parents_and_bots_do_not(room):
     sent = await room.say(TUTOR, "/班级")
 
@@ -27,6 +28,7 @@ async def test_students_who_have_never_written_count_and_parents_and_bots_do_not
     assert room.readings == 1
 
 
+@pytest.mark.slow
 async def test_a_parent_is_not_enrolled_by_writing_or_by_joining(room):
     await room.with_class_plan()
     [*_, reply] = await room.say(PARENT, "张伟这周学得怎么样")
@@ -41,6 +43,7 @@ async def test_a_parent_is_not_enrolled_by_writing_or_by_joining(room):
     assert have == [True, True, False, False, False]
 
 
+@pytest.mark.slow
 async def test_a_student_cannot_leave_the_class_by_a_parents_card(room):
     await room.with_list(("王小明", "23"))
     await room.after(room.qq.set_card(GROUP, WANG, "王小明妈妈"))
@@ -48,6 +51,7 @@ async def test_a_student_cannot_leave_the_class_by_a_parents_card(room):
     assert list(await room.database.read(roles.observers, CLASS)) == [f"qq:{PARENT}"]
 
 
+@pytest.mark.slow
 async def test_changes_that_no_event_told_of_are_found_daily_and_one_short_list_drops_nobody(room):
     await room.with_class_plan()
     group, readings = room.qq.groups[GROUP], room.readings
@@ -66,6 +70,7 @@ async def test_changes_that_no_event_told_of_are_found_daily_and_one_short_list_
     assert (len(await room.students()), room.readings) == (45, readings + 2)
 
 
+@pytest.mark.slow
 async def test_a_guest_group_is_listed_only_once_it_is_admitted(room):
     await room.say(TUTOR, "/帮助")
     room.qq.groups[7] = dict.fromkeys([BOT, *PUPILS], "member") | {TUTOR: "owner"}
@@ -78,6 +83,7 @@ async def test_a_guest_group_is_listed_only_once_it_is_admitted(room):
     assert len(await room.database.read(students.of_class, "qq:7", ())) == 45
 
 
+@pytest.mark.slow
 async def test_a_group_that_is_too_large_for_a_class_is_not_enrolled(room, monkeypatch):
     monkeypatch.setattr(member_lists, "MAX_MEMBERS", 46)
     await room.say(TUTOR, "/帮助")
@@ -85,6 +91,7 @@ async def test_a_group_that_is_too_large_for_a_class_is_not_enrolled(room, monke
     assert await room.students() == []
 
 
+@pytest.mark.slow
 async def test_someone_erased_is_enrolled_again_only_when_they_write_to_the_bot(room):
     await room.with_class_plan()
     await room.whisper(WANG, "/forget")
