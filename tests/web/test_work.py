@@ -78,9 +78,11 @@ async def test_work_is_set_collected_marked_returned_and_corrected(school, conso
     assert [file[1:] for each in school.tg.sent for file in each.files] == [
         ("Sheet.txt", b"Draw a parabola.")
     ]
-    [work] = await stored(school)
-    await marking.hand_in(school, work, first, "x = 2 <b>zqfirst</b>", photo=True)
-    await marking.hand_in(school, work, second, "x = 2 or x = -2")
+    photo = ("photo", "photo.png", busy_class.page_of_working())
+    await school.whisper(first, "/homework x = 2 <b>zqfirst</b>", attach=photo)
+    await school.skip(minutes=20)
+    await school.whisper(second, "/homework x = 2 or x = -2")
+    await school.skip(minutes=20)
     await page.reload()
     await expect(page.locator("#missing li")).to_have_text(["Student C"])
     await press(page, "Remind them")
