@@ -2,9 +2,9 @@
 
     python -m benchmarks.pages [--students 300]
 
-The large class has a class list, two weeks of plans, and 22 assignments that nearly everyone has
-handed in. Each figure is the median of three requests after a first. The server runs in this
-process, and so does the client, whose CPU time is included.
+The large class has a class list, two weeks of plans, five exams, and 22 assignments that nearly
+everyone has handed in. Each figure is the median of three requests after a first. The server runs
+in this process, and so does the client, whose CPU time is included.
 """
 
 import argparse
@@ -19,12 +19,15 @@ import time
 from pathlib import Path
 from typing import Any
 
-from bot.cli import GC_THRESHOLD
+from sqlalchemy import Connection
 
-CLASS = "/classes/telegram:-100"
-_ID = re.compile(r"telegram:\d+|listed\d+|plan-\d+|\b(?=[a-z]*\d)[a-z0-9]{12,}\b")
+from bot.cli import GC_THRESHOLD
+from memory.learner import exam_marks
+from memory.people.students import of_class
+
+_ID = re.compile(r"telegram(?::|%3A)-?\d+|listed\d+|(?<=/plans/)[\w-]+")
 # Links that are not pages, or are more of a page that is measured already.
-_SKIPPED = re.compile(r"/static/|/files/|/download|/passages|/work/old(?!1\b)|/materials/.")
+_SKIPPED = re.compile(r"/static/|/files/|/download|/passages|/work/old(?!1\b)|/materials.")
 
 
 async def walk(client: Any) -> dict[str, float]:
@@ -49,6 +52,13 @@ async def walk(client: Any) -> dict[str, float]:
     return seconds
 
 
+def add_exams(sql: Connection, class_id: str, now: float) -> None:
+    own = [exam_marks.Mark(f"Subject {number}", "72", 72, 100) for number in range(9)]
+    marks = dict.fromkeys(of_class(sql, class_id, ()), own)
+    for number in range(5 if marks else 0):
+        exam_marks.save(sql, class_id, f"Exam {number}", marks, now)
+
+
 async def measure(students: int, folder: Path) -> dict[str, float]:
     support, console, crowd, busy_class = (
         importlib.import_module(f"tests.support.{name}")
@@ -68,6 +78,7 @@ async def measure(students: int, folder: Path) -> dict[str, float]:
         if students:
             await crowd.fill(school, students)
         await busy_class.fill(school, students)
+        await school.app.services.database.write(add_exams, crowd.CLASS, school.clock.now())
         await school.app.settle()
         return await walk(client)
 
@@ -77,7 +88,7 @@ async def compare(students: int, folder: Path) -> None:
     print(f"{'Seconds of CPU':<52}{'empty':>7}{students:>7}")
     for kind in sorted(empty | full):
         figures = (f"{each[kind]:.3f}" if kind in each else "-" for each in (empty, full))
-        print(f"{kind.replace(CLASS, '/classes/<id>'):<52}{next(figures):>7}{next(figures):>7}")
+        print(f"{kind:<52}{next(figures):>7}{next(figures):>7}")
 
 
 def main() -> None:

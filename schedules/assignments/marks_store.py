@@ -81,7 +81,7 @@ def papers_of(sql: Connection, assignment: Assignment) -> list[Paper]:
     return papers(assignment, hand_in_store.of_assignments(sql, [assignment.id]))
 
 
-def waiting(sql: Connection, class_ids: Collection[str]) -> list[Waiting]:
+def waiting(sql: Connection, class_ids: Collection[str], due_after: float = 0) -> list[Waiting]:
     """The assignments with work that is not returned yet, earliest deadline first."""
     unreturned = select(hand_ins.c.assignment_id).where(
         hand_ins.c.status.in_(["handed", "proposed"])
@@ -89,6 +89,7 @@ def waiting(sql: Connection, class_ids: Collection[str]) -> list[Waiting]:
     query = select(assignments).where(
         assignments.c.class_id.in_(class_ids),
         assignments.c.status != "cancelled",
+        assignments.c.due_at > due_after,
         assignments.c.id.in_(unreturned),
     )
     rows = sql.execute(query.order_by(assignments.c.due_at, assignments.c.id)).mappings()

@@ -264,6 +264,20 @@ async def test_a_key_that_the_class_disagrees_with_is_changed_from_the_results(s
     assert "5 of 5 had full marks" in (await client.get("/work/work/results")).text
 
 
+async def test_old_work_that_is_not_returned_is_counted_and_left_out_of_the_one_tap(
+    school, console
+):
+    for key, days in (("old", 9), ("recent", 1)):
+        work = await marking.set_work(
+            school, key, hours=-24 * days, rubric="1.B 2.C", status="closed"
+        )
+        await marking.hand_in(school, work, 11, "1.B 2.C")
+    page = await (await console.client(TUTOR)).get("/work")
+
+    assert list(json.loads(fields(page)["ready"])) == ["recent"]
+    assert re.search(r"not returned yet: 1\..*/work/old/mark", page.text, re.DOTALL)
+
+
 async def test_a_file_is_a_picture_or_a_download_and_only_under_its_own_work(school, console):
     await busy_class.fill(school, 1, earlier=0)
     client, script = await console.client(TUTOR), b"<svg onload=alert(1)><script>x</script></svg>"

@@ -13,6 +13,7 @@ from bot.web.work import files, forms, lookup, setting
 from bot.web.work.lookup import PageWork
 from bot.web.work.setting import AssignmentChange, tidy
 from graph.homework.setting.drafts import LENGTHS
+from graph.state import DAY
 from schedules.assignments import assignment_store, collecting, file_store, marks_store
 from schedules.assignments.marks import figure
 from schedules.assignments.types import Assignment
@@ -21,6 +22,8 @@ router = APIRouter()
 
 # How many closed assignments a page lists.
 EARLIER = 20
+# Work that was due longer ago is only counted, so that a backlog does not slow the list down.
+RECENT_DAYS = 7
 
 
 @router.get("/work")
@@ -32,17 +35,19 @@ async def overview(
     offset: Annotated[int, Query(ge=0, le=10**6)] = 0,
 ) -> Response:
     class_ids = [viewer.require(class_id).id] if class_id else viewer.class_ids
+    now = app.services.clock.now()
 
     def load(sql: Connection) -> dict[str, Any]:
-        waiting = {each.assignment.id: each for each in marks_store.waiting(sql, class_ids)}
-        to_mark = sorted(waiting.values(), key=lambda each: not each.count("doubtful"))
-        first = [each.assignment for each in to_mark]
+        recent = marks_store.waiting(sql, class_ids, now - RECENT_DAYS * DAY)
+        waiting = {each.assignment.id: each for each in recent}
+        first = [it.assignment for it in sorted(recent, key=lambda it: not it.count("doubtful"))]
         running = [one for one in assignment_store.open_in(sql, class_ids) if one.id not in waiting]
         closed, total = lookup.latest(sql, class_ids, ["closed"], offset, EARLIER)
         closed = [each for each in closed if each.id not in waiting]
         collected = collecting.of(sql, [*first, *running, *closed], app.services.tutors)
         return {
             "waiting": waiting,
+            "unreturned": lookup.unreturned(sql, class_ids),
             "to_mark": first,
             "running": running,
             "closed": closed,
@@ -51,7 +56,7 @@ async def overview(
             "older": offset + EARLIER if offset + EARLIER < total else 0,
         }
 
-    found, now = await app.services.database.read(load), app.services.clock.now()
+    found = await app.services.database.read(load)
     return page(request, "work_list.html", class_id=class_id, offset=offset, now=now, **found)
 
 

@@ -10,7 +10,7 @@ from adapters.messages import clean
 from bot.app import Homeroom
 from bot.web.access import App, Bearer, Signed, Viewer
 from memory.people import roster, students
-from memory.tables import assignments
+from memory.tables import assignments, hand_ins
 from schedules.assignments import assignment_store
 from schedules.assignments.types import Assignment, AssignmentStatus
 
@@ -47,6 +47,17 @@ def latest(
     rows = sql.execute(query.offset(offset).limit(limit)).mappings()
     found = [Assignment(**row) for row in rows]
     return found, sql.scalar(select(func.count()).where(among)) or 0
+
+
+def unreturned(sql: Connection, class_ids: Collection[str]) -> dict[str, int]:
+    """How many hand-ins wait, by the id of each assignment that has any."""
+    query = select(assignments.c.id, func.count()).where(
+        hand_ins.c.assignment_id == assignments.c.id,
+        hand_ins.c.status.in_(["handed", "proposed"]),
+        assignments.c.class_id.in_(class_ids),
+        assignments.c.status != "cancelled",
+    )
+    return {row[0]: row[1] for row in sql.execute(query.group_by(assignments.c.id))}
 
 
 def names(
