@@ -15,6 +15,7 @@ _INVITATIONS = (
     *("signin_in_private", "signin_anonymous", "pending_private", "plan_waits_in_private"),
     *("question_waits_in_private", "lost_private_failed", "tutors_write_once", "tutors_how"),
     *("tutor_added", "report_tutors_only"),
+    *("hand_in_see_private", "homework_how_in_group"),
     *("sheet_how", "sheet_not_in_group"),
 )
 

@@ -32,12 +32,13 @@ OVERHEARD_SECONDS = 120
 _PART, _PART_SECONDS = 1500, 10
 _NOUN = r"(?:[a-z'’]+ ){0,2}(?:home ?work|hw|assignment|essay|worksheet)"
 _CAPTION = re.compile(
-    rf"""(?:(?:老师好?|hi|hello|sir|miss)[\s,，!！]*)?
+    rf"""(?:(?:老师好?|hi|hello|sir|miss)[\s,，!！]*|\w{{2,8}}\ +(?=补?交))?
     (?:(?P<verb>(?:我[来要想]?|来)?[补提重]?交(?:一下)?[^\W\d_不没了]{{0,5}}?(?:作业|作文)[了啦]?
         |(?:i(?:['’]?m|\ am|\ want\ to)\ )?(?:(?:hand|turn)(?:ing)?[ -]in|submit(?:ting)?(?=\ ))
             (?:\ {_NOUN.replace(" ", "[ ]")})?)
-    |(?:这是)?我的\w{{0,5}}?(?:作业|作文)|作业
-    |(?:here(?:['’]?s|\ is)\ |this\ is\ )?my\ {_NOUN.replace(" ", "[ ]")}|homework)
+    |(?:这是)?我的\w{{0,5}}?(?:作业|作文)|(?![这那])(?:\w\w)?作业(?:[做写][完好][了啦])?
+    |(?:here(?:['’]?s|\ is)\ |this\ is\ |finished\ |done\ )?
+        my\ {_NOUN.replace(" ", "[ ]")}|homework)
     (?:[\s.。!！~]*$|(?P<colon>\ *[:：\n])|[\s,，.。!！])""",
     re.I | re.X,
 )
@@ -49,6 +50,11 @@ _HELP = re.compile(
 )
 _LISTING = re.compile(
     r"list|all|due|status|marks?|today|show|sheet|列表|查看|查询|今天|成绩|全部", re.I
+)
+_WHAT_IS_DUE = re.compile(
+    r"(?:我?今[天晚]的?|我还?)?(?:有?(?:什么|啥|哪些)作业(?:要交|没交)?|作业是(?:什么|啥))[啊呀]?\W*"
+    r"|(?:what(?:['’]?s| is)? (?:the |my )?|any )homework(?: do i have| is due)?(?: today)?\W*",
+    re.I,
 )
 _VALUE = re.compile(r"(?:[a-z] ?= ?)?-?\d[\d./%]*", re.I)
 _MOVES = {
@@ -119,7 +125,9 @@ def _start(
     named = own_work.named_in(title, owned)
     stored, waiting = waits[0] if waits else (None, None)
     is_next = stored is not None and _is_next(turn, stored)
-    if waiting and is_next and not named:
+    # After a receipt, "here's my homework" with more work may well be another subject's.
+    goes_on = waiting and (waiting["step"] != "receipt" or not (files or state["text"]))
+    if stored and waiting and goes_on and is_next and not named and _is_recent(turn, stored):
         state["assignment_id"] = waiting.get("assignment_id", "")
     if commanded:
         asks = seeks_help(rest) or _LISTING.fullmatch(rest)
@@ -128,8 +136,11 @@ def _start(
         return None
     if caption and not seeks_help(rest) and (files or not rest or caption["colon"]):
         has_work = files or rest or own_quote
-        if caption["verb"] or (has_work and any(each.takes_work for each in owned)):
+        meant = has_work and any(each.takes_work for each in owned)
+        if caption["verb"] or (meant and not check_in_rule.day_of_quoted_push(sql, turn, message)):
             return state
+    if guesses and owned and not files and _WHAT_IS_DUE.fullmatch(text):
+        return HandInState(flow="my_homework", text="")
     if seeks_help(text) and not (waiting and waiting["step"] == "question" and not files):
         return None
     state |= {"text": text, "handing_in": False}

@@ -122,7 +122,7 @@ def erase(
     _clear_alerts(sql, who)
     reports = turns.c.id.in_(_reports(sql, who))
     sql.execute(update(turns).where(reports).values(replied="", detail={}))
-    sql.execute(delete(prompts).where(prompts.c.id.in_(_confirmations(sql, who))))
+    _drop_confirmations(sql, who)
     uploaded = material_log.c.person_id.in_(who.ids)
     sql.execute(update(material_log).where(uploaded).values(person_id=FORGOTTEN))
     # Turns go first: a summary that is being written is saved only if its turns still exist.
@@ -178,6 +178,16 @@ def _reports(sql: Connection, who: Subject) -> list[int]:
     shown = turns.c.person_id.in_(who.tutors) & turns.c.intent.not_in(ownership.OWN_INTENTS)
     rows = sql.execute(select(turns.c.id, turns.c.replied).where(shown, named))
     return [turn_id for turn_id, replied in rows if who.named_in(replied)]
+
+
+def _drop_confirmations(sql: Connection, who: Subject) -> None:
+    """Their messages stay, without this person's name on any button."""
+    prompt_ids = _confirmations(sql, who)
+    sql.execute(delete(prompts).where(prompts.c.id.in_(prompt_ids)))
+    for row in sql.execute(select(outbox).where(outbox.c.prompt_id.in_(prompt_ids))).all():
+        if choices := row.message.get("choices"):
+            choices["options"] = list(map(who.unnamed, choices["options"]))
+            mail.record(sql, row.id, message=row.message)
 
 
 def _confirmations(sql: Connection, who: Subject) -> list[str]:

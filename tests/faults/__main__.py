@@ -21,7 +21,8 @@ from tests.faults.traffic import Traffic
 EVENTS_A_ROUND = 2000
 ALLOWED = ("repeated after a broken connection", "repeated in the window", "drafts left in doubt")
 COUNTS = ("lost", *ALLOWED, "repeated for no reason", "out of order", "misdelivered")
-COUNTS += ("decided twice", "unexpected", "held up by the clock", "not drained", "tracebacks")
+COUNTS += ("decided twice", "stored wrongly", "unexpected", "held up by the clock")
+COUNTS += ("not drained", "tracebacks")
 
 
 async def run(options, folder):
@@ -59,6 +60,7 @@ async def run(options, folder):
         found = traffic.count(site.window)
         for name, on_qq in site.qq.count().items():
             found[name] += on_qq
+        found["stored wrongly"] = await site.stored_wrongly()
         found["not drained"], found["held up by the clock"] = site.undrained, site.held_up
         found["tracebacks"] = [node.folder.name for node in site.nodes if "Traceback" in node.log]
     sent = traffic.sent + site.qq.sent

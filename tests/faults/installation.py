@@ -12,11 +12,13 @@ from sqlalchemy import select
 from knowledge.library import SAMPLE
 from memory.db.database import Database
 from memory.people import roster
-from memory.tables import outbox
+from memory.tables import assignments, hand_ins, outbox
+from schedules.assignments import assignment_store, file_store
+from schedules.assignments.types import Assignment
 from tests.faults import qq_class
 from tests.faults.qq_class import QQClass
 from tests.faults.servers import Chroma, Disk, Node, Postgres, until
-from tests.faults.traffic import FACT, TAG
+from tests.faults.traffic import ESSAY, FACT, TAG
 from tests.support.fakes.embeddings import FakeEmbeddings
 from tests.support.fakes.model import Cut, FakeModel
 from tests.support.fakes.onebot import FakeNapCat
@@ -85,6 +87,21 @@ class Installation:
         for platform, number in [*chats, ("qq", qq_class.GROUP)]:
             group = roster.Class(f"{platform}:{number}", platform, str(number), "", "en", "UTC")
             roster.add_class(sql, group)
+            times = {"created_at": time.time(), "due_at": time.time() + 30 * 24 * 3600}
+            essay = Assignment(id=str(number), class_id=group.id, title=ESSAY, set_by="", **times)
+            assignment_store.add(sql, essay)
+
+    async def stored_wrongly(self):
+        def read(sql):
+            def files(row):
+                listed = file_store.listed(sql, row.assignment_id, "work", row.person_id)
+                return tuple(each.data for each in file_store.read(sql, [f.id for f in listed]))
+
+            rows = sql.execute(select(hand_ins)).all()
+            work = [(row.person_id, row.version, row.text, files(row)) for row in rows]
+            return sql.scalars(select(assignments.c.title)).all(), work
+
+        return self.traffic.stored_wrongly(*await self._sql(read))
 
     @property
     def nodes(self):

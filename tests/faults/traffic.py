@@ -23,8 +23,14 @@ ERRANDS = {
     "meddled choice": (27, 2 + MEDDLERS),
     "plan": (1, 3),
     "crisis": (1, 1),
+    # Its file is read for signs of danger, and marks are proposed, each in a turn of its own.
+    "hand-in": (2, 4),
+    "assignment": (1, 2),
 }
+# Every class has this assignment from the start.
+ESSAY = "Essay"
 FIRST_REPLY = {"question": "answer", "reminder": "set", "plan": "card", "crisis": "help lines"}
+FIRST_REPLY |= {"hand-in": "receipt", "assignment": "preview"}
 # The first of these that a message contains says what it is.
 KINDS = {
     "Something went wrong": "failure",
@@ -35,6 +41,9 @@ KINDS = {
     "connection broke": "notice",
     "Please check on": "alert",
     "handle it alone": "help lines",
+    "Handed in:": "receipt",
+    "Set this work?": "preview",
+    "New work:": "announcement",
     "Study plan for": "card",
     "approved your plan": "decision",
     "rejected your plan": "decision",
@@ -99,7 +108,12 @@ class Traffic:
             errand, private = "choice", False
         if newcomer or for_tutors:
             user = self._person(f"Student {tag}")
+        if errand == "hand-in":
+            user, private = self._person(f"Student {tag}"), False
+            user.started = True
         chat_id = self.groups[user.id % GROUPS].id
+        if errand == "assignment":
+            user, private = random.choice(self._tutors[chat_id]), False
         kind = FIRST_REPLY.get(errand, errand)
         if private and (user.id, kind) not in self._private:
             chat_id = user.id
@@ -111,15 +125,19 @@ class Traffic:
             "choice": f"/remind tomorrow at 7 {tag}",
             "plan": plan_request(),
             "crisis": f"@Tutor_Bot {CRISIS} {tag}",
+            "hand-in": f"/homework {ESSAY} {tag}",
+            "assignment": f"/homework sheet {tag}, due {datetime.now(UTC).date() + timedelta(30)}",
         }[errand]
-        update = self.tg.say(user, text, chat=chat_id)
+        attach = ("file", "essay.txt", tag.encode()) if errand == "hand-in" else None
+        update = self.tg.say(user, text, chat=chat_id, attach=attach)
         self._asked[update["message"]["message_id"]] = tag
         self._updates.append(update)
         again = self._updates[len(self._updates) // 2]
         if random.random() < 0.02 and again["update_id"] < self.tg.pending[0]["update_id"]:
             self.tg.redeliver(again)
-        self.sent[{"question": "questions", "crisis": "crises"}.get(errand, "commands")] += 1
-        self._owe(tag, kind, Owed(chat_id, user, next(self._places)))
+        plurals = {"question": "questions", "crisis": "crises", "hand-in": "hand-ins"}
+        self.sent[(plurals | {"assignment": "assignments"}).get(errand, "commands")] += 1
+        self._owe(tag, kind, Owed(user.id if attach else chat_id, user, next(self._places)))
         if errand == "reminder":
             self.sent["reminders"] += 1
             self._owe(tag, "due", Owed(chat_id, user, None))
@@ -173,6 +191,9 @@ class Traffic:
             for classmate in classmates[:MEDDLERS] if tag in self._meddled else ():
                 self._press(tag, classmate, message, morning)
             self._press(tag, owed.user, message, evening)
+        elif kind == "preview":
+            self._owe(tag, "announcement", Owed(owed.chat_id, owed.user, None))
+            self._press(tag, owed.user, message, message.buttons[0])
         elif kind == "card":
             self._owe(tag, "decision", Owed(owed.chat_id, owed.user, None))
             labels = ("Approve", "Reject")[:: 1 if owed.user.id % 2 else -1]
@@ -248,10 +269,24 @@ class Traffic:
             found["out of order"] += [later[2] for earlier, later in pairs if later[1] < earlier[1]]
         return found
 
+    def stored_wrongly(self, titles, work):
+        """`work` has each hand-in's person, version, text and files."""
+        owed = defaultdict(list)
+        for (tag, kind), each in self.owed.items():
+            owed[kind].append((tag, f"telegram:{each.user.id}"))
+        expected = Counter(f"sheet {tag}" for tag, _ in owed["announcement"])
+        expected += Counter(
+            (who, 1, f"{ESSAY} {tag}", (tag.encode(),)) for tag, who in owed["receipt"]
+        )
+        found = Counter([*(title for title in titles if title != ESSAY), *work])
+        return [*(expected - found), *(found - expected)]
+
     def _is_for(self, owed, message, kind):
         if message.chat_id != owed.chat_id:
             return False
         if kind == "card":
             return set(message.notified) <= {tutor.id for tutor in self._tutors[owed.chat_id]}
+        if kind == "announcement":
+            return not message.notified
         named = owed.chat_id == owed.user.id or message.reply_to or message.notified
         return bool(named) and set(message.notified) <= {owed.user.id}

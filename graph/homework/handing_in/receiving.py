@@ -73,6 +73,10 @@ async def place_work(state: HandInState, runtime: Run) -> Exit:
     if not found:
         return tell(turn, turn.texts("hand_in_gone"))
     if not holding.is_empty(sent):
+        if likely and not state["question_id"] and (why := holding.why_not(turn, found[-1])):
+            # Their words may have matched an old title by chance.
+            turn.replies.preface.append(why)
+            return _ask_which(turn, likely, sent)
         return await taking.take(turn, found[-1], sent, state)
     turn.later.insert(0, HandInState(flow="show_work", assignment_id=found[-1].assignment.id))
     return DONE

@@ -1,7 +1,5 @@
 """Adds what was sent to a hand-in, or puts it in its place."""
 
-
-
 from graph.context.turn import Turn
 from graph.daily.acknowledge import acknowledge
 from graph.homework.handing_in import numbered_answers, questions
@@ -105,7 +103,8 @@ def _as_answers(own: OwnWork, sent: Work, question: str) -> Work:
         return {**sent, "text": "", "given": {question: letters}}
     # To a question that is no choice, "2a" or "1) … 2) …" is the answer itself.
     typed = item is not None and not item["options"]
-    given = numbered_answers.read(text, asked, letters_only=typed)
+    untitled = text.removeprefix(own.assignment.title).lstrip(" :：")
+    given = numbered_answers.read(untitled, asked, letters_only=typed)
     if item and (not given or (typed and not text.isupper())):
         given = {question: text or own.given.get(question, "")}
     return {**sent, "text": "", "given": given} if given else sent

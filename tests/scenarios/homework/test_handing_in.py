@@ -9,8 +9,12 @@ from memory.people import linked_accounts, roster, usage
 from memory.tables import assignments, members
 from schedules.assignments import file_store
 from schedules.assignments.marks import Change
+from tests.scenarios.roster.conftest import CLASS as QQ_CLASS
+from tests.scenarios.roster.conftest import LI, WANG, room  # noqa: F401
 from tests.support.homework import CLASS, STUDENT, assign, give_back, held, page
+from tests.support.platforms.onebot import GROUP
 from tests.support.scripting import acts, look, run
+from tests.support.setting_work import set_work, stored
 
 pytestmark = pytest.mark.usefixtures("ocr")
 ESSAY = "Why did Rome fall? Its armies could not help the provinces. " * 5 + "So it ended."
@@ -66,6 +70,7 @@ async def test_a_photo_that_asks_for_help_is_no_page(school, work):
     await send(school, attach=page(3))
     await send(school, "/homework when is it due?")
     await send(school, "我还没交作业")
+    assert "已提交" in (await send(school, "今天有什么作业？")).text
 
     hand_in, files = await held(school.app, work)
     assert (hand_in.text, files) == ("", [b"page 1"])
@@ -83,6 +88,7 @@ async def test_with_several_open_it_asks_and_keeps_the_work_over_a_restart(schoo
     assert (await held(school.app, essay))[1] == [b"page 1", b"page 2"]
     assert (await held(school.app, work))[0] is None
     assert "Page 45" in (await send(school, "/homework page 45", attach=page(3))).text
+    assert "Which assignment" in (await send(school, "/homework", attach=page(4))).text
 
 
 async def test_work_that_waits_for_a_choice_is_on_time_and_is_never_dropped(school, work):
@@ -141,6 +147,46 @@ async def test_returned_or_closed_work_is_not_replaced(school, work):
     assert "is closed" in (await school.whisper(school.classmate, "/homework x = 4")).text
 
 
+async def test_work_that_names_a_closed_assignment_is_kept_for_an_open_one(school, work):
+    await assign(school.app, "数学作业", hours=-90, status="closed")
+    which = await send(school, "交数学作业", attach=page(1))
+    assert "已停止收取" in which.text
+
+    await school.press(school.student, which, which.buttons[0])
+    assert (await held(school.app, work))[1] == [b"page 1"]
+
+
+async def test_the_announcement_takes_a_reply_or_a_press(school, work):
+    school.classmate.started = True
+    [news] = await set_work(school, "/homework essay on Rome, due tomorrow 9pm")
+    essay = (await stored(school))[-1]
+    await school.after(lambda: school.post(school.student, "OK", reply_to=news))
+    await school.after(lambda: school.post(school.student, "", reply_to=news, attach=page(1)))
+    await school.press(school.classmate, news, "Hand in")
+    await school.whisper(school.classmate, "Rome fell slowly.")
+
+    hand_in, files = await held(school.app, essay)
+    assert (hand_in.text, files) == ("", [b"page 1"])
+    assert (await held(school.app, essay, "telegram:2"))[0].text == "Rome fell slowly."
+
+
+async def test_on_qq_pages_come_one_at_a_time_and_the_group_hears_nothing(room):  # noqa: F811
+    await room.say(WANG, "/帮助")
+    qq, work = room.qq, await assign(room.app, "练习册第45页", class_id=QQ_CLASS)
+    before = len(qq.sent)
+    await room.after(qq.say(WANG, GROUP, qq.upload(*page(1)), "王小明 交作业"))
+    await room.after(qq.say(WANG, GROUP, qq.upload(*page(2))))
+    await room.after(qq.say(LI, GROUP, qq.upload(*page(3))))
+    await room.after(qq.say(LI, None, qq.upload(*page(4))))
+    await room.whisper(LI, "老师，我来交作业啦")
+    await room.after(qq.say(LI, None, qq.upload(*page(5))))
+    await room.whisper(LI, "只留新的")
+
+    assert (await held(room.app, work, f"qq:{WANG}"))[1] == [b"page 1", b"page 2"]
+    assert (await held(room.app, work, f"qq:{LI}"))[1] == [b"page 5"]
+    assert [each["text"] for each in qq.sent[before:] if each["group"]] == []
+
+
 async def test_the_list_leads_to_the_sheet_and_to_a_bare_photo(school, work):
     sheet = Upload("sheet", "file", "sheet.pdf", b"the sheet")
     await school.app.services.database.write(file_store.add, sheet, "sheet", 0.0, work.id)
@@ -156,7 +202,7 @@ async def test_the_list_leads_to_the_sheet_and_to_a_bare_photo(school, work):
     assert (await held(school.app, work))[1] == [b"page 1"]
 
 
-@pytest.mark.parametrize("caption", ["@Tutor_Bot 交作业", "交作业", "/homework"])
+@pytest.mark.parametrize("caption", ["@Tutor_Bot 数学作业写完了", "交作业"])
 async def test_in_the_group_it_gets_a_reaction_and_a_private_receipt(school, work, caption):
     school.student.started = True
 
