@@ -54,7 +54,7 @@ class GroupFilter:
             return True
         if says_got_it(event.text):
             return True
-        if event.attachments and (not event.text or hand_in_rule.says_so(event.text)):
+        if event.attachments and (not event.text or hand_in_rule.says_so(event)):
             return True
         open_ids = await self._glance({"chat": chat_key, "who": event.person_key})
         if "" in open_ids:

@@ -12,6 +12,7 @@ from graph.daily import check_in_words
 from graph.homework.handing_in import numbered_answers, own_work, questions
 from graph.homework.handing_in.own_work import OwnWork
 from graph.homework.handing_in.state import HOMEWORK, ROW_SECONDS, HandInState, Waiting, asked
+from graph.homework.marking import plain_key
 from graph.intent import check_in_rule, router
 from graph.interrupts.actions import answering
 from graph.interrupts.options import fold
@@ -32,7 +33,7 @@ OVERHEARD_SECONDS = 120
 _PART, _PART_SECONDS = 1500, 10
 _NOUN = r"(?:[a-z'’]+ ){0,2}(?:home ?work|hw|assignment|essay|worksheet)"
 _CAPTION = re.compile(
-    rf"""(?:(?:老师好?|hi|hello|sir|miss)[\s,，!！]*|\w{{2,8}}\ +(?=补?交))?
+    rf"""(?:(?:老师好?|hi|hello|sir|miss)[\s,，!！]*)?
     (?:(?P<verb>(?:我[来要想]?|来)?[补提重]?交(?:一下)?[^\W\d_不没了]{{0,5}}?(?:作业|作文)[了啦]?
         |(?:i(?:['’]?m|\ am|\ want\ to)\ )?(?:(?:hand|turn)(?:ing)?[ -]in|submit(?:ting)?(?=\ ))
             (?:\ {_NOUN.replace(" ", "[ ]")})?)
@@ -83,7 +84,7 @@ def is_overheard(
     sql: Connection, services: Services, person: Profile, message: MessageReceived
 ) -> bool:
     """Whether a photo or file in a group, though not sent to the bot, is handed in."""
-    if not message.attachments or (message.text and not says_so(message.text)):
+    if not message.attachments or (message.text and not says_so(message)):
         return False
     turn = Turn(services, message, person, message.chat, "en")
     if not own_work.has_open(sql, turn):
@@ -91,17 +92,17 @@ def is_overheard(
     if message.text:
         return any(not each.borrowed for each in message.attachments)
     queued = (load_event(each.event) for each in inbox.waiting(sql, message.conversation))
-    if any(isinstance(each, MessageReceived) and says_so(each.text) for each in queued):
+    if any(isinstance(each, MessageReceived) and says_so(each) for each in queued):
         return True
     last = select(turns.c.intent, turns.c.created_at).filter_by(conversation=message.conversation)
     row = sql.execute(last.order_by(turns.c.id.desc()).limit(1)).first()
     return bool(row and row.intent == HOMEWORK and turn.now - row.created_at < OVERHEARD_SECONDS)
 
 
-def says_so(text: str) -> bool:
-    """Whether the words say outright that this is handed in."""
-    command, rest = split_command(text)
-    found = _CAPTION.match(rest)
+def says_so(message: MessageReceived) -> bool:
+    """Whether its words say outright that this is handed in."""
+    command, rest = split_command(message.text)
+    found = _CAPTION.match(_unsigned(rest, message.sender.name))
     return command == "homework" or bool(found and found["verb"] and not seeks_help(rest))
 
 
@@ -111,7 +112,7 @@ def _start(
     files = [each for each in message.attachments if not each.borrowed]
     own_quote = message.quoted if message.quotes_own else ""
     waits = [each for each in asked(sql, turn) if each[1]["step"] != "list"][:1]
-    bare = text.removeprefix(message.sender.name).removesuffix(message.sender.name).strip() or text
+    bare = _unsigned(text, message.sender.name)
     caption = _CAPTION.match(bare)
     if not (commanded or caption or waits or message.reply_to or guesses):
         return None
@@ -161,6 +162,13 @@ def _start(
             return state
     alone = guesses and turn.chat.private and len(re.findall(r"\d+", text)) > 1
     return state if alone and _are_answers(text, own_work.likeliest(owned, turn.now)) else None
+
+
+def _unsigned(text: str, name: str) -> str:
+    """Classes often have students put their name first. A card may hold more than the name."""
+    first, _, rest = text.partition(" ")
+    is_signed = len(first) > 1 and first in name and rest
+    return text.removeprefix(name).strip() if text.startswith(name) or not is_signed else rest
 
 
 def _is_next(turn: Turn, stored: StoredPrompt) -> bool:
@@ -230,8 +238,8 @@ def _are_answers(text: str, owned: list[OwnWork]) -> bool:
 
 
 def seeks_help(text: str) -> bool:
-    """Longer work may well hold a question, or the word "help", before its last line."""
-    if len(text) >= LONG:
+    """Long or numbered work may well hold a question, or the word "help", before its last line."""
+    if len(text) >= LONG or len(plain_key.numbered(text) or ()) > 1:
         return text.rstrip().endswith(("?", "？")) and bool(_HELP.search(text[-80:]))
     return bool(message_kind.is_question(text) or message_kind.wants(text) or _HELP.search(text))
 

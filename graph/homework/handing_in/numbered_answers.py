@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from graph.homework.marking import plain_key
 from knowledge.exams.choices import letters_in
 from schedules.assignments.types import Question
 
@@ -15,6 +16,7 @@ _CHOICES = re.compile(
 )
 # A point that a digit follows is a decimal point.
 _NUMBER = re.compile(r"^ *(?:第|q)?(\d{1,3})(?:题:?|\.(?!\d)|[、:)]| (?=[A-H]$))", re.I | re.M)
+_HALF_WIDTH = str.maketrans("．：）", ".:)")
 _RUN = re.compile(r"[a-h](?:[\s,、]*+[a-h])++", re.I)
 
 
@@ -23,7 +25,8 @@ def read(text: str, questions: list[Question], *, letters_only: bool = False) ->
     folded = unicodedata.normalize("NFKC", text).strip()
     found = _letters(folded, questions)
     if not (found or letters_only):
-        found = _lines(text)
+        several = plain_key.numbered(text) if re.match(r"\W*(?:第|q)?\d", folded, re.I) else None
+        found = [(int(n), answer) for n, answer in several.items()] if several else _lines(text)
     given = {}
     for number, answer in found:
         if not 1 <= number <= len(questions):
@@ -54,6 +57,6 @@ def _letters(text: str, questions: list[Question]) -> list[tuple[int, str]]:
 
 def _lines(text: str) -> list[tuple[int, str]]:
     """Only the numbering is folded: an answer's own "x²" must not become "x2"."""
-    before, *parts = _NUMBER.split(text.strip().translate(str.maketrans("．：）", ".:)")))
+    before, *parts = _NUMBER.split(text.strip().translate(_HALF_WIDTH))
     pairs = zip(parts[::2], parts[1::2], strict=True)
     return [] if before else [(int(number), answer.strip()) for number, answer in pairs]

@@ -102,8 +102,10 @@ async def test_through_the_model_the_answer_is_still_their_own(school, paper, mo
 async def test_all_the_answers_in_one_message_find_their_assignment(school, paper):
     await assign(school.app)
     await send(school, "/homework 1B 2C")
-
     assert (await held(school.app, paper))[0].given == {"q1": "B", "q2": "C"}
+
+    await send(school, "/作业 Elements 1、B 2、A 3、不会")
+    assert (await held(school.app, paper))[0].given == {"q1": "B", "q2": "A", "q3": "不会"}
 
 
 CHOICES = [question(str(n), "?", "A", *"wxyz") for n in (1, 2, 3)]

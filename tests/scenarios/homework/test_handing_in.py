@@ -176,7 +176,7 @@ async def test_on_qq_pages_come_one_at_a_time_and_the_group_hears_nothing(room):
     before = len(qq.sent)
     await room.after(qq.say(WANG, GROUP, qq.upload(*page(1)), "王小明 交作业"))
     await room.after(qq.say(WANG, GROUP, qq.upload(*page(2))))
-    await room.after(qq.say(LI, GROUP, qq.upload(*page(3))))
+    await room.after(qq.say(LI, GROUP, qq.upload(*page(3)), "别忘了 交作业"))
     await room.after(qq.say(LI, None, qq.upload(*page(4))))
     await room.whisper(LI, "老师，我来交作业啦")
     await room.after(qq.say(LI, None, qq.upload(*page(5))))
