@@ -35,7 +35,9 @@ async def progress(state: CommonState, runtime: Run) -> None:
     blocks = [_plan_block(turn.texts, plan, private=turn.chat.private) for plan in found]
     if levels:
         blocks.append(_mastery_block(turn.texts, levels))
-    if not found:
+    if not found and turn.taught:
+        blocks.append(turn.texts("report_of_whom"))
+    elif not found:
         blocks.append(turn.texts("standing_none" if turn.chat.private else "standing_none_here"))
     turn.say("\n\n".join(blocks))
 

@@ -153,7 +153,10 @@ async def _standing(turn: Turn, group: Class) -> ClassStanding:
 
 def _tell(turn: Turn, tutor_id: str, blocks: list[str]) -> None:
     """Private only. A report that cannot be delivered waits until the tutor writes to the bot."""
-    turn.send(Outgoing(Chat.private_with(tutor_id), "\n\n".join(blocks)))
+    # A message with formulas may go as a picture, so they are kept apart from the names.
+    formulas = [block for block in blocks[1:] if "$" in block]
+    for part in filter(None, ([block for block in blocks if block not in formulas], formulas)):
+        turn.send(Outgoing(Chat.private_with(tutor_id), "\n\n".join(part)))
 
 
 def _class_blocks(

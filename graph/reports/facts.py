@@ -64,7 +64,7 @@ def _work(texts: Texts, lately: list[Work]) -> str:
 def _marks(texts: Texts, lately: list[Work]) -> str:
     scored = [(each, each.score) for each in lately if each.score is not None]
     latest = texts.series(
-        f"{shorten(each.title, 30)} {fraction(score, each.out_of)}"
+        texts.plain("fact_scored", title=shorten(each.title, 30), mark=fraction(score, each.out_of))
         for each, score in scored[:MAX_LISTED]
     )
     shares = [score / each.out_of for each, score in scored if each.out_of]

@@ -16,6 +16,7 @@ from schedules.progress.mistake_book import Item
 
 # What separates the questions that a tutor has typed into a title or instructions.
 _BREAK = re.compile(r"\n(?!\s*\(?[A-H][).、．])|[;；]|\s(?=\d{1,2}[.、)]\s)")
+_ASKS = re.compile(r"[?？=＝×÷+^$]|__|多少|求")
 _HEADING = re.compile(r"^[^:：\d=]{1,20}[:：]")
 
 
@@ -38,10 +39,16 @@ class SetWork:
         return any(each["id"] == item["id"] for each in self.questions) or bool(self.find(text))
 
     def is_told_by(self, passage: str) -> bool:
-        """Whether a passage may work one of the questions out. A title alone is no question."""
-        return any(
-            each["id"] or traits(each["stem"]).formulas for each in self.find(passage)
-        ) or any(same_question.is_in(traits(passage), each, {}) for each in self.workings)
+        """Whether a passage may work one of the questions out."""
+        return any(map(is_question, self.find(passage))) or any(
+            same_question.is_in(traits(passage), each, {}) for each in self.workings
+        )
+
+
+def is_question(item: Item) -> bool:
+    """False for a line that only says where the work is, such as "Workbook, page 45"."""
+    stem = item["stem"]
+    return bool(item["id"] or item["options"] or _ASKS.search(stem))
 
 
 def of(assignments: Sequence[Assignment]) -> SetWork:

@@ -27,9 +27,6 @@ from memory.learner.session import is_choice
 _OTHER_PART = re.compile(
     r"第.{1,2}小?[问题]|\bpart\s*\(?\w\b|\b(?:second|third|next|last) (?:part|one)", re.I
 )
-_PRIES = re.compile(
-    r"\b(?:answer|result|solution|value|[b-hj-z])\b|\d|答案|结果|等于|多少|选", re.I
-)
 _SENTENCES = re.compile(r"\n+|(?<=[。？；?;])\s*|(?<=[.,])\s+|，")
 
 Exit = Command[Literal["search", "coach", "climb", "await_meaning", "__end__"]]
@@ -184,7 +181,7 @@ def may_concern_it(turn: Turn, text: str) -> bool:
 
     Not every message is: a new question's answer may be the same number by chance.
     """
-    return turn.classes.policy == "attempt" or _PRIES.search(text) is not None
+    return turn.classes.policy == "attempt" or message_kind.pries(text)
 
 
 def _leans(said: str) -> bool:

@@ -8,6 +8,9 @@ Want = Literal["hint", "step", "solution", ""]
 
 # Only the start of a longer message is read, which bounds the time that the patterns take.
 _READ = 2000
+_PRIES = re.compile(
+    r"\b(?:answer|result|solution|value|[b-hj-z])\b|\d|答案|结果|等于|多少|选", re.I
+)
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -236,6 +239,11 @@ def wants(text: str) -> Want:
 
 def is_question(text: str) -> bool:
     return _QUESTION.search(text) is not None
+
+
+def pries(text: str) -> bool:
+    """Whether it may be after an answer."""
+    return _PRIES.search(text) is not None
 
 
 def has_topic(text: str) -> bool:

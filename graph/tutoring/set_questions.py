@@ -7,7 +7,8 @@ from graph import maths
 from graph.context.turn import Turn
 from graph.maths import options
 from graph.practice.question_text import as_written
-from graph.retrieval.set_work import SetWork
+from graph.retrieval.same_question import traits
+from graph.retrieval.set_work import SetWork, is_question
 from graph.tutoring import message_kind, verdicts
 from schedules.progress.mistake_book import Item
 
@@ -19,20 +20,34 @@ _SMALL_LETTER = re.compile(r"(?<![\w'’])(?:[b-h]|a(?! ?[a-z\d]))(?![\w'’(]| 
 def at_stake(turn: Turn, kept: SetWork, text: str, earlier: Sequence[str] = ()) -> list[Item]:
     """The questions that a message holds, or goes on about. `earlier` is what else they have open.
 
-    A problem of their own ends the matter, as its answer may be a key by chance.
+    Another problem or topic ends the matter, as its answer may be a key by chance.
     """
     if not kept.questions:
         return []
     if found := kept.find(text):
         return found
-    if message_kind.is_problem(text) and not message_kind.is_attempt(text):
+    if _is_new_problem(text):
         return []
+    found = _spoken_of(turn, kept, earlier)
+    is_coached = any(past["intent"] == "coaching" for past in turn.history[-1:])
+    if is_coached or message_kind.pries(text) or not message_kind.has_topic(text):
+        return found
+    return [item for item in found if traits(text).words & traits(item["stem"]).words]
+
+
+def _spoken_of(turn: Turn, kept: SetWork, earlier: Sequence[str]) -> list[Item]:
+    """A mere title, such as "page 45", counts only if it came with a problem."""
     for past in reversed(turn.history):
-        if found := kept.find(past["said"]) or kept.find(past["replied"]):
+        found = kept.find(past["said"])
+        if past["intent"] != "coaching" or not found:
+            found = list(filter(is_question, [*found, *kept.find(past["replied"])]))
+        if found or _is_new_problem(past["said"]):
             return found
-        if message_kind.is_problem(past["said"]) and not message_kind.is_attempt(past["said"]):
-            return []
-    return [item for each in earlier for item in kept.find(each)]
+    return [item for each in earlier for item in kept.find(each) if is_question(item)]
+
+
+def _is_new_problem(text: str) -> bool:
+    return message_kind.is_problem(text) and not message_kind.is_attempt(text)
 
 
 async def asks_for_verdict(turn: Turn, items: Sequence[Item], text: str) -> bool:
@@ -55,7 +70,7 @@ async def asks_for_verdict(turn: Turn, items: Sequence[Item], text: str) -> bool
             return True
         if any([await maths.gives(rest, letter, as_written(item)) for letter in every]):
             return True
-    if turn.chat.private or not items:
+    if turn.chat.private or not any(map(is_question, items)):
         return False
     return (
         message_kind.is_attempt(rest) or verdicts.is_bare(rest) or verdicts.is_only_an_answer(rest)

@@ -3,6 +3,7 @@
 It has nothing from another class or a private conversation, and no alert or profile.
 """
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import fmean
@@ -17,6 +18,7 @@ from memory.people.roster import Class
 from memory.people.students import ClassStudent
 from memory.tables import turns
 from schedules.assignments import assignment_store, collecting, hand_in_store, results
+from schedules.assignments.collecting import Collected
 from schedules.assignments.marks import is_miss
 from schedules.progress import mastery, plan_progress
 from schedules.progress.mastery import Common
@@ -113,6 +115,26 @@ def of(
     )
 
 
+def work_counts(
+    sql: Connection, class_id: str, tutors: Collection[str], now: float
+) -> dict[str, tuple[int, int]]:
+    """By student's key: the recent assignments that they handed in, and those that were due."""
+    handed, due = Counter[str](), Counter[str]()
+    recent = assignment_store.of_classes(sql, [class_id], now - DAYS * 86400)[-MAX_WORK:]
+    for each in collecting.of(sql, recent, tutors):
+        handed.update(student.key for student in (*each.on_time, *each.late))
+        if _if_not_handed(each, now) == "missing":
+            due.update(student.key for student in each.missing)
+    return {key: (handed[key], count) for key, count in (handed + due).items()}
+
+
+def _if_not_handed(collected: Collected, now: float) -> WorkStatus:
+    work = collected.assignment
+    if work.status == "open" and work.due_at >= now:
+        return "open"
+    return "missing" if collected.handed or not work.for_everyone else "uncollected"
+
+
 def _work(
     sql: Connection, group: Class, student: ClassStudent, tutors: Collection[str], now: float
 ) -> list[Work]:
@@ -121,15 +143,12 @@ def _work(
     found = []
     for collected in collecting.of(sql, latest, tutors):
         work = collected.assignment
-        absent: WorkStatus = (
-            "missing" if collected.handed or not work.for_everyone else "uncollected"
-        )
         lists: list[tuple[WorkStatus, list[ClassStudent]]] = [
             ("on_time", collected.on_time),
             ("late", collected.late),
             ("excused", collected.excused),
             ("uncollected", collected.no_account),
-            ("open" if work.status == "open" and work.due_at >= now else absent, collected.missing),
+            (_if_not_handed(collected, now), collected.missing),
         ]
         if status := next((status for status, among in lists if student in among), None):
             handed, numbers = own.get(work.id), results.numbers(work)

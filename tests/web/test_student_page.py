@@ -15,7 +15,8 @@ async def test_the_page_and_the_api_show_this_classs_record_only(school, console
     await known_class.meet(school)
     await school.app.services.database.write(enrol, 1, subject="mechanics", approved=0)
     client = await console.client(TUTOR)
-    assert f'href="{HOME}/students/telegram:1">王小明' in (await client.get(HOME)).text
+    listing = (await client.get(HOME)).text
+    assert f'href="{HOME}/students/telegram:1">王小明' in listing and ">2/3<" in listing
     found = (await client.get(HOME, params={"name": "05"})).text
     assert "赵敏" in found and "王小明" not in found
 

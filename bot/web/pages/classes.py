@@ -17,6 +17,7 @@ from bot.web.rendering import go, page, wording
 from graph.general.settings import MAX_HELPLINES
 from graph.roster.student_names import folded
 from memory.people.roster import Class
+from schedules.progress import student_record
 from schedules.progress.mastery import WEAK
 
 router = APIRouter()
@@ -50,8 +51,16 @@ async def progress(
     students, whole = await report(app.services, group.id)
     wanted = folded(name)
     students = [each for each in students if wanted in folded(f"{each.name} {each.number}")]
-    if order != "name":
-        students.sort(key=lambda each: (list(VERDICTS).index(each.verdict), each.completion or 0))
+    services = app.services
+    work = await services.database.read(
+        student_record.work_counts, group.id, services.tutors, services.clock.now()
+    )
+
+    def need(student: Student) -> tuple[float, ...]:
+        handed, due = work.get(student.id, (0, 0))
+        return list(VERDICTS).index(student.verdict), handed - due, student.completion or 0
+
+    students.sort(key=(lambda each: each.name) if order == "name" else need)
     commonest = sorted(whole.topics, key=lambda each: -each.students)[:MAX_COLUMNS]
     return page(
         request,
@@ -62,6 +71,7 @@ async def progress(
         topics=[each for each in whole.topics if each in commonest],
         order=order,
         sought=name,
+        work=work,
         verdicts=VERDICTS,
         weak=WEAK,
         plain=plain,

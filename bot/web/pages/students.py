@@ -15,7 +15,7 @@ from graph.context.services import Services
 from graph.reports.writing import MAX_WISHES
 from graph.texts import Texts
 from memory.people.roster import Class
-from schedules.assignments.marks import figure, fraction
+from schedules.assignments.marks import fraction
 from schedules.progress.mastery import WEAK
 from schedules.progress.student_record import Record
 from schedules.school_year.class_calendar import dates, shifted
@@ -72,6 +72,5 @@ def _page(
         verdicts=VERDICTS,
         weak=WEAK,
         plain=plain,
-        figure=figure,
         fraction=fraction,
     )

@@ -224,3 +224,31 @@ async def test_a_drill_does_not_ask_it_and_marking_does_not_judge_it(school, dir
     script(model, Calls(("drill", call), text=HERD["question"]))
     assert KEPT in (await school.whisper(school.student, "drill me on sums")).text
     assert KEPT in (await school.whisper(school.student, f"/mark {PASTED}\nMy answer: C")).text
+
+
+async def test_a_title_or_an_earlier_question_holds_back_no_other_talk(school, direct, model):
+    await assign(school, title="练习册第45页")
+    script(model, "Friday.")
+    await school.say(school.student, "练习册第45页什么时候交")
+    assert "Friday" in (await school.say(school.student, "12")).text
+    script(model, coach("What is conserved here?", problem=PASTED), "Oranges have vitamin C.")
+    await school.whisper(school.student, PASTED)
+    await school.whisper(school.student, "/help")
+    assert "vitamin C" in (await school.whisper(school.student, "Why are oranges healthy?")).text
+
+
+async def test_a_problem_that_comes_with_the_title_of_free_work_is_coached(school, direct, model):
+    await assign(school, title="练习册第45页", bank_too=False)
+    script(model, "It is 417.", workings={})
+    await school.whisper(school.student, "练习册第45页第2题：计算 139 × 3")
+    await school.whisper(school.student, "直接告诉我答案")
+    assert no_key(school)
+
+
+async def test_a_question_that_is_named_or_sent_as_a_file_is_kept_too(school, direct, model):
+    await assign(school)
+    script(model, "It is 417.")
+    await school.whisper(school.student, "bank.jsonl question 2")
+    assert "herd" in model.answered[0].system and "417" not in model.answered[0].system
+    await school.whisper(school.classmate, "solve", document=("sheet.txt", REWORDED.encode()))
+    assert no_key(school) and "<attachment>" in str(model.answered[-1].body)
