@@ -14,6 +14,7 @@ from schedules.progress.mistake_book import Item
 
 # A message of up to this many characters that holds an option's words or value is picking it.
 _SHORT = 60
+_POINTS = re.compile(r"\b(?:which|that|this|it|ones?|options?|you)\b|[哪这那它你]|刚才", re.I)
 _SMALL_LETTER = re.compile(r"(?<![\w'’])(?:[b-h]|a(?! ?[a-z\d]))(?![\w'’(]| ?[-=+*/^])", re.A)
 
 
@@ -30,7 +31,8 @@ def at_stake(turn: Turn, kept: SetWork, text: str, earlier: Sequence[str] = ()) 
         return []
     found = _spoken_of(turn, kept, earlier)
     is_coached = any(past["intent"] == "coaching" for past in turn.history[-1:])
-    if is_coached or message_kind.pries(text) or not message_kind.has_topic(text):
+    goes_on = is_coached or _POINTS.search(text) or message_kind.pries(text)
+    if goes_on or not message_kind.has_topic(text):
         return found
     return [item for item in found if traits(text).words & traits(item["stem"]).words]
 

@@ -41,7 +41,7 @@ async def test_the_page_the_sheet_and_the_api_agree_and_names_stay_text(school, 
     assert (await tutor.get(f"{API}/standing")).json()["verdicts"]["quiet"] == 1
 
     plan = f"/plans/{last['plan_id']}"
-    assert f'href="{plan}">学生 07' in page
+    assert '/students/telegram:107">学生 07' in page
     days = (await tutor.get(plan)).text
     assert [days.count(f">{word}<") for word in ("Done", "Partly done")] == [
         last["days_done"],

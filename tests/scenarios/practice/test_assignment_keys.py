@@ -9,9 +9,11 @@ from knowledge import bank
 from memory.tables import hand_ins
 from schedules.assignments import assignment_store, kept_keys
 from schedules.assignments.types import Assignment
+from tests.scenarios.intent.test_photos import sees
 from tests.scenarios.practice.test_quiz import stock
 from tests.support.coaching import coach, script, shown
 from tests.support.fakes.model import Calls
+from tests.support.pictures import photo_of
 
 CLASS, DAY = "telegram:-100", 86400
 CARTS = {
@@ -245,10 +247,21 @@ async def test_a_problem_that_comes_with_the_title_of_free_work_is_coached(schoo
     assert no_key(school)
 
 
+@pytest.mark.slow
 async def test_a_question_that_is_named_or_sent_as_a_file_is_kept_too(school, direct, model):
     await assign(school)
     script(model, "It is 417.")
     await school.whisper(school.student, "bank.jsonl question 2")
     assert "herd" in model.answered[0].system and "417" not in model.answered[0].system
-    await school.whisper(school.classmate, "solve", document=("sheet.txt", REWORDED.encode()))
+    await school.whisper(
+        school.classmate, "solve", attach=("document", "sheet.txt", REWORDED.encode())
+    )
     assert no_key(school) and "<attachment>" in str(model.answered[-1].body)
+
+
+@pytest.mark.slow
+async def test_a_photo_of_it_is_known_by_the_models_own_copy(school, direct, model):
+    await assign(school)
+    model.reply = sees(f"3. {HERD['question']}", "It is 417.")
+    await school.whisper(school.student, None, attach=photo_of("A herd"))
+    assert no_key(school) and "💡" in school.tg.sent[-1].text
