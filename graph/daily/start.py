@@ -22,6 +22,7 @@ from graph.interrupts.prompt import new_prompt
 from graph.interrupts.resume import supersede
 from graph.practice.quiz import Quiz
 from graph.practice.state import PracticeState
+from graph.retrieval import set_work
 from graph.texts import Texts
 from graph.weeks.questions import questions_of
 from graph.weeks.shown import as_shown
@@ -88,14 +89,14 @@ def _choose_day(sql: Connection, turn: Turn) -> tuple[str, list[RunningPlan]]:
 
 
 def _open_tasks(sql: Connection, turn: Turn, courses: list[RunningPlan]) -> list[_Open]:
-    found = []
+    found, kept = [], set_work.load(sql, turn)
     for course in courses:
         noon = datetime.combine(date.fromisoformat(course.today), time(12), turn.local_now.tzinfo)
         done = list(course.done)
         for at, task in enumerate(course.day["tasks"] if course.day else ()):
             marks = evidence.answers(sql, _work(course, task))
             items = questions_of(sql, task, turn.student.id, noon.timestamp(), turn.zone)
-            items = [item for item in items if item["id"] not in marks]
+            items = [item for item in items if item["id"] not in marks and not kept.holds(item)]
             if is_done := task in done:
                 done.remove(task)
             if not is_done or not evidence.is_enough(len(marks), len(marks) + len(items)):

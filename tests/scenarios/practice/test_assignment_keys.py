@@ -14,6 +14,7 @@ from tests.scenarios.practice.test_quiz import stock
 from tests.support.coaching import coach, script, shown
 from tests.support.fakes.model import Calls
 from tests.support.pictures import photo_of
+from tests.support.study_days import SUMS, begin, outcomes
 
 CLASS, DAY = "telegram:-100", 86400
 CARTS = {
@@ -51,6 +52,11 @@ async def assign(school, only=(), title="Week 1", bank_too=True):
         assignment_store.add(sql, work, only)
 
     await school.app.services.database.write(add)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else ""
 
 
 @pytest.fixture
@@ -94,7 +100,11 @@ def test_a_copy_of_a_question_is_told_from_another_question(text, stem, options,
     assert same_question.is_in(same_question.traits(text), stem, options) is same
 
 
-async def test_after_the_deadline_it_is_kept_from_those_who_can_still_hand_in(school, direct):
+async def test_after_the_deadline_it_is_kept_from_those_who_can_still_hand_in(database_url, school):
+    if database_url:
+        await school.start(database_url=database_url)
+    for user in (school.student, school.classmate):
+        await school.say(user, "/help")
     await assign(school)
     database, now = school.app.services.database, school.clock.now()
     row = {"version": 1, "text": "", "given": {}, "status": "returned", "handed_at": now}
@@ -265,3 +275,12 @@ async def test_a_photo_of_it_is_known_by_the_models_own_copy(school, direct, mod
     model.reply = sees(f"3. {HERD['question']}", "It is 417.")
     await school.whisper(school.student, None, attach=photo_of("A herd"))
     assert no_key(school) and "💡" in school.tg.sent[-1].text
+
+
+async def test_a_plans_task_can_be_finished_without_it(school):
+    await begin(school, SUMS)
+    await assign(school, title="What is 11 + 11?", bank_too=False)
+    assert "Question 1 of 3" in (await school.whisper(school.student, "start")).text
+    for _ in range(3):
+        await school.whisper(school.student, "A")
+    assert list((await outcomes(school)).values()) == ["done"] and "11 + 11" not in shown(school)
