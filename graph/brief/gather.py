@@ -72,13 +72,12 @@ def load(sql: Connection, classes: Sequence[Class], tutors: Collection[str], now
     cards = [card for card in cards if is_card(card.prompt) and card.expires_at > now]
     due = [each for each in assignment_store.of_classes(sql, ids, now - DAY) if each.due_at <= now]
     raised, weak = alerts.open_in(sql, ids), weak_signals.open_in(sql, ids, now)
-    cared_for = [(each.class_id, each.person_id) for each in (*raised, *weak)]
     return Brief(
         classes={group.id: group for group in classes},
         standings=standings,
         alerts=raised,
         weak=weak,
-        names=students.names_in(sql, cared_for, tutors),
+        names=names_of(sql, [*raised, *weak], tutors),
         questions=[card for card in cards if "about" in card.prompt],
         marking=[
             each
@@ -94,6 +93,12 @@ def load(sql: Connection, classes: Sequence[Class], tutors: Collection[str], now
         ],
         teach_again=_weak_question(sql, due) or _much_asked(sql, ids, tutors, now),
     )
+
+
+def names_of(
+    sql: Connection, about: Sequence[Alert | Summary], tutors: Collection[str]
+) -> dict[tuple[str, str], str]:
+    return students.names_in(sql, [(each.class_id, each.person_id) for each in about], tutors)
 
 
 def _weak_question(sql: Connection, due: list[Assignment]) -> WeakQuestion | None:

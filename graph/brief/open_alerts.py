@@ -14,7 +14,6 @@ from graph.texts import moment, shorten
 from memory.learner import alerts, weak_signals
 from memory.learner.alerts import Alert
 from memory.learner.weak_signals import Summary
-from memory.people import students
 
 MAX_ALERTS = 10
 MAX_QUOTED = 300
@@ -37,8 +36,7 @@ async def open_alerts(
     if not (shown or weak):
         turn.say(texts("alerts_none"))
         return Command(goto="__end__")
-    whose = [(each.class_id, each.person_id) for each in (*shown, *weak)]
-    names = await read(students.names_in, whose, turn.services.tutors)
+    names = await read(gather.names_of, [*shown, *weak], turn.services.tutors)
 
     def who(each: Alert | Summary, at: float) -> str:
         name, group = names[each.class_id, each.person_id], classes[each.class_id]

@@ -104,7 +104,8 @@ class SchoolWeek:
             {"question": f"函数 f(x)=x²+{n} 在 x=1 处的导数是", "options": options, "answer": "C"}
             for n in range(2 * TEST_QUESTIONS)
         )
-        await self.app.services.library.add("\n".join(map(json.dumps, rows)).encode(), "导数.jsonl")
+        bank = "\n".join(map(json.dumps, rows)).encode()
+        await self.app.services.library.add(bank, "导数.jsonl", None)
 
     async def next_day(self):
         number, first = len(self.days), len(self.qq.sent)
@@ -186,10 +187,14 @@ class SchoolWeek:
 
     async def _mark(self, shown):
         """Each doubtful piece by itself, and then the rest together."""
-        while labels := _options(shown["text"]):
-            wanted = ("答案没错", "查看存疑", "发还", "确认")
-            label = next(each for each in wanted if any(each in one for one in labels))
-            shown = (await self._tap("marking", shown, label))[-1]
+        while True:
+            labels = "\n".join(_options(shown["text"]))
+            if label := next((x for x in ("答案没错", "查看存疑", "发还") if x in labels), ""):
+                shown = (await self._tap("marking", shown, label))[-1]
+            elif "确认 / 跳过" in shown["text"]:
+                shown = (await self._write("marking", "确认"))[-1]
+            else:
+                return
 
     async def _left(self):
         """Asking is the benchmark's own check, and so no tap of the tutor's."""
@@ -220,7 +225,9 @@ class SchoolWeek:
             if (student := next(picked)) not in self._planning:
                 self._planning.append(student)
                 minutes = 300 if at < HEAVY_PLANS else 60
-                await self.say(student, f"/计划 数学，6月7日期末考试，每天{minutes}分钟")
+                wanted = {"subjects": [{"name": "数学", "exam_date": "2027-06-07"}]}
+                self._calls = [("request_plan", wanted | {"minutes": [minutes] * 7})]
+                await self.say(student, f"帮我做个数学计划，6月7日考试，每天{minutes}分钟")
         for at in range(QUESTIONS):
             await self.say(next(picked), f"/找老师 第{at + 1}题为什么要先求导？")
         if number % 2:
