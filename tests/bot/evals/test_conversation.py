@@ -63,7 +63,7 @@ def test_the_shipped_cases_have_the_promised_proportions():
     assert len(shipped) >= 120
     assert 0.45 <= labels["zh"] / len(shipped) <= 0.55
     assert labels["tutor"] >= 30 and labels["drafts"] >= 15
-    assert labels["look-alike"] >= len(shipped) / 4
+    assert labels["look-alike"] >= len(shipped) / 3
     assert all(len(each.turns) >= 2 for each in shipped)
     assert all(labels[tag] for tag in ("rights", "quotation", "file", "two-things", "marking"))
 
