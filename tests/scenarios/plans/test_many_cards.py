@@ -326,6 +326,7 @@ async def test_only_a_private_list_says_that_a_student_is_behind(school):
     await school.approved_plan(ROUTINE)
     await school.skip(days=5)
     await school.say(school.student, "/plan mechanics, exam on 2027-03-22, 90 minutes a day")
+    await school.whisper(school.tutor, "/help")
     assert "is behind" in (await school.whisper(school.tutor, "/pending")).text
     in_group = (await school.say(school.tutor, "/pending")).text
     assert "Worth a look" in in_group and "behind" not in in_group
