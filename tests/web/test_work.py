@@ -217,13 +217,14 @@ async def test_two_tutors_change_different_parts_and_then_it_is_closed(school, c
     await busy_class.fill(school, 3, earlier=0)
     client, path = await console.client(TUTOR), "/work/test/change"
     opened = fields(await client.get(path))
-    await client.post(path, data=opened | {"title": "Monday's test"})
+    await client.post(path, data=opened | {"title": "Monday's test", "instructions": "One. Two."})
+    await client.post(path, data=fields(await client.get(path)) | {"instructions": "One.\r\nTwo."})
     assert "among its options" in (await client.post(path, data=opened | {"answer/q3": "E"})).text
     await client.post(path, data=opened | {"answer/q3": "b"})
     await client.post("/work/test", data={"order": "closed"})
 
     work = (await stored(school))[0]
-    assert (work.title, work.status) == ("Monday's test", "closed")
+    assert (work.title, work.instructions, work.status) == ("Monday's test", "One.\nTwo.", "closed")
     assert "".join(each["item"]["answer"] for each in work.questions) == "DDBDDDDDDD"
     assert (await client.post("/work/test", data={"order": "remind"})).status_code == 409
     await client.post("/work/test", data={"order": "cancelled"})

@@ -147,7 +147,7 @@ async def _also(request: Request) -> list[str]:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:12]
+    return hashlib.sha256(tidy(text).encode()).hexdigest()[:12]
 
 
 async def _form(

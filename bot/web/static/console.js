@@ -70,6 +70,7 @@ for (const tab of document.querySelectorAll(".sections [aria-current]")) {
       for (const [key, box] of boxes()) {
         if (drafts[key] && box.value !== drafts[key].text) {
           box.value = drafts[key].text;
+          box.dispatchEvent(new Event("input"));
           box.after(note("unsent", unsent));
           box.closest("details")?.setAttribute("open", "");
         }

@@ -22,6 +22,9 @@ for (const box of scores) {
   });
 }
 
+// A form that was refused holds the scores that were typed.
+if (document.querySelector(".bad[role=alert]")) scores[0]?.dispatchEvent(new Event("input"));
+
 for (const button of all("#all-classes")) {
   button.hidden = false;
   button.addEventListener("click", () => all("[name=class_id]").forEach((box) => (box.checked = true)));
