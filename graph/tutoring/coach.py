@@ -151,6 +151,8 @@ async def check_attempt(turn: Turn, problem: Problem, work: str) -> Exit:
         progress.mark(problem, part, verdict, miss, earnest=earnest)
     if checked.verdict == "unknown" and part["basis"] == "computed":
         return offer(turn, problem, texts("cannot_place"))
+    if checked.verdict == "unknown" and assigned:
+        return offer(turn, problem, texts("set_work_no_verdict"))
     if checked.verdict == "unknown":
         return offer(turn, problem, texts("cannot_check", why=turn.why_no_model))
     remark = verdicts.remark(texts, checked, work)
