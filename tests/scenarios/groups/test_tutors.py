@@ -127,7 +127,7 @@ async def test_a_demoted_admin_gets_no_digest(school, monitor):
     await school.approved_plan()
     school.group.admins.remove(monitor)
     sent = await school.skip(days=7)
-    assert (to(monitor, sent), len(to(school.tutor, sent))) == ([], 1)
+    assert to(monitor, sent) == [] and "The week in Maths" in str(to(school.tutor, sent))
 
 
 async def test_a_demoted_admin_cannot_finish_sending_a_plan_back(school, monitor):
