@@ -12,7 +12,16 @@ from graph.checks import without_forged_notes
 from graph.context import photos
 from graph.context.incoming import Signal
 from graph.context.turn import Run, Turn
-from graph.conversation import briefing, coaching, confirmation, history, reply, sending, vetting
+from graph.conversation import (
+    briefing,
+    coaching,
+    confirmation,
+    history,
+    homework_lookup,
+    reply,
+    sending,
+    vetting,
+)
 from graph.conversation.briefing import Briefing
 from graph.conversation.sending import Exit
 from graph.conversation.tool_calls import Calls
@@ -24,7 +33,7 @@ from graph.tutoring import answer
 from graph.tutoring.state import TutoringState
 
 # Look-up tools whose results hold no outsider's text, and so no instructions to the model.
-_TRUSTED = frozenset(["materials", "calculator"])
+_TRUSTED = frozenset(["materials", "calculator", homework_lookup.NAME])
 
 
 async def converse(state: TutoringState, runtime: Run) -> Exit:
@@ -93,7 +102,9 @@ async def _ask(
     turn: Turn, state: TutoringState, brief: Briefing, toolbox: LookupTools, calls: Calls
 ) -> str | None:
     async def preview(so_far: str) -> None:
-        if not model_check.raised(so_far) and not history.MARK.search(so_far):
+        if not (
+            brief.exercise.assigned or model_check.raised(so_far) or history.MARK.search(so_far)
+        ):
             await turn.replies.show_draft(checks.without_labels(without_forged_notes(so_far)))
 
     models = turn.models
@@ -108,6 +119,8 @@ async def _ask(
         [problem["id"] for problem in brief.exercise.problems[:1]],
     )
     lookups = toolbox.offered(brief.specialist, plots=False)
+    if brief.situation.has_homework:
+        lookups.append(homework_lookup.tool(turn, toolbox, brief.exercise))
     tools = calls.tools(lookups, draws=brief.specialist.allows("draw")) if takes_tools else ()
     with metering() as made:
         draft = await models.text(

@@ -63,11 +63,12 @@ class LookupTools:
 
     def _noting(self, tool: Tool) -> Tool:
         async def run(arguments: dict[str, Any]) -> str:
-            return self._note(await tool.run(arguments))
+            return self.note(await tool.run(arguments))
 
         return replace(tool, run=run)
 
-    def _note(self, result: str) -> str:
+    def note(self, result: str) -> str:
+        """Keep a tool's result for the check of the answer."""
         self.computed.append(result[:4000])
         return result
 
@@ -87,7 +88,7 @@ class LookupTools:
 
     async def _calculate(self, arguments: dict[str, Any]) -> str:
         expression = str(arguments["expression"])
-        return self._note(f"{expression[:300]} → {await maths.calculate(expression)}")
+        return self.note(f"{expression[:300]} → {await maths.calculate(expression)}")
 
     async def _plot(self, arguments: dict[str, Any]) -> str:
         given = arguments["functions"]
@@ -113,4 +114,4 @@ class LookupTools:
                 group_messages.search, class_id, turn.chat.topic, words[:8]
             )
         ]
-        return self._note("\n".join(lines)) if lines else _NOTHING
+        return self.note("\n".join(lines)) if lines else _NOTHING

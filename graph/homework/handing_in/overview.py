@@ -27,6 +27,8 @@ from schedules.assignments.types import LATE_DAYS
 # In each part of the list.
 MAX_DUE, MAX_OTHERS = 8, 4
 SHEET = "homework_sheet"
+# How many assignments the model is told of.
+MAX_TOLD = 2
 
 
 async def my_homework(state: HandInState, runtime: Run) -> Exit:
@@ -117,18 +119,23 @@ async def send_sheets(turn: Turn, own: OwnWork) -> None:
         turn.send(Outgoing(turn.chat, "", files=files))
 
 
+def in_hand(sql: Connection, turn: Turn) -> list[OwnWork]:
+    """The open assignments that this chat may hear of, the likeliest to be meant first."""
+    owned = own_work.load(sql, turn, LATE_DAYS)
+    return own_work.likeliest(owned if turn.chat.private else _in_common(owned), turn.now)
+
+
 def for_situation(sql: Connection, turn: Turn) -> list[str]:
     """What the model is told. In a group it is not told who has handed in."""
-    owned, private = own_work.load(sql, turn, LATE_DAYS), turn.chat.private
-    owned = own_work.likeliest(owned if private else _in_common(owned), turn.now)
+    owned, private = in_hand(sql, turn), turn.chat.private
     lines = [
         f"{shorten(each.assignment.title, 24)}, "
         f"due {moment(each.assignment.due_at, turn.zone)[5:16]}"
         + (", handed in" if each.is_handed else ", not handed in")
         * private
-        for each in owned[:2]
+        for each in owned[:MAX_TOLD]
     ]
-    lines += [f"{len(owned) - 2} more"] * (len(owned) > 2)
+    lines += [f"{len(owned) - MAX_TOLD} more"] * (len(owned) > MAX_TOLD)
     return [f"Homework: {'; '.join(lines)}"] if lines else []
 
 

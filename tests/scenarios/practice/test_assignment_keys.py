@@ -284,3 +284,20 @@ async def test_a_plans_task_can_be_finished_without_it(school):
     for _ in range(3):
         await school.whisper(school.student, "A")
     assert list((await outcomes(school)).values()) == ["done"] and "11 + 11" not in shown(school)
+
+
+async def test_the_model_can_read_a_question_by_its_number_but_not_give_its_key(school, model):
+    await stock(school, [HERD])
+    await school.say(school.student, "/help")
+    await assign(school)
+    replies = iter(["It comes to 417.", "Try multiplying the two numbers."])
+    model.reply = lambda request: (
+        next(replies) if request.results else Calls(("homework", {"question": 1}))
+    )
+
+    answer = await school.whisper(school.student, "stuck on the first one of tonights")
+
+    assert "Try multiplying" in answer.text
+    assert not any("417" in each.text for each in school.tg.sent)
+    read = str(model.answered[-1].results)
+    assert HERD["question"] in read and "417" not in read and "zqstripes" not in read
