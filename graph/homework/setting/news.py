@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Literal
+
+from langgraph.types import Command
 
 from adapters.messages import Chat, File, Outgoing
 from graph.context.announcing import to_class
@@ -56,7 +59,7 @@ async def tell(
     if offered:
         prompt = _button(turn, work, group.language)
         prompt["id"], prompt["each_of"] = prompt_id, list(person_ids) or ["*"]
-        turn.later.append(SettingState(flow="await_work_button", prompt=prompt, work_ids=[work.id]))
+        turn.later.append(SettingState(flow="offer_work", prompt=prompt, work_ids=[work.id]))
 
 
 def _text(texts: Texts, work: Assignment, heading: str, zone: str) -> str:
@@ -78,6 +81,10 @@ def _button(turn: Turn, work: Assignment, language: str) -> Prompt:
     return prompt
 
 
+async def offer_work(state: SettingState, runtime: Run) -> Command[Literal["await_work_button"]]:
+    return Command(goto="await_work_button")
+
+
 async def take_button(state: SettingState, runtime: Run) -> None:
     turn = runtime.context
     turn.language = turn.student.language or turn.language
@@ -85,7 +92,7 @@ async def take_button(state: SettingState, runtime: Run) -> None:
 
 
 FLOW = Flow(
-    nodes={"take_work_button": take_button},
+    nodes={"offer_work": offer_work, "take_work_button": take_button},
     pauses={"await_work_button": "take_work_button"},
     state=SettingState,
 )

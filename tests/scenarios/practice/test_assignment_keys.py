@@ -287,7 +287,7 @@ async def test_a_plans_task_can_be_finished_without_it(school):
 
 
 async def test_the_model_can_read_a_question_by_its_number_but_not_give_its_key(school, model):
-    await stock(school, [HERD])
+    await stock(school, HERD)
     await school.say(school.student, "/help")
     await assign(school)
     replies = iter(["It comes to 417.", "Try multiplying the two numbers."])
