@@ -59,7 +59,7 @@ async def tell(
     if offered:
         prompt = _button(turn, work, group.language)
         prompt["id"], prompt["each_of"] = prompt_id, list(person_ids) or ["*"]
-        turn.later.append(SettingState(flow="offer_work", prompt=prompt, work_ids=[work.id]))
+        turn.later.append(SettingState(flow="offer_work_button", prompt=prompt, work_ids=[work.id]))
 
 
 def _text(texts: Texts, work: Assignment, heading: str, zone: str) -> str:
@@ -81,7 +81,9 @@ def _button(turn: Turn, work: Assignment, language: str) -> Prompt:
     return prompt
 
 
-async def offer_work(state: SettingState, runtime: Run) -> Command[Literal["await_work_button"]]:
+async def offer_work_button(
+    state: SettingState, runtime: Run
+) -> Command[Literal["await_work_button"]]:
     return Command(goto="await_work_button")
 
 
@@ -92,7 +94,7 @@ async def take_button(state: SettingState, runtime: Run) -> None:
 
 
 FLOW = Flow(
-    nodes={"offer_work": offer_work, "take_work_button": take_button},
+    nodes={"offer_work_button": offer_work_button, "take_work_button": take_button},
     pauses={"await_work_button": "take_work_button"},
     state=SettingState,
 )
