@@ -18,9 +18,11 @@ from memory.db import backup as copies
 from memory.db import leases
 from memory.db.database import Database
 from memory.learner import session
+from memory.messaging.uploads import Upload
 from memory.people import credentials, roster
 from memory.tables import inbox, people, turns
 from memory.tables.materials import library_revision
+from schedules.assignments import file_store
 from tests.support.paths import ROOT
 from tests.support.school import START
 
@@ -72,6 +74,8 @@ async def test_from_sqlite_to_postgresql_and_back(tmp_path, postgres_url):
     with opened(first) as database:
         spent = database.write_blocking(say, "forgotten")
         database.write_blocking(lambda sql: sql.execute(turns.delete().filter_by(id=spent)))
+        page = Upload("page", "photo", "page.jpg", bytes(range(256)))
+        database.write_blocking(file_store.add, page, "work", 0.0, "essay", "telegram:1")
 
     backup(first, tmp_path / "1.zip")
     await restore(server, tmp_path / "1.zip", False)
@@ -85,6 +89,7 @@ async def test_from_sqlite_to_postgresql_and_back(tmp_path, postgres_url):
     for settings in (server, last):
         with opened(settings) as database:
             assert database.write_blocking(say, "next") == spent + 1
+            assert database.read_blocking(file_store.read, ["page"]) == [page]
     with opened(server) as database:
         database.write_blocking(leases.hold, "worker/1", "1")
     with pytest.raises(SetupError, match="is running"):

@@ -227,7 +227,7 @@ async def test_only_a_quotation_of_their_own_is_their_work(school, work):
 
 
 async def test_it_needs_no_quota_and_no_model(school, work, model):
-    services, model.reply = school.app.services, 500
+    services = school.app.services
     object.__setattr__(services, "quotas", Quotas(requests=1, uploads=1))
     await services.database.write(
         usage.add, [STUDENT], services.quota_day, usage.Usage(requests=1, uploads=1)
@@ -312,3 +312,15 @@ async def test_each_limit_is_named_and_costs_nothing_that_was_held(school, work,
     await send(school, attach=page(2))
     assert "up to 2 photos" in (await send(school, attach=page(3))).text
     assert (await held(school.app, work))[1] == [b"page 1", b"page 2"]
+
+
+async def test_files_of_returned_work_make_room_for_new_ones(school, work, monkeypatch):
+    monkeypatch.setattr(holding, "MAX_BYTES", 15)
+    await send(school, "/homework", attach=page(1))
+    await send(school, attach=page(2))
+    await give_back(school.app, work)
+    essay = await assign(school.app, "Rome")
+    await send(school, "/homework", attach=page(3))
+
+    assert (await held(school.app, work))[1] == [b"page 2"]
+    assert (await held(school.app, essay))[1] == [b"page 3"]

@@ -138,6 +138,7 @@ async def test_work_and_marks_reach_no_classmate_no_observer_and_no_group(school
 PAGES = ("", f"/mark?student={STUDENT}", "/results", "/results.xlsx")
 
 
+@pytest.mark.slow
 async def test_an_export_has_their_files_and_only_marks_that_were_returned(school, model):
     model.reply = blab
     await enrol(school)
