@@ -1,5 +1,6 @@
 """The daily brief as Today and the API give it: plain text, and the page that each line opens."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -9,6 +10,9 @@ from graph.brief.gather import Brief, MuchAsked, WeakQuestion
 from graph.brief.wording import Kind
 from graph.texts import Texts
 from schedules.progress.slipping import Why
+
+# In a chat, each line starts with an emoji.
+_SIGN = re.compile(r"^\S+ ", re.M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +52,7 @@ def lines(texts: Texts, brief: Brief) -> list[BriefLine]:
         case MuchAsked(class_id=class_id):
             paths["teach"] = f"/classes/{quote(class_id, safe=':')}"
     return [
-        BriefLine(kind, plain(text), texts.plain(f"brief_open_{kind}"), paths[kind])
+        BriefLine(kind, _SIGN.sub("", plain(text)), texts.plain(f"brief_open_{kind}"), paths[kind])
         for kind, text in wording.lines(texts, brief).items()
     ]
 

@@ -29,6 +29,8 @@ from schedules.progress.slipping import Slipping
 
 # With no weak question in the day's work, a topic is worth teaching again if so many asked of it.
 MIN_ASKING = 3
+# Work that was due longer ago and is still not returned is left to /marking.
+MARKING_DAYS = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +83,7 @@ def load(sql: Connection, classes: Sequence[Class], tutors: Collection[str], now
         questions=[card for card in cards if "about" in card.prompt],
         marking=[
             each
-            for each in marks_store.waiting(sql, ids)
+            for each in marks_store.waiting(sql, ids, now - MARKING_DAYS * DAY)
             if each.count("doubtful", "unscored", "ready")
         ],
         plans=triage.sort(sql, cards, now),

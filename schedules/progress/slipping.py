@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
-from statistics import mean
+from statistics import fmean
 from typing import Literal
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from memory.people import roster, students
 from memory.people.roster import Class
 from memory.people.students import ClassStudent
-from schedules.assignments import assignment_store, collecting, hand_in_store
+from memory.tables import hand_ins
+from schedules.assignments import assignment_store, collecting
 from schedules.progress.plan_progress import CREDIT, ClassStanding
 from schedules.school_year import excuses
 from schedules.school_year.class_calendar import shifted
@@ -98,17 +99,24 @@ def _add_assignments(
 ) -> None:
     recent = assignment_store.of_classes(sql, [group.id], now - LOOK_BACK_DAYS * 86400)
     shares: dict[str, dict[str, float]] = defaultdict(dict)
-    for work in hand_in_store.of_assignments(sql, [each.id for each in recent]):
-        records[work.person_id].worked.append(local_day(work.handed_at, group.timezone))
-        if work.marks and work.marks["score"] is not None and work.marks["out_of"]:
-            shares[work.assignment_id][work.person_id] = work.marks["score"] / work.marks["out_of"]
+    # Two weeks' marks, question by question, would take most of a page's time to read.
+    rows, latest = hand_ins.c, defaultdict[str, float](float)
+    totals = (rows.marks[name].as_float() for name in ("score", "out_of"))
+    query = select(rows.assignment_id, rows.person_id, rows.handed_at, *totals)
+    query = query.where(rows.assignment_id.in_([each.id for each in recent]))
+    for assignment_id, person_id, handed_at, score, out_of in sql.execute(query):
+        latest[person_id] = max(latest[person_id], handed_at)
+        if score is not None and out_of:
+            shares[assignment_id][person_id] = score / out_of
+    for person_id, handed_at in latest.items():
+        records[person_id].worked.append(local_day(handed_at, group.timezone))
     for each in collecting.of(sql, [each for each in recent if each.due_at <= now], tutors):
         if each.handed or each.size < ON_PAPER:
             day = local_day(each.assignment.due_at, group.timezone)
             for student in (*each.missing, *each.no_account):
                 records[student.key].owed.append(day)
     for marked in (shares[each.id] for each in recent if len(shares[each.id]) >= MIN_MARKED):
-        usual = mean(marked.values())
+        usual = fmean(marked.values())
         for person_id, share in marked.items():
             records[person_id].marks.append(share - usual)
 

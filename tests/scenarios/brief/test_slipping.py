@@ -57,3 +57,9 @@ async def test_the_reason_that_a_tutor_is_given(school, days, said):
     brief = (await school.whisper(school.tutor, "/brief")).text
     listed = [line for line in brief.splitlines() if line.startswith("•")]
     assert listed == ([f"• {said}: Student 0"] if said else [])
+
+
+@pytest.mark.slow
+async def test_marks_are_compared_on_postgresql_too(postgres_url, school):
+    await school.start(database_url=postgres_url)
+    await test_the_reason_that_a_tutor_is_given(school, "88833", "low marks")
