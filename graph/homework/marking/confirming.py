@@ -39,7 +39,6 @@ _AT_ONCE: dict[str, Callable[[Paper], bool]] = {
 class MarkingState(CommonState, total=False):
     # Only this assignment, where a button names one.
     assignment_id: str
-    stamps: Stamps
     # The assignments that this sitting is about; empty for all.
     marking_of: list[str]
     # By an option's value, what it returns.
@@ -124,12 +123,6 @@ async def take_marking(state: MarkingState, runtime: Run) -> Asks:
     if value == "look":
         return await _next(turn, own, first=True)
     return await _open(turn, own, *value.split("/", 1))
-
-
-async def return_marks(state: MarkingState, runtime: Run) -> Asks:
-    """For a button elsewhere, which has shown the tutor what `stamps` stands for."""
-    own = MarkingState(marking_of=[], passed=[], only_this=False)
-    return await _return_all(runtime.context, own, state["stamps"])
 
 
 async def _return_all(turn: Turn, state: MarkingState, shown: Stamps) -> Asks:
@@ -343,7 +336,6 @@ def _sitting(state: MarkingState) -> MarkingState:
 FLOW = Flow(
     nodes={
         "marking": marking,
-        "return_marks": return_marks,
         "take_marking": take_marking,
         "take_paper": take_paper,
         "take_key": take_key,

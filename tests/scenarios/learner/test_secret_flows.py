@@ -3,6 +3,7 @@
 Each case uses a flow as a person would, and returns the words that must not be found.
 """
 
+import json
 import re
 import zlib
 
@@ -15,6 +16,7 @@ from graph.context.log import Log
 from graph.traces.otlp import Exporter
 from graph.traces.spans import Trace
 from memory.messaging import traces
+from tests.support import marking
 from tests.support.scripting import acts, run
 
 # A turn that has read a file asks before it acts.
@@ -261,9 +263,31 @@ async def a_sheet_of_marks(school, model):
     return ["Zqnobody", "Zqsubject"]
 
 
+async def marking_and_results(school, model):
+    mark = {"number": "1", "out_of": 5, "score": 3, "unsure": True}
+    model.reply = json.dumps({"questions": [mark], "comment": "Zqcomment"})
+    test = await marking.set_work(school, "test", title="Short test", rubric=marking.KEY)
+    for number in range(50, 55):
+        await marking.hand_in(school, test, number, "1.B 2.d 3.4", settles=number == 54)
+    essay = await marking.set_work(school, "essay", title="Essay", rubric="Zqrubric")
+    await marking.hand_in(school, essay, school.student, "An essay on zqwork.")
+    shown = await school.whisper(school.tutor, "/marking")
+    for label in ("Check 6 doubtful", "The key is right", "Check 1 doubtful", "Confirm"):
+        shown = (await marking.tap(school, shown, label))[school.tutor.id]
+    await marking.tap(school, await school.whisper(school.tutor, "/marking"), "Return 5 marked")
+    which = await school.whisper(school.tutor, "/results")
+    await marking.tap(school, which, which.buttons[0])
+    assert any("Zqcomment" in each.text for each in school.tg.sent if each.chat_id == 1)
+    return ["Zqcomment", "zqwork", "Zqrubric", "Pupil 5"]
+
+
 # Each case, and the secret nodes that it runs. This is not read from the registry, or a flow that
 # lost its mark would lose its test with it.
 CASES = {
+    marking_and_results: {
+        *("mark_by_code", "mark_by_model", "marking", "take_marking", "take_key", "take_paper"),
+        *("send_marks", "work_results", "take_results"),
+    },
     a_sheet_of_marks: {"import_sheet", "take_sheet_answer"},
     link_by_command: {"link"},
     link_by_model: {"link"},
