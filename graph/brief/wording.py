@@ -9,6 +9,7 @@ from typing import Literal
 
 from graph.brief.gather import Brief, MuchAsked
 from graph.documents import mistake_export
+from graph.plans.approving import waiting_list
 from graph.texts import Markdown, Texts, shorten
 from memory.learner.alerts import Alert
 from memory.learner.weak_signals import Summary
@@ -18,7 +19,8 @@ from schedules.progress.slipping import STOPPED_DAYS, WHYS, Slipping
 # 60 lines, and the buttons take up to 14 of them.
 LINE_WIDTH, MAX_LINES = 34, 44
 MAX_NAME, MAX_TITLE, MAX_STEM = 20, 12, 40
-MAX_CARED_FOR = 3
+# On the lines for alerts and plans.
+MAX_NAMED = 3
 
 Kind = Literal["care", "questions", "marking", "plans", "missing", "slipping", "teach"]
 
@@ -119,9 +121,9 @@ def _in_class(texts: Texts, brief: Brief, class_id: str, text: Markdown) -> Mark
 def _care(texts: Texts, brief: Brief) -> str:
     def naming(key: str, about: Sequence[Alert | Summary]) -> str:
         named = {each.person_id: brief.names[each.class_id, each.person_id] for each in about}
-        some = texts.series(shorten(name, MAX_NAME) for name in [*named.values()][:MAX_CARED_FOR])
-        if len(named) > MAX_CARED_FOR:
-            some = texts.plain("and_more", some=some, count=len(named) - MAX_CARED_FOR)
+        some = texts.series(shorten(name, MAX_NAME) for name in [*named.values()][:MAX_NAMED])
+        if len(named) > MAX_NAMED:
+            some = texts.plain("and_more", some=some, count=len(named) - MAX_NAMED)
         return texts(key, names=some) if about else ""
 
     found = [naming("brief_alerts", brief.alerts), naming("brief_weak", brief.weak)]
@@ -136,6 +138,9 @@ def _marking(texts: Texts, brief: Brief) -> str:
 
 
 def _plans(texts: Texts, brief: Brief) -> str:
+    if 0 < len(brief.plans) <= MAX_NAMED:
+        whose = texts.series(waiting_list.whose(texts, each.card) for each in brief.plans)
+        return texts("brief_plans_of", names=whose)
     if look := sum(bool(each.reasons) for each in brief.plans):
         return texts("brief_plans_look", count=len(brief.plans), look=look)
     return texts("brief_plans", count=len(brief.plans)) if brief.plans else ""

@@ -4,9 +4,9 @@ from typing import Literal
 
 from langgraph.types import Command
 
+from graph.context.acknowledge import acknowledge
 from graph.context.turn import Run, Turn
 from graph.daily import agenda, recording, study_day
-from graph.daily.acknowledge import acknowledge
 from graph.daily.agenda import RunningPlan
 from graph.daily.state import DayState
 from graph.daily.task_names import named_tasks, with_done

@@ -6,10 +6,10 @@ from typing import Literal
 from langgraph.types import Command
 
 from adapters.messages import MessageReceived
+from graph.context.acknowledge import acknowledge
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show
 from graph.daily import tally
-from graph.daily.acknowledge import acknowledge
 from graph.daily.excused_students import Whom, by_name, in_words, may_excuse
 from graph.flow import Flow
 from graph.interrupts.options import CONFIRM

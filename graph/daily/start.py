@@ -12,9 +12,9 @@ from langgraph.types import Command
 from sqlalchemy import Connection
 
 from adapters.messages import Chat, MessageReceived
+from graph.context.acknowledge import acknowledge
 from graph.context.turn import Run, Turn
 from graph.daily import agenda, recording, study_day, tally
-from graph.daily.acknowledge import acknowledge
 from graph.daily.agenda import RunningPlan
 from graph.daily.state import DayState, Opened
 from graph.flow import Flow

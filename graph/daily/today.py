@@ -7,10 +7,10 @@ from typing import Literal
 from langgraph.types import Command
 
 from adapters.messages import ReminderDue
+from graph.context.acknowledge import acknowledge
 from graph.context.turn import Run, Turn
 from graph.context.visibility import may_show, visible_scope
 from graph.daily import agenda, push, push_options, task_list, work_due
-from graph.daily.acknowledge import acknowledge
 from graph.daily.agenda import RunningPlan
 from graph.daily.recording import record_day
 from graph.daily.state import DayState, Share

@@ -12,9 +12,9 @@ from langgraph.types import Command
 from sqlalchemy import Connection, select
 
 from adapters.messages import Choices, MessageReceived
+from graph.context.acknowledge import acknowledge
 from graph.context.services import Services
 from graph.context.turn import Run
-from graph.daily.acknowledge import acknowledge
 from graph.flow import Flow
 from graph.interrupts.claim import Reply
 from graph.interrupts.options import may_answer

@@ -11,6 +11,7 @@ from langgraph.types import Command
 from sqlalchemy import Connection, select
 
 from adapters.messages import Outgoing
+from graph.context.acknowledge import acknowledge
 from graph.context.ids import new_id
 from graph.context.turn import Run
 from graph.documents import mistake_export
@@ -63,7 +64,10 @@ def as_vote(prompt: Prompt, text: str) -> str:
 
 
 async def take_vote(state: PracticeState, runtime: Run) -> None:
-    """Do nothing until the tally. An entry in the mistake book now would give the answer away."""
+    """Mark nothing until the tally. An entry in the mistake book would give the answer away."""
+    turn = runtime.context
+    if turn.event.kind == "message":
+        acknowledge(turn, turn.texts("answer_taken"))
 
 
 async def time_poll(state: PracticeState, runtime: Run) -> Command[Literal["await_tally"]]:

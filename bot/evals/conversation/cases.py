@@ -88,6 +88,7 @@ class Setting(Owned, frozen=True):
         "keeps_messages",
         "helplines",
         "daily_limit",
+        "brief",
     ]
     value: Words
 

@@ -1,7 +1,7 @@
 """Adds what was sent to a hand-in, or puts it in its place."""
 
+from graph.context.acknowledge import acknowledge
 from graph.context.turn import Turn
-from graph.daily.acknowledge import acknowledge
 from graph.homework.handing_in import numbered_answers, questions
 from graph.homework.handing_in.holding import (
     MAX_BYTES,

@@ -50,7 +50,7 @@ async def test_one_message_covers_every_class_and_each_line_has_its_button(schoo
     assert brief.text.splitlines()[1:] == [
         "⚠️ Care alerts: Student A",
         "❓ Questions for you: 1",
-        "📅 Plans waiting: 1",
+        "📅 Plans waiting: Student A",
     ]
     assert brief.buttons == ["Alerts", "Questions", "Plans"]
     assert "momentum" in (await school.press(school.tutor, brief, "Questions")).text

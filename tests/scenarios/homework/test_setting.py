@@ -169,6 +169,7 @@ async def test_in_a_poll_a_choice_in_words_is_counted(school):
     await school.after(lambda: school.tg.say(school.student, "选B", chat=school.group))
     await school.after(lambda: school.tg.say(school.classmate, "是B吗？", chat=school.group))
 
+    assert list(school.tg.reactions.values()) == ["👍"]
     assert "1 人作答，1 人答对" in (await school.press(school.tutor, running, "结束作答")).text
 
 

@@ -1,4 +1,4 @@
-"""Takes note of a check-in without a message in the group."""
+"""Takes note of a check-in, a vote or the like without a message in the group."""
 
 from dataclasses import asdict
 
