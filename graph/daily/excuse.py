@@ -14,6 +14,7 @@ from graph.daily.excused_students import Whom, by_name, in_words, may_excuse
 from graph.flow import Flow
 from graph.interrupts.options import CONFIRM
 from graph.interrupts.prompt import new_prompt
+from graph.roster import which
 from graph.school_year import wording
 from graph.state import CommonState
 from graph.texts import Markdown
@@ -127,6 +128,8 @@ def _ask_tutor(turn: Turn, state: ExcuseState) -> Exit:
         turn.say(texts("excuse_whom"))
         return Command(goto="__end__")
     if state.get("excuse_choice"):
+        if which.moved_to_private(turn, state, "excuse"):
+            return Command(goto="__end__")
         question = texts("excuse_choose", change=_change(turn, state, texts.plain("excuse_who")))
         options = [(str(number), each["label"]) for number, each in enumerate(whom)]
     else:

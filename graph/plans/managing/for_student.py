@@ -16,7 +16,7 @@ from graph.plans.drafting.differences import differences
 from graph.plans.drafting.request import MAX_PLANS
 from graph.plans.managing import tutor_orders
 from graph.plans.state import PlanState
-from graph.roster import pupils
+from graph.roster import pupils, which
 from graph.roster.pupils import Pupil
 from graph.roster.student_names import MAX_OFFERED
 from graph.state import Prompt
@@ -61,7 +61,7 @@ async def plan_for(state: PlanState, runtime: Run) -> _Next:
         options = [(_MYSELF, turn.texts.plain("student_myself")), turn.texts.option("cancel")]
         whose = new_prompt(turn, turn.texts("whose_plan"), options, lasts=ASKED_SECONDS)
         return Command(goto="await_student", update=PlanState(prompt=whose))
-    student_id, question = await find(turn, name, or_myself=unsure)
+    student_id, question = await find(turn, state, "plan_for", name, or_myself=unsure)
     if student_id:
         return await _draft(turn, student_id, rest)
     if question is None:
@@ -79,12 +79,21 @@ async def take_student(state: PlanState, runtime: Run) -> _Next:
     return await _draft(turn, value, state["problem"])
 
 
-async def find(turn: Turn, name: str, *, or_myself: bool = False) -> tuple[str, Prompt | None]:
-    """The key of the student with this name, or else a question. With neither, it has said why."""
-    texts, known = turn.texts, await turn.services.database.read(tutor_orders.pupils, turn)
+async def find(
+    turn: Turn, state: PlanState, node: str, name: str, *, or_myself: bool = False
+) -> tuple[str, Prompt | None]:
+    """The key of the student with this name, or else a question. With neither, it has said why.
+
+    A question that lists students is put in private, where `node` starts again.
+    """
+    texts, services = turn.texts, turn.services
+    groups = which.taught(turn, state)
+    known = await services.database.read(pupils.of_classes, groups, services.tutors)
     maybe, sure = pupils.meant(known, name)
     if sure:
         return maybe[0].student.key, None
+    if maybe and which.moved_to_private(turn, state, node):
+        return "", None
     options = [(each.student.key, shorten(each.label, 60)) for each in maybe[:MAX_OFFERED]]
     text = texts("student_which" if options else "student_unknown", name=shorten(name, 40))
     options += [(_MYSELF, texts.plain("student_myself"))] * or_myself

@@ -38,7 +38,7 @@ async def tutor_order(state: OrderState, runtime: Run) -> _Next:
         turn.say(turn.texts("class_plan_not_yours"))
         return _END
     if order.get("student"):
-        student_id, question = await for_student.find(turn, order["student"])
+        student_id, question = await for_student.find(turn, state, "tutor_order", order["student"])
         if not student_id:
             return _ask(question, "student", order) if question else _END
         order = {**order, "student": student_id}

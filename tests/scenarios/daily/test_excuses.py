@@ -119,7 +119,8 @@ async def test_a_doubtful_name_is_chosen_from_a_list(school, model):
     for number, name in ((11, "王小明"), (12, "王芳")):
         await school.say(school.tg.user(number, name), "/help")
     acts(model, ("excuse_students", {"names": ["小王"], "last": "2027-03-03"}))
-    question = await school.say(school.tutor, "小王病了，请假三天")
+    await school.say(school.tutor, "/help")
+    question = await school.whisper(school.tutor, "小王病了，请假三天")
     assert "王芳 已记为请假" in (await school.press(school.tutor, question, "王芳")).text
 
 

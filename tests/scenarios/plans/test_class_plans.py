@@ -274,7 +274,9 @@ async def test_unknown_and_shared_names_are_asked_about(school):
         "no student called “Zed”"
         in (await school.say(school.tutor, f"/plan for Zed: {terms}")).text
     )
-    which = await school.say(school.tutor, f"/plan for student a: {terms}")
+    school.tutor.started = True
+    sent = await school.after(lambda: school.post(school.tutor, f"/plan for student a: {terms}"))
+    [which] = [each for each in sent if each.chat_id == school.tutor.id]
     owners = select(plans.c.person_id)
     read = school.app.services.database.read
     assert await read(lambda sql: list(sql.scalars(owners))) == []

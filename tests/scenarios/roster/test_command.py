@@ -175,3 +175,14 @@ async def test_a_waiting_plan_is_listed_and_approved_by_real_name(room):
     await room.whisper(TUTOR, "批准孙悦的计划")
     plans = [await room.database.read(plan_store.live, f"qq:{user}") for user in (LI, NICKNAME)]
     assert [each.status for [each] in plans] == ["waiting", "active"]
+
+
+@pytest.mark.parametrize(
+    "order", ["/请假 张伟 1天", "/计划 给张伟：数学，6月7日考试，每天30分钟", "/暂停 张伟 3天"]
+)
+async def test_namesakes_are_listed_only_in_private(room, order):
+    await room.with_class_plan()
+    sent = await room.say(TUTOR, order)
+    assert not any("张伟" in each["text"] for each in sent if each["group"])
+    assert [each["user"] for each in sent if "2. 张伟" in each["text"]] == [TUTOR]
+    assert "张伟" in await room.whisper(TUTOR, "2")
