@@ -20,7 +20,7 @@ from graph.context import announcing
 from graph.context.services import Services
 from graph.daily import group_day, queued_push
 from graph.daily.start import is_from_start
-from graph.homework.handing_in.receipts import is_beside_a_reaction
+from graph.homework.handing_in.receipts import is_beside_a_reaction, step_of
 from graph.homework.setting import reminding
 from graph.texts import Markdown, Texts
 from graph.tutoring import undelivered_reply
@@ -87,7 +87,7 @@ class RefusalRules:
         reason = cast(Reason, row.status)
         if reason in WAITING and is_from_start(sql, item):
             return []
-        if is_beside_a_reaction(sql, item):
+        if step_of(sql, item) == "receipt" and is_beside_a_reaction(sql, item):
             return []
         if row.refusal and row.refusal["reason"] == reason:
             return []  # It waited, was tried again, and still waits.
@@ -199,9 +199,17 @@ class _Report:
         return self._add(notice, self._once(f"closed/{actor_id}/{urgent:d}"))
 
     def _where_it_was_asked_for(self) -> list[str]:
-        text = self._texts(self._refused.actor_id)(f"lost_private_{self._fate}")
-        assert self._refused.event is not None
-        return self._add(self._to_sender(text), f"{self._refused.event.key}/file")
+        item, event = self._refused.item, self._refused.event
+        assert event is not None
+        step = step_of(self._sql, item) if self._closed else ""
+        key, same = f"lost_private_{self._fate}", f"{event.key}/file"
+        if step in ("receipt", "which"):
+            key = f"hand_in_unreached_{step}"
+        # A whole class hands in at once. Each has had a thumbs-up or a toast, so one line will do.
+        if step and (event.kind == "press" or is_beside_a_reaction(self._sql, item)):
+            same = self._once(key, event.chat)
+            key = key if step in ("receipt", "which") else "hand_in_unreached"
+        return self._add(self._to_sender(self._texts(self._refused.actor_id)(key)), same)
 
     def _to_student(self) -> list[str]:
         refused = self._refused
@@ -249,9 +257,9 @@ class _Report:
         person = roster.profile(self._sql, person_id)
         return Texts(self._services.language_for(person, self._chat))
 
-    def _once(self, what: str) -> str:
+    def _once(self, what: str, chat: Chat | None = None) -> str:
         # Hashed, so that no person's id stays in a key after their /forget.
-        same = f"{what}/{self._chat.key}/{self._now // REPEAT_SECONDS:.0f}"
+        same = f"{what}/{(chat or self._chat).key}/{self._now // REPEAT_SECONDS:.0f}"
         return hashlib.sha256(same.encode()).hexdigest()[:24]
 
     def _add(self, report: Outgoing, same: str = "", replaces: str | None = None) -> list[str]:

@@ -6,7 +6,7 @@ from adapters.messages import File, Outgoing
 from graph.context.turn import Run, Turn
 from graph.homework.handing_in import holding, own_work, questions, receipts
 from graph.homework.handing_in.own_work import OwnWork, when
-from graph.homework.handing_in.receiving import label
+from graph.homework.handing_in.receiving import label, point_to_private
 from graph.homework.handing_in.state import (
     DONE,
     HOMEWORK,
@@ -60,8 +60,7 @@ async def my_homework(state: HandInState, runtime: Run) -> Exit:
         return tell(turn, texts("hand_in_nothing_open"))
     if state["text"] and len(named := own_work.named_in(state["text"], owned)) == 1:
         turn.later.insert(0, HandInState(flow="begin_work", assignment_id=named[0].assignment.id))
-        if not turn.chat.private:
-            turn.say(texts("hand_in_see_private"))
+        await point_to_private(turn)
         return DONE
     lines += ["", texts("homework_how" if turn.chat.private else "homework_how_in_group")]
     lines += [texts("homework_not_taken")] * bool(state["text"])

@@ -90,6 +90,8 @@ def why_none(sql: Connection, turn: Turn) -> Markdown:
     """What to tell someone for whom no assignment is set."""
     if _memberships(sql, turn):
         return turn.texts("hand_in_nothing_open")
+    if not turn.chat.private and (group := roster.get_class(sql, turn.chat.key)) and group.guest:
+        return turn.texts("help_guest_group", id=group.id)
     if turn.taught:
         return turn.texts("hand_in_tutor")
     return turn.texts("hand_in_observer" if turn.classes else "hand_in_no_class")

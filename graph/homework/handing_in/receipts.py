@@ -1,12 +1,13 @@
 """Tells a student what their hand-in holds."""
 
 from collections import Counter
+from typing import cast
 
 from sqlalchemy import Connection
 
 from graph.context.turn import Turn
 from graph.homework.handing_in import own_work
-from graph.homework.handing_in.holding import unanswered
+from graph.homework.handing_in.holding import is_empty, unanswered
 from graph.homework.handing_in.own_work import OwnWork
 from graph.homework.handing_in.state import (
     Exit,
@@ -77,13 +78,16 @@ def described(texts: Texts, work: Work) -> str:
     return texts.series(parts)
 
 
-def is_beside_a_reaction(sql: Connection, item: outbox.Item) -> bool:
-    """Whether it is the receipt for work that has had a thumbs-up in the group.
-
-    If that cannot be sent, the group is not told. Official QQ has no reactions.
-    """
+def step_of(sql: Connection, item: outbox.Item) -> str:
+    """The step of handing in that a message is, or "". It is "which" only if work is held."""
     stored = interrupts.get(sql, item.prompt_id or "")
-    if not stored or stored.prompt.get("work", {}).get("step") != "receipt":
-        return False
+    if not stored or "work" not in stored.prompt:
+        return ""
+    waiting = cast(Waiting, stored.prompt["work"])
+    return "ask" if waiting["step"] == "which" and is_empty(waiting["sent"]) else waiting["step"]
+
+
+def is_beside_a_reaction(sql: Connection, item: outbox.Item) -> bool:
+    """Whether what it answers has had a thumbs-up in the group. Official QQ has no reactions."""
     reaction = undelivered.get(sql, f"{item.key.rpartition('/')[0]}/react")
     return reaction is not None and item.message["chat"]["platform"] != "qqbot"

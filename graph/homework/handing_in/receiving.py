@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from adapters.messages import MessageReceived
 from graph.context import background, uploaded
 from graph.context.turn import Run, Turn
+from graph.daily.acknowledge import acknowledge
 from graph.homework.handing_in import holding, numbered_answers, own_work, receipts, taking
 from graph.homework.handing_in.own_work import OwnWork
 from graph.homework.handing_in.state import (
@@ -52,9 +53,18 @@ async def hand_in(state: HandInState, runtime: Run) -> None:
         question_id=state.get("question_id", ""),
         handing_in=state.get("handing_in", False),
     )
-    if not (turn.chat.private or sent["text"] or sent["pages"]):
-        turn.say(turn.texts("hand_in_see_private"))
+    if not (sent["text"] or sent["pages"]):
+        await point_to_private(turn)
     go_on_in_private(turn, onward)
+
+
+async def point_to_private(turn: Turn) -> None:
+    """Unless work of theirs is being held: their words then place it, and get a thumbs-up."""
+    if turn.chat.private:
+        return
+    waits = await turn.services.database.read(asked, turn)
+    if all(w["step"] != "which" or holding.is_empty(w["sent"]) for _, w in waits):
+        turn.say(turn.texts("hand_in_see_private"))
 
 
 async def place_work(state: HandInState, runtime: Run) -> Exit:
@@ -166,6 +176,8 @@ def _ask_which(turn: Turn, likely: list[OwnWork], sent: Work) -> Exit:
     text = texts("hand_in_which_empty")
     if not holding.is_empty(sent):
         text = texts("hand_in_which", held=receipts.described(texts, sent))
+        if not turn.event.chat.private:
+            acknowledge(turn, texts("hand_in_see_private"))
     return ask(turn, text, [*options, texts.option("cancel")], Waiting(step="which", sent=sent))
 
 

@@ -324,3 +324,26 @@ async def test_files_of_returned_work_make_room_for_new_ones(school, work, monke
 
     assert (await held(school.app, work))[1] == [b"page 2"]
     assert (await held(school.app, essay))[1] == [b"page 3"]
+
+
+async def test_a_class_that_cannot_be_asked_in_private_is_told_once_in_the_group(school, work):
+    [news] = await set_work(school, "/homework Essay, due Friday")
+    several = [school.tg.user(number, f"Student {number}") for number in (7, 8, 9)]
+
+    [told] = await school.after(
+        lambda: [school.post(u, "/homework", attach=page(1)) for u in several]
+    )
+    assert "isn't handed in until" in told.text
+    assert sum(method == "setMessageReaction" for method, _ in school.tg.calls) == 3
+    assert await school.after(lambda: school.post(several[0], "/homework Page 45")) == []
+    assert (await held(school.app, work, "telegram:7"))[1] == [b"page 1"]
+
+    for user in (school.student, school.classmate):
+        await school.press(user, news, "Hand in")
+    assert "some of you" in school.tg.sent[-1].text and school.tg.sent[-2] is told
+
+
+async def test_a_guest_group_is_told_why_it_has_no_homework(school, work):
+    guests = school.tg.group(-300, "Friends", admins=[school.classmate])
+    told = await school.say(school.classmate, "/homework page 1, due Friday", chat=guests)
+    assert "guest group" in told.text
