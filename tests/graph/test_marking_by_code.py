@@ -118,3 +118,8 @@ def test_impossible_marks_are_refused(change):
     mark = {"given": "", "score": 1, "out_of": 5, "comment": "", "by": "code"}
     with pytest.raises(BadMark):
         changed(added_up([mark | {"question": "1"}, mark | {"question": "2"}]), change)
+
+
+@pytest.mark.parametrize("text", ["1B 2C 3 92", "1 B, 2 C, 3 92", "1 B\n2 C\n3 92"])
+def test_a_choice_does_not_swallow_the_next_answer(text):
+    assert plain_key.numbered(text) == {"1": "B", "2": "C", "3": "92"}

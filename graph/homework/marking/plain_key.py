@@ -22,6 +22,11 @@ _LABEL = re.compile(
 # A number after a sign, or inside brackets, is no question's.
 _MID_ANSWER = re.compile(r"(?:[=+*/<>] *|[(\[{][^()\[\]{}\n]*)\Z")
 _RUN = re.compile(r"(?<!\d)(\d{1,3}) ?[-~—–] ?(\d{1,3})[.:、 ]*((?:[A-Ha-h] ?){2,50})(?![A-Za-z])")
+# In "2 C 3 92" a choice is complete, so the next number starts another answer.
+_AFTER_CHOICE = re.compile(
+    r"(?<!\d)(\d{1,3})[.:、) ]{0,3}[A-H]{1,4}[\s,;、]++(\d{1,3}) ++"
+    r"(?![A-Ha-h](?:[\s,;、\d]|$))(?=[-\w])"
+)
 _POINTS = re.compile(r"[(\[](\d{1,3}(?:\.\d)?) ?(?:分|marks?|points?|pts?)[)\]]$")
 
 
@@ -81,6 +86,9 @@ def numbered(text: str, known: Collection[str] = ()) -> dict[str, str] | None:
     # Not NFKC, which would turn x² into x2.
     text = text.translate({0xFF01 + at: 0x21 + at for at in range(94)}).replace("\u3000", " ")
     text = _RUN.sub(_spelt_out, text.strip())
+    text = _AFTER_CHOICE.sub(
+        lambda at: f"{at[0].rstrip()}: " if int(at[2]) == int(at[1]) + 1 else at[0], text
+    )
     every = [at for at in _LABEL.finditer(text) if not _MID_ANSWER.search(text[: at.start()][-80:])]
     # "2.5" may be a number, or the answer 5 to question 2.
     clear = [at for at in every if not text[at.end() : at.end() + 1].isdigit()]
