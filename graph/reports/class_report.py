@@ -14,7 +14,7 @@ from graph.reports.student_report import ReportState
 from graph.roster import which
 from graph.state import DAY, CommonState
 from graph.texts import Texts, moment, shorten
-from memory.people import roster
+from memory.people import roster, students
 from memory.people.roster import Class
 from schedules.assignments import assignment_store, collecting
 from schedules.progress import mastery, plan_progress
@@ -99,23 +99,29 @@ async def _briefly(turn: Turn, group: Class, found: ClassStanding) -> str:
     ]
     if any(each.days or each.is_awaited for each in found.students):
         lines += check_ins.lines(texts, found.students, _today(turn, group), MAX_NAMED_BRIEFLY)
-    return "\n".join(filter(None, [*lines, *await _open_work(turn, texts, group, 2)]))
+    return "\n".join(
+        filter(None, [*lines, *await _open_work(turn, texts, group, 2, MAX_NAMED_BRIEFLY)])
+    )
 
 
-async def _open_work(turn: Turn, texts: Texts, group: Class, most: int = MAX_WORK) -> list[str]:
-    """The latest deadlines first."""
+async def _open_work(
+    turn: Turn, texts: Texts, group: Class, most: int = MAX_WORK, named: int = MAX_NAMED
+) -> list[str]:
+    """The latest deadlines first, each with those who have not handed it in."""
     read = turn.services.database.read
     found = (await read(assignment_store.open_in, [group.id]))[::-1]
-    lines: list[str] = [
-        texts(
-            "standing_work",
-            title=shorten(each.assignment.title, 40),
-            due=moment(each.assignment.due_at, group.timezone)[5:16],
-            handed=each.handed,
-            size=each.size,
+    lines: list[str] = []
+    for each in await read(collecting.of, found[:most], turn.services.tutors):
+        work, lacking = each.assignment, each.missing
+        title, due = shorten(work.title, 40), moment(work.due_at, group.timezone)[5:16]
+        lines.append(
+            texts("standing_work", title=title, due=due, handed=each.handed, size=each.size)
         )
-        for each in await read(collecting.of, found[:most], turn.services.tutors)
-    ]
+        labels = students.labels(
+            [*each.on_time, *each.late, *lacking, *each.excused, *each.no_account]
+        )
+        if names := _names(texts, [shorten(labels[one.key], 30) for one in lacking], named):
+            lines.append(texts("assign_list_missing", count=len(lacking), names=names))
     return lines + [texts("standing_more_work", count=len(found) - most)] * (len(found) > most)
 
 
@@ -266,12 +272,14 @@ def _listed(texts: Texts, key: str, lines: Sequence[str]) -> str:
     return "\n".join([texts(key, count=len(lines)), *shown]) if lines else ""
 
 
-def _named(texts: Texts, verdict: str, students: list[Student]) -> str:
-    names = [_name(student) for student in students[:MAX_NAMED]]
-    if len(students) > MAX_NAMED:
-        names.append(texts.plain("standing_more", count=len(students) - MAX_NAMED))
-    key = f"standing_{verdict}"
-    return texts(key, count=len(students), names=texts.series(names)) if students else ""
+def _named(texts: Texts, verdict: str, several: list[Student]) -> str:
+    names = _names(texts, [_name(student) for student in several], MAX_NAMED)
+    return texts(f"standing_{verdict}", count=len(several), names=names) if several else ""
+
+
+def _names(texts: Texts, names: list[str], most: int) -> str:
+    more = [texts.plain("standing_more", count=len(names) - most)] * (len(names) > most)
+    return texts.series([*names[:most], *more])
 
 
 def _name(student: Student) -> str:

@@ -64,7 +64,9 @@ async def _send(turn: Turn, assignment: Assignment) -> None:
     students = await read(assignment_store.students_of, assignment, turn.services.tutors)
     hand_ins = await read(hand_in_store.of_assignments, [assignment.id])
     found, title = results.of(assignment, hand_ins), cards.title(turn, assignment)
-    lines = [texts("results_heading", title=title, handed=found.handed, of=len(students))]
+    # The work of one who has left the class still counts.
+    size = len({each.key for each in students} | {each.person_id for each in hand_ins})
+    lines = [texts("results_heading", title=title, handed=found.handed, of=size)]
     if found.average is not None:
         average = fraction(round(found.average, 1), found.out_of)
         lines.append(texts("results_average", average=average, count=found.scored))

@@ -146,8 +146,9 @@ def after_copy(sql: Connection, item: outbox.Item, now: float) -> list[str]:
     people = tuple(person for each in instead for person in each.mentions)
     notice = replace(instead[0], mentions=people if len(people) <= MAX_MENTIONS else ())
     day = group_day.load(sql, notice.chat.key, now)
-    for slot in day.free(group_day.EXTRA) or day.free(group_day.EVENING):
-        group_day.add_notice(sql, slot, notice, now)
+    # It is their only reminder, so it goes even if the day's messages are used up.
+    [slot] = day.free(group_day.EXTRA) or day.free(group_day.EVENING) or [day.slot(batch)]
+    group_day.add_notice(sql, slot, notice, now)
     return [notice.chat.key]
 
 

@@ -155,3 +155,25 @@ async def test_it_closes_three_days_after_its_deadline_and_a_new_one_opens_it(sc
     assert "page 45" not in (await school.whisper(school.student, "/today")).text
     await set_work(school, "/homework extend page 45 Sunday")
     assert [(each.status, due(each)) for each in await stored(school)] == [("open", "03-07 23:59")]
+
+
+async def test_the_reminder_reaches_the_group_when_the_days_messages_are_used_up(school):
+    await enrol(school, school.tg.user(8, "Student C"), reachable=False)
+    await set_work(school)
+    for _ in range(3):
+        sent = await confirm(school, await school.whisper(school.tutor, "/homework remind"))
+        assert [each.notified for each in to(sent, school.group)] == [[8]]
+
+
+async def test_results_count_a_student_who_handed_in_and_left(school):
+    await set_work(school)
+    for user in (school.student, school.classmate):
+        await hand_in(school, user, (await stored(school))[0])
+    await school.after(lambda: school.tg.say(user, "", school.group, left_chat_member=user.json()))
+    assert "2 of 2 handed in" in (await school.whisper(school.tutor, "/results")).text
+
+
+async def test_the_class_report_names_those_who_have_not_handed_in(school):
+    await set_work(school)
+    await hand_in(school, school.student, (await stored(school))[0])
+    assert "Missing (1): Student B\n" in (await school.whisper(school.tutor, "/class")).text
