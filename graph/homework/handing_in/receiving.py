@@ -6,8 +6,8 @@ from sqlalchemy import Connection
 
 from adapters.messages import MessageReceived
 from graph.context import background, uploaded
+from graph.context.acknowledge import acknowledge
 from graph.context.turn import Run, Turn
-from graph.daily.acknowledge import acknowledge
 from graph.homework.handing_in import holding, numbered_answers, own_work, receipts, taking
 from graph.homework.handing_in.own_work import OwnWork
 from graph.homework.handing_in.state import (
