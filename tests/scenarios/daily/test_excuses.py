@@ -134,7 +134,7 @@ async def test_days_off_make_nobody_behind_or_quiet_and_tutors_see_them(school, 
     assert [each["verdict"] for each in found] == ["excused", "quiet"]
     await school.skip(days=2)
     found = (await client.get("/api/v1/classes/telegram:-100/students")).json()["items"]
-    assert [each["verdict"] for each in found] == ["on_track", "quiet"]
+    assert [each["verdict"] for each in found] == ["not_begun", "quiet"]
     page = (await client.get("/classes/telegram:-100/calendar")).text
     assert "Student A" in page and "2027-03-01 Mon to 2027-03-10 Wed" in page
     [plan] = await school.app.services.database.read(plan_store.live, "telegram:1")
