@@ -16,6 +16,7 @@ from bot.legacy.functions import revise
 from graph.context.turn import Turn
 from graph.models import Models
 from graph.plans.arguments import PlanArguments, wishes_from
+from graph.plans.drafting import known_marks
 from graph.plans.drafting import request as planning
 from graph.plans.revising.revise import rework
 from graph.tools.web import Web
@@ -69,7 +70,7 @@ def a_turn(asked, models, dice, busy):
     async def read(query, *given):
         if query is beside_other_plans:
             return {**given[1], "busy": busy, "daily_limit": given[1]["minutes"]}
-        known = {plan_store.live: [], mistake_book.mastery: {}}
+        known = {plan_store.live: [], mistake_book.mastery: {}, known_marks.by_exam: []}
         return known.get(query, dice.random() < 0.2 if "strain" in query.__name__ else (3, 9))
 
     async def topics(subject, _):

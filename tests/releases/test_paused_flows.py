@@ -377,7 +377,8 @@ async def as_the_days_pass(school, classes, subtests, timetable):
         await go_to(school, day, time)
         for *_, name, expected in cases:
             with subtests.test(f"{name} on March {day} at {time}"):
-                sent = classes[name].news()
+                # No timer of that release sends a brief.
+                sent = [each for each in classes[name].news() if "Your brief" not in each.text]
                 assert len(sent) == len(expected), sent
                 for words in expected:
                     assert any(all(each in m.text for each in words) for m in sent), (words, sent)

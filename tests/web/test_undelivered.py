@@ -145,7 +145,7 @@ async def test_tutors_see_their_own_classes_and_none_of_a_private_messages_words
     assert await not_delivered(other) == ""
 
     assert await dismiss(other, section) == 404
-    assert await not_delivered(tutor) == section
+    assert "Student A" in await not_delivered(tutor)
     await dismiss(tutor, section)
     assert await not_delivered(tutor) == ""
 

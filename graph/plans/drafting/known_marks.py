@@ -1,7 +1,7 @@
 """Imported exam marks as input to a plan. They shape it, and none of them shows in it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -36,21 +36,26 @@ class KnownMark:
 async def for_plan(turn: Turn, plan: Plan, class_id: str | None, whose: str) -> list[KnownMark]:
     """The latest marks that bear on a plan: one student's or, with no `whose`, the averages."""
     class_ids = turn.classes.ids if whose == turn.student.id else [class_id or ""]
+    latest = await turn.services.database.read(
+        by_exam, class_ids, turn.services.tutors, plan, whose
+    )
+    return [mark for marks in latest[:LATEST_EXAMS] for mark in marks][:MOST_MARKS]
 
-    def read(sql: Connection) -> list[list[KnownMark]]:
-        found = []
-        for each in class_ids:
-            exams = exam_marks.of_class(sql, each)
-            everyone = students.of_class(sql, each, turn.services.tutors) if exams else []
-            # An account that only claims a name on the list is given nothing that is under it.
-            own = [s for s in everyone if s.person_id == whose and (s.confirmed or not s.listed_id)]
-            for exam in exams if own or not whose else ():
-                marks = exam_marks.marks_of(exam, own[0]) if whose else _averages(exam)
-                found.append((exam.at, [_known(exam, m) for m in marks if _bears(plan, exam, m)]))
-        return [marks for _, marks in sorted(found, key=lambda pair: -pair[0]) if marks]
 
-    latest = (await turn.services.database.read(read))[:LATEST_EXAMS]
-    return [mark for marks in latest for mark in marks][:MOST_MARKS]
+def by_exam(
+    sql: Connection, class_ids: list[str], tutors: Collection[str], plan: Plan, whose: str
+) -> list[list[KnownMark]]:
+    """The latest exam first."""
+    found = []
+    for each in class_ids:
+        exams = exam_marks.of_class(sql, each)
+        everyone = students.of_class(sql, each, tutors) if exams else []
+        # An account that only claims a name on the list is given nothing that is under it.
+        own = [s for s in everyone if s.person_id == whose and (s.confirmed or not s.listed_id)]
+        for exam in exams if own or not whose else ():
+            marks = exam_marks.marks_of(exam, own[0]) if whose else _averages(exam)
+            found.append((exam.at, [_known(exam, m) for m in marks if _bears(plan, exam, m)]))
+    return [marks for _, marks in sorted(found, key=lambda pair: -pair[0]) if marks]
 
 
 def _averages(exam: Exam) -> list[Mark]:
