@@ -94,7 +94,7 @@ def a_turn(asked, models, dice, busy):
 
 
 class Stores(SimpleNamespace):
-    web, streams, timezone = Web(), (), "Asia/Shanghai"
+    web, streams, tutors, timezone = Web(), (), (), "Asia/Shanghai"
     watchers = Watchers()
 
 
