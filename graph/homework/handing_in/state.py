@@ -120,6 +120,9 @@ def go_on_in_private(turn: Turn, state: HandInState) -> None:
 
 
 def _with_preface(turn: Turn, text: str) -> str:
-    """Left alone, a preface would wait for a reply in the chat where the work was sent."""
-    lines, turn.replies.preface = turn.replies.preface, []
-    return "\n\n".join([*lines, text])
+    """Left alone, a preface or a note would wait for a reply where the work was sent."""
+    replies = turn.replies
+    lines, replies.preface = [*replies.preface, text], []
+    if turn.chat.key != turn.event.chat.key:
+        lines, replies.notes = [*lines, *replies.notes], []
+    return "\n\n".join(lines)

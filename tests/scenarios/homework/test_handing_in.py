@@ -347,3 +347,12 @@ async def test_a_guest_group_is_told_why_it_has_no_homework(school, work):
     guests = school.tg.group(-300, "Friends", admins=[school.classmate])
     told = await school.say(school.classmate, "/homework page 1, due Friday", chat=guests)
     assert "guest group" in told.text
+
+
+async def test_one_whose_first_word_is_work_in_the_group_gets_the_privacy_notice(school):
+    asked = await school.say(school.tutor, "/homework page 45, due tomorrow 9pm")
+    await school.press(school.tutor, asked, "Confirm")
+    newcomer = school.tg.user(7, "Student C")
+    newcomer.started = True
+    [receipt] = await school.after(lambda: school.post(newcomer, "/homework x = 4"))
+    assert receipt.chat_id == 7 and "Handed in" in receipt.text and "/privacy" in receipt.text
