@@ -94,7 +94,7 @@ class Setting(Owned, frozen=True):
 
 
 class Answer(Owned, frozen=True):
-    correct: bool
+    correct: bool | None = None
 
 
 class Assignment(Owned, frozen=True):
