@@ -72,4 +72,5 @@ async def test_talk_to_the_class_during_a_prompt_gets_no_reply(school, model):
 async def test_a_vote_in_words_is_acknowledged(school, model):
     await school.say(school.tutor, "/quiz class momentum")
     acts(model, run("answer_prompt", "B"))
-    assert (await school.say(school.student, "i reckon its the second one")).text == "Got it."
+    assert await school.after(lambda: school.post(school.student, "i reckon its the second")) == []
+    assert list(school.tg.reactions.values()) == ["👍"]
