@@ -90,6 +90,11 @@ class Installation:
             times = {"created_at": time.time(), "due_at": time.time() + 30 * 24 * 3600}
             essay = Assignment(id=str(number), class_id=group.id, title=ESSAY, set_by="", **times)
             assignment_store.add(sql, essay)
+        # The run is on the real clock, so whether a brief came would depend on the time of day.
+        tutors = [f"telegram:{each.id}" for own in self.traffic.tutors.values() for each in own]
+        for tutor in (*tutors, f"qq:{qq_class.TUTOR}"):
+            roster.add_person(sql, tutor, "")
+            roster.change_own_options(sql, tutor, {"brief": ""})
 
     async def stored_wrongly(self):
         def read(sql):

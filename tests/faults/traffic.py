@@ -75,9 +75,9 @@ class Traffic:
     def __init__(self, tg, random, events):
         self.tg, self._random = tg, random
         self._ids, self._places = itertools.count(1), itertools.count()
-        self._tutors, self.groups = {}, []
+        self.tutors, self.groups = {}, []
         for number in range(1, GROUPS + 1):
-            tutors = self._tutors[-number] = [self._person("Tutor") for _ in range(2)]
+            tutors = self.tutors[-number] = [self._person("Tutor") for _ in range(2)]
             for tutor in tutors:
                 tutor.started = True
             self.groups.append(tg.group(-number, f"Class {number}", admins=tutors))
@@ -113,7 +113,7 @@ class Traffic:
             user.started = True
         chat_id = self.groups[user.id % GROUPS].id
         if errand == "assignment":
-            user, private = random.choice(self._tutors[chat_id]), False
+            user, private = random.choice(self.tutors[chat_id]), False
         kind = FIRST_REPLY.get(errand, errand)
         if private and (user.id, kind) not in self._private:
             chat_id = user.id
@@ -141,7 +141,7 @@ class Traffic:
         if errand == "reminder":
             self.sent["reminders"] += 1
             self._owe(tag, "due", Owed(chat_id, user, None))
-        for tutor in self._tutors[chat_id] if errand == "crisis" else ():
+        for tutor in self.tutors[chat_id] if errand == "crisis" else ():
             self._owe(f"{tag}/{tutor.id}", "alert", Owed(tutor.id, tutor, None))
         return tag
 
@@ -197,7 +197,7 @@ class Traffic:
         elif kind == "card":
             self._owe(tag, "decision", Owed(owed.chat_id, owed.user, None))
             labels = ("Approve", "Reject")[:: 1 if owed.user.id % 2 else -1]
-            for tutor, label in zip(self._tutors[owed.chat_id], labels, strict=True):
+            for tutor, label in zip(self.tutors[owed.chat_id], labels, strict=True):
                 self._press(tag, tutor, message, label)
 
     def _press(self, tag, user, message, label):
@@ -285,7 +285,7 @@ class Traffic:
         if message.chat_id != owed.chat_id:
             return False
         if kind == "card":
-            return set(message.notified) <= {tutor.id for tutor in self._tutors[owed.chat_id]}
+            return set(message.notified) <= {tutor.id for tutor in self.tutors[owed.chat_id]}
         if kind == "announcement":
             return not message.notified
         named = owed.chat_id == owed.user.id or message.reply_to or message.notified
