@@ -1,6 +1,7 @@
 """Puts sentences from `locales` into chat messages, and tells which language someone writes in."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -49,6 +50,11 @@ class Texts:
 
 def moment(at: float, zone: str) -> str:
     return f"{datetime.fromtimestamp(at, ZoneInfo(zone)):%Y-%m-%d %H:%M} ({zone})"
+
+
+def display_width(text: str) -> int:
+    """In Latin letters. A Chinese character is as wide as two."""
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
 def shorten(text: str, limit: int) -> str:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from bot.web.access import Viewer
-from graph.context.services import Services
-from memory.learner import alerts, namesakes, weak_signals
+from graph.brief.gather import Brief
+from memory.learner import alerts, namesakes
 from memory.learner.alerts import Alert, Mark
 from memory.learner.namesakes import Namesake
 from memory.learner.weak_signals import Summary
@@ -28,19 +27,10 @@ class Care:
     # By class and student.
     namesakes: dict[tuple[str, str], Namesake | None]
 
-    def __bool__(self) -> bool:
-        """Whether anything here needs a tutor."""
-        return bool(self.alerts or self.weak)
 
-
-def load(sql: Connection, services: Services, viewer: Viewer) -> Care:
-    class_ids = viewer.class_ids
-    return described(
-        sql,
-        alerts.open_in(sql, class_ids),
-        alerts.seen_in(sql, class_ids, RECENTLY_SEEN),
-        weak_signals.open_in(sql, class_ids, services.clock.now()),
-    )
+def load(sql: Connection, brief: Brief) -> Care:
+    seen = alerts.seen_in(sql, brief.classes, RECENTLY_SEEN)
+    return described(sql, brief.alerts, seen, brief.weak)
 
 
 def described(sql: Connection, raised: list[Alert], seen: list[Alert], weak: list[Summary]) -> Care:

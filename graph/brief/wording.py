@@ -1,6 +1,5 @@
 """Words a brief, so that it fits two screens of a phone however many students there are."""
 
-import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -10,7 +9,7 @@ from typing import Literal
 from graph.brief.gather import Brief, MuchAsked
 from graph.documents import mistake_export
 from graph.plans.approving import waiting_list
-from graph.texts import Markdown, Texts, shorten
+from graph.texts import Markdown, Texts, display_width, shorten
 from memory.learner.alerts import Alert
 from memory.learner.weak_signals import Summary
 from schedules.progress.slipping import STOPPED_DAYS, WHYS, Slipping
@@ -69,11 +68,7 @@ def in_order(several: Iterable[Slipping]) -> list[Slipping]:
 
 
 def lines_taken(text: str) -> int:
-    widths = (
-        sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in line)
-        for line in text.splitlines()
-    )
-    return sum(-(-width // LINE_WIDTH) or 1 for width in widths)
+    return sum(-(-display_width(line) // LINE_WIDTH) or 1 for line in text.splitlines())
 
 
 def _turn(each: Slipping, today: date) -> tuple[bool, bool, int, int]:

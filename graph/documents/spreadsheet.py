@@ -2,8 +2,9 @@
 
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+
+from graph.texts import display_width
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -39,11 +40,7 @@ def xlsx(sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
                 if down == 1:
                     cell.font = Font(bold=True)
         for column in sheet.columns:
-            width = max(_width(str(cell.value or "")[:_WIDEST]) for cell in column)
+            width = max(display_width(str(cell.value or "")[:_WIDEST]) for cell in column)
             sheet.column_dimensions[column[0].column_letter].width = min(max(width, 6) + 2, _WIDEST)
     book.save(content := io.BytesIO())
     return content.getvalue()
-
-
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)

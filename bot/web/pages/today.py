@@ -91,7 +91,7 @@ async def _page(
         return {
             "brief": today_brief.lines(texts, brief),
             "slipping": today_brief.slipping(texts, brief),
-            "care": today_care.load(sql, services, viewer),
+            "care": today_care.load(sql, brief),
             "notices": today_notices.load(sql, services, viewer),
             "undelivered": today_undelivered.load(sql, services, viewer),
             "questions": brief.questions,
